@@ -1,0 +1,32 @@
+# How every fieldcast target is compiled.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+# GCC 12 wrongly reports uninitialised values inside its own AVX-512 intrinsics, and overlapping
+# copies inside std::string.
+add_compile_options(-march=${FIELDCAST_ARCH} -fno-math-errno -fno-semantic-interposition
+  -Wall -Wextra -Wno-missing-field-initializers
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>"
+  $<$<BOOL:${FIELDCAST_WERROR}>:-Werror>)
+add_link_options(LINKER:--as-needed)
+
+# fieldcast_library(NAME [FOLDERS ...]): the target fieldcast_NAME, from the sources in the current
+# folder and the subfolders named.
+function(fieldcast_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" FOLDERS)
+  list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp ${arg_FOLDERS})
+  add_library(fieldcast_${name} STATIC ${sources})
+  target_include_directories(fieldcast_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+endfunction()

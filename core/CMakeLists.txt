@@ -1,0 +1,14 @@
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
+pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+fieldcast_library(core)
+target_include_directories(fieldcast_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+target_link_libraries(fieldcast_core
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE OpenSSL::Crypto PkgConfig::muparser PkgConfig::toml)
+set_source_files_properties(version.cpp PROPERTIES
+  COMPILE_DEFINITIONS FIELDCAST_VERSION="${PROJECT_VERSION}")

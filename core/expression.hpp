@@ -1,0 +1,60 @@
+#pragma once
+
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/error.hpp"
+#include "core/inputs.hpp"
+
+namespace fieldcast {
+
+class Setting;
+
+/// What an expression may depend on beside the study's inputs.
+struct Locals {
+  double x = 0;
+  double y = 0;
+  double z = 0;
+  double t = 0;  ///< Time.
+  double T = 0;  ///< Temperature.
+};
+
+/// The values that make physical sense for a quantity.
+struct Bounds {
+  double low = -std::numeric_limits<double>::infinity();
+  double high = std::numeric_limits<double>::infinity();
+  bool inclusive = false;
+};
+inline constexpr Bounds positive{.low = 0};
+inline constexpr Bounds non_negative{.low = 0, .inclusive = true};
+
+/// A physical value in a study: a number, or a formula of the inputs and some of the Locals.
+/// Copies share one parser, so use them from one thread.
+class Expression {
+ public:
+  explicit Expression(double constant = 0);
+  /// `locals` holds the letters of the Locals that make sense here, such as "xyz".
+  /// A formula of the inputs alone is checked against `bounds` at the nominal inputs.
+  Expression(const Setting& setting, std::span<const Input> inputs, std::string_view locals = "",
+             Bounds bounds = {});
+
+  /// Throws InputError, naming the place, if the value is not finite or is out of bounds.
+  double operator()(std::span<const double> inputs, const Locals& locals = {}) const;
+
+  /// Whether the value depends on any of the Locals whose letters are given.
+  [[nodiscard]] bool uses_any(std::string_view locals) const;
+  [[nodiscard]] bool uses_inputs() const;
+  [[nodiscard]] const Place& place() const { return place_; }
+
+ private:
+  struct Formula;
+  std::shared_ptr<Formula> formula_;  ///< Empty for a constant.
+  double constant_ = 0;
+  Bounds bounds_;
+  Place place_;
+};
+
+}  // namespace fieldcast

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace fieldcast {
+
+/// The bytes of a file. Throws InputError if it cannot be read.
+[[nodiscard]] std::string read_file(const std::filesystem::path& path);
+
+/// Creates or replaces a file. After a crash it holds the old bytes or the new, never a mixture.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// Like write_file, but leaves an existing file alone and returns false. Safe between processes,
+/// also on NFS.
+[[nodiscard]] bool write_new_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// Makes the creation or renaming of `path` survive a power cut.
+void sync_folder_of(const std::filesystem::path& path);
+
+}  // namespace fieldcast

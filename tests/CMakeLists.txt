@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+
+add_subdirectory(support)
+
+# fieldcast_tests(FOLDER LIBRARIES...): one program from the tests in FOLDER. It counts as one CTest
+# test, so that MPI and the heavy libraries start once.
+function(fieldcast_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  string(REPLACE / _ name ${folder})
+  add_executable(${name}_tests ${sources})
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(${name}_tests PRIVATE -O1)
+  target_link_libraries(${name}_tests PRIVATE fieldcast_test_support ${ARGN} GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name}_tests)
+endfunction()
+
+fieldcast_tests(core fieldcast_core)
