@@ -1,5 +1,9 @@
 find_package(CLI11 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
 add_executable(fieldcast ${sources})
-target_link_libraries(fieldcast PRIVATE fieldcast_core CLI11::CLI11)
+target_link_libraries(fieldcast PRIVATE
+  CLI11::CLI11
+  fieldcast_core
+)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "app/cli/command.hpp"
+
+namespace fieldcast::cli {
+
+using CommandMaker = std::unique_ptr<Command>();
+
+// Each is defined in its own file under commands/.
+
+/// In the order that --help lists them.
+inline const std::vector<CommandMaker*> commands{};
+
+}  // namespace fieldcast::cli

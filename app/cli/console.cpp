@@ -1,0 +1,15 @@
+#include "app/cli/console.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+namespace fieldcast::cli {
+
+void print_json(const Json& result) {
+  fmt::print("{}\n", result.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+void note(const std::string& message) { fmt::print(stderr, "{}\n", message); }
+
+}  // namespace fieldcast::cli
