@@ -10,6 +10,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(core)
 if(NOT FIELDCAST_RUNTIME_ONLY)
+  add_subdirectory(campaign)
   add_subdirectory(app)
   if(FIELDCAST_TESTS)
     enable_testing()

@@ -4,6 +4,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
 add_executable(fieldcast ${sources})
 target_link_libraries(fieldcast PRIVATE
   CLI11::CLI11
-  fieldcast_core
+  fieldcast_pipeline
 )
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1)
+add_dependencies(fieldcast fieldcast-worker)

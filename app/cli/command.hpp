@@ -8,7 +8,7 @@
 
 namespace fieldcast::cli {
 
-enum class Exit { done = 0, failed = 1, bad_input = 2, refused = 3, stopped = 75 };
+enum class Exit { done = 0, failed = 1, bad_input = 2, refused = 3 };
 
 /// An option ("--name") or a positional argument ("NAME"), and the variable that receives it.
 /// A bool is a flag; a vector may be given many times.
@@ -28,7 +28,7 @@ struct Usage {
 };
 
 /// One command of the program. An InputError that leaves run() is printed and gives
-/// Exit::bad_input; any other exception gives Exit::failed.
+/// Exit::bad_input, app::Stopped gives its own status, and any other exception gives Exit::failed.
 class Command {
  public:
   virtual ~Command() = default;

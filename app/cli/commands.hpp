@@ -10,8 +10,11 @@ namespace fieldcast::cli {
 using CommandMaker = std::unique_ptr<Command>();
 
 // Each is defined in its own file under commands/.
+CommandMaker make_solve;
 
 /// In the order that --help lists them.
-inline const std::vector<CommandMaker*> commands{};
+inline const std::vector<CommandMaker*> commands{
+    make_solve,  //
+};
 
 }  // namespace fieldcast::cli

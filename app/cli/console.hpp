@@ -9,6 +9,9 @@ namespace fieldcast::cli {
 /// Prints a command's result on standard output.
 void print_json(const Json& result);
 
+/// "0.3178 Hz", to seven digits.
+[[nodiscard]] std::string with_unit(double value, const std::string& unit);
+
 /// Prints a line of progress or a warning on standard error. Serves as a Notify.
 void note(const std::string& message);
 

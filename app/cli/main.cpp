@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "app/cli/commands.hpp"
+#include "app/pipeline/stop.hpp"
 #include "core/error.hpp"
 #include "core/version.hpp"
 
@@ -63,6 +64,9 @@ int main(int argc, char** argv) {
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       throw WorkError("the result could not be written: {}.", std::strerror(errno));
     return static_cast<int>(status);
+  } catch (const app::Stopped& stop) {
+    std::fprintf(stderr, "%s\n", stop.what());
+    return app::stopped_status;
   } catch (const InputError& error) {
     return cli::fail(error, cli::Exit::bad_input);
   } catch (const std::exception& error) {

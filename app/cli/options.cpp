@@ -1,8 +1,10 @@
 #include "app/cli/options.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 
+#include "app/cli/console.hpp"
 #include "core/error.hpp"
 
 namespace fieldcast::cli {
@@ -50,6 +52,23 @@ std::vector<std::optional<double>> assigned_values(std::span<const std::string> 
     value = std::strtod(text, &end);
     if (end == text || *end != '\0')
       throw InputError(place, "'{}' is not a number. Write one like 2.1e11, without a unit.", text);
+  }
+  return values;
+}
+
+std::vector<double> input_values(std::span<const Input> inputs,
+                                 std::span<const std::string> assignments) {
+  std::vector<std::string> names;
+  for (const auto& input : inputs) names.push_back(input.name);
+  const auto assigned = assigned_values(assignments, names);
+  std::vector<double> values;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const double value = values.emplace_back(assigned[i].value_or(inputs[i].nominal));
+    if (!std::isfinite(value))
+      throw InputError({.key = "--set " + names[i]}, "is {}. Give a finite number.", value);
+    if (value < inputs[i].low || value > inputs[i].high)
+      note(fmt::format("{} = {:g} is outside the study's range, {:g} to {:g}.", names[i], value,
+                       inputs[i].low, inputs[i].high));
   }
   return values;
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "app/cli/command.hpp"
+#include "core/inputs.hpp"
 
 // The options that several commands share.
 namespace fieldcast::cli {
@@ -20,6 +21,10 @@ namespace fieldcast::cli {
 /// or repeated name, or a value that is no number. "nan" and "inf" are passed on.
 [[nodiscard]] std::vector<std::optional<double>> assigned_values(
     std::span<const std::string> assignments, std::span<const std::string> names);
+
+/// The inputs' nominal values, as changed by `--set`. Warns of a value outside its range.
+[[nodiscard]] std::vector<double> input_values(std::span<const Input> inputs,
+                                               std::span<const std::string> assignments);
 
 /// `--store` if it was given, else $FIELDCAST_STORE, else fieldcast/store in the user's data
 /// folder.

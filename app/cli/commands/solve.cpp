@@ -1,0 +1,97 @@
+#include <fmt/format.h>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/options.hpp"
+#include "app/pipeline/provenance.hpp"
+#include "app/pipeline/stop.hpp"
+#include "app/pipeline/worker_pool.hpp"
+
+namespace fieldcast::cli {
+namespace {
+
+/// Refuses before the solve what would fail after it.
+std::filesystem::path file_to_write(const std::filesystem::path& path, const std::string& option) {
+  if (path.empty()) return path;
+  if (is_directory(path) || !is_directory(absolute(path).parent_path()))
+    throw InputError({.key = option},
+                     "'{}' cannot be written. Name a file in a folder that exists.", path.string());
+  return absolute(path);
+}
+
+void print_result(const std::vector<Output>& outputs, const Result& result) {
+  for (std::size_t i = 0; i < outputs.size(); ++i)
+    fmt::print("{} = {}\n", outputs[i].name, with_unit(result.outputs[i], outputs[i].unit));
+  for (const auto& [name, values] : result.lists)
+    fmt::print("{}: {:.7g}\n", name, fmt::join(values, " "));
+  for (const auto& [name, value] : result.figures) fmt::print("{}: {:.7g}\n", name, value);
+  if (result.unknowns > 0) fmt::print("unknowns: {}\n", result.unknowns);
+}
+
+class Solve final : public Command {
+ public:
+  Usage usage() override {
+    return {
+        "solve",
+        "Run the model once, at the nominal inputs unless set",
+        {study_argument(study_),
+         set_option(assignments_),
+         {"--ranks", &ranks_, "MPI ranks that share the solve (default: 1)"},
+         {"--mesh-level", &fidelity_.mesh, "Steps finer than the study's mesh, or coarser if < 0"},
+         {"--time-level", &fidelity_.time, "Steps finer than the study's time stepping"},
+         {"--vtu", &fields_, "Write the fields to this file, for ParaView"},
+         {"--checkpoint", &checkpoint_, "Save a long run's state in this file, and resume it"},
+         json_option(json_)}};
+  }
+
+  Exit run() override {
+    const app::Plan plan(study_);
+    const Request request{.inputs = input_values(plan.study.inputs, assignments_),
+                          .fidelity = fidelity_,
+                          .fields = file_to_write(fields_, "--vtu"),
+                          .checkpoint = file_to_write(checkpoint_, "--checkpoint")};
+    if (!checkpoint_.empty()) app::stop_on_signals();
+    app::WorkerPool model(plan, {.count = ranks_, .together = true}, note);
+    const auto result = model.solve(request);
+    for (const auto& text : result.notes) note(text);
+    if (json_)
+      print_json(report(plan, model, request, result));
+    else
+      print_result(model.outputs(), result);
+    return Exit::done;
+  }
+
+ private:
+  [[nodiscard]] Json report(const app::Plan& plan, const Model& model, const Request& request,
+                            const Result& result) const {
+    Json json{{"inputs", app::named_values(plan.study.inputs, request.inputs)},
+              {"outputs", Json::object()}};
+    const auto outputs = model.outputs();
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+      json["outputs"][outputs[i].name] = result.outputs[i];
+    json.update(Json(result.lists));
+    json.update(Json(result.figures));
+    json["unknowns"] = result.unknowns;
+    if (result.cell_size > 0) json["cell_size"] = result.cell_size;
+    if (result.time_step > 0) json["time_step"] = result.time_step;
+    json["seconds"] = result.seconds;
+    json["provenance"] = app::model_provenance(plan, model);
+    json["provenance"].update(
+        {{"mesh_level", fidelity_.mesh}, {"time_level", fidelity_.time}, {"ranks", ranks_}});
+    return json;
+  }
+
+  std::filesystem::path study_;
+  std::vector<std::string> assignments_;
+  int ranks_ = 1;
+  Fidelity fidelity_;
+  std::filesystem::path fields_;
+  std::filesystem::path checkpoint_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_solve() { return std::make_unique<Solve>(); }
+
+}  // namespace fieldcast::cli

@@ -1,0 +1,36 @@
+#include "app/pipeline/provenance.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/digest.hpp"
+#include "core/version.hpp"
+
+namespace fieldcast::app {
+
+Json model_provenance(const Plan& plan, const Model& model) {
+  const auto& study = plan.study;
+  const auto stated = Json::parse(study.root.canonical());
+  auto settings = stated.at("model");
+  settings.erase("timeout");  // It decides only whether there is a result.
+  auto order = Json::array();
+  for (const auto& output : model.outputs()) order.push_back(output.name);
+
+  const Json decisive{{"model", model.provenance()},
+                      {"model_settings", settings},
+                      {"output_settings", stated.value("outputs", Json::object())},
+                      {"reference", named_values(study.inputs, nominal_values(study.inputs))}};
+  Json provenance{{"fieldcast", version()},
+                  {"study", plan.file.filename().string()},
+                  {"study_digest", digest(study.root.canonical())},
+                  {"model_digest", digest(decisive.dump() + order.dump())}};
+  provenance.update(decisive);
+  return provenance;
+}
+
+Json named_values(std::span<const Input> inputs, std::span<const double> values) {
+  auto named = Json::object();
+  for (std::size_t i = 0; i < inputs.size(); ++i) named[inputs[i].name] = values[i];
+  return named;
+}
+
+}  // namespace fieldcast::app

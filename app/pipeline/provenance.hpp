@@ -1,0 +1,16 @@
+#pragma once
+
+#include "app/pipeline/plan.hpp"
+#include "core/model.hpp"
+
+namespace fieldcast::app {
+
+/// Where a model's results come from: the program's version, the study's digest, the model's own
+/// provenance and settings, and the reference point. Its "model_digest" covers all that decides a
+/// result beside the request, and nothing else.
+[[nodiscard]] Json model_provenance(const Plan& plan, const Model& model);
+
+/// An object of the inputs' names and these values.
+[[nodiscard]] Json named_values(std::span<const Input> inputs, std::span<const double> values);
+
+}  // namespace fieldcast::app

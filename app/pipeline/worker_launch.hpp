@@ -1,0 +1,19 @@
+#pragma once
+
+#include "campaign/child.hpp"
+
+namespace fieldcast::app {
+
+/// How the ranks are used.
+struct Ranks {
+  int count = 1;
+  bool together = false;  ///< On one run at a time, rather than each on its own.
+};
+
+/// The processors that this process may run on.
+[[nodiscard]] int available_cores();
+
+/// The command and environment that start the worker program, which stands beside this one.
+[[nodiscard]] campaign::Launch worker_launch(Ranks ranks);
+
+}  // namespace fieldcast::app

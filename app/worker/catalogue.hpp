@@ -1,0 +1,16 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+
+#include "core/model.hpp"
+#include "core/study.hpp"
+
+namespace fieldcast::app {
+
+/// The model that the study's `model.type` names. Collective on `comm`. Throws InputError for any
+/// fault in `[model]` or `[outputs]`, unknown keys included.
+[[nodiscard]] std::unique_ptr<Model> make_model(const Study& study, MPI_Comm comm);
+
+}  // namespace fieldcast::app

@@ -1,0 +1,64 @@
+// The program that holds the models. `fieldcast` starts it, directly or through mpirun, and gives
+// it orders on its standard input.
+
+#include <fcntl.h>
+#include <mpi.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <string_view>
+
+#include "app/worker/service.hpp"
+#include "campaign/farm/farm.hpp"
+
+namespace {
+
+using namespace fieldcast;
+
+/// The ranks of a killed mpirun would run on. Linux also signals when just the thread that started
+/// this process ends, hence the check.
+void exit_with_parent() {
+  static const pid_t parent = getppid();
+  std::signal(SIGHUP, [](int) {
+    if (getppid() != parent) _exit(128 + SIGHUP);
+  });
+  prctl(PR_SET_PDEATHSIG, SIGHUP);
+}
+
+/// Takes a standard stream for the farm alone. Libraries get `substitute` in its place.
+campaign::Descriptor reserve(int stream, int substitute) {
+  campaign::Descriptor reserved(fcntl(stream, F_DUPFD_CLOEXEC, 3));
+  dup2(substitute, stream);
+  return reserved;
+}
+
+void serve(MPI_Comm model_comm, campaign::LineReader& orders, const campaign::Descriptor& replies) {
+  app::Service service(model_comm);
+  campaign::serve_farm(MPI_COMM_WORLD, orders, replies,
+                       [&](const std::string& order) { return service.answer(order); });
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::string_view mode = argc == 2 ? argv[1] : "";
+  if (mode != "alone" && mode != "apart" && mode != "together") {
+    std::fputs("This program is started by fieldcast. Run that instead.\n", stderr);
+    return 2;
+  }
+  exit_with_parent();
+  campaign::LineReader orders(reserve(STDIN_FILENO, open("/dev/null", O_RDONLY | O_CLOEXEC)));
+  const auto replies = reserve(STDOUT_FILENO, STDERR_FILENO);
+
+  const int wanted = mode == "alone" ? MPI_THREAD_FUNNELED : MPI_THREAD_MULTIPLE;
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, wanted, &provided);
+  if (provided < wanted) {
+    std::fputs("This MPI lacks MPI_THREAD_MULTIPLE. Use another, or --ranks 1.\n", stderr);
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
+  serve(mode == "apart" ? MPI_COMM_SELF : MPI_COMM_WORLD, orders, replies);
+  MPI_Finalize();
+}

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+#include <string>
+
+#include "core/model.hpp"
+
+namespace fieldcast::app {
+
+/// One rank's model, behind the JSON orders that a WorkerPool gives:
+///   {"open": {file, text, reference}}  ->  {outputs, provenance, batch_size}
+///   {"solve": request}                 ->  {"results": [result]}
+///   {"run": [request, ...]}            ->  {"results": [result, ...]}
+/// An order that cannot be carried out gets {"error": message, "bad_input": flag}.
+class Service {
+ public:
+  explicit Service(MPI_Comm comm) : comm_(comm) {}
+
+  [[nodiscard]] std::string answer(const std::string& order);
+
+ private:
+  [[nodiscard]] Json open(const Json& study);
+  [[nodiscard]] Json solve(const Json& request);
+  [[nodiscard]] Json run(const Json& requests);
+
+  MPI_Comm comm_;
+  std::unique_ptr<Model> model_;
+};
+
+}  // namespace fieldcast::app

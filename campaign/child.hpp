@@ -1,0 +1,63 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "campaign/descriptor.hpp"
+
+namespace fieldcast::campaign {
+
+using Environment = std::map<std::string, std::string>;
+
+[[nodiscard]] Environment current_environment();
+
+struct Launch {
+  std::vector<std::string> command;  ///< The program, sought on PATH, and its arguments.
+  Environment environment;
+  std::filesystem::path folder;  ///< Empty for the current one.
+  /// The descriptors that become the standard streams; -1 for /dev/null.
+  int input = -1;
+  int output = -1;
+  int errors = -1;
+};
+
+/// How a process ended.
+struct Ending {
+  int status = 0;  ///< Its exit status, if it exited.
+  int signal = 0;  ///< The signal that ended it, if one did.
+
+  [[nodiscard]] bool ok() const { return status == 0 && signal == 0; }
+  /// Whether it was told to end from outside, as shells and MPI launchers also report.
+  [[nodiscard]] bool killed() const;
+  /// "exited with status 3", or "was ended by signal 11 (Segmentation fault)".
+  [[nodiscard]] std::string describe() const;
+};
+
+/// A running program, in a process group of its own. The whole group ends when this object does,
+/// and also when this process dies, even by SIGKILL.
+class Child {
+ public:
+  /// Throws WorkError if the program cannot be started.
+  explicit Child(const Launch& launch);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  /// Nothing if the program still runs after `seconds`.
+  std::optional<Ending> wait(double seconds);
+
+ private:
+  void end_group();
+
+  Connection lifeline_;
+  pid_t guard_ = 0;  ///< Leads the group, and ends it when the lifeline closes.
+  pid_t program_ = 0;
+  std::optional<Ending> ending_;
+};
+
+}  // namespace fieldcast::campaign

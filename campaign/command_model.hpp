@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "core/model.hpp"
+#include "core/study.hpp"
+
+namespace fieldcast::campaign {
+
+/// Someone else's program as a model. Each point runs in a fresh folder that holds inputs.json, and
+/// must leave outputs.json there.
+[[nodiscard]] std::unique_ptr<Model> make_command_model(const Study& study);
+
+}  // namespace fieldcast::campaign

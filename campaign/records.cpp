@@ -1,0 +1,67 @@
+#include "campaign/records.hpp"
+
+#include <limits>
+#include <nlohmann/json.hpp>
+
+namespace fieldcast::campaign {
+namespace {
+
+/// JSON holds null for what is not finite.
+double number_from(const Json& value) {
+  return value.is_null() ? std::numeric_limits<double>::quiet_NaN() : value.get<double>();
+}
+
+std::vector<double> numbers_from(const Json& values) {
+  std::vector<double> numbers;
+  for (const auto& value : values) numbers.push_back(number_from(value));
+  return numbers;
+}
+
+}  // namespace
+
+Json to_record(const Request& request) {
+  Json record{{"inputs", request.inputs},
+              {"mesh_level", request.fidelity.mesh},
+              {"time_level", request.fidelity.time},
+              {"seed", request.seed}};
+  if (!request.fields.empty()) record["fields"] = request.fields.string();
+  if (!request.checkpoint.empty()) record["checkpoint"] = request.checkpoint.string();
+  return record;
+}
+
+Json to_record(const Result& result) {
+  return {{"failure", result.failure},     {"outputs", result.outputs},
+          {"seconds", result.seconds},     {"unknowns", result.unknowns},
+          {"cell_size", result.cell_size}, {"time_step", result.time_step},
+          {"lists", result.lists},         {"figures", result.figures},
+          {"notes", result.notes}};
+}
+
+Request request_from(const Json& record) {
+  return {.inputs = numbers_from(record.at("inputs")),
+          .fidelity = {record.at("mesh_level"), record.at("time_level")},
+          .seed = record.at("seed"),
+          .fields = record.value("fields", ""),
+          .checkpoint = record.value("checkpoint", "")};
+}
+
+Result result_from(const Json& record) {
+  Result result{.failure = record.at("failure"),
+                .outputs = numbers_from(record.at("outputs")),
+                .seconds = record.at("seconds"),
+                .unknowns = record.at("unknowns"),
+                .cell_size = number_from(record.at("cell_size")),
+                .time_step = number_from(record.at("time_step")),
+                .notes = record.at("notes")};
+  for (const auto& list : record.at("lists").items())
+    result.lists[list.key()] = numbers_from(list.value());
+  for (const auto& figure : record.at("figures").items())
+    result.figures[figure.key()] = number_from(figure.value());
+  return result;
+}
+
+std::string one_line(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace fieldcast::campaign

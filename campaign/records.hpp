@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "core/json.hpp"
+#include "core/model.hpp"
+
+// Requests and results as JSON, for the journal and for workers. Numbers come back exactly.
+namespace fieldcast::campaign {
+
+[[nodiscard]] Json to_record(const Request& request);
+[[nodiscard]] Json to_record(const Result& result);
+[[nodiscard]] Request request_from(const Json& record);
+[[nodiscard]] Result result_from(const Json& record);
+
+/// JSON on one line. Bytes that are not UTF-8, as in another program's message, become U+FFFD.
+[[nodiscard]] std::string one_line(const Json& value);
+
+}  // namespace fieldcast::campaign
