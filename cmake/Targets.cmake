@@ -7,6 +7,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Otherwise Gmsh would call our copies of Eigen's templates, which assume a stricter alignment.
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -15,7 +18,7 @@ find_package(Threads REQUIRED)
 
 # GCC 12 wrongly reports uninitialised values inside its own AVX-512 intrinsics, and overlapping
 # copies inside std::string.
-add_compile_options(-march=${FIELDCAST_ARCH} -fno-math-errno -fno-semantic-interposition
+add_compile_options(-march=${FIELDCAST_ARCH} -fno-math-errno
   -Wall -Wextra -Wno-missing-field-initializers
   "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>"
   $<$<BOOL:${FIELDCAST_WERROR}>:-Werror>)

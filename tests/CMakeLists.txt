@@ -15,3 +15,4 @@ function(fieldcast_tests folder)
 endfunction()
 
 fieldcast_tests(core fieldcast_core)
+fieldcast_tests(fem fieldcast_fem)

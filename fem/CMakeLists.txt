@@ -1,0 +1,33 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX GLOBAL)
+find_package(deal.II 9.4 REQUIRED HINTS $ENV{DEAL_II_DIR})
+find_package(Eigen3 3.4 REQUIRED NO_MODULE GLOBAL)
+find_package(Boost REQUIRED)
+find_package(BLAS REQUIRED)
+pkg_check_modules(petsc REQUIRED IMPORTED_TARGET GLOBAL SLEPc PETSc)
+
+# The libraries that come with no CMake package.
+foreach(library gmsh cholmod metis)
+  find_path(${library}_INCLUDE_DIR ${library}.h PATH_SUFFIXES suitesparse REQUIRED)
+  find_library(${library}_LIBRARY ${library} REQUIRED)
+  add_library(${library} UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(${library} PROPERTIES
+    IMPORTED_LOCATION ${${library}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${library}_INCLUDE_DIR})
+endforeach()
+
+include(${DEAL_II_TARGET_CONFIG})
+
+fieldcast_library(fem FOLDERS algebra heat mesh solid)
+target_include_directories(fieldcast_fem SYSTEM PRIVATE ${DEAL_II_INCLUDE_DIRS})
+target_link_libraries(fieldcast_fem
+  PUBLIC fieldcast_core MPI::MPI_CXX Eigen3::Eigen PkgConfig::petsc
+  PRIVATE ${DEAL_II_TARGET_RELEASE} gmsh cholmod metis BLAS::BLAS Boost::headers)
+
+file(GLOB_RECURSE solver_sources CONFIGURE_DEPENDS *.cpp *.hpp)
+set(revision_header ${PROJECT_BINARY_DIR}/generated/fem/revision.hpp)
+add_custom_command(OUTPUT ${revision_header} DEPENDS ${solver_sources}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${revision_header}
+          -P ${PROJECT_SOURCE_DIR}/cmake/SolverRevision.cmake)
+add_custom_target(fieldcast_revision DEPENDS ${revision_header})
+add_dependencies(fieldcast_fem fieldcast_revision)
+target_include_directories(fieldcast_fem PRIVATE ${PROJECT_BINARY_DIR}/generated)

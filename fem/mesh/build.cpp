@@ -1,0 +1,238 @@
+#include "fem/mesh/build.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "fem/mesh/cell_values.hpp"
+#include "fem/mesh/disjoint_sets.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+constexpr std::array<int, 4> first_four{0, 1, 2, 3};
+
+struct SourceCell {
+  Point centre;
+  const Tessellation::Entity* entity;
+  int index;
+};
+
+/// Recursive bisection across the longest side.
+void order_in_space(std::span<SourceCell> cells) {
+  if (cells.size() < 2) return;
+  Point low = cells[0].centre;
+  Point high = low;
+  for (const auto& cell : cells) {
+    low = low.cwiseMin(cell.centre);
+    high = high.cwiseMax(cell.centre);
+  }
+  int axis = 0;
+  (high - low).maxCoeff(&axis);
+  const std::size_t half = cells.size() / 2;
+  std::nth_element(cells.begin(), cells.begin() + half, cells.end(),
+                   [&](const auto& a, const auto& b) { return a.centre[axis] < b.centre[axis]; });
+  order_in_space(cells.first(half));
+  order_in_space(cells.subspan(half));
+}
+
+class MeshBuilder {
+ public:
+  MeshBuilder(const Tessellation& source, int order, const Place& place)
+      : source_(source), place_(place), node_of_(source.points.size(), -1) {
+    mesh_.order = order;
+  }
+
+  BuiltMesh build() && {
+    add_cells();
+    orient_cells();
+    find_faces();
+    for (const auto& entity : source_.entities)
+      if (entity.dimension < 3 && !entity.groups.empty()) add_to_groups(entity);
+    for (auto& group : mesh_.groups) {
+      group.nodes = group.boundary.all_nodes();
+      for (const int c : group.cells)
+        group.nodes.insert(group.nodes.end(), mesh_.cells[c].nodes.begin(),
+                           mesh_.cells[c].nodes.end());
+      group.nodes = distinct(std::move(group.nodes));
+    }
+    return {std::move(mesh_), std::move(source_node_)};
+  }
+
+ private:
+  struct Face {
+    int cell;
+    int side;
+    bool shared = false;
+  };
+
+  Group& group_named(const std::string& name, int dimension) {
+    for (auto& group : mesh_.groups)
+      if (group.name == name && group.dimension == dimension) return group;
+    return mesh_.groups.emplace_back(Group{name, dimension});
+  }
+
+  /// The cell in the mesh's order and numbering. Nodes that no solid cell has used are -1.
+  Cell renumbered(const Cell& cell) {
+    const auto& element = Element::of(cell.element.shape, mesh_.order);
+    nodes_.resize(element.size());
+    for (int a = 0; a < element.size(); ++a) {
+      int& node = node_of_[cell.nodes[a]];
+      if (node < 0 && element.dimension == 3) {
+        node = mesh_.node_count();
+        mesh_.points.push_back(source_.points[cell.nodes[a]]);
+        source_node_.push_back(cell.nodes[a]);
+      }
+      nodes_[a] = node;
+    }
+    return {element, nodes_};
+  }
+
+  void add_cells() {
+    std::vector<SourceCell> cells;
+    for (const auto& entity : source_.entities)
+      for (int i = 0; entity.dimension == 3 && i < entity.cells.size(); ++i)
+        cells.push_back({centre_of(entity.cells[i], source_.points), &entity, i});
+    order_in_space(cells);
+    for (const auto& cell : cells) {
+      for (const auto& name : cell.entity->groups)
+        group_named(name, 3).cells.push_back(mesh_.cells.size());
+      mesh_.cells.add(renumbered(cell.entity->cells[cell.index]));
+    }
+  }
+
+  /// A cell that is inside out all over is only numbered the other way round, unless it also
+  /// overlaps its neighbours, which find_faces() sees.
+  void orient_cells() {
+    CellValues values;
+    for (int c = 0; c < mesh_.cells.size(); ++c) {
+      values.map(mesh_.cells[c], mesh_.points);
+      if (values.weights().sum() < 0) {
+        mesh_.cells.mirror(c);
+        values.map(mesh_.cells[c], mesh_.points);
+      }
+      const double span = (mesh_.points[mesh_.cells[c].nodes[0]] - centre(c)).norm();
+      if (!(values.weights().sum() > 1e-13 * span * span * span))
+        throw InputError(place_, "the cell at {} m is flat: it has no volume. Mesh the part again.",
+                         to_text(centre(c)));
+      if (!(values.distortion() > 0))
+        throw InputError(place_,
+                         "the cell at {} m is inverted: it folds over itself. Mesh the "
+                         "part again, with smaller cells there.",
+                         to_text(centre(c)));
+    }
+  }
+
+  [[nodiscard]] Point centre(int cell) const { return centre_of(mesh_.cells[cell], mesh_.points); }
+
+  Cell face_of(const Face& face) {
+    const Cell cell = mesh_.cells[face.cell];
+    const auto& side = cell.element.sides[face.side];
+    nodes_.clear();
+    for (const int a : side.nodes) nodes_.push_back(cell.nodes[a]);
+    return {*side.element, nodes_};
+  }
+
+  static CornerSet key_of(const Cell& face) {
+    return corner_set(face.nodes, std::span(first_four).first(face.element.corner_count));
+  }
+
+  /// Which way a face's corners run round it, seen from its lowest-numbered corner.
+  static bool turn_of(const Cell& face) {
+    const int count = face.element.corner_count;
+    std::array ring{face.nodes[0], face.nodes[1], face.nodes[count - 1], face.nodes[2]};
+    const auto lowest = std::min_element(ring.begin(), ring.begin() + count) - ring.begin();
+    return ring[(lowest + 1) % count] < ring[(lowest + count - 1) % count];
+  }
+
+  void find_faces() {
+    face_sets_ = CornerSets(mesh_.points.size());
+    DisjointSets parts(mesh_.cells.size());
+    std::vector<bool> turns;
+    for (int c = 0; c < mesh_.cells.size(); ++c) {
+      for (int s = 0; s < std::ssize(mesh_.cells[c].element.sides); ++s) {
+        const Cell face = face_of({c, s});
+        const auto key = key_of(face);
+        const int known = face_sets_.find(key);
+        if (known < 0) {
+          face_sets_.add(key);
+          faces_.push_back({c, s});
+          turns.push_back(turn_of(face));
+          continue;
+        }
+        if (std::exchange(faces_[known].shared, true) || turns[known] == turn_of(face))
+          throw InputError(place_,
+                           "the cell at {} m is inverted or given twice: it overlaps its "
+                           "neighbour. Mesh the part again.",
+                           to_text(centre(c)));
+        parts.join(c, faces_[known].cell);
+      }
+    }
+    for (const auto& face : faces_)
+      if (!face.shared) mesh_.surface.add(face_of(face));
+    mesh_.part_of_cell = parts.labels();
+    mesh_.part_count = 1 + std::ranges::max(mesh_.part_of_cell);
+  }
+
+  /// What does not lie on the solid is left out, so a group may end up empty.
+  void add_to_groups(const Tessellation::Entity& entity) {
+    for (const auto& name : entity.groups) {
+      auto& boundary = group_named(name, entity.dimension).boundary;
+      for (int i = 0; i < entity.cells.size(); ++i) {
+        const Cell cell = renumbered(entity.cells[i]);
+        if (std::ranges::min(cell.nodes) < 0) continue;
+        if (entity.dimension < 2)
+          boundary.add(cell);
+        else if (const int face = face_sets_.find(key_of(cell)); face >= 0)
+          boundary.add(face_of(faces_[face]));
+      }
+    }
+  }
+
+  const Tessellation& source_;
+  const Place& place_;
+  Mesh mesh_;
+  std::vector<int> node_of_;
+  std::vector<int> source_node_;
+  std::vector<int> nodes_;  ///< Holds the cell that renumbered() or face_of() last returned.
+  CornerSets face_sets_{0};
+  std::vector<Face> faces_;
+};
+
+/// Moves each node that is not a corner halfway to where it would be in a straight cell.
+void straighten(const Cell& cell, std::vector<Point>& points) {
+  for (int a = cell.element.corner_count; a < cell.element.size(); ++a) {
+    Point straight = Point::Zero();
+    for (const int parent : cell.element.parents[a]) straight += points[cell.nodes[parent]];
+    straight /= std::ssize(cell.element.parents[a]);
+    points[cell.nodes[a]] = (points[cell.nodes[a]] + straight) / 2;
+  }
+}
+
+}  // namespace
+
+BuiltMesh build_mesh(const Tessellation& tessellation, int order, const Place& place) {
+  return MeshBuilder(tessellation, order, place).build();
+}
+
+int unfold(Tessellation& tessellation) {
+  std::set<std::pair<int, int>> folded;
+  CellValues values;
+  bool moved = true;
+  for (int pass = 0; moved && pass < 20; ++pass) {
+    moved = false;
+    for (const auto& entity : tessellation.entities) {
+      for (int i = 0; entity.dimension == 3 && i < entity.cells.size(); ++i) {
+        if (entity.cells[i].element.order == 1) continue;
+        values.map(entity.cells[i], tessellation.points);
+        if (values.distortion() > 0.02 || values.weights().maxCoeff() < 0) continue;
+        straighten(entity.cells[i], tessellation.points);
+        folded.emplace(entity.tag, i);
+        moved = true;
+      }
+    }
+  }
+  return static_cast<int>(folded.size());
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,166 @@
+#include "fem/mesh/element.hpp"
+
+#include <deal.II/base/polynomial.h>
+#include <deal.II/base/polynomials_barycentric.h>
+#include <deal.II/base/polynomials_wedge.h>
+#include <deal.II/base/quadrature_lib.h>
+#include <deal.II/base/tensor_product_polynomials.h>
+
+#include <Eigen/Geometry>
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace fieldcast::fem {
+namespace {
+
+template <int dim>
+Point to_point(const dealii::Tensor<1, dim>& tensor) {
+  Point point = Point::Zero();
+  for (int i = 0; i < dim; ++i) point[i] = tensor[i];
+  return point;
+}
+
+int find_node(const std::vector<Point>& nodes, const Point& unit) {
+  const auto same = [&](const Point& node) { return (node - unit).norm() < 1e-9; };
+  return static_cast<int>(std::find_if(nodes.begin(), nodes.end(), same) - nodes.begin());
+}
+
+/// The nodes all lie on a grid of halves. Corners come first, with x running fastest.
+std::vector<Point> unit_nodes(const Element& element) {
+  std::vector<Point> nodes;
+  for (int steps = 1; steps <= element.order; ++steps) {
+    const int side = steps + 1;
+    for (int i = 0; i < std::pow(side, element.dimension); ++i) {
+      const Point unit =
+          Eigen::Vector3i(i % side, i / side % side, i / side / side).cast<double>() / steps;
+      if (element.clamp(unit) == unit && find_node(nodes, unit) == std::ssize(nodes))
+        nodes.push_back(unit);
+    }
+  }
+  return nodes;
+}
+
+template <int dim, typename Polynomials>
+void use_basis(Element& element, const Polynomials& basis, const dealii::Quadrature<dim>& rule) {
+  const auto narrow = [](const Point& unit) {
+    dealii::Point<dim> point;
+    for (int i = 0; i < dim; ++i) point[i] = unit[i];
+    return point;
+  };
+  // Each basis has a numbering of its own: find the polynomial that is 1 at each node.
+  std::vector<int> polynomial;
+  for (const auto& node : element.nodes)
+    for (int i = 0; i < element.size(); ++i)
+      if (basis.compute_value(i, narrow(node)) > 0.5) polynomial.push_back(i);
+
+  element.at = [=](const Point& unit) {
+    ShapeValues shapes;
+    shapes.values.resize(std::ssize(polynomial));
+    shapes.gradients.resize(3, std::ssize(polynomial));
+    for (int a = 0; a < std::ssize(polynomial); ++a) {
+      shapes.values[a] = basis.compute_value(polynomial[a], narrow(unit));
+      shapes.gradients.col(a) = to_point(basis.compute_grad(polynomial[a], narrow(unit)));
+    }
+    return shapes;
+  };
+  for (unsigned q = 0; q < rule.size(); ++q)
+    element.quadrature.push_back({rule.weight(q), element.at(to_point<dim>(rule.point(q)))});
+}
+
+template <int dim>
+void use_tensor_basis(Element& element) {
+  const auto line =
+      dealii::Polynomials::LagrangeEquidistant::generate_complete_basis(element.order);
+  use_basis<dim>(element, dealii::TensorProductPolynomials<dim>(line),
+                 dealii::QGauss<dim>(element.order + 1));
+}
+
+template <int dim>
+void use_simplex_basis(Element& element) {
+  use_basis<dim>(element, dealii::BarycentricPolynomials<dim>::get_fe_p_basis(element.order),
+                 dealii::QWitherdenVincentSimplex<dim>(element.order + 1));
+}
+
+void use_wedge_basis(Element& element) {
+  use_basis<3>(element, dealii::ScalarLagrangePolynomialWedge<3>(element.order),
+               dealii::Quadrature<3>(dealii::QWitherdenVincentSimplex<2>(element.order + 1),
+                                     dealii::QGauss<1>(element.order + 1)));
+}
+
+void use_point_basis(Element& element) {
+  element.at = [](const Point&) { return ShapeValues{Eigen::VectorXd::Ones(1), Point::Zero()}; };
+  element.quadrature.push_back({1, element.at(Point::Zero())});
+}
+
+/// Each side is the set of corners on one of the planes that bound the unit cell.
+std::vector<Element::Side> find_sides(const Element& element) {
+  std::vector<std::pair<Point, double>> planes{
+      {-Point::UnitX(), 0}, {-Point::UnitY(), 0}, {-Point::UnitZ(), 0}};
+  if (element.shape == Shape::tetrahedron) planes.emplace_back(Point(1, 1, 1), 1);
+  if (element.shape != Shape::tetrahedron) planes.emplace_back(Point::UnitZ(), 1);
+  if (element.shape == Shape::wedge) planes.emplace_back(Point(1, 1, 0), 1);
+  if (element.shape == Shape::hexahedron)
+    planes.insert(planes.end(), {{Point::UnitX(), 1}, {Point::UnitY(), 1}});
+
+  std::vector<Element::Side> sides;
+  for (const auto& [normal, offset] : planes) {
+    std::vector<Point> corners;
+    for (int a = 0; a < element.corner_count; ++a)
+      if (element.nodes[a].dot(normal) == offset) corners.push_back(element.nodes[a]);
+    Point u = corners[1] - corners[0];
+    Point v = corners[2] - corners[0];
+    if (u.cross(v).dot(normal) < 0) std::swap(u, v);
+    const auto shape = corners.size() == 3 ? Shape::triangle : Shape::quadrilateral;
+    auto& side = sides.emplace_back(Element::Side{&Element::of(shape, element.order), {}});
+    for (const auto& node : side.element->nodes)
+      side.nodes.push_back(find_node(element.nodes, corners[0] + node.x() * u + node.y() * v));
+  }
+  return sides;
+}
+
+Element make_element(Shape shape, int order) {
+  constexpr std::array dimensions{0, 1, 2, 2, 3, 3, 3};
+  constexpr std::array corners{1, 2, 3, 4, 4, 6, 8};
+  constexpr std::array bases{use_point_basis,     use_tensor_basis<1>,  use_simplex_basis<2>,
+                             use_tensor_basis<2>, use_simplex_basis<3>, use_wedge_basis,
+                             use_tensor_basis<3>};
+  const auto kind = static_cast<std::size_t>(shape);
+  Element element{shape, order, dimensions[kind], corners[kind]};
+  element.nodes = unit_nodes(element);
+  bases[kind](element);
+
+  for (const auto& node : element.nodes) {
+    const auto linear = (order == 1 ? element : Element::of(shape, 1)).at(node).values;
+    auto& parents = element.parents.emplace_back();
+    for (int a = 0; a < element.corner_count; ++a)
+      if (linear[a] > 1e-9) parents.push_back(a);
+    element.mirrored.push_back(find_node(element.nodes, {node.y(), node.x(), node.z()}));
+  }
+  if (element.dimension == 3) element.sides = find_sides(element);
+  return element;
+}
+
+}  // namespace
+
+const Element& Element::of(Shape shape, int order) {
+  static std::map<std::pair<Shape, int>, Element> made;
+  const std::pair key(shape, order);
+  if (!made.contains(key)) made.emplace(key, make_element(shape, order));
+  return made.at(key);
+}
+
+Point Element::centre() const {
+  return std::accumulate(nodes.begin(), nodes.begin() + corner_count, Point(0, 0, 0)) /
+         corner_count;
+}
+
+Point Element::clamp(Point unit) const {
+  unit = unit.cwiseMax(0).cwiseMin(1);
+  if (shape == Shape::tetrahedron) unit /= std::max(1.0, unit.sum());
+  if (shape == Shape::triangle || shape == Shape::wedge)
+    unit.head<2>() /= std::max(1.0, unit.head<2>().sum());
+  return unit;
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <functional>
+#include <vector>
+
+namespace fieldcast::fem {
+
+using Point = Eigen::Vector3d;
+
+enum class Shape { point, line, triangle, quadrilateral, tetrahedron, wedge, hexahedron };
+
+/// The shape functions of an element at one point of its unit cell.
+struct ShapeValues {
+  Eigen::VectorXd values;
+  Eigen::Matrix<double, 3, Eigen::Dynamic, Eigen::RowMajor> gradients;  ///< A column for each node.
+};
+
+/// A Lagrange element of deal.II on its unit cell, with a quadrature rule that integrates its mass
+/// matrix. Corners come first among the nodes.
+struct Element {
+  /// `order` is 1 or 2.
+  [[nodiscard]] static const Element& of(Shape shape, int order);
+
+  /// A face of a solid element, its nodes ordered so that its normal points outward.
+  struct Side {
+    const Element* element;
+    std::vector<int> nodes;
+  };
+  struct QuadraturePoint {
+    double weight;
+    ShapeValues shapes;
+  };
+
+  [[nodiscard]] int size() const { return static_cast<int>(nodes.size()); }
+  [[nodiscard]] Point centre() const;
+  /// The point of the unit cell that is nearest to `unit`, or near that.
+  [[nodiscard]] Point clamp(Point unit) const;
+
+  Shape shape;
+  int order;
+  int dimension;
+  int corner_count;
+  std::vector<Point> nodes;
+  std::vector<std::vector<int>>
+      parents;                ///< For each node, the corners that it lies midway between.
+  std::vector<int> mirrored;  ///< The order of nodes that turns a cell inside out.
+  std::vector<Side> sides;
+  std::vector<QuadraturePoint> quadrature;
+  std::function<ShapeValues(const Point& unit)> at;
+};
+
+}  // namespace fieldcast::fem

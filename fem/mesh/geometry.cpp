@@ -1,0 +1,196 @@
+#include "fem/mesh/geometry.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "fem/mesh/build.hpp"
+#include "fem/mesh/geometry_files.hpp"
+#include "fem/mesh/morph.hpp"
+
+namespace fieldcast::fem {
+
+class Geometry::Mesher {
+ public:
+  Mesher(const Section& model, std::span<const Input> inputs, int default_order)
+      : file_(read_geometry_file(model)), sources_(file_), nominal_(nominal_values(inputs)) {
+    const auto order = model.find("order");
+    order_ = order ? static_cast<int>(order->integer(1, 2)) : default_order;
+    if (const auto size = model.find("mesh_size")) {
+      if (file_.format == Format::mesh)
+        throw InputError(size->place(), "a .msh file is used as it stands. Remove this key.");
+      size_ = Expression(*size, inputs, "", positive);
+    }
+    if (const auto table = model.find("parameters"))
+      for (const auto& [name, setting] : table->section().entries()) {
+        if (!declares(name))
+          throw InputError(setting.place(),
+                           "{} does not declare this with DefineConstant[{} = ...]. {}",
+                           file_.path.filename().string(), name,
+                           sources_.constants.empty() ? "Declare it there, in a .geo file."
+                                                      : suggest(name, sources_.constants));
+        parameters_.emplace(name, Expression(setting, inputs));
+      }
+  }
+
+  [[nodiscard]] bool has_shape_inputs() const {
+    return std::ranges::any_of(parameters_, [](const auto& p) { return p.second.uses_inputs(); });
+  }
+
+  const Meshed& reference(int level) { return reference_at(level).meshed; }
+
+  Meshed at(std::span<const double> inputs, int level) {
+    const auto& reference = reference_at(level);
+    if (constants(inputs, level) == constants(nominal_, level) && size(inputs) == size(nominal_))
+      return reference.meshed;
+
+    GmshModel model(file_, constants(inputs, level));
+    const bool may_move = size(inputs) == size(nominal_);
+    // A structured mesh comes out with the same cells by itself, with every node in its true place.
+    std::optional<Tessellation> fresh;
+    if (structured() || !may_move) {
+      fresh = model.tessellate(meshing(inputs, level));
+      if (fresh->entities == reference.entities)
+        if (auto moved = move_nodes(reference, fresh->points)) return *moved;
+    }
+    if (may_move)
+      if (const auto points = reference.morph->fit(model))
+        if (auto moved = move_nodes(reference, *points)) return *moved;
+
+    if (!fresh) fresh = model.tessellate(meshing(inputs, level));
+    Meshed meshed = finish(*fresh).meshed;
+    meshed.same_cells = false;
+    if (may_move)
+      meshed.notes.emplace_back(
+          "The body was meshed afresh, since moving the nominal mesh's nodes "
+          "this far would spoil its cells.");
+    return meshed;
+  }
+
+  Json provenance() {
+    const Mesh& mesh = *reference(0).mesh;
+    return {{"files", sources_.digests},
+            {"digest", digest_of(mesh)},
+            {"cells", mesh.cells.size()},
+            {"nodes", mesh.node_count()},
+            {"order", mesh.order}};
+  }
+
+ private:
+  /// The constant through which a script that fixes its cells can take part in refinement.
+  static constexpr const char* refinement = "refinement";
+  static constexpr double level_ratio = 1.5;
+
+  struct Reference {
+    Meshed meshed;
+    std::vector<int> source_node;
+    std::vector<Tessellation::Entity> entities;
+    std::optional<Morph> morph;
+  };
+
+  [[nodiscard]] bool declares(const std::string& name) const {
+    return std::ranges::find(sources_.constants, name) != sources_.constants.end();
+  }
+
+  [[nodiscard]] bool structured() const {
+    return sources_.words.contains("Transfinite") || sources_.words.contains("Layers");
+  }
+
+  [[nodiscard]] std::optional<double> size(std::span<const double> inputs) const {
+    return size_ ? std::optional((*size_)(inputs)) : std::nullopt;
+  }
+
+  [[nodiscard]] std::map<std::string, double> constants(std::span<const double> inputs,
+                                                        int level) const {
+    std::map<std::string, double> values;
+    if (declares(refinement) && level != 0) values[refinement] = base_refinement_;
+    for (const auto& [name, expression] : parameters_) values[name] = expression(inputs);
+    if (values.contains(refinement)) values[refinement] *= std::pow(level_ratio, level);
+    return values;
+  }
+
+  [[nodiscard]] Meshing meshing(std::span<const double> inputs, int level) const {
+    Meshing result{.order = order_, .size = size(inputs)};
+    if (declares(refinement)) {
+      if (result.size) *result.size /= std::pow(level_ratio, level);
+    } else if (file_.format != Format::mesh && !structured()) {
+      result.size_factor = std::pow(level_ratio, -level);
+    } else if (level >= 0) {
+      result.splits = level;
+    } else {
+      throw InputError(file_.place,
+                       "the file fixes the cells, so there is no coarser mesh. Use a "
+                       ".geo that scales its counts by DefineConstant[refinement = 1].");
+    }
+    return result;
+  }
+
+  Reference finish(Tessellation& tessellation) const {
+    Reference result;
+    if (const int folded = file_.format == Format::mesh ? 0 : unfold(tessellation); folded > 0)
+      result.meshed.notes.push_back(fmt::format(
+          "{} cells were too coarse to follow the curved surface and were partly straightened. "
+          "A smaller mesh_size avoids that.",
+          folded));
+    auto built = build_mesh(tessellation, order_, file_.place);
+    result.meshed.mesh = std::make_shared<const Mesh>(std::move(built.mesh));
+    result.source_node = std::move(built.source_node);
+    return result;
+  }
+
+  const Reference& reference_at(int level) {
+    if (references_.contains(level)) return references_.at(level);
+    if (level != 0) reference_at(0);
+    const auto given = constants(nominal_, level);
+    GmshModel model(file_, given);
+    for (const auto& [name, expression] : parameters_)
+      if (model.constant(name) != given.at(name))
+        throw InputError(expression.place(),
+                         "{} assigns to '{}' itself, so this value would be "
+                         "lost. Set it there only in DefineConstant.",
+                         file_.path.filename().string(), name);
+    if (level == 0 && declares(refinement)) base_refinement_ = model.constant(refinement);
+
+    auto tessellation = model.tessellate(meshing(nominal_, level));
+    auto reference = finish(tessellation);
+    if (has_shape_inputs()) {
+      reference.entities = tessellation.entities;
+      reference.morph.emplace(std::move(tessellation), model);
+    }
+    return references_.emplace(level, std::move(reference)).first->second;
+  }
+
+  static std::optional<Meshed> move_nodes(const Reference& reference,
+                                          const std::vector<Point>& points) {
+    Mesh mesh = *reference.meshed.mesh;
+    for (int node = 0; node < mesh.node_count(); ++node)
+      mesh.points[node] = points[reference.source_node[node]];
+    if (!keeps_cells_sound(*reference.meshed.mesh, mesh.points)) return std::nullopt;
+    return Meshed{std::make_shared<const Mesh>(std::move(mesh))};
+  }
+
+  GeometryFile file_;
+  GeometrySources sources_;
+  std::vector<double> nominal_;
+  int order_ = 2;
+  std::optional<Expression> size_;
+  std::map<std::string, Expression> parameters_;
+  double base_refinement_ = 1;
+  std::map<int, Reference> references_;
+};
+
+Geometry::Geometry(const Section& model, std::span<const Input> inputs, int default_order)
+    : mesher_(std::make_unique<Mesher>(model, inputs, default_order)) {}
+Geometry::Geometry(Geometry&&) noexcept = default;
+Geometry::~Geometry() = default;
+
+const Meshed& Geometry::reference(int level) const { return mesher_->reference(level); }
+
+Meshed Geometry::at(std::span<const double> inputs, int level) const {
+  return mesher_->at(inputs, level);
+}
+
+bool Geometry::has_shape_inputs() const { return mesher_->has_shape_inputs(); }
+
+Json Geometry::provenance() const { return mesher_->provenance(); }
+
+}  // namespace fieldcast::fem

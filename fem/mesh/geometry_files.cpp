@@ -1,0 +1,103 @@
+#include "fem/mesh/geometry_files.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/digest.hpp"
+#include "core/files.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+std::string extension_of(const std::filesystem::path& path) {
+  auto extension = path.extension().string();
+  for (char& letter : extension) letter = std::tolower(static_cast<unsigned char>(letter));
+  return extension;
+}
+
+/// The words, quoted strings and punctuation marks of a script, without its comments.
+std::vector<std::string_view> tokens_of(std::string_view text) {
+  const auto in_word = [](unsigned char letter) { return std::isalnum(letter) || letter == '_'; };
+  const auto through = [&](std::string_view end, std::size_t from) {
+    return std::min(text.find(end, from), text.size()) + end.size();
+  };
+  std::vector<std::string_view> tokens;
+  while (!text.empty()) {
+    const bool comment = text.starts_with("//") || text.starts_with("/*");
+    const std::size_t word = std::find_if_not(text.begin(), text.end(), in_word) - text.begin();
+    const std::size_t length = comment          ? through(text[1] == '/' ? "\n" : "*/", 2)
+                               : text[0] == '"' ? through("\"", 1)
+                                                : std::max<std::size_t>(word, 1);
+    if (!comment && std::isspace(static_cast<unsigned char>(text[0])) == 0)
+      tokens.push_back(text.substr(0, length));
+    text.remove_prefix(std::min(length, text.size()));
+  }
+  return tokens;
+}
+
+}  // namespace
+
+GeometryFile read_geometry_file(const Section& model) {
+  static const std::map<std::string, Format> formats{{".geo", Format::script},
+                                                     {".step", Format::step},
+                                                     {".stp", Format::step},
+                                                     {".msh", Format::mesh}};
+  const auto setting = model.at("geometry");
+  GeometryFile file{.path = setting.file(), .place = setting.place()};
+  if (!formats.contains(extension_of(file.path)))
+    throw InputError(file.place,
+                     "'{}' is not a kind of file that can be read. Export the body as "
+                     ".step, .geo or .msh.",
+                     setting.text());
+  file.format = formats.at(extension_of(file.path));
+
+  // OpenCASCADE's tolerances suit millimetres, so that is what a STEP file is converted to.
+  if (file.format == Format::step) file.unit = 1e-3;
+  if (const auto unit = model.find("length_unit")) {
+    if (file.format == Format::step)
+      throw InputError(unit->place(), "a STEP file states its own unit. Remove this key.");
+    static const std::map<std::string, double> metres{{"m", 1},     {"cm", 1e-2},   {"mm", 1e-3},
+                                                      {"um", 1e-6}, {"in", 0.0254}, {"ft", 0.3048}};
+    file.unit = metres.at(unit->choice({"m", "cm", "mm", "um", "in", "ft"}));
+  }
+  return file;
+}
+
+GeometrySources::GeometrySources(const GeometryFile& file) {
+  add(file.path, file.path.parent_path());
+}
+
+void GeometrySources::add(const std::filesystem::path& path, const std::filesystem::path& folder) {
+  const auto text = read_file(path);
+  const auto name = path.lexically_normal().lexically_proximate(folder.lexically_normal());
+  if (!digests.emplace(name, digest(text)).second || extension_of(path) != ".geo") return;
+
+  const auto last_line = tokens_of(std::string_view(text).substr(text.rfind('\n') + 1));
+  if (std::ranges::find(last_line, ";") - last_line.begin() + 1 < std::ssize(last_line))
+    throw InputError(
+        {path.string(), 1 + static_cast<int>(std::ranges::count(text, '\n'))},
+        "Gmsh would skip all but the first statement of this last line, because it has "
+        "no line end. Add one.");
+
+  const auto tokens = tokens_of(text);
+  int depth = -1;  // Of brackets, inside a DefineConstant.
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const auto token = tokens[i];
+    const auto before = i > 0 ? tokens[i - 1] : "";
+    words.emplace(token);
+    if (depth == 1 && (before == "[" || before == "(" || before == ",") && token != "]")
+      constants.emplace_back(token);
+    if (token == "DefineConstant") depth = 0;
+    if (depth >= 0 && (token == "[" || token == "(" || token == "{")) ++depth;
+    if (depth > 0 && (token == "]" || token == ")" || token == "}") && --depth == 0) depth = -1;
+
+    const auto command = before == "(" && i > 1 ? tokens[i - 2] : before;
+    if (token.size() > 2 && token[0] == '"' &&
+        (command == "Include" || command == "Merge" || command == "ShapeFromFile")) {
+      const auto included = path.parent_path() / token.substr(1, token.size() - 2);
+      if (std::filesystem::is_regular_file(included)) add(included, folder);
+    }
+  }
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,168 @@
+#include "fem/mesh/gmsh_model.hpp"
+
+#include <gmsh.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "fem/mesh/gmsh_import.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+constexpr double most_cells = 5e7;
+
+double option(const std::string& name) {
+  double value = 0;
+  gmsh::option::getNumber(name, value);
+  return value;
+}
+
+/// Gmsh 4.8 runs scripts only from files.
+void run_script(const std::string& script) {
+  const int file = memfd_create("script", 0);
+  if (file < 0 || write(file, script.data(), script.size()) != std::ssize(script))
+    throw WorkError("cannot pass the geometry's parameters to Gmsh: out of memory or of files.");
+  gmsh::merge(fmt::format("/proc/self/fd/{}", file));
+  close(file);
+}
+
+gmsh::vectorpair volumes() {
+  gmsh::vectorpair found;
+  gmsh::model::getEntities(found, 3);
+  return found;
+}
+
+/// The solids of a STEP file touch without sharing faces, and have no groups. Glue them, and
+/// number them as the file does.
+void glue_solids() {
+  const auto solids = volumes();
+  std::vector<gmsh::vectorpair> pieces{solids};
+  if (solids.size() > 1) {
+    gmsh::vectorpair all;
+    gmsh::model::occ::fragment(solids, {}, all, pieces);
+    gmsh::model::occ::synchronize();
+  }
+  for (std::size_t i = 0; i < solids.size(); ++i) {
+    std::vector<int> tags;
+    for (const auto& piece : pieces[i]) tags.push_back(piece.second);
+    gmsh::model::addPhysicalGroup(3, tags, static_cast<int>(i) + 1);
+  }
+}
+
+Point extent() {
+  Point low;
+  Point high;
+  gmsh::model::getBoundingBox(-1, -1, low.x(), low.y(), low.z(), high.x(), high.y(), high.z());
+  return high - low;
+}
+
+bool has_solid_cells() {
+  std::vector<int> types;
+  gmsh::model::mesh::getElementTypes(types, 3);
+  return !types.empty();
+}
+
+}  // namespace
+
+GmshModel::Library::Library() {
+  gmsh::initialize(0, nullptr, false);
+  gmsh::option::setNumber("General.Terminal", 0);
+  // Otherwise Gmsh throws from inside OpenMP regions, which ends the process.
+  gmsh::option::setNumber("General.AbortOnError", 1);
+  gmsh::option::setNumber("General.Verbosity", 1);
+  // Meshes must come out the same every time.
+  gmsh::option::setNumber("General.NumThreads", 1);
+  gmsh::clear();
+  gmsh::logger::start();
+}
+
+GmshModel::Library::~Library() {
+  gmsh::logger::stop();
+  gmsh::finalize();
+}
+
+GmshModel::GmshModel(GeometryFile file, const std::map<std::string, double>& constants)
+    : file_(std::move(file)) {
+  if (file_.format == Format::step) gmsh::option::setString("Geometry.OCCTargetUnit", "MM");
+  std::string definitions;
+  for (const auto& [name, value] : constants) definitions += fmt::format("{} = {};\n", name, value);
+  if (!definitions.empty()) run_script(definitions);
+
+  gmsh::merge(file_.path);
+  check("cannot read", "Open the file in Gmsh to see the fault, or export it again.");
+  if (file_.format != Format::step) return;
+  glue_solids();
+  check("cannot join the solids of", "Unite them in your CAD program.");
+}
+
+void GmshModel::check(std::string_view failure, std::string_view remedy) const {
+  std::vector<std::string> log;
+  gmsh::logger::get(log);
+  const std::string_view mark = "Error: ";
+  for (const auto& line : log)
+    if (line.starts_with(mark))
+      throw InputError(file_.place, "Gmsh {} {}: {}. {}", failure, file_.path.filename().string(),
+                       line.substr(mark.size()), remedy);
+}
+
+double GmshModel::constant(const std::string& name) const {
+  run_script(fmt::format("SetNumber(\"fieldcast\", {});\n", name));
+  check("cannot read a parameter of", "Name a number that the file declares with DefineConstant.");
+  std::vector<double> value;
+  gmsh::onelab::getNumber("fieldcast", value);
+  return value.at(0);
+}
+
+void GmshModel::generate(const Meshing& meshing) {
+  if (volumes().empty())
+    throw InputError(file_.place,
+                     "{} has no volume, only surfaces or curves. Close the surfaces "
+                     "into a solid: shells and beams are not modelled.",
+                     file_.path.filename().string());
+  if (meshing.size || file_.format == Format::step) {
+    const double size = meshing.size ? *meshing.size / file_.unit : extent().norm() / 20;
+    // The surface alone would need this many cells, however thin the body.
+    if (std::pow(extent().maxCoeff() / (size * meshing.size_factor), 2) > most_cells)
+      throw InputError(file_.place,
+                       "the body measures {} m, so cells of {:g} m would be too many. "
+                       "Raise mesh_size, or set length_unit if the size is wrong.",
+                       to_text(extent() * file_.unit), size * meshing.size_factor * file_.unit);
+    gmsh::option::setNumber("Mesh.MeshSizeMax", size);
+    gmsh::option::setNumber("Mesh.MeshSizeMin", std::min(size, option("Mesh.MeshSizeMin")));
+    if (file_.format == Format::step) {
+      gmsh::option::setNumber("Mesh.MeshSizeFromCurvature", 8);
+      gmsh::option::setNumber("Mesh.MeshSizeMin", size / 4);
+    }
+  }
+  // A script may have meshed itself, in a way that a fresh mesh would lose.
+  if (meshing.size || meshing.size_factor != 1 || !has_solid_cells()) {
+    gmsh::option::setNumber("Mesh.MeshSizeFactor",
+                            option("Mesh.MeshSizeFactor") * meshing.size_factor);
+    gmsh::option::setNumber("Mesh.ElementOrder", 1);
+    gmsh::model::mesh::clear();
+    gmsh::model::mesh::generate(3);
+  }
+  for (int i = 0; i < meshing.splits; ++i) gmsh::model::mesh::refine();
+  gmsh::option::setNumber("Mesh.SecondOrderIncomplete", 0);
+  if (meshing.order == 2) gmsh::model::mesh::setOrder(2);
+  check("cannot mesh", "Try a smaller mesh_size, or repair the geometry.");
+}
+
+Tessellation GmshModel::tessellate(const Meshing& meshing) {
+  if (file_.format != Format::mesh) generate(meshing);
+  if (!has_solid_cells())
+    throw InputError(file_.place,
+                     "{} is a surface mesh: it has no solid cells. Mesh it in 3-D, and "
+                     "if it has physical groups, add a Physical Volume, or Gmsh saves no cells.",
+                     file_.path.filename().string());
+  const int splits = file_.format == Format::mesh ? meshing.splits : 0;
+  auto tessellation = import_cells(splits > 0 ? 2 : meshing.order, file_);
+  for (int i = 0; i < splits; ++i) tessellation = subdivide(tessellation);
+  return tessellation;
+}
+
+std::string gmsh_version() { return GMSH_API_VERSION; }
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,98 @@
+#include "fem/mesh/locator.hpp"
+
+#include <bit>
+
+namespace fieldcast::fem {
+namespace {
+
+/// Newton's method for the unit coordinates, kept near the cell so that its map stays invertible.
+Point unit_coordinates(const Cell& cell, const Mesh& mesh, const Point& point) {
+  Point unit = cell.element.centre();
+  for (int step = 0; step < 12; ++step) {
+    const auto shapes = cell.element.at(unit);
+    Eigen::Matrix3d jacobian = Eigen::Matrix3d::Zero();
+    for (int a = 0; a < cell.element.size(); ++a)
+      jacobian += mesh.points[cell.nodes[a]] * shapes.gradients.col(a).transpose();
+    Point next =
+        unit + jacobian.inverse() * (point - interpolate(cell, shapes.values, mesh.points));
+    if (!next.allFinite()) break;
+    const Point inside = cell.element.clamp(next);
+    next = inside + (next - inside) / std::max(1.0, (next - inside).norm() / 0.25);
+    const bool settled = (next - unit).norm() < 1e-10;
+    unit = next;
+    if (settled) break;
+  }
+  return unit;
+}
+
+Eigen::AlignedBox3d box_of(const Cell& cell, const Mesh& mesh) {
+  Eigen::AlignedBox3d box;
+  for (const int node : cell.nodes) box.extend(mesh.points[node]);
+  return box;
+}
+
+}  // namespace
+
+Locator::Locator(const Mesh& mesh)
+    : mesh_(mesh), boxes_(2 * std::bit_ceil(static_cast<unsigned>(mesh.cells.size()))) {
+  build(1, 0, mesh.cells.size());
+}
+
+void Locator::build(int box, int first, int last) {
+  if (last - first == 1) {
+    // A curved cell bulges a little beyond its nodes.
+    const auto tight = box_of(mesh_.cells[first], mesh_);
+    boxes_[box] = {tight.min() - tight.sizes() / 10, tight.max() + tight.sizes() / 10};
+    return;
+  }
+  const int middle = first + (last - first) / 2;
+  build(2 * box, first, middle);
+  build(2 * box + 1, middle, last);
+  boxes_[box] = boxes_[2 * box].merged(boxes_[2 * box + 1]);
+}
+
+void Locator::search(int box, int first, int last, const Point& point, Location& best,
+                     double& distance) const {
+  if (boxes_[box].exteriorDistance(point) >= distance) return;
+  if (last - first == 1) {
+    const Cell cell = mesh_.cells[first];
+    const Point unit = cell.element.clamp(unit_coordinates(cell, mesh_, point));
+    auto shapes = cell.element.at(unit).values;
+    const Point nearest = interpolate(cell, shapes, mesh_.points);
+    const double gap = (nearest - point).norm();
+    if (gap >= distance) return;
+    distance = gap < 1e-9 * boxes_[box].diagonal().norm() ? 0 : gap;
+    best = {first, std::move(shapes), nearest};
+    return;
+  }
+  const int middle = first + (last - first) / 2;
+  const auto rank = [&](int child) {
+    return std::pair(boxes_[child].squaredExteriorDistance(point),
+                     (boxes_[child].center() - point).squaredNorm());
+  };
+  const bool left_first = rank(2 * box) <= rank(2 * box + 1);
+  if (left_first) search(2 * box, first, middle, point, best, distance);
+  search(2 * box + 1, middle, last, point, best, distance);
+  if (!left_first) search(2 * box, first, middle, point, best, distance);
+}
+
+Location Locator::nearest(const Point& point) const {
+  Location best;
+  double distance = std::numeric_limits<double>::infinity();
+  search(1, 0, mesh_.cells.size(), point, best, distance);
+  return best;
+}
+
+Location Locator::find(const Point& point, const Place& place) const {
+  auto location = nearest(point);
+  const double margin = mesh_.order == 1 ? 0.1 : 0.02;
+  const double gap = (location.nearest - point).norm();
+  if (gap > margin * box_of(mesh_.cells[location.cell], mesh_).diagonal().norm())
+    throw InputError(place,
+                     "{} is {:.3g} m outside the body, which comes nearest at about {}. Give "
+                     "a point in the body, in metres.",
+                     to_text(point), gap, to_text(location.nearest));
+  return location;
+}
+
+}  // namespace fieldcast::fem

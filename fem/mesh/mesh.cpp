@@ -1,0 +1,69 @@
+#include "fem/mesh/mesh.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/digest.hpp"
+#include "fem/mesh/cell_values.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+template <typename T>
+std::string digest_of_bytes(const std::vector<T>& items) {
+  return digest({reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)});
+}
+
+}  // namespace
+
+void Cells::mirror(int i) {
+  const auto cell = (*this)[i];
+  const std::vector before(cell.nodes.begin(), cell.nodes.end());
+  for (int a = 0; a < cell.element.size(); ++a)
+    nodes_[starts_[i] + a] = before[cell.element.mirrored[a]];
+}
+
+Point centre_of(const Cell& cell, std::span<const Point> points) {
+  Point sum = Point::Zero();
+  for (const int corner : cell.corners()) sum += points[corner];
+  return sum / cell.element.corner_count;
+}
+
+Point interpolate(const Cell& cell, const Eigen::Ref<const Eigen::VectorXd>& shapes,
+                  std::span<const Point> points) {
+  Point sum = Point::Zero();
+  for (int a = 0; a < cell.element.size(); ++a) sum += shapes[a] * points[cell.nodes[a]];
+  return sum;
+}
+
+double mean_cell_size(const Mesh& mesh) {
+  // By the divergence theorem, which needs only the surface.
+  double volume = 0;
+  CellValues face;
+  for (int f = 0; f < mesh.surface.size(); ++f) {
+    face.map(mesh.surface[f], mesh.points);
+    for (int q = 0; q < face.size(); ++q)
+      volume += face.weight(q) * face.normal(q).dot(face.position(q) - mesh.points[0]) / 3;
+  }
+  return std::cbrt(volume / mesh.cells.size());
+}
+
+std::string digest_of(const Mesh& mesh) {
+  auto parts = digest_of_bytes(mesh.points) + digest_of_bytes(mesh.cells.all_nodes());
+  for (const auto& group : mesh.groups) parts += group.name + digest_of_bytes(group.nodes);
+  return digest(parts);
+}
+
+std::string to_text(const Point& point) {
+  const Point tidy = (point.array().abs() < 1e-12 * point.norm()).select(0, point);
+  return fmt::format("({:.5g}, {:.5g}, {:.5g})", tidy.x(), tidy.y(), tidy.z());
+}
+
+std::vector<int> distinct(std::vector<int> nodes) {
+  std::sort(nodes.begin(), nodes.end());
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  return nodes;
+}
+
+}  // namespace fieldcast::fem

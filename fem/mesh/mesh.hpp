@@ -1,0 +1,87 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fem/mesh/element.hpp"
+
+namespace fieldcast::fem {
+
+/// One cell or face: its element, and its nodes in the element's order.
+struct Cell {
+  const Element& element;
+  std::span<const int> nodes;
+
+  [[nodiscard]] std::span<const int> corners() const { return nodes.first(element.corner_count); }
+};
+
+/// A list of cells, or of faces, of any mixture of shapes.
+class Cells {
+ public:
+  [[nodiscard]] int size() const { return static_cast<int>(elements_.size()); }
+  [[nodiscard]] bool empty() const { return elements_.empty(); }
+  [[nodiscard]] Cell operator[](int i) const {
+    return {*elements_[i], {&nodes_[starts_[i]], elements_[i]->nodes.size()}};
+  }
+  /// The nodes of every cell, one cell after another.
+  [[nodiscard]] const std::vector<int>& all_nodes() const { return nodes_; }
+
+  void add(const Cell& cell) {
+    elements_.push_back(&cell.element);
+    starts_.push_back(nodes_.size());
+    nodes_.insert(nodes_.end(), cell.nodes.begin(), cell.nodes.end());
+  }
+  /// Turns a cell inside out.
+  void mirror(int i);
+
+  friend bool operator==(const Cells&, const Cells&) = default;
+
+ private:
+  std::vector<const Element*> elements_;
+  std::vector<std::size_t> starts_;
+  std::vector<int> nodes_;
+};
+
+/// A physical group of Gmsh. One that has no name goes by its number.
+struct Group {
+  std::string name;
+  int dimension = 0;
+  std::vector<int> cells;  ///< Of a volume: indices into Mesh::cells.
+  Cells boundary;          ///< Otherwise: its faces (facing out of a cell), lines or points.
+  std::vector<int> nodes;  ///< Sorted.
+};
+
+/// A solid's mesh, in metres, with every cell the right way out. Cells and nodes are numbered so
+/// that neighbours in the list are neighbours in space: any run of them is a compact partition.
+struct Mesh {
+  int order = 2;
+  std::vector<Point> points;
+  Cells cells;
+  Cells surface;  ///< The faces that belong to one cell only, facing outward.
+  std::vector<Group> groups;
+  std::vector<int> part_of_cell;  ///< Cells that are joined through faces form a part.
+  int part_count = 0;
+
+  [[nodiscard]] int node_count() const { return static_cast<int>(points.size()); }
+};
+
+/// The mean of a cell's corners.
+[[nodiscard]] Point centre_of(const Cell& cell, std::span<const Point> points);
+
+/// The place in a cell where its shape functions have the values `shapes`.
+[[nodiscard]] Point interpolate(const Cell& cell, const Eigen::Ref<const Eigen::VectorXd>& shapes,
+                                std::span<const Point> points);
+
+/// The cube root of the mean cell volume.
+[[nodiscard]] double mean_cell_size(const Mesh& mesh);
+
+[[nodiscard]] std::string digest_of(const Mesh& mesh);
+
+/// "(x, y, z)", for messages.
+[[nodiscard]] std::string to_text(const Point& point);
+
+/// Sorts `nodes` and drops the repeats.
+[[nodiscard]] std::vector<int> distinct(std::vector<int> nodes);
+
+}  // namespace fieldcast::fem

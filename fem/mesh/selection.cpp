@@ -1,0 +1,185 @@
+#include "fem/mesh/selection.hpp"
+
+#include <Eigen/Geometry>
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "fem/mesh/cell_values.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+std::vector<std::string> read_group_names(const Setting& setting) {
+  std::vector<std::string> names;
+  for (const auto& item : setting.is_list() ? setting.list() : std::vector{setting})
+    names.push_back(item.is_text()
+                        ? item.text()
+                        : std::to_string(item.integer(1, std::numeric_limits<int>::max())));
+  if (names.empty()) throw InputError(setting.place(), "is empty. Name a physical group.");
+  return names;
+}
+
+/// A name may stand for groups of several dimensions: the highest in [least, most] is taken.
+const Group& find_group(const Mesh& mesh, const std::string& name, int least, int most,
+                        const Place& place) {
+  const Group* best = nullptr;
+  const Group* namesake = nullptr;
+  std::vector<std::string> choices;
+  for (const auto& group : mesh.groups) {
+    if (group.name == name) namesake = &group;
+    if (group.dimension < least || group.dimension > most) continue;
+    choices.push_back(group.name);
+    if (group.name == name && (best == nullptr || group.dimension > best->dimension)) best = &group;
+  }
+  constexpr std::array kinds{"point", "curve", "surface", "volume"};
+  const std::string kind = least == most ? kinds[most] : "surface, curve or point";
+  if (best == nullptr && namesake != nullptr)
+    throw InputError(place, "'{}' is a physical {}. Name a physical {}.", name,
+                     kinds[namesake->dimension], kind);
+  if (best == nullptr)
+    throw InputError(place, "the geometry has no physical {} '{}'. {}", kind, name,
+                     !choices.empty() ? suggest(name, choices)
+                     : most == 3      ? "It names no volumes: leave this key out."
+                                 : "It names none: select with where = \"z < 1e-6\" or the like.");
+  if (best->nodes.empty())
+    throw InputError(place,
+                     "the physical {} '{}' is not part of the solid's mesh. Embed it in the "
+                     "body, or fragment the body with it.",
+                     kinds[best->dimension], name);
+  return *best;
+}
+
+std::string extent_of(const Mesh& mesh) {
+  Eigen::AlignedBox3d box;
+  for (const auto& point : mesh.points) box.extend(point);
+  return fmt::format("The body spans {} to {}, in metres.", to_text(box.min()), to_text(box.max()));
+}
+
+Cells faces_within(const Mesh& mesh, const std::vector<int>& nodes) {
+  std::vector<bool> chosen(mesh.points.size());
+  for (const int node : nodes) chosen[node] = true;
+  Cells faces;
+  for (int f = 0; f < mesh.surface.size(); ++f)
+    if (std::ranges::all_of(mesh.surface[f].nodes, [&](int node) { return chosen[node]; }))
+      faces.add(mesh.surface[f]);
+  return faces;
+}
+
+/// Cells that are in several of the groups count once.
+Cells boundary_of(const Mesh& mesh, const std::vector<std::string>& names, int least,
+                  const Place& place) {
+  Cells cells;
+  std::set<std::vector<int>> seen;
+  for (const auto& name : names) {
+    const auto& group = find_group(mesh, name, least, 2, place);
+    if (!cells.empty() && cells[0].element.dimension != group.dimension)
+      throw InputError(place,
+                       "mixes surfaces, curves and points. Give each kind an entry of its own.");
+    for (int i = 0; i < group.boundary.size(); ++i) {
+      const auto corners = group.boundary[i].corners();
+      if (seen.insert(distinct({corners.begin(), corners.end()})).second)
+        cells.add(group.boundary[i]);
+    }
+  }
+  return cells;
+}
+
+}  // namespace
+
+Selection::Selection(const Section& section, std::span<const Input> inputs) {
+  const auto on = section.find("on");
+  const auto where = section.find("where");
+  if (on && where) throw InputError(where->place(), "stands beside 'on'. Keep one of the two.");
+  if (where) {
+    place_ = where->place();
+    if (!where->is_text())
+      throw InputError(place_, "is not text. Write a condition such as \"z < 1e-6\".");
+    condition_.emplace(*where, inputs, "xyz");
+  } else if (on) {
+    place_ = on->place();
+    groups_ = read_group_names(*on);
+  } else {
+    throw InputError(section.place(),
+                     "does not say where it acts. Add on = \"group\" or "
+                     "where = \"z < 1e-6\".");
+  }
+}
+
+std::vector<int> Selection::nodes(const Mesh& mesh, std::span<const double> inputs) const {
+  std::vector<int> nodes;
+  for (const auto& name : groups_) {
+    const auto& more = find_group(mesh, name, 0, 2, place_).nodes;
+    nodes.insert(nodes.end(), more.begin(), more.end());
+  }
+  for (int node = 0; condition_ && node < mesh.node_count(); ++node)
+    if ((*condition_)(inputs, locals_at(mesh.points[node])) != 0) nodes.push_back(node);
+  if (nodes.empty()) throw InputError(place_, "holds at no node. Widen it. {}", extent_of(mesh));
+  return distinct(std::move(nodes));
+}
+
+Cells Selection::faces(const Mesh& mesh, std::span<const double> inputs) const {
+  if (!condition_) return boundary_of(mesh, groups_, 2, place_);
+  auto faces = faces_within(mesh, nodes(mesh, inputs));
+  if (faces.empty())
+    throw InputError(place_, "holds on no whole face of the surface. Widen it. {}",
+                     extent_of(mesh));
+  return faces;
+}
+
+Cells Selection::boundary(const Mesh& mesh, std::span<const double> inputs) const {
+  if (!condition_) return boundary_of(mesh, groups_, 0, place_);
+  const auto chosen = nodes(mesh, inputs);
+  auto cells = faces_within(mesh, chosen);
+  if (cells.empty())
+    for (const int& node : chosen) cells.add({Element::of(Shape::point, 1), {&node, 1}});
+  return cells;
+}
+
+Region::Region(const Section& section) : place_(section.place()) {
+  if (const auto region = section.find("region")) {
+    place_ = region->place();
+    groups_ = read_group_names(*region);
+  }
+}
+
+std::vector<int> Region::cells(const Mesh& mesh) const {
+  std::vector<int> cells(whole_body() ? mesh.cells.size() : 0);
+  std::iota(cells.begin(), cells.end(), 0);
+  for (const auto& name : groups_) {
+    const auto& more = find_group(mesh, name, 3, 3, place_).cells;
+    cells.insert(cells.end(), more.begin(), more.end());
+  }
+  return distinct(std::move(cells));
+}
+
+std::vector<int> assign_materials(const Mesh& mesh, std::span<const Region> regions,
+                                  const Place& model) {
+  std::vector<int> material(mesh.cells.size(), -1);
+  int fallback = -1;
+  for (int m = 0; m < std::ssize(regions); ++m) {
+    const auto claim = [&](int& owner) {
+      if (owner >= 0)
+        throw InputError(regions[m].place(),
+                         "covers cells that the material on line {} has too. "
+                         "Give each material a region of its own.",
+                         regions[owner].place().line);
+      owner = m;
+    };
+    if (regions[m].whole_body())
+      claim(fallback);
+    else
+      for (const int cell : regions[m].cells(mesh)) claim(material[cell]);
+  }
+  for (int c = 0; c < mesh.cells.size(); ++c) {
+    if (material[c] < 0) material[c] = fallback;
+    if (material[c] < 0)
+      throw InputError(model,
+                       "the cell at {} m has no material. Add a [[model.materials]] for its "
+                       "region, or one with no region for the rest of the body.",
+                       to_text(centre_of(mesh.cells[c], mesh.points)));
+  }
+  return material;
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "core/expression.hpp"
+#include "core/section.hpp"
+#include "fem/mesh/mesh.hpp"
+
+namespace fieldcast::fem {
+
+/// Where a support, load or boundary condition acts: `on` one physical group or a list of them, or
+/// `where` a condition on x, y and z holds. Selecting nothing is an InputError.
+class Selection {
+ public:
+  Selection(const Section& section, std::span<const Input> inputs);
+
+  /// Sorted.
+  [[nodiscard]] std::vector<int> nodes(const Mesh& mesh, std::span<const double> inputs) const;
+  /// For `where`, the faces of the surface whose nodes all satisfy it.
+  [[nodiscard]] Cells faces(const Mesh& mesh, std::span<const double> inputs) const;
+  /// The faces or, if it has none, the lines or points: what a force is spread over.
+  [[nodiscard]] Cells boundary(const Mesh& mesh, std::span<const double> inputs) const;
+
+  [[nodiscard]] const Place& place() const { return place_; }
+
+ private:
+  Place place_;
+  std::vector<std::string> groups_;
+  std::optional<Expression> condition_;
+};
+
+/// The `region` of a material or source: one physical volume or a list, or else the whole body.
+class Region {
+ public:
+  explicit Region(const Section& section);
+
+  /// Sorted.
+  [[nodiscard]] std::vector<int> cells(const Mesh& mesh) const;
+  [[nodiscard]] bool whole_body() const { return groups_.empty(); }
+  [[nodiscard]] const Place& place() const { return place_; }
+
+ private:
+  Place place_;
+  std::vector<std::string> groups_;
+};
+
+/// For each cell, the index of the material whose region holds it. A material with no region takes
+/// the cells that no other does. Throws InputError, at `model` if need be, unless each cell has
+/// one.
+[[nodiscard]] std::vector<int> assign_materials(const Mesh& mesh, std::span<const Region> regions,
+                                                const Place& model);
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+
+#include "core/model.hpp"
+#include "core/study.hpp"
+
+/// The field models. Making, using and destroying one is collective on `comm`, within a Session.
+namespace fieldcast::fem {
+
+[[nodiscard]] std::unique_ptr<Model> make_modal_model(const Study& study, MPI_Comm comm);
+[[nodiscard]] std::unique_ptr<Model> make_static_model(const Study& study, MPI_Comm comm);
+[[nodiscard]] std::unique_ptr<Model> make_dynamic_model(const Study& study, MPI_Comm comm);
+[[nodiscard]] std::unique_ptr<Model> make_heat_model(const Study& study, MPI_Comm comm);
+
+}  // namespace fieldcast::fem
