@@ -45,6 +45,21 @@ bool has_assignment(std::string_view text) {
   return false;
 }
 
+/// interp(x, x1, y1, x2, y2, ...): linear between the points, and constant beyond them.
+double interpolate_points(const double* arguments, int count) {
+  if (count < 3 || count % 2 == 0) return std::numeric_limits<double>::quiet_NaN();
+  const double x = arguments[0];
+  double y = arguments[2];
+  for (const double* from = arguments + 1; from + 2 < arguments + count; from += 2) {
+    if (from[2] < from[0]) return std::numeric_limits<double>::quiet_NaN();
+    if (x >= from[2])
+      y = from[3];
+    else if (x > from[0])
+      y = std::lerp(from[1], from[3], (x - from[0]) / (from[2] - from[0]));
+  }
+  return y;
+}
+
 std::string describe(const Bounds& bounds) {
   std::vector<std::string> parts;
   if (std::isfinite(bounds.low))
@@ -64,6 +79,7 @@ Expression::Formula::Formula(std::string formula, std::span<const Input> study_i
                      text);
   try {
     parser.DefineConst("pi", std::numbers::pi);
+    parser.DefineFun("interp", interpolate_points);
     parser.SetExpr(text);
     const auto used = parser.GetUsedVar();
     for (const auto& variable : used) bind(variable.first, study_inputs, allowed, place);

@@ -64,6 +64,12 @@ TEST(Expression, CombinesInputsAndLocals) {
   EXPECT_DOUBLE_EQ(formula("'2 * t'")(std::vector{0.0, 0.25}), 0.5);
 }
 
+TEST(Expression, InterpolatesAHistory) {
+  const auto history = formula("'interp(x, 0, 1, 2, 5, 2, 7, 3, 0)'", "x");
+  for (const auto& [x, y] : {std::pair{-1.0, 1.0}, {0.5, 2}, {2, 7}, {2.5, 3.5}, {9, 0}})
+    EXPECT_DOUBLE_EQ(history(std::vector{0.0, 0.0}, {.x = x}), y);
+}
+
 TEST(Expression, RefusesWhatItWouldMisread) {
   const auto error = [](auto... arguments) { return error_of([&] { formula(arguments...); }); };
   EXPECT_THAT(error("'z = 0'", "xyz"), HasSubstr("lone '='"));
