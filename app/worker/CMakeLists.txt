@@ -2,4 +2,5 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fieldcast-worker ${sources})
 target_link_libraries(fieldcast-worker PRIVATE
   fieldcast_farm
+  fieldcast_fem
 )

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "campaign/command_model.hpp"
+#include "fem/models.hpp"
 
 namespace fieldcast::app {
 namespace {
@@ -21,6 +22,9 @@ std::unique_ptr<Model> make_command_on(const Study& study, MPI_Comm comm) {
 
 const std::map<std::string, ModelMaker*> catalogue{
     {"command", make_command_on},
+    {"dynamic", fem::make_dynamic_model},
+    {"modal", fem::make_modal_model},
+    {"static", fem::make_static_model},
 };
 
 }  // namespace

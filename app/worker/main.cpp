@@ -12,6 +12,7 @@
 
 #include "app/worker/service.hpp"
 #include "campaign/farm/farm.hpp"
+#include "fem/session.hpp"
 
 namespace {
 
@@ -35,6 +36,7 @@ campaign::Descriptor reserve(int stream, int substitute) {
 }
 
 void serve(MPI_Comm model_comm, campaign::LineReader& orders, const campaign::Descriptor& replies) {
+  const fem::Session session(model_comm);
   app::Service service(model_comm);
   campaign::serve_farm(MPI_COMM_WORLD, orders, replies,
                        [&](const std::string& order) { return service.answer(order); });

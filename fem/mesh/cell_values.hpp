@@ -24,6 +24,8 @@ class CellValues {
   /// The shape values, with a row for each point.
   [[nodiscard]] const RowMatrix& shapes() const { return shapes_; }
   [[nodiscard]] Point position(int q) const { return positions_.col(q); }
+  /// The tangents along the unit cell's axes, as columns.
+  [[nodiscard]] Eigen::Matrix3d jacobian(int q) const;
   /// Of a face.
   [[nodiscard]] Point normal(int q) const;
 
@@ -37,7 +39,6 @@ class CellValues {
 
  private:
   void tabulate(const Element& element);
-  [[nodiscard]] Eigen::Matrix3d jacobian(int q) const;
 
   const Element* element_ = nullptr;
   RowMatrix shapes_;

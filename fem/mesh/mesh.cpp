@@ -37,6 +37,16 @@ Point interpolate(const Cell& cell, const Eigen::Ref<const Eigen::VectorXd>& sha
   return sum;
 }
 
+double measure_of(const Cells& cells, std::span<const Point> points) {
+  CellValues values;
+  double sum = 0;
+  for (int c = 0; c < cells.size(); ++c) {
+    values.map(cells[c], points);
+    sum += values.weights().sum();
+  }
+  return sum;
+}
+
 double mean_cell_size(const Mesh& mesh) {
   // By the divergence theorem, which needs only the surface.
   double volume = 0;

@@ -73,6 +73,9 @@ struct Mesh {
 [[nodiscard]] Point interpolate(const Cell& cell, const Eigen::Ref<const Eigen::VectorXd>& shapes,
                                 std::span<const Point> points);
 
+/// The total volume, area or length of some cells, or the number of some points.
+[[nodiscard]] double measure_of(const Cells& cells, std::span<const Point> points);
+
 /// The cube root of the mean cell volume.
 [[nodiscard]] double mean_cell_size(const Mesh& mesh);
 

@@ -1,7 +1,6 @@
 #include <numbers>
 
 #include "core/files.hpp"
-#include "fem/mesh/cell_values.hpp"
 #include "fem/mesh/geometry.hpp"
 #include "fem/mesh/locator.hpp"
 #include "fem/mesh/selection.hpp"
@@ -13,17 +12,7 @@ namespace {
 using namespace fem;
 using std::numbers::pi;
 
-double measure_of(const Cells& cells, const Mesh& mesh) {
-  CellValues values;
-  double sum = 0;
-  for (int c = 0; c < cells.size(); ++c) {
-    values.map(cells[c], mesh.points);
-    sum += values.weights().sum();
-  }
-  return sum;
-}
-
-double volume_of(const Mesh& mesh) { return measure_of(mesh.cells, mesh); }
+double volume_of(const Mesh& mesh) { return measure_of(mesh.cells, mesh.points); }
 
 Geometry geometry_of(const StudyFolder& part) { return {part.study.root, part.study.inputs}; }
 
@@ -65,8 +54,9 @@ TEST_P(EachCellShape, HasTheBlocksVolumeSurfaceAndGroups) {
     const Mesh& mesh = *geometry.reference(level).mesh;
     EXPECT_NEAR(volume_of(mesh), 3, 1e-10);
     EXPECT_NEAR(std::pow(mean_cell_size(mesh), 3) * mesh.cells.size(), 3, 1e-10);
-    EXPECT_NEAR(measure_of(mesh.surface, mesh), 17, 1e-10);
-    EXPECT_NEAR(measure_of(Selection(part.study.root, {}).faces(mesh, {}), mesh), 7.5, 1e-10);
+    EXPECT_NEAR(measure_of(mesh.surface, mesh.points), 17, 1e-10);
+    EXPECT_NEAR(measure_of(Selection(part.study.root, {}).faces(mesh, {}), mesh.points), 7.5,
+                1e-10);
     EXPECT_EQ(mesh.part_count, 1);
 
     const Point point(1.234, 0.567, 0.1);

@@ -1,0 +1,221 @@
+#include "fem/algebra/eigensolver.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <Eigen/LU>
+
+#include "fem/algebra/dense.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+/// Blocks are as wide as a whole number of these, to suit the vector instructions.
+constexpr int panel = 8;
+
+/// The stiffness and mass between the vectors of a small basis.
+struct Projection {
+  MatrixXd stiffness;
+  MatrixXd mass;
+
+  [[nodiscard]] Projection on(const MatrixXd& vectors) const {
+    return {vectors.transpose() * stiffness * vectors, vectors.transpose() * mass * vectors};
+  }
+};
+
+/// Combinations of `vectors` that are orthonormal in `gram`, without those lost in rounding.
+MatrixXd orthonormal(const MatrixXd& gram, const MatrixXd& vectors) {
+  if (vectors.cols() == 0) return vectors;
+  const Eigen::SelfAdjointEigenSolver<MatrixXd> parts(vectors.transpose() * gram * vectors);
+  const VectorXd& sizes = parts.eigenvalues();
+  if (!(sizes[0] > -1e-3)) throw NotPositiveDefinite();
+  const auto kept = (sizes.array() > std::max(1e-9, -10 * sizes[0])).count();
+  return vectors * parts.eigenvectors().rightCols(kept) *
+         sizes.tail(kept).cwiseSqrt().cwiseInverse().asDiagonal();
+}
+
+/// The `count` lowest modes within a basis, of unit stiffness; zero where it has too few. The
+/// first `count` vectors of the basis are never dropped in favour of the others.
+MatrixXd rayleigh_ritz(const Projection& projection, int count) {
+  const MatrixXd& gram = projection.stiffness;
+  const auto sizes = gram.diagonal().array().abs();
+  const MatrixXd unit = VectorXd((sizes > 0).select(sizes.rsqrt(), 0)).asDiagonal();
+  const MatrixXd old = orthonormal(gram, unit.leftCols(count));
+  MatrixXd fresh = unit.rightCols(gram.cols() - count);
+  fresh = orthonormal(gram, fresh - old * (old.transpose() * gram * fresh));
+  MatrixXd basis(gram.rows(), old.cols() + fresh.cols());
+  basis << old, fresh;
+
+  MatrixXd modes = MatrixXd::Zero(gram.rows(), count);
+  const auto found = std::min<Eigen::Index>(count, basis.cols());
+  if (found == 0) return modes;
+  const Eigen::SelfAdjointEigenSolver<MatrixXd> flexibility(basis.transpose() * projection.mass *
+                                                            basis);
+  modes.leftCols(found) = basis * flexibility.eigenvectors().rightCols(found).rowwise().reverse();
+  return modes;
+}
+
+VectorXd column_products(const Vectors& a, const Vectors& b, const Partition& partition) {
+  Eigen::RowVectorXd sums = Eigen::RowVectorXd::Zero(a.cols());
+  for (Eigen::Index row = 0; row < a.rows(); ++row) sums += a.row(row).cwiseProduct(b.row(row));
+  return partition.sum(sums);
+}
+
+/// The basis is [X P W]: the current modes, their last steps, and their corrections. Leading panels
+/// of X that have converged stay in the basis, but get no more steps or corrections.
+class BlockIteration {
+ public:
+  BlockIteration(Solver& solver, const Mass& mass, const Vectors& rigid, int count)
+      : solver_(solver),
+        mass_(mass),
+        partition_(solver.matrix().partition()),
+        rigid_(rigid),
+        count_(count),
+        width_((count + 2 + count / 5 + panel - 1) / panel * panel) {
+    mass.multiply(rigid, rigid_loads_);
+    if (rigid.cols() > 0)
+      rigid_loads_ *= -MatrixXd(inner_products(rigid, rigid_loads_, partition_)).inverse();
+  }
+
+  Modes run(const Vectors& guess) {
+    start(guess);
+    for (int iteration = 1;; ++iteration) {
+      const VectorXd errors = correct();
+      if (getenv("TRACE"))
+        fmt::print(stderr, "{} {:.1e} {:.1e} {:.1e} {:.1e}\n", iteration, errors[0],
+                   errors.head(count_).maxCoeff(), errors[count_],
+                   std::sqrt(eigenvalues_[0]) / 6.283185307);
+      int converged = 0;
+      while (converged < count_ && errors[converged] < solver_.options().tolerance) ++converged;
+      // The first spare vector began at random. Once it has settled, no lower mode is left unfound.
+      if (converged == count_ && errors[count_] < 1e-2) return finish(iteration);
+      advance(std::max(locked_, converged / panel * panel));
+      solver_.persist(iteration);
+    }
+  }
+
+ private:
+  void remove_rigid_motion(Vectors& vectors) const {
+    if (rigid_.cols() > 0)
+      combine(rigid_, inner_products(rigid_loads_, vectors, partition_), vectors, 1);
+  }
+
+  void multiply(const Vectors& vectors) {
+    solver_.matrix().multiply(vectors, forces_);
+    mass_.multiply(vectors, momenta_);
+  }
+
+  void start(const Vectors& guess) {
+    Vectors noise = partition_.noise(width_);
+    remove_rigid_motion(noise);
+    mass_.multiply(noise, momenta_);
+    momenta_ /= std::sqrt(partition_.sum(momenta_.squaredNorm()));
+    solver_.apply(momenta_, x_);
+    x_.leftCols(guess.cols()) = guess;
+    remove_rigid_motion(x_);
+    multiply(x_);
+    const Projection first{inner_products(x_, forces_, partition_),
+                           inner_products(x_, momenta_, partition_)};
+    const MatrixXd modes = rayleigh_ritz(first, width_);
+    projection_ = first.on(modes);
+    combine(x_, Vectors(modes), noise);
+    x_.swap(noise);
+    p_.resize(x_.rows(), 0);
+    eigenvalues_.resize(width_);
+  }
+
+  /// Sets W to the preconditioned residuals, and returns the error that each leaves in its
+  /// eigenvalue.
+  VectorXd correct() {
+    const int active = width_ - locked_;
+    if (locked_ > 0) w_ = x_.rightCols(active);
+    const Vectors& modes = locked_ > 0 ? w_ : x_;
+    multiply(modes);
+    refresh(locked_, {&x_, &p_});
+    const VectorXd stiffness = projection_.stiffness.diagonal().segment(locked_, active);
+    const VectorXd mass = projection_.mass.diagonal().segment(locked_, active);
+    eigenvalues_.tail(active) = (mass.array() > 0).select(stiffness.cwiseQuotient(mass), 0);
+    forces_ -= momenta_ * eigenvalues_.tail(active).asDiagonal();
+
+    solver_.apply(forces_, w_);
+    remove_rigid_motion(w_);
+    VectorXd errors = VectorXd::Zero(width_);
+    errors.tail(active) = column_products(forces_, w_, partition_).cwiseAbs();
+    return errors;
+  }
+
+  /// Enters the products of the basis with the vectors last multiplied, which start at `column`.
+  void refresh(Eigen::Index column, std::initializer_list<const Vectors*> basis) {
+    const auto enter = [&](MatrixXd& gram, const Vectors& products) {
+      Eigen::Index row = 0;
+      for (const auto* vectors : basis) {
+        const MatrixXd block = inner_products(*vectors, products, partition_);
+        gram.block(row, column, block.rows(), block.cols()) = block;
+        gram.block(column, row, block.cols(), block.rows()) = block.transpose();
+        row += block.rows();
+      }
+    };
+    enter(projection_.stiffness, forces_);
+    enter(projection_.mass, momenta_);
+  }
+
+  void advance(int locked) {
+    const auto known = x_.cols() + p_.cols();
+    const auto size = known + w_.cols();
+    projection_.stiffness.conservativeResize(size, size);
+    projection_.mass.conservativeResize(size, size);
+    multiply(w_);
+    refresh(known, {&x_, &p_, &w_});
+
+    locked_ = locked;
+    const int active = width_ - locked_;
+    const Vectors modes = rayleigh_ritz(projection_, width_);
+    MatrixXd next(size, width_ + active);
+    next << modes, modes.rightCols(active);
+    next.topRightCorner(width_, active).setZero();
+    projection_ = projection_.on(next);
+
+    Vectors& steps = forces_;
+    steps.resize(x_.rows(), width_);
+    combine(w_, modes.bottomRows(w_.cols()), steps);
+    combine(p_, modes.middleRows(width_, p_.cols()), steps, 1);
+    p_ = steps.rightCols(active);
+    combine(x_, modes.topRows(width_), steps, 1);
+    x_.swap(steps);
+  }
+
+  [[nodiscard]] Modes finish(int iterations) const {
+    const VectorXd mass = projection_.mass.diagonal().head(count_);
+    if (const auto found = (mass.array() > 0).count(); found < count_)
+      throw WorkError("the mesh has only {} elastic modes, and {} are needed. Use a finer mesh.",
+                      found, count_);
+    return {projection_.stiffness.diagonal().head(count_).cwiseQuotient(mass),
+            x_.leftCols(count_) * mass.cwiseSqrt().cwiseInverse().asDiagonal(), iterations};
+  }
+
+  Solver& solver_;
+  const Mass& mass_;
+  const Partition& partition_;
+  const Vectors& rigid_;
+  Vectors rigid_loads_;  ///< Scaled so that their products with a vector cancel its rigid motion.
+  int count_;
+  int width_;
+  int locked_ = 0;
+  Vectors x_;
+  Vectors p_;
+  Vectors w_;
+  Vectors forces_;   ///< The stiffness times the vectors last multiplied.
+  Vectors momenta_;  ///< The mass times them.
+  Projection projection_;
+  VectorXd eigenvalues_;
+};
+
+}  // namespace
+
+Modes lowest_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int count,
+                   const Vectors& guess) {
+  return BlockIteration(solver, mass, rigid, count).run(guess);
+}
+
+}  // namespace fieldcast::fem

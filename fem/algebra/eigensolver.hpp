@@ -1,0 +1,25 @@
+#pragma once
+
+#include "fem/algebra/solver.hpp"
+
+namespace fieldcast::fem {
+
+struct Modes {
+  Eigen::VectorXd eigenvalues;  ///< Squared angular frequencies, ascending.
+  Vectors shapes;               ///< This rank's rows, of unit modal mass.
+  int iterations = 0;
+};
+
+/// The lowest `count` elastic modes of the solver's matrix and `mass`, by the locally optimal block
+/// preconditioned conjugate gradient method (Knyazev's LOBPCG). A block finds every member of an
+/// equal pair. `rigid` are the motions without stiffness, which are kept out. `guess` holds up to
+/// `count` approximate shapes. Collective.
+[[nodiscard]] Modes lowest_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int count,
+                                 const Vectors& guess);
+
+/// Approximations to the lowest modes: those of the coarse space, with lumped masses, from SLEPc's
+/// Krylov-Schur method. There may be fewer than `count`. Collective.
+[[nodiscard]] Vectors coarse_modes(Solver& solver, const Mass& mass,
+                                   const Eigen::MatrixXd& free_motions, int count);
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "fem/algebra/block_matrix.hpp"
+#include "fem/algebra/halo.hpp"
+#include "fem/algebra/lanes.hpp"
+
+namespace fieldcast::fem {
+
+/// A matrix whose rows are shared among ranks, ready to multiply. All calls are collective.
+class Operator {
+ public:
+  /// `rows` are this rank's, with columns in global numbers.
+  Operator(BlockMatrix rows, const Partition& columns)
+      : rows_(std::move(rows)), columns_(columns), halo_(rows_.pattern, columns) {}
+
+  [[nodiscard]] const BlockMatrix& rows() const { return rows_; }
+  [[nodiscard]] const Partition& partition() const { return columns_; }
+
+  void multiply(const Vectors& x, Vectors& result) const;
+
+  /// Multiplies `x` by the matrix that has this pattern but the given `entries`, which are blocks
+  /// or scalars, and hands each node's rows to `take(node, first_column, NodeValues)` while they
+  /// are still in registers.
+  template <typename Scalar, typename Entry>
+  void stream(const std::vector<Entry>& entries, const VectorsOf<Scalar>& x,
+              const auto& take) const {
+    const auto fetched = halo_.fetch(x);
+    const int* starts = rows_.pattern.starts.data();
+    const int* columns = halo_.local_columns().data();
+    const int owned = columns_.owned();
+    const Eigen::Index stride = x.cols();
+    for_each_run(stride, [&](auto width, int column) {
+      using Values = NodeValues<Scalar, width>;
+      const Scalar* own = x.data() + column;
+      const Scalar* other = fetched.data() + column;
+      for (int row = 0; row < rows_.rows(); ++row) {
+        Values sum{};
+        for (int k = starts[row]; k < starts[row + 1]; ++k) {
+          __builtin_prefetch(reinterpret_cast<const char*>(&entries[k]) + prefetch_bytes);
+          const int node = columns[k];
+          const Scalar* values =
+              node < owned ? own + 3 * stride * node : other + 3 * stride * (node - owned);
+          sum.add(entries[k], Values::load(values, stride));
+        }
+        take(row, column, sum);
+      }
+    });
+  }
+
+ private:
+  static constexpr int prefetch_bytes = 3072;
+
+  BlockMatrix rows_;
+  Partition columns_;
+  Halo halo_;
+};
+
+/// A mass matrix: mostly one number for each pair of nodes, on the pattern of a stiffness matrix.
+class Mass {
+ public:
+  /// `stiffness` must outlive this. `blocks` are the few entries that are not multiples of
+  /// identity.
+  Mass(const Operator& stiffness, std::vector<double> scalars, BlockMatrix blocks)
+      : stiffness_(&stiffness),
+        scalars_(std::move(scalars)),
+        blocks_(std::move(blocks), stiffness.partition()) {}
+
+  void multiply(const Vectors& x, Vectors& result) const;
+
+  /// The rows of the stiffness plus `factor` × this.
+  [[nodiscard]] BlockMatrix added_to_stiffness(double factor) const;
+
+  /// This rank's share of the diagonal.
+  [[nodiscard]] Vectors diagonal() const;
+
+ private:
+  const Operator* stiffness_;
+  std::vector<double> scalars_;
+  Operator blocks_;
+};
+
+}  // namespace fieldcast::fem

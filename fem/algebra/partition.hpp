@@ -1,0 +1,61 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <Eigen/Core>
+#include <span>
+#include <vector>
+
+namespace fieldcast::fem {
+
+/// Several vectors side by side, with three rows for each node. Row-major, so that one pass over a
+/// sparse matrix serves them all.
+template <typename Scalar>
+using VectorsOf = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Vectors = VectorsOf<double>;
+
+/// Which run of numbered items, such as nodes, each rank owns.
+class Partition {
+ public:
+  /// Shares `count` items evenly.
+  Partition(MPI_Comm comm, int count);
+  /// The partition that this one gives a sorted subset of its items.
+  [[nodiscard]] Partition of_subset(std::span<const int> subset) const;
+
+  [[nodiscard]] MPI_Comm comm() const { return comm_; }
+  [[nodiscard]] int ranks() const { return static_cast<int>(starts_.size()) - 1; }
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int count() const { return starts_.back(); }
+  [[nodiscard]] int first() const { return starts_[rank_]; }
+  [[nodiscard]] int last() const { return starts_[rank_ + 1]; }  ///< One beyond.
+  [[nodiscard]] int owned() const { return last() - first(); }
+  [[nodiscard]] bool owns(int item) const { return item >= first() && item < last(); }
+  [[nodiscard]] int owner(int item) const;
+
+  /// This rank's rows of vectors that are whole on every rank.
+  [[nodiscard]] Vectors share_of(const Vectors& whole) const {
+    return whole.middleRows(3 * first(), 3 * owned());
+  }
+  /// The whole vectors, on every rank. Collective.
+  [[nodiscard]] Vectors gather(const Vectors& share) const;
+
+  /// Sums over the ranks. Collective.
+  [[nodiscard]] double sum(double value) const;
+  template <typename Derived>
+  [[nodiscard]] typename Derived::PlainObject sum(const Eigen::DenseBase<Derived>& values) const {
+    typename Derived::PlainObject total = values;
+    sum_in_place({total.data(), static_cast<std::size_t>(total.size())});
+    return total;
+  }
+  void sum_in_place(std::span<double> values) const;
+
+  /// This rank's rows of fixed pseudo-random vectors, the same however they are shared.
+  [[nodiscard]] Vectors noise(int columns) const;
+
+ private:
+  MPI_Comm comm_;
+  int rank_ = 0;
+  std::vector<int> starts_;
+};
+
+}  // namespace fieldcast::fem

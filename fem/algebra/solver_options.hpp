@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+namespace fieldcast::fem {
+
+struct SolverOptions {
+  enum class Method { automatic, direct, multigrid };
+  Method method = Method::automatic;
+  /// Relative: of a displacement in the energy norm, or of an eigenvalue.
+  double tolerance = 1e-8;
+  std::string petsc_options;
+};
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,183 @@
+#include "fem/solid/assembly.hpp"
+
+#include <algorithm>
+
+#include "fem/solid/elastic_cell.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+/// Adds matrices between nodes to this rank's rows of the matrices between unknowns.
+class Assembler {
+ public:
+  Assembler(const Solid& solid, const Graph& cell_triples, bool with_mass)
+      : unknowns_(solid.unknowns), partition_(solid.partition), position_(partition_.count()) {
+    stiffness.pattern =
+        neighbours(cell_triples, partition_.count(), partition_.first(), partition_.last());
+    stiffness.blocks.assign(stiffness.pattern.items.size(), Block::Zero());
+    if (!with_mass) return;
+    scalar_mass.resize(stiffness.blocks.size());
+    mass_slot_.resize(stiffness.blocks.size(), -1);
+  }
+
+  /// `stiffness_of(a, b)` is the block between two of `nodes`; `mass` may be null.
+  void add(std::span<const int> nodes, const auto& stiffness_of, const RowMatrix* mass = nullptr) {
+    const auto& to_nodes = unknowns_.to_nodes();
+    for (int a = 0; a < std::ssize(nodes); ++a) {
+      to_nodes.for_each(nodes[a], [&](int row, const Block& left) {
+        if (!select_row(row)) return;
+        const bool plain_row = unknowns_.plain(nodes[a]) >= 0;
+        for (int b = 0; b < std::ssize(nodes); ++b) {
+          const Block block = stiffness_of(a, b);
+          if (const int column = unknowns_.plain(nodes[b]); plain_row && column >= 0) {
+            stiffness.blocks[position_[column]] += block;
+            if (mass != nullptr) scalar_mass[position_[column]] += (*mass)(a, b);
+            continue;
+          }
+          to_nodes.for_each(nodes[b], [&](int column, const Block& right) {
+            stiffness.blocks[position_[column]] += left.transpose() * block * right;
+            if (mass != nullptr) mass_block(column) += (*mass)(a, b) * left.transpose() * right;
+          });
+        }
+      });
+    }
+  }
+
+  /// Adds matrices that are about `point` to a rigid body's unknowns.
+  void add(const RigidBody& body, const Point& point, const Matrix6& springs, const Matrix6& mass) {
+    const Matrix6 motion = body.at(point);
+    const Matrix6 body_springs = motion.transpose() * springs * motion;
+    const Matrix6 body_mass = motion.transpose() * mass * motion;
+    for (int i = 0; i < 2; ++i) {
+      if (!select_row(body.first_unknown + i)) continue;
+      for (int j = 0; j < 2; ++j) {
+        stiffness.blocks[position_[body.first_unknown + j]] +=
+            body_springs.block<3, 3>(3 * i, 3 * j);
+        if (!scalar_mass.empty())
+          mass_block(body.first_unknown + j) += body_mass.block<3, 3>(3 * i, 3 * j);
+      }
+    }
+  }
+
+  [[nodiscard]] BlockMatrix block_mass() const {
+    BlockMatrix result;
+    for (int row = 0; row < stiffness.rows(); ++row) {
+      for (int k = stiffness.pattern.starts[row]; k < stiffness.pattern.starts[row + 1]; ++k) {
+        if (mass_slot_[k] < 0) continue;
+        result.pattern.items.push_back(stiffness.pattern.items[k]);
+        result.blocks.push_back(mass_blocks_[mass_slot_[k]]);
+      }
+      result.pattern.end_list();
+    }
+    return result;
+  }
+
+  BlockMatrix stiffness;
+  std::vector<double> scalar_mass;
+
+ private:
+  /// Makes position_ that of each column in a row, if this rank owns it.
+  bool select_row(int row) {
+    if (!partition_.owns(row)) return false;
+    const auto& pattern = stiffness.pattern;
+    const int local = row - partition_.first();
+    for (int k = pattern.starts[local], end = pattern.starts[local + 1]; k < end; ++k)
+      position_[pattern.items[k]] = k;
+    return true;
+  }
+
+  Block& mass_block(int column) {
+    int& slot = mass_slot_[position_[column]];
+    if (slot < 0) {
+      slot = static_cast<int>(mass_blocks_.size());
+      mass_blocks_.emplace_back(Block::Zero());
+    }
+    return mass_blocks_[slot];
+  }
+
+  const Unknowns& unknowns_;
+  const Partition& partition_;
+  std::vector<int> position_;
+  std::vector<int> mass_slot_;
+  std::vector<Block> mass_blocks_;
+};
+
+/// A pressure turns with the face that it acts on. This is the symmetric part of that stiffness.
+void add_pressure_stiffness(Assembler& assembler, const Solid& solid, const Load& load) {
+  const Cells faces = load.where.faces(solid.mesh, solid.inputs);
+  CellValues values;
+  for (int f = 0; f < faces.size(); ++f) {
+    const Cell face = faces[f];
+    values.map(face, solid.mesh.points);
+    const auto pressure = solid.at_points(*load.pressure, values);
+    assembler.add(face.nodes, [&](int a, int b) {
+      Point axis = Point::Zero();
+      for (int q = 0; q < values.size(); ++q) {
+        const auto& [weight, shapes] = face.element.quadrature[q];
+        const Point skew =
+            shapes.values[a] * shapes.gradients.col(b) - shapes.values[b] * shapes.gradients.col(a);
+        axis += weight * pressure[q] / 2 * (values.jacobian(q) * Point(skew[1], -skew[0], 0));
+      }
+      return Block(cross_matrix(axis));
+    });
+  }
+}
+
+/// A force at the end of a rigid arm resists or helps its turning, as a pendulum's weight does.
+/// `forces` are those that hold the prestress.
+void add_pendulum_stiffness(Assembler& assembler, const Solid& solid, const RigidBody& body,
+                            const Vectors& forces) {
+  Matrix6 stiffness = Matrix6::Zero();
+  const auto add = [&](const Point& force, const Point& point) {
+    const Point arm = point - body.frame.origin;
+    stiffness.bottomRightCorner<3, 3>() += (force * arm.transpose() + arm * force.transpose()) / 2 -
+                                           force.dot(arm) * Eigen::Matrix3d::Identity();
+  };
+  for (const int node : body.nodes) add(forces.block<3, 1>(3 * node, 0), solid.mesh.points[node]);
+  for (const auto& attachment : body.attachments)
+    if (const auto& gravity = solid.structure.gravity)
+      add(-attachment.mass(0, 0) * (*gravity)(solid.inputs), attachment.point);
+  assembler.add(body, body.frame.origin, stiffness, Matrix6::Zero());
+}
+
+}  // namespace
+
+Matrices::Matrices(const Solid& solid, const Wanted& wanted) {
+  const Graph cell_triples = triples_of_cells(solid, false);
+  Assembler assembler(solid, cell_triples, wanted.mass);
+  ElasticCell cell(solid);
+  Vectors forces = Vectors::Zero(wanted.prestress != nullptr ? wanted.prestress->rows() : 0, 1);
+  for (int c = 0; c < cell_triples.size(); ++c) {
+    if (std::ranges::none_of(cell_triples[c],
+                             [&](int triple) { return solid.partition.owns(triple); }))
+      continue;
+    cell.move_to(c);
+    cell.integrate_stiffness();
+    assembler.add(
+        cell.cell().nodes, [&](int a, int b) { return cell.stiffness(a, b); },
+        wanted.mass ? &cell.mass() : nullptr);
+    if (wanted.prestress == nullptr) continue;
+
+    const auto stresses = cell.stresses(*wanted.prestress);
+    const auto stiffening = cell.stress_stiffness(stresses);
+    assembler.add(cell.cell().nodes,
+                  [&](int a, int b) -> Block { return stiffening(a, b) * Block::Identity(); });
+    cell.add_forces(stresses, forces);
+  }
+
+  for (const auto& body : solid.unknowns.bodies()) {
+    for (const auto& attachment : body.attachments)
+      assembler.add(body, attachment.point, attachment.stiffness, attachment.mass);
+    if (wanted.prestress != nullptr) add_pendulum_stiffness(assembler, solid, body, forces);
+  }
+  for (const auto& load : solid.structure.loads)
+    if (wanted.prestress != nullptr && load.pressure)
+      add_pressure_stiffness(assembler, solid, load);
+
+  auto block_mass = wanted.mass ? assembler.block_mass() : BlockMatrix();
+  stiffness_.emplace(std::move(assembler.stiffness), solid.partition);
+  if (wanted.mass)
+    mass_.emplace(*stiffness_, std::move(assembler.scalar_mass), std::move(block_mass));
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,111 @@
+#include "fem/solid/attachment.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+
+#include "fem/mesh/cell_values.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+const std::vector<std::string> motion_names{"x", "y", "z", "rx", "ry", "rz"};
+
+Point centroid_of(const Cells& cells, const Mesh& mesh) {
+  Point moment = Point::Zero();
+  double measure = 0;
+  CellValues values;
+  for (int c = 0; c < cells.size(); ++c) {
+    values.map(cells[c], mesh.points);
+    for (int q = 0; q < values.size(); ++q) moment += values.weight(q) * values.position(q);
+    measure += values.weights().sum();
+  }
+  return moment / measure;
+}
+
+}  // namespace
+
+std::bitset<6> read_fixed(const Setting& setting, int count) {
+  std::bitset<6> fixed;
+  for (const auto& item : setting.is_list() ? setting.list() : std::vector{setting}) {
+    const std::string text = item.text();
+    for (std::size_t i = 0; i < text.size(); ++i) {
+      if (text[i] == ' ' || text[i] == ',') continue;
+      const auto name = text[i] == 'r' ? text.substr(i++, 2) : text.substr(i, 1);
+      const auto motion = std::ranges::find(motion_names, name) - motion_names.begin();
+      if (motion >= count)
+        throw InputError(item.place(),
+                         "'{}' is not a motion that can be fixed here. Write any of {}.", name,
+                         count == 3 ? "x, y and z, as in \"xyz\"" : "x, y, z, rx, ry and rz");
+      fixed.set(motion);
+    }
+  }
+  if (fixed.none()) throw InputError(setting.place(), "fixes nothing. Name a motion, as in \"z\".");
+  return fixed;
+}
+
+Attachment::Attachment(const Section& section, std::span<const Input> inputs)
+    : place_(section.place()), on_(section, inputs) {
+  if (const auto offset = section.find("offset")) offset_ = VectorExpression(*offset, inputs);
+}
+
+Attachment Attachment::read_mass(const Section& section, std::span<const Input> inputs) {
+  Attachment result(section, inputs);
+  const Expression mass(section.at("mass"), inputs, "", non_negative);
+  for (int i = 0; i < 3; ++i) result.mass_.push_back({i, i, mass});
+  const auto inertia = section.find("inertia");
+  if (!inertia) return result;
+
+  const auto rows = inertia->list(3);
+  for (int i = 0; i < 3; ++i) {
+    const auto entry = [&](int row, int column) { return rows[row].list(3)[column]; };
+    const bool full = rows[0].is_list();
+    result.mass_.push_back(
+        {3 + i, 3 + i, Expression(full ? entry(i, i) : rows[i], inputs, "", non_negative)});
+    for (int j = 0; full && j < i; ++j) {
+      const Expression value(entry(i, j), inputs);
+      if (value(nominal_values(inputs)) != Expression(entry(j, i), inputs)(nominal_values(inputs)))
+        throw InputError(entry(i, j).place(),
+                         "differs from its mirror image. Make the tensor symmetric.");
+      result.mass_.push_back({3 + i, 3 + j, value});
+    }
+  }
+  return result;
+}
+
+Attachment Attachment::read_springs(const Section& section, std::span<const Input> inputs) {
+  Attachment result(section, inputs);
+  if (const auto fix = section.find("fix")) result.fixed_ = read_fixed(*fix, 6);
+  const auto stiffness = section.at("stiffness").section();
+  for (int i = 0; i < 6; ++i)
+    for (int j = i; j < 6; ++j)
+      if (const auto term = stiffness.find(motion_names[i] + (i == j ? "" : "_" + motion_names[j])))
+        result.stiffness_.push_back(
+            {i, j, Expression(*term, inputs, "", i == j ? non_negative : Bounds{})});
+  stiffness.reject_unknown_keys();
+  return result;
+}
+
+Matrix6 Attachment::evaluate(const std::vector<Term>& terms, std::span<const double> inputs) const {
+  Matrix6 matrix = Matrix6::Zero();
+  for (const auto& [row, column, value] : terms)
+    matrix(row, column) = matrix(column, row) = value(inputs);
+  const Eigen::VectorXd scale = matrix.diagonal().cwiseMax(1e-100).cwiseSqrt().cwiseInverse();
+  const Eigen::MatrixXd correlations = scale.asDiagonal() * matrix * scale.asDiagonal();
+  if (Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>(correlations).eigenvalues()[0] < -1e-9)
+    throw InputError(
+        place_,
+        "its coupling terms are too large: some motion would have negative "
+        "energy. Keep each below the geometric mean of the two terms that it couples.");
+  return matrix;
+}
+
+Attachment::Placed Attachment::place(const Mesh& mesh, std::span<const double> inputs) const {
+  return {place_,
+          on_.nodes(mesh, inputs),
+          centroid_of(on_.boundary(mesh, inputs), mesh) + offset_(inputs),
+          evaluate(mass_, inputs),
+          evaluate(stiffness_, inputs),
+          fixed_};
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,134 @@
+#include "fem/solid/loading.hpp"
+
+#include "fem/algebra/solver.hpp"
+#include "fem/solid/assembly.hpp"
+#include "fem/solid/elastic_cell.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+/// The widest power of two of samples over which straight lines still follow `history`.
+int widest_stride(const Eigen::ArrayXd& history, int most) {
+  const double allowed =
+      0.005 * (history - history.mean()).abs().sum() + 1e-12 * history.abs().sum();
+  for (int stride = most;; stride /= 2) {
+    double error = 0;
+    for (int i = 0; i + 1 < history.size(); ++i) {
+      const int start = i - i % stride;
+      error += std::abs(history[i] - std::lerp(history[start], history[start + stride],
+                                               static_cast<double>(i - start) / stride));
+    }
+    if (error <= allowed) return stride;
+  }
+}
+
+}  // namespace
+
+Eigen::VectorXd nodal_masses(const Solid& solid) {
+  Eigen::VectorXd masses = Eigen::VectorXd::Zero(solid.mesh.node_count());
+  CellValues values;
+  for (int c = solid.cell_share.first(); c < solid.cell_share.last(); ++c) {
+    const Cell cell = solid.mesh.cells[c];
+    values.map(cell, solid.mesh.points);
+    const Eigen::VectorXd weights =
+        values.weights().cwiseProduct(solid.at_points(*solid.material(c).density, values));
+    for (int a = 0; a < cell.element.size(); ++a)
+      masses[cell.nodes[a]] += values.shapes().col(a).dot(weights);
+  }
+  return solid.cell_share.sum(masses);
+}
+
+Vectors internal_forces(const Solid& solid, const Vectors& displacements) {
+  Vectors forces = Vectors::Zero(displacements.rows(), 1);
+  ElasticCell cell(solid);
+  for (int c = solid.cell_share.first(); c < solid.cell_share.last(); ++c) {
+    cell.move_to(c);
+    cell.add_forces(cell.stresses(displacements), forces);
+  }
+  return solid.cell_share.sum(forces);
+}
+
+Loading::Loading(const Solid& solid)
+    : solid_(solid), thermal_(Vectors::Zero(3 * solid.mesh.node_count(), 1)) {
+  for (const auto& load : solid.structure.loads)
+    patches_.push_back({load, load.cells(solid.mesh, solid.inputs)});
+  if (solid.structure.gravity) masses_ = nodal_masses(solid);
+  if (solid.structure.temperature) thermal_ = -internal_forces(solid, thermal_);
+}
+
+Vectors Loading::forces(double time) const {
+  Vectors forces = Vectors::Zero(thermal_.rows(), 1);
+  CellValues values;
+  for (const auto& [load, cells] : patches_) {
+    Point traction = Point::Zero();
+    if (load.force)
+      traction = (*load.force)(solid_.inputs, {.t = time}) / measure_of(cells, solid_.mesh.points);
+    for (int c = 0; c < cells.size(); ++c) {
+      values.map(cells[c], solid_.mesh.points);
+      const auto pressure =
+          load.pressure ? solid_.at_points(*load.pressure, values, time) : Eigen::VectorXd();
+      for (int q = 0; q < values.size(); ++q) {
+        const Point force =
+            values.weight(q) *
+            (load.pressure ? Point(traction - pressure[q] * values.normal(q)) : traction);
+        for (int a = 0; a < cells[c].element.size(); ++a)
+          forces.block<3, 1>(3 * cells[c].nodes[a], 0) += values.shapes(q)[a] * force;
+      }
+    }
+  }
+  if (const auto& gravity = solid_.structure.gravity)
+    add_weight((*gravity)(solid_.inputs, {.t = time}), forces);
+  return forces;
+}
+
+void Loading::add_weight(const Point& gravity, Vectors& forces) const {
+  for (int node = 0; node < masses_.size(); ++node)
+    forces.block<3, 1>(3 * node, 0) += masses_[node] * gravity;
+  for (const auto& body : solid_.unknowns.bodies()) {
+    Vector6 weight = Vector6::Zero();
+    for (const auto& attachment : body.attachments)
+      weight += body.frame.at(attachment.point).topRows<3>().transpose() * gravity *
+                attachment.mass(0, 0);
+    const Vector6 share = body.spread * weight;
+    for (const int node : body.nodes)
+      forces.block<3, 1>(3 * node, 0) +=
+          body.frame.at(solid_.mesh.points[node]).topRows<3>() * share;
+  }
+}
+
+Vectors Loading::loads(double time) const {
+  return solid_.partition.share_of(solid_.unknowns.loads(forces(time) + thermal_));
+}
+
+int Loading::steps_to_follow(double duration, int least) const {
+  constexpr int finest = 4096;
+  int stride = finest;
+  const auto follow = [&](const Expression& expression, const Point& point) {
+    if (!expression.uses_any("t")) return;
+    Eigen::ArrayXd history(least * finest + 1);
+    for (int i = 0; i < history.size(); ++i)
+      history[i] = expression(solid_.inputs, locals_at(point, duration * i / (least * finest)));
+    stride = widest_stride(history, stride);
+  };
+  const auto follow_each = [&](const std::optional<VectorExpression>& vector) {
+    for (int i = 0; vector && i < 3; ++i) follow(vector->components()[i], Point::Zero());
+  };
+  follow_each(solid_.structure.gravity);
+  for (const auto& [load, cells] : patches_) {
+    follow_each(load.force);
+    const int places = !load.pressure                   ? 0
+                       : load.pressure->uses_any("xyz") ? std::min(8, cells.size())
+                                                        : 1;
+    for (int i = 0; i < places; ++i)
+      follow(*load.pressure, centre_of(cells[i * cells.size() / places], solid_.mesh.points));
+  }
+  return least * (finest / stride);
+}
+
+Vectors equilibrium(const Solid& solid, const CoarseSpace& space, const Loading& loading) {
+  const Matrices matrices(solid, {});
+  Solver solver(matrices.stiffness(), space, solid.free_motions, solid.structure.solver, 1);
+  return solid.at_nodes(solver.solve(loading.loads()));
+}
+
+}  // namespace fieldcast::fem

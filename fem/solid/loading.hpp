@@ -1,0 +1,43 @@
+#pragma once
+
+#include "fem/solid/solid.hpp"
+
+namespace fieldcast::fem {
+
+/// Each node's share of the solid's own mass. Collective.
+[[nodiscard]] Eigen::VectorXd nodal_masses(const Solid& solid);
+
+/// The forces that the nodes must exert to hold the stresses of nodal `displacements`. Collective.
+[[nodiscard]] Vectors internal_forces(const Solid& solid, const Vectors& displacements);
+
+/// The loads on a solid. Making it is collective; the solid must outlive it.
+class Loading {
+ public:
+  explicit Loading(const Solid& solid);
+
+  /// Pressures, forces and weights, at every node.
+  [[nodiscard]] Vectors forces(double time = 0) const;
+  /// This rank's share of the loads on the unknowns, with those of thermal strain.
+  [[nodiscard]] Vectors loads(double time = 0) const;
+
+  /// How many even steps follow the loads' history closely, as a power of two times `least`.
+  [[nodiscard]] int steps_to_follow(double duration, int least) const;
+
+ private:
+  struct Patch {
+    const Load& load;
+    Cells cells;
+  };
+  void add_weight(const Point& gravity, Vectors& forces) const;
+
+  const Solid& solid_;
+  std::vector<Patch> patches_;
+  Eigen::VectorXd masses_;
+  Vectors thermal_;
+};
+
+/// The nodal displacements under the loads at time zero. Collective.
+[[nodiscard]] Vectors equilibrium(const Solid& solid, const CoarseSpace& space,
+                                  const Loading& loading);
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <map>
+#include <numbers>
+
+#include "fem/models.hpp"
+#include "fem/solid/structural_model.hpp"
+#include "fem/solid/vibration.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+class ModalModel : public StructuralModel {
+ public:
+  ModalModel(const Study& study, MPI_Comm comm)
+      : StructuralModel(study, comm, Structure::Time::absent,
+                        {Quantity::Kind::mass, Quantity::Kind::frequency}) {
+    const auto modes = structure_.section.find("modes");
+    const int most = modes ? static_cast<int>(modes->integer(1, mode_limit)) : mode_limit;
+    for (const auto& quantity : quantities_) {
+      if (quantity.kind != Quantity::Kind::frequency) continue;
+      const auto mode = quantity.section.at("mode");
+      tracked_.push_back(static_cast<int>(mode.integer(1, mode_limit)) - 1);
+      if (tracked_.back() >= most)
+        throw InputError(mode.place(), "is {}, but only {} modes are computed. Raise model.modes.",
+                         tracked_.back() + 1, most);
+    }
+    const int highest = tracked_.empty() ? 0 : std::ranges::max(tracked_) + 1;
+    listed_ = modes ? most : std::max(6, highest);
+    // Modes are followed together with their equals, so those must be found too.
+    computed_ = std::max(listed_, study.inputs.empty() || tracked_.empty() ? 0 : highest + 2);
+
+    structure_.require_density("a modal model");
+    check(structure_.loaded() ? restrained : "");
+    const auto solid = solid_for({structure_.nominal});
+    if (const auto there = solid->unknowns.count() - solid->free_motions.cols(); listed_ > there)
+      throw InputError(modes ? modes->place() : structure_.section.place(),
+                       "the mesh has only {} elastic modes. Ask for fewer, or use a finer mesh.",
+                       there);
+  }
+
+  Result solve(const Request& request) override {
+    const int level = request.fidelity.mesh;
+    const bool at_reference = request.inputs == structure_.nominal;
+    const bool follow = !at_reference && !tracked_.empty();
+    if (follow && !references_.contains(level))
+      static_cast<void>(solve({structure_.nominal, request.fidelity}));
+
+    const auto solid = solid_for(request);
+    if (structure_.loaded()) solid->require_restraint(restrained);
+    Result result = solid->start_result();
+    Vibration vibration(*solid, computed_);
+    const int count = std::min(computed_, vibration.most_modes());
+    Modes modes;
+    auto ranks = tracked_;
+    if (follow)
+      ranks = follow_reference(references_.at(level), *solid, vibration, modes, result);
+    else
+      modes = vibration.modes(count, {});
+    if (at_reference && !request.inputs.empty())
+      references_[level] = {modes.eigenvalues, solid->at_nodes(modes.shapes), solid->meshed.mesh};
+
+    const Eigen::VectorXd frequencies = modes.eigenvalues.cwiseSqrt() / (2 * std::numbers::pi);
+    auto rank = ranks.begin();
+    for (const auto& gauge : gauges_on(*solid))
+      result.outputs.push_back(gauge ? gauge({}) : frequencies[*rank++]);
+    const int listed = std::min(listed_, count);
+    result.lists["frequencies"] = {frequencies.begin(), frequencies.begin() + listed};
+    const Vectors shares = vibration.effective_masses(modes);
+    for (int axis = 0; axis < 3; ++axis)
+      result.lists[fmt::format("effective_mass_{}", "xyz"[axis])] = {
+          shares.col(axis).begin(), shares.col(axis).begin() + listed};
+    result.figures["rigid_modes"] = static_cast<double>(solid->free_motions.cols());
+    if (!request.fields.empty())
+      write_shapes(request.fields, *solid, modes.shapes.leftCols(listed));
+    return result;
+  }
+
+ private:
+  static constexpr int mode_limit = 500;
+  static constexpr std::string_view restrained = "Finding its prestress";
+
+  /// The modes at the nominal inputs, which give every mode its identity.
+  struct Reference {
+    Eigen::VectorXd eigenvalues;
+    Vectors nodal_shapes;
+    std::shared_ptr<const Mesh> mesh;
+  };
+
+  /// Finds `modes`, as many as it takes, and the rank among them of each tracked one.
+  std::vector<int> follow_reference(const Reference& reference, const Solid& solid,
+                                    Vibration& vibration, Modes& modes, Result& result) const {
+    const Vectors shapes = solid.unknowns.fit(
+        solid.meshed.same_cells ? reference.nodal_shapes
+                                : carry_over(reference.nodal_shapes, *reference.mesh, solid.mesh));
+    const Modes known{reference.eigenvalues, solid.partition.share_of(shapes)};
+    const int most = std::min(4 * computed_ + 16, vibration.most_modes());
+    modes = known;
+    for (int count = static_cast<int>(known.shapes.cols());; count = std::min(2 * count, most)) {
+      modes = vibration.modes(count, modes.shapes);
+      const auto followed = follow_modes(vibration.compare(known, modes), tracked_);
+      if (followed.lost && followed.beyond && count < most) continue;
+      if (followed.lost)
+        throw WorkError(
+            "mode {} cannot be followed: none of the lowest {} modes here clearly has its "
+            "shape at the nominal inputs. Narrow the inputs' ranges, or move their nominal values "
+            "nearer.",
+            *followed.lost + 1, count);
+      if (followed.loosely)
+        result.notes.emplace_back(
+            "Modes within 2% of each other at the nominal inputs have mixed "
+            "here, and were followed together, in order of frequency.");
+      return followed.modes;
+    }
+  }
+
+  static void write_shapes(const std::filesystem::path& path, const Solid& solid,
+                           const Vectors& shapes) {
+    const Vectors nodal = solid.at_nodes(shapes);
+    std::vector<Field> fields;
+    for (int j = 0; j < nodal.cols(); ++j)
+      fields.push_back(
+          {fmt::format("mode_{}", j + 1), 3, {nodal.col(j).begin(), nodal.col(j).end()}});
+    if (solid.partition.rank() == 0) write_vtu(path, solid.mesh, fields);
+  }
+
+  std::vector<int> tracked_;  ///< The reference mode of each frequency output, from zero.
+  int listed_ = 0;
+  int computed_ = 0;
+  std::map<int, Reference> references_;  ///< By mesh level.
+};
+
+}  // namespace
+
+std::unique_ptr<Model> make_modal_model(const Study& study, MPI_Comm comm) {
+  return std::make_unique<ModalModel>(study, comm);
+}
+
+}  // namespace fieldcast::fem

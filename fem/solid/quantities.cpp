@@ -1,0 +1,154 @@
+#include "fem/solid/quantities.hpp"
+
+#include <algorithm>
+
+#include "fem/solid/loading.hpp"
+#include "fem/solid/stress.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+using Kind = Quantity::Kind;
+
+struct KnownQuantity {
+  std::string name;
+  Kind kind;
+  int component;
+  std::string unit;
+};
+
+std::vector<KnownQuantity> known_quantities() {
+  std::vector<KnownQuantity> known{{"mass", Kind::mass, 0, "kg"},
+                                   {"frequency", Kind::frequency, 0, "Hz"},
+                                   {"displacement", Kind::displacement, Quantity::magnitude, "m"},
+                                   {"von_mises", Kind::stress, Quantity::magnitude, "Pa"}};
+  for (int i = 0; i < 3; ++i) {
+    const char axis = "xyz"[i];
+    const char next = "xyz"[(i + 1) % 3];
+    known.push_back({fmt::format("displacement_{}", axis), Kind::displacement, i, "m"});
+    known.push_back({fmt::format("stress_{}{}", axis, axis), Kind::stress, i, "Pa"});
+    known.push_back({fmt::format("stress_{}{}", axis, next), Kind::stress, 3 + i, "Pa"});
+    known.push_back({fmt::format("stress_{}{}", next, axis), Kind::stress, 3 + i, "Pa"});
+    known.push_back({fmt::format("reaction_{}", axis), Kind::reaction, i, "N"});
+    known.push_back({fmt::format("reaction_moment_{}", axis), Kind::reaction, 3 + i, "N m"});
+  }
+  return known;
+}
+
+double part_of(const Point& displacement, int component) {
+  return component == Quantity::magnitude ? displacement.norm() : displacement[component];
+}
+
+double stress_part(const Stress& stress, int component) {
+  return component == Quantity::magnitude ? von_mises(stress) : stress[component];
+}
+
+/// The value of the greatest size, with its sign.
+double extreme(int count, const auto& value_at) {
+  double result = 0;
+  for (int i = 0; i < count; ++i)
+    if (const double value = value_at(i); std::abs(value) > std::abs(result)) result = value;
+  return result;
+}
+
+Gauge extreme_gauge(const Quantity& quantity, const Solid& solid) {
+  return [&](const Vectors& u) {
+    const int nodes = solid.mesh.node_count();
+    if (quantity.kind == Kind::displacement)
+      return extreme(
+          nodes, [&](int node) { return part_of(u.block<3, 1>(3 * node, 0), quantity.component); });
+    const RowMatrix stresses = nodal_stresses(solid, u);
+    return extreme(nodes,
+                   [&](int node) { return stress_part(stresses.row(node), quantity.component); });
+  };
+}
+
+Gauge point_gauge(const Quantity& quantity, const Solid& solid) {
+  const auto location =
+      Locator(solid.mesh).find((*quantity.at)(solid.inputs), quantity.at->place());
+  if (quantity.kind == Kind::stress)
+    return [&, gauge = StressGauge(solid, location)](const Vectors& u) {
+      return stress_part(gauge(u), quantity.component);
+    };
+  return [&, location](const Vectors& u) {
+    const std::span displacements(reinterpret_cast<const Point*>(u.data()),
+                                  solid.mesh.points.size());
+    return part_of(interpolate(solid.mesh.cells[location.cell], location.shapes, displacements),
+                   quantity.component);
+  };
+}
+
+/// What the supports and springs exert on the body.
+Gauge reaction_gauge(const Quantity& quantity, const Solid& solid) {
+  std::vector<int> nodes;
+  if (quantity.on) {
+    nodes = quantity.on->nodes(solid.mesh, solid.inputs);
+  } else {
+    for (int node = 0; node < solid.mesh.node_count(); ++node)
+      if (solid.unknowns.plain(node) < 0) nodes.push_back(node);
+  }
+  return [&, nodes](const Vectors& u) {
+    const Vectors forces = internal_forces(solid, u) - Loading(solid).forces();
+    const Point about = quantity.at ? (*quantity.at)(solid.inputs) : Point::Zero();
+    Vector6 sum = Vector6::Zero();
+    for (const int node : nodes)
+      sum += shift(solid.mesh.points[node] - about).topRows<3>().transpose() *
+             forces.block<3, 1>(3 * node, 0);
+    return sum[quantity.component];
+  };
+}
+
+}  // namespace
+
+std::vector<Quantity> read_quantities(const Study& study, const Structure& structure,
+                                      std::initializer_list<Kind> kinds) {
+  const auto known = known_quantities();
+  std::vector<std::string> names;
+  for (const auto& entry : known)
+    if (std::ranges::count(kinds, entry.kind) > 0) names.push_back(entry.name);
+
+  std::vector<Quantity> quantities;
+  const auto outputs = study.root.find("outputs");
+  if (!outputs) return quantities;
+  for (const auto& [name, setting] : outputs->section().entries()) {
+    const auto section = setting.section();
+    const auto& entry =
+        *std::ranges::find(known, section.at("quantity").choice(names), &KnownQuantity::name);
+    auto& quantity =
+        quantities.emplace_back(Quantity{{name, entry.unit}, section, entry.kind, entry.component});
+    if (entry.kind == Kind::mass) structure.require_density("the mass output");
+    if (entry.kind == Kind::displacement || entry.kind == Kind::stress)
+      if (const auto at = section.find("at")) quantity.at.emplace(*at, study.inputs);
+    if (entry.kind != Kind::reaction) continue;
+    if (section.find("on") || section.find("where")) quantity.on.emplace(section, study.inputs);
+    if (const auto about = entry.component >= 3 ? section.find("about") : std::nullopt)
+      quantity.at.emplace(*about, study.inputs);
+  }
+  return quantities;
+}
+
+std::vector<Output> outputs_of(std::span<const Quantity> quantities) {
+  std::vector<Output> outputs;
+  for (const auto& quantity : quantities) outputs.push_back(quantity.output);
+  return outputs;
+}
+
+Gauge make_gauge(const Quantity& quantity, const Solid& solid) {
+  if (quantity.kind == Kind::mass)
+    return [mass = nodal_masses(solid).sum()](const Vectors&) { return mass; };
+  if (quantity.kind == Kind::reaction) return reaction_gauge(quantity, solid);
+  return quantity.at ? point_gauge(quantity, solid) : extreme_gauge(quantity, solid);
+}
+
+std::vector<Field> fields_of(const Solid& solid, const Vectors& displacements) {
+  const RowMatrix stresses = nodal_stresses(solid, displacements);
+  std::vector<Field> fields{
+      {"displacement", 3, {displacements.data(), displacements.data() + displacements.size()}},
+      {"stress", 6, {stresses.data(), stresses.data() + stresses.size()}},
+      {"von_mises", 1, {}}};
+  for (int node = 0; node < stresses.rows(); ++node)
+    fields[2].values.push_back(von_mises(stresses.row(node)));
+  return fields;
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,118 @@
+#include "fem/solid/solid.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "fem/mesh/disjoint_sets.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+Frame frame_of_mesh(const Mesh& mesh) {
+  std::vector<int> nodes(mesh.points.size());
+  std::iota(nodes.begin(), nodes.end(), 0);
+  return frame_of(nodes, mesh.points);
+}
+
+/// For each node, its part. Parts that a rigid body joins count as one.
+std::vector<int> parts_of_nodes(const Mesh& mesh, const Unknowns& unknowns) {
+  std::vector<int> part(mesh.points.size());
+  for (int c = 0; c < mesh.cells.size(); ++c)
+    for (const int node : mesh.cells[c].nodes) part[node] = mesh.part_of_cell[c];
+  DisjointSets joined(mesh.part_count);
+  for (const auto& body : unknowns.bodies())
+    for (const int node : body.nodes) joined.join(part[node], part[body.nodes[0]]);
+  const auto labels = joined.labels();
+  for (int& label : part) label = labels[label];
+  return part;
+}
+
+/// Of a solid in one part. In one of several, each must be held by itself.
+Eigen::MatrixXd find_free_motions(const Solid& solid) {
+  const auto& mesh = solid.mesh;
+  const auto part = parts_of_nodes(mesh, solid.unknowns);
+  std::vector<Conditions> held(1 + std::ranges::max(part));
+  for (int node = 0; node < mesh.node_count(); ++node)
+    for (int i = 0; i < 3; ++i)
+      if (solid.unknowns.fixed(node)[i])
+        held[part[node]].add(solid.frame.at(mesh.points[node]).row(i));
+  for (const auto& body : solid.unknowns.bodies()) {
+    for (const auto& attachment : body.attachments) {
+      const Matrix6 motion = solid.frame.at(attachment.point);
+      for (int i = 0; i < 6; ++i)
+        held[part[body.nodes[0]]].add(attachment.fixed[i] ? motion.row(i).eval()
+                                                          : attachment.stiffness.row(i) * motion);
+    }
+  }
+  for (int p = 0; held.size() > 1 && p < std::ssize(held); ++p)
+    if (const auto free = held[p].free_motions(); free.cols() > 0)
+      throw InputError(
+          solid.structure.section.at("geometry").place(),
+          "the body is in {} unconnected parts, and the one at {} m is free to {}. Make "
+          "them share faces (BooleanFragments or Coherence in a .geo), or support each.",
+          held.size(), to_text(mesh.points[std::ranges::find(part, p) - part.begin()]),
+          describe_motions(free));
+  return held[0].free_motions();
+}
+
+}  // namespace
+
+Solid::Solid(const Structure& structure, const Request& request, MPI_Comm comm)
+    : structure(structure),
+      inputs(request.inputs),
+      meshed(structure.geometry.at(inputs, request.fidelity.mesh)),
+      mesh(*meshed.mesh),
+      material_of_cell(assign_materials(mesh, structure.regions, structure.section.place())),
+      unknowns(structure, mesh, inputs),
+      partition(comm, unknowns.triples()),
+      cell_share(comm, mesh.cells.size()),
+      frame(frame_of_mesh(mesh)),
+      free_motions(find_free_motions(*this)) {}
+
+Eigen::VectorXd Solid::at_points(const Expression& expression, const CellValues& values,
+                                 double time) const {
+  if (!expression.uses_any("xyz"))
+    return Eigen::VectorXd::Constant(values.size(), expression(inputs, {.t = time}));
+  Eigen::VectorXd result(values.size());
+  for (int q = 0; q < values.size(); ++q)
+    result[q] = expression(inputs, locals_at(values.position(q), time));
+  return result;
+}
+
+Vectors Solid::rigid_motions() const {
+  Vectors motions(3 * mesh.node_count(), 6);
+  for (int node = 0; node < mesh.node_count(); ++node)
+    motions.middleRows<3>(3 * node) = frame.at(mesh.points[node]).topRows<3>();
+  return unknowns.fit(motions);
+}
+
+void Solid::require_restraint(std::string_view user) const {
+  if (free_motions.cols() > 0)
+    throw InputError(structure.section.place(),
+                     "the body is unrestrained: it is free to {}. {} needs "
+                     "that motion stopped, so add [[model.supports]] or [[model.springs]].",
+                     describe_motions(free_motions), user);
+}
+
+Result Solid::start_result() const {
+  Result result{
+      .unknowns = unknowns.count(), .cell_size = mean_cell_size(mesh), .notes = meshed.notes};
+  if (mesh.part_count > 1)
+    result.notes.push_back(
+        fmt::format("The body is in {} unconnected parts, which share no faces.", mesh.part_count));
+  return result;
+}
+
+Graph triples_of_cells(const Solid& solid, bool corners_only) {
+  Graph triples;
+  for (int c = 0; c < solid.mesh.cells.size(); ++c) {
+    const Cell cell = solid.mesh.cells[c];
+    for (const int node : corners_only ? cell.corners() : cell.nodes)
+      for (const int triple : solid.unknowns.to_nodes().pattern[node])
+        triples.items.push_back(triple);
+    triples.end_list();
+  }
+  return triples;
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/model.hpp"
+#include "fem/algebra/coarse_space.hpp"
+#include "fem/mesh/cell_values.hpp"
+#include "fem/solid/unknowns.hpp"
+
+namespace fieldcast::fem {
+
+/// A structure at one set of inputs, on one mesh. Making it finds whatever is wrong with its
+/// supports, materials and parts. The structure must outlive it.
+struct Solid {
+  Solid(const Structure& structure, const Request& request, MPI_Comm comm);
+
+  [[nodiscard]] const Material& material(int cell) const {
+    return structure.materials[material_of_cell[cell]];
+  }
+  /// An expression of position, at each quadrature point.
+  [[nodiscard]] Eigen::VectorXd at_points(const Expression& expression, const CellValues& values,
+                                          double time = 0) const;
+
+  /// The six rigid motions as unknowns, whole on every rank.
+  [[nodiscard]] Vectors rigid_motions() const;
+  /// The displacements of all nodes, from this rank's share of the unknowns. Collective.
+  [[nodiscard]] Vectors at_nodes(const Vectors& share) const {
+    return unknowns.to_nodes() * partition.gather(share);
+  }
+
+  /// Throws InputError, naming the motion, if the supports leave one free. `user` is what needs
+  /// them.
+  void require_restraint(std::string_view user) const;
+
+  /// A result with all that is known before solving.
+  [[nodiscard]] Result start_result() const;
+
+  const Structure& structure;
+  std::vector<double> inputs;
+  Meshed meshed;
+  const Mesh& mesh;
+  std::vector<int> material_of_cell;
+  Unknowns unknowns;
+  Partition partition;   ///< Of the unknowns' triples.
+  Partition cell_share;  ///< Of the cells.
+  Frame frame;
+  Eigen::MatrixXd free_motions;  ///< The frame's motions that nothing resists, as columns.
+};
+
+/// The solid's linear displacements, for its solvers.
+[[nodiscard]] CoarseSpace coarse_space_of(const Solid& solid);
+
+/// The triples of unknowns that move each cell's nodes, or only its corners.
+[[nodiscard]] Graph triples_of_cells(const Solid& solid, bool corners_only);
+
+}  // namespace fieldcast::fem

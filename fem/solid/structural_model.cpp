@@ -1,0 +1,63 @@
+#include "fem/solid/structural_model.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "fem/session.hpp"
+
+namespace fieldcast::fem {
+
+Json StructuralModel::provenance() const {
+  constexpr std::array methods{"automatic", "direct", "multigrid"};
+  const auto& solver = structure_.solver;
+  return {{"solver", solver_provenance()},
+          {"mesh", structure_.geometry.provenance()},
+          {"settings",
+           {{"method", methods[static_cast<int>(solver.method)]},
+            {"tolerance", solver.tolerance},
+            {"petsc_options", solver.petsc_options}}}};
+}
+
+void StructuralModel::check(std::string_view restrained) const {
+  // A misspelt key would otherwise show as some other fault, and only after meshing.
+  static_cast<void>(structure_.section.find("type"));
+  structure_.section.reject_unknown_keys();
+  for (const auto& quantity : quantities_) quantity.section.reject_unknown_keys();
+
+  const auto solid = solid_for({structure_.nominal});
+  const Mesh& mesh = solid->mesh;
+  if (!restrained.empty()) solid->require_restraint(restrained);
+  for (const auto& load : structure_.loads) static_cast<void>(load.cells(mesh, solid->inputs));
+  for (const auto& quantity : quantities_)
+    if (quantity.at || quantity.on) static_cast<void>(make_gauge(quantity, *solid));
+
+  CellValues values;
+  for (int c = 0; c < mesh.cells.size(); ++c) {
+    const auto& material = solid->material(c);
+    for (const auto* property : {&material.youngs_modulus, &material.poisson_ratio,
+                                 material.density ? &*material.density : nullptr}) {
+      if (property == nullptr || !property->uses_any("xyz")) continue;
+      values.map(mesh.cells[c], mesh.points);
+      static_cast<void>(solid->at_points(*property, values));
+    }
+  }
+}
+
+std::shared_ptr<const Solid> StructuralModel::solid_for(const Request& request) const {
+  if (!last_solid_ || last_solid_->inputs != request.inputs ||
+      last_level_ != request.fidelity.mesh) {
+    last_solid_.reset();
+    last_solid_ = std::make_shared<const Solid>(structure_, request, comm_);
+    last_level_ = request.fidelity.mesh;
+  }
+  return last_solid_;
+}
+
+std::vector<Gauge> StructuralModel::gauges_on(const Solid& solid) const {
+  std::vector<Gauge> gauges;
+  for (const auto& quantity : quantities_)
+    gauges.push_back(quantity.kind == Quantity::Kind::frequency ? Gauge()
+                                                                : make_gauge(quantity, solid));
+  return gauges;
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "fem/solid/quantities.hpp"
+
+namespace fieldcast::fem {
+
+/// What the static, modal and dynamic models have in common.
+class StructuralModel : public Model {
+ public:
+  [[nodiscard]] std::vector<Output> outputs() const override { return outputs_of(quantities_); }
+  [[nodiscard]] Json provenance() const override;
+
+ protected:
+  StructuralModel(const Study& study, MPI_Comm comm, Structure::Time time,
+                  std::initializer_list<Quantity::Kind> kinds)
+      : comm_(comm),
+        structure_(study, time),
+        quantities_(read_quantities(study, structure_, kinds)) {}
+
+  /// Checks all that can be checked without solving, once every key has been read. If `restrained`
+  /// is not empty, it names what needs the body held.
+  void check(std::string_view restrained) const;
+
+  /// The solid of a request. The last one is kept, since the first request is often the one
+  /// checked.
+  [[nodiscard]] std::shared_ptr<const Solid> solid_for(const Request& request) const;
+
+  /// Of every quantity but the frequencies.
+  [[nodiscard]] std::vector<Gauge> gauges_on(const Solid& solid) const;
+
+  MPI_Comm comm_;
+  Structure structure_;
+  std::vector<Quantity> quantities_;
+
+ private:
+  mutable std::shared_ptr<const Solid> last_solid_;
+  mutable int last_level_ = 0;
+};
+
+}  // namespace fieldcast::fem

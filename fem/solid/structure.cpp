@@ -1,0 +1,83 @@
+#include "fem/solid/structure.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+Material read_elastic_material(const Section& section, std::span<const Input> inputs) {
+  Material material{
+      section.place(), Expression(section.at("youngs_modulus"), inputs, "xyz", positive),
+      Expression(section.at("poisson_ratio"), inputs, "xyz", {.low = -1, .high = 0.5})};
+  if (const auto density = section.find("density"))
+    material.density.emplace(*density, inputs, "xyz", positive);
+  if (const auto expansion = section.find("thermal_expansion"))
+    material.thermal_expansion.emplace(*expansion, inputs, "xyz");
+  // So that one description of a material serves every kind of model.
+  for (const auto* key : {"conductivity", "specific_heat"}) static_cast<void>(section.find(key));
+  return material;
+}
+
+Load read_load(const Section& section, std::span<const Input> inputs, const std::string& time) {
+  Load load{Selection(section, inputs)};
+  if (const auto pressure = section.find("pressure"))
+    load.pressure.emplace(*pressure, inputs, "xyz" + time);
+  if (const auto force = section.find("force")) load.force.emplace(*force, inputs, time);
+  section.reject_unknown_keys();
+  if (!load.pressure && !load.force)
+    throw InputError(section.place(), "has no size. Add pressure = P or force = [x, y, z].");
+  return load;
+}
+
+SolverOptions read_solver_options(const Section& section) {
+  SolverOptions options;
+  if (const auto method = section.find("method")) {
+    const auto name = method->choice({"automatic", "direct", "multigrid"});
+    if (name == "direct") options.method = SolverOptions::Method::direct;
+    if (name == "multigrid") options.method = SolverOptions::Method::multigrid;
+  }
+  if (const auto tolerance = section.find("tolerance"))
+    options.tolerance = Expression(*tolerance, {}, "", {1e-12, 1e-3, true})({});
+  if (const auto petsc = section.find("petsc_options")) options.petsc_options = petsc->text();
+  return options;
+}
+
+}  // namespace
+
+Structure::Structure(const Study& study, Time time)
+    : section(study.root.at("model").section()),
+      nominal(nominal_values(study.inputs)),
+      geometry(section, study.inputs) {
+  const auto& inputs = study.inputs;
+  const std::string t = time == Time::present ? "t" : "";
+  static_cast<void>(section.at("materials"));
+  for (const auto& entry : section.sections("materials")) {
+    regions.emplace_back(entry);
+    materials.push_back(read_elastic_material(entry, inputs));
+  }
+  for (const auto& entry : section.sections("supports"))
+    supports.push_back({Selection(entry, inputs), read_fixed(entry.at("fix"), 3)});
+  for (const auto& entry : section.sections("masses"))
+    attachments.push_back(Attachment::read_mass(entry, inputs));
+  for (const auto& entry : section.sections("springs"))
+    attachments.push_back(Attachment::read_springs(entry, inputs));
+  for (const auto& entry : section.sections("loads")) loads.push_back(read_load(entry, inputs, t));
+  if (const auto setting = section.find("solver")) solver = read_solver_options(setting->section());
+  if (const auto setting = section.find("gravity")) gravity.emplace(*setting, inputs, t);
+  if (const auto setting = section.find("temperature"))
+    temperature.emplace(*setting, inputs, "xyz");
+
+  if (gravity) require_density("gravity");
+  for (const auto& material : materials)
+    if (temperature && !material.thermal_expansion)
+      throw InputError(material.place,
+                       "'thermal_expansion' is missing, and model.temperature needs it. Add it.");
+}
+
+void Structure::require_density(std::string_view user) const {
+  for (const auto& entry : section.sections("materials")) {
+    if (entry.find("density")) continue;
+    entry.reject_unknown_keys();
+    throw InputError(entry.place(), "'density' is missing, and {} needs it. Add it.", user);
+  }
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "core/study.hpp"
+#include "fem/algebra/solver_options.hpp"
+#include "fem/mesh/geometry.hpp"
+#include "fem/solid/attachment.hpp"
+
+namespace fieldcast::fem {
+
+/// Isotropic and linear elastic. Each property may vary with position.
+struct Material {
+  Place place;
+  Expression youngs_modulus;
+  Expression poisson_ratio;
+  std::optional<Expression> density;
+  std::optional<Expression> thermal_expansion;
+};
+
+struct Support {
+  Selection where;
+  std::bitset<6> fixed;
+};
+
+/// A pressure, or a total force spread evenly.
+struct Load {
+  Selection where;
+  std::optional<Expression> pressure;
+  std::optional<VectorExpression> force;
+
+  [[nodiscard]] Cells cells(const Mesh& mesh, std::span<const double> inputs) const {
+    return pressure ? where.faces(mesh, inputs) : where.boundary(mesh, inputs);
+  }
+};
+
+/// What the structural models share of a study's `[model]`.
+struct Structure {
+  enum class Time { absent, present };
+  Structure(const Study& study, Time time);
+
+  /// Throws InputError unless every material has a density. `user` is what needs it.
+  void require_density(std::string_view user) const;
+  [[nodiscard]] bool loaded() const { return !loads.empty() || gravity || temperature; }
+
+  Section section;
+  std::vector<double> nominal;
+  Geometry geometry;
+  std::vector<Region> regions;  ///< One for each material.
+  std::vector<Material> materials;
+  std::vector<Support> supports;
+  std::vector<Attachment> attachments;
+  std::vector<Load> loads;
+  std::optional<VectorExpression> gravity;
+  std::optional<Expression> temperature;  ///< The rise above the stress-free state.
+  SolverOptions solver;
+};
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,194 @@
+#include "fem/solid/transient.hpp"
+
+#include "core/random.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+using Statistic = Reading::Statistic;
+
+constexpr int frames = 100;
+constexpr int sampled_nodes = 32;
+constexpr double most_steps = 1e7;
+constexpr int most_chosen_steps = frames << 12;
+
+/// Richardson's estimate of the error of the finer of two passes, relative to the largest change.
+double step_error(const std::vector<double>& coarse, const std::vector<double>& fine) {
+  double difference = 0;
+  double change = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < fine.size(); ++i) {
+    difference = std::max(difference, std::abs(fine[i] - coarse[i]));
+    change = std::max(change, std::abs(fine[i] - fine[i % (3 * sampled_nodes)]));
+    size = std::max(size, std::abs(fine[i]));
+  }
+  return difference == 0 ? 0 : difference / 3 / std::max(change, 1e-4 * size);
+}
+
+int checked_steps(double steps) {
+  if (steps > most_steps)
+    throw WorkError(
+        "the run would take {:.3g} time steps, and the limit is {:g}. Raise time_step, or shorten "
+        "the duration.",
+        steps, most_steps);
+  return std::max(1, static_cast<int>(std::ceil(steps - 1e-6)));
+}
+
+}  // namespace
+
+Transient::Transient(const Solid& solid, const Settings& settings,
+                     std::span<const Reading> readings, Checkpoint& checkpoint)
+    : solid_(solid),
+      settings_(settings),
+      readings_(readings),
+      checkpoint_(checkpoint),
+      space_(coarse_space_of(solid)),
+      loading_(solid),
+      load_steps_(loading_.steps_to_follow(settings.duration, frames)),
+      start_(Vectors::Zero(3 * solid.partition.owned(), 1)) {
+  const Vectors stressed = settings.prestress ? equilibrium(solid, space_, loading_) : Vectors();
+  matrices_.emplace(
+      solid, Matrices::Wanted{.mass = true, .prestress = settings.prestress ? &stressed : nullptr});
+  if (!settings.settled && !settings.prestress) return;
+  // This also finds a prestress that buckles the body, which stepping alone would not.
+  Solver solver(matrices_->stiffness(), space_, solid.free_motions, solid.structure.solver, 1);
+  const Vectors settled = solver.solve(loading_.loads());
+  if (settings.settled) start_ = settled;
+}
+
+Transient::Outcome Transient::run() {
+  const double scale = std::exp2(settings_.level);
+  const auto saved = checkpoint_.load();
+  Pass pass = saved ? unpack(*saved)
+              : settings_.time_step > 0
+                  ? begin(checked_steps(scale * settings_.duration / settings_.time_step), true)
+                  : begin(std::min(load_steps_, 16 * frames), false);
+  for (finish(pass); !pass.last; finish(pass)) {
+    if (!pass.earlier_samples.empty() &&
+        step_error(pass.earlier_samples, pass.samples) <= settings_.tolerance) {
+      if (settings_.level == 0 && settings_.fields.empty()) break;
+      pass = begin(checked_steps(scale * pass.steps), true);
+      continue;
+    }
+    if (pass.steps >= most_chosen_steps)
+      throw WorkError(
+          "the motion still changes with the step at {} steps. Add damping, raise time_tolerance, "
+          "or give a time_step.",
+          pass.steps);
+    auto samples = std::move(pass.samples);
+    pass = begin(2 * pass.steps, false);
+    pass.earlier_samples = std::move(samples);
+  }
+  for (std::size_t i = 0; i < readings_.size(); ++i)
+    if (readings_[i].statistic == Statistic::rms)
+      pass.values[i] = std::sqrt(pass.values[i] / pass.steps);
+  return {pass.values, pass.steps};
+}
+
+Transient::Pass Transient::begin(int steps, bool last) const {
+  Pass pass{steps, last, 0, {start_, Vectors::Zero(start_.rows(), 1)}};
+  const Vectors nodal = solid_.at_nodes(start_);
+  for (const auto& reading : readings_) {
+    const double value = reading.gauge(nodal);
+    pass.values.push_back(reading.statistic == Statistic::rms    ? value * value / 2
+                          : reading.statistic == Statistic::peak ? std::abs(value)
+                                                                 : value);
+  }
+  return pass;
+}
+
+void Transient::finish(Pass& pass) {
+  const double duration = settings_.duration;
+  TimeStepper stepper(*matrices_, space_, solid_.structure.solver, settings_.damping,
+                      duration / pass.steps, pass.steps);
+  // Frames are evenly spaced in time, whatever the step.
+  const auto frames_done = [&] { return pass.samples.size() / (3 * sampled_nodes); };
+  std::vector<double> times;
+  while (times.size() < frames_done())
+    times.push_back(duration * static_cast<double>(times.size()) / frames);
+  FieldSeries series(settings_.fields, times);
+
+  while (pass.done < pass.steps) {
+    const Motion before =
+        std::exchange(pass.motion, stepper.advance(pass.motion, mean_load(pass.done, pass.steps)));
+    ++pass.done;
+    read_gauges(pass, stepper, before);
+    while (frames_done() * pass.steps <= static_cast<std::size_t>(pass.done) * frames) {
+      const double progress = static_cast<double>(frames_done()) / frames;
+      record_frame(pass,
+                   stepper.between(before, pass.motion, progress * pass.steps - (pass.done - 1)),
+                   progress * duration, series);
+    }
+    if (checkpoint_.due()) checkpoint_.save(pack(pass));
+  }
+}
+
+Vectors Transient::mean_load(int step, int steps) const {
+  const int parts = (load_steps_ + steps - 1) / steps;
+  Vectors sum = Vectors::Zero(start_.rows(), 1);
+  for (int part = 0; part < parts; ++part)
+    sum += loading_.loads(settings_.duration * (step + (part + 0.5) / parts) / steps);
+  return sum / parts;
+}
+
+void Transient::read_gauges(Pass& pass, const TimeStepper& stepper, const Motion& before) const {
+  Vectors nodal;
+  for (std::size_t i = 0; i < readings_.size(); ++i) {
+    const auto& reading = readings_[i];
+    double& value = pass.values[i];
+    if (reading.statistic == Statistic::at_time) {
+      const double fraction = reading.time / settings_.duration * pass.steps - (pass.done - 1);
+      if (fraction > 0 && fraction <= 1)
+        value = reading.gauge(solid_.at_nodes(stepper.between(before, pass.motion, fraction)));
+      continue;
+    }
+    if (nodal.size() == 0) nodal = solid_.at_nodes(pass.motion.displacement);
+    const double now = reading.gauge(nodal);
+    if (reading.statistic == Statistic::max) value = std::max(value, now);
+    if (reading.statistic == Statistic::min) value = std::min(value, now);
+    if (reading.statistic == Statistic::peak) value = std::max(value, std::abs(now));
+    if (reading.statistic == Statistic::rms)
+      value += now * now * (pass.done == pass.steps ? 0.5 : 1);
+  }
+}
+
+void Transient::record_frame(Pass& pass, const Vectors& displacement, double time,
+                             FieldSeries& series) const {
+  const Vectors nodal = solid_.at_nodes(displacement);
+  RandomStream stream(0, "sampled nodes");
+  for (int i = 0; i < sampled_nodes; ++i) {
+    const double* node = nodal.data() + 3 * stream.below(solid_.mesh.points.size());
+    pass.samples.insert(pass.samples.end(), node, node + 3);
+  }
+  if (!pass.last || settings_.fields.empty()) return;
+  const auto fields = fields_of(solid_, nodal);
+  if (solid_.partition.rank() == 0) series.add(time, solid_.mesh, fields);
+}
+
+Checkpoint::State Transient::pack(const Pass& pass) const {
+  const auto whole = [&](const Vectors& share) {
+    const Vectors all = solid_.partition.gather(share);
+    return std::vector(all.data(), all.data() + all.size());
+  };
+  return {{static_cast<double>(pass.steps), pass.last ? 1.0 : 0.0, static_cast<double>(pass.done)},
+          whole(pass.motion.displacement),
+          whole(pass.motion.velocity),
+          pass.values,
+          pass.samples,
+          pass.earlier_samples};
+}
+
+Transient::Pass Transient::unpack(const Checkpoint::State& state) const {
+  const auto share = [&](const std::vector<double>& all) {
+    return solid_.partition.share_of(Vectors::Map(all.data(), std::ssize(all), 1));
+  };
+  return {static_cast<int>(state[0][0]),
+          state[0][1] != 0,
+          static_cast<int>(state[0][2]),
+          {share(state[1]), share(state[2])},
+          state[3],
+          state[4],
+          state[5]};
+}
+
+}  // namespace fieldcast::fem

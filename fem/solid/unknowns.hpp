@@ -1,0 +1,60 @@
+#pragma once
+
+#include "fem/algebra/block_matrix.hpp"
+#include "fem/solid/structure.hpp"
+
+namespace fieldcast::fem {
+
+/// Nodes that move as one, because masses or springs are attached to them.
+struct RigidBody {
+  std::vector<int> nodes;
+  std::vector<Attachment::Placed> attachments;
+  Frame frame;
+  /// The frame's motion under each of the body's six unknowns. A fixed one has a zero column.
+  Matrix6 freedom;
+  /// The inverse of the sum over the nodes of their motions' products: it fits a rigid motion to
+  /// displacements, and spreads a force and moment over the nodes.
+  Matrix6 spread;
+  int first_unknown = 0;  ///< The first of its two triples.
+
+  /// The translation and rotation at `point` under each unknown.
+  [[nodiscard]] Matrix6 at(const Point& point) const { return frame.at(point) * freedom; }
+};
+
+/// How a structure's unknowns, in triples, move the nodes of its mesh. A free node has a triple of
+/// its own, a fixed one has none, and a rigid body has two for all its nodes.
+class Unknowns {
+ public:
+  Unknowns(const Structure& structure, const Mesh& mesh, std::span<const double> inputs);
+
+  [[nodiscard]] int triples() const { return static_cast<int>(node_of_.size()); }
+  /// How many components are not fixed.
+  [[nodiscard]] std::int64_t count() const { return count_; }
+
+  /// The matrix from unknowns to nodal displacements.
+  [[nodiscard]] const BlockMatrix& to_nodes() const { return to_nodes_; }
+  /// The triple that is exactly a node's displacement, or -1.
+  [[nodiscard]] int plain(int node) const { return plain_[node]; }
+  /// The node that a triple belongs to, or -1 for a rigid body's.
+  [[nodiscard]] int node_of(int triple) const { return node_of_[triple]; }
+  [[nodiscard]] std::bitset<3> fixed(int node) const { return fixed_[node]; }
+  [[nodiscard]] const std::vector<RigidBody>& bodies() const { return bodies_; }
+
+  /// The loads on the unknowns that do the work of nodal `forces`.
+  [[nodiscard]] Vectors loads(const Vectors& forces) const;
+  /// The unknowns that come nearest to nodal `displacements`.
+  [[nodiscard]] Vectors fit(const Vectors& displacements) const;
+
+ private:
+  void complete(RigidBody& body, const Mesh& mesh) const;
+
+  std::vector<std::uint8_t> fixed_;
+  std::vector<RigidBody> bodies_;
+  BlockMatrix to_nodes_;
+  std::vector<int> plain_;
+  std::vector<int> node_of_;
+  std::int64_t count_ = 0;
+  std::span<const Point> points_;
+};
+
+}  // namespace fieldcast::fem

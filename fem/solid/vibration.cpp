@@ -1,0 +1,83 @@
+#include "fem/solid/vibration.hpp"
+
+#include <Eigen/LU>
+
+#include "fem/algebra/dense.hpp"
+#include "fem/mesh/locator.hpp"
+#include "fem/solid/loading.hpp"
+
+namespace fieldcast::fem {
+
+Vibration::Vibration(const Solid& solid, int count)
+    : solid_(solid),
+      space_(coarse_space_of(solid)),
+      rigid_motions_(solid.partition.share_of(solid.rigid_motions())),
+      free_motions_(rigid_motions_.lazyProduct(solid.free_motions)) {
+  const bool loaded = solid.structure.loaded();
+  const Vectors displacements = loaded ? equilibrium(solid, space_, Loading(solid)) : Vectors();
+  matrices_.emplace(solid,
+                    Matrices::Wanted{.mass = true, .prestress = loaded ? &displacements : nullptr});
+  solver_.emplace(matrices_->stiffness(), space_, solid.free_motions, solid.structure.solver,
+                  count);
+}
+
+int Vibration::most_modes() const {
+  return static_cast<int>(solid_.unknowns.count() - solid_.free_motions.cols());
+}
+
+Modes Vibration::modes(int count, const Vectors& guess) {
+  const auto& mass = matrices_->mass();
+  return lowest_modes(*solver_, mass, free_motions_, count,
+                      guess.cols() > 0 || getenv("NOKS")
+                          ? guess
+                          : coarse_modes(*solver_, mass, solid_.free_motions, count));
+}
+
+Resemblance Vibration::compare(const Modes& reference, const Modes& modes) const {
+  const auto& partition = solid_.partition;
+  Vectors momenta;
+  matrices_->mass().multiply(reference.shapes, momenta);
+  Eigen::MatrixXd among = inner_products(reference.shapes, momenta, partition);
+  if (free_motions_.cols() > 0) {
+    // With the mass changed, the reference shapes hold some rigid motion, which is not to count.
+    Vectors rigid_momenta;
+    matrices_->mass().multiply(free_motions_, rigid_momenta);
+    const Eigen::MatrixXd rigid_mass = inner_products(free_motions_, rigid_momenta, partition);
+    const Eigen::MatrixXd held = inner_products(free_motions_, momenta, partition);
+    among -= held.transpose() * rigid_mass.inverse() * held;
+  }
+  return {reference.eigenvalues, modes.eigenvalues, among,
+          inner_products(momenta, modes.shapes, partition)};
+}
+
+Vectors Vibration::effective_masses(const Modes& modes) const {
+  const Vectors translations = rigid_motions_.leftCols(3);
+  Vectors momenta;
+  matrices_->mass().multiply(translations, momenta);
+  const Eigen::VectorXd moving = inner_products(translations, momenta, solid_.partition).diagonal();
+  const Eigen::VectorXd inverse = (moving.array() > 0).select(moving.cwiseInverse(), 0);
+  return inner_products(modes.shapes, momenta, solid_.partition).cwiseAbs2() * inverse.asDiagonal();
+}
+
+Vectors carry_over(const Vectors& fields, const Mesh& from, const Mesh& to) {
+  const auto box_of = [](const Mesh& mesh) {
+    Eigen::AlignedBox3d box;
+    for (const auto& point : mesh.points) box.extend(point);
+    return box;
+  };
+  const auto old_box = box_of(from);
+  const auto new_box = box_of(to);
+  const Point stretch = old_box.sizes().cwiseQuotient(new_box.sizes());
+  const Locator locator(from);
+  Vectors result = Vectors::Zero(3 * to.node_count(), fields.cols());
+  for (int node = 0; node < to.node_count(); ++node) {
+    const auto location =
+        locator.nearest(old_box.min() + (to.points[node] - new_box.min()).cwiseProduct(stretch));
+    const auto nodes = from.cells[location.cell].nodes;
+    for (int a = 0; a < std::ssize(nodes); ++a)
+      result.middleRows<3>(3 * node) += location.shapes[a] * fields.middleRows<3>(3 * nodes[a]);
+  }
+  return result;
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "fem/algebra/eigensolver.hpp"
+#include "fem/solid/assembly.hpp"
+#include "fem/solid/mode_tracking.hpp"
+
+namespace fieldcast::fem {
+
+/// The free vibration of a solid, about its equilibrium if it is loaded. All calls are collective.
+class Vibration {
+ public:
+  /// `solid` must outlive this. About `count` modes will be asked for.
+  Vibration(const Solid& solid, int count);
+
+  /// The lowest elastic modes. `guess` holds this rank's share of approximate ones, if any.
+  [[nodiscard]] Modes modes(int count, const Vectors& guess);
+
+  /// Compares `modes` with `reference`, whose shapes are given as this solid's unknowns.
+  [[nodiscard]] Resemblance compare(const Modes& reference, const Modes& modes) const;
+
+  /// For each mode, in a row, its share of the mass that moves along x, y and z.
+  [[nodiscard]] Vectors effective_masses(const Modes& modes) const;
+
+  /// The most elastic modes that can be asked for.
+  [[nodiscard]] int most_modes() const;
+
+ private:
+  const Solid& solid_;
+  CoarseSpace space_;
+  Vectors rigid_motions_;
+  Vectors free_motions_;
+  std::optional<Matrices> matrices_;
+  std::optional<Solver> solver_;
+};
+
+/// Nodal fields on one mesh, carried to another mesh of much the same body.
+[[nodiscard]] Vectors carry_over(const Vectors& fields, const Mesh& from, const Mesh& to);
+
+}  // namespace fieldcast::fem
