@@ -4,11 +4,12 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 fieldcast_library(core)
 target_include_directories(fieldcast_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(fieldcast_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE OpenSSL::Crypto PkgConfig::muparser PkgConfig::toml)
+  PRIVATE OpenSSL::Crypto PkgConfig::muparser PkgConfig::toml ${CSV_LIBRARY})
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS FIELDCAST_VERSION="${PROJECT_VERSION}")

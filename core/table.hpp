@@ -1,0 +1,79 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.hpp"
+
+namespace fieldcast {
+
+/// Reads a table of numbers row by row, in constant memory, as people and spreadsheets save them:
+/// with commas, semicolons, tabs or spaces, decimal points or commas, a title, comments and blank
+/// rows. Throws InputError, naming the line, for whatever cannot be read in just one way.
+class TableReader {
+ public:
+  /// `expected` holds names that should be in the header, and helps to tell it from a title.
+  explicit TableReader(const std::filesystem::path& file,
+                       std::span<const std::string> expected = {});
+  TableReader(const TableReader&) = delete;
+  TableReader& operator=(const TableReader&) = delete;
+  ~TableReader();
+
+  [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
+  /// The column of that name; failing that, the one that differs only in letter case.
+  [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
+  /// A column that must be there.
+  [[nodiscard]] std::size_t column(std::string_view name) const;
+
+  /// Moves to the next row, at first to the first. False at the end.
+  [[nodiscard]] bool next();
+  [[nodiscard]] const std::string& text(std::size_t column) const { return row_.cells[column]; }
+  /// NaN for an empty cell or a mark such as "NaN" or "#N/A"; nothing for other text.
+  [[nodiscard]] std::optional<double> try_number(std::size_t column) const;
+  /// Like try_number, but other text is an error.
+  [[nodiscard]] double number(std::size_t column) const;
+  [[nodiscard]] Place place(std::size_t column) const;
+
+  struct Record {
+    std::vector<std::string> cells;
+    int line = 0;
+  };
+
+ private:
+  class Source;
+  std::string file_;
+  std::unique_ptr<Source> source_;
+  bool decimal_comma_ = false;
+  Record header_;
+  std::vector<std::string> columns_;
+  Record row_;
+};
+
+/// Builds CSV text cell by cell.
+class TableWriter {
+ public:
+  /// Quoted where needed, and kept from being taken for a formula by a spreadsheet.
+  TableWriter& text(std::string_view cell);
+  /// The shortest digits that read back exactly. NaN gives an empty cell.
+  TableWriter& number(double cell);
+  void end_row();
+
+  /// The text written since the last call.
+  [[nodiscard]] std::string take();
+
+ private:
+  void start_cell();
+
+  std::string csv_;
+  bool in_row_ = false;
+};
+
+/// The number that is the whole of `text`, written with a decimal point.
+[[nodiscard]] std::optional<double> parse_number(std::string_view text);
+
+}  // namespace fieldcast
