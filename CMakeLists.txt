@@ -9,7 +9,9 @@ set(FIELDCAST_ARCH native CACHE STRING "The processor to compile for, as -march 
 include(cmake/Targets.cmake)
 
 add_subdirectory(core)
+add_subdirectory(runtime)
 if(NOT FIELDCAST_RUNTIME_ONLY)
+  add_subdirectory(surrogate)
   add_subdirectory(campaign)
   add_subdirectory(fem)
   add_subdirectory(app)

@@ -1,0 +1,10 @@
+find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
+
+fieldcast_library(runtime)
+target_include_directories(fieldcast_runtime SYSTEM PUBLIC ${XSIMD_INCLUDE_DIR})
+target_link_libraries(fieldcast_runtime
+  PUBLIC fieldcast_core Threads::Threads
+  PRIVATE PkgConfig::zip)
+# GCC 12 wrongly reports uninitialised values inside its own AVX-512 intrinsics.
+target_compile_options(fieldcast_runtime PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "core/inputs.hpp"
+#include "runtime/domain.hpp"
+#include "runtime/response.hpp"
+
+namespace fieldcast {
+
+struct Artifact;
+
+/// What an artifact of the kind "surrogate" holds, ready to evaluate.
+struct Surrogate {
+  Box box;
+  Support support;
+  Failures failures;
+  std::vector<Output> outputs;
+  std::vector<Response> responses;
+
+  [[nodiscard]] Extents extents() const;
+};
+
+[[nodiscard]] Artifact to_artifact(const Surrogate& surrogate);
+
+/// Checks every size and index, and throws InputError if one is wrong.
+[[nodiscard]] Surrogate from_artifact(const Artifact& artifact);
+
+}  // namespace fieldcast

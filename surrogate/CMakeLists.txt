@@ -1,0 +1,7 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhull_r)
+
+fieldcast_library(surrogate)
+target_link_libraries(fieldcast_surrogate
+  PUBLIC fieldcast_runtime
+  PRIVATE Eigen3::Eigen PkgConfig::qhull)

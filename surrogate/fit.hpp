@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/inputs.hpp"
+#include "runtime/artifact.hpp"
+#include "runtime/predictor.hpp"
+
+namespace fieldcast {
+
+class Section;
+
+/// One run of the full model.
+struct Run {
+  std::vector<double> inputs;
+  /// Empty if the run failed. NaN marks a single result that is missing.
+  std::vector<double> outputs;
+  /// The standard error of each output, where replications have measured it; else empty.
+  std::vector<double> noise;
+};
+
+struct TrainingData {
+  /// Their ranges and scales become the validity domain's box.
+  std::vector<Input> inputs;
+  std::vector<Output> outputs;
+  /// In design order, failed ones included.
+  std::vector<Run> runs;
+  /// Runs of a cheaper, coarser model, at any points. The fit then learns a correction to them.
+  std::vector<Run> cheap_runs;
+};
+
+/// "auto" leaves a choice to cross-validation. docs/surrogates.md describes each option.
+struct FitOptions {
+  std::string type = "kriging";  ///< Or "polynomial".
+  std::string kernel = "auto";   ///< Or one of kernel_names().
+  std::string trend = "auto";    ///< Or "constant", "linear", "quadratic".
+  int degree = 0;                ///< Of a polynomial; zero chooses it.
+  bool warp = true;
+  /// Without it, accuracy and intervals rest on hyperparameters that saw every run.
+  bool calibrate = true;
+  /// By output name: the standard deviation above which a prediction is uncertain.
+  std::map<std::string, double> spread_limits;
+  std::size_t exact_limit = 2000;  ///< Above this many runs, the fit is approximate.
+  std::uint64_t seed = 1;
+  int threads = 0;  ///< Zero means one for each core. Results do not depend on it.
+};
+
+[[nodiscard]] std::vector<std::string> kernel_names();
+
+/// Throws InputError for an option that has no meaning.
+void check_fit_options(const FitOptions& options);
+
+/// The `[surrogate]` section of a study, which may be absent. Other keys in it are left to the
+/// study's own check for unknown keys.
+[[nodiscard]] FitOptions read_fit_options(const Section& study, std::span<const Output> outputs);
+
+/// A prediction of a run by a model that had not seen it.
+struct HeldOut {
+  std::size_t run = 0;  ///< Its index in TrainingData::runs.
+  double actual = 0;
+  Estimate predicted;
+};
+
+/// Measured on held-out runs.
+struct Accuracy {
+  double rmse = 0;
+  double relative_rmse = 0;  ///< Over the output's standard deviation.
+  double max_error = 0;
+  double max_relative_error = 0;  ///< Over the magnitude of that run's result, where not zero.
+  double coverage = 0;            ///< The share of results inside their 95% interval.
+};
+
+struct OutputFit {
+  std::string model;  ///< What was chosen, in words.
+  Accuracy accuracy;
+  std::vector<HeldOut> held_out;
+};
+
+struct Fit {
+  Artifact artifact;
+  std::vector<OutputFit> outputs;
+  std::vector<std::string> notes;  ///< What was done about flaws in the data.
+};
+
+/// Rises whenever the same data and options would give another surrogate.
+inline constexpr int fit_revision = 1;
+
+/// Throws InputError if an output has too few results to fit.
+[[nodiscard]] Fit fit_surrogate(const TrainingData& data, const FitOptions& options = {});
+
+}  // namespace fieldcast

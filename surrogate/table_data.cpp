@@ -1,0 +1,167 @@
+#include "surrogate/table_data.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/table.hpp"
+
+namespace fieldcast {
+namespace {
+
+std::vector<std::size_t> column_indices(const TableReader& table,
+                                        const std::vector<std::string>& names) {
+  std::vector<std::size_t> indices;
+  indices.reserve(names.size());
+  for (const auto& name : names) indices.push_back(table.column(name));
+  return indices;
+}
+
+std::vector<std::string> other_columns(const TableReader& table, const TableColumns& columns,
+                                       const Notify& note) {
+  std::set<std::size_t> taken;
+  for (const auto* names : {&columns.outputs, &columns.ignored, &columns.noise})
+    for (const auto index : column_indices(table, *names)) taken.insert(index);
+  if (table.find("point") && table.find("status") && table.find("reason")) {
+    for (const auto index : column_indices(table, {"point", "status", "reason"}))
+      taken.insert(index);
+    note("The columns point, status and reason are a campaign's records, and are not inputs.");
+  }
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < table.columns().size(); ++i) {
+    if (table.columns()[i].empty())
+      note(fmt::format("Column {} has no name, and was left out.", i + 1));
+    else if (!taken.contains(i))
+      names.push_back(table.columns()[i]);
+  }
+  return names;
+}
+
+void check_name(const std::filesystem::path& file, const std::string& name) {
+  try {
+    static_cast<void>(Json(name).dump());
+  } catch (const Json::type_error&) {
+    throw InputError({file.string()},
+                     "has a column name that is not UTF-8. Save it as \"CSV UTF-8\".");
+  }
+}
+
+/// Inputs come back as NaN where their cells are empty.
+std::vector<Run> read_runs(TableReader& table, const TableColumns& columns) {
+  const auto inputs = column_indices(table, columns.inputs);
+  const auto outputs = column_indices(table, columns.outputs);
+  const auto noise = column_indices(table, columns.noise);
+  std::vector<Run> runs;
+  while (table.next()) {
+    auto& run = runs.emplace_back();
+    for (const auto column : inputs) {
+      if (runs.size() == 1 && !table.try_number(column))
+        throw InputError(table.place(column),
+                         "'{}' is not a number. Correct it, or if the column is no input, leave it "
+                         "out with --ignore.",
+                         table.text(column));
+      run.inputs.push_back(table.number(column));
+    }
+    for (const auto column : outputs) run.outputs.push_back(table.number(column));
+    for (const auto column : noise) run.noise.push_back(table.number(column));
+  }
+  return runs;
+}
+
+void drop_empty_inputs(std::vector<Run>& runs, std::vector<std::string>& names,
+                       const Notify& note) {
+  for (auto i = names.size(); i-- > 0;) {
+    if (std::any_of(runs.begin(), runs.end(),
+                    [&](auto& run) { return !std::isnan(run.inputs[i]); }))
+      continue;
+    note(fmt::format("{}: is empty, and was left out.", names[i]));
+    names.erase(names.begin() + i);
+    for (auto& run : runs) run.inputs.erase(run.inputs.begin() + i);
+  }
+}
+
+void drop_incomplete_runs(std::vector<Run>& runs, const Notify& note) {
+  const auto dropped = std::erase_if(runs, [](const Run& run) {
+    return !std::all_of(run.inputs.begin(), run.inputs.end(),
+                        [](double value) { return std::isfinite(value); });
+  });
+  if (dropped > 0) note(fmt::format("{} rows lack an input's value, and were left out.", dropped));
+}
+
+/// `values` is sorted.
+Input sampled_input(const std::string& name, const std::vector<double>& values) {
+  Input input{name, values.front(), values.back(), values[values.size() / 2]};
+  if (input.low == input.high) return input;
+  if (input.low > 0 && input.high > 8 * input.low) {
+    // The scale on which the values are spread more evenly.
+    const auto unevenness = [&](bool logarithmic) {
+      double sum = 0;
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        const double position =
+            logarithmic ? std::log(values[i] / input.low) / std::log(input.high / input.low)
+                        : (values[i] - input.low) / (input.high - input.low);
+        sum += std::abs(position - static_cast<double>(i) / static_cast<double>(values.size() - 1));
+      }
+      return sum;
+    };
+    input.logarithmic = unevenness(true) < unevenness(false);
+  }
+  // A sample stops short of its range by about one gap, unless it was placed on the end.
+  const double gap = std::min(0.025, 1.05 / static_cast<double>(values.size()));
+  const auto beyond = [&](double end, double other) {
+    const double value =
+        input.logarithmic ? end * std::pow(end / other, gap) : end + gap * (end - other);
+    return value * end > 0 ? value : 0.0;
+  };
+  const double low = input.low, high = input.high;
+  if (values[1] > low) input.low = beyond(low, high);
+  if (values[values.size() - 2] < high) input.high = beyond(high, low);
+  return input;
+}
+
+}  // namespace
+
+TrainingData read_training_data(const std::filesystem::path& table,
+                                const std::filesystem::path& cheap_table,
+                                const TableColumns& columns, const Notify& note) {
+  TableReader reader(table, columns.outputs);
+  auto chosen = columns;
+  if (chosen.inputs.empty()) chosen.inputs = other_columns(reader, columns, note);
+  std::set<std::size_t> used;
+  for (const auto* names : {&chosen.inputs, &chosen.outputs}) {
+    for (const auto& name : *names) {
+      check_name(table, name);
+      if (!used.insert(reader.column(name)).second)
+        throw InputError({.key = name}, "is named twice. Name each column once.");
+    }
+  }
+  if (!chosen.noise.empty() && chosen.noise.size() != chosen.outputs.size())
+    throw InputError({}, "Name one column of standard errors for each output, or none.");
+
+  TrainingData data{.runs = read_runs(reader, chosen)};
+  if (!data.runs.empty()) drop_empty_inputs(data.runs, chosen.inputs, note);
+  drop_incomplete_runs(data.runs, note);
+  if (data.runs.empty())
+    throw InputError({table.string()}, "has no complete rows below its header. Add some.");
+  if (!cheap_table.empty()) {
+    TableReader cheap_reader(cheap_table, columns.outputs);
+    data.cheap_runs = read_runs(cheap_reader, {chosen.outputs, chosen.inputs});
+    drop_incomplete_runs(data.cheap_runs, note);
+    if (data.cheap_runs.empty())
+      throw InputError({cheap_table.string()}, "has no complete rows below its header. Add some.");
+  }
+
+  for (const auto& name : chosen.outputs) data.outputs.push_back({name});
+  for (std::size_t i = 0; i < chosen.inputs.size(); ++i) {
+    std::vector<double> values;
+    for (const auto* runs : {&data.runs, &data.cheap_runs})
+      for (const auto& run : *runs) values.push_back(run.inputs[i]);
+    std::sort(values.begin(), values.end());
+    if (data.inputs.emplace_back(sampled_input(chosen.inputs[i], values)).logarithmic)
+      note(fmt::format("{}: is spread over decades, so it is taken on a log scale.",
+                       chosen.inputs[i]));
+  }
+  return data;
+}
+
+}  // namespace fieldcast
