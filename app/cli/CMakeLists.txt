@@ -5,5 +5,6 @@ add_executable(fieldcast ${sources})
 target_link_libraries(fieldcast PRIVATE
   CLI11::CLI11
   fieldcast_pipeline
+  fieldcast_surrogate
 )
 add_dependencies(fieldcast fieldcast-worker)

@@ -11,10 +11,16 @@ using CommandMaker = std::unique_ptr<Command>();
 
 // Each is defined in its own file under commands/.
 CommandMaker make_solve;
+CommandMaker make_fit;
+CommandMaker make_predict;
+CommandMaker make_inspect;
 
 /// In the order that --help lists them.
 inline const std::vector<CommandMaker*> commands{
-    make_solve,  //
+    make_solve,    //
+    make_fit,      //
+    make_predict,  //
+    make_inspect,  //
 };
 
 }  // namespace fieldcast::cli

@@ -1,0 +1,142 @@
+#include "surrogate/fit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/options.hpp"
+#include "core/digest.hpp"
+#include "core/files.hpp"
+#include "core/table.hpp"
+#include "surrogate/table_data.hpp"
+
+namespace fieldcast::cli {
+namespace {
+
+/// Applies one `--range NAME=LOW:HIGH`.
+void declare_range(const std::string& text, std::vector<Input>& inputs) {
+  const Place place{.key = "--range " + text};
+  const auto equals = text.rfind('='), colon = text.rfind(':');
+  const auto low = parse_number(text.substr(equals + 1, colon - equals - 1));
+  const auto high = parse_number(text.substr(colon + 1));
+  if (equals == std::string::npos || !low || !high || !(*low < *high) ||
+      !std::isfinite(*high - *low))
+    throw InputError(place, "is no range. Write NAME=LOW:HIGH.");
+  const auto input = std::find_if(inputs.begin(), inputs.end(), [&](const Input& each) {
+    return each.name == text.substr(0, equals);
+  });
+  if (input == inputs.end()) throw InputError(place, "names no input. Use a column's name.");
+  input->low = *low;
+  input->high = *high;
+  input->logarithmic = input->logarithmic && *low > 0;
+}
+
+Json table_provenance(const std::filesystem::path& table) {
+  Json provenance{{"file", table.filename().string()}};
+  if (is_regular_file(table)) provenance["digest"] = digest(read_file(table));
+  return provenance;
+}
+
+class FitTable final : public Command {
+ public:
+  Usage usage() override {
+    return {
+        "fit",
+        "Fit a surrogate to a table of inputs and results",
+        {{"TABLE", &table_, "A table with a header row", true},
+         {"--output", &columns_.outputs, "The columns to predict", true},
+         {"--to", &to_, "The .fcast file to write", true},
+         {"--input", &columns_.inputs, "The input columns (default: all the others)"},
+         {"--ignore", &columns_.ignored, "Columns that are neither inputs nor outputs"},
+         {"--noise", &columns_.noise, "For each output, the column of its standard errors"},
+         {"--range", &ranges_, "An input's range, as NAME=LOW:HIGH (default: as sampled)"},
+         {"--cheap", &cheap_, "A table of runs of a cheaper model, for a multi-fidelity fit"},
+         {"--type", &options_.type, "kriging (default) or polynomial"},
+         {"--kernel", &options_.kernel, "One kernel, such as matern52 (default: auto)"},
+         {"--trend", &options_.trend, "constant, linear or quadratic (default: auto)"},
+         {"--degree", &options_.degree, "A polynomial's degree (default: chosen)"},
+         {"--no-warp", &no_warp_, "Learn no warps of the inputs and outputs"},
+         {"--no-calibration", &no_calibration_, "Skip cross-validation; intervals are then narrow"},
+         {"--spread-limit", &limits_, "OUTPUT=SD, above which a prediction is uncertain"},
+         {"--seed", &seed_, "Seeds the folds and subsets (default: 1)"},
+         {"--threads", &options_.threads, "Threads (default: one for each core)"},
+         json_option(json_)}};
+  }
+
+  Exit run() override {
+    complete_options();
+    check_destination();
+    std::vector<std::string> notes;
+    auto data = read_training_data(table_, cheap_, columns_,
+                                   [&](const std::string& text) { notes.push_back(text); });
+    for (const auto& range : ranges_) declare_range(range, data.inputs);
+    auto fit = fit_surrogate(data, options_);
+    notes.insert(notes.end(), fit.notes.begin(), fit.notes.end());
+    for (const auto& text : notes) note(text);
+
+    auto& manifest = fit.artifact.manifest;
+    manifest["notes"] = notes;
+    manifest["provenance"]["table"] = table_provenance(table_);
+    if (!cheap_.empty()) manifest["provenance"]["cheap_table"] = table_provenance(cheap_);
+    save_artifact(fit.artifact, to_);
+    report(data, fit);
+    return Exit::done;
+  }
+
+ private:
+  void complete_options() {
+    options_.warp = !no_warp_;
+    options_.calibrate = !no_calibration_;
+    options_.seed = seed_;
+    const auto limits = assigned_values(limits_, columns_.outputs);
+    for (std::size_t i = 0; i < limits.size(); ++i)
+      if (limits[i]) options_.spread_limits[columns_.outputs[i]] = *limits[i];
+    check_fit_options(options_);
+  }
+
+  void check_destination() const {
+    if (is_directory(to_) || !is_directory(absolute(to_).parent_path()))
+      throw InputError({.key = "--to"},
+                       "'{}' cannot be written. Name a file in a folder that exists.",
+                       to_.string());
+    std::error_code missing;
+    if (equivalent(to_, table_, missing) || equivalent(to_, cheap_, missing))
+      throw InputError({.key = "--to"}, "would overwrite the table. Name a .fcast file.");
+  }
+
+  void report(const TrainingData& data, Fit& fit) const {
+    if (json_) {
+      Json result{{"artifact", absolute(to_).string()}, {"notes", fit.artifact.manifest["notes"]}};
+      for (const auto& output : data.outputs)
+        result["outputs"][output.name] = fit.artifact.output(output.name);
+      return print_json(result);
+    }
+    for (std::size_t i = 0; i < fit.outputs.size(); ++i) {
+      const auto& accuracy = fit.outputs[i].accuracy;
+      fmt::print("{}: held-out error {:.3g} ({:.2g}% of its variation), worst {:.3g}\n  {}\n",
+                 data.outputs[i].name, accuracy.rmse, 100 * accuracy.relative_rmse,
+                 accuracy.max_error, fit.outputs[i].model);
+    }
+    fmt::print("Wrote {}\n", to_.string());
+  }
+
+  std::filesystem::path table_;
+  std::filesystem::path cheap_;
+  std::filesystem::path to_;
+  TableColumns columns_;
+  std::vector<std::string> ranges_;
+  std::vector<std::string> limits_;
+  FitOptions options_;
+  int seed_ = 1;
+  bool no_warp_ = false;
+  bool no_calibration_ = false;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_fit() { return std::make_unique<FitTable>(); }
+
+}  // namespace fieldcast::cli

@@ -1,0 +1,67 @@
+#include <fmt/core.h>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/options.hpp"
+#include "runtime/artifact.hpp"
+#include "runtime/store.hpp"
+#include "runtime/surrogate.hpp"
+
+namespace fieldcast::cli {
+namespace {
+
+/// Prints a value as indented lines of "key: value", with the entries of a list under their names.
+void print_outline(const std::string& label, const Json& value, std::size_t depth) {
+  if (value.empty() || (value.is_string() && value.get<std::string>().empty())) return;
+  const auto start = fmt::format("{:{}}{}", "", 2 * depth, label);
+  if (value.is_number_float()) return fmt::print("{} {:.6g}\n", start, value.get<double>());
+  if (value.is_string()) return fmt::print("{} {}\n", start, value.get<std::string>());
+  if (value.is_primitive() || (value.is_array() && value[0].is_number()))
+    return fmt::print("{} {}\n", start, value.dump());
+
+  fmt::print("{}\n", start);
+  for (const auto& item : value.items()) {
+    auto entry = item.value();
+    auto name = value.is_object() ? item.key() + ":" : "-";
+    if (value.is_array() && entry.is_object() && entry["name"].is_string()) {
+      name = entry["name"].get<std::string>() + ":";
+      entry.erase("name");
+    }
+    print_outline(name, entry, depth + 1);
+  }
+}
+
+class Inspect final : public Command {
+ public:
+  Usage usage() override {
+    return {"inspect",
+            "Check an artifact, and show its domain, accuracy and lineage",
+            {{"ARTIFACT", &artifact_, "A .fcast file, or NAME or NAME@VERSION in the store", true},
+             store_option(store_),
+             json_option(json_)}};
+  }
+
+  Exit run() override {
+    const auto artifact = load_artifact(resolve_artifact(artifact_, store_));
+    if (artifact.manifest["kind"] == "surrogate") static_cast<void>(from_artifact(artifact));
+    if (json_) {
+      print_json(artifact.manifest);
+    } else {
+      fmt::print("file: {}\n", artifact.file);
+      for (const auto& item : artifact.manifest.items())
+        if (item.key() != "model") print_outline(item.key() + ":", item.value(), 0);
+    }
+    return Exit::done;
+  }
+
+ private:
+  std::string artifact_;
+  std::filesystem::path store_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_inspect() { return std::make_unique<Inspect>(); }
+
+}  // namespace fieldcast::cli
