@@ -25,6 +25,7 @@ const std::map<std::string, ModelMaker*> catalogue{
     {"dynamic", fem::make_dynamic_model},
     {"modal", fem::make_modal_model},
     {"static", fem::make_static_model},
+    {"heat", fem::make_heat_model},
 };
 
 }  // namespace

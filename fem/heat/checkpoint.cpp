@@ -1,0 +1,61 @@
+#include "fem/heat/checkpoint.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/digest.hpp"
+#include "core/files.hpp"
+
+namespace fieldcast::fem::heat {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, low, high)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(State, time, temperature, enthalpy, range, flows, heat)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Progress, before, now, wanted_step, steps, explicit_steps,
+                                   implicit, seen, drivers, readings, latest_readings, frame_times)
+
+namespace {
+
+/// The file is three lines, with this, the key and the digest of the rest, and then CBOR. The key
+/// covers the solver's revision, so another release starts afresh and never reads the CBOR.
+constexpr std::string_view signature = "fieldcast heat checkpoint 1\n";
+
+}  // namespace
+
+void save_checkpoint(const std::filesystem::path& file, const std::string& key,
+                     const Progress& progress, const Partition& partition) {
+  Progress whole = progress;
+  whole.drivers = partition.merge(progress.drivers);
+  whole.before.temperature = partition.gather(progress.before.temperature);
+  whole.before.enthalpy.clear();
+  whole.now.temperature = partition.gather(progress.now.temperature);
+  if (!progress.implicit) whole.now.enthalpy = partition.gather(progress.now.enthalpy);
+  partition.on_first_rank([&] {
+    std::string bytes;
+    nlohmann::json::to_cbor(whole, bytes);
+    write_file(file, fmt::format("{}{}\n{}\n{}", signature, key, digest(bytes), bytes));
+  });
+}
+
+std::optional<Progress> load_checkpoint(const std::filesystem::path& file, const std::string& key,
+                                        const Partition& partition) {
+  std::string bytes;
+  partition.together([&] { bytes = read_file(file); });
+  if (!bytes.starts_with(signature.substr(0, signature.rfind(' '))))
+    throw InputError({file.string()}, "is not a checkpoint of a heat model. Name another file.");
+  const auto header = fmt::format("{}{}\n", signature, key);
+  const auto end_of_digest = bytes.find('\n', header.size());
+  if (!bytes.starts_with(header) || end_of_digest == bytes.npos) return std::nullopt;
+  const auto body = std::string_view(bytes).substr(end_of_digest + 1);
+  if (bytes.compare(header.size(), end_of_digest - header.size(), digest(body)) != 0)
+    return std::nullopt;
+
+  auto progress = nlohmann::json::from_cbor(body).get<Progress>();
+  progress.before.temperature = partition.pick(progress.before.temperature);
+  progress.now.temperature = partition.pick(progress.now.temperature);
+  if (!progress.implicit) {
+    progress.now.enthalpy = partition.pick(progress.now.enthalpy);
+    progress.now.enthalpy.resize(partition.owned());
+  }
+  return progress;
+}
+
+}  // namespace fieldcast::fem::heat

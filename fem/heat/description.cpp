@@ -1,0 +1,144 @@
+#include "fem/heat/description.hpp"
+
+namespace fieldcast::fem::heat {
+namespace {
+
+constexpr Bounds physical_temperature{.low = absolute_zero, .inclusive = true};
+constexpr Bounds fraction{.low = 0, .high = 1, .inclusive = true};
+
+class Reader {
+ public:
+  Reader(std::span<const Input> inputs, bool transient) : inputs_(inputs), transient_(transient) {}
+
+  [[nodiscard]] Material material(const Section& section) const {
+    Material result{Region(section), Law(section.at("conductivity"), inputs_, "xyzT", positive)};
+    result.place = section.place();
+    for (auto [key, law] :
+         {std::pair{"density", &result.density}, {"specific_heat", &result.specific_heat}})
+      if (transient_ || section.find(key)) *law = Law(section.at(key), inputs_, "xyzT", positive);
+    if (const auto setting = section.find("valid_temperatures")) {
+      const auto ends = setting->list(2);
+      result.valid = {ends[0].number(), ends[1].number()};
+      result.place = setting->place();
+      if (result.valid->span() <= 0)
+        throw InputError(result.place, "is empty. Write [lowest, highest], in degrees Celsius.");
+    }
+    // One table of a material serves every kind of model.
+    for (const auto* key : {"youngs_modulus", "poisson_ratio", "thermal_expansion"})
+      static_cast<void>(section.find(key));
+    return result;
+  }
+
+  [[nodiscard]] Boundary boundary(const Section& section) const {
+    const auto convection = law(section, "convection", "xyzT", non_negative);
+    Boundary result{
+        Selection(section, inputs_),  law(section, "temperature", "xyz", physical_temperature),
+        law(section, "flux", "xyzT"), law(section, "ambient", "xyz", physical_temperature),
+        convection.value_or(Law()),   law(section, "emissivity", "xyzT", fraction)};
+    static_cast<void>(section.find("name"));
+    section.reject_unknown_keys();
+    const bool exchanges = convection || result.emissivity;
+    if (result.temperature && (result.flux || result.ambient || exchanges))
+      throw InputError(result.temperature->place(),
+                       "fixes the temperature, so a flux, convection or radiation there would do "
+                       "nothing. Keep one or the other.");
+    if (exchanges && !result.ambient)
+      throw InputError(section.place(), "'ambient' is missing. Add the surroundings' temperature.");
+    if (result.ambient && !exchanges)
+      throw InputError(result.ambient->place(),
+                       "does nothing alone. Add convection or emissivity.");
+    if (!result.temperature && !result.flux && !exchanges)
+      throw InputError(section.place(),
+                       "sets nothing. Add temperature, flux, or ambient with convection or "
+                       "emissivity. A face with no entry is insulated.");
+    return result;
+  }
+
+  [[nodiscard]] Source source(const Section& section) const {
+    const auto total = law(section, "power", "");
+    const auto density = law(section, "power_density", "xyzT");
+    if (total.has_value() == density.has_value())
+      throw InputError(section.place(), "needs either power, in W, or power_density, in W/m^3.");
+    return {Region(section), total ? *total : *density, total.has_value()};
+  }
+
+  [[nodiscard]] Inductor inductor(const Section& section) const {
+    Inductor result{.surface = Selection(section, inputs_), .place = section.place()};
+    if (const auto axis = section.find("axis"))
+      result.axis = axis->choice({"x", "y", "z"})[0] - 'x';
+    result.frequency = Expression(section.at("frequency"), inputs_, "", positive);
+    result.resistivity = Law(section.at("resistivity"), inputs_, "T", positive);
+    if (const auto permeability = section.find("permeability"))
+      result.permeability = Law(*permeability, inputs_, "T", positive);
+    if (const auto efficiency = section.find("efficiency"))
+      result.efficiency = Expression(*efficiency, inputs_, "", {1e-6, 1, true});
+    result.travel = law(section, "travel", "").value_or(Law());
+    for (const auto& item : section.at("coils").list()) result.rows.push_back(row(item.section()));
+    return result;
+  }
+
+ private:
+  /// A load, which may also depend on time if there is any.
+  [[nodiscard]] std::optional<Law> law(const Section& section, std::string_view key,
+                                       const std::string& locals, Bounds bounds = {}) const {
+    const auto setting = section.find(key);
+    if (!setting) return std::nullopt;
+    Law result(*setting, inputs_, locals + 't', bounds);
+    if (!transient_ && result.uses_any("t"))
+      throw InputError(result.place(),
+                       "depends on the time t, but the model is steady. Add a duration.");
+    return result;
+  }
+
+  [[nodiscard]] CoilRow row(const Section& section) const {
+    CoilRow result{Expression(section.at("start"), inputs_),
+                   Expression(section.at("length"), inputs_, "", positive)};
+    if (const auto gap = section.find("gap"))
+      result.gap = Expression(*gap, inputs_, "", non_negative);
+    if (const auto count = section.find("count"))
+      result.count = static_cast<int>(count->integer(1, 1000));
+    static_cast<void>(section.at("power"));
+    result.power = *law(section, "power", "", non_negative);
+    return result;
+  }
+
+  std::span<const Input> inputs_;
+  bool transient_;
+};
+
+}  // namespace
+
+Description::Description(const Study& study) {
+  const auto model = study.root.at("model").section();
+  place = model.place();
+  if (const auto setting = model.find("duration"))
+    duration.emplace(*setting, study.inputs, "", positive);
+  if (transient() || model.find("initial_temperature"))
+    initial_temperature.emplace(model.at("initial_temperature"), study.inputs, "xyz",
+                                physical_temperature);
+  if (const auto setting = model.find("time_tolerance"))
+    time_tolerance = setting->positive_number();
+  if (const auto setting = model.find("stepping"))
+    always_implicit = setting->choice({"auto", "implicit"}) == "implicit";
+  if (const auto setting = model.find("frames"))
+    frames = static_cast<int>(setting->integer(1, 9999));
+  if (const auto setting = model.find("checkpoint_interval"))
+    checkpoint_interval = setting->positive_number();
+
+  const Reader reader(study.inputs, transient());
+  static_cast<void>(model.at("materials"));
+  for (const auto& section : model.sections("materials"))
+    materials.push_back(reader.material(section));
+  const auto read_terms = [&](const char* key, auto& list, auto read) {
+    for (const auto& section : model.sections(key)) {
+      const auto name = section.find("name");
+      terms.push_back(name ? name->text() : "");
+      list.push_back((reader.*read)(section));
+    }
+  };
+  read_terms("boundaries", boundaries, &Reader::boundary);
+  read_terms("sources", sources, &Reader::source);
+  read_terms("induction", inductors, &Reader::inductor);
+}
+
+}  // namespace fieldcast::fem::heat

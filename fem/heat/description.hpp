@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+
+#include "core/study.hpp"
+#include "fem/heat/law.hpp"
+#include "fem/heat/range.hpp"
+#include "fem/mesh/selection.hpp"
+
+namespace fieldcast::fem::heat {
+
+struct Material {
+  Region region;
+  Law conductivity;
+  Law density{1};
+  Law specific_heat{1};
+  std::optional<Range> valid;
+  Place place;
+};
+
+/// Either a fixed temperature, or any of a flux, convection and radiation.
+struct Boundary {
+  Selection selection;
+  std::optional<Law> temperature;
+  std::optional<Law> flux;
+  std::optional<Law> ambient;
+  Law convection;
+  std::optional<Law> emissivity;
+};
+
+struct Source {
+  Region region;
+  Law strength;
+  bool is_total = false;  ///< Whether that is watts for the region, not for each cubic metre.
+};
+
+/// Equal coils in a row, which share one converter.
+struct CoilRow {
+  Expression start;
+  Expression length;
+  Expression gap{0};
+  int count = 1;
+  Law power{0};
+};
+
+/// Coils that surround a straight bar, which may move through them along its axis.
+struct Inductor {
+  Selection surface;
+  int axis = 0;
+  Expression frequency{1};
+  Law resistivity{1};
+  Law permeability{1};
+  Expression efficiency{1};
+  Law travel{0};
+  std::vector<CoilRow> rows;
+  Place place;
+};
+
+/// The `[model]` of a heat study, apart from its geometry.
+struct Description {
+  explicit Description(const Study& study);
+
+  [[nodiscard]] bool transient() const { return duration.has_value(); }
+
+  Place place;
+  std::vector<Material> materials;
+  std::vector<Boundary> boundaries;
+  std::vector<Source> sources;
+  std::vector<Inductor> inductors;
+  /// The ways in which heat enters, by name: the boundaries, the sources, then the inductors.
+  std::vector<std::string> terms;
+
+  std::optional<Expression> duration;
+  std::optional<Expression> initial_temperature;
+  std::optional<double> time_tolerance;  ///< In kelvin.
+  bool always_implicit = false;
+  int frames = 20;
+  double checkpoint_interval = 60;
+};
+
+}  // namespace fieldcast::fem::heat

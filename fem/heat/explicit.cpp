@@ -1,0 +1,196 @@
+#include "fem/heat/explicit.hpp"
+
+#include <numeric>
+
+namespace fieldcast::fem::heat {
+namespace {
+
+/// An implicit step, with its solves, costs about as much as this many stages.
+constexpr int most_stages = 300;
+
+auto as_array(const std::vector<double>& values) {
+  return Eigen::Map<const Eigen::ArrayXd>(values.data(), std::ssize(values));
+}
+
+}  // namespace
+
+bool allows_explicit_steps(const Description& description, const Body& body) {
+  return description.transient() && !description.always_implicit && body.lumped() &&
+         body.zones.size() == 1;
+}
+
+kernels::Grid grid_of(const Body& body, std::span<const int> held) {
+  const Zone& zone = body.zones[0];
+  kernels::Grid grid{body.partition.size(), zone.volumes,    zone.starts,
+                     zone.columns,          zone.conduction, held};
+  if (!body.partition.alone())
+    grid.share = [&body](double* values) { body.partition.share(values); };
+  return grid;
+}
+
+ExplicitStepper::ExplicitStepper(Problem& problem)
+    : problem_(problem),
+      zone_(problem.body->zones[0]),
+      matter_(*problem.matter[0]),
+      slope_entries_(problem.loads.slope_entries()),
+      defect_(problem.partition().owned()) {
+  for (int row = 0; row < problem.partition().owned(); ++row) {
+    double sum = 0;
+    for (int e = zone_.starts[row]; e < zone_.starts[row + 1]; ++e)
+      sum += std::abs(zone_.conduction[e]);
+    inverse_volumes_.push_back(1 / zone_.volumes[row]);
+    fastest_decay_ = std::max(fastest_decay_, sum * inverse_volumes_.back());
+    volume_ += zone_.volumes[row];
+  }
+  fastest_decay_ = problem.partition().max(fastest_decay_);
+  volume_ = problem.partition().sum(volume_);
+}
+
+void ExplicitStepper::add_enthalpy(State& state) const {
+  state.enthalpy.resize(defect_.size());
+  for (std::size_t i = 0; i < defect_.size(); ++i)
+    state.enthalpy[i] = matter_.capacity(state.temperature[i]).integral;
+}
+
+/// The window has room to spare and moves in jumps, so that the table is seldom made anew. It
+/// depends on the range alone, so a run that resumes has the same.
+void ExplicitStepper::tabulate(const Range& range) {
+  const double room = std::exp2(std::ceil(std::log2(std::max(range.span(), 15.0) / 3.9)));
+  const Range window{room * std::floor(range.low / room - 0.6),
+                     room * std::ceil(range.high / room + 0.6)};
+  if (std::exchange(window_, window) == window) return;
+  table_.low = matter_.capacity(window.low).integral;
+  table_.step = (matter_.capacity(window.high).integral - table_.low) / table_.pieces;
+  for (int i = 0; i <= table_.pieces; ++i) {
+    table_.temperature[i] = matter_.capacity.inverse(table_.low + i * table_.step);
+    table_.potential[i] = matter_.conductivity(table_.temperature[i]).integral;
+  }
+}
+
+ExplicitStepper::Slopes ExplicitStepper::steepest(const Range& range) const {
+  const auto& temperatures = table_.temperature;
+  const int first = std::ranges::lower_bound(temperatures, range.low) - temperatures.begin();
+  const int last = std::ranges::upper_bound(temperatures, range.high) - temperatures.begin();
+  Slopes rises;
+  for (int i = std::max(first, 1); i <= std::min(last, table_.pieces); ++i) {
+    rises.potential = std::max(rises.potential, table_.potential[i] - table_.potential[i - 1]);
+    rises.temperature = std::max(rises.temperature, temperatures[i] - temperatures[i - 1]);
+  }
+  return {rises.potential / table_.step, rises.temperature / table_.step};
+}
+
+/// Whether the loads answer to temperature so fast that extrapolating them would limit the step:
+/// for a node with the layer that heat reaches from it in the step, or for the whole body.
+bool ExplicitStepper::loads_are_stiff(double length, double stiffness) const {
+  double fastest = 0;
+  double total = 0;
+  for (std::size_t i = 0; i < first_.slopes.size(); ++i) {
+    fastest = std::max(fastest, first_.slopes[i] * inverse_volumes_[slope_entries_[i].first]);
+    total += first_.slopes[i];
+  }
+  const auto& partition = problem_.partition();
+  const double response = std::max(partition.max(fastest) / std::sqrt(1 + stiffness / 2),
+                                   partition.sum(total) / volume_);
+  return length * slopes_.temperature * response > 0.4;
+}
+
+/// Shifts the straight line of the loads to have Simpson's integral. The shift then shows in the
+/// error estimate.
+void ExplicitStepper::bend_loads(const State& before, const State& now, double length) {
+  extrapolate(before, now, now.time + length / 2, predicted_);
+  problem_.loads.evaluate(now.time + length / 2, predicted_, actual_, false);
+  for (const auto part : {&Load::nodal, &Load::flows})
+    for (std::size_t i = 0; i < (actual_.*part).size(); ++i) {
+      const double shift = (2 * (actual_.*part)[i] - (first_.*part)[i] - (last_.*part)[i]) / 3;
+      (first_.*part)[i] += shift;
+      (last_.*part)[i] += shift;
+    }
+}
+
+std::optional<kernels::Step> ExplicitStepper::begin(const State& before, const State& now,
+                                                    State& next, double instant) {
+  Loads& loads = problem_.loads;
+  const double length = next.time - now.time;
+  const std::array times{now.time + instant, now.time + length / 2, next.time - instant};
+  Range range = now.range;
+  held_potentials_.resize(loads.held().size());
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    held_end_ = loads.held_temperatures(times[i]);
+    for (std::size_t k = 0; k < held_end_.size(); ++k) {
+      range.extend(held_end_[k]);
+      held_potentials_[k][i] = matter_.conductivity(held_end_[k]).integral;
+    }
+  }
+  range = problem_.partition().merge(range);
+  tabulate(range);
+  const double margin = 0.05 * window_.span();
+  slopes_ = steepest({range.low - margin, range.high + margin});
+  const double stiffness = 1.02 * length * fastest_decay_ * slopes_.potential;
+  const int stages = kernels::stages_for(stiffness);
+
+  loads.begin_step(now.time, length);
+  loads.evaluate(times[0], now.temperature, first_, true);
+  if (stages > most_stages || loads_are_stiff(length, stiffness)) return std::nullopt;
+  extrapolate(before, now, next.time, predicted_);
+  loads.evaluate(times[2], predicted_, last_, false);
+  if (loads.uses_time()) bend_loads(before, now, length);
+
+  next.enthalpy.resize(now.enthalpy.size());
+  next.temperature.resize(now.temperature.size());
+  return kernels::Step{.length = length,
+                       .stages = stages,
+                       .table = &table_,
+                       .enthalpy = now.enthalpy.data(),
+                       .first_load = first_.nodal.data(),
+                       .last_load = last_.nodal.data(),
+                       .held = held_potentials_,
+                       .next_enthalpy = next.enthalpy.data(),
+                       .next_temperature = next.temperature.data(),
+                       .defect = defect_.data()};
+}
+
+/// What it takes to bring a held node to its temperature is the heat that enters there.
+void ExplicitStepper::settle_held(const State& now, State& next) {
+  for (const int node : problem_.loads.held()) {
+    const int term = problem_.loads.term_holding(node);
+    const double enthalpy = matter_.capacity(next.temperature[node]).integral;
+    next.heat[term] +=
+        zone_.volumes[node] * (enthalpy - std::exchange(next.enthalpy[node], enthalpy));
+    next.flows[term] +=
+        zone_.volumes[node] * (enthalpy - now.enthalpy[node]) / (next.time - now.time) -
+        actual_.nodal[node];
+    for (int e = zone_.starts[node]; e < zone_.starts[node + 1]; ++e)
+      next.flows[term] +=
+          zone_.conduction[e] * matter_.conductivity(next.temperature[zone_.columns[e]]).integral;
+    defect_[node] = 0;
+    last_.nodal[node] = actual_.nodal[node];
+  }
+}
+
+double ExplicitStepper::end(const State& now, State& next, double instant) {
+  const auto& partition = problem_.partition();
+  const double length = next.time - now.time;
+  for (std::size_t k = 0; k < held_end_.size(); ++k)
+    next.temperature[problem_.loads.held()[k]] = held_end_[k];
+  partition.share(next.temperature.data());
+  next.range = problem_.range_of(next.temperature);
+  if (!std::isfinite(partition.sum(as_array(defect_).sum())) ||
+      (!matter_.linear() && !window_.holds(next.range)))
+    return infinity;
+
+  problem_.loads.evaluate(next.time - instant, next.temperature, actual_, false);
+  next.flows = actual_.flows;
+  next.heat.resize(next.flows.size());
+  for (std::size_t i = 0; i < next.heat.size(); ++i)
+    next.heat[i] = length * (first_.flows[i] + last_.flows[i]) / 2;
+  settle_held(now, next);
+  partition.sum(next.flows);
+  partition.sum(next.heat);
+  for (std::size_t i = 0; i < next.heat.size(); ++i) next.heat[i] += now.heat[i];
+
+  const auto lag = (as_array(actual_.nodal) - as_array(last_.nodal)) * as_array(inverse_volumes_);
+  const double squares = (as_array(defect_) + kernels::defect_weight * length * lag).square().sum();
+  return slopes_.temperature * std::sqrt(partition.sum(squares) / partition.total());
+}
+
+}  // namespace fieldcast::fem::heat

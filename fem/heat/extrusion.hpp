@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "fem/mesh/mesh.hpp"
+
+namespace fieldcast::fem::heat {
+
+/// A mesh whose nodes are those of one cross-section, repeated in planes along an axis. The nodes
+/// that lie behind one another form a column.
+struct Extrusion {
+  int axis = 0;
+  std::vector<double> planes;  ///< Their coordinates, rising.
+  std::vector<int>
+      position;  ///< Of each node: its column times the count of planes, plus its plane.
+
+  [[nodiscard]] int plane_count() const { return static_cast<int>(planes.size()); }
+  [[nodiscard]] int column_count() const { return std::ssize(position) / plane_count(); }
+  [[nodiscard]] int column_of(int node) const { return position[node] / plane_count(); }
+  [[nodiscard]] int plane_of(int node) const { return position[node] % plane_count(); }
+};
+
+/// Along the given axis or, without one, along the axis that has the most planes.
+[[nodiscard]] std::optional<Extrusion> find_extrusion(const Mesh& mesh, std::optional<int> axis);
+
+}  // namespace fieldcast::fem::heat

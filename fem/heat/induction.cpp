@@ -1,0 +1,183 @@
+#include "fem/heat/induction.hpp"
+
+#include <numbers>
+#include <numeric>
+
+#include "fem/mesh/cell_values.hpp"
+
+namespace fieldcast::fem::heat {
+namespace {
+
+constexpr double depths_per_octave = 3;
+
+/// The share of the way from `a` to `b` that lies between `start` and `end`.
+double share_within(double a, double b, double start, double end) {
+  if (a == b) return a >= start && a <= end ? 1 : 0;
+  return (std::clamp(b, start, end) - std::clamp(a, start, end)) / (b - a);
+}
+
+}  // namespace
+
+Induction::Induction(const Inductor& inductor, const Body& body, std::span<const double> inputs)
+    : inductor_(inductor), body_(body), extrusion_(*body.extrusion), inputs_(inputs) {
+  const Mesh& mesh = *body.mesh;
+  const auto faces = inductor.surface.faces(mesh, inputs);
+  Cells wall;
+  std::vector<double> areas(extrusion_.column_count());
+  CellValues values;
+  for (int f = 0; f < faces.size(); ++f) {
+    values.map(faces[f], mesh.points);
+    if (std::abs(values.normal(0)[extrusion_.axis]) > 0.5) continue;
+    wall.add(faces[f]);
+    for (int a = 0; a < faces[f].element.size(); ++a)
+      areas[extrusion_.column_of(faces[f].nodes[a])] +=
+          values.shapes().col(a).dot(values.weights());
+  }
+  if (wall.empty())
+    throw InputError(inductor.surface.place(),
+                     "has no face along the bar. Name the surface that the coils surround.");
+  const double total = std::reduce(areas.begin(), areas.end());
+  const int planes = extrusion_.plane_count();
+  for (int column = 0; column < body.partition.owned() / planes; ++column)
+    if (const double area = areas[body.partition.global(column * planes) / planes]; area != 0)
+      rim_.emplace_back(column, area / total);
+  skin_ = std::make_unique<SkinEffect>(mesh, extrusion_, wall);
+  lay_out_coils();
+  couple_planes();
+  begin_step(0, 0);
+}
+
+void Induction::lay_out_coils() {
+  std::vector<double> edges;
+  for (const auto& given : inductor_.rows) {
+    const double length = given.length(inputs_);
+    auto& row = rows_.emplace_back(
+        Row{{}, &given.power, inductor_.efficiency(inputs_) / (given.count * length)});
+    for (int i = 0; i < given.count; ++i) {
+      const double start = given.start(inputs_) + i * (length + given.gap(inputs_));
+      row.coils.push_back({start, start + length});
+      edges.insert(edges.end(), {start, start + length});
+    }
+  }
+  std::ranges::sort(edges);
+  // A slit between two coils is nothing that the steps need to resolve.
+  double longest = 0;
+  for (std::size_t i = 1; i < edges.size(); ++i)
+    longest = std::max(longest, edges[i] - edges[i - 1]);
+  for (std::size_t i = 1; i < edges.size(); ++i)
+    if (const double length = edges[i] - edges[i - 1]; length > 0.01 * longest)
+      shortest_ = std::min(shortest_, length);
+}
+
+/// The mass matrix of the line along the bar, lumped as the body's is.
+void Induction::couple_planes() {
+  constexpr std::array<std::array<double, 3>, 3> quadratic{{{4, 2, -1}, {2, 16, 2}, {-1, 2, 4}}};
+  const auto& planes = extrusion_.planes;
+  const int last = extrusion_.plane_count() - 1;
+  if (body_.lumped()) {
+    for (int p = 0; p <= last; ++p)
+      couplings_.push_back(
+          {p, p, (planes[std::min(p + 1, last)] - planes[std::max(p - 1, 0)]) / 2});
+    return;
+  }
+  for (int p = 0; p + 2 <= last; p += 2)
+    for (int a = 0; a < 3; ++a)
+      for (int b = 0; b < 3; ++b)
+        couplings_.push_back({p + a, p + b, quadratic[a][b] * (planes[p + 2] - planes[p]) / 30});
+}
+
+void Induction::schedule(Timetable& timetable, std::span<const Point> probes) const {
+  for (const auto& row : rows_) timetable.watch(*row.power, inputs_);
+  timetable.watch(inductor_.travel, inputs_);
+  std::vector<double> seen;
+  for (const auto& probe : probes) {
+    const double along = probe[extrusion_.axis];
+    if (std::ranges::count(seen, along) > 0) continue;
+    seen.push_back(along);
+    timetable.watch([&](double time) {
+      const double place = along + travel(time);
+      double edges_passed = 0;
+      for (const auto& row : rows_)
+        for (const auto& coil : row.coils)
+          edges_passed += (place > coil.start) + (place > coil.end);
+      return edges_passed;
+    });
+  }
+}
+
+double Induction::limit_step(double time, double step, double share) const {
+  const auto moved = [&] {
+    const double middle = travel(time + step / 2);
+    return std::abs(middle - travel(time + step * 1e-3)) +
+           std::abs(travel(time + step * (1 - 1e-3)) - middle);
+  };
+  for (int tries = 0; tries < 40 && moved() > share * shortest_; ++tries) step *= 0.8;
+  return step;
+}
+
+void Induction::begin_step(double time, double step) {
+  constexpr int parts = 4;
+  const auto& planes = extrusion_.planes;
+  power_.assign(planes.size(), 0);
+  for (int part = 0; part < parts; ++part) {
+    const auto time_at = [&](double share) { return time + (part + share) * step / parts; };
+    const double from = travel(time_at(1e-9));
+    const double to = travel(time_at(1 - 1e-9));
+    for (const auto& row : rows_) {
+      const double power = (*row.power)(inputs_, {.t = time_at(0.5)}) * row.per_length / parts;
+      for (const auto& [start, end] : row.coils) {
+        if (planes.back() + std::max(from, to) < start || planes[0] + std::min(from, to) > end)
+          continue;
+        for (std::size_t p = 0; p < planes.size(); ++p)
+          power_[p] += power * share_within(planes[p] + from, planes[p] + to, start, end);
+      }
+    }
+  }
+}
+
+double Induction::skin_depth(double temperature) const {
+  constexpr double vacuum_permeability = 4e-7 * std::numbers::pi;
+  const Locals locals{.T = temperature};
+  return std::sqrt(inductor_.resistivity(inputs_, locals) /
+                   (std::numbers::pi * inductor_.frequency(inputs_) * vacuum_permeability *
+                    inductor_.permeability(inputs_, locals)));
+}
+
+const double* Induction::shares(int level) {
+  if (!shares_.contains(level))
+    shares_[level] = skin_->shares(std::exp2(level / depths_per_octave));
+  return shares_[level].data() + body_.partition.global_start() / extrusion_.plane_count();
+}
+
+double Induction::add(std::span<const double> temperature, std::span<double> load) {
+  const int planes = extrusion_.plane_count();
+  std::vector<double> rim_temperature(planes);
+  for (const auto& [column, share] : rim_)
+    for (int p = 0; p < planes; ++p) rim_temperature[p] += share * temperature[column * planes + p];
+  body_.partition.sum(rim_temperature);
+
+  // For each depth on the ladder, the power of each plane that is spread as at that depth.
+  std::map<int, std::vector<double>> powers;
+  for (const auto& [from, to, length] : couplings_) {
+    if (power_[from] == 0) continue;
+    const double place = depths_per_octave * std::log2(skin_depth(rim_temperature[from]));
+    const int below = static_cast<int>(std::floor(place));
+    for (const int level : {below, below + 1})
+      powers.try_emplace(level, planes).first->second[to] +=
+          power_[from] * length * (1 - std::abs(place - level));
+  }
+  const int columns = body_.partition.owned() / planes;
+  std::vector<std::pair<const double*, const double*>> layers;
+  double total = 0;
+  for (const auto& [level, power] : powers) {
+    const double* share = layers.emplace_back(shares(level), power.data()).first;
+    total += std::reduce(share, share + columns) * std::reduce(power.begin(), power.end());
+  }
+  for (int column = 0; column < columns; ++column)
+    for (const auto& [share, power] : layers)
+      Eigen::Map<Eigen::VectorXd>(&load[column * planes], planes) +=
+          share[column] * Eigen::Map<const Eigen::VectorXd>(power, planes);
+  return total;
+}
+
+}  // namespace fieldcast::fem::heat

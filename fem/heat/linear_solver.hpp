@@ -1,0 +1,45 @@
+#pragma once
+
+#include "fem/algebra/petsc.hpp"
+#include "fem/heat/body.hpp"
+
+namespace fieldcast::fem::heat {
+
+/// Solves with a distributed matrix whose values keep changing. It starts with the cheapest
+/// preconditioner, takes a stronger one when that is slow, and rebuilds one only once the
+/// iterations lost to its age would have paid for that. Its calls are collective.
+class LinearSolver {
+ public:
+  struct Options {
+    bool symmetric = false;
+    bool many_solves = false;
+  };
+
+  /// The entries are in global numbers. Repeats add up, and negative ones are ignored.
+  LinearSolver(const Body& body, std::vector<int> rows, std::vector<int> columns, Options options);
+
+  void set_values(std::span<const double> values);
+  /// Overwrites the right-hand side. Throws WorkError if the matrix is singular.
+  void solve(std::span<double> values, double tolerance);
+
+ private:
+  enum class Method { incomplete, multigrid, direct };
+
+  void use(Method method);
+  [[nodiscard]] int patience() const;
+
+  const Partition& partition_;
+  Options options_;
+  OwnedMat matrix_;
+  OwnedVec right_;
+  OwnedVec solution_;
+  OwnedKsp ksp_;
+  Method method_ = Method::incomplete;
+  Method fallback_ = Method::multigrid;  ///< For when the incomplete factorisation is too weak.
+  bool built_ = false;
+  bool stale_ = false;
+  double fresh_pace_ = 0;  ///< Iterations for each digit, with a new preconditioner.
+  double wasted_ = 0;
+};
+
+}  // namespace fieldcast::fem::heat

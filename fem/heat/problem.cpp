@@ -1,0 +1,74 @@
+#include "fem/heat/problem.hpp"
+
+namespace fieldcast::fem::heat {
+
+Problem::Problem(const Description& description, std::vector<double> point,
+                 std::shared_ptr<const Body> meshed,
+                 std::vector<std::shared_ptr<const Matter>> properties)
+    : description(description),
+      inputs(std::move(point)),
+      body(std::move(meshed)),
+      matter(std::move(properties)),
+      loads(description, *body, inputs) {}
+
+Range Problem::range_of(std::span<const double> temperature) const {
+  const Eigen::Map<const Eigen::ArrayXd> values(temperature.data(), partition().owned());
+  return partition().merge(values.size() == 0 ? Range()
+                                              : Range{values.minCoeff(), values.maxCoeff()});
+}
+
+std::vector<double> Problem::gains(std::span<const double> from, std::span<const double> to) const {
+  std::vector<double> gained(partition().owned());
+  for (std::size_t m = 0; m < matter.size(); ++m) {
+    const Curve& capacity = matter[m]->capacity;
+    for (const int node : body->zones[m].nodes)
+      if (node < partition().owned())
+        gained[node] += body->zones[m].volumes[node] *
+                        (capacity(to[node]).integral - capacity(from[node]).integral);
+  }
+  return gained;
+}
+
+void Problem::require_valid(const State& state) const {
+  const double margin = 1e-6 * (1 + state.range.span());
+  for (std::size_t m = 0; m < matter.size(); ++m) {
+    const Material& material = description.materials[m];
+    const Range stated = material.valid.value_or(Range{absolute_zero, infinity});
+    Range known = stated;
+    for (const Curve* curve : {&matter[m]->conductivity, &matter[m]->capacity})
+      known = {curve->range().clamp(known.low), curve->range().clamp(known.high)};
+    const Range allowed{known.low - margin, known.high + margin};
+    if (allowed.holds(state.range)) continue;
+
+    // A sharp front makes nodes overshoot to temperatures that the body cannot really have.
+    const Range possible = partition().merge(loads.drivers);
+    Range reached;
+    for (const int node : body->zones[m].nodes)
+      reached.extend(possible.clamp(state.temperature[node]));
+    reached = partition().merge(reached);
+    if (allowed.holds(reached)) continue;
+
+    const bool hot = reached.high > allowed.high;
+    const double limit = hot ? known.high : known.low;
+    const char* cause = limit != (hot ? stated.high : stated.low)
+                            ? "where its properties end. Give properties that hold further, and "
+                              "state their valid_temperatures"
+                        : material.valid ? "where its valid range ends"
+                                         : "which is absolute zero. Check the signs of the loads";
+    throw WorkError(
+        "{}",
+        material.place.locate(fmt::format(
+            "the material reached {:.6g} C{}, {} {:g} C, {}.", hot ? reached.high : reached.low,
+            description.transient() ? fmt::format(" at t = {:.4g} s", state.time) : "",
+            hot ? "above" : "below", limit, cause)));
+  }
+}
+
+void extrapolate(const State& before, const State& now, double time, std::vector<double>& values) {
+  const double reach = now.time > before.time ? (time - now.time) / (now.time - before.time) : 0;
+  values.resize(now.temperature.size());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = now.temperature[i] + reach * (now.temperature[i] - before.temperature[i]);
+}
+
+}  // namespace fieldcast::fem::heat

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "fem/heat/loads.hpp"
+
+namespace fieldcast::fem::heat {
+
+/// A material's properties at its Zone's origin.
+struct Matter {
+  Curve conductivity;
+  Curve capacity;  ///< For each unit of volume.
+
+  [[nodiscard]] bool linear() const { return conductivity.constant() && capacity.constant(); }
+};
+
+/// The body at one time. The same on every rank, apart from the nodal arrays.
+struct State {
+  double time = 0;
+  std::vector<double> temperature;  ///< Of the local nodes.
+  std::vector<double> enthalpy;     ///< Of the owned nodes, while the steps are explicit.
+  Range range;                      ///< Of the temperatures.
+  std::vector<double> flows;        ///< Into the body, for each of Description::terms.
+  std::vector<double> heat;         ///< Their integrals over time.
+};
+
+/// One design point: a body, its materials and its loads. Its calls are collective.
+class Problem {
+ public:
+  Problem(const Description& description, std::vector<double> inputs,
+          std::shared_ptr<const Body> body, std::vector<std::shared_ptr<const Matter>> matter);
+  Problem(const Problem&) = delete;
+
+  [[nodiscard]] const Partition& partition() const { return body->partition; }
+  [[nodiscard]] Range range_of(std::span<const double> temperature) const;
+  /// The heat that each owned node has gained between two fields.
+  [[nodiscard]] std::vector<double> gains(std::span<const double> from,
+                                          std::span<const double> to) const;
+  /// Throws WorkError if a material is outside the temperatures at which it is known.
+  void require_valid(const State& state) const;
+
+  const Description& description;
+  const std::vector<double> inputs;
+  const std::shared_ptr<const Body> body;
+  const std::vector<std::shared_ptr<const Matter>> matter;
+  Loads loads;
+};
+
+/// Sets `values` to a straight line through the temperatures of two states, at `time`.
+void extrapolate(const State& before, const State& now, double time, std::vector<double>& values);
+
+}  // namespace fieldcast::fem::heat

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "fem/heat/gauges.hpp"
+#include "fem/heat/integrals.hpp"
+#include "fem/heat/problem.hpp"
+
+namespace fieldcast::fem::heat {
+
+/// The gauges on one design point. Its calls are collective.
+class Readings {
+ public:
+  /// `start` holds the temperatures from which stored energy is counted, and must outlive this.
+  Readings(std::span<const Gauge> gauges, const Problem& problem, const Timetable& timetable,
+           std::span<const double> start);
+
+  /// When the gauges are read, and where those stand that have a place.
+  [[nodiscard]] const std::vector<double>& times() const { return times_; }
+  [[nodiscard]] const std::vector<Point>& probes() const { return probes_; }
+
+  /// Takes in the first state or, with the time since the one before, a later one.
+  void observe(const State& state, double step);
+
+  std::vector<double> values;
+  std::vector<double> latest;  ///< What each gauge showed when it was last read.
+
+ private:
+  [[nodiscard]] double read(std::size_t gauge, const State& state) const;
+
+  std::span<const Gauge> gauges_;
+  const Problem& problem_;
+  std::span<const double> start_;
+  double margin_;  ///< Of time.
+  std::vector<double> times_;
+  std::vector<Point> probes_;
+  std::vector<NodeWeights> weights_;
+};
+
+}  // namespace fieldcast::fem::heat

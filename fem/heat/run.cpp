@@ -1,0 +1,252 @@
+#include "fem/heat/run.hpp"
+
+#include <numeric>
+
+#include "fem/heat/implicit.hpp"
+#include "fem/mesh/cell_values.hpp"
+#include "fem/mesh/paraview.hpp"
+
+namespace fieldcast::fem::heat {
+namespace {
+
+std::vector<double> initial_temperatures(const Problem& problem, double guess) {
+  const auto& partition = problem.partition();
+  std::vector<double> values(partition.size(), guess);
+  if (const auto& given = problem.description.initial_temperature)
+    partition.together([&] {
+      for (int node = 0; node < partition.size(); ++node)
+        values[node] = (*given)(problem.inputs,
+                                locals_at(problem.body->mesh->points[partition.mesh_node(node)]));
+    });
+  return values;
+}
+
+}  // namespace
+
+Run::Run(std::unique_ptr<Problem> problem, std::span<const Gauge> gauges, Request request,
+         double guess, std::string key)
+    : problem_(std::move(problem)),
+      description_(problem_->description),
+      request_(std::move(request)),
+      key_(std::move(key)),
+      timetable_(description_.transient() ? (*description_.duration)(problem_->inputs) : 0),
+      initial_(initial_temperatures(*problem_, guess)),
+      readings_(gauges, *problem_, timetable_, initial_) {
+  const std::vector<double> none(description_.terms.size());
+  progress_.now = {0, initial_, {}, problem_->range_of(initial_), none, none};
+  Load load;
+  problem_->loads.evaluate(timetable_.instant(), initial_, load, false);
+  static_cast<void>(problem_->loads.held_temperatures(timetable_.instant()));
+  if (!description_.transient()) return;
+
+  for (const double time : readings_.times()) timetable_.stop_at(time);
+  for (int frame = 1; frame < description_.frames; ++frame) timetable_.stop_at(frame_time(frame));
+  problem_->loads.schedule(timetable_, readings_.probes(), progress_.now.range.high);
+}
+
+double Run::frame_time(int frame) const {
+  return timetable_.duration() * frame / description_.frames;
+}
+
+void Run::start() {
+  if (!description_.transient()) return;
+  if (allows_explicit_steps(description_, *problem_->body)) explicit_.emplace(*problem_);
+  if (resume()) return;
+  progress_.implicit = !explicit_;
+  progress_.before = progress_.now;
+  progress_.wanted_step = 1e-3 * timetable_.duration();
+  problem_->loads.drivers.extend(progress_.now.range);
+  if (explicit_) explicit_->add_enthalpy(progress_.now);
+  record(0);
+}
+
+bool Run::resume() {
+  const auto& file = request_.checkpoint;
+  const auto& partition = problem_->partition();
+  if (file.empty() || partition.max(std::filesystem::exists(file) ? 1 : 0) == 0) return false;
+  auto saved = load_checkpoint(file, key_, partition);
+  if (!saved) {
+    result_.notes.emplace_back(
+        "The checkpoint is damaged or of another run, so this one began anew.");
+    return false;
+  }
+  progress_ = std::move(*saved);
+  problem_->loads.drivers = progress_.drivers;
+  readings_.values = progress_.readings;
+  readings_.latest = progress_.latest_readings;
+  result_.notes.push_back(fmt::format("Resumed at t = {:g} s.", progress_.now.time));
+  return true;
+}
+
+/// Both estimates go with the cube of the step. The implicit one is that of a cruder method than is
+/// used, and the explicit one is not, so the default for that is tighter.
+double Run::tolerance(const Range& seen) const {
+  const double by_default = (progress_.implicit ? 1e-4 : 1e-5) * std::max(seen.span(), 0.1);
+  return description_.time_tolerance.value_or(by_default) * std::pow(8, -request_.fidelity.time);
+}
+
+/// Steps come from a ladder of lengths, and share the way to the next stop equally. So rounding
+/// errors, which differ with the count of ranks, do not change them.
+void Run::propose_step() {
+  const double time = progress_.now.time;
+  const double scale = std::exp2(-request_.fidelity.time);
+  const double longest = scale * frame_time(1);
+  double step = std::min({progress_.wanted_step, longest, timetable_.longest_step(time)});
+  step = problem_->loads.limit_step(time, step, scale / 2);
+  const double rungs = progress_.implicit ? 2 : 8;
+  step = longest * std::exp2(std::floor(rungs * std::log2(step / longest) + 1e-6) / rungs);
+
+  const double stop = timetable_.next_stop(time);
+  const double count = std::ceil((stop - time) / step * (1 - 1e-9));
+  next_.time = count <= 1 ? stop : time + (stop - time) / count;
+}
+
+double Run::attempt(const std::function<double()>& step) {
+  try {
+    return step();
+  } catch (const std::runtime_error& error) {
+    obstacle_ = error.what();
+    return infinity;
+  }
+}
+
+void Run::judge_step(double error) {
+  const double step = next_.time - progress_.now.time;
+  Range seen = progress_.seen;
+  if (std::isfinite(error)) seen.extend(next_.range);
+  const double excess = error / tolerance(seen);
+  const double most = progress_.implicit ? 4 : 2;
+  const double factor = std::clamp(0.85 / std::cbrt(excess), 0.15, most);
+  if (!(excess <= 1)) {
+    progress_.wanted_step = step * (std::isnan(factor) ? 0.15 : factor);
+    if (progress_.wanted_step > 10 * timetable_.instant()) return;
+    throw WorkError(
+        "no time step is short enough at t = {:g} s, with the body at {:.5g} to {:.5g} C: {}",
+        progress_.now.time, progress_.now.range.low, progress_.now.range.high,
+        obstacle_.empty() ? "the temperature runs away. Check the loads." : obstacle_);
+  }
+  // A step that a stop has cut short says little about how long the next may be.
+  progress_.wanted_step =
+      factor < most ? step * factor : std::max(step * factor, progress_.wanted_step);
+  ++progress_.steps;
+  if (!progress_.implicit) ++progress_.explicit_steps;
+  obstacle_.clear();
+  std::swap(progress_.before, progress_.now);
+  std::swap(progress_.now, next_);
+  record(step);
+  save_if_due();
+}
+
+std::optional<kernels::Step> Run::begin_explicit_step() {
+  while (explicit_ && !progress_.implicit && !ended()) {
+    propose_step();
+    std::optional<kernels::Step> step;
+    const double error = attempt([&] {
+      step = explicit_->begin(progress_.before, progress_.now, next_, timetable_.instant());
+      return 0.0;
+    });
+    if (step) return step;
+    if (error > 0)
+      judge_step(error);
+    else
+      progress_.implicit = true;
+  }
+  return std::nullopt;
+}
+
+void Run::end_explicit_step() {
+  judge_step(attempt([&] { return explicit_->end(progress_.now, next_, timetable_.instant()); }));
+}
+
+void Run::record(double step) {
+  const State& state = progress_.now;
+  problem_->require_valid(state);
+  progress_.seen.extend(state.range);
+  readings_.observe(state, step);
+  if (!request_.fields.empty()) write_frame();
+}
+
+void Run::write_frame() {
+  const double time = progress_.now.time;
+  if (description_.transient()) {
+    const auto frame = static_cast<int>(std::lround(time / frame_time(1)));
+    if (std::abs(time - frame_time(frame)) > 20 * timetable_.instant()) return;
+  }
+  const std::array fields{
+      Field{"temperature", 1, problem_->partition().gather(progress_.now.temperature)}};
+  problem_->partition().on_first_rank([&] {
+    if (description_.transient())
+      FieldSeries(request_.fields, progress_.frame_times).add(time, *problem_->body->mesh, fields);
+    else
+      write_vtu(request_.fields, *problem_->body->mesh, fields);
+  });
+  progress_.frame_times.push_back(time);
+}
+
+void Run::save_if_due() {
+  const auto& partition = problem_->partition();
+  if (request_.checkpoint.empty() ||
+      partition.max(since_saved_.seconds()) < description_.checkpoint_interval)
+    return;
+  progress_.drivers = problem_->loads.drivers;
+  progress_.readings = readings_.values;
+  progress_.latest_readings = readings_.latest;
+  save_checkpoint(request_.checkpoint, key_, progress_, partition);
+  since_saved_ = {};
+}
+
+/// The imbalance is relative to all the heat that has moved, within the body too.
+void Run::report_balance(double through_held) {
+  const State& state = progress_.now;
+  const bool transient = description_.transient();
+  double in = 0;
+  double out = 0;
+  for (const double term : transient ? state.heat : state.flows)
+    (term > 0 ? in : out) += std::abs(term);
+  std::array<double, 2> sums{};
+  auto& [stored, moved] = sums;
+  for (const double gain :
+       transient ? problem_->gains(initial_, state.temperature) : std::vector<double>()) {
+    stored += gain;
+    moved += std::abs(gain);
+  }
+  problem_->partition().sum(sums);
+  auto& figures = result_.figures;
+  figures[transient ? "energy_in" : "power_in"] = in;
+  figures[transient ? "energy_out" : "power_out"] = out;
+  if (transient) figures["energy_stored"] = stored;
+  const bool at_rest = progress_.seen.span() < 1e-8 * (1 + std::abs(progress_.seen.high));
+  const double scale = std::max({in, out, moved, through_held / 2});
+  figures["energy_imbalance"] = at_rest || scale == 0 ? 0 : std::abs(in - out - stored) / scale;
+}
+
+Result Run::finish() {
+  double through_held = 0;
+  if (!description_.transient()) {
+    through_held = solve_steady(*problem_, progress_.now);
+    record(0);
+  } else if (!ended()) {
+    ImplicitStepper stepper(*problem_);
+    while (!ended()) {
+      propose_step();
+      judge_step(attempt([&] {
+        return stepper.step(progress_.before, progress_.now, next_, timetable_.instant(),
+                            tolerance(progress_.seen));
+      }));
+    }
+  }
+  report_balance(through_held);
+  result_.outputs = readings_.values;
+  result_.unknowns = problem_->partition().total();
+  result_.cell_size = mean_cell_size(*problem_->body->mesh);
+  if (description_.transient()) {
+    result_.time_step = timetable_.duration() / progress_.steps;
+    result_.figures["time_steps"] = progress_.steps;
+    result_.figures["explicit_steps"] = progress_.explicit_steps;
+    if (!request_.checkpoint.empty())
+      problem_->partition().on_first_rank([&] { std::filesystem::remove(request_.checkpoint); });
+  }
+  return result_;
+}
+
+}  // namespace fieldcast::fem::heat

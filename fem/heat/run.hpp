@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/model.hpp"
+#include "core/stopwatch.hpp"
+#include "fem/heat/checkpoint.hpp"
+#include "fem/heat/explicit.hpp"
+#include "fem/heat/readings.hpp"
+
+namespace fieldcast::fem::heat {
+
+/// The run of one design point. It takes explicit steps, which its caller hands to the kernels,
+/// for as long as those are the cheaper kind, and finish() does the rest. Its calls are collective.
+class Run {
+ public:
+  /// `guess` is the temperature from which to seek a steady state. `key` identifies the run in its
+  /// checkpoint. Throws InputError for what is wrong at this point, before anything is solved.
+  Run(std::unique_ptr<Problem> problem, std::span<const Gauge> gauges, Request request,
+      double guess, std::string key);
+
+  [[nodiscard]] const Problem& problem() const { return *problem_; }
+
+  /// Takes up the checkpoint, or else the initial temperatures.
+  void start();
+  /// Nothing once the run has ended or needs implicit steps.
+  [[nodiscard]] std::optional<kernels::Step> begin_explicit_step();
+  void end_explicit_step();
+  [[nodiscard]] Result finish();
+
+ private:
+  [[nodiscard]] bool ended() const { return progress_.now.time >= timetable_.duration(); }
+  [[nodiscard]] double frame_time(int frame) const;
+  [[nodiscard]] double tolerance(const Range& seen) const;
+  [[nodiscard]] bool resume();
+  void propose_step();
+  /// The error of a step, or infinity if it cannot be taken at this length.
+  [[nodiscard]] double attempt(const std::function<double()>& step);
+  void judge_step(double error);
+  void record(double step);
+  void write_frame();
+  void save_if_due();
+  void report_balance(double through_held);
+
+  std::unique_ptr<Problem> problem_;
+  const Description& description_;
+  Request request_;
+  std::string key_;
+  Timetable timetable_;
+  std::vector<double> initial_;
+  Readings readings_;
+  Progress progress_;
+  State next_;
+  std::optional<ExplicitStepper> explicit_;
+  std::string obstacle_;  ///< Why the last step could not be taken.
+  Stopwatch since_saved_;
+  Result result_;
+};
+
+}  // namespace fieldcast::fem::heat

@@ -1,0 +1,21 @@
+# These kernels need Kokkos alone, so this folder can also be configured by itself, against an OpenMP
+# or CUDA Kokkos.
+cmake_minimum_required(VERSION 3.22)
+if(NOT PROJECT_NAME)
+  project(fieldcast_kernels CXX)
+endif()
+find_package(Kokkos REQUIRED)
+
+add_library(fieldcast_kernels STATIC diffusion.cpp packs.cpp)
+target_compile_features(fieldcast_kernels PUBLIC cxx_std_20)
+target_include_directories(fieldcast_kernels PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/../..)
+target_compile_options(fieldcast_kernels PRIVATE -fopenmp-simd -fno-trapping-math)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(fieldcast_kernels PRIVATE -mprefer-vector-width=512)
+endif()
+if(TARGET trilinos_kokkoscore)
+  target_include_directories(fieldcast_kernels SYSTEM PRIVATE ${Kokkos_INCLUDE_DIRS})
+  target_link_libraries(fieldcast_kernels PRIVATE trilinos_kokkoscore)
+else()
+  target_link_libraries(fieldcast_kernels PRIVATE Kokkos::kokkos)
+endif()

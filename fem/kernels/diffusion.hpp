@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace fieldcast::kernels {
+
+/// How many values one vector instruction takes, and how many design points advance together.
+inline constexpr int lane_count = 8;
+
+/// The nodes of one rank. It owns the first `volumes.size()`; the rest are copies of others'.
+struct Grid {
+  int node_count = 0;
+  std::span<const double> volumes;
+  /// The conduction matrix K, in compressed rows.
+  std::span<const int> starts;
+  std::span<const int> columns;
+  std::span<const double> values;
+  /// The nodes whose potential is prescribed.
+  std::span<const int> held;
+  /// Brings the copies in a nodal array up to date. Empty on one rank.
+  std::function<void(double*)> share;
+};
+
+/// A material at equal steps of enthalpy. Beyond its ends the outermost pieces carry on.
+struct EnthalpyTable {
+  static constexpr int pieces = 4096;
+
+  double low = 0;
+  double step = 1;
+  std::vector<double> potential = std::vector<double>(pieces + 1);
+  std::vector<double> temperature = std::vector<double>(pieces + 1);
+};
+
+/// One time step of one design point. The arrays have a value for each owned node.
+struct Step {
+  double length = 0;
+  int stages = 2;
+  const EnthalpyTable* table = nullptr;
+  const double* enthalpy = nullptr;
+  const double* first_load = nullptr;  ///< The load varies linearly from this to `last_load`.
+  const double* last_load = nullptr;
+  /// For each held node, its potential at the start, the middle and the end of the step.
+  std::span<const std::array<double, 3>> held;
+
+  /// At a held node this is what the enthalpy would be if nothing held it.
+  double* next_enthalpy = nullptr;
+  double* next_temperature = nullptr;
+  double* defect = nullptr;  ///< An estimate of the step's error in enthalpy.
+};
+
+/// How much of a step's length an error in the rate at its end adds to the defect.
+inline constexpr double defect_weight = 0.4;
+
+/// The fewest stages that keep a step stable, given its length times the fastest rate of decay.
+[[nodiscard]] int stages_for(double stiffness);
+
+/// Whether the rows of the matrix repeat enough for one design point to fill the vector lanes.
+[[nodiscard]] bool fills_lanes_alone(const Grid& grid);
+
+/// Integrates V dH/dt = load - K u(H) with the second-order Runge-Kutta-Legendre method, which is
+/// explicit and yet stable over steps that grow with the square of its stages.
+class Diffusion {
+ public:
+  /// `together` is for up to `lane_count` points at once, on one rank; otherwise it takes one.
+  Diffusion(const Grid& grid, bool together);
+  ~Diffusion();
+
+  /// Each point has its own length of step and count of stages, and is not affected by the others.
+  void advance(std::span<const Step> steps);
+
+ private:
+  class Device;
+  std::unique_ptr<Device> device_;
+};
+
+}  // namespace fieldcast::kernels
