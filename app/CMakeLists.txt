@@ -1,6 +1,7 @@
 # This code only composes, so it gains nothing from the slower optimisations.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
+add_subdirectory(report)
 add_subdirectory(pipeline)
 add_subdirectory(worker)
 add_subdirectory(cli)

@@ -1,4 +1,6 @@
 fieldcast_library(campaign)
-target_link_libraries(fieldcast_campaign PUBLIC fieldcast_core PRIVATE Threads::Threads)
+target_link_libraries(fieldcast_campaign PUBLIC fieldcast_surrogate PRIVATE Threads::Threads)
+# A seed must give the same design on every processor.
+target_compile_options(fieldcast_campaign PRIVATE -ffp-contract=off)
 
 add_subdirectory(farm)

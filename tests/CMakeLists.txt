@@ -16,3 +16,8 @@ endfunction()
 
 fieldcast_tests(core fieldcast_core)
 fieldcast_tests(fem fieldcast_fem)
+fieldcast_tests(campaign fieldcast_campaign)
+
+fieldcast_tests(app fieldcast_campaign)
+target_compile_definitions(app_tests PRIVATE FIELDCAST_PROGRAM="$<TARGET_FILE:fieldcast>")
+add_dependencies(app_tests fieldcast)

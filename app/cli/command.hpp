@@ -14,11 +14,13 @@ enum class Exit { done = 0, failed = 1, bad_input = 2, refused = 3 };
 /// A bool is a flag; a vector may be given many times.
 struct Option {
   std::string name;
-  std::variant<bool*, int*, std::optional<double>*, std::string*, std::filesystem::path*,
-               std::vector<std::string>*>
+  std::variant<bool*, int*, std::optional<int>*, std::optional<double>*, std::string*,
+               std::filesystem::path*, std::vector<std::string>*>
       target;
   std::string help;
   bool required = false;
+  /// Whether a vector takes one value each time, and so cannot swallow the argument after it.
+  bool one_each = false;
 };
 
 struct Usage {

@@ -10,17 +10,19 @@ namespace fieldcast::cli {
 using CommandMaker = std::unique_ptr<Command>();
 
 // Each is defined in its own file under commands/.
+CommandMaker make_run;
 CommandMaker make_solve;
+CommandMaker make_converge;
+CommandMaker make_design;
+CommandMaker make_sensitivity;
+CommandMaker make_propagate;
 CommandMaker make_fit;
 CommandMaker make_predict;
 CommandMaker make_inspect;
 
 /// In the order that --help lists them.
-inline const std::vector<CommandMaker*> commands{
-    make_solve,    //
-    make_fit,      //
-    make_predict,  //
-    make_inspect,  //
-};
+inline const std::vector<CommandMaker*> commands{make_run,     make_solve,       make_converge,
+                                                 make_design,  make_fit,         make_predict,
+                                                 make_inspect, make_sensitivity, make_propagate};
 
 }  // namespace fieldcast::cli

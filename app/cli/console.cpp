@@ -10,8 +10,8 @@ void print_json(const Json& result) {
   fmt::print("{}\n", result.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
-std::string with_unit(double value, const std::string& unit) {
-  return fmt::format("{:.7g}{}{}", value, unit.empty() ? "" : " ", unit);
+std::string with_unit(double value, const std::string& unit, int digits) {
+  return fmt::format("{:.{}g}{}{}", value, digits, unit.empty() ? "" : " ", unit);
 }
 
 void note(const std::string& message) { fmt::print(stderr, "{}\n", message); }

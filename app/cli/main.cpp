@@ -16,11 +16,9 @@ void declare(CLI::App& parser, const Option& option) {
         if constexpr (std::is_same_v<T, bool>)
           parser.add_flag(option.name, *target, option.help);
         else
-          // One value for each --set, so that it cannot swallow the argument after it.
           parser.add_option(option.name, *target, option.help)
               ->required(option.required)
-              ->allow_extra_args(std::is_same_v<T, std::vector<std::string>> &&
-                                 option.name != "--set");
+              ->allow_extra_args(std::is_same_v<T, std::vector<std::string>> && !option.one_each);
       },
       option.target);
 }

@@ -2,64 +2,71 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "app/cli/console.hpp"
 #include "core/error.hpp"
+#include "core/table.hpp"
 
 namespace fieldcast::cli {
-namespace {
-
-std::filesystem::path path_in(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value == nullptr ? "" : value;
-}
-
-}  // namespace
 
 Option json_option(bool& json) { return {"--json", &json, "Print the result as JSON"}; }
 
+Option assignment_option(std::string name, std::vector<std::string>& assignments,
+                         std::string help) {
+  return {
+      .name = std::move(name), .target = &assignments, .help = std::move(help), .one_each = true};
+}
+
 Option set_option(std::vector<std::string>& assignments) {
-  return {"--set", &assignments, "An input's value, as NAME=VALUE"};
+  return assignment_option("--set", assignments, "An input's value, as NAME=VALUE");
 }
 
 Option store_option(std::filesystem::path& store) {
-  return {
-      "--store", &store,
-      "The store of artifacts (default: $FIELDCAST_STORE, else ~/.local/share/fieldcast/store)"};
+  return {"--store", &store,
+          "The store of artifacts (default: $FIELDCAST_STORE, else ~/.local/share/fieldcast)"};
 }
 
 Option study_argument(std::filesystem::path& study) {
   return {"STUDY", &study, "The study file", true};
 }
 
-std::vector<std::optional<double>> assigned_values(std::span<const std::string> assignments,
-                                                   std::span<const std::string> names) {
-  std::vector<std::optional<double>> values(names.size());
+std::vector<std::optional<std::string>> assigned_texts(std::span<const std::string> assignments,
+                                                       std::span<const std::string> names,
+                                                       const std::string& option) {
+  std::vector<std::optional<std::string>> texts(names.size());
   for (const auto& assignment : assignments) {
-    const Place place{.key = "--set " + assignment};
+    const Place place{.key = fmt::format("{} {}", option, assignment)};
     const auto equals = assignment.rfind('=');
     if (equals == std::string::npos) throw InputError(place, "has no '='. Write NAME=VALUE.");
     const auto name = assignment.substr(0, equals);
     const auto found = std::find(names.begin(), names.end(), name);
     if (found == names.end())
-      throw InputError(place, "there is no input '{}'. {}", name, suggest(name, names));
-    auto& value = values[found - names.begin()];
-    if (value) throw InputError(place, "'{}' is set twice. Set it once.", name);
+      throw InputError(place, "'{}' is not known. {}", name, suggest(name, names));
+    auto& text = texts[found - names.begin()];
+    if (text) throw InputError(place, "'{}' is given twice. Give it once.", name);
+    text = assignment.substr(equals + 1);
+  }
+  return texts;
+}
 
-    const char* text = &assignment[equals + 1];
-    char* end = nullptr;
-    value = std::strtod(text, &end);
-    if (end == text || *end != '\0')
-      throw InputError(place, "'{}' is not a number. Write one like 2.1e11, without a unit.", text);
+std::vector<std::optional<double>> assigned_values(std::span<const std::string> assignments,
+                                                   std::span<const std::string> names,
+                                                   const std::string& option) {
+  const auto texts = assigned_texts(assignments, names, option);
+  std::vector<std::optional<double>> values(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (!texts[i]) continue;
+    values[i] = parse_number(*texts[i]);
+    if (!values[i])
+      throw InputError({.key = fmt::format("{} {}", option, names[i])},
+                       "'{}' is not a number. Write one like 2.1e11, without a unit.", *texts[i]);
   }
   return values;
 }
 
 std::vector<double> input_values(std::span<const Input> inputs,
                                  std::span<const std::string> assignments) {
-  std::vector<std::string> names;
-  for (const auto& input : inputs) names.push_back(input.name);
+  const auto names = names_of(inputs);
   const auto assigned = assigned_values(assignments, names);
   std::vector<double> values;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -71,15 +78,6 @@ std::vector<double> input_values(std::span<const Input> inputs,
                        inputs[i].low, inputs[i].high));
   }
   return values;
-}
-
-std::filesystem::path store_folder(const std::filesystem::path& given) {
-  if (!given.empty()) return given;
-  if (auto store = path_in("FIELDCAST_STORE"); !store.empty()) return store;
-  if (const auto data = path_in("XDG_DATA_HOME"); !data.empty()) return data / "fieldcast/store";
-  if (const auto home = path_in("HOME"); !home.empty())
-    return home / ".local/share/fieldcast/store";
-  throw InputError({}, "there is no home folder to keep the store in. Give --store.");
 }
 
 }  // namespace fieldcast::cli

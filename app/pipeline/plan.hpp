@@ -1,9 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
+#include "campaign/convergence.hpp"
+#include "campaign/design.hpp"
 #include "core/study.hpp"
+#include "surrogate/fit.hpp"
+#include "surrogate/quality_gate.hpp"
 
 namespace fieldcast::app {
 
@@ -12,9 +17,18 @@ namespace fieldcast::app {
 struct Plan {
   explicit Plan(std::filesystem::path study_file);
 
+  /// Throws InputError unless the study has what a campaign needs.
+  void check_for_campaign() const;
+  /// Throws InputError if there is none.
+  [[nodiscard]] const campaign::Design& required_design() const;
+
   std::filesystem::path file;
   std::string text;
   Study study;
+  std::optional<campaign::Design> design;
+  std::optional<campaign::ConvergenceOptions> convergence;
+  FitOptions fit;
+  QualityGate gate;
 };
 
 }  // namespace fieldcast::app

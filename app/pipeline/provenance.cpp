@@ -10,13 +10,11 @@ namespace fieldcast::app {
 Json model_provenance(const Plan& plan, const Model& model) {
   const auto& study = plan.study;
   const auto stated = Json::parse(study.root.canonical());
-  auto settings = stated.at("model");
-  settings.erase("timeout");  // It decides only whether there is a result.
   auto order = Json::array();
   for (const auto& output : model.outputs()) order.push_back(output.name);
 
   const Json decisive{{"model", model.provenance()},
-                      {"model_settings", settings},
+                      {"model_settings", model_settings(plan)},
                       {"output_settings", stated.value("outputs", Json::object())},
                       {"reference", named_values(study.inputs, nominal_values(study.inputs))}};
   Json provenance{{"fieldcast", version()},
@@ -25,6 +23,13 @@ Json model_provenance(const Plan& plan, const Model& model) {
                   {"model_digest", digest(decisive.dump() + order.dump())}};
   provenance.update(decisive);
   return provenance;
+}
+
+Json model_settings(const Plan& plan) {
+  auto settings = Json::parse(plan.study.root.at("model").canonical());
+  if (settings.is_object())
+    settings.erase("timeout");  // It decides only whether there is a result.
+  return settings;
 }
 
 Json named_values(std::span<const Input> inputs, std::span<const double> values) {

@@ -10,6 +10,9 @@ namespace fieldcast::app {
 /// result beside the request, and nothing else.
 [[nodiscard]] Json model_provenance(const Plan& plan, const Model& model);
 
+/// The study's `[model]`, less what has no bearing on a result.
+[[nodiscard]] Json model_settings(const Plan& plan);
+
 /// An object of the inputs' names and these values.
 [[nodiscard]] Json named_values(std::span<const Input> inputs, std::span<const double> values);
 

@@ -43,10 +43,14 @@ int available_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-campaign::Launch worker_launch(Ranks ranks) {
+void check_ranks(int count) {
   constexpr int most = 100'000;
-  if (ranks.count < 1 || ranks.count > most)
-    throw InputError({.key = "--ranks"}, "is {}. Give a number from 1 to {}.", ranks.count, most);
+  if (count < 1 || count > most)
+    throw InputError({.key = "--ranks"}, "is {}. Give a number from 1 to {}.", count, most);
+}
+
+campaign::Launch worker_launch(Ranks ranks) {
+  check_ranks(ranks.count);
   const auto worker =
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("fieldcast-worker");
   if (!exists(worker))

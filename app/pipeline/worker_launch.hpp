@@ -13,6 +13,9 @@ struct Ranks {
 /// The processors that this process may run on.
 [[nodiscard]] int available_cores();
 
+/// Throws InputError for a count that makes no sense.
+void check_ranks(int count);
+
 /// The command and environment that start the worker program, which stands beside this one.
 [[nodiscard]] campaign::Launch worker_launch(Ranks ranks);
 

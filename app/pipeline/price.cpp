@@ -1,0 +1,82 @@
+#include "app/pipeline/price.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/pipeline/provenance.hpp"
+#include "app/pipeline/reference_point.hpp"
+#include "app/pipeline/worker_pool.hpp"
+#include "core/stopwatch.hpp"
+
+namespace fieldcast::app {
+namespace {
+
+constexpr int most_trials = 3;
+constexpr double seconds_for_trials = 5;
+
+/// Runs a few batches, and returns the time of a point in each batch that had a success.
+std::vector<double> try_batches(WorkerPool& worker, std::span<const Request> requests, Price& price,
+                                const Notify& notify) {
+  std::vector<double> times;
+  const Stopwatch trials;
+  for (int trial = 0; trial < most_trials && !requests.empty(); ++trial) {
+    if (!times.empty() && trials.seconds() > seconds_for_trials) break;
+    const auto count = std::clamp<std::size_t>(worker.batch_size(), 1, requests.size());
+    const Stopwatch stopwatch;
+    worker.deal(0, requests.first(count));
+    auto delivery = worker.collect();
+    while (!delivery) delivery = worker.collect();
+    requests = requests.subspan(count);
+
+    bool succeeded = false;
+    for (const auto& result : delivery->results) {
+      ++price.tried;
+      price.unknowns = std::max(price.unknowns, result.unknowns);
+      succeeded = succeeded || result.ok();
+      if (!result.ok()) notify(fmt::format("Point {} failed: {}", price.tried, result.failure));
+    }
+    if (succeeded) times.push_back(stopwatch.seconds() / static_cast<double>(count));
+  }
+  if (times.empty()) throw WorkError("each of the {} points tried has failed.", price.tried);
+  return times;
+}
+
+}  // namespace
+
+Price price_study(Plan plan, const RunOptions& options) {
+  plan.check_for_campaign();
+  restore_reference(plan, options.folder, options.notify);
+  const auto requests = campaign::design_requests(*plan.design, plan.study.inputs);
+  Price price{.points = requests.size()};
+  {
+    const Stopwatch start;
+    WorkerPool worker(plan, {}, options.notify);
+    price.wall_seconds = start.seconds();
+    const std::string model = model_provenance(plan, worker)["model_digest"];
+    const auto recorded = campaign::read_journal(options.folder, options.notify);
+    for (const auto& request : requests) {
+      const auto known = recorded.find(campaign::result_key(model, request));
+      if (known != recorded.end() && (known->second.ok() || !options.retry_failed))
+        ++price.recorded;
+    }
+
+    // The first batch also pays for what a model prepares once, so it counts only if it is alone.
+    const auto times = try_batches(worker, requests, price, options.notify);
+    const auto later = std::span(times).subspan(times.size() > 1 ? 1 : 0);
+    for (const double time : later)
+      price.seconds_a_point += time / static_cast<double>(later.size());
+    price.wall_seconds += std::max(0.0, times[0] - price.seconds_a_point);
+  }
+  const auto left = static_cast<double>(price.points - price.recorded);
+  price.core_seconds = left * price.seconds_a_point;
+  price.wall_seconds += std::ceil(left / options.workers) * price.seconds_a_point;
+
+  rusage usage{};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  price.bytes_a_worker = 1024.0 * static_cast<double>(usage.ru_maxrss);
+  return price;
+}
+
+}  // namespace fieldcast::app

@@ -1,0 +1,185 @@
+#include "app/report/report.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <kainjow/mustache.hpp>
+#include <numeric>
+
+#include "app/report/duration.hpp"
+#include "app/report/plots.hpp"
+
+namespace fieldcast::report {
+namespace {
+
+namespace mustache = kainjow::mustache;
+
+constexpr const char* page_template =
+#include "page.inc"
+    ;
+
+/// Null hides a section, like false.
+mustache::data template_data(const Json& value) {
+  if (value.is_object()) {
+    mustache::data object;
+    for (const auto& item : value.items()) object.set(item.key(), template_data(item.value()));
+    return object;
+  }
+  if (value.is_array()) {
+    mustache::data list(mustache::data::type::list);
+    for (const auto& item : value) list.push_back(template_data(item));
+    return list;
+  }
+  if (value.is_boolean() || value.is_null()) return {value == true};
+  return {value.is_string() ? value.get<std::string>() : value.dump()};
+}
+
+std::string digits(double value, int count) {
+  return std::isfinite(value) ? fmt::format("{:.{}g}", value, count) : "–";
+}
+
+std::string percent(double share) {
+  if (!std::isfinite(share)) return "–";
+  return share >= 0.1 ? fmt::format("{:.0f}%", 100 * share) : digits(100 * share, 2) + "%";
+}
+
+Json share_view(const Share& share) {
+  return {{"text", fmt::format("{:.3f}", share.value)},
+          {"interval", fmt::format("{:.3f} to {:.3f}", share.low, share.high)},
+          {"width", fmt::format("{:.1f}", 100 * share.value)},
+          {"low", fmt::format("{:.1f}", 100 * share.low)},
+          {"span", fmt::format("{:.1f}", 100 * (share.high - share.low))}};
+}
+
+Json sobol_view(std::span<const Input> inputs, std::span<const SobolIndex> indices) {
+  std::vector<std::size_t> order(inputs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](auto a, auto b) { return indices[a].total.value > indices[b].total.value; });
+  auto rows = Json::array();
+  for (const auto i : order)
+    rows.push_back({{"input", inputs[i].name},
+                    {"first", share_view(indices[i].first)},
+                    {"total", share_view(indices[i].total)}});
+  return rows;
+}
+
+Json outputs_view(const Contents& run) {
+  const Predictor predictor(run.fit.artifact);
+  const auto& inputs = predictor.inputs();
+  std::vector<Distribution> ranges;
+  for (const auto& input : inputs) ranges.push_back(over_range(input));
+  const auto response = response_of(run.fit.artifact);
+  const auto indices = sobol_indices(response, ranges, {.samples = 4096});
+  const auto effects = main_effects(response, ranges);
+
+  auto views = Json::array();
+  for (std::size_t k = 0; k < run.fit.outputs.size(); ++k) {
+    const auto& output = predictor.outputs()[k];
+    const auto& fit = run.fit.outputs[k];
+    views.push_back(
+        {{"index", k},
+         {"output", output.name},
+         {"unit", output.unit},
+         {"model", fit.model},
+         {"rmse", digits(fit.accuracy.rmse, 2)},
+         {"relative_rmse", percent(fit.accuracy.relative_rmse)},
+         {"max_error", digits(fit.accuracy.max_error, 2)},
+         {"max_relative_error", percent(fit.accuracy.max_relative_error)},
+         {"coverage", percent(fit.accuracy.coverage)},
+         {"mesh_error", run.convergence ? digits(run.convergence->outputs[k].chosen_error, 2) : ""},
+         {"scatter", predicted_against_actual(output, fit)},
+         {"intervals", errors_and_intervals(output, fit)},
+         {"sobol", sobol_view(inputs, indices[k])},
+         {"effects", effect_plots(inputs, effects, output, k)}});
+  }
+  return views;
+}
+
+Json gate_view(const Json& quality) {
+  if (quality.at("checks").empty()) return nullptr;
+  auto view = quality;
+  for (auto& check : view["checks"])
+    for (const auto* key : {"limit", "measured"})
+      check[key] = digits(check[key].is_number() ? check[key].get<double>() : NAN, 3);
+  return view;
+}
+
+Json design_view(const Contents& run) {
+  constexpr std::size_t most_plotted = 10;
+  constexpr std::size_t most_failures = 20;
+  Json view{{"inputs", Json::array()}, {"rows", Json::array()}, {"failures", Json::array()}};
+  for (const auto& input : run.inputs)
+    view["inputs"].push_back({{"input", input.name},
+                              {"unit", input.unit},
+                              {"low", digits(input.low, 6)},
+                              {"nominal", digits(input.nominal, 6)},
+                              {"high", digits(input.high, 6)},
+                              {"scale", input.logarithmic ? "log" : "linear"}});
+  for (std::size_t up = 1; up < std::min(run.inputs.size(), most_plotted); ++up) {
+    Json row{{"input", run.inputs[up].name}};
+    for (std::size_t across = 0; across < up; ++across)
+      row["plots"].push_back(design_plot(run, across, up));
+    view["rows"].push_back(row);
+    view["columns"].push_back(run.inputs[up - 1].name);
+  }
+  for (std::size_t i = 0; i < run.results.size() && view["failures"].size() < most_failures; ++i)
+    if (!run.results[i].ok())
+      view["failures"].push_back({{"point", i + 1}, {"reason", run.results[i].failure}});
+  view["has_rows"] = !view["rows"].empty();
+  view["has_failures"] = !view["failures"].empty();
+  return view;
+}
+
+Json convergence_view(const campaign::Convergence& study) {
+  Json view{{"mesh_level", study.chosen.mesh},
+            {"time_level", study.chosen.time},
+            {"limits", study.limits}};
+  for (std::size_t k = 0; k < study.outputs.size(); ++k) {
+    const auto& output = study.outputs[k];
+    view["rows"].push_back({{"output", output.output.name},
+                            {"value", digits(output.value, 7)},
+                            {"error", digits(output.error, 2)},
+                            {"extrapolated", digits(output.extrapolated.value_or(NAN), 7)},
+                            {"passed", output.converged()},
+                            {"verdict", output.verdict()}});
+    if (output.mesh) view["plots"].push_back(convergence_plot(study, k, true));
+    if (output.time) view["plots"].push_back(convergence_plot(study, k, false));
+  }
+  return view;
+}
+
+}  // namespace
+
+std::string render(const Contents& run) {
+  const auto& manifest = run.fit.artifact.manifest;
+  auto provenance = manifest.at("provenance");
+  const double seconds = provenance.at("cost").at("core_seconds");
+  double worst = 0;
+  for (const auto& output : run.fit.outputs) worst = std::max(worst, output.accuracy.relative_rmse);
+
+  Json view{{"name", manifest.at("name")},
+            {"version", manifest.at("version")},
+            {"published", manifest.at("published")},
+            {"key", manifest.at("key")},
+            {"provenance", provenance},
+            {"worst", percent(worst)},
+            {"core_time", duration_text(seconds)},
+            {"point_time", duration_text(seconds / static_cast<double>(run.results.size()))},
+            {"has_unknowns", provenance.at("unknowns") > 0},
+            {"notes", run.notes},
+            {"gate", gate_view(manifest.at("quality"))},
+            {"outputs", outputs_view(run)},
+            {"design", design_view(run)},
+            {"convergence", run.convergence ? convergence_view(*run.convergence) : Json()},
+            {"cost_plot", cost_plot(run.results)}};
+  for (const auto* shown_above : {"study_text", "convergence", "model_settings", "output_settings"})
+    provenance.erase(shown_above);
+  view["record"] = provenance.dump(2, ' ', false, Json::error_handler_t::replace);
+  return mustache::mustache(page_template).render(template_data(view));
+}
+
+bool describes(std::string_view page, std::string_view key, int version) {
+  return page.find(fmt::format(R"(content="{}@{}")", key, version)) != std::string_view::npos;
+}
+
+}  // namespace fieldcast::report

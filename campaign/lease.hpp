@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <thread>
+
+namespace fieldcast::campaign {
+
+/// The sole right to write in a folder. It rests on plain files, as flock may be local to one node
+/// on NFS and Lustre. A dead holder's lease is free at once on its own machine. Elsewhere it lapses
+/// `term_seconds` after it was last renewed, which a thread does while this object lives.
+class Lease {
+ public:
+  static constexpr int term_seconds = 60;
+
+  /// Makes the folder if need be. Throws WorkError, naming the holder, if it is taken.
+  explicit Lease(const std::filesystem::path& folder);
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+  ~Lease();
+
+  /// Throws WorkError if the lease has lapsed and passed to another, as after a long suspension.
+  void check() const;
+
+ private:
+  std::filesystem::path claim_;
+  std::jthread renewal_;
+};
+
+}  // namespace fieldcast::campaign

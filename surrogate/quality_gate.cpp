@@ -1,0 +1,49 @@
+#include "surrogate/quality_gate.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace fieldcast {
+
+QualityGate read_quality_gate(const Section& study, std::span<const std::string> outputs) {
+  QualityGate gate;
+  const auto section = study.find("quality");
+  if (!section) return gate;
+  for (const std::string measure :
+       {"max_relative_error", "max_error", "relative_rmse", "rmse", "coverage"}) {
+    const auto add = [&](const std::string& output, const Setting& limit) {
+      if (std::find(outputs.begin(), outputs.end(), output) == outputs.end())
+        throw InputError(limit.place(), "is not an output. {}", suggest(output, outputs));
+      if (measure == "coverage" && limit.number() > 1)
+        throw InputError(limit.place(), "is a share of the runs. Write 0.85 for 85%.");
+      gate.limits.push_back({output, measure, limit.positive_number()});
+    };
+    const auto setting = section->section().find(measure);
+    if (setting && setting->is_section())
+      for (const auto& entry : setting->section().entries()) add(entry.first, entry.second);
+    else if (setting)
+      for (const auto& output : outputs) add(output, *setting);
+  }
+  return gate;
+}
+
+Json QualityGate::judge(const Json& manifest) const {
+  Json verdict{{"passed", true}, {"checks", Json::array()}};
+  for (const auto& output : manifest.at("outputs")) {
+    for (const auto& [name, measure, limit] : limits) {
+      if (output.at("name") != name) continue;
+      const auto& measured = output.at("accuracy").at(measure);
+      const bool passed =
+          measured.is_number() && (measure == "coverage" ? measured >= limit : measured <= limit);
+      verdict["checks"].push_back({{"output", name},
+                                   {"measure", measure},
+                                   {"limit", limit},
+                                   {"measured", measured},
+                                   {"passed", passed}});
+      if (!passed) verdict["passed"] = false;
+    }
+  }
+  return verdict;
+}
+
+}  // namespace fieldcast
