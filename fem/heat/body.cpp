@@ -1,5 +1,6 @@
 #include "fem/heat/body.hpp"
 
+#include <bit>
 #include <numeric>
 
 #include "fem/heat/properties.hpp"
@@ -21,25 +22,87 @@ std::optional<Extrusion> extrusion_of(const Description& description, const Mesh
   return extrusion;
 }
 
+/// The couplings within a cell. A linear cell that was swept straight along the extrusion is
+/// integrated at its two ends. It then couples only nodes that share a plane or a column, which
+/// leaves 11 of a hexahedral mesh's 27 entries in each row, at the same order of accuracy.
+class Couplings {
+ public:
+  Couplings(const Body& body, const Cell& cell) : size_(cell.element.size()) {
+    if (!body.extrusion || !body.lumped() || cell.element.shape == Shape::tetrahedron) return;
+    std::array<int, 8> column{};
+    for (int a = 0; a < size_; ++a) {
+      const int position = body.extrusion->position[cell.nodes[a]];
+      column[a] = position / body.extrusion->plane_count();
+      plane_[a] = position % body.extrusion->plane_count();
+    }
+    int pairs = 0;
+    for (int a = 0; a < size_; ++a)
+      for (int b = 0; b < size_; ++b)
+        if (a != b && column[a] == column[b]) {
+          partner_[a] = b;
+          pairs += plane_[a] == plane_[0] ? 1 : 0;
+        }
+    swept_ = 2 * pairs == size_ &&
+             std::count(plane_.begin(), plane_.begin() + size_, plane_[partner_[0]]) == pairs;
+  }
+
+  [[nodiscard]] bool joins(int a, int b) const {
+    return !swept_ || plane_[a] == plane_[b] || partner_[a] == b;
+  }
+
+  /// Moves each diagonal coupling to the edges around it. The rows still sum to zero.
+  void straighten(RowMatrix& matrix) const {
+    for (int a = 0; swept_ && a < size_; ++a)
+      for (int b = 0; b < size_; ++b) {
+        if (joins(a, b)) continue;
+        const double weight = (matrix(a, b) + matrix(partner_[a], partner_[b])) / 2;
+        matrix(a, partner_[a]) += weight;
+        matrix(a, partner_[b]) += weight;
+        matrix(a, a) += matrix(a, b) - 2 * weight;
+      }
+  }
+
+ private:
+  int size_;
+  bool swept_ = false;
+  std::array<int, 8> plane_{};
+  std::array<int, 8> partner_{};  ///< The other node of the same column.
+};
+
 /// Finds the nodes of the zone, and the columns of its rows.
-void lay_out(Zone& zone, const Mesh& mesh, std::span<const int> cells, const Partition& partition) {
+void lay_out(Zone& zone, const Body& body, std::span<const int> cells) {
+  const Mesh& mesh = *body.mesh;
+  const auto& partition = body.partition;
   std::vector<int> first(partition.size() + 1);
   for (const int c : cells)
     for (const int node : mesh.cells[c].nodes) ++first[partition.local(node)];
   for (int node = 0; node < partition.size(); ++node)
     if (first[node] > 0) zone.nodes.push_back(node);
   std::partial_sum(first.begin(), first.end(), first.begin());
-  std::vector<int> cells_at(first.back());
-  for (const int c : cells)
-    for (const int node : mesh.cells[c].nodes) cells_at[--first[partition.local(node)]] = c;
+  struct Neighbours {
+    int cell;
+    std::uint32_t joined;  // A bit for each of the cell's nodes.
+  };
+  std::vector<Neighbours> around(first.back());
+  for (const int c : cells) {
+    const Cell cell = mesh.cells[c];
+    const Couplings couplings(body, cell);
+    for (int a = 0; a < cell.element.size(); ++a) {
+      auto& entry = around[--first[partition.local(cell.nodes[a])]] = {c, 0};
+      for (int b = 0; b < cell.element.size(); ++b) entry.joined |= couplings.joins(a, b) << b;
+    }
+  }
 
   std::vector<int> seen_in_row(partition.size(), -1);
   zone.starts = {0};
   for (int row = 0; row < partition.owned(); ++row) {
-    for (int i = first[row]; i < first[row + 1]; ++i)
-      for (const int node : mesh.cells[cells_at[i]].nodes)
-        if (std::exchange(seen_in_row[partition.local(node)], row) != row)
-          zone.columns.push_back(partition.local(node));
+    for (int i = first[row]; i < first[row + 1]; ++i) {
+      const auto nodes = mesh.cells[around[i].cell].nodes;
+      for (auto left = around[i].joined; left != 0; left &= left - 1) {
+        const int column = partition.local(nodes[std::countr_zero(left)]);
+        if (std::exchange(seen_in_row[column], row) != row) zone.columns.push_back(column);
+      }
+    }
     std::sort(zone.columns.begin() + zone.starts.back(), zone.columns.end());
     zone.starts.push_back(static_cast<int>(zone.columns.size()));
   }
@@ -93,6 +156,8 @@ void assemble(Zone& zone, const Body& body, std::span<const int> cells,
     values.map(cell, body.mesh->points);
     weigh(values, conductivity, weights);
     products(values.gradients(), weights, size, conduction);
+    const Couplings couplings(body, cell);
+    couplings.straighten(conduction);
     weigh(values, capacity, weights);
     if (with_mass) products(values.shapes(), weights, size, mass);
 
@@ -104,6 +169,7 @@ void assemble(Zone& zone, const Body& body, std::span<const int> cells,
       zone.volumes[row] += values.shapes().col(a).dot(weights);
       int entry = zone.starts[row];
       for (const auto& [column, b] : nodes) {
+        if (!couplings.joins(a, b)) continue;
         while (zone.columns[entry] != column) ++entry;
         zone.conduction[entry] += conduction(a, b);
         if (with_mass) zone.mass[entry] += mass(a, b);
@@ -130,7 +196,7 @@ Body::Body(const Description& description, std::shared_ptr<const Mesh> whole_mes
       const int first = std::ranges::find(material_of, m) - material_of.begin();
       auto& zone = zones.emplace_back();
       zone.origin = centre_of(mesh->cells[first % mesh->cells.size()], mesh->points);
-      lay_out(zone, *mesh, cells, partition);
+      lay_out(zone, *this, cells);
       const auto field = [&](Property property) {
         return PropertyField(description.materials[m], property, inputs, zone.origin, temperature);
       };

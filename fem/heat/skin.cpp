@@ -29,20 +29,18 @@ class SkinEffect::Section {
                 ? -1
                 : unknowns.try_emplace(columns, unknowns.size()).first->second);
     }
-    assemble(2 * static_cast<int>(unknowns.size()));
+    assemble(static_cast<int>(unknowns.size()));
   }
 
   std::vector<double> shares(double depth) {
-    const double sigma = 2 / (depth * depth);
-    solver_.factorize(diffusion_ + sigma * storage_);
-    const Eigen::VectorXd field = solver_.solve(sigma * source_);
+    const Eigen::MatrixXd field = field_at(depth);
     std::vector<double> result(column_count_);
     double total = 0;
     Eigen::Matrix<double, Eigen::Dynamic, 2, 0, 9> nodal;
     for (const auto& patch : patches_) {
       nodal.setZero(std::ssize(patch.unknowns), 2);
       for (int a = 0; a < nodal.rows(); ++a)
-        if (patch.unknowns[a] >= 0) nodal.row(a) = field.segment<2>(2 * patch.unknowns[a]);
+        if (patch.unknowns[a] >= 0) nodal.row(a) = field.row(patch.unknowns[a]);
       for (const auto& point : patch.points) {
         const double heat = point.weight * point.gradients.lazyProduct(nodal).squaredNorm();
         total += heat;
@@ -66,6 +64,12 @@ class SkinEffect::Section {
     std::vector<int> columns;
     std::vector<int> unknowns;  ///< -1 on the wall.
     std::vector<Sample> points;
+  };
+
+  struct Subspace {
+    Eigen::MatrixXd basis;
+    Eigen::MatrixXd diffusion;
+    Eigen::VectorXd source;
   };
 
   /// Names each node of the quadratic face by the columns of the corners that it lies between.
@@ -102,8 +106,6 @@ class SkinEffect::Section {
     return patch;
   }
 
-  /// With H = 1 + a + ib the equations are  K a - s M b = 0  and  -s M a - K b = s M 1.  That is
-  /// quasi-definite, so it factorises in real numbers without pivoting.
   void assemble(int size) {
     std::vector<Eigen::Triplet<double>> diffusion;
     std::vector<Eigen::Triplet<double>> storage;
@@ -117,18 +119,52 @@ class SkinEffect::Section {
             k += point.weight * point.gradients.col(a).dot(point.gradients.col(b));
             m += point.weight * point.shapes[a] * point.shapes[b];
           }
-          const int row = 2 * patch.unknowns[a];
-          const int column = 2 * patch.unknowns[b];
-          source_[row + 1] += m;
-          if (column < 0) continue;
-          diffusion.insert(diffusion.end(), {{row, column, k}, {row + 1, column + 1, -k}});
-          storage.insert(storage.end(), {{row, column + 1, -m}, {row + 1, column, -m}});
+          source_[patch.unknowns[a]] += m;
+          if (patch.unknowns[b] < 0) continue;
+          diffusion.emplace_back(patch.unknowns[a], patch.unknowns[b], k);
+          storage.emplace_back(patch.unknowns[a], patch.unknowns[b], m);
         }
     diffusion_.resize(size, size);
     diffusion_.setFromTriplets(diffusion.begin(), diffusion.end());
     storage_.resize(size, size);
     storage_.setFromTriplets(storage.begin(), storage.end());
-    solver_.analyzePattern(diffusion_ + storage_);
+  }
+
+  /// A Krylov space of (K + sM)^-1 M, orthonormal in M. It holds the field to about five digits
+  /// for every depth whose own s is within a factor of 32, for the price of one real factorisation.
+  [[nodiscard]] Subspace subspace_around(double depth) const {
+    const Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> solver(diffusion_ +
+                                                                    2 / (depth * depth) * storage_);
+    Eigen::MatrixXd basis(source_.size(), std::min<Eigen::Index>(40, source_.size()));
+    Eigen::VectorXd weighted = source_;
+    int size = 0;
+    for (; size < basis.cols(); ++size) {
+      Eigen::VectorXd next = solver.solve(weighted);
+      const double before = next.norm();
+      for (int pass = 0; pass < 2; ++pass)
+        next -= basis.leftCols(size) * (basis.leftCols(size).transpose() * (storage_ * next));
+      if (next.norm() < 1e-10 * before) break;
+      basis.col(size) = next / std::sqrt(next.dot(storage_ * next));
+      weighted = storage_ * basis.col(size);
+    }
+    basis.conservativeResize(Eigen::NoChange, size);
+    return {basis, basis.transpose() * (diffusion_ * basis), basis.transpose() * source_};
+  }
+
+  /// The real and imaginary parts of 1 - H, which solves  (K + isM) x = isM 1  with s = 2 /
+  /// depth^2.
+  [[nodiscard]] Eigen::MatrixXd field_at(double depth) {
+    const int band = static_cast<int>(std::floor(std::log2(depth) / 5 + 1e-9));
+    if (!subspaces_.contains(band)) subspaces_[band] = subspace_around(std::exp2(5 * band + 2.5));
+    const auto& [basis, diffusion, source] = subspaces_[band];
+    const auto size = basis.cols();
+    const Eigen::MatrixXd storage = 2 / (depth * depth) * Eigen::MatrixXd::Identity(size, size);
+    Eigen::MatrixXd matrix(2 * size, 2 * size);
+    matrix << diffusion, -storage, storage, diffusion;
+    Eigen::VectorXd right = Eigen::VectorXd::Zero(2 * size);
+    right.tail(size) = storage * source;
+    const Eigen::VectorXd parts = matrix.partialPivLu().solve(right);
+    return basis * parts.reshaped(size, 2);
   }
 
   int column_count_;
@@ -136,7 +172,7 @@ class SkinEffect::Section {
   Eigen::SparseMatrix<double> diffusion_;
   Eigen::SparseMatrix<double> storage_;
   Eigen::VectorXd source_;
-  Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> solver_;
+  std::map<int, Subspace> subspaces_;  ///< For bands of depth.
 };
 
 SkinEffect::SkinEffect(const Mesh& mesh, const Extrusion& extrusion, const Cells& wall)

@@ -39,45 +39,43 @@ struct Mirrored {
   decltype(Kokkos::create_mirror_view(device)) host;
 };
 
-/// The coefficients of Meyer, Balsara and Aslam's second-order Runge-Kutta-Legendre method.
+/// A step of s stages multiplies a decaying mode by  1 - b + b P(1 + w z),  with Legendre's
+/// polynomial P of degree s, as in Meyer, Balsara and Aslam's method. Here every stage has the same
+/// b and w, so that the stages follow Legendre's own recurrence.
 class Legendre {
  public:
   explicit Legendre(const Step& step)
-      : length_(step.length), stages_(step.stages), w_(4.0 / (stages_ * (stages_ + 1.0) - 2)) {}
+      : length_(step.length),
+        stages_(step.stages),
+        b_(0.5 - 1 / (stages_ * (stages_ + 1.0))),
+        w_(4 / (stages_ * (stages_ + 1.0) - 2)) {}
 
-  /// When stage `j` stands, as a fraction of the step.
-  [[nodiscard]] double time(int j) const {
-    return j == 0 ? 0 : j == 1 ? w_ / 3 : j >= stages_ ? 1 : (j * (j + 1.0) - 2) * w_ / 4;
+  /// A lane that has had all its stages copies the last while the others go on.
+  void set_stage(int j, int lane, StageWeights& of) const {
+    const bool idle = j > stages_;
+    of.time[lane] = idle ? 1 : b_ * w_ * j * (j - 1) / 2;
+    of.last[lane] = idle ? 1 : (2 * j - 1.0) / j;
+    of.older[lane] = 1 - of.last[lane];
+    of.rate[lane] = idle ? 0 : (j == 1 ? b_ : of.last[lane]) * w_ * length_;
   }
 
-  /// The first stage stands in for the rate at the start, which saves an array. A lane that has
-  /// had all its stages copies the last while the others go on.
-  void set_stage(int j, int lane, StageWeights& of) const {
-    of.time[lane] = time(j - 1);
-    of.last[lane] = 1;
-    if (j == 1) of.rate[lane] = time(1) * length_;
-    if (j == 1 || j > stages_) return;
-    of.last[lane] = (2 * j - 1.0) / j * b(j) / b(j - 1);
-    of.older[lane] = -(j - 1.0) / j * b(j) / b(j - 2);
-    of.rate[lane] = of.last[lane] * w_ * length_;
-    of.first[lane] = -3 * (1 - b(j - 1)) * of.last[lane];
-    of.start[lane] = 1 - of.last[lane] - of.older[lane] - of.first[lane];
+  void set_opening(int lane, Opening& opening) const {
+    opening.to_half[lane] = 0.5 / (b_ * w_);
+    opening.withdrawal[lane] = (1 - b_) / (b_ * w_ * length_);
   }
 
   /// How far the step is from satisfying the trapezoidal rule.
   void set_defect(int lane, StageWeights& of) const {
     of.time[lane] = 1;
     of.last[lane] = -2 * defect_weight;
+    of.older[lane] = 2 * defect_weight;
     of.rate[lane] = defect_weight * length_;
-    of.first[lane] = defect_weight / time(1);
-    of.start[lane] = -of.last[lane] - of.first[lane];
   }
 
  private:
-  static double b(int j) { return j < 2 ? 1.0 / 3 : 0.5 - 1 / (j * (j + 1.0)); }
-
   double length_;
   int stages_;
+  double b_;
   double w_;
 };
 
@@ -98,11 +96,11 @@ class Diffusion::Device : KokkosUse {
         held_(3 * grid.held.size() * points),
         tables_(2 * table_size * points) {
     const auto matrix = pack_rows(grid, points);
-    wide_ = on_device<Pack>(matrix.wide);
-    narrow_ = on_device<Pack>(matrix.narrow);
+    packs_ = on_device<Pack>(matrix.packs);
     offsets_ = on_device<int>(matrix.offsets);
     weights_ = on_device<double>(matrix.weights);
-    for (auto& array : stages_) array = Kokkos::View<double*>("stage", rows_ * points);
+    for (auto* array : {&even_, &odd_, &load_, &load_change_, &half_step_})
+      *array = Kokkos::View<double*>("work", rows_ * points);
     for (auto& array : potentials_) array = Mirrored(grid.node_count * points + lane_count);
     if (!in_place())
       for (auto& array : exchanged_) array = Mirrored(rows_ * points + lane_count);
@@ -113,25 +111,35 @@ class Diffusion::Device : KokkosUse {
     for (int lane = 0; lane < lane_count; ++lane) methods.emplace_back(step_of(steps, lane));
     const int stages = std::ranges::max(steps, {}, &Step::stages).stages;
     upload_tables_and_held(steps);
-    Stage stage{.offsets = offsets_.data(), .weights = weights_.data()};
-    stage.last = stage.older = stage.first = stage.start = take(steps, &Step::enthalpy, 0);
-    stage.first_load = take(steps, &Step::first_load, 1);
-    stage.last_load = take(steps, &Step::last_load, 2);
-    stage.potential_at = lookup(steps, 0);
+    const double* start = take(steps, &Step::enthalpy, 0);
+    const double* first_load = take(steps, &Step::first_load, 1);
+    const double* last_load = take(steps, &Step::last_load, 2);
+    Stage stage{.offsets = offsets_.data(),
+                .weights = weights_.data(),
+                .last = start,
+                .older = start,
+                .load = first_load,
+                .load_change = first_load,  // The first stage gives it no weight.
+                .potential_of = lookup(steps, 0)};
 
-    over_packs(Conversion{stage.start, potentials_[0].device.data(), stage.potential_at});
+    over_packs(Conversion{start, potentials_[0].device.data(), stage.potential_of});
     for (int j = 1; j <= stages; ++j) {
-      stage.of = {};
       for (int lane = 0; lane < lane_count; ++lane) methods[lane].set_stage(j, lane, stage.of);
       stage.next = j == stages ? place_for(steps, &Step::next_enthalpy, 3)
-                               : stages_[j == 1 ? 2 : j % 2].data();
+                               : (j % 2 == 0 ? even_ : odd_).data();
       apply(stage);
-      if (j == 1) stage.first = stage.next;
       stage.older = std::exchange(stage.last, stage.next);
+      if (j > 1) continue;
+      Opening opening{start,        stage.last,          first_load,       last_load,
+                      load_.data(), load_change_.data(), half_step_.data()};
+      for (int lane = 0; lane < lane_count; ++lane) methods[lane].set_opening(lane, opening);
+      over_packs(opening);
+      stage.load = opening.load;
+      stage.load_change = opening.load_change;
     }
-    stage.of = {};
     for (int lane = 0; lane < lane_count; ++lane) methods[lane].set_defect(lane, stage.of);
-    stage.older = stage.last;
+    stage.older = half_step_.data();
+    stage.load = first_load;
     stage.next = place_for(steps, &Step::defect, 4);
     apply(stage);
     over_packs(
@@ -216,9 +224,8 @@ class Diffusion::Device : KokkosUse {
 
   template <typename Work>
   void over_packs(const Work& work) const {
-    using Wide = OverPacks<lane_count, Work>;
-    Kokkos::parallel_for("wide", wide_.size() * Wide::threads, Wide{wide_.data(), work});
-    Kokkos::parallel_for("narrow", narrow_.size(), OverPacks<1, Work>{narrow_.data(), work});
+    const OverPacks<Work> loop{packs_.data(), static_cast<int>(packs_.size()), work};
+    Kokkos::parallel_for("packs", loop.threads(), loop);
   }
 
   int points_;
@@ -227,13 +234,13 @@ class Diffusion::Device : KokkosUse {
   Kokkos::View<int*> held_nodes_;
   Mirrored held_;
   Mirrored tables_;
-  Kokkos::View<Pack*> wide_;
-  Kokkos::View<Pack*> narrow_;
+  Kokkos::View<Pack*> packs_;
   Kokkos::View<int*> offsets_;
   Kokkos::View<double*> weights_;
-  std::array<Kokkos::View<double*>, 3> stages_;  ///< Even stages, odd stages, and the first.
-  std::array<Mirrored, 2> potentials_;           ///< Of the last stage and of the next.
-  std::array<Mirrored, 6> exchanged_;            ///< The arrays of the Steps, node by node.
+  Kokkos::View<double*> even_, odd_;  ///< Stages.
+  Kokkos::View<double*> load_, load_change_, half_step_;
+  std::array<Mirrored, 2> potentials_;  ///< Of the last stage and of the next.
+  std::array<Mirrored, 6> exchanged_;   ///< The arrays of the Steps, node by node.
 };
 
 Diffusion::Diffusion(const Grid& grid, bool together)

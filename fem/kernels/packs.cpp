@@ -52,10 +52,10 @@ PackedMatrix pack_rows(const Grid& grid, int points) {
     pack.end = static_cast<int>(matrix.weights.size());
     pack.inverse_volume = 1 / grid.volumes[row];
     for (; pack.first < end * points; pack.first += pack.count) {
-      // A wide pack reads all its lanes, so it must not reach past the end of an array.
+      // A pack of several reads all its lanes, so it must not reach past the end of an array.
       const bool fits = pack.first + lane_count <= rows * points;
       pack.count = fits ? std::min(lane_count, end * points - pack.first) : 1;
-      (pack.count > 1 ? matrix.wide : matrix.narrow).push_back(pack);
+      matrix.packs.push_back(pack);
     }
   }
   return matrix;

@@ -18,8 +18,7 @@ struct Pack {
 
 /// A conduction matrix in which rows that repeat are stored once.
 struct PackedMatrix {
-  std::vector<Pack> wide;    ///< Of up to `lane_count` values.
-  std::vector<Pack> narrow;  ///< Of one value.
+  std::vector<Pack> packs;
   std::vector<int> offsets;  ///< From a value to its neighbour.
   std::vector<double> weights;
 };

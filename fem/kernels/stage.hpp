@@ -1,7 +1,6 @@
 #pragma once
 
-#include <Kokkos_Core.hpp>
-
+#include "fem/kernels/lanes.hpp"
 #include "fem/kernels/packs.hpp"
 
 /// The functors that run on the device. A CPU thread takes a whole pack with vector instructions;
@@ -20,19 +19,19 @@ struct Lookup {
   LaneValues low;
   LaneValues inverse_step;
 
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(int lane, double enthalpy) const {
-    constexpr double last = EnthalpyTable::pieces - 1;
-    const double place = (enthalpy - low[lane]) * inverse_step[lane];
-    const double above = place > 0 ? place : 0;  // In this order a NaN becomes zero.
-    const int piece = static_cast<int>(above < last ? above : last);
-    const double left = values[start[lane] + piece];
-    return left + (place - piece) * (values[start[lane] + piece + 1] - left);
+  template <typename L>
+  KOKKOS_FORCEINLINE_FUNCTION typename L::Values at(int lane, typename L::Values enthalpy) const {
+    const typename L::Values first{};
+    const auto last = first + (EnthalpyTable::pieces - 1);
+    const auto place = (enthalpy - L::load(&low[lane])) * L::load(&inverse_step[lane]);
+    const auto above = place > first ? place : first;  // In this order a NaN becomes zero.
+    return L::interpolate(values, &start[lane], above < last ? above : last, place);
   }
 };
 
-/// A stage is a weighted sum of earlier stages and of the rate at the last of them.
+/// A stage is a weighted sum of the two before it and of the rate at the last of those.
 struct StageWeights {
-  LaneValues last, older, start, first, rate;
+  LaneValues last, older, rate;
   LaneValues time;  ///< Of the last stage, as a fraction of the step.
 };
 
@@ -40,40 +39,45 @@ struct StageWeights {
 struct Stage {
   const int* offsets;
   const double* weights;
-  const double *potential, *last, *older, *start, *first, *first_load, *last_load;
+  const double *potential, *last, *older, *load, *load_change;
   double *next, *next_potential;
   StageWeights of;
-  Lookup potential_at;
+  Lookup potential_of;
 
-  template <int width>
-  KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& pack, int first_lane) const {
-    const int base = pack.first + first_lane;
-    double outflow[width] = {};
-    for (int e = pack.begin; e < pack.end; ++e) {
-      const double* neighbours = potential + base + offsets[e];
-      const double weight = weights[e];
-#pragma omp simd
-      for (int l = 0; l < width; ++l) outflow[l] += weight * neighbours[l];
-    }
-    double enthalpies[width];
-    double potentials[width];
-#pragma omp simd
-    for (int l = 0; l < width; ++l) {
-      const int i = base + l;
-      const int lane = first_lane + l;
-      const double load = first_load[i] + of.time[lane] * (last_load[i] - first_load[i]);
-      enthalpies[l] = of.last[lane] * last[i] + of.older[lane] * older[i] +
-                      of.start[lane] * start[i] + of.first[lane] * first[i] +
-                      of.rate[lane] * pack.inverse_volume * (load - outflow[l]);
-      potentials[l] = potential_at(lane, enthalpies[l]);
-    }
-    const int count = pack.count - first_lane;
-#pragma omp simd
-    for (int l = 0; l < width; ++l) {
-      if (l >= count) continue;
-      next[base + l] = enthalpies[l];
-      next_potential[base + l] = potentials[l];
-    }
+  template <typename L>
+  KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& pack, int lane) const {
+    const int i = pack.first + lane;
+    auto inflow = L::load(load + i) + L::load(&of.time[lane]) * L::load(load_change + i);
+    for (int e = pack.begin; e < pack.end; ++e)
+      inflow -= weights[e] * L::load(potential + i + offsets[e]);
+    const auto enthalpy = L::load(&of.last[lane]) * L::load(last + i) +
+                          L::load(&of.older[lane]) * L::load(older + i) +
+                          L::load(&of.rate[lane]) * pack.inverse_volume * inflow;
+    L::store(next + i, enthalpy, pack.count - lane);
+    L::store(next_potential + i, potential_of.at<L>(lane, enthalpy), pack.count - lane);
+  }
+};
+
+/// Folds all that the stages need of the step's start into their load, which saves each of them
+/// two arrays.
+struct Opening {
+  const double *start, *first_stage, *first_load, *last_load;
+  double *load, *load_change;
+  double* half_step;      ///< Of Euler's method, for the defect.
+  LaneValues to_half;     ///< Turns the first stage's rise into that of the half step.
+  LaneValues withdrawal;  ///< Turns it into the share of the first rate that each stage takes off.
+
+  template <typename L>
+  KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& pack, int lane) const {
+    const int i = pack.first + lane;
+    const int count = pack.count - lane;
+    const auto from = L::load(start + i);
+    const auto rise = L::load(first_stage + i) - from;
+    const auto given = L::load(first_load + i);
+    L::store(load + i, given - L::load(&withdrawal[lane]) * rise * (1 / pack.inverse_volume),
+             count);
+    L::store(load_change + i, L::load(last_load + i) - given, count);
+    L::store(half_step + i, from + L::load(&to_half[lane]) * rise, count);
   }
 };
 
@@ -83,29 +87,39 @@ struct Conversion {
   double* result;
   Lookup lookup;
 
-  template <int width>
-  KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& pack, int first_lane) const {
-    const int base = pack.first + first_lane;
-    double values[width];
-#pragma omp simd
-    for (int l = 0; l < width; ++l) values[l] = lookup(first_lane + l, enthalpy[base + l]);
-    const int count = pack.count - first_lane;
-#pragma omp simd
-    for (int l = 0; l < width; ++l)
-      if (l < count) result[base + l] = values[l];
+  template <typename L>
+  KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& pack, int lane) const {
+    const int i = pack.first + lane;
+    L::store(result + i, lookup.at<L>(lane, L::load(enthalpy + i)), pack.count - lane);
   }
 };
 
-/// Applies a Stage or a Conversion to packs of up to `width` values.
-template <int width, typename Work>
+/// Applies one of the above to packs, taking a block of them in each thread.
+template <typename Work>
 struct OverPacks {
-  static constexpr int threads = on_host ? 1 : width;
+  static constexpr int block = 256;
   const Pack* packs;
+  int count;
   Work work;
 
+  [[nodiscard]] int threads() const {
+    return on_host ? (count + block - 1) / block : count * lane_count;
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int thread) const {
-    const Pack pack = packs[thread / threads];
-    work.template apply<width / threads>(pack, thread % threads);
+    if constexpr (on_host) {
+      const Work local = work;  // No store can alias this copy, so it stays in registers.
+      const int end = count < (thread + 1) * block ? count : (thread + 1) * block;
+      for (const Pack *next = packs + thread * block, *last = packs + end; next != last; ++next) {
+        const Pack pack = *next;
+        if (pack.count > 1)
+          local.template apply<AllLanes>(pack, 0);
+        else
+          local.template apply<OneLane>(pack, 0);
+      }
+    } else if (thread % lane_count < packs[thread / lane_count].count) {
+      work.template apply<OneLane>(packs[thread / lane_count], thread % lane_count);
+    }
   }
 };
 

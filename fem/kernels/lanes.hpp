@@ -1,0 +1,67 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstring>
+
+#include "fem/kernels/diffusion.hpp"
+
+#ifdef __AVX512F__
+#include <immintrin.h>
+#endif
+
+namespace fieldcast::kernels {
+
+/// What a thread computes with: one value, or a vector of them. A kernel is written once for both.
+struct OneLane {
+  static constexpr int width = 1;
+  using Values = double;
+
+  KOKKOS_FORCEINLINE_FUNCTION static double load(const double* from) { return *from; }
+  KOKKOS_FORCEINLINE_FUNCTION static void store(double* to, double value, int /*count*/) {
+    *to = value;
+  }
+  /// The line through entries `floor(within)` and the next of the table at `*start`, at `place`.
+  KOKKOS_FORCEINLINE_FUNCTION static double interpolate(const double* tables, const int* start,
+                                                        double within, double place) {
+    const int piece = static_cast<int>(within);
+    const double* pair = tables + *start + piece;
+    return pair[0] + (place - piece) * (pair[1] - pair[0]);
+  }
+};
+
+/// Compilers do not find these instructions by themselves, so they are spelt out.
+struct AllLanes {
+  static constexpr int width = lane_count;
+  using Values = double __attribute__((vector_size(width * sizeof(double))));
+
+  static Values load(const double* from) {
+    Values values;
+    std::memcpy(&values, from, sizeof values);
+    return values;
+  }
+
+#ifdef __AVX512F__
+  static void store(double* to, Values values, int count) {
+    _mm512_mask_storeu_pd(to, (1U << count) - 1, values);
+  }
+  static Values interpolate(const double* tables, const int* start, Values within, Values place) {
+    const __m256i piece = _mm512_cvttpd_epi32(within);
+    const __m256i index =
+        _mm256_add_epi32(piece, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(start)));
+    const Values left = _mm512_i32gather_pd(index, tables, sizeof(double));
+    const Values right = _mm512_i32gather_pd(index, tables + 1, sizeof(double));
+    return left + (place - _mm512_cvtepi32_pd(piece)) * (right - left);
+  }
+#else
+  static void store(double* to, Values values, int count) {
+    for (int lane = 0; lane < count; ++lane) to[lane] = values[lane];
+  }
+  static Values interpolate(const double* tables, const int* start, Values within, Values place) {
+    for (int lane = 0; lane < width; ++lane)
+      place[lane] = OneLane::interpolate(tables, start + lane, within[lane], place[lane]);
+    return place;
+  }
+#endif
+};
+
+}  // namespace fieldcast::kernels
