@@ -59,7 +59,7 @@ class Sequence {
 
   /// Adds finer levels until no output gains by more. Returns the limit that was met, if one was.
   std::string refine(const ConvergenceOptions& options) {
-    for (int level = 1; !finished(level); ++level) {
+    for (int level = 1; !finished(); ++level) {
       if (level > options.max_level)
         return fmt::format("The {} was refined as far as max_level = {} allows.", name(),
                            options.max_level);
@@ -110,24 +110,31 @@ class Sequence {
     return error_at(level, output) <= goals_[output].tolerance(value(output));
   }
 
-  [[nodiscard]] bool finished(int next_level) const {
+  /// Whether a mesh sequence could be the start of a slow divergence, whatever its band says.
+  [[nodiscard]] bool suspect(std::size_t output) const {
+    const auto judged = judge(output);
+    return on_mesh() && (judged.trend == Trend::irregular || judged.slow());
+  }
+
+  [[nodiscard]] bool finished() const {
     if (levels_.size() < (on_mesh() ? wanted_samples : 3)) return false;
     for (std::size_t i = 0; i < goals_.size(); ++i) {
-      // Coarse meshes can look like divergence, so it must last beyond them.
-      const bool hopeless = (next_level > 2 && judge(i).trend == Trend::diverging &&
-                             judge(i, 1).trend == Trend::diverging) ||
-                            goals_[i].spent > goals_[i].tolerance(value(i));
-      if (!hopeless && !meets(levels_.back(), i)) return false;
+      const bool hopeless = goals_[i].spent > goals_[i].tolerance(value(i));
+      if (!hopeless && (!meets(levels_.back(), i) || suspect(i))) return false;
     }
     return true;
   }
 
-  /// From the growth so far, or else for cells of half the size.
+  /// By the faster of the last two growths, or else for cells of half the size.
   [[nodiscard]] std::int64_t next_unknowns() const {
-    const auto& last = levels_.back();
-    const double ratio = levels_.size() > 1 ? (levels_.end() - 2)->size / last.size : 2;
-    return std::llround(static_cast<double>(last.result.unknowns) *
-                        std::pow(std::clamp(ratio, 1.5, 2.0), 3));
+    const auto unknowns = [&](std::size_t i) {
+      return static_cast<double>(std::max<std::int64_t>(levels_[i].result.unknowns, 1));
+    };
+    const auto last = levels_.size() - 1;
+    double growth = last == 0 ? 8 : 1;
+    for (auto i = last; i > 0 && i + 2 > last; --i)
+      growth = std::max(growth, unknowns(i) / unknowns(i - 1));
+    return std::llround(unknowns(last) * std::min(growth, 8.0));
   }
 
   Level run(int level) {

@@ -64,7 +64,7 @@ struct Convergence {
 };
 
 /// Refines the time step and then the mesh, at the inputs of `request`, until each output is within
-/// tolerance or clearly never will be, or a limit is reached. `notify` hears of each run.
+/// tolerance or a limit is reached. `notify` hears of each run.
 [[nodiscard]] Convergence study_convergence(Model& model, const Request& request,
                                             const ConvergenceOptions& options,
                                             const Notify& notify = {});

@@ -82,12 +82,13 @@ std::string OutputConvergence::verdict() const {
   const auto how = trend == Trend::monotone ? fmt::format("at order {:.2g}", *leading().order)
                    : trend == Trend::settled
                        ? "and barely changing"
-                       : fmt::format("and {}, so with no order", to_string(trend));
+                       : fmt::format("but {}, so with no order", to_string(trend));
   if (converged()) return fmt::format("within tolerance, {}.", how);
-  return fmt::format("outside its tolerance of {:.2g}, {}.{}", tolerance, how,
-                     error >= std::abs(value)
+  const auto* hint = error >= std::abs(value)
                          ? " If it should be zero, give it a tolerance in convergence.absolute."
-                         : "");
+                     : on_mesh && mesh->slow() ? " So low an order points to a singularity."
+                                               : "";
+  return fmt::format("outside its tolerance of {:.2g}, {}.{}", tolerance, how, hint);
 }
 
 Json to_record(const Convergence& convergence) {

@@ -45,6 +45,14 @@ double credible_change(std::span<const Sample> samples) {
   return change;
 }
 
+/// Whether every second one of the last five samples diverges. Over such long steps, a singularity
+/// stands out from the noise of unrelated meshes.
+bool diverges_overall(std::span<const Sample> samples) {
+  if (samples.size() < 5) return false;
+  const auto five = samples.last(5);
+  return observed_order(std::array{five[0], five[2], five[4]}).value_or(INFINITY) < lowest_order;
+}
+
 }  // namespace
 
 std::string_view to_string(Trend trend) {
@@ -63,6 +71,7 @@ Extrapolation extrapolate(std::span<const Sample> samples, double negligible) {
   const double spread = range.second - range.first;
   const double noise = solver_noise * std::abs(value);
   if (spread <= noise) return {.trend = Trend::settled, .limit = value, .error = safety * noise};
+  if (spread > negligible && diverges_overall(samples)) return {.trend = Trend::diverging};
 
   const auto band = [&](double order, double factor) {
     return std::max(factor * credible_change(samples) / (std::pow(ratio, order) - 1), noise);

@@ -29,6 +29,9 @@ struct Extrapolation {
   std::optional<double> limit;  ///< By Richardson's rule if monotone; the last value if settled.
   /// The exact result should lie within this of the last value. Infinite if nothing bounds it.
   double error = std::numeric_limits<double>::infinity();
+
+  /// Whether the order is below what quadratic elements give on a smooth solution.
+  [[nodiscard]] bool slow() const { return order && *order < 1.4; }
 };
 
 /// Judges a sequence, given from coarse to fine. For a monotone one, the error is a

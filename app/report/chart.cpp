@@ -122,7 +122,7 @@ void Chart::level(double y, std::string_view style) {
 
 std::string Chart::svg() const {
   auto text = fmt::format(R"(<svg role="img" viewBox="0 0 {} {}">)", width_, height_);
-  const auto x_ticks = ticks_of(x_, (right_ - left_) / 42);
+  const auto x_ticks = ticks_of(x_, (right_ - left_) / 32);
   const auto y_ticks = ticks_of(y_, (bottom_ - top_) / 26);
   for (const auto& [value, label] : x_ticks.marks)
     text += fmt::format(

@@ -79,7 +79,7 @@ std::vector<std::string> effect_plots(std::span<const Input> inputs,
   std::vector<std::string> plots;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     Chart chart(axis_of(inputs[i], true), Axis::around(titled(output.name, output.unit), means),
-                260, 170);
+                225, 165);
     chart.line(effects[i].values, effects[i].means[index], "curve");
     plots.push_back(chart.svg());
   }

@@ -58,6 +58,11 @@ TEST(Extrapolation, GivesABandButNoOrderForAnOscillation) {
   EXPECT_LT(judged.error, 2);
 }
 
+TEST(Extrapolation, SeesDivergenceThroughTheNoiseOfUnrelatedMeshes) {
+  const std::vector<Sample> stresses{{16, 100}, {8, 130}, {4, 135}, {2, 175}, {1, 173}};
+  EXPECT_EQ(extrapolate(stresses).trend, Trend::diverging);
+}
+
 // On unrelated meshes, the constant of the leading error term is another each time.
 TEST(Extrapolation, BandsHoldOnNoisySequences) {
   RandomStream random(1, "test");
