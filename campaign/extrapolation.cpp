@@ -50,7 +50,17 @@ double credible_change(std::span<const Sample> samples) {
 bool diverges_overall(std::span<const Sample> samples) {
   if (samples.size() < 5) return false;
   const auto five = samples.last(5);
-  return observed_order(std::array{five[0], five[2], five[4]}).value_or(INFINITY) < lowest_order;
+  double travelled = 0;
+  bool one_sign = true;
+  for (std::size_t i = 1; i < five.size(); ++i) {
+    travelled += std::abs(five[i].value - five[i - 1].value);
+    one_sign = one_sign && five[i].value * five[0].value > 0;
+  }
+  // Noise alone wanders, and gets nowhere.
+  const bool steady = std::abs(five[4].value - five[0].value) > 0.75 * travelled;
+  const bool grown = one_sign && five[4].value / five[0].value > 1.2;
+  return (steady || grown) &&
+         observed_order(std::array{five[0], five[2], five[4]}).value_or(INFINITY) < lowest_order;
 }
 
 }  // namespace

@@ -61,6 +61,9 @@ TEST(Extrapolation, GivesABandButNoOrderForAnOscillation) {
 TEST(Extrapolation, SeesDivergenceThroughTheNoiseOfUnrelatedMeshes) {
   const std::vector<Sample> stresses{{16, 100}, {8, 130}, {4, 135}, {2, 175}, {1, 173}};
   EXPECT_EQ(extrapolate(stresses).trend, Trend::diverging);
+  const std::vector<Sample> noise{
+      {7.4, 30.31}, {5.4, 29.73}, {3.5, 30.15}, {2.6, 30.12}, {1.8, 30}};
+  EXPECT_EQ(extrapolate(noise).trend, Trend::irregular);
 }
 
 // On unrelated meshes, the constant of the leading error term is another each time.
