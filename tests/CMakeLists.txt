@@ -16,6 +16,13 @@ endfunction()
 
 fieldcast_tests(core fieldcast_core)
 fieldcast_tests(fem fieldcast_fem)
+fieldcast_tests(kernels fieldcast_kernels)
+fieldcast_tests(heat fieldcast_fem)
+target_sources(heat_tests PRIVATE fem/fixtures.cpp)
+foreach(ranks 2 4)
+  add_test(NAME heat_on_${ranks}_ranks COMMAND mpiexec --oversubscribe --allow-run-as-root -n ${ranks}
+           $<TARGET_FILE:heat_tests> --gtest_filter=HeatRanks.*)
+endforeach()
 fieldcast_tests(campaign fieldcast_campaign)
 
 fieldcast_tests(app fieldcast_campaign)

@@ -7,21 +7,24 @@ namespace {
 
 double row_times(const Zone& zone, const std::vector<double>& matrix, int row,
                  const std::vector<double>& values) {
-  double sum = 0;
-  for (int e = zone.starts[row]; e < zone.starts[row + 1]; ++e)
-    sum += matrix[e] * values[zone.columns[e]];
-  return sum;
+  // Two sums, so that each addition need not wait for the last.
+  std::array<double, 2> sums{};
+  int e = zone.starts[row];
+  for (; e + 1 < zone.starts[row + 1]; e += 2)
+    for (int i = 0; i < 2; ++i) sums[i] += matrix[e + i] * values[zone.columns[e + i]];
+  if (e < zone.starts[row + 1]) sums[0] += matrix[e] * values[zone.columns[e]];
+  return sums[0] + sums[1];
 }
 
 }  // namespace
 
 Balance::Balance(Problem& problem)
     : problem_(problem),
-      partition_(problem.partition()),
+      subdomain_(problem.subdomain()),
       transient_(problem.description.transient()),
       linear_materials_(std::ranges::all_of(problem.matter, &Matter::linear)),
       solver_(make_solver()) {
-  const std::vector<double> zeros(partition_.size());
+  const std::vector<double> zeros(subdomain_.size());
   nodal_.assign(problem.matter.size(), {zeros, zeros, zeros, zeros});
 }
 
@@ -31,27 +34,28 @@ LinearSolver Balance::make_solver() const {
   std::vector<int> rows;
   std::vector<int> columns;
   const auto add = [&](int row, int column) {
-    const bool free = row < partition_.owned() && !loads.is_held(row) && !loads.is_held(column);
-    rows.push_back(free ? partition_.global(row) : -1);
-    columns.push_back(free ? partition_.global(column) : -1);
+    const bool free = row < subdomain_.owned() && !loads.is_held(row) && !loads.is_held(column);
+    rows.push_back(free ? subdomain_.global(row) : -1);
+    columns.push_back(free ? subdomain_.global(column) : -1);
   };
   for (const auto& zone : problem_.body->zones)
-    for (int row = 0; row < partition_.owned(); ++row)
+    for (int row = 0; row < subdomain_.owned(); ++row)
       for (int e = zone.starts[row]; e < zone.starts[row + 1]; ++e) add(row, zone.columns[e]);
   for (const auto& [row, column] : loads.slope_entries()) add(row, column);
   for (const int node : loads.held()) {
-    rows.push_back(partition_.global(node));
+    rows.push_back(subdomain_.global(node));
     columns.push_back(rows.back());
   }
-  return {
-      *problem_.body,
-      std::move(rows),
-      std::move(columns),
-      {.symmetric = linear_materials_ && !loads.has_temperature_law(), .many_solves = transient_}};
+  return {*problem_.body,
+          std::move(rows),
+          std::move(columns),
+          {.symmetric = linear_materials_ && !loads.has_temperature_law(),
+           .many_solves = transient_,
+           .petsc_options = problem_.description.petsc_options}};
 }
 
-void Balance::evaluate(double time, std::span<const double> temperature) {
-  problem_.loads.evaluate(time, temperature, load_, true);
+void Balance::evaluate(double time, std::span<const double> temperature, bool with_slopes) {
+  problem_.loads.evaluate(time, temperature, load_, with_slopes);
   rate_ = load_.nodal;
   stored_.assign(rate_.size(), 0);
   for (std::size_t m = 0; m < nodal_.size(); ++m) {
@@ -67,7 +71,7 @@ void Balance::evaluate(double time, std::span<const double> temperature) {
       at.enthalpy[node] = storing.integral;
     }
     for (const int row : zone.nodes) {
-      if (row >= partition_.owned()) break;
+      if (row >= subdomain_.owned()) break;
       rate_[row] -= row_times(zone, zone.conduction, row, at.potential);
       stored_[row] += zone.mass.empty() ? zone.volumes[row] * at.enthalpy[row]
                                         : row_times(zone, zone.mass, row, at.enthalpy);
@@ -76,11 +80,7 @@ void Balance::evaluate(double time, std::span<const double> temperature) {
 }
 
 void Balance::update_jacobian(double weight) {
-  const bool changed = !linear_materials_ || load_.slopes != jacobian_slopes_ ||
-                       std::abs(weight - jacobian_weight_) > 1e-10 * weight;
-  if (partition_.max(changed ? 1 : 0) == 0) return;
   jacobian_weight_ = weight;
-  jacobian_slopes_ = load_.slopes;
   std::size_t count = load_.slopes.size() + problem_.loads.held().size();
   for (const auto& zone : problem_.body->zones) count += zone.columns.size();
   jacobian_.resize(count, 1);
@@ -89,7 +89,7 @@ void Balance::update_jacobian(double weight) {
   for (std::size_t m = 0; m < nodal_.size(); ++m) {
     const Zone& zone = problem_.body->zones[m];
     const Nodal& at = nodal_[m];
-    for (int row = 0; row < partition_.owned(); ++row)
+    for (int row = 0; row < subdomain_.owned(); ++row)
       for (int e = zone.starts[row]; e < zone.starts[row + 1]; ++e) {
         const int column = zone.columns[e];
         const double mass = !zone.mass.empty() ? zone.mass[e]
@@ -110,28 +110,28 @@ double Balance::find_residual(double weight, std::span<const double> known,
     residual[i] = known[i] + weight * rate_[i] - stored_[i];
   for (const int node : problem_.loads.held()) residual[node] = 0;
   return std::sqrt(
-      partition_.sum(std::inner_product(residual.begin(), residual.end(), residual.begin(), 0.0)));
+      subdomain_.sum(std::inner_product(residual.begin(), residual.end(), residual.begin(), 0.0)));
 }
 
 /// A steady body moves along its potential, in which conduction is linear. A transient one moves
 /// along its enthalpy where that is the shorter way, so as not to leap a peak of heat capacity.
 void Balance::move(std::span<const double> from, std::span<const double> change, double share,
                    std::vector<double>& to) const {
-  for (int node = 0; node < partition_.owned(); ++node)
+  for (int node = 0; node < subdomain_.owned(); ++node)
     to[node] = from[node] + share * change[node];
   for (std::size_t m = 0; m < nodal_.size(); ++m) {
     const Curve& curve =
         transient_ ? problem_.matter[m]->capacity : problem_.matter[m]->conductivity;
     if (curve.constant()) continue;
     for (const int node : problem_.body->zones[m].nodes) {
-      if (node >= partition_.owned() || change[node] == 0) continue;
+      if (node >= subdomain_.owned() || change[node] == 0) continue;
       const auto start = curve(from[node]);
       const double aim = share * change[node] * start.value;
       if (!transient_ || std::abs(curve(to[node]).integral - start.integral) > 1.05 * std::abs(aim))
         to[node] = curve.inverse(start.integral + aim);
     }
   }
-  partition_.share(to.data());
+  subdomain_.share(to.data());
 }
 
 void Balance::respond(std::span<double> heat, double tolerance) {
@@ -143,24 +143,31 @@ void Balance::solve(double time, double weight, std::span<const double> known, d
                     std::vector<double>& temperature) {
   const auto fixed = problem_.loads.held_temperatures(time);
   for (std::size_t k = 0; k < fixed.size(); ++k) temperature[problem_.loads.held()[k]] = fixed[k];
-  partition_.share(temperature.data());
-  evaluate(time, temperature);
+  subdomain_.share(temperature.data());
 
+  // A linear problem is solved at once, so its matrix must be exact. For a nonlinear transient, the
+  // matrix is renewed only when its age begins to slow the iterations.
   const bool linear = linear_materials_ && problem_.loads.linear();
-  const double linear_tolerance = !linear ? 1e-3 : transient_ ? 1e-6 : 1e-11;
+  const double linear_tolerance = !linear ? 1e-3 : transient_ ? 1e-5 : 1e-11;
+  bool renew = std::abs(weight - jacobian_weight_) > 1e-10 * weight ||
+               (linear ? problem_.loads.slopes_use_time() : contraction_ > 0.01);
+  evaluate(time, temperature, renew);
   std::vector<double> change;
   std::vector<double> residual;
   double norm = find_residual(weight, known, residual);
   double last_size = 0;
   for (int iteration = 0; iteration < (transient_ ? 12 : 200) && std::isfinite(norm); ++iteration) {
-    update_jacobian(weight);
+    if (renew) update_jacobian(weight);
     change = residual;
     respond(change, linear_tolerance);
     double size = 0;
     for (const double value : change) size = std::max(size, std::abs(value));
-    size = partition_.max(size);
+    size = subdomain_.max(size);
+    if (iteration > 0) contraction_ = last_size > 0 ? size / last_size : 0;
+    renew = !transient_ || (iteration > 0 && contraction_ > 0.05);
     // While the changes shrink at least geometrically, the rest of them sum to this.
-    const double rest = size < last_size / 2 ? size * size / (last_size - size) : size;
+    const double rest =
+        iteration > 0 && contraction_ < 0.5 ? size * contraction_ / (1 - contraction_) : size;
     const bool converged = linear || rest <= tolerance;
 
     const auto from = temperature;
@@ -169,7 +176,7 @@ void Balance::solve(double time, double weight, std::span<const double> known, d
       const bool last_try = converged || halvings == (transient_ ? 2 : 20);
       move(from, change, std::exp2(-halvings), temperature);
       try {
-        evaluate(time, temperature);
+        evaluate(time, temperature, renew && !converged);
       } catch (const InputError&) {
         if (last_try) throw;
         continue;  // A law is not defined that far out.

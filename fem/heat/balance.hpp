@@ -12,7 +12,7 @@ class Balance {
   explicit Balance(Problem& problem);
 
   /// Sets stored(), rate() and flows().
-  void evaluate(double time, std::span<const double> temperature);
+  void evaluate(double time, std::span<const double> temperature, bool with_slopes = false);
   /// Improves `temperature` until it is within `tolerance`, and evaluates there. Throws WorkError
   /// if that fails.
   void solve(double time, double weight, std::span<const double> known, double tolerance,
@@ -41,7 +41,7 @@ class Balance {
             std::vector<double>& to) const;
 
   Problem& problem_;
-  const Partition& partition_;
+  const Subdomain& subdomain_;
   bool transient_;
   bool linear_materials_;
   LinearSolver solver_;
@@ -50,8 +50,8 @@ class Balance {
   std::vector<double> rate_;
   Load load_;
   std::vector<double> jacobian_;
-  std::vector<double> jacobian_slopes_;
   double jacobian_weight_ = 0;
+  double contraction_ = 0;  ///< Of Newton's last change, over the one before.
 };
 
 }  // namespace fieldcast::fem::heat

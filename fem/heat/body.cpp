@@ -72,11 +72,11 @@ class Couplings {
 /// Finds the nodes of the zone, and the columns of its rows.
 void lay_out(Zone& zone, const Body& body, std::span<const int> cells) {
   const Mesh& mesh = *body.mesh;
-  const auto& partition = body.partition;
-  std::vector<int> first(partition.size() + 1);
+  const auto& subdomain = body.subdomain;
+  std::vector<int> first(subdomain.size() + 1);
   for (const int c : cells)
-    for (const int node : mesh.cells[c].nodes) ++first[partition.local(node)];
-  for (int node = 0; node < partition.size(); ++node)
+    for (const int node : mesh.cells[c].nodes) ++first[subdomain.local(node)];
+  for (int node = 0; node < subdomain.size(); ++node)
     if (first[node] > 0) zone.nodes.push_back(node);
   std::partial_sum(first.begin(), first.end(), first.begin());
   struct Neighbours {
@@ -88,18 +88,18 @@ void lay_out(Zone& zone, const Body& body, std::span<const int> cells) {
     const Cell cell = mesh.cells[c];
     const Couplings couplings(body, cell);
     for (int a = 0; a < cell.element.size(); ++a) {
-      auto& entry = around[--first[partition.local(cell.nodes[a])]] = {c, 0};
+      auto& entry = around[--first[subdomain.local(cell.nodes[a])]] = {c, 0};
       for (int b = 0; b < cell.element.size(); ++b) entry.joined |= couplings.joins(a, b) << b;
     }
   }
 
-  std::vector<int> seen_in_row(partition.size(), -1);
+  std::vector<int> seen_in_row(subdomain.size(), -1);
   zone.starts = {0};
-  for (int row = 0; row < partition.owned(); ++row) {
+  for (int row = 0; row < subdomain.owned(); ++row) {
     for (int i = first[row]; i < first[row + 1]; ++i) {
       const auto nodes = mesh.cells[around[i].cell].nodes;
       for (auto left = around[i].joined; left != 0; left &= left - 1) {
-        const int column = partition.local(nodes[std::countr_zero(left)]);
+        const int column = subdomain.local(nodes[std::countr_zero(left)]);
         if (std::exchange(seen_in_row[column], row) != row) zone.columns.push_back(column);
       }
     }
@@ -141,10 +141,10 @@ void products(const RowMatrix& basis, const Eigen::VectorXd& weights, int size, 
 
 void assemble(Zone& zone, const Body& body, std::span<const int> cells,
               const PropertyField& conductivity, const PropertyField& capacity, bool with_mass) {
-  const auto& partition = body.partition;
+  const auto& subdomain = body.subdomain;
   zone.conduction.resize(zone.columns.size());
   zone.mass.resize(with_mass ? zone.columns.size() : 0);
-  zone.volumes.resize(partition.owned());
+  zone.volumes.resize(subdomain.owned());
   CellValues values;
   Eigen::VectorXd weights;
   RowMatrix conduction;
@@ -162,10 +162,10 @@ void assemble(Zone& zone, const Body& body, std::span<const int> cells,
     if (with_mass) products(values.shapes(), weights, size, mass);
 
     nodes.clear();
-    for (int a = 0; a < size; ++a) nodes.emplace_back(partition.local(cell.nodes[a]), a);
+    for (int a = 0; a < size; ++a) nodes.emplace_back(subdomain.local(cell.nodes[a]), a);
     std::ranges::sort(nodes);
     for (const auto& [row, a] : nodes) {
-      if (row >= partition.owned()) break;
+      if (row >= subdomain.owned()) break;
       zone.volumes[row] += values.shapes().col(a).dot(weights);
       int entry = zone.starts[row];
       for (const auto& [column, b] : nodes) {
@@ -184,15 +184,15 @@ Body::Body(const Description& description, std::shared_ptr<const Mesh> whole_mes
            std::span<const double> inputs, double temperature, MPI_Comm comm)
     : mesh(std::move(whole_mesh)),
       extrusion(extrusion_of(description, *mesh)),
-      partition(*mesh, extrusion, comm) {
+      subdomain(*mesh, extrusion, comm) {
   std::vector<Region> regions;
   for (const auto& material : description.materials) regions.push_back(material.region);
   const auto material_of = assign_materials(*mesh, regions, description.place);
-  partition.together([&] {
+  subdomain.together([&] {
     for (int m = 0; m < std::ssize(regions); ++m) {
       std::vector<int> cells;
       for (int c = 0; c < mesh->cells.size(); ++c)
-        if (material_of[c] == m && partition.owns_any(mesh->cells[c].nodes)) cells.push_back(c);
+        if (material_of[c] == m && subdomain.owns_any(mesh->cells[c].nodes)) cells.push_back(c);
       const int first = std::ranges::find(material_of, m) - material_of.begin();
       auto& zone = zones.emplace_back();
       zone.origin = centre_of(mesh->cells[first % mesh->cells.size()], mesh->points);

@@ -2,7 +2,7 @@
 
 #include "fem/heat/curve.hpp"
 #include "fem/heat/description.hpp"
-#include "fem/heat/partition.hpp"
+#include "fem/heat/subdomain.hpp"
 
 namespace fieldcast::fem::heat {
 
@@ -30,7 +30,7 @@ struct Body {
 
   std::shared_ptr<const Mesh> mesh;
   std::optional<Extrusion> extrusion;
-  Partition partition;
+  Subdomain subdomain;
   std::vector<Zone> zones;  ///< For each material.
 };
 

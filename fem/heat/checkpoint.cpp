@@ -21,14 +21,14 @@ constexpr std::string_view signature = "fieldcast heat checkpoint 1\n";
 }  // namespace
 
 void save_checkpoint(const std::filesystem::path& file, const std::string& key,
-                     const Progress& progress, const Partition& partition) {
+                     const Progress& progress, const Subdomain& subdomain) {
   Progress whole = progress;
-  whole.drivers = partition.merge(progress.drivers);
-  whole.before.temperature = partition.gather(progress.before.temperature);
+  whole.drivers = subdomain.merge(progress.drivers);
+  whole.before.temperature = subdomain.gather(progress.before.temperature);
   whole.before.enthalpy.clear();
-  whole.now.temperature = partition.gather(progress.now.temperature);
-  if (!progress.implicit) whole.now.enthalpy = partition.gather(progress.now.enthalpy);
-  partition.on_first_rank([&] {
+  whole.now.temperature = subdomain.gather(progress.now.temperature);
+  if (!progress.implicit) whole.now.enthalpy = subdomain.gather(progress.now.enthalpy);
+  subdomain.on_first_rank([&] {
     std::string bytes;
     nlohmann::json::to_cbor(whole, bytes);
     write_file(file, fmt::format("{}{}\n{}\n{}", signature, key, digest(bytes), bytes));
@@ -36,9 +36,9 @@ void save_checkpoint(const std::filesystem::path& file, const std::string& key,
 }
 
 std::optional<Progress> load_checkpoint(const std::filesystem::path& file, const std::string& key,
-                                        const Partition& partition) {
+                                        const Subdomain& subdomain) {
   std::string bytes;
-  partition.together([&] { bytes = read_file(file); });
+  subdomain.together([&] { bytes = read_file(file); });
   if (!bytes.starts_with(signature.substr(0, signature.rfind(' '))))
     throw InputError({file.string()}, "is not a checkpoint of a heat model. Name another file.");
   const auto header = fmt::format("{}{}\n", signature, key);
@@ -49,11 +49,11 @@ std::optional<Progress> load_checkpoint(const std::filesystem::path& file, const
     return std::nullopt;
 
   auto progress = nlohmann::json::from_cbor(body).get<Progress>();
-  progress.before.temperature = partition.pick(progress.before.temperature);
-  progress.now.temperature = partition.pick(progress.now.temperature);
+  progress.before.temperature = subdomain.pick(progress.before.temperature);
+  progress.now.temperature = subdomain.pick(progress.now.temperature);
   if (!progress.implicit) {
-    progress.now.enthalpy = partition.pick(progress.now.enthalpy);
-    progress.now.enthalpy.resize(partition.owned());
+    progress.now.enthalpy = subdomain.pick(progress.now.enthalpy);
+    progress.now.enthalpy.resize(subdomain.owned());
   }
   return progress;
 }

@@ -24,10 +24,10 @@ struct Progress {
 /// Both are collective. The file holds whole fields, so any count of ranks can take it up. `key`
 /// identifies the run.
 void save_checkpoint(const std::filesystem::path& file, const std::string& key,
-                     const Progress& progress, const Partition& partition);
+                     const Progress& progress, const Subdomain& subdomain);
 /// Nothing if the file is damaged or of another run. Throws InputError if it is no checkpoint.
 [[nodiscard]] std::optional<Progress> load_checkpoint(const std::filesystem::path& file,
                                                       const std::string& key,
-                                                      const Partition& partition);
+                                                      const Subdomain& subdomain);
 
 }  // namespace fieldcast::fem::heat

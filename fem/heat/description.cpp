@@ -125,6 +125,10 @@ Description::Description(const Study& study) {
   if (const auto setting = model.find("checkpoint_interval"))
     checkpoint_interval = setting->positive_number();
 
+  if (const auto solver = model.find("solver"))
+    if (const auto options = solver->section().find("petsc_options"))
+      petsc_options = options->text();
+
   const Reader reader(study.inputs, transient());
   static_cast<void>(model.at("materials"));
   for (const auto& section : model.sections("materials"))

@@ -76,6 +76,7 @@ struct Description {
   bool always_implicit = false;
   int frames = 20;
   double checkpoint_interval = 60;
+  std::string petsc_options;
 };
 
 }  // namespace fieldcast::fem::heat

@@ -75,7 +75,7 @@ Exchange::Exchange(const Boundary& boundary, const Body& body, std::span<const d
 
 Exchange::Exchange(const Source& source, const Body& body, std::span<const double> inputs)
     : inputs_(inputs), supply_(&source.strength) {
-  const double volume = body.partition.sum(lay_out(cells_of(source.region, *body.mesh), body));
+  const double volume = body.subdomain.sum(lay_out(cells_of(source.region, *body.mesh), body));
   if (source.is_total) supply_scale_ = 1 / volume;
 }
 
@@ -86,8 +86,8 @@ bool Exchange::uses_any(std::string_view locals) const {
 }
 
 double Exchange::lay_out(const Cells& cells, const Body& body) {
-  const auto& partition = body.partition;
-  owned_ = partition.owned();
+  const auto& subdomain = body.subdomain;
+  owned_ = subdomain.owned();
   lumped_ = body.lumped();
   const bool needs_positions = uses_any("xyz");
   double total = 0;
@@ -96,14 +96,14 @@ double Exchange::lay_out(const Cells& cells, const Body& body) {
     if (!lumped_) continue;
     patches_.add({Element::of(Shape::point, 1), {&node, 1}});
     weights_.push_back(weight);
-    if (needs_positions) positions_.push_back(body.mesh->points[partition.mesh_node(node)]);
+    if (needs_positions) positions_.push_back(body.mesh->points[subdomain.mesh_node(node)]);
   }
   CellValues values;
   std::vector<int> nodes;
   for (int c = 0; !lumped_ && c < cells.size(); ++c) {
-    if (!partition.owns_any(cells[c].nodes)) continue;
+    if (!subdomain.owns_any(cells[c].nodes)) continue;
     nodes.clear();
-    for (const int node : cells[c].nodes) nodes.push_back(partition.local(node));
+    for (const int node : cells[c].nodes) nodes.push_back(subdomain.local(node));
     patches_.add({cells[c].element, nodes});
     values.map(cells[c], body.mesh->points);
     for (int q = 0; q < values.size(); ++q) {
@@ -126,28 +126,24 @@ double Exchange::add(double time, std::span<const double> temperature, std::span
     if (slopes != nullptr) slopes->push_back(weights_[point] * sample.slope);
   }
 
-  Eigen::VectorXd nodal;
-  Eigen::VectorXd gained;
   for (int p = 0, point = 0; !lumped_ && p < patches_.size(); ++p) {
     const Cell patch = patches_[p];
     const int size = patch.element.size();
-    nodal.resize(size);
-    gained.setZero(size);
-    for (int a = 0; a < size; ++a) nodal[a] = temperature[patch.nodes[a]];
     if (slopes != nullptr) slopes->resize(slopes->size() + size * size);
     for (const auto& rule : patch.element.quadrature) {
-      const auto& shapes = rule.shapes.values;
-      const auto sample = density(point, shapes.dot(nodal));
+      const double* shapes = rule.shapes.values.data();
+      double here = 0;
+      for (int a = 0; a < size; ++a) here += shapes[a] * temperature[patch.nodes[a]];
+      const auto sample = density(point, here);
       const double weight = weights_[point++];
-      gained += weight * sample.value * shapes;
-      if (slopes != nullptr)
-        Eigen::Map<Eigen::MatrixXd>(&slopes->back() + 1 - size * size, size, size).noalias() +=
-            (weight * sample.slope * shapes).lazyProduct(shapes.transpose());
-    }
-    for (int a = 0; a < size; ++a) {
-      if (patch.nodes[a] >= owned_) continue;
-      load[patch.nodes[a]] += gained[a];
-      total += gained[a];
+      for (int a = 0; a < size; ++a) {
+        if (patch.nodes[a] >= owned_) continue;
+        load[patch.nodes[a]] += weight * sample.value * shapes[a];
+        total += weight * sample.value * shapes[a];
+        if (slopes == nullptr) continue;
+        double* row = &slopes->back() + 1 - (size - a) * size;
+        for (int b = 0; b < size; ++b) row[b] += weight * sample.slope * shapes[a] * shapes[b];
+      }
     }
   }
   drivers.extend(density.drivers);

@@ -12,6 +12,28 @@ auto as_array(const std::vector<double>& values) {
   return Eigen::Map<const Eigen::ArrayXd>(values.data(), std::ssize(values));
 }
 
+/// An upper bound on the eigenvalues of K / V: that of Collatz and Wielandt for the magnitudes of
+/// the entries. It starts as Gershgorin's, and each product tightens it.
+double fastest_decay(const Zone& zone, const Subdomain& subdomain) {
+  std::vector<double> mode(subdomain.size(), 1);
+  auto next = mode;
+  double bound = 1;
+  for (int product = 0; product < 24; ++product) {
+    double growth = 0;
+    for (int row = 0; row < subdomain.owned(); ++row) {
+      double sum = 0;
+      for (int e = zone.starts[row]; e < zone.starts[row + 1]; ++e)
+        sum += std::abs(zone.conduction[e]) * mode[zone.columns[e]];
+      next[row] = std::max(sum / (bound * zone.volumes[row]), 1e-100);
+      growth = std::max(growth, sum / (zone.volumes[row] * mode[row]));
+    }
+    bound = subdomain.max(growth);
+    subdomain.share(next.data());
+    std::swap(mode, next);
+  }
+  return bound;
+}
+
 }  // namespace
 
 bool allows_explicit_steps(const Description& description, const Body& body) {
@@ -21,10 +43,10 @@ bool allows_explicit_steps(const Description& description, const Body& body) {
 
 kernels::Grid grid_of(const Body& body, std::span<const int> held) {
   const Zone& zone = body.zones[0];
-  kernels::Grid grid{body.partition.size(), zone.volumes,    zone.starts,
+  kernels::Grid grid{body.subdomain.size(), zone.volumes,    zone.starts,
                      zone.columns,          zone.conduction, held};
-  if (!body.partition.alone())
-    grid.share = [&body](double* values) { body.partition.share(values); };
+  if (!body.subdomain.alone())
+    grid.share = [&body](double* values) { body.subdomain.share(values); };
   return grid;
 }
 
@@ -33,17 +55,10 @@ ExplicitStepper::ExplicitStepper(Problem& problem)
       zone_(problem.body->zones[0]),
       matter_(*problem.matter[0]),
       slope_entries_(problem.loads.slope_entries()),
-      defect_(problem.partition().owned()) {
-  for (int row = 0; row < problem.partition().owned(); ++row) {
-    double sum = 0;
-    for (int e = zone_.starts[row]; e < zone_.starts[row + 1]; ++e)
-      sum += std::abs(zone_.conduction[e]);
-    inverse_volumes_.push_back(1 / zone_.volumes[row]);
-    fastest_decay_ = std::max(fastest_decay_, sum * inverse_volumes_.back());
-    volume_ += zone_.volumes[row];
-  }
-  fastest_decay_ = problem.partition().max(fastest_decay_);
-  volume_ = problem.partition().sum(volume_);
+      defect_(problem.subdomain().owned()) {
+  for (const double volume : zone_.volumes) inverse_volumes_.push_back(1 / volume);
+  fastest_decay_ = fastest_decay(zone_, problem.subdomain());
+  volume_ = problem.subdomain().sum(as_array(zone_.volumes).sum());
 }
 
 void ExplicitStepper::add_enthalpy(State& state) const {
@@ -88,9 +103,9 @@ bool ExplicitStepper::loads_are_stiff(double length, double stiffness) const {
     fastest = std::max(fastest, first_.slopes[i] * inverse_volumes_[slope_entries_[i].first]);
     total += first_.slopes[i];
   }
-  const auto& partition = problem_.partition();
-  const double response = std::max(partition.max(fastest) / std::sqrt(1 + stiffness / 2),
-                                   partition.sum(total) / volume_);
+  const auto& subdomain = problem_.subdomain();
+  const double response = std::max(subdomain.max(fastest) / std::sqrt(1 + stiffness / 2),
+                                   subdomain.sum(total) / volume_);
   return length * slopes_.temperature * response > 0.4;
 }
 
@@ -121,7 +136,7 @@ std::optional<kernels::Step> ExplicitStepper::begin(const State& before, const S
       held_potentials_[k][i] = matter_.conductivity(held_end_[k]).integral;
     }
   }
-  range = problem_.partition().merge(range);
+  range = problem_.subdomain().merge(range);
   tabulate(range);
   const double margin = 0.05 * window_.span();
   slopes_ = steepest({range.low - margin, range.high + margin});
@@ -168,13 +183,13 @@ void ExplicitStepper::settle_held(const State& now, State& next) {
 }
 
 double ExplicitStepper::end(const State& now, State& next, double instant) {
-  const auto& partition = problem_.partition();
+  const auto& subdomain = problem_.subdomain();
   const double length = next.time - now.time;
   for (std::size_t k = 0; k < held_end_.size(); ++k)
     next.temperature[problem_.loads.held()[k]] = held_end_[k];
-  partition.share(next.temperature.data());
+  subdomain.share(next.temperature.data());
   next.range = problem_.range_of(next.temperature);
-  if (!std::isfinite(partition.sum(as_array(defect_).sum())) ||
+  if (!std::isfinite(subdomain.sum(as_array(defect_).sum())) ||
       (!matter_.linear() && !window_.holds(next.range)))
     return infinity;
 
@@ -184,13 +199,13 @@ double ExplicitStepper::end(const State& now, State& next, double instant) {
   for (std::size_t i = 0; i < next.heat.size(); ++i)
     next.heat[i] = length * (first_.flows[i] + last_.flows[i]) / 2;
   settle_held(now, next);
-  partition.sum(next.flows);
-  partition.sum(next.heat);
+  subdomain.sum(next.flows);
+  subdomain.sum(next.heat);
   for (std::size_t i = 0; i < next.heat.size(); ++i) next.heat[i] += now.heat[i];
 
   const auto lag = (as_array(actual_.nodal) - as_array(last_.nodal)) * as_array(inverse_volumes_);
   const double squares = (as_array(defect_) + kernels::defect_weight * length * lag).square().sum();
-  return slopes_.temperature * std::sqrt(partition.sum(squares) / partition.total());
+  return slopes_.temperature * std::sqrt(subdomain.sum(squares) / subdomain.total());
 }
 
 }  // namespace fieldcast::fem::heat

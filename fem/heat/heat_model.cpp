@@ -87,7 +87,7 @@ class HeatModel : public Model {
     Job trial;
     prepare({nominal}, trial);
     // Where one point fills the vector lanes by itself, others would only crowd the caches.
-    if (allows_explicit_steps(description_, *body_) && body_->partition.alone() &&
+    if (allows_explicit_steps(description_, *body_) && body_->subdomain.alone() &&
         !geometry_.has_shape_inputs() && !matrices_use_inputs_ &&
         !kernels::fills_lanes_alone(grid_of(*body_, {})))
       batch_size_ = kernels::lane_count;
@@ -100,7 +100,8 @@ class HeatModel : public Model {
   }
 
   [[nodiscard]] Json provenance() const override {
-    Json settings{{"analysis", description_.transient() ? "transient heat" : "steady heat"}};
+    Json settings{{"analysis", description_.transient() ? "transient heat" : "steady heat"},
+                  {"petsc_options", description_.petsc_options}};
     if (description_.transient()) {
       settings["stepping"] = description_.always_implicit ? "implicit" : "auto";
       settings["time_tolerance"] =

@@ -26,7 +26,7 @@ void add_scaled(std::vector<double>& sum, double factor, const std::vector<doubl
 
 double solve_steady(Problem& problem, State& state) {
   Balance balance(problem);
-  const std::vector<double> nothing(problem.partition().owned());
+  const std::vector<double> nothing(problem.subdomain().owned());
   balance.solve(0, 1, nothing, 1e-9 * (100 + std::abs(state.range.high)), state.temperature);
   state.range = problem.range_of(state.temperature);
   state.flows = balance.flows();
@@ -35,8 +35,8 @@ double solve_steady(Problem& problem, State& state) {
     state.flows[problem.loads.term_holding(node)] -= balance.rate()[node];
     through_held += std::abs(balance.rate()[node]);
   }
-  problem.partition().sum(state.flows);
-  return problem.partition().sum(through_held);
+  problem.subdomain().sum(state.flows);
+  return problem.subdomain().sum(through_held);
 }
 
 ImplicitStepper::ImplicitStepper(Problem& problem)
@@ -71,7 +71,7 @@ double ImplicitStepper::step(const State& before, const State& now, State& next,
           lagrange *= (stage_times[s] - stage_times[k]) / (stage_times[j] - stage_times[k]);
       add_scaled(fields[s], lagrange, fields[j]);
     }
-    balance_->solve(time, diagonal * length, known, 1e-3 * tolerance, fields[s]);
+    balance_->solve(time, diagonal * length, known, tolerance, fields[s]);
     rates[s] = balance_->rate();
     add_scaled(heat, length * tableau.back()[s], balance_->flows());
   }
@@ -84,8 +84,8 @@ double ImplicitStepper::step(const State& before, const State& now, State& next,
     heat[term] += balance_->stored()[node] - known[node] - diagonal * length * rates.back()[node];
     next.flows[term] += (balance_->stored()[node] - stored[node]) / length - rates.back()[node];
   }
-  problem_.partition().sum(next.flows);
-  problem_.partition().sum(heat);
+  problem_.subdomain().sum(next.flows);
+  problem_.subdomain().sum(heat);
   next.heat = now.heat;
   add_scaled(next.heat, 1, heat);
 
@@ -95,7 +95,7 @@ double ImplicitStepper::step(const State& before, const State& now, State& next,
   balance_->respond(error, 1e-4);
   double largest = 0;
   for (const double value : error) largest = std::max(largest, std::abs(value));
-  return problem_.partition().max(largest);
+  return problem_.subdomain().max(largest);
 }
 
 }  // namespace fieldcast::fem::heat

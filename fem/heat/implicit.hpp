@@ -17,7 +17,8 @@ class ImplicitStepper {
   ~ImplicitStepper();
 
   /// Fills in `next`, whose time is set, and returns the largest error estimated for a node.
-  /// Loads are taken `instant` inside the step. Throws WorkError if the equations do not converge.
+  /// Loads are taken `instant` inside the step. Throws WorkError if the equations do not converge
+  /// to within `tolerance`.
   double step(const State& before, const State& now, State& next, double instant, double tolerance);
 
  private:

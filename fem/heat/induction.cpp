@@ -38,8 +38,8 @@ Induction::Induction(const Inductor& inductor, const Body& body, std::span<const
                      "has no face along the bar. Name the surface that the coils surround.");
   const double total = std::reduce(areas.begin(), areas.end());
   const int planes = extrusion_.plane_count();
-  for (int column = 0; column < body.partition.owned() / planes; ++column)
-    if (const double area = areas[body.partition.global(column * planes) / planes]; area != 0)
+  for (int column = 0; column < body.subdomain.owned() / planes; ++column)
+    if (const double area = areas[body.subdomain.global(column * planes) / planes]; area != 0)
       rim_.emplace_back(column, area / total);
   skin_ = std::make_unique<SkinEffect>(mesh, extrusion_, wall);
   lay_out_coils();
@@ -146,7 +146,7 @@ double Induction::skin_depth(double temperature) const {
 const double* Induction::shares(int level) {
   if (!shares_.contains(level))
     shares_[level] = skin_->shares(std::exp2(level / depths_per_octave));
-  return shares_[level].data() + body_.partition.global_start() / extrusion_.plane_count();
+  return shares_[level].data() + body_.subdomain.global_start() / extrusion_.plane_count();
 }
 
 double Induction::add(std::span<const double> temperature, std::span<double> load) {
@@ -154,7 +154,7 @@ double Induction::add(std::span<const double> temperature, std::span<double> loa
   std::vector<double> rim_temperature(planes);
   for (const auto& [column, share] : rim_)
     for (int p = 0; p < planes; ++p) rim_temperature[p] += share * temperature[column * planes + p];
-  body_.partition.sum(rim_temperature);
+  body_.subdomain.sum(rim_temperature);
 
   // For each depth on the ladder, the power of each plane that is spread as at that depth.
   std::map<int, std::vector<double>> powers;
@@ -166,7 +166,7 @@ double Induction::add(std::span<const double> temperature, std::span<double> loa
       powers.try_emplace(level, planes).first->second[to] +=
           power_[from] * length * (1 - std::abs(place - level));
   }
-  const int columns = body_.partition.owned() / planes;
+  const int columns = body_.subdomain.owned() / planes;
   std::vector<std::pair<const double*, const double*>> layers;
   double total = 0;
   for (const auto& [level, power] : powers) {

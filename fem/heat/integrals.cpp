@@ -11,19 +11,19 @@ Cells cells_of(const Region& region, const Mesh& mesh) {
 }
 
 NodeWeights shape_integrals(const Cells& cells, const Body& body) {
-  const auto& partition = body.partition;
-  std::vector<std::optional<double>> sums(partition.size());
+  const auto& subdomain = body.subdomain;
+  std::vector<std::optional<double>> sums(subdomain.size());
   CellValues values;
   for (int c = 0; c < cells.size(); ++c) {
-    if (!partition.owns_any(cells[c].nodes)) continue;
+    if (!subdomain.owns_any(cells[c].nodes)) continue;
     values.map(cells[c], body.mesh->points);
     for (int a = 0; a < cells[c].element.size(); ++a) {
-      auto& sum = sums[partition.local(cells[c].nodes[a])];
+      auto& sum = sums[subdomain.local(cells[c].nodes[a])];
       sum = sum.value_or(0) + values.shapes().col(a).dot(values.weights());
     }
   }
   NodeWeights weights;
-  for (int node = 0; node < partition.owned(); ++node)
+  for (int node = 0; node < subdomain.owned(); ++node)
     if (sums[node]) weights.emplace_back(node, *sums[node]);
   return weights;
 }

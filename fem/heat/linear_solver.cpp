@@ -9,38 +9,39 @@ bool factorises_cheaply(const Mesh& mesh, int bulky_limit) {
   return mesh.node_count() <= (thin ? 400'000 : bulky_limit);
 }
 
-void set_default(const char* name, const char* value) {
-  PetscBool given = PETSC_FALSE;
-  check(PetscOptionsHasName(nullptr, nullptr, name, &given));
-  if (given == PETSC_FALSE) check(PetscOptionsSetValue(nullptr, name, value));
-}
+constexpr const char* default_options =
+    "-heat_sub_pc_type ilu -heat_ksp_guess_pod_size 12 -heat_pc_hypre_boomeramg_strong_threshold "
+    "0.5 "
+    "-heat_pc_hypre_boomeramg_coarsen_type HMIS -heat_pc_hypre_boomeramg_interp_type ext+i "
+    "-heat_pc_hypre_boomeramg_P_max 4 -heat_pc_hypre_boomeramg_no_CF ";
 
 }  // namespace
 
 LinearSolver::LinearSolver(const Body& body, std::vector<int> rows, std::vector<int> columns,
                            Options options)
-    : partition_(body.partition), options_(options) {
-  const int owned = partition_.owned();
-  check(MatCreate(partition_.comm(), matrix_.out()));
-  check(MatSetSizes(matrix_, owned, owned, partition_.total(), partition_.total()));
+    : subdomain_(body.subdomain), options_(std::move(options)) {
+  check(PetscOptionsInsertString(nullptr, (default_options + options_.petsc_options).c_str()));
+  const int owned = subdomain_.owned();
+  check(MatCreate(subdomain_.comm(), matrix_.out()));
+  check(MatSetSizes(matrix_, owned, owned, subdomain_.total(), subdomain_.total()));
   check(MatSetType(matrix_, MATAIJ));
   check(MatSetPreallocationCOO(matrix_, std::ssize(rows), rows.data(), columns.data()));
-  if (options.symmetric) {
+  if (options_.symmetric) {
     check(MatSetOption(matrix_, MAT_SPD, PETSC_TRUE));
     check(MatSetOption(matrix_, MAT_SPD_ETERNAL, PETSC_TRUE));
   }
   check(MatCreateVecs(matrix_, solution_.out(), right_.out()));
-  fallback_ = factorises_cheaply(*body.mesh, options.many_solves ? 50'000 : 15'000)
+  fallback_ = factorises_cheaply(*body.mesh, options_.many_solves ? 50'000 : 15'000)
                   ? Method::direct
                   : Method::multigrid;
-  use(partition_.total() <= 3000 ? Method::direct : Method::incomplete);
+  use(Method::incomplete);
 }
 
 void LinearSolver::use(Method method) {
   method_ = method;
   built_ = false;
   ksp_ = {};
-  check(KSPCreate(partition_.comm(), ksp_.out()));
+  check(KSPCreate(subdomain_.comm(), ksp_.out()));
   check(KSPSetOptionsPrefix(ksp_, "heat_"));
   check(KSPSetOperators(ksp_, matrix_, matrix_));
   check(KSPSetType(ksp_, options_.symmetric ? KSPCG : KSPGMRES));
@@ -48,23 +49,18 @@ void LinearSolver::use(Method method) {
   check(KSPGetPC(ksp_, &pc));
   if (method == Method::incomplete) {
     check(PCSetType(pc, PCBJACOBI));
-    set_default("-heat_sub_pc_type", "ilu");
   } else if (method == Method::multigrid) {
     check(PCSetType(pc, PCHYPRE));
-    set_default("-heat_pc_hypre_boomeramg_strong_threshold", "0.5");
-    set_default("-heat_pc_hypre_boomeramg_coarsen_type", "HMIS");
-    set_default("-heat_pc_hypre_boomeramg_interp_type", "ext+i");
-    set_default("-heat_pc_hypre_boomeramg_P_max", "4");
-    set_default("-heat_pc_hypre_boomeramg_no_CF", "true");
   } else {
-    const bool sequential_cholesky = options_.symmetric && partition_.alone();
     check(PCSetType(pc, options_.symmetric ? PCCHOLESKY : PCLU));
-    check(PCFactorSetMatSolverType(pc, partition_.alone() && partition_.total() <= 3000
-                                           ? MATSOLVERPETSC
-                                       : sequential_cholesky ? MATSOLVERCHOLMOD
-                                                             : MATSOLVERMUMPS));
-    if (partition_.alone() && partition_.total() <= 3000)
-      check(PCFactorSetMatOrderingType(pc, MATORDERINGND));
+    check(PCFactorSetMatSolverType(
+        pc, options_.symmetric && subdomain_.alone() ? MATSOLVERCHOLMOD : MATSOLVERMUMPS));
+  }
+  if (options_.many_solves && options_.symmetric && method != Method::direct) {
+    // The last few solutions span most of the next.
+    KSPGuess guess = nullptr;
+    check(KSPGetGuess(ksp_, &guess));
+    check(KSPGuessSetType(guess, KSPGUESSPOD));
   }
   check(KSPSetFromOptions(ksp_));
 }
@@ -77,7 +73,7 @@ void LinearSolver::set_values(std::span<const double> values) {
 int LinearSolver::patience() const {
   if (method_ == Method::direct) return 20;
   if (method_ == Method::multigrid) return 300;
-  return options_.many_solves && fallback_ == Method::direct ? 50 : 120;
+  return options_.many_solves ? 250 : 120;
 }
 
 void LinearSolver::solve(std::span<double> values, double tolerance) {
@@ -86,6 +82,8 @@ void LinearSolver::solve(std::span<double> values, double tolerance) {
   std::ranges::copy(values, array);
   check(VecRestoreArrayWrite(right_, &array));
 
+  if (method_ == Method::incomplete && usual_iterations_ > (fallback_ == Method::direct ? 35 : 60))
+    use(fallback_);
   constexpr std::array rebuild_costs{8, 15, 15};  // In iterations, for each method.
   bool rebuild = !built_ || (stale_ && wasted_ > rebuild_costs[static_cast<int>(method_)]);
   for (;; rebuild = true) {
@@ -97,6 +95,7 @@ void LinearSolver::solve(std::span<double> values, double tolerance) {
     check(KSPGetConvergedReason(ksp_, &reason));
     check(KSPGetIterationNumber(ksp_, &iterations));
     const double digits = -std::log10(tolerance);
+    usual_iterations_ += (iterations - usual_iterations_) / 12;
     if (rebuild) {
       built_ = true;
       stale_ = false;

@@ -13,6 +13,7 @@ class LinearSolver {
   struct Options {
     bool symmetric = false;
     bool many_solves = false;
+    std::string petsc_options;
   };
 
   /// The entries are in global numbers. Repeats add up, and negative ones are ignored.
@@ -28,7 +29,7 @@ class LinearSolver {
   void use(Method method);
   [[nodiscard]] int patience() const;
 
-  const Partition& partition_;
+  const Subdomain& subdomain_;
   Options options_;
   OwnedMat matrix_;
   OwnedVec right_;
@@ -40,6 +41,7 @@ class LinearSolver {
   bool stale_ = false;
   double fresh_pace_ = 0;  ///< Iterations for each digit, with a new preconditioner.
   double wasted_ = 0;
+  double usual_iterations_ = 0;  ///< A running mean.
 };
 
 }  // namespace fieldcast::fem::heat

@@ -41,7 +41,7 @@ Loads::Loads(const Description& description, const Body& body, std::span<const d
     : description_(description),
       body_(body),
       inputs_(inputs),
-      term_holding_(body.partition.size(), -1) {
+      term_holding_(body.subdomain.size(), -1) {
   int index = 0;
   const auto add = [&](Exchange exchange) {
     auto& terms = exchange.uses_temperature() ? responsive_terms_ : given_terms_;
@@ -52,7 +52,7 @@ Loads::Loads(const Description& description, const Body& body, std::span<const d
       add(Exchange(boundary, body, inputs));
     else
       for (const int node : boundary.selection.nodes(*body.mesh, inputs))
-        if (const int local = body.partition.local(node); local >= 0) term_holding_[local] = index;
+        if (const int local = body.subdomain.local(node); local >= 0) term_holding_[local] = index;
     ++index;
   }
   for (const auto& source : description.sources) {
@@ -63,17 +63,17 @@ Loads::Loads(const Description& description, const Body& body, std::span<const d
     inductions_.emplace_back(inductor, body, inputs);
     drivers.high = infinity;
   }
-  for (int node = 0; node < body.partition.owned(); ++node)
+  for (int node = 0; node < body.subdomain.owned(); ++node)
     if (is_held(node)) held_.push_back(node);
   if (!description.transient()) require_anchors(description, *body.mesh, inputs);
 }
 
 std::vector<double> Loads::held_temperatures(double time) {
   std::vector<double> values;
-  body_.partition.together([&] {
+  body_.subdomain.together([&] {
     for (const int node : held_) {
       const auto& law = *description_.boundaries[term_holding_[node]].temperature;
-      const Point& point = body_.mesh->points[body_.partition.mesh_node(node)];
+      const Point& point = body_.mesh->points[body_.subdomain.mesh_node(node)];
       drivers.extend(values.emplace_back(law(inputs_, locals_at(point, time))));
     }
   });
@@ -92,6 +92,12 @@ bool Loads::has_temperature_law() const {
 bool Loads::uses_time() const {
   return std::ranges::any_of(given_terms_, &Exchange::uses_time, &Term::exchange) ||
          std::ranges::any_of(responsive_terms_, &Exchange::uses_time, &Term::exchange);
+}
+
+bool Loads::slopes_use_time() const {
+  return std::ranges::any_of(description_.boundaries, [](const Boundary& boundary) {
+    return boundary.convection.uses_any("t");
+  });
 }
 
 std::vector<std::pair<int, int>> Loads::slope_entries() const {
@@ -141,7 +147,7 @@ void Loads::update_given(double time, std::span<const double> temperature) {
   const bool varies = std::ranges::any_of(given_terms_, &Exchange::uses_time, &Term::exchange);
   if (given_time_ && (!varies || *given_time_ == time)) return;
   given_time_.reset();
-  given_.nodal.assign(given_terms_.empty() ? 0 : body_.partition.owned(), 0);
+  given_.nodal.assign(given_terms_.empty() ? 0 : body_.subdomain.owned(), 0);
   given_.flows.assign(description_.terms.size(), 0);
   for (const auto& [index, exchange] : given_terms_)
     given_.flows[index] = exchange.add(time, temperature, given_.nodal, nullptr, drivers);
@@ -150,10 +156,10 @@ void Loads::update_given(double time, std::span<const double> temperature) {
 
 void Loads::evaluate(double time, std::span<const double> temperature, Load& load,
                      bool with_slopes) {
-  body_.partition.together([&] {
+  body_.subdomain.together([&] {
     update_given(time, temperature);
     load = given_;
-    load.nodal.resize(body_.partition.owned());
+    load.nodal.resize(body_.subdomain.owned());
     for (const auto& [index, exchange] : responsive_terms_)
       load.flows[index] = exchange.add(time, temperature, load.nodal,
                                        with_slopes ? &load.slopes : nullptr, drivers);

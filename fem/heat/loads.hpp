@@ -29,6 +29,8 @@ class Loads {
   [[nodiscard]] bool has_temperature_law() const;
   /// Whether anything but induction changes within a step at a given temperature.
   [[nodiscard]] bool uses_time() const;
+  /// Of linear loads.
+  [[nodiscard]] bool slopes_use_time() const;
   /// The local row and column of each of Load::slopes.
   [[nodiscard]] std::vector<std::pair<int, int>> slope_entries() const;
 

@@ -12,17 +12,17 @@ Problem::Problem(const Description& description, std::vector<double> point,
       loads(description, *body, inputs) {}
 
 Range Problem::range_of(std::span<const double> temperature) const {
-  const Eigen::Map<const Eigen::ArrayXd> values(temperature.data(), partition().owned());
-  return partition().merge(values.size() == 0 ? Range()
+  const Eigen::Map<const Eigen::ArrayXd> values(temperature.data(), subdomain().owned());
+  return subdomain().merge(values.size() == 0 ? Range()
                                               : Range{values.minCoeff(), values.maxCoeff()});
 }
 
 std::vector<double> Problem::gains(std::span<const double> from, std::span<const double> to) const {
-  std::vector<double> gained(partition().owned());
+  std::vector<double> gained(subdomain().owned());
   for (std::size_t m = 0; m < matter.size(); ++m) {
     const Curve& capacity = matter[m]->capacity;
     for (const int node : body->zones[m].nodes)
-      if (node < partition().owned())
+      if (node < subdomain().owned())
         gained[node] += body->zones[m].volumes[node] *
                         (capacity(to[node]).integral - capacity(from[node]).integral);
   }
@@ -41,11 +41,11 @@ void Problem::require_valid(const State& state) const {
     if (allowed.holds(state.range)) continue;
 
     // A sharp front makes nodes overshoot to temperatures that the body cannot really have.
-    const Range possible = partition().merge(loads.drivers);
+    const Range possible = subdomain().merge(loads.drivers);
     Range reached;
     for (const int node : body->zones[m].nodes)
       reached.extend(possible.clamp(state.temperature[node]));
-    reached = partition().merge(reached);
+    reached = subdomain().merge(reached);
     if (allowed.holds(reached)) continue;
 
     const bool hot = reached.high > allowed.high;

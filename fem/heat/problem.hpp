@@ -29,7 +29,7 @@ class Problem {
           std::shared_ptr<const Body> body, std::vector<std::shared_ptr<const Matter>> matter);
   Problem(const Problem&) = delete;
 
-  [[nodiscard]] const Partition& partition() const { return body->partition; }
+  [[nodiscard]] const Subdomain& subdomain() const { return body->subdomain; }
   [[nodiscard]] Range range_of(std::span<const double> temperature) const;
   /// The heat that each owned node has gained between two fields.
   [[nodiscard]] std::vector<double> gains(std::span<const double> from,

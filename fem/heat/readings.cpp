@@ -15,7 +15,7 @@ Readings::Readings(std::span<const Gauge> gauges, const Problem& problem,
       start_(start),
       margin_(20 * timetable.instant()) {
   const Mesh& mesh = *problem.body->mesh;
-  const auto& partition = problem.partition();
+  const auto& subdomain = problem.subdomain();
   const Locator locator(mesh);
   for (const auto& gauge : gauges) {
     const double duration = timetable.duration();
@@ -34,8 +34,8 @@ Readings::Readings(std::span<const Gauge> gauges, const Problem& problem,
           locator.find(probes_.emplace_back((**probe)(problem.inputs)), (*probe)->place());
       const auto nodes = mesh.cells[location.cell].nodes;
       for (int a = 0; a < std::ssize(nodes); ++a)
-        if (partition.owns(nodes[a]))
-          weights.emplace_back(partition.local(nodes[a]), sign * location.shapes[a]);
+        if (subdomain.owns(nodes[a]))
+          weights.emplace_back(subdomain.local(nodes[a]), sign * location.shapes[a]);
     }
     if (!gauge.region && !gauge.surface) continue;
     weights = shape_integrals(
@@ -43,7 +43,7 @@ Readings::Readings(std::span<const Gauge> gauges, const Problem& problem,
         *problem.body);
     double total = 0;
     for (const auto& entry : weights) total += entry.second;
-    total = partition.sum(total);
+    total = subdomain.sum(total);
     for (auto& entry : weights) entry.second /= total;
   }
 }
@@ -51,7 +51,7 @@ Readings::Readings(std::span<const Gauge> gauges, const Problem& problem,
 double Readings::read(std::size_t index, const State& state) const {
   using enum Gauge::Quantity;
   const Gauge& gauge = gauges_[index];
-  const auto& partition = problem_.partition();
+  const auto& subdomain = problem_.subdomain();
   const auto& inductors = problem_.description.inductors;
   double sum = 0;
   Range range;
@@ -62,14 +62,14 @@ double Readings::read(std::size_t index, const State& state) const {
   switch (gauge.quantity) {
     case temperature:
     case mean_temperature:
-      return partition.sum(sum);
+      return subdomain.sum(sum);
     case max_temperature:
-      return partition.merge(range).high;
+      return subdomain.merge(range).high;
     case min_temperature:
-      return partition.merge(range).low;
+      return subdomain.merge(range).low;
     case stored_energy: {
       const auto gains = problem_.gains(start_, state.temperature);
-      return partition.sum(std::reduce(gains.begin(), gains.end()));
+      return subdomain.sum(std::reduce(gains.begin(), gains.end()));
     }
     default:
       for (const int term : gauge.terms) {

@@ -10,13 +10,13 @@ namespace fieldcast::fem::heat {
 namespace {
 
 std::vector<double> initial_temperatures(const Problem& problem, double guess) {
-  const auto& partition = problem.partition();
-  std::vector<double> values(partition.size(), guess);
+  const auto& subdomain = problem.subdomain();
+  std::vector<double> values(subdomain.size(), guess);
   if (const auto& given = problem.description.initial_temperature)
-    partition.together([&] {
-      for (int node = 0; node < partition.size(); ++node)
+    subdomain.together([&] {
+      for (int node = 0; node < subdomain.size(); ++node)
         values[node] = (*given)(problem.inputs,
-                                locals_at(problem.body->mesh->points[partition.mesh_node(node)]));
+                                locals_at(problem.body->mesh->points[subdomain.mesh_node(node)]));
     });
   return values;
 }
@@ -62,9 +62,9 @@ void Run::start() {
 
 bool Run::resume() {
   const auto& file = request_.checkpoint;
-  const auto& partition = problem_->partition();
-  if (file.empty() || partition.max(std::filesystem::exists(file) ? 1 : 0) == 0) return false;
-  auto saved = load_checkpoint(file, key_, partition);
+  const auto& subdomain = problem_->subdomain();
+  if (file.empty() || subdomain.max(std::filesystem::exists(file) ? 1 : 0) == 0) return false;
+  auto saved = load_checkpoint(file, key_, subdomain);
   if (!saved) {
     result_.notes.emplace_back(
         "The checkpoint is damaged or of another run, so this one began anew.");
@@ -80,9 +80,11 @@ bool Run::resume() {
 
 /// Both estimates go with the cube of the step. The implicit one is that of a cruder method than is
 /// used, and the explicit one is not, so the default for that is tighter.
-double Run::tolerance(const Range& seen) const {
+Run::Tolerances Run::tolerances(const Range& seen) const {
   const double by_default = (progress_.implicit ? 1e-4 : 1e-5) * std::max(seen.span(), 0.1);
-  return description_.time_tolerance.value_or(by_default) * std::pow(8, -request_.fidelity.time);
+  const double step = description_.time_tolerance.value_or(by_default);
+  const double scale = std::pow(8, -request_.fidelity.time);
+  return {scale * step, scale * 1e-3 * std::min(step, by_default)};
 }
 
 /// Steps come from a ladder of lengths, and share the way to the next stop equally. So rounding
@@ -114,7 +116,7 @@ void Run::judge_step(double error) {
   const double step = next_.time - progress_.now.time;
   Range seen = progress_.seen;
   if (std::isfinite(error)) seen.extend(next_.range);
-  const double excess = error / tolerance(seen);
+  const double excess = error / tolerances(seen).step;
   const double most = progress_.implicit ? 4 : 2;
   const double factor = std::clamp(0.85 / std::cbrt(excess), 0.15, most);
   if (!(excess <= 1)) {
@@ -173,8 +175,8 @@ void Run::write_frame() {
     if (std::abs(time - frame_time(frame)) > 20 * timetable_.instant()) return;
   }
   const std::array fields{
-      Field{"temperature", 1, problem_->partition().gather(progress_.now.temperature)}};
-  problem_->partition().on_first_rank([&] {
+      Field{"temperature", 1, problem_->subdomain().gather(progress_.now.temperature)}};
+  problem_->subdomain().on_first_rank([&] {
     if (description_.transient())
       FieldSeries(request_.fields, progress_.frame_times).add(time, *problem_->body->mesh, fields);
     else
@@ -184,14 +186,14 @@ void Run::write_frame() {
 }
 
 void Run::save_if_due() {
-  const auto& partition = problem_->partition();
+  const auto& subdomain = problem_->subdomain();
   if (request_.checkpoint.empty() ||
-      partition.max(since_saved_.seconds()) < description_.checkpoint_interval)
+      subdomain.max(since_saved_.seconds()) < description_.checkpoint_interval)
     return;
   progress_.drivers = problem_->loads.drivers;
   progress_.readings = readings_.values;
   progress_.latest_readings = readings_.latest;
-  save_checkpoint(request_.checkpoint, key_, progress_, partition);
+  save_checkpoint(request_.checkpoint, key_, progress_, subdomain);
   since_saved_ = {};
 }
 
@@ -210,7 +212,7 @@ void Run::report_balance(double through_held) {
     stored += gain;
     moved += std::abs(gain);
   }
-  problem_->partition().sum(sums);
+  problem_->subdomain().sum(sums);
   auto& figures = result_.figures;
   figures[transient ? "energy_in" : "power_in"] = in;
   figures[transient ? "energy_out" : "power_out"] = out;
@@ -231,20 +233,20 @@ Result Run::finish() {
       propose_step();
       judge_step(attempt([&] {
         return stepper.step(progress_.before, progress_.now, next_, timetable_.instant(),
-                            tolerance(progress_.seen));
+                            tolerances(progress_.seen).equations);
       }));
     }
   }
   report_balance(through_held);
   result_.outputs = readings_.values;
-  result_.unknowns = problem_->partition().total();
+  result_.unknowns = problem_->subdomain().total();
   result_.cell_size = mean_cell_size(*problem_->body->mesh);
   if (description_.transient()) {
     result_.time_step = timetable_.duration() / progress_.steps;
     result_.figures["time_steps"] = progress_.steps;
     result_.figures["explicit_steps"] = progress_.explicit_steps;
     if (!request_.checkpoint.empty())
-      problem_->partition().on_first_rank([&] { std::filesystem::remove(request_.checkpoint); });
+      problem_->subdomain().on_first_rank([&] { std::filesystem::remove(request_.checkpoint); });
   }
   return result_;
 }

@@ -27,9 +27,15 @@ class Run {
   [[nodiscard]] Result finish();
 
  private:
+  /// In kelvin.
+  struct Tolerances {
+    double step;
+    double equations;
+  };
+
   [[nodiscard]] bool ended() const { return progress_.now.time >= timetable_.duration(); }
   [[nodiscard]] double frame_time(int frame) const;
-  [[nodiscard]] double tolerance(const Range& seen) const;
+  [[nodiscard]] Tolerances tolerances(const Range& seen) const;
   [[nodiscard]] bool resume();
   void propose_step();
   /// The error of a step, or infinity if it cannot be taken at this length.

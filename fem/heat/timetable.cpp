@@ -79,6 +79,7 @@ void Timetable::watch(const std::function<double(double)>& signal, std::span<con
     range.extend(readings.back().value);
   }
   if (range.span() <= 1e-12 * std::abs(range.high)) return;
+  auto& bends = bends_.emplace_back();
   std::size_t smooth_from = 0;
   for (std::size_t i = 1; i <= readings.size(); ++i) {
     if (i < readings.size()) {
@@ -88,10 +89,10 @@ void Timetable::watch(const std::function<double(double)>& signal, std::span<con
       stop_at(*jump);
     }
     add_bends(std::span(readings).subspan(smooth_from, i - smooth_from), 0.01 * range.span(),
-              bends_);
+              bends);
     smooth_from = i;
   }
-  std::ranges::sort(bends_);
+  std::ranges::sort(bends);
 }
 
 void Timetable::watch(const Law& law, std::span<const double> inputs, Locals locals) {
@@ -109,10 +110,12 @@ void Timetable::watch(const Law& law, std::span<const double> inputs, Locals loc
 double Timetable::next_stop(double time) const { return *std::ranges::upper_bound(stops_, time); }
 
 double Timetable::longest_step(double time) const {
-  const auto next = std::ranges::upper_bound(bends_, time);
-  if (next == bends_.end()) return infinity;
-  const auto second = std::upper_bound(next, bends_.end(), *next + 100 * instant());
-  return second == bends_.end() ? infinity : *second - time;
+  double longest = infinity;
+  for (const auto& bends : bends_) {
+    const auto next = std::ranges::upper_bound(bends, time + 100 * instant());
+    if (bends.end() - next > 1) longest = std::min(longest, next[1] - time);
+  }
+  return longest;
 }
 
 }  // namespace fieldcast::fem::heat

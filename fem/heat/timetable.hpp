@@ -27,13 +27,13 @@ class Timetable {
   void watch(const Law& law, std::span<const double> inputs, Locals locals = {});
 
   [[nodiscard]] double next_stop(double time) const;
-  /// The longest step from `time` that passes no more than one bend.
+  /// The longest step from `time` that passes no more than one bend of any signal.
   [[nodiscard]] double longest_step(double time) const;
 
  private:
   double duration_;
-  std::vector<double> stops_;  ///< Sorted, as are the bends.
-  std::vector<double> bends_;
+  std::vector<double> stops_;               ///< Sorted, as are the bends.
+  std::vector<std::vector<double>> bends_;  ///< Of each signal.
 };
 
 }  // namespace fieldcast::fem::heat

@@ -95,7 +95,7 @@ class Diffusion::Device : KokkosUse {
         held_nodes_(on_device(grid.held)),
         held_(3 * grid.held.size() * points),
         tables_(2 * table_size * points) {
-    const auto matrix = pack_rows(grid, points);
+    const auto matrix = pack_rows(grid, points, pack_size);
     packs_ = on_device<Pack>(matrix.packs);
     offsets_ = on_device<int>(matrix.offsets);
     weights_ = on_device<double>(matrix.weights);
@@ -119,21 +119,23 @@ class Diffusion::Device : KokkosUse {
                 .last = start,
                 .older = start,
                 .load = first_load,
-                .load_change = first_load,  // The first stage gives it no weight.
-                .potential_of = lookup(steps, 0)};
+                .load_change = first_load};  // The first stage gives it no weight.
+    const Lookup potential_of = lookup(steps, 0);
 
-    over_packs(Conversion{start, potentials_[0].device.data(), stage.potential_of});
+    launch(Sweep<Nothing>{{}, start, potentials_[0].device.data(), potential_of});
     for (int j = 1; j <= stages; ++j) {
       for (int lane = 0; lane < lane_count; ++lane) methods[lane].set_stage(j, lane, stage.of);
       stage.next = j == stages ? place_for(steps, &Step::next_enthalpy, 3)
                                : (j % 2 == 0 ? even_ : odd_).data();
-      apply(stage);
+      complete_potential(stage);
+      launch(Sweep<Stage>{stage, stage.next, potentials_[1].device.data(), potential_of});
+      std::swap(potentials_[0], potentials_[1]);
       stage.older = std::exchange(stage.last, stage.next);
       if (j > 1) continue;
       Opening opening{start,        stage.last,          first_load,       last_load,
                       load_.data(), load_change_.data(), half_step_.data()};
       for (int lane = 0; lane < lane_count; ++lane) methods[lane].set_opening(lane, opening);
-      over_packs(opening);
+      launch(Sweep<Opening>{opening});
       stage.load = opening.load;
       stage.load_change = opening.load_change;
     }
@@ -141,9 +143,9 @@ class Diffusion::Device : KokkosUse {
     stage.older = half_step_.data();
     stage.load = first_load;
     stage.next = place_for(steps, &Step::defect, 4);
-    apply(stage);
-    over_packs(
-        Conversion{stage.last, place_for(steps, &Step::next_temperature, 5), lookup(steps, 1)});
+    complete_potential(stage);
+    launch(Sweep<Stage>{stage, stage.last, place_for(steps, &Step::next_temperature, 5),
+                        lookup(steps, 1)});
     Kokkos::fence();
     give(steps, &Step::next_enthalpy, 3);
     give(steps, &Step::defect, 4);
@@ -206,7 +208,8 @@ class Diffusion::Device : KokkosUse {
     return result;
   }
 
-  void apply(Stage& stage) {
+  /// Fills in the held nodes and the copies, and points the stage at the result.
+  void complete_potential(Stage& stage) const {
     const auto& potential = potentials_[0];
     Kokkos::parallel_for("hold", held_nodes_.size() * points_,
                          Hold{held_nodes_.data(), held_.device.data(), potential.device.data(),
@@ -217,15 +220,13 @@ class Diffusion::Device : KokkosUse {
       potential.upload();
     }
     stage.potential = potential.device.data();
-    stage.next_potential = potentials_[1].device.data();
-    over_packs(stage);
-    std::swap(potentials_[0], potentials_[1]);
   }
 
   template <typename Work>
-  void over_packs(const Work& work) const {
-    const OverPacks<Work> loop{packs_.data(), static_cast<int>(packs_.size()), work};
-    Kokkos::parallel_for("packs", loop.threads(), loop);
+  void launch(Sweep<Work> sweep) const {
+    sweep.packs = packs_.data();
+    sweep.count = static_cast<int>(packs_.size());
+    Kokkos::parallel_for("sweep", sweep.threads(), sweep);
   }
 
   int points_;

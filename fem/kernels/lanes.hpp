@@ -44,13 +44,25 @@ struct AllLanes {
   static void store(double* to, Values values, int count) {
     _mm512_mask_storeu_pd(to, (1U << count) - 1, values);
   }
+  /// Loading the pairs one by one is several times faster than gather instructions on many
+  /// processors.
   static Values interpolate(const double* tables, const int* start, Values within, Values place) {
     const __m256i piece = _mm512_cvttpd_epi32(within);
-    const __m256i index =
-        _mm256_add_epi32(piece, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(start)));
-    const Values left = _mm512_i32gather_pd(index, tables, sizeof(double));
-    const Values right = _mm512_i32gather_pd(index, tables + 1, sizeof(double));
-    return left + (place - _mm512_cvtepi32_pd(piece)) * (right - left);
+    alignas(32) unsigned index[width];
+    _mm256_store_si256(
+        reinterpret_cast<__m256i*>(index),
+        _mm256_add_epi32(piece, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(start))));
+    asm("" : "+m"(index));  // Reading them back is cheaper than picking them from the register.
+    const auto pairs_from = [&](int lane) {
+      const auto two = [&](int a) {
+        return _mm256_loadu2_m128d(tables + index[a + 2], tables + index[a]);
+      };
+      return _mm512_insertf64x4(_mm512_castpd256_pd512(two(lane)), two(lane + 4), 1);
+    };
+    const Values even = pairs_from(0);
+    const Values odd = pairs_from(1);
+    const Values left = _mm512_unpacklo_pd(even, odd);
+    return left + (place - _mm512_cvtepi32_pd(piece)) * (_mm512_unpackhi_pd(even, odd) - left);
   }
 #else
   static void store(double* to, Values values, int count) {

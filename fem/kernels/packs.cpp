@@ -39,7 +39,7 @@ bool fills_lanes_alone(const Grid& grid) {
   return rows >= 3 * runs;
 }
 
-PackedMatrix pack_rows(const Grid& grid, int points) {
+PackedMatrix pack_rows(const Grid& grid, int points, int pack_size) {
   PackedMatrix matrix;
   const int rows = static_cast<int>(grid.volumes.size());
   for (int row = 0, end = 0; row < rows; row = end) {
@@ -52,9 +52,9 @@ PackedMatrix pack_rows(const Grid& grid, int points) {
     pack.end = static_cast<int>(matrix.weights.size());
     pack.inverse_volume = 1 / grid.volumes[row];
     for (; pack.first < end * points; pack.first += pack.count) {
-      // A pack of several reads all its lanes, so it must not reach past the end of an array.
-      const bool fits = pack.first + lane_count <= rows * points;
-      pack.count = fits ? std::min(lane_count, end * points - pack.first) : 1;
+      // A pack of several reads whole vectors, so it must not reach past the end of an array.
+      const int room = (rows * points - pack.first) / lane_count * lane_count;
+      pack.count = std::max(1, std::min({pack_size, end * points - pack.first, room}));
       matrix.packs.push_back(pack);
     }
   }

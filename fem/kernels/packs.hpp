@@ -24,6 +24,6 @@ struct PackedMatrix {
 };
 
 /// For arrays that hold `points` values at each node: 1 or `lane_count`.
-[[nodiscard]] PackedMatrix pack_rows(const Grid& grid, int points);
+[[nodiscard]] PackedMatrix pack_rows(const Grid& grid, int points, int pack_size);
 
 }  // namespace fieldcast::kernels

@@ -10,6 +10,9 @@ namespace fieldcast::kernels {
 inline constexpr bool on_host =
     Kokkos::SpaceAccessibility<Kokkos::DefaultExecutionSpace, Kokkos::HostSpace>::accessible;
 
+/// The most values in a pack.
+inline constexpr int pack_size = on_host ? 4 * lane_count : lane_count;
+
 using LaneValues = Kokkos::Array<double, lane_count>;
 
 /// One column of each lane's EnthalpyTable.
@@ -35,26 +38,30 @@ struct StageWeights {
   LaneValues time;  ///< Of the last stage, as a fraction of the step.
 };
 
-/// The sparse product, the recurrence and the table look-up of one stage, in one pass.
+/// The sparse product and the recurrence of one stage.
 struct Stage {
   const int* offsets;
   const double* weights;
   const double *potential, *last, *older, *load, *load_change;
-  double *next, *next_potential;
+  double* next;
   StageWeights of;
-  Lookup potential_of;
 
-  template <typename L>
+  /// Several `parts` side by side keep the processor from waiting on each sum in turn.
+  template <typename L, int parts>
   KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& pack, int lane) const {
-    const int i = pack.first + lane;
-    auto inflow = L::load(load + i) + L::load(&of.time[lane]) * L::load(load_change + i);
+    const int first = pack.first + lane;
+    typename L::Values inflow[parts];
+    for (int part = 0, i = first; part < parts; ++part, i += L::width)
+      inflow[part] = L::load(load + i) + L::load(&of.time[lane]) * L::load(load_change + i);
     for (int e = pack.begin; e < pack.end; ++e)
-      inflow -= weights[e] * L::load(potential + i + offsets[e]);
-    const auto enthalpy = L::load(&of.last[lane]) * L::load(last + i) +
-                          L::load(&of.older[lane]) * L::load(older + i) +
-                          L::load(&of.rate[lane]) * pack.inverse_volume * inflow;
-    L::store(next + i, enthalpy, pack.count - lane);
-    L::store(next_potential + i, potential_of.at<L>(lane, enthalpy), pack.count - lane);
+      for (int part = 0; part < parts; ++part)
+        inflow[part] -= weights[e] * L::load(potential + first + offsets[e] + part * L::width);
+    const auto scale = L::load(&of.rate[lane]) * pack.inverse_volume;
+    for (int part = 0, i = first; part < parts; ++part, i += L::width)
+      L::store(next + i,
+               L::load(&of.last[lane]) * L::load(last + i) +
+                   L::load(&of.older[lane]) * L::load(older + i) + scale * inflow[part],
+               part + 1 < parts ? L::width : pack.first + pack.count - i);
   }
 };
 
@@ -67,40 +74,38 @@ struct Opening {
   LaneValues to_half;     ///< Turns the first stage's rise into that of the half step.
   LaneValues withdrawal;  ///< Turns it into the share of the first rate that each stage takes off.
 
-  template <typename L>
+  template <typename L, int parts>
   KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& pack, int lane) const {
-    const int i = pack.first + lane;
-    const int count = pack.count - lane;
-    const auto from = L::load(start + i);
-    const auto rise = L::load(first_stage + i) - from;
-    const auto given = L::load(first_load + i);
-    L::store(load + i, given - L::load(&withdrawal[lane]) * rise * (1 / pack.inverse_volume),
-             count);
-    L::store(load_change + i, L::load(last_load + i) - given, count);
-    L::store(half_step + i, from + L::load(&to_half[lane]) * rise, count);
+    const auto scale = L::load(&withdrawal[lane]) * (1 / pack.inverse_volume);
+    for (int part = 0, i = pack.first + lane; part < parts; ++part, i += L::width) {
+      const int count = part + 1 < parts ? L::width : pack.first + pack.count - i;
+      const auto from = L::load(start + i);
+      const auto rise = L::load(first_stage + i) - from;
+      const auto given = L::load(first_load + i);
+      L::store(load + i, given - scale * rise, count);
+      L::store(load_change + i, L::load(last_load + i) - given, count);
+      L::store(half_step + i, from + L::load(&to_half[lane]) * rise, count);
+    }
   }
 };
 
-/// Looks up every value of an array.
-struct Conversion {
-  const double* enthalpy;
-  double* result;
-  Lookup lookup;
-
-  template <typename L>
-  KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& pack, int lane) const {
-    const int i = pack.first + lane;
-    L::store(result + i, lookup.at<L>(lane, L::load(enthalpy + i)), pack.count - lane);
-  }
+/// For a sweep that only looks up.
+struct Nothing {
+  template <typename L, int parts>
+  KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& /*pack*/, int /*lane*/) const {}
 };
 
-/// Applies one of the above to packs, taking a block of them in each thread.
+/// Applies one of the above to every pack and then, if there is a `result`, looks up `enthalpy`
+/// into it. A CPU thread does both for a block of packs while that is in its nearest cache.
 template <typename Work>
-struct OverPacks {
-  static constexpr int block = 256;
-  const Pack* packs;
-  int count;
+struct Sweep {
+  static constexpr int block = 32;
   Work work;
+  const double* enthalpy = nullptr;
+  double* result = nullptr;
+  Lookup lookup{};
+  const Pack* packs = nullptr;
+  int count = 0;
 
   [[nodiscard]] int threads() const {
     return on_host ? (count + block - 1) / block : count * lane_count;
@@ -108,18 +113,41 @@ struct OverPacks {
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(int thread) const {
     if constexpr (on_host) {
-      const Work local = work;  // No store can alias this copy, so it stays in registers.
       const int end = count < (thread + 1) * block ? count : (thread + 1) * block;
-      for (const Pack *next = packs + thread * block, *last = packs + end; next != last; ++next) {
-        const Pack pack = *next;
-        if (pack.count > 1)
-          local.template apply<AllLanes>(pack, 0);
-        else
-          local.template apply<OneLane>(pack, 0);
-      }
-    } else if (thread % lane_count < packs[thread / lane_count].count) {
-      work.template apply<OneLane>(packs[thread / lane_count], thread % lane_count);
+      take_block(packs + thread * block, packs + end);
+    } else {
+      const Pack pack = packs[thread / lane_count];
+      const int lane = thread % lane_count;
+      if (lane >= pack.count) return;
+      work.template apply<OneLane, 1>(pack, lane);
+      if (result != nullptr)
+        result[pack.first + lane] = lookup.at<OneLane>(lane, enthalpy[pack.first + lane]);
     }
+  }
+
+  void take_block(const Pack* first, const Pack* end) const {
+    const Work local = work;  // No store can alias this copy, so it stays in registers.
+    for (const Pack* next = first; next != end; ++next) {
+      const Pack pack = *next;
+      if (pack.count == 1)
+        local.template apply<OneLane, 1>(pack, 0);
+      else if (pack.count <= lane_count)
+        local.template apply<AllLanes, 1>(pack, 0);
+      else if (pack.count <= 2 * lane_count)
+        local.template apply<AllLanes, 2>(pack, 0);
+      else if (pack.count <= 3 * lane_count)
+        local.template apply<AllLanes, 3>(pack, 0);
+      else
+        local.template apply<AllLanes, 4>(pack, 0);
+    }
+    if (result != nullptr)
+      look_up(lookup, enthalpy, result, first->first, end[-1].first + end[-1].count);
+  }
+
+  static void look_up(Lookup table, const double* from, double* to, int i, int end) {
+    for (; i + lane_count <= end; i += lane_count)
+      AllLanes::store(to + i, table.at<AllLanes>(0, AllLanes::load(from + i)), lane_count);
+    for (; i < end; ++i) to[i] = table.at<OneLane>(0, from[i]);
   }
 };
 

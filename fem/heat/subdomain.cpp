@@ -1,4 +1,4 @@
-#include "fem/heat/partition.hpp"
+#include "fem/heat/subdomain.hpp"
 
 #include <petscsf.h>
 
@@ -8,9 +8,9 @@
 
 namespace fieldcast::fem::heat {
 
-struct Partition::Halo : Owned<PetscSF, PetscSFDestroy> {};
+struct Subdomain::Halo : Owned<PetscSF, PetscSFDestroy> {};
 
-Partition::Partition(const Mesh& mesh, const std::optional<Extrusion>& extrusion, MPI_Comm comm)
+Subdomain::Subdomain(const Mesh& mesh, const std::optional<Extrusion>& extrusion, MPI_Comm comm)
     : comm_(comm), local_(mesh.points.size(), -1), halo_(std::make_unique<Halo>()) {
   MPI_Comm_rank(comm, &rank_);
   MPI_Comm_size(comm, &ranks_);
@@ -43,54 +43,54 @@ Partition::Partition(const Mesh& mesh, const std::optional<Extrusion>& extrusion
                               ghosts_.data()));
 }
 
-Partition::~Partition() = default;
+Subdomain::~Subdomain() = default;
 
-bool Partition::owns_any(std::span<const int> nodes) const {
+bool Subdomain::owns_any(std::span<const int> nodes) const {
   return std::ranges::any_of(nodes, [&](int node) { return owns(node); });
 }
 
-int Partition::global(int local) const {
+int Subdomain::global(int local) const {
   return local < owned_ ? first_ + local : ghosts_[local - owned_];
 }
 
-void Partition::share(double* values) const {
+void Subdomain::share(double* values) const {
   if (alone()) return;
   check(PetscSFBcastBegin(*halo_, MPI_DOUBLE, values, values + owned_, MPI_REPLACE));
   check(PetscSFBcastEnd(*halo_, MPI_DOUBLE, values, values + owned_, MPI_REPLACE));
 }
 
-void Partition::sum(std::span<double> values) const {
+void Subdomain::sum(std::span<double> values) const {
   if (alone()) return;
   MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM,
                 comm_);
 }
 
-double Partition::sum(double value) const {
+double Subdomain::sum(double value) const {
   sum({&value, 1});
   return value;
 }
 
-double Partition::max(double value) const {
+double Subdomain::max(double value) const {
   if (!alone()) MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, comm_);
   return value;
 }
 
-Range Partition::merge(const Range& range) const { return {-max(-range.low), max(range.high)}; }
+Range Subdomain::merge(const Range& range) const { return {-max(-range.low), max(range.high)}; }
 
-std::vector<double> Partition::gather(std::span<const double> values) const {
+std::vector<double> Subdomain::gather(std::span<const double> values) const {
   std::vector<double> whole(local_.size());
   for (int i = 0; i < owned_; ++i) whole[mesh_node_[i]] = values[i];
   sum(whole);
   return whole;
 }
 
-std::vector<double> Partition::pick(std::span<const double> whole) const {
+std::vector<double> Subdomain::pick(std::span<const double> whole) const {
   std::vector<double> values(mesh_node_.size());
   for (int i = 0; i < size(); ++i) values[i] = whole[mesh_node_[i]];
   return values;
 }
 
-void Partition::together(const std::function<void()>& work) const {
+void Subdomain::together(const std::function<void()>& work) const {
   if (alone()) return work();
   std::string message;  // Its first letter tells bad input from failed work.
   try {
@@ -110,7 +110,7 @@ void Partition::together(const std::function<void()>& work) const {
   throw WorkError("{}", message.substr(1));
 }
 
-void Partition::on_first_rank(const std::function<void()>& work) const {
+void Subdomain::on_first_rank(const std::function<void()>& work) const {
   together([&] {
     if (rank_ == 0) work();
   });

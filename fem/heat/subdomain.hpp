@@ -13,10 +13,10 @@ namespace fieldcast::fem::heat {
 /// Shares a mesh's nodes among the ranks. A rank numbers its own nodes first, and then the ghosts:
 /// the other nodes of the cells that they belong to. An extruded mesh is numbered, and shared out,
 /// column by column. Every call that exchanges values is collective.
-class Partition {
+class Subdomain {
  public:
-  Partition(const Mesh& mesh, const std::optional<Extrusion>& extrusion, MPI_Comm comm);
-  ~Partition();
+  Subdomain(const Mesh& mesh, const std::optional<Extrusion>& extrusion, MPI_Comm comm);
+  ~Subdomain();
 
   [[nodiscard]] MPI_Comm comm() const { return comm_; }
   [[nodiscard]] bool alone() const { return ranks_ == 1; }
