@@ -9,13 +9,10 @@ QualityGate read_quality_gate(const Section& study, std::span<const std::string>
   QualityGate gate;
   const auto section = study.find("quality");
   if (!section) return gate;
-  for (const std::string measure :
-       {"max_relative_error", "max_error", "relative_rmse", "rmse", "coverage"}) {
+  for (const std::string measure : {"max_relative_error", "max_error", "relative_rmse", "rmse"}) {
     const auto add = [&](const std::string& output, const Setting& limit) {
       if (std::find(outputs.begin(), outputs.end(), output) == outputs.end())
         throw InputError(limit.place(), "is not an output. {}", suggest(output, outputs));
-      if (measure == "coverage" && limit.number() > 1)
-        throw InputError(limit.place(), "is a share of the runs. Write 0.85 for 85%.");
       gate.limits.push_back({output, measure, limit.positive_number()});
     };
     const auto setting = section->section().find(measure);
@@ -33,8 +30,7 @@ Json QualityGate::judge(const Json& manifest) const {
     for (const auto& [name, measure, limit] : limits) {
       if (output.at("name") != name) continue;
       const auto& measured = output.at("accuracy").at(measure);
-      const bool passed =
-          measured.is_number() && (measure == "coverage" ? measured >= limit : measured <= limit);
+      const bool passed = measured.is_number() && measured <= limit;
       verdict["checks"].push_back({{"output", name},
                                    {"measure", measure},
                                    {"limit", limit},

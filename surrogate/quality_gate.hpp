@@ -14,7 +14,7 @@ struct QualityGate {
   struct Limit {
     std::string output;
     std::string measure;  ///< A key of the output's "accuracy" in the manifest.
-    double limit = 0;     ///< The least for "coverage", and the most for the others.
+    double limit = 0;
   };
   std::vector<Limit> limits;
 

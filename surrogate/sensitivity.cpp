@@ -131,8 +131,12 @@ std::vector<std::vector<SobolIndex>> sobol_indices(const Response& response,
         firsts.push_back(estimate[k].first[input]);
         totals.push_back(estimate[k].total[input]);
       }
-      indices[k].push_back({share_of(firsts, wholes, response.errors[k]),
-                            share_of(totals, wholes, response.errors[k])});
+      auto& [first, total] =
+          indices[k].emplace_back(SobolIndex{share_of(firsts, wholes, response.errors[k]),
+                                             share_of(totals, wholes, response.errors[k])});
+      // The total is the sharper estimate, and cannot be the smaller share.
+      first.value = std::min(first.value, total.value);
+      first.low = std::min(first.low, first.value);
     }
   }
   return indices;

@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "app/report/wording.hpp"
+
 namespace fieldcast::cli {
 
 void print_json(const Json& result) {
@@ -11,7 +13,7 @@ void print_json(const Json& result) {
 }
 
 std::string with_unit(double value, const std::string& unit, int digits) {
-  return fmt::format("{:.{}g}{}{}", value, digits, unit.empty() ? "" : " ", unit);
+  return fmt::format("{}{}{}", report::rounded(value, digits), unit.empty() ? "" : " ", unit);
 }
 
 void note(const std::string& message) { fmt::print(stderr, "{}\n", message); }

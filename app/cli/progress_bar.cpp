@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "app/cli/console.hpp"
-#include "app/report/duration.hpp"
+#include "app/report/wording.hpp"
 
 namespace fieldcast::cli {
 

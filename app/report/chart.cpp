@@ -122,7 +122,11 @@ void Chart::level(double y, std::string_view style) {
 
 std::string Chart::svg() const {
   auto text = fmt::format(R"(<svg role="img" viewBox="0 0 {} {}">)", width_, height_);
-  const auto x_ticks = ticks_of(x_, (right_ - left_) / 32);
+  auto x_ticks = ticks_of(x_, (right_ - left_) / 32);
+  if (!x_ticks.marks.empty()) {
+    const auto label_width = static_cast<double>(7 * x_ticks.marks.back().second.size() + 12);
+    x_ticks = ticks_of(x_, std::max(3.0, (right_ - left_) / std::max(32.0, label_width)));
+  }
   const auto y_ticks = ticks_of(y_, (bottom_ - top_) / 26);
   for (const auto& [value, label] : x_ticks.marks)
     text += fmt::format(

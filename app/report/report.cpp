@@ -5,8 +5,8 @@
 #include <kainjow/mustache.hpp>
 #include <numeric>
 
-#include "app/report/duration.hpp"
 #include "app/report/plots.hpp"
+#include "app/report/wording.hpp"
 
 namespace fieldcast::report {
 namespace {
@@ -34,7 +34,7 @@ mustache::data template_data(const Json& value) {
 }
 
 std::string digits(double value, int count) {
-  return std::isfinite(value) ? fmt::format("{:.{}g}", value, count) : "–";
+  return std::isfinite(value) ? rounded(value, count) : "–";
 }
 
 std::string percent(double share) {

@@ -5,7 +5,7 @@
 #include "app/pipeline/price.hpp"
 #include "app/pipeline/stop.hpp"
 #include "app/pipeline/worker_launch.hpp"
-#include "app/report/duration.hpp"
+#include "app/report/wording.hpp"
 
 namespace fieldcast::cli {
 namespace {
@@ -21,9 +21,8 @@ void print_outcome(const app::RunOutcome& outcome) {
              points.at("ok").get<int>(), points.at("failed").get<int>());
   for (const auto& output : manifest.at("outputs")) {
     const auto& accuracy = output.at("accuracy");
-    fmt::print("  {}: held-out error at most {:.2g}%, {} rms\n",
-               output.at("name").get<std::string>(),
-               100 * accuracy.at("max_relative_error").get<double>(),
+    fmt::print("  {}: held-out error at most {}%, {} rms\n", output.at("name").get<std::string>(),
+               report::rounded(100 * accuracy.at("max_relative_error").get<double>(), 2),
                with_unit(accuracy.at("rmse"), output.value("unit", ""), 2));
   }
   fmt::print("artifact: {}\nresults:  {}\nreport:   {}\n", outcome.published.file.string(),
