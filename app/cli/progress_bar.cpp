@@ -19,8 +19,9 @@ void ProgressBar::show(const campaign::Progress& progress) {
   if (first) {
     running_.emplace();
     if (progress.reused > 0)
-      note(fmt::format("The run folder holds {} of the {} points already.", progress.reused,
-                       progress.total));
+      note(fmt::format(
+          "The run folder holds {} of the {} points already.{}", progress.reused, progress.total,
+          progress.failed > 0 ? " To run the failed ones again, give --retry-failed." : ""));
   }
   if (progress.done > std::exchange(done_, progress.done)) last_finish_ = running_->seconds();
   if (!progress.latest_failure.empty() && ++failures_shown_ <= 3) {

@@ -1,8 +1,11 @@
 #include "app/pipeline/worker_launch.hpp"
 
-#include <sched.h>
+#include <algorithm>
+#include <cmath>
+#include <fstream>
 
 #include "core/error.hpp"
+#include "runtime/parallel.hpp"
 
 namespace fieldcast::app {
 namespace {
@@ -39,8 +42,11 @@ campaign::Environment worker_environment(int ranks) {
 }  // namespace
 
 int available_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  double quota = 0;
+  double period = 0;
+  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)
+    return static_cast<int>(std::min<double>(std::ceil(quota / period), thread_count(0)));
+  return thread_count(0);
 }
 
 void check_ranks(int count) {

@@ -10,7 +10,7 @@ struct Ranks {
   bool together = false;  ///< On one run at a time, rather than each on its own.
 };
 
-/// The processors that this process may run on.
+/// The processors that this process may run on, within its container's quota.
 [[nodiscard]] int available_cores();
 
 /// Throws InputError for a count that makes no sense.

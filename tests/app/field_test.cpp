@@ -1,6 +1,7 @@
 // The real programs on real field models.
 
 #include <cmath>
+#include <csignal>
 
 #include "core/table.hpp"
 #include "tests/app/program.hpp"
@@ -66,6 +67,20 @@ TEST_F(FieldTest, AnErrorInOneRanksCellsEndsASharedRun) {
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.errors, AllOf(HasSubstr("power_density"), HasSubstr("nan")));
   EXPECT_TRUE(eventually([&] { return processes_left() == 0; }));
+}
+
+TEST_F(FieldTest, AStoppedTransientResumesFromItsCheckpoint) {
+  scratch.write("s.toml", replaced(example("verification/t3.toml"), "duration",
+                                   "checkpoint_interval = 0.01\nduration"));
+  const std::string solve = "solve s.toml --mesh-level 2 --time-level 3 --checkpoint state --json";
+  start(solve);
+  ASSERT_TRUE(eventually([&] { return exists(scratch.path() / "state"); }));
+  signal(SIGTERM);
+  EXPECT_EQ(finish().status, 75);
+
+  const auto resumed = fieldcast(solve);
+  EXPECT_THAT(resumed.errors, HasSubstr("Resumed"));
+  EXPECT_NEAR(resumed.json()["outputs"]["temperature"], 36.6031, 0.005);
 }
 
 TEST_F(FieldTest, ConvergeBracketsT3) { expect_brackets("t3", {{"temperature", 36.6031}}); }
