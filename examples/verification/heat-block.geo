@@ -1,15 +1,18 @@
-// A block from the origin to (a, b, c), with the surfaces "x0", "x1", "y0" and so on. Its nx by ny
-// by nz cells are hexahedra, or are each cut into six tetrahedra.
-DefineConstant[a = 1, b = 1, c = 1, nx = 4, ny = 4, nz = 4, hexahedra = 1, refinement = 1];
+// A block from the origin to (a, b, c), with the surfaces "x0", "x1", "y0" and so on. It is nx by ny
+// by nz boxes, whose corners are nodes at every refinement. Each box is cut into `divisions` cubed
+// hexahedra, or those into six tetrahedra each.
+DefineConstant[a = 1, b = 1, c = 1, nx = 2, ny = 2, nz = 2, divisions = 2];
+DefineConstant[hexahedra = 1, refinement = 1];
+n = Max(1, Round(divisions * refinement));
 
 Point(1) = {0, 0, 0};
-edge[] = Extrude {a, 0, 0} { Point{1}; Layers{Max(1, Round(nx * refinement))}; };
+edge[] = Extrude {a, 0, 0} { Point{1}; Layers{n * nx}; };
 If (hexahedra)
-  base[] = Extrude {0, b, 0} { Curve{edge[1]}; Layers{Max(1, Round(ny * refinement))}; Recombine; };
-  made[] = Extrude {0, 0, c} { Surface{base[1]}; Layers{Max(1, Round(nz * refinement))}; Recombine; };
+  base[] = Extrude {0, b, 0} { Curve{edge[1]}; Layers{n * ny}; Recombine; };
+  made[] = Extrude {0, 0, c} { Surface{base[1]}; Layers{n * nz}; Recombine; };
 Else
-  base[] = Extrude {0, b, 0} { Curve{edge[1]}; Layers{Max(1, Round(ny * refinement))}; };
-  made[] = Extrude {0, 0, c} { Surface{base[1]}; Layers{Max(1, Round(nz * refinement))}; };
+  base[] = Extrude {0, b, 0} { Curve{edge[1]}; Layers{n * ny}; };
+  made[] = Extrude {0, 0, c} { Surface{base[1]}; Layers{n * nz}; };
 EndIf
 
 Physical Surface("z0") = {base[1]};

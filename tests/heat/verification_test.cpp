@@ -18,7 +18,7 @@ TEST(HeatBenchmarks, NafemsT3HoldsOnEveryRoute) {
     const auto linear =
         solve(make_heat_model,
               example("verification/t3",
-                      {{"nx = 20", "nx = 200"},
+                      {{"nx = 5", "nx = 70"},
                        {"duration", "order = 1\nstepping = '" + stepping + "'\nduration"}}));
     EXPECT_NEAR(linear["temperature"], 36.6031, 0.01) << stepping;
     EXPECT_LT(linear.figures.at("energy_imbalance"), 1e-6);
