@@ -1,6 +1,7 @@
 #include "runtime/kernel.hpp"
 
-#include <type_traits>
+#include <cstdint>
+#include <numbers>
 #include <xsimd/xsimd.hpp>
 
 namespace fieldcast {
@@ -8,8 +9,29 @@ namespace {
 
 using Lanes = xsimd::batch<double>;
 
-/// exp(-x) for x >= 0. Stopping at 1e-100 keeps later products clear of slow subnormal numbers.
-[[gnu::always_inline]] inline Lanes decay(Lanes x) { return exp(-min(x, Lanes(230.0))); }
+/// exp(-x) for x >= 0, to rounding error. Most of a prediction is spent here, and the narrow range
+/// spares the division and the special cases of a general exp. Stopping at 1e-100 keeps later
+/// products clear of slow subnormal numbers.
+[[gnu::always_inline]] inline Lanes decay(Lanes x) {
+  // Adding this rounds to a whole number, and leaves that plus the exponent's bias in the low bits.
+  constexpr double rounder = 0x1.8p52 + 1023;
+  constexpr double ln2_high = 0x1.62e42feep-1, ln2_low = 0x1.a39ef35793c76p-33;
+  x = min(x, Lanes(230.0));
+  const auto rounded = fma(x, Lanes(-std::numbers::log2e), Lanes(rounder));
+  const auto twos = rounded - rounder;
+  const auto rest = fma(twos, Lanes(-ln2_low), fms(twos, Lanes(-ln2_high), x));
+
+  constexpr auto taylor = [] {
+    std::array<double, 13> terms{1};
+    for (std::size_t k = 1; k < terms.size(); ++k) terms[k] = terms[k - 1] / static_cast<double>(k);
+    return terms;
+  }();
+  Lanes sum(taylor.back());
+#pragma GCC unroll 12
+  for (auto k = taylor.size() - 1; k > 0; --k) sum = fma(sum, rest, Lanes(taylor[k - 1]));
+  using Bits = xsimd::batch<std::uint64_t>;
+  return sum * xsimd::bitwise_cast<Lanes>(xsimd::bitwise_cast<Bits>(rounded) << 52);
+}
 
 /// A profile's value, and its derivative by half the squared distance.
 struct Falloff {

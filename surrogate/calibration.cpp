@@ -18,7 +18,7 @@ double quantile_of(std::vector<double> values, double share) {
 double calibration_factor(const std::vector<double>& scores) {
   const auto count = static_cast<double>(scores.size());
   // A new score falls below the k-th of n with probability k / (n + 1), whatever their law.
-  const double share = 0.95 * (count + 1) / count;
+  const double share = 0.96 * (count + 1) / count;
   const double conformal = quantile_of(scores, share) / interval_reach;
   if (share <= 1) return conformal;
   // Too few scores reach so far into the tail, so Student's t stands in, by its series in 1 / n.

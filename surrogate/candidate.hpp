@@ -63,7 +63,8 @@ struct Candidate {
   std::size_t inputs;
   Trend trend;
   std::vector<Parameter> parameters;
-  double loss = 0;  ///< The negative log posterior, once tuned.
+  double loss = 0;   ///< The negative log posterior, once tuned.
+  double score = 0;  ///< Its rank among other recipes, once the search has set it.
 };
 
 }  // namespace fieldcast

@@ -31,23 +31,28 @@ std::vector<Predictions> cross_validate(const std::vector<Candidate>& candidates
                                         std::vector<std::size_t>& rows) {
   const auto size = samples.size();
   const auto order = shuffled_rows(size, options.seed, "folds");
-  const std::size_t all_folds = !options.calibrate ? 1 : size > 200 ? 5 : std::min(size, 10UL);
+  const std::size_t all_folds = !options.calibrate ? 1 : size > 100 ? 5 : std::min(size, 8UL);
   const auto start = [&](std::size_t fold) { return fold * size / all_folds; };
   std::size_t folds = 1;
   while (folds < all_folds && start(folds) < enough_held_out) ++folds;
   rows.assign(order.data(), order.data() + start(folds));
 
   std::vector<Predictions> predictions(candidates.size(), Predictions(rows.size()));
-  parallel_for(candidates.size() * folds, options.threads, [&](std::size_t task) {
-    const auto index = task / folds, fold = task % folds;
-    auto candidate = candidates[index];
-    if (options.calibrate) {
-      auto rest = order;
-      rest.erase(rest.begin() + start(fold), rest.begin() + start(fold + 1));
-      candidate = tune(candidate, samples.subset(rest), {.steps = size > 200 ? 5 : 15});
+  // With few samples for each parameter, even the peak that tuning starts from remembers them.
+  const bool afresh = size <= std::clamp(25 * samples.inputs, 100UL, search_limit);
+  auto serial = options;
+  serial.threads = 1;
+  parallel_for(folds, options.threads, [&](std::size_t fold) {
+    auto rest = order;
+    rest.erase(rest.begin() + start(fold), rest.begin() + start(fold + 1));
+    const auto others = samples.subset(rest);
+    auto tuned =
+        options.calibrate && afresh ? search_afresh(candidates, others, serial) : candidates;
+    for (std::size_t c = 0; c < tuned.size(); ++c) {
+      if (options.calibrate && !afresh) tuned[c] = tune(tuned[c], others, {.steps = 6});
+      const auto all = leave_one_out(tuned[c], samples);
+      for (auto i = start(fold); i < start(fold + 1); ++i) predictions[c][i] = all[order[i]];
     }
-    const auto all = leave_one_out(candidate, samples);
-    for (auto i = start(fold); i < start(fold + 1); ++i) predictions[index][i] = all[order[i]];
   });
   return predictions;
 }

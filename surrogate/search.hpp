@@ -8,8 +8,14 @@ namespace fieldcast {
 
 struct FitOptions;
 
-/// Tunes the recipes that the options allow, and returns them with the most promising first.
+/// Tunes recipes that the options allow, each from the simpler ones before it, and returns the few
+/// that deserve cross-validation.
 [[nodiscard]] std::vector<Candidate> search_candidates(const Samples& samples,
                                                        const FitOptions& options);
+
+/// The recipes of `wanted`, tuned by a search that knows nothing of their parameters.
+[[nodiscard]] std::vector<Candidate> search_afresh(const std::vector<Candidate>& wanted,
+                                                   const Samples& samples,
+                                                   const FitOptions& options);
 
 }  // namespace fieldcast

@@ -74,11 +74,8 @@ struct Quadratic {
   Matrix curvature;
 };
 
-}  // namespace
-
-Candidate tune(Candidate candidate, const Samples& samples, const Effort& effort) {
+Candidate descend(Candidate candidate, Likelihood& likelihood, const Effort& effort) {
   constexpr std::size_t remembered_steps = 4;
-  Likelihood likelihood(samples);
   candidate.loss = likelihood.evaluate_firmly(candidate);
   candidate.loss += prior_loss(candidate);
 
@@ -108,6 +105,25 @@ Candidate tune(Candidate candidate, const Samples& samples, const Effort& effort
     if (gain < effort.tolerance && expected < 4 * effort.tolerance) break;
   }
   return candidate;
+}
+
+}  // namespace
+
+Candidate tune(const Candidate& start, const Samples& samples, const Effort& effort) {
+  Likelihood likelihood(samples);
+  return descend(start, likelihood, effort);
+}
+
+double score(const Candidate& tuned, const Samples& samples) {
+  const auto predictions = leave_one_out(tuned, samples);
+  // The mean size of the errors is steadier than their mean square, which one corner can rule.
+  double sizes = 1e-15, squares = 1e-30;
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    sizes += std::abs(predictions[i].mean - samples.values[i]);
+    squares += std::pow(predictions[i].mean - samples.values[i], 2);
+  }
+  return std::log(sizes * std::sqrt(squares)) / 2 +
+         static_cast<double>(tuned.parameters.size()) / static_cast<double>(samples.size());
 }
 
 std::vector<Moments> leave_one_out(Candidate candidate, const Samples& samples) {
