@@ -232,7 +232,8 @@ std::size_t TableReader::column(std::string_view name) const {
 bool TableReader::next() {
   const auto is_comment = [&] {
     return row_.cells[0].starts_with('#') && !marks_missing(row_.cells[0]) &&
-           (row_.cells[0].starts_with("# ") || row_.cells.size() < columns_.size());
+           (row_.cells[0] == "#" || row_.cells[0].starts_with("# ") ||
+            row_.cells.size() < columns_.size());
   };
   do {
     if (!source_->next(row_)) return false;
