@@ -9,7 +9,7 @@ Moments blend(std::span<const double> shares, std::span<const Moments> members) 
   Moments result{0, members[0].variance};
   for (std::size_t m = 0; m < shares.size(); ++m) result.mean += shares[m] * members[m].mean;
   for (std::size_t m = 0; m < shares.size(); ++m)
-    result.variance += std::pow(shares[m] * (members[m].mean - result.mean), 2);
+    result.variance += shares[m] * std::pow(members[m].mean - result.mean, 2);
   return result;
 }
 

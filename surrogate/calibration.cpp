@@ -18,9 +18,10 @@ double quantile_of(std::vector<double> values, double share) {
 double calibration_factor(const std::vector<double>& scores) {
   const auto count = static_cast<double>(scores.size());
   // A new score falls below the k-th of n with probability k / (n + 1), whatever their law.
-  const double share = 0.96 * (count + 1) / count;
+  // One rank more allows for the errors of neighbouring runs not being independent.
+  const double share = (0.95 * (count + 1) + 1) / count;
   const double conformal = quantile_of(scores, share) / interval_reach;
-  if (share <= 1) return conformal;
+  if (0.95 * (count + 1) <= count) return conformal;
   // Too few scores reach so far into the tail, so Student's t stands in, by its series in 1 / n.
   const double rms =
       std::sqrt(std::inner_product(scores.begin(), scores.end(), scores.begin(), 0.0) / count);

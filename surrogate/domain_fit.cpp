@@ -46,7 +46,7 @@ void add_facets(const Matrix& points, const Matrix& probes, const std::vector<In
     const Eigen::Map<const Matrix> direction(normal.data(), own.rows(), 1);
     Vector heights = dense::transposed_product(own, direction);
     // New points overshoot the outermost by about as much as it overshoots the next few.
-    const auto inner = heights.begin() + std::min<Index>(4, heights.size() - 1);
+    const auto inner = heights.begin() + std::min<Index>(4 * own.rows(), heights.size() / 5);
     std::partial_sort(heights.begin(), inner + 1, heights.end(), std::greater());
     const double limit = 2 * heights[0] - *inner + 1e-6;
 
@@ -126,7 +126,8 @@ Support find_support(const Samples& runs, std::uint64_t seed) {
     for (Index a = 0; a < size; ++a)
       for (Index b = 0; b < a; ++b) add_facets(points, probes, {a, b}, support.facets);
   }
-  add_distance_test(points, probes, support);
+  // With fewer runs than this, chance alone makes the inputs look correlated.
+  if (points.cols() >= 5 * size) add_distance_test(points, probes, support);
   return support;
 }
 

@@ -58,9 +58,10 @@ std::vector<Predictions> cross_validate(const std::vector<Candidate>& candidates
 }
 
 /// Shares for the candidates, from picking one after another, with repeats, whichever lowers the
-/// average's error most. Whole picks overfit less than free weights would.
+/// average's error most. Whole picks overfit less than free weights would. The sample `blind_to`
+/// has no say.
 std::vector<double> choose_shares(const std::vector<Predictions>& predictions,
-                                  const std::vector<double>& actual) {
+                                  const std::vector<double>& actual, std::size_t blind_to) {
   constexpr int picks = 10;
   std::vector<double> shares(predictions.size()), total(actual.size());
   for (int pick = 0; pick < picks; ++pick) {
@@ -70,7 +71,7 @@ std::vector<double> choose_shares(const std::vector<Predictions>& predictions,
       if (shares[c] == 0 && members == member_limit) continue;
       double error = 0;
       for (std::size_t i = 0; i < actual.size(); ++i)
-        error += std::pow(total[i] + predictions[c][i].mean - actual[i], 2);
+        if (i != blind_to) error += std::pow(total[i] + predictions[c][i].mean - actual[i], 2);
       best = std::min(best, {error, c});
     }
     shares[best.second] += 1.0 / picks;
@@ -97,7 +98,8 @@ Selection select_members(const Samples& samples, const FitOptions& options) {
 
   Selection selection;
   const auto predictions = cross_validate(candidates, samples, options, selection.held_out_rows);
-  const auto shares = choose_shares(predictions, samples.subset(selection.held_out_rows).values);
+  const auto actual = samples.subset(selection.held_out_rows).values;
+  const auto shares = choose_shares(predictions, actual, actual.size());
   std::vector<std::size_t> chosen(shares.size());
   std::iota(chosen.begin(), chosen.end(), 0);
   std::erase_if(chosen, [&](auto c) { return shares[c] == 0; });
@@ -107,10 +109,19 @@ Selection select_members(const Samples& samples, const FitOptions& options) {
     selection.members.push_back(candidates[c]);
     selection.shares.push_back(shares[c]);
   }
+  // A lead that is surer of itself than its folds were owes part of that to the further samples
+  // and part to having been picked, so only a quarter of the difference is believed.
+  const auto own = leave_one_out(selection.members[0], samples);
   for (std::size_t i = 0; i < selection.held_out_rows.size(); ++i) {
     Predictions each;
     for (const auto c : chosen) each.push_back(predictions[c][i]);
-    selection.held_out.push_back(blend(selection.shares, each));
+    each[0].variance =
+        std::pow(each[0].variance, 0.25) * std::pow(own[selection.held_out_rows[i]].variance, 0.75);
+    auto& held_out =
+        selection.held_out.emplace_back(Moments{0, blend(selection.shares, each).variance});
+    const auto blind_shares = choose_shares(predictions, actual, i);
+    for (std::size_t c = 0; c < shares.size(); ++c)
+      held_out.mean += blind_shares[c] * predictions[c][i].mean;
   }
   return selection;
 }
