@@ -1,0 +1,2 @@
+add_executable(time-predictions time_predictions.cpp)
+target_link_libraries(time-predictions PRIVATE fieldcast_runtime)
