@@ -22,10 +22,6 @@ using Record = TableReader::Record;
 /// How much of a file is looked at to learn its separator, decimal mark and header.
 constexpr std::size_t head_bytes = 1 << 16;
 
-bool same_but_for_case(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
-}
-
 std::optional<double> parse_with_comma(std::string text) {
   if (text.find('.') != std::string::npos) return {};
   std::replace(text.begin(), text.end(), ',', '.');
@@ -256,10 +252,14 @@ std::optional<double> TableReader::try_number(std::size_t column) const {
 
 double TableReader::number(std::size_t column) const {
   if (const auto value = try_number(column)) return *value;
-  throw InputError(place(column),
-                   "'{}' is not a number. Write it with a decimal {}, and without units or "
-                   "thousands separators.",
-                   text(column), decimal_comma_ ? "comma, as in the other rows" : "point");
+  throw not_a_number(column);
+}
+
+InputError TableReader::not_a_number(std::size_t column) const {
+  return InputError(place(column),
+                    "'{}' is not a number. Write it with a decimal {}, and without units or "
+                    "thousands separators.",
+                    text(column), decimal_comma_ ? "comma, as in the other rows" : "point");
 }
 
 Place TableReader::place(std::size_t column) const { return {file_, row_.line, columns_[column]}; }
@@ -292,6 +292,10 @@ void TableWriter::end_row() {
 }
 
 std::string TableWriter::take() { return std::exchange(csv_, {}); }
+
+bool same_but_for_case(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
+}
 
 std::optional<double> parse_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);

@@ -37,6 +37,7 @@ class TableReader {
   [[nodiscard]] std::optional<double> try_number(std::size_t column) const;
   /// Like try_number, but other text is an error.
   [[nodiscard]] double number(std::size_t column) const;
+  [[nodiscard]] InputError not_a_number(std::size_t column) const;
   [[nodiscard]] Place place(std::size_t column) const;
 
   struct Record {
@@ -72,6 +73,8 @@ class TableWriter {
   std::string csv_;
   bool in_row_ = false;
 };
+
+[[nodiscard]] bool same_but_for_case(std::string_view a, std::string_view b);
 
 /// The number that is the whole of `text`, written with a decimal point.
 [[nodiscard]] std::optional<double> parse_number(std::string_view text);

@@ -27,7 +27,7 @@ Stage logarithm_stage(double t, double strength, double gain) {
   const double rise = gain * t;
   const double held = std::max(rise, std::min(1.0, 1 + gain) / steepest - 1);
   const double reciprocal = 1 / ((1 + held) * strength);
-  const double value = std::log1p(held) / strength + (rise - held) * reciprocal;
+  const double value = std::log1p(held) / strength + (rise < held ? (rise - held) * reciprocal : 0);
   return {value, gain * reciprocal, (1 + gain) * t * reciprocal - value / strength};
 }
 
@@ -44,6 +44,11 @@ Stage exponential_stage(double t, double strength, double gain) {
 
 Warp::Warp(double pole, double power)
     : pole_(pole), power_(power), pole_gain_(std::expm1(pole)), power_gain_(std::expm1(power)) {}
+
+// Inlining everything lets the compiler drop the derivatives.
+[[gnu::flatten]] double Warp::operator()(double t) const {
+  return is_identity() ? t : expand(t).value;
+}
 
 Warp::Expansion Warp::expand(double t) const {
   const auto first = logarithm_stage(t, pole_, pole_gain_);

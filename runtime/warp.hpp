@@ -15,7 +15,7 @@ class Warp {
   [[nodiscard]] bool is_identity() const { return pole_ == power_; }
   [[nodiscard]] Warp inverse() const { return {power_, pole_}; }
 
-  [[nodiscard]] double operator()(double t) const { return is_identity() ? t : expand(t).value; }
+  [[nodiscard]] double operator()(double t) const;
 
   struct Expansion {
     double value;

@@ -57,12 +57,31 @@ std::vector<Predictions> cross_validate(const std::vector<Candidate>& candidates
   return predictions;
 }
 
+/// Makes a candidate's cross-validation speak for the candidate itself, given its `own` plain
+/// leave-one-out predictions.
+void reconcile(Predictions& validated, const Predictions& own, const std::vector<std::size_t>& rows,
+               const std::vector<double>& actual) {
+  double lead_of_folds = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    lead_of_folds +=
+        std::abs(own[rows[i]].mean - actual[i]) - std::abs(validated[i].mean - actual[i]);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    // Folds that found a better peak than the candidate did must not lend it their accuracy.
+    if (lead_of_folds > 0) validated[i] = own[rows[i]];
+    // A candidate that is surer of itself than its folds were owes some of that to the further
+    // samples but more to having been picked, so only a quarter of the difference is believed.
+    validated[i].variance =
+        std::pow(validated[i].variance, 0.25) * std::pow(own[rows[i]].variance, 0.75);
+  }
+}
+
 /// Shares for the candidates, from picking one after another, with repeats, whichever lowers the
 /// average's error most. Whole picks overfit less than free weights would. The sample `blind_to`
 /// has no say.
 std::vector<double> choose_shares(const std::vector<Predictions>& predictions,
                                   const std::vector<double>& actual, std::size_t blind_to) {
   constexpr int picks = 10;
+  constexpr double newcomer_penalty = 1.03;
   std::vector<double> shares(predictions.size()), total(actual.size());
   for (int pick = 0; pick < picks; ++pick) {
     const auto members = shares.size() - std::count(shares.begin(), shares.end(), 0.0);
@@ -72,7 +91,7 @@ std::vector<double> choose_shares(const std::vector<Predictions>& predictions,
       double error = 0;
       for (std::size_t i = 0; i < actual.size(); ++i)
         if (i != blind_to) error += std::pow(total[i] + predictions[c][i].mean - actual[i], 2);
-      best = std::min(best, {error, c});
+      best = std::min(best, {shares[c] == 0 ? newcomer_penalty * error : error, c});
     }
     shares[best.second] += 1.0 / picks;
     for (std::size_t i = 0; i < actual.size(); ++i)
@@ -92,13 +111,17 @@ Selection select_members(const Samples& samples, const FitOptions& options) {
     candidates = select_members(samples.subset({rows.data(), search_limit}), options).members;
     parallel_for(candidates.size(), options.threads, [&](std::size_t c) {
       candidates[c] = tune(Candidate(candidates[c].recipe, samples).inherit(candidates[c]), samples,
-                           {.steps = 8, .tolerance = 1});
+                           {.steps = 20, .tolerance = 1});
     });
   }
 
   Selection selection;
-  const auto predictions = cross_validate(candidates, samples, options, selection.held_out_rows);
+  auto predictions = cross_validate(candidates, samples, options, selection.held_out_rows);
   const auto actual = samples.subset(selection.held_out_rows).values;
+  parallel_for(options.calibrate ? candidates.size() : 0, options.threads, [&](std::size_t c) {
+    reconcile(predictions[c], leave_one_out(candidates[c], samples), selection.held_out_rows,
+              actual);
+  });
   const auto shares = choose_shares(predictions, actual, actual.size());
   std::vector<std::size_t> chosen(shares.size());
   std::iota(chosen.begin(), chosen.end(), 0);
@@ -109,14 +132,9 @@ Selection select_members(const Samples& samples, const FitOptions& options) {
     selection.members.push_back(candidates[c]);
     selection.shares.push_back(shares[c]);
   }
-  // A lead that is surer of itself than its folds were owes part of that to the further samples
-  // and part to having been picked, so only a quarter of the difference is believed.
-  const auto own = leave_one_out(selection.members[0], samples);
   for (std::size_t i = 0; i < selection.held_out_rows.size(); ++i) {
     Predictions each;
     for (const auto c : chosen) each.push_back(predictions[c][i]);
-    each[0].variance =
-        std::pow(each[0].variance, 0.25) * std::pow(own[selection.held_out_rows[i]].variance, 0.75);
     auto& held_out =
         selection.held_out.emplace_back(Moments{0, blend(selection.shares, each).variance});
     const auto blind_shares = choose_shares(predictions, actual, i);

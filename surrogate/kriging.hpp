@@ -23,7 +23,7 @@ struct Selection {
 
 /// An approximation at nearly linear cost: a process with a limited number of centres, fitted to
 /// all the samples, and a local process for what it leaves.
-[[nodiscard]] ResponseFit fit_large_kriging(const Samples& samples, const FitOptions& options);
+[[nodiscard]] ResponseFit fit_large_kriging(Samples samples, const FitOptions& options);
 
 /// A least-squares polynomial, of the degree that predicts left-out samples best unless one is set.
 [[nodiscard]] ResponseFit fit_polynomial(const Samples& samples, const FitOptions& options);

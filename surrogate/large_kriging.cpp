@@ -107,7 +107,6 @@ Samples residuals_of(const Process& process, Samples samples, int threads) {
     for (auto i = task * block; i < std::min(samples.size(), (task + 1) * block); ++i)
       samples.values[i] -= process.mean(samples.point(i), work);
   });
-  samples.noise.clear();
   samples.ends_with_cheap = false;
   return samples;
 }
@@ -148,7 +147,8 @@ LocalProcess local_process(const Process& shape, const Samples& residuals) {
 
 }  // namespace
 
-ResponseFit fit_large_kriging(const Samples& samples, const FitOptions& options) {
+ResponseFit fit_large_kriging(Samples samples, const FitOptions& options) {
+  samples.noise.clear();  // So many samples measure their own noise.
   const auto order = shuffled_rows(samples.size(), options.seed, "large");
   const auto kept = samples.size() - std::min(most_held_out, samples.size() / 5);
   const auto first = [&](std::size_t count) {

@@ -41,6 +41,9 @@ ResponseFit fit_prepared(const Prepared& prepared, const FitOptions& options) {
   response.offset = prepared.offset;
   response.scale = prepared.scale;
   response.noise = prepared.scale * std::sqrt(prepared.run_variance);
+  // Even an exact fit is rounded.
+  if (!prepared.constant)
+    response.noise = std::max(response.noise, 1e-14 * (std::abs(response.offset) + response.scale));
   for (auto& moments : fit.held_out)
     moments = {response.offset + response.scale * moments.mean,
                std::pow(response.scale * response.calibration, 2) * moments.variance};

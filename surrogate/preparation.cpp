@@ -82,9 +82,11 @@ Prepared prepare(std::span<const Run> runs, const Box& box, std::size_t output,
     throw InputError({.key = name},
                      "has results at {} distinct points, but a fit needs at least {}. Add runs.",
                      seen.size(), fewest_points);
-  if (usable < runs.size())
+  const auto completed = static_cast<std::size_t>(
+      std::count_if(runs.begin(), runs.end(), [](const Run& run) { return !run.outputs.empty(); }));
+  if (usable < completed)
     note(fmt::format("{}: {} of {} runs have no result and were left out.", name,
-                     runs.size() - usable, runs.size()));
+                     completed - usable, runs.size()));
 
   std::vector<Repeats> groups;
   for (const auto& group : prepared.runs) {

@@ -46,21 +46,26 @@ void check_name(const std::filesystem::path& file, const std::string& name) {
   }
 }
 
-/// Inputs come back as NaN where their cells are empty.
+/// Inputs come back as NaN where their cells are empty, and throughout a column without numbers.
 std::vector<Run> read_runs(TableReader& table, const TableColumns& columns) {
   const auto inputs = column_indices(table, columns.inputs);
   const auto outputs = column_indices(table, columns.outputs);
   const auto noise = column_indices(table, columns.noise);
+  std::vector<bool> has_number(inputs.size());
+  std::vector<std::optional<InputError>> first_text(inputs.size());
   std::vector<Run> runs;
   while (table.next()) {
     auto& run = runs.emplace_back();
-    for (const auto column : inputs) {
-      if (runs.size() == 1 && !table.try_number(column))
-        throw InputError(table.place(column),
-                         "'{}' is not a number. Correct it, or if the column is no input, leave it "
-                         "out with --ignore.",
-                         table.text(column));
-      run.inputs.push_back(table.number(column));
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const auto value = table.try_number(inputs[i]);
+      run.inputs.push_back(value.value_or(std::nan("")));
+      has_number[i] = has_number[i] || !std::isnan(run.inputs[i]);
+      if (!value && !first_text[i]) first_text[i] = table.not_a_number(inputs[i]);
+      // Text that starts with a digit, such as "12 mm", may be an input, and must not be dropped.
+      const bool misspelt = !value && table.text(inputs[i]).find_first_of("+-.0123456789") == 0;
+      if (first_text[i] && (has_number[i] || misspelt))
+        throw InputError({}, "{} If the column is no input, leave it out with --ignore.",
+                         first_text[i]->what());
     }
     for (const auto column : outputs) run.outputs.push_back(table.number(column));
     for (const auto column : noise) run.noise.push_back(table.number(column));
@@ -74,7 +79,8 @@ void drop_empty_inputs(std::vector<Run>& runs, std::vector<std::string>& names,
     if (std::any_of(runs.begin(), runs.end(),
                     [&](auto& run) { return !std::isnan(run.inputs[i]); }))
       continue;
-    note(fmt::format("{}: is empty, and was left out.", names[i]));
+    note(fmt::format(
+        "{}: holds no numbers, and was left out. If it is an input, number its values.", names[i]));
     names.erase(names.begin() + i);
     for (auto& run : runs) run.inputs.erase(run.inputs.begin() + i);
   }

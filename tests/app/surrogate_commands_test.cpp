@@ -50,12 +50,20 @@ TEST_F(SurrogateCommands, FitPredictAndInspectATable) {
 
 TEST_F(SurrogateCommands, ATableFromASpreadsheetGivesTheSameModel) {
   fit(period_table());
-  const auto clean = prediction();
-  auto text = replaced(period_table(), "period\n", "PERIOD\r\n\r\n");
+  const auto clean = prediction()["outputs"]["period"]["mean"];
+  auto text =
+      replaced(period_table(), "mass,stiffness,rig,period\n", "Mass,Stiffness,Rig,PERIOD\r\n\r\n");
   std::replace(text.begin(), text.end(), ',', ';');
   std::replace(text.begin(), text.end(), '.', ',');
   ASSERT_EQ(fit("\xEF\xBB\xBFSpring tests;;;\r\n" + text + ";;;\r\n").status, 0);
-  EXPECT_EQ(prediction(), clean);
+  EXPECT_EQ(prediction()["outputs"]["period"]["mean"], clean);
+}
+
+TEST_F(SurrogateCommands, FitLeavesOutLabelsAndGapsWithAWord) {
+  const auto fitted = fit("who,mass,period\nann,1,1\nbo,,9\ncy,2,1.4\n,3,\ndi,4,2\ned,4,2\n");
+  EXPECT_EQ(fitted.status, 0);
+  EXPECT_THAT(fitted.errors, AllOf(HasSubstr("who: holds no numbers"), HasSubstr("1 rows lack"),
+                                   HasSubstr("no result"), HasSubstr("duplicate")));
 }
 
 TEST_F(SurrogateCommands, PredictRefusesByStatusAndAnswersEveryRow) {
@@ -66,7 +74,8 @@ TEST_F(SurrogateCommands, PredictRefusesByStatusAndAnswersEveryRow) {
   EXPECT_TRUE(refused.json()["outputs"].empty());
   EXPECT_EQ(fieldcast("predict m.fcast --set mass=1.5e-6").status, 2);
 
-  scratch.write("q.csv", "who,Stiffness,rig,mass\nann,4e9,4,1.6e-6\nbo,4e9,5,1.6e-6\ncy,?,4,1.6e-6\n");
+  scratch.write("q.csv",
+                "who,Stiffness,rig,mass\nann,4e9,4,1.6e-6\nbo,4e9,5,1.6e-6\ncy,?,4,1.6e-6\n");
   const auto rows = fieldcast("predict m.fcast --table q.csv");
   EXPECT_EQ(rows.status, 0);
   EXPECT_THAT(rows.output,
@@ -82,7 +91,8 @@ TEST_F(SurrogateCommands, FitSaysWhatIsWrongWithItsInput) {
     EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.errors, HasSubstr(words));
   };
-  expect_error(fit("name,mass,period\nann,1,2\n"), "--ignore");
+  expect_error(fit("mass,period\nheavy,2\n1,3\n"), "t.csv:2: mass: 'heavy'");
+  expect_error(fit("size,mass,period\n12 mm,1,2\n"), "--ignore");
   expect_error(fit("mass,period\n"), "no complete rows");
   expect_error(fit("mass,period\n1,\n2,\n3,NaN\n"), "results at 0 distinct points");
   expect_error(fit("mass,period\n1,2\n1,3\n1,4\n"), "an input that varies");

@@ -36,6 +36,13 @@ TEST(Fit, IntervalsAndStatedAccuracyHoldAtFreshPoints) {
   EXPECT_LT(quantile_of(optimism, 0.5), 2);
 }
 
+TEST(Fit, IntervalsHoldWhereLittleErrorIsLeft) {
+  const Formula plane = [](const Point& x) { return 2 * x[0] - x[1]; };
+  EXPECT_GT(Trial(fit_surrogate(sample(plane, 2, 30)), plane).coverage, 0.9);
+  const Formula waves = [](const Point& x) { return gentle(x) / (1 + x[2] * x[3]); };
+  EXPECT_GT(Trial(fit_surrogate(sample(waves, 4, 800)), waves).coverage, 0.9);
+}
+
 TEST(Fit, EstimatesNoiseAndSeesThroughIt) {
   RandomStream random(1, "noise");
   const Formula noisy = [&](const Point& x) { return gentle(x) + 0.1 * random.normal(); };

@@ -15,7 +15,11 @@ void print_outline(const std::string& label, const Json& value, std::size_t dept
   if (value.empty() || (value.is_string() && value.get<std::string>().empty())) return;
   const auto start = fmt::format("{:{}}{}", "", 2 * depth, label);
   if (value.is_number_float()) return fmt::print("{} {:.6g}\n", start, value.get<double>());
-  if (value.is_string()) return fmt::print("{} {}\n", start, value.get<std::string>());
+  if (value.is_string()) {
+    const auto text = value.get<std::string>();
+    const bool one_line = text.find('\n') == std::string::npos;
+    return fmt::print("{} {}\n", start, one_line ? text : "(several lines: see --json)");
+  }
   if (value.is_primitive() || (value.is_array() && value[0].is_number()))
     return fmt::print("{} {}\n", start, value.dump());
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include <cstdio>
+#include <algorithm>
 #include <limits>
 
 #include "app/cli/commands.hpp"
@@ -18,6 +18,15 @@ std::vector<std::string> input_names_of(const Predictor& predictor) {
   std::vector<std::string> names;
   for (const auto& input : predictor.inputs()) names.push_back(input.name);
   return names;
+}
+
+/// NAME=VALUE with the name in the artifact's own letter case, as a table's columns match too.
+std::string respelled(std::string assignment, const std::vector<std::string>& names) {
+  const auto typed = assignment.substr(0, assignment.rfind('='));
+  if (std::find(names.begin(), names.end(), typed) != names.end()) return assignment;
+  for (const auto& name : names)
+    if (same_but_for_case(name, typed)) assignment.replace(0, name.size(), name);
+  return assignment;
 }
 
 void write_predictions(const Predictor& predictor, std::span<const double> points, int threads,
@@ -88,7 +97,10 @@ class Predict final : public Command {
  private:
   [[nodiscard]] std::vector<double> assigned_point(const Predictor& predictor) const {
     const auto& inputs = predictor.inputs();
-    const auto assigned = assigned_values(assignments_, input_names_of(predictor));
+    const auto names = input_names_of(predictor);
+    auto assignments = assignments_;
+    for (auto& assignment : assignments) assignment = respelled(assignment, names);
+    const auto assigned = assigned_values(assignments, names);
     std::vector<double> point;
     std::vector<std::string> missing;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
