@@ -50,6 +50,7 @@ std::vector<Point> read_points(const Setting& file, std::span<const Input> input
   for (const auto& input : inputs) names.push_back(input.name);
   TableReader table(file.file(), names);
   std::vector<std::size_t> columns;
+  columns.reserve(names.size());
   for (const auto& name : names) columns.push_back(table.column(name));
 
   std::vector<Point> points;

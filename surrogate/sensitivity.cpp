@@ -19,11 +19,11 @@ constexpr std::size_t replicates = 16;
 constexpr double student_95 = 2.131;  ///< For 15 degrees of freedom.
 
 /// The values of each output at `points`.
-std::vector<std::vector<double>> outputs_at(const Response& response,
+std::vector<std::vector<double>> outputs_at(const Emulator& emulator,
                                             const std::vector<double>& points, std::size_t count) {
-  const auto outputs = response.errors.size();
+  const auto outputs = emulator.errors.size();
   std::vector<double> rows(count * outputs);
-  response.evaluate(points, rows);
+  emulator.evaluate(points, rows);
   std::vector columns(outputs, std::vector<double>(count));
   for (std::size_t i = 0; i < rows.size(); ++i) columns[i % outputs][i / outputs] = rows[i];
   return columns;
@@ -41,7 +41,7 @@ struct VarianceParts {
 };
 
 /// Saltelli's estimator of first-order parts and Jansen's of total ones, for each output.
-std::vector<VarianceParts> estimate_parts(const Response& response,
+std::vector<VarianceParts> estimate_parts(const Emulator& emulator,
                                           std::span<const Distribution> inputs, std::size_t count,
                                           const std::vector<double>& shares) {
   const auto width = inputs.size();
@@ -49,8 +49,8 @@ std::vector<VarianceParts> estimate_parts(const Response& response,
   std::vector<double> b;
   for (std::size_t i = 0; i < shares.size(); ++i)
     (i / width % 2 == 0 ? a : b).push_back(inputs[i % width].quantile(shares[i]));
-  const auto at_a = outputs_at(response, a, count);
-  const auto at_b = outputs_at(response, b, count);
+  const auto at_a = outputs_at(emulator, a, count);
+  const auto at_b = outputs_at(emulator, b, count);
   const auto weight = 1 / static_cast<double>(count);
 
   std::vector<VarianceParts> parts(at_a.size());
@@ -65,7 +65,7 @@ std::vector<VarianceParts> estimate_parts(const Response& response,
   for (std::size_t input = 0; input < width; ++input) {
     auto mixed = a;
     for (auto i = input; i < mixed.size(); i += width) mixed[i] = b[i];
-    const auto at_mixed = outputs_at(response, mixed, count);
+    const auto at_mixed = outputs_at(emulator, mixed, count);
     for (std::size_t k = 0; k < parts.size(); ++k) {
       auto& first = parts[k].first.emplace_back();
       auto& total = parts[k].total.emplace_back();
@@ -101,26 +101,26 @@ Share share_of(std::span<const double> parts, std::span<const double> wholes, do
 
 }  // namespace
 
-Response response_of(const Artifact& surrogate) {
-  Response response{.evaluate = [predictor = Predictor(surrogate)](std::span<const double> points,
+Emulator emulator_of(const Artifact& surrogate) {
+  Emulator emulator{.evaluate = [predictor = Predictor(surrogate)](std::span<const double> points,
                                                                    std::span<double> results) {
     predictor.means_in_box(points, results);
   }};
   for (const auto& output : surrogate.manifest.at("outputs"))
-    response.errors.push_back(output.at("accuracy").at("rmse"));
-  return response;
+    emulator.errors.push_back(output.at("accuracy").at("rmse"));
+  return emulator;
 }
 
-std::vector<std::vector<SobolIndex>> sobol_indices(const Response& response,
+std::vector<std::vector<SobolIndex>> sobol_indices(const Emulator& emulator,
                                                    std::span<const Distribution> inputs,
                                                    Sampling sampling) {
   const auto count = std::bit_ceil(std::max<std::size_t>(sampling.samples / replicates, 4));
   std::vector<std::vector<VarianceParts>> estimates;
   for (std::size_t r = 0; r < replicates; ++r)
-    estimates.push_back(estimate_parts(response, inputs, count,
+    estimates.push_back(estimate_parts(emulator, inputs, count,
                                        sobol_points(count, 2 * inputs.size(), sampling.seed, r)));
 
-  std::vector<std::vector<SobolIndex>> indices(response.errors.size());
+  std::vector<std::vector<SobolIndex>> indices(emulator.errors.size());
   for (std::size_t k = 0; k < indices.size(); ++k) {
     for (std::size_t input = 0; input < inputs.size(); ++input) {
       std::vector<double> wholes;
@@ -132,8 +132,8 @@ std::vector<std::vector<SobolIndex>> sobol_indices(const Response& response,
         totals.push_back(estimate[k].total[input]);
       }
       auto& [first, total] =
-          indices[k].emplace_back(SobolIndex{share_of(firsts, wholes, response.errors[k]),
-                                             share_of(totals, wholes, response.errors[k])});
+          indices[k].emplace_back(SobolIndex{share_of(firsts, wholes, emulator.errors[k]),
+                                             share_of(totals, wholes, emulator.errors[k])});
       // The total is the sharper estimate, and cannot be the smaller share.
       first.value = std::min(first.value, total.value);
       first.low = std::min(first.low, first.value);
@@ -142,7 +142,7 @@ std::vector<std::vector<SobolIndex>> sobol_indices(const Response& response,
   return indices;
 }
 
-std::vector<MainEffect> main_effects(const Response& response,
+std::vector<MainEffect> main_effects(const Emulator& emulator,
                                      std::span<const Distribution> inputs) {
   constexpr std::size_t count = 256;
   constexpr int steps = 24;
@@ -150,13 +150,13 @@ std::vector<MainEffect> main_effects(const Response& response,
   std::vector<MainEffect> effects(inputs.size());
   for (std::size_t input = 0; input < inputs.size(); ++input) {
     auto& effect = effects[input];
-    effect.means.resize(response.errors.size());
+    effect.means.resize(emulator.errors.size());
     auto points = base;
     for (int step = 0; step <= steps; ++step) {
       const double share = std::clamp(static_cast<double>(step) / steps, 1e-3, 1 - 1e-3);
       const double value = effect.values.emplace_back(inputs[input].quantile(share));
       for (auto i = input; i < points.size(); i += inputs.size()) points[i] = value;
-      const auto columns = outputs_at(response, points, count);
+      const auto columns = outputs_at(emulator, points, count);
       for (std::size_t k = 0; k < columns.size(); ++k)
         effect.means[k].push_back(average_of(columns[k]));
     }

@@ -12,7 +12,7 @@ namespace fieldcast {
 struct Artifact;
 
 /// A function of several inputs, with several outputs, that is cheap to evaluate.
-struct Response {
+struct Emulator {
   /// For each output, the root-mean-square difference from what the function stands for.
   std::vector<double> errors;
   /// Points in and results out, row after row.
@@ -20,10 +20,10 @@ struct Response {
 };
 
 /// A surrogate's means over its whole box, with its held-out errors.
-[[nodiscard]] Response response_of(const Artifact& surrogate);
+[[nodiscard]] Emulator emulator_of(const Artifact& surrogate);
 
 /// A share of an output's variance. The interval covers the sampling error, at 95%, and the most
-/// that the response's own error can change the share.
+/// that the emulator's own error can change the share.
 struct Share {
   double value = 0;
   double low = 0;
@@ -43,7 +43,7 @@ struct Sampling {
 /// By output and input, for independent inputs. Evaluates `samples` times two more than the number
 /// of inputs. Every share of a constant output is zero.
 [[nodiscard]] std::vector<std::vector<SobolIndex>> sobol_indices(
-    const Response& response, std::span<const Distribution> inputs, Sampling sampling = {});
+    const Emulator& emulator, std::span<const Distribution> inputs, Sampling sampling = {});
 
 /// The outputs along one input, averaged over all the others.
 struct MainEffect {
@@ -52,7 +52,7 @@ struct MainEffect {
 };
 
 /// One for each input.
-[[nodiscard]] std::vector<MainEffect> main_effects(const Response& response,
+[[nodiscard]] std::vector<MainEffect> main_effects(const Emulator& emulator,
                                                    std::span<const Distribution> inputs);
 
 }  // namespace fieldcast

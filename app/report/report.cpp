@@ -67,10 +67,11 @@ Json outputs_view(const Contents& run) {
   const Predictor predictor(run.fit.artifact);
   const auto& inputs = predictor.inputs();
   std::vector<Distribution> ranges;
+  ranges.reserve(inputs.size());
   for (const auto& input : inputs) ranges.push_back(over_range(input));
-  const auto response = response_of(run.fit.artifact);
-  const auto indices = sobol_indices(response, ranges, {.samples = 4096});
-  const auto effects = main_effects(response, ranges);
+  const auto emulator = emulator_of(run.fit.artifact);
+  const auto indices = sobol_indices(emulator, ranges, {.samples = 4096});
+  const auto effects = main_effects(emulator, ranges);
 
   auto views = Json::array();
   for (std::size_t k = 0; k < run.fit.outputs.size(); ++k) {

@@ -21,10 +21,8 @@ std::unique_ptr<Model> make_command_on(const Study& study, MPI_Comm comm) {
 }
 
 const std::map<std::string, ModelMaker*> catalogue{
-    {"command", make_command_on},
-    {"dynamic", fem::make_dynamic_model},
-    {"modal", fem::make_modal_model},
-    {"static", fem::make_static_model},
+    {"command", make_command_on},     {"dynamic", fem::make_dynamic_model},
+    {"modal", fem::make_modal_model}, {"static", fem::make_static_model},
     {"heat", fem::make_heat_model},
 };
 
@@ -32,6 +30,7 @@ const std::map<std::string, ModelMaker*> catalogue{
 
 std::unique_ptr<Model> make_model(const Study& study, MPI_Comm comm) {
   std::vector<std::string> types;
+  types.reserve(catalogue.size());
   for (const auto& entry : catalogue) types.push_back(entry.first);
   const auto section = study.root.at("model").section();
   auto model = catalogue.at(section.at("type").choice(types))(study, comm);

@@ -15,7 +15,7 @@ namespace {
 using namespace test;
 using std::numbers::pi;
 
-Response ishigami_with(double a, double stated_error = 0) {
+Emulator ishigami_with(double a, double stated_error = 0) {
   return {{stated_error}, [a](std::span<const double> points, std::span<double> results) {
             for (std::size_t row = 0; row < results.size(); ++row) {
               const double* x = &points[3 * row];
@@ -64,14 +64,14 @@ TEST(Sensitivity, IntervalsHoldAsOftenAsTheyClaim) {
   EXPECT_GT(held, 0.92 * 600);
 }
 
-TEST(Sensitivity, IntervalsAllowForTheResponsesOwnError) {
+TEST(Sensitivity, IntervalsAllowForTheEmulatorsOwnError) {
   EXPECT_LT(intervals_that_hold(sobol_indices(ishigami_with(6), ishigami_inputs).at(0)), 3);
   const double error = std::sqrt(1.0 / 8);  // Of sin^2, about its mean.
   EXPECT_EQ(intervals_that_hold(sobol_indices(ishigami_with(6, error), ishigami_inputs).at(0)), 6);
 }
 
 TEST(Sensitivity, AConstantOutputOwesNothingToAnyInput) {
-  const Response constant{
+  const Emulator constant{
       {0}, [](auto, std::span<double> results) { std::fill(results.begin(), results.end(), 0.1); }};
   EXPECT_EQ(sobol_indices(constant, ishigami_inputs).at(0).at(0).total.high, 0);
 }

@@ -43,7 +43,7 @@ class Sensitivity final : public Command {
     const auto& inputs = predictor.inputs();
     auto distributions = options_.distributions(inputs);
     keep_in_box(predictor, distributions);
-    const auto indices = sobol_indices(response_of(artifact), distributions, options_.sampling());
+    const auto indices = sobol_indices(emulator_of(artifact), distributions, options_.sampling());
 
     auto json = options_.describe(inputs, distributions);
     for (std::size_t k = 0; k < indices.size(); ++k) {
