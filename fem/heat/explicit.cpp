@@ -138,7 +138,11 @@ std::optional<kernels::Step> ExplicitStepper::begin(const State& before, const S
   }
   range = problem_.subdomain().merge(range);
   tabulate(range);
-  const double margin = 0.05 * window_.span();
+  // The stages must be stable at the temperatures that the step is heading for, too.
+  const double reach = now.time > before.time ? 2 * length / (now.time - before.time) : 0;
+  range.extend({now.range.low + reach * (now.range.low - before.range.low),
+                now.range.high + reach * (now.range.high - before.range.high)});
+  const double margin = 0.005 * window_.span();
   slopes_ = steepest({range.low - margin, range.high + margin});
   const double stiffness = 1.02 * length * fastest_decay_ * slopes_.potential;
   const int stages = kernels::stages_for(stiffness);

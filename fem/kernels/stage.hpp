@@ -53,9 +53,13 @@ struct Stage {
     typename L::Values inflow[parts];
     for (int part = 0, i = first; part < parts; ++part, i += L::width)
       inflow[part] = L::load(load + i) + L::load(&of.time[lane]) * L::load(load_change + i);
-    for (int e = pack.begin; e < pack.end; ++e)
-      for (int part = 0; part < parts; ++part)
-        inflow[part] -= weights[e] * L::load(potential + first + offsets[e] + part * L::width);
+    int e = pack.begin;
+    const auto term = [&](int entry, int part) {
+      return weights[entry] * L::load(potential + first + offsets[entry] + part * L::width);
+    };
+    for (; parts == 1 && e + 1 < pack.end; e += 2) inflow[0] -= term(e, 0) + term(e + 1, 0);
+    for (; e < pack.end; ++e)
+      for (int part = 0; part < parts; ++part) inflow[part] -= term(e, part);
     const auto scale = L::load(&of.rate[lane]) * pack.inverse_volume;
     for (int part = 0, i = first; part < parts; ++part, i += L::width)
       L::store(next + i,
