@@ -99,7 +99,7 @@ class Diffusion::Device : KokkosUse {
     packs_ = on_device<Pack>(matrix.packs);
     offsets_ = on_device<int>(matrix.offsets);
     weights_ = on_device<double>(matrix.weights);
-    for (auto* array : {&even_, &odd_, &load_, &load_change_, &half_step_})
+    for (auto* array : {&even_, &odd_, &load_, &load_change_, &half_step_, &slope_})
       *array = Kokkos::View<double*>("work", rows_ * points);
     for (auto& array : potentials_) array = Mirrored(grid.node_count * points + lane_count);
     if (!in_place())
@@ -120,15 +120,20 @@ class Diffusion::Device : KokkosUse {
                 .older = start,
                 .load = first_load,
                 .load_change = first_load};  // The first stage gives it no weight.
-    const Lookup potential_of = lookup(steps, 0);
+    stage.slope = slope_.data();
 
-    launch(Sweep<Nothing>{{}, start, potentials_[0].device.data(), potential_of});
+    launch(
+        Sweep<Nothing>{{}, lookup(steps, Column::potential, start, potentials_[0].device.data())});
     for (int j = 1; j <= stages; ++j) {
       for (int lane = 0; lane < lane_count; ++lane) methods[lane].set_stage(j, lane, stage.of);
       stage.next = j == stages ? place_for(steps, &Step::next_enthalpy, 3)
                                : (j % 2 == 0 ? even_ : odd_).data();
       complete_potential(stage);
-      launch(Sweep<Stage>{stage, stage.next, potentials_[1].device.data(), potential_of});
+      double* potential = potentials_[1].device.data();
+      const bool exact = j % stages_per_lookup == 0 || j == stages;
+      stage.next_potential = exact ? nullptr : potential;
+      launch(Sweep<Stage>{
+          stage, exact ? lookup(steps, Column::potential, stage.next, potential) : Lookup{}});
       std::swap(potentials_[0], potentials_[1]);
       stage.older = std::exchange(stage.last, stage.next);
       if (j > 1) continue;
@@ -144,8 +149,8 @@ class Diffusion::Device : KokkosUse {
     stage.load = first_load;
     stage.next = place_for(steps, &Step::defect, 4);
     complete_potential(stage);
-    launch(Sweep<Stage>{stage, stage.last, place_for(steps, &Step::next_temperature, 5),
-                        lookup(steps, 1)});
+    launch(Sweep<Stage>{stage, lookup(steps, Column::temperature, stage.last,
+                                      place_for(steps, &Step::next_temperature, 5))});
     Kokkos::fence();
     give(steps, &Step::next_enthalpy, 3);
     give(steps, &Step::defect, 4);
@@ -153,6 +158,10 @@ class Diffusion::Device : KokkosUse {
   }
 
  private:
+  enum class Column { potential, temperature };
+  /// Looking up costs as much as half a stage. The straight line that serves in between errs by the
+  /// square of a part of the step, which keeps the method's order.
+  static constexpr int stages_per_lookup = 4;
   static constexpr int table_size = EnthalpyTable::pieces + 1;
 
   /// Lanes without a point of their own repeat the first.
@@ -198,10 +207,12 @@ class Diffusion::Device : KokkosUse {
     held_.upload();
   }
 
-  [[nodiscard]] Lookup lookup(std::span<const Step> steps, int column) const {
-    Lookup result{tables_.device.data()};
+  [[nodiscard]] Lookup lookup(std::span<const Step> steps, Column column, const double* from,
+                              double* to) const {
+    Lookup result{from, to, column == Column::potential ? slope_.data() : nullptr,
+                  tables_.device.data()};
     for (int lane = 0; lane < lane_count; ++lane) {
-      result.start[lane] = (column * points_ + lane % points_) * table_size;
+      result.start[lane] = (static_cast<int>(column) * points_ + lane % points_) * table_size;
       result.low[lane] = step_of(steps, lane).table->low;
       result.inverse_step[lane] = 1 / step_of(steps, lane).table->step;
     }
@@ -239,7 +250,7 @@ class Diffusion::Device : KokkosUse {
   Kokkos::View<int*> offsets_;
   Kokkos::View<double*> weights_;
   Kokkos::View<double*> even_, odd_;  ///< Stages.
-  Kokkos::View<double*> load_, load_change_, half_step_;
+  Kokkos::View<double*> load_, load_change_, half_step_, slope_;
   std::array<Mirrored, 2> potentials_;  ///< Of the last stage and of the next.
   std::array<Mirrored, 6> exchanged_;   ///< The arrays of the Steps, node by node.
 };

@@ -11,6 +11,13 @@
 
 namespace fieldcast::kernels {
 
+/// A place on a straight piece of a table.
+template <typename Values>
+struct OnPiece {
+  Values value;
+  Values rise;  ///< Over the whole piece.
+};
+
 /// What a thread computes with: one value, or a vector of them. A kernel is written once for both.
 struct OneLane {
   static constexpr int width = 1;
@@ -21,11 +28,12 @@ struct OneLane {
     *to = value;
   }
   /// The line through entries `floor(within)` and the next of the table at `*start`, at `place`.
-  KOKKOS_FORCEINLINE_FUNCTION static double interpolate(const double* tables, const int* start,
-                                                        double within, double place) {
+  KOKKOS_FORCEINLINE_FUNCTION static OnPiece<double> interpolate(const double* tables,
+                                                                 const int* start, double within,
+                                                                 double place) {
     const int piece = static_cast<int>(within);
     const double* pair = tables + *start + piece;
-    return pair[0] + (place - piece) * (pair[1] - pair[0]);
+    return {pair[0] + (place - piece) * (pair[1] - pair[0]), pair[1] - pair[0]};
   }
 };
 
@@ -46,7 +54,8 @@ struct AllLanes {
   }
   /// Loading the pairs one by one is several times faster than gather instructions on many
   /// processors.
-  static Values interpolate(const double* tables, const int* start, Values within, Values place) {
+  static OnPiece<Values> interpolate(const double* tables, const int* start, Values within,
+                                     Values place) {
     const __m256i piece = _mm512_cvttpd_epi32(within);
     alignas(32) unsigned index[width];
     _mm256_store_si256(
@@ -62,16 +71,22 @@ struct AllLanes {
     const Values even = pairs_from(0);
     const Values odd = pairs_from(1);
     const Values left = _mm512_unpacklo_pd(even, odd);
-    return left + (place - _mm512_cvtepi32_pd(piece)) * (_mm512_unpackhi_pd(even, odd) - left);
+    const Values rise = _mm512_unpackhi_pd(even, odd) - left;
+    return {left + (place - _mm512_cvtepi32_pd(piece)) * rise, rise};
   }
 #else
   static void store(double* to, Values values, int count) {
     for (int lane = 0; lane < count; ++lane) to[lane] = values[lane];
   }
-  static Values interpolate(const double* tables, const int* start, Values within, Values place) {
-    for (int lane = 0; lane < width; ++lane)
-      place[lane] = OneLane::interpolate(tables, start + lane, within[lane], place[lane]);
-    return place;
+  static OnPiece<Values> interpolate(const double* tables, const int* start, Values within,
+                                     Values place) {
+    OnPiece<Values> all{};
+    for (int lane = 0; lane < width; ++lane) {
+      const auto one = OneLane::interpolate(tables, start + lane, within[lane], place[lane]);
+      all.value[lane] = one.value;
+      all.rise[lane] = one.rise;
+    }
+    return all;
   }
 #endif
 };

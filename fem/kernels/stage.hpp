@@ -15,20 +15,26 @@ inline constexpr int pack_size = on_host ? 4 * lane_count : lane_count;
 
 using LaneValues = Kokkos::Array<double, lane_count>;
 
-/// One column of each lane's EnthalpyTable.
+/// Looks up an array of enthalpies in one column of each lane's EnthalpyTable.
 struct Lookup {
-  const double* values;
-  Kokkos::Array<int, lane_count> start;
-  LaneValues low;
-  LaneValues inverse_step;
+  const double* enthalpy = nullptr;
+  double* result = nullptr;
+  double* slope = nullptr;  ///< Of the result with enthalpy, if wanted.
+  const double* tables = nullptr;
+  Kokkos::Array<int, lane_count> start{};
+  LaneValues low{};
+  LaneValues inverse_step{};
 
   template <typename L>
-  KOKKOS_FORCEINLINE_FUNCTION typename L::Values at(int lane, typename L::Values enthalpy) const {
+  KOKKOS_FORCEINLINE_FUNCTION void apply(int i, int lane) const {
     const typename L::Values first{};
     const auto last = first + (EnthalpyTable::pieces - 1);
-    const auto place = (enthalpy - L::load(&low[lane])) * L::load(&inverse_step[lane]);
+    const auto scale = L::load(&inverse_step[lane]);
+    const auto place = (L::load(enthalpy + i) - L::load(&low[lane])) * scale;
     const auto above = place > first ? place : first;  // In this order a NaN becomes zero.
-    return L::interpolate(values, &start[lane], above < last ? above : last, place);
+    const auto found = L::interpolate(tables, &start[lane], above < last ? above : last, place);
+    L::store(result + i, found.value, L::width);
+    if (slope != nullptr) L::store(slope + i, found.rise * scale, L::width);
   }
 };
 
@@ -44,6 +50,9 @@ struct Stage {
   const double* weights;
   const double *potential, *last, *older, *load, *load_change;
   double* next;
+  /// If set, the potential follows the enthalpy along the slope that was last looked up.
+  double* next_potential;
+  const double* slope;
   StageWeights of;
 
   /// Several `parts` side by side keep the processor from waiting on each sum in turn.
@@ -61,11 +70,16 @@ struct Stage {
     for (; e < pack.end; ++e)
       for (int part = 0; part < parts; ++part) inflow[part] -= term(e, part);
     const auto scale = L::load(&of.rate[lane]) * pack.inverse_volume;
-    for (int part = 0, i = first; part < parts; ++part, i += L::width)
-      L::store(next + i,
-               L::load(&of.last[lane]) * L::load(last + i) +
-                   L::load(&of.older[lane]) * L::load(older + i) + scale * inflow[part],
-               part + 1 < parts ? L::width : pack.first + pack.count - i);
+    for (int part = 0, i = first; part < parts; ++part, i += L::width) {
+      const int count = part + 1 < parts ? L::width : pack.first + pack.count - i;
+      const auto before = L::load(last + i);
+      const auto after = L::load(&of.last[lane]) * before +
+                         L::load(&of.older[lane]) * L::load(older + i) + scale * inflow[part];
+      L::store(next + i, after, count);
+      if (next_potential != nullptr)
+        L::store(next_potential + i, L::load(potential + i) + L::load(slope + i) * (after - before),
+                 count);
+    }
   }
 };
 
@@ -99,14 +113,12 @@ struct Nothing {
   KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& /*pack*/, int /*lane*/) const {}
 };
 
-/// Applies one of the above to every pack and then, if there is a `result`, looks up `enthalpy`
-/// into it. A CPU thread does both for a block of packs while that is in its nearest cache.
+/// Applies one of the above to every pack, and then the Lookup if that has a result. A CPU thread
+/// does both for a block of packs while that is in its nearest cache.
 template <typename Work>
 struct Sweep {
   static constexpr int block = 32;
   Work work;
-  const double* enthalpy = nullptr;
-  double* result = nullptr;
   Lookup lookup{};
   const Pack* packs = nullptr;
   int count = 0;
@@ -124,8 +136,7 @@ struct Sweep {
       const int lane = thread % lane_count;
       if (lane >= pack.count) return;
       work.template apply<OneLane, 1>(pack, lane);
-      if (result != nullptr)
-        result[pack.first + lane] = lookup.at<OneLane>(lane, enthalpy[pack.first + lane]);
+      if (lookup.result != nullptr) lookup.apply<OneLane>(pack.first + lane, lane);
     }
   }
 
@@ -144,14 +155,12 @@ struct Sweep {
       else
         local.template apply<AllLanes, 4>(pack, 0);
     }
-    if (result != nullptr)
-      look_up(lookup, enthalpy, result, first->first, end[-1].first + end[-1].count);
-  }
-
-  static void look_up(Lookup table, const double* from, double* to, int i, int end) {
-    for (; i + lane_count <= end; i += lane_count)
-      AllLanes::store(to + i, table.at<AllLanes>(0, AllLanes::load(from + i)), lane_count);
-    for (; i < end; ++i) to[i] = table.at<OneLane>(0, from[i]);
+    if (lookup.result == nullptr) return;
+    const Lookup table = lookup;
+    const int stop = end[-1].first + end[-1].count;
+    int i = first->first;
+    for (; i + lane_count <= stop; i += lane_count) table.apply<AllLanes>(i, 0);
+    for (; i < stop; ++i) table.apply<OneLane>(i, 0);
   }
 };
 
