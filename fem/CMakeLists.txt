@@ -4,6 +4,7 @@ find_package(deal.II 9.4 REQUIRED HINTS $ENV{DEAL_II_DIR})
 find_package(Eigen3 3.4 REQUIRED NO_MODULE GLOBAL)
 find_package(Boost REQUIRED)
 find_package(BLAS REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 pkg_check_modules(petsc REQUIRED IMPORTED_TARGET GLOBAL SLEPc PETSc)
 
 # The libraries that come with no CMake package.
@@ -23,6 +24,7 @@ target_include_directories(fieldcast_fem SYSTEM PRIVATE ${DEAL_II_INCLUDE_DIRS})
 target_link_libraries(fieldcast_fem
   PUBLIC fieldcast_core MPI::MPI_CXX Eigen3::Eigen PkgConfig::petsc
   PRIVATE fieldcast_kernels ${DEAL_II_TARGET_RELEASE} gmsh cholmod metis BLAS::BLAS Boost::headers)
+  PRIVATE ${DEAL_II_TARGET_RELEASE} gmsh cholmod metis BLAS::BLAS ${OpenMP_CXX_LIBRARIES} Boost::headers)
 
 file(GLOB_RECURSE solver_sources CONFIGURE_DEPENDS *.cpp *.hpp)
 set(revision_header ${PROJECT_BINARY_DIR}/generated/fem/revision.hpp)

@@ -15,6 +15,7 @@ campaign::Environment worker_environment(int ranks) {
   auto environment = campaign::current_environment();
   environment["OPENBLAS_NUM_THREADS"] = "1";
   environment.insert({{"OMP_NUM_THREADS", "1"},
+                      {"GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"},  // Huge pages for large arrays.
                       {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
                       {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
                       {"OMPI_MCA_rmaps_base_oversubscribe", "1"},

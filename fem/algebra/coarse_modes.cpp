@@ -25,6 +25,8 @@ Vectors coarse_modes(Solver& solver, const Mass& mass, const Eigen::MatrixXd& fr
                      int count) {
   const auto& coarse = solver.coarse_partition();
   const auto& fine = solver.matrix().partition();
+  // Linear cells find only the lower, beam-like modes of a thin body.
+  if (solver.space().thin) count = (count + 1) / 2;
   if (coarse.count() < 4 * count) return {3 * fine.owned(), 0};
 
   // With R the root of the mass, the lowest modes are the highest of the symmetric R K⁻¹ R.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "fem/algebra/inverse.hpp"
-
 namespace fieldcast::fem {
 namespace {
 
@@ -80,8 +78,9 @@ Elimination::Elimination(const CoarseSpace& space) : order(space.parents.size())
 
   // Separators are surfaces, so they grow with this power of the number of nodes.
   const double growth =
-      std::pow(static_cast<double>(order.size()) / std::max(space.size(), 1), 4.0 / 3);
-  factor_bytes = sizeof(Block) * growth * factor_size(pattern, coarse_order);
+      3 * std::pow(static_cast<double>(order.size()) / std::max(space.size(), 1), 2.0 / 3);
+  const auto coarse = factor_cost(pattern, coarse_order);
+  cost = {coarse.entries * std::pow(growth, 2), coarse.operations * std::pow(growth, 3)};
 }
 
 }  // namespace fieldcast::fem

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fem/algebra/operator.hpp"
+#include "fem/algebra/inverse.hpp"
 
 namespace fieldcast::fem {
 
@@ -26,7 +26,7 @@ struct Elimination {
   explicit Elimination(const CoarseSpace& space);
 
   std::vector<int> order;
-  double factor_bytes = 0;  ///< An estimate.
+  FactorCost cost;  ///< An estimate.
 };
 
 }  // namespace fieldcast::fem

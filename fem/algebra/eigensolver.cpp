@@ -13,6 +13,7 @@ using Eigen::VectorXd;
 
 /// Blocks are as wide as a whole number of these, to suit the vector instructions.
 constexpr int panel = 8;
+constexpr double usual_block_iterations = 8;
 
 /// The stiffness and mass between the vectors of a small basis.
 struct Projection {
@@ -91,7 +92,7 @@ class BlockIteration {
       // The first spare vector began at random. Once it has settled, no lower mode is left unfound.
       if (converged == count_ && errors[count_] < 1e-2) return finish(iteration);
       advance(std::max(locked_, converged / panel * panel));
-      solver_.persist(iteration);
+      solver_.persist(iteration / usual_block_iterations);
     }
   }
 
@@ -107,20 +108,21 @@ class BlockIteration {
   }
 
   void start(const Vectors& guess) {
-    Vectors noise = partition_.noise(width_);
-    remove_rigid_motion(noise);
-    mass_.multiply(noise, momenta_);
-    momenta_ /= std::sqrt(partition_.sum(momenta_.squaredNorm()));
+    Vectors seeds = partition_.noise(width_);
+    seeds.leftCols(guess.cols()) = guess;
+    remove_rigid_motion(seeds);
+    mass_.multiply(seeds, momenta_);
+    const Eigen::ArrayXd sizes = column_products(momenta_, momenta_, partition_);
+    momenta_ *= VectorXd((sizes > 0).select(sizes.rsqrt(), 0)).asDiagonal();
     solver_.apply(momenta_, x_);
-    x_.leftCols(guess.cols()) = guess;
     remove_rigid_motion(x_);
     multiply(x_);
     const Projection first{inner_products(x_, forces_, partition_),
                            inner_products(x_, momenta_, partition_)};
     const MatrixXd modes = rayleigh_ritz(first, width_);
     projection_ = first.on(modes);
-    combine(x_, Vectors(modes), noise);
-    x_.swap(noise);
+    combine(x_, Vectors(modes), seeds);
+    x_.swap(seeds);
     p_.resize(x_.rows(), 0);
     eigenvalues_.resize(width_);
   }

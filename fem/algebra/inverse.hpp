@@ -49,8 +49,12 @@ struct Grounded {
 /// CHOLMOD's factorisation, on one rank, with the nodes eliminated in `order`.
 [[nodiscard]] std::unique_ptr<Inverse> cholesky(const Grounded& matrix, std::span<const int> order);
 
-/// The number of entries in the Cholesky factor of a matrix with this pattern.
-[[nodiscard]] double factor_size(const Graph& pattern, std::span<const int> order);
+struct FactorCost {
+  double entries = 0;
+  double operations = 0;
+};
+/// Of the Cholesky factor of a matrix of numbers with this pattern.
+[[nodiscard]] FactorCost factor_cost(const Graph& pattern, std::span<const int> order);
 
 /// MUMPS's factorisation, through PETSc.
 [[nodiscard]] std::unique_ptr<Inverse> distributed_cholesky(const Grounded& matrix);

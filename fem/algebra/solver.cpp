@@ -10,8 +10,12 @@ namespace {
 using Method = SolverOptions::Method;
 
 double tune2(const char* name, double value) { return getenv(name) ? atof(getenv(name)) : value; }
-constexpr int multigrid_patience = 80;
-constexpr int most_iterations = 3000;
+
+/// A usual multigrid solve takes this many iterations, and as long as this many operations of a
+/// factorisation for each block of the matrix.
+constexpr int usual_iterations = 25;
+constexpr double usual_operations = 25e3;
+constexpr double most_effort = 200;
 
 /// One component for each free motion, chosen so that together they stop all of them best.
 std::vector<int> choose_pins(Eigen::MatrixXd motions) {
@@ -38,27 +42,44 @@ double total_memory(const Partition& partition) {
 }  // namespace
 
 Solver::Solver(const Operator& matrix, const CoarseSpace& space,
-               const Eigen::MatrixXd& free_motions, SolverOptions options, int solves)
+               const Eigen::MatrixXd& free_motions, SolverOptions options, Use use)
     : matrix_(matrix),
       space_(space),
       options_(std::move(options)),
-      solves_(solves),
+      use_(use),
       coarse_partition_(matrix.partition().of_subset(space.nodes)),
       coarse_pins_(choose_pins(space.rigid_motions * free_motions)) {
   check(PetscOptionsInsertString(nullptr, options_.petsc_options.c_str()));
-  // A thin body has a small factor, and bends in ways that linear cells cannot follow. For the
-  // rest, the cost of a factor grows with the square of their size, and that of multigrid in step.
-  const bool cheap = space.thin || matrix.partition().count() < 3000 + 100 * solves;
-  if (options_.method == Method::direct ||
-      (options_.method == Method::automatic && cheap && factor_fits()))
+  // Multigrid is slow on a thin body, which bends in ways that linear cells cannot follow. On a
+  // large, bulky one it always wins, so there the factor's cost is not worth finding.
+  const double expected_effort = use.repeats * (space.thin ? 3 : 1);
+  const bool in_doubt = expected_effort > 1 || matrix.partition().count() < 15'000;
+  if (options_.method == Method::direct || (in_doubt && direct_effort() < expected_effort))
     use_direct();
   else if (!linear())
     fine_ = two_level(matrix, space.prolongation, coarse_partition_, coarse_inverse());
 }
 
-bool Solver::factor_fits() {
+double Solver::direct_effort() {
+  constexpr double never = std::numeric_limits<double>::infinity();
+  if (direct_ || options_.method == Method::multigrid) return never;
   if (!elimination_) elimination_.emplace(space_);
-  return elimination_->factor_bytes < 0.4 * total_memory(matrix_.partition());
+  const auto& partition = matrix_.partition();
+  const auto [entries, operations] = elimination_->cost;
+  if (getenv("TRACE"))
+    fmt::print(stderr, "effort {:.2f} {:.0f}MB thin {}\n",
+               operations / usual_operations / partition.sum(matrix_.rows().blocks.size()),
+               entries * 8e-6, space_.thin);
+  if (entries * sizeof(double) > total_memory(partition) / 2) return never;
+  return operations / usual_operations /
+         partition.sum(static_cast<double>(matrix_.rows().blocks.size()));
+}
+
+std::unique_ptr<Inverse> Solver::factorise(const Grounded& matrix,
+                                           const std::function<std::vector<int>()>& order) const {
+  if (matrix.partition.ranks() > 1 || !options_.petsc_options.empty())
+    return distributed_cholesky(matrix);
+  return cholesky(matrix, order());
 }
 
 void Solver::use_direct() {
@@ -67,43 +88,30 @@ void Solver::use_direct() {
   direct_ = true;
   std::vector<int> pins;
   for (const int pin : coarse_pins_) pins.push_back(3 * space_.nodes[pin / 3] + pin % 3);
-  const Grounded grounded{matrix_.rows(), matrix_.partition(), pins};
-  auto& inverse = linear() ? coarse_ : fine_;
-  if (matrix_.partition().ranks() > 1 || !options_.petsc_options.empty()) {
-    inverse = distributed_cholesky(grounded);
-    return;
-  }
-  if (!elimination_) elimination_.emplace(space_);
-  inverse = cholesky(grounded, elimination_->order);
+  (linear() ? coarse_ : fine_) = factorise({matrix_.rows(), matrix_.partition(), pins}, [&] {
+    return elimination_ ? elimination_->order : Elimination(space_).order;
+  });
 }
 
 Inverse& Solver::coarse_inverse() {
   if (coarse_) return *coarse_;
   const BlockMatrix rows = project(matrix_, space_, coarse_partition_);
   const Grounded grounded{rows, coarse_partition_, coarse_pins_};
-  const bool factorise =
-      direct_ ||
-      (!linear() && (space_.thin || space_.size() < tune2("COARSE", 6000) * std::min(solves_, 10)));
-  if (!factorise)
-    coarse_ = algebraic_multigrid(grounded, coarse_partition_.share_of(space_.rigid_motions));
-  else if (coarse_partition_.ranks() > 1 || !options_.petsc_options.empty())
-    coarse_ = distributed_cholesky(grounded);
+  // A factor serves many vectors at once, and algebraic multigrid one at a time.
+  const double most_nodes =
+      tune2("COARSE", use_.vectors * use_.repeats > 1 || space_.thin ? 80'000 : 20'000);
+  if (direct_ || (!linear() && space_.size() < most_nodes))
+    coarse_ = factorise(grounded, [&] { return nested_dissection(rows.pattern); });
   else
-    coarse_ = cholesky(grounded, nested_dissection(rows.pattern));
+    coarse_ = algebraic_multigrid(grounded, coarse_partition_.share_of(space_.rigid_motions));
   return *coarse_;
 }
 
-bool Solver::persist(int iterations) {
-  if (iterations >= most_iterations || (direct_ && iterations >= 4 * multigrid_patience))
+void Solver::persist(double effort) {
+  if (effort >= 2 && direct_effort() <= effort) return use_direct();
+  if (effort > most_effort)
     throw WorkError(
-        "the solver did not converge in {} iterations. Improve the mesh's worst cells, "
-        "or raise solver.tolerance.",
-        iterations);
-  if (iterations != multigrid_patience || direct_ || options_.method != Method::automatic ||
-      !factor_fits())
-    return false;
-  use_direct();
-  return true;
+        "the solver did not converge. Improve the mesh's worst cells, or raise solver.tolerance.");
 }
 
 Vectors Solver::solve(const Vectors& load) {
@@ -125,18 +133,23 @@ Vectors Solver::solve(const Vectors& load) {
   Vectors displacement = Vectors::Zero(load.rows(), 1);
   if (size == 0) return displacement;
   const Vectors unit_load = load / size;
-  for (int iterations = 0;;) {
-    check(KSPSetTolerances(krylov, options_.tolerance, 0, PETSC_DEFAULT,
-                           iterations == 0 ? multigrid_patience : most_iterations));
+  for (int effort = 2;; effort *= 2) {
+    check(
+        KSPSetTolerances(krylov, options_.tolerance, 0, PETSC_DEFAULT, effort * usual_iterations));
     check(KSPSetFromOptions(krylov));
     check(KSPSolve(krylov, as_vec(partition.comm(), unit_load),
                    as_vec(partition.comm(), displacement)));
     KSPConvergedReason reason{};
     check(KSPGetConvergedReason(krylov, &reason));
+    if (getenv("TRACE")) {
+      PetscInt n;
+      KSPGetIterationNumber(krylov, &n);
+      fmt::print(stderr, "cg {}\n", n);
+    }
     if (reason > 0) return displacement * size;
     if (reason == KSP_DIVERGED_INDEFINITE_MAT) throw NotPositiveDefinite();
-    iterations = iterations == 0 ? multigrid_patience : most_iterations;
-    persist(iterations);
+    persist(2 * effort);
+    check(KSPSetInitialGuessNonzero(krylov, reason == KSP_DIVERGED_ITS ? PETSC_TRUE : PETSC_FALSE));
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "fem/algebra/coarse_space.hpp"
@@ -12,10 +13,15 @@ namespace fieldcast::fem {
 /// at hand. All calls are collective.
 class Solver : public Inverse {
  public:
+  struct Use {
+    int vectors = 1;  ///< At a time.
+    int repeats = 1;  ///< Of a whole solve.
+  };
+
   /// `matrix` and `space` must outlive this. `free_motions` are those without stiffness, as
-  /// combinations of the six rigid motions. `solves` is about how many loads it will be used for.
+  /// combinations of the six rigid motions.
   Solver(const Operator& matrix, const CoarseSpace& space, const Eigen::MatrixXd& free_motions,
-         SolverOptions options, int solves);
+         SolverOptions options, Use use);
 
   /// The inverse as it stands: exact, or one multigrid cycle.
   void apply(const Vectors& loads, Vectors& result) override { inverse().apply(loads, result); }
@@ -23,9 +29,10 @@ class Solver : public Inverse {
   /// The displacement under one load, to the tolerance.
   [[nodiscard]] Vectors solve(const Vectors& load);
 
-  /// To be called after each iteration that has not converged. Changes to the direct method, and
-  /// returns true, when multigrid has taken too long. Throws WorkError if nothing more can be done.
-  bool persist(int iterations);
+  /// To be called while an iteration has not converged, with its `effort` so far as a multiple of
+  /// the usual. Changes to the direct method once that would have been cheaper. Throws WorkError
+  /// when there is no hope.
+  void persist(double effort);
 
   /// Whether apply() needs no iteration around it.
   [[nodiscard]] bool exact() const { return direct_ && options_.petsc_options.empty(); }
@@ -39,13 +46,16 @@ class Solver : public Inverse {
  private:
   [[nodiscard]] bool linear() const { return space_.size() == matrix_.partition().count(); }
   [[nodiscard]] Inverse& inverse() { return linear() ? coarse_inverse() : *fine_; }
-  [[nodiscard]] bool factor_fits();
+  /// What factorising would cost, in usual multigrid solves. Infinite if it is not allowed.
+  [[nodiscard]] double direct_effort();
+  [[nodiscard]] std::unique_ptr<Inverse> factorise(
+      const Grounded& matrix, const std::function<std::vector<int>()>& order) const;
   void use_direct();
 
   const Operator& matrix_;
   const CoarseSpace& space_;
   SolverOptions options_;
-  int solves_;
+  Use use_;
   Partition coarse_partition_;
   std::vector<int> coarse_pins_;
   std::optional<Elimination> elimination_;

@@ -1,6 +1,7 @@
 #include "fem/solid/elastic_cell.hpp"
 
 #include "fem/algebra/dense.hpp"
+#include "fem/solid/thin_cell.hpp"
 
 namespace fieldcast::fem {
 
@@ -8,6 +9,10 @@ void ElasticCell::move_to(int cell) {
   index_ = cell;
   values_.map(this->cell(), solid_.mesh.points);
   gradients_ = &values_.gradients();
+  const double relief = thinness(this->cell(), solid_.mesh.points);
+  thin_ = relief > 0;
+  if (thin_) assume_strains(values_, *gradients_, relief, assumed_strains_);
+
   const auto& material = solid_.material(cell);
   modulus_ = solid_.at_points(material.youngs_modulus, values_);
   // With one ratio for the cell, its stiffness is a single matrix product.
@@ -17,8 +22,20 @@ void ElasticCell::move_to(int cell) {
 }
 
 void ElasticCell::integrate_stiffness() {
-  weighted_ = values_.weights().cwiseProduct(modulus_).asDiagonal() * *gradients_;
-  inner_products(*gradients_, weighted_, products_);
+  const Eigen::VectorXd weights = values_.weights().cwiseProduct(modulus_);
+  const RowMatrix& factor = thin_ ? assumed_strains_ : *gradients_;
+  weighted_.resize(factor.rows(), factor.cols());
+  for (int q = 0; q < values_.size(); ++q) {
+    if (!thin_) {
+      weighted_.row(q) = weights[q] * factor.row(q);
+      continue;
+    }
+    const auto strain = [&](int c) { return factor.row(6 * q + c); };
+    for (int c = 0; c < 6; ++c) weighted_.row(6 * q + c) = 2 * shear_ * weights[q] * strain(c);
+    for (int c = 0; c < 3; ++c)
+      weighted_.row(6 * q + c) += lame_ * weights[q] * (strain(0) + strain(1) + strain(2));
+  }
+  inner_products(factor, weighted_, products_);
 }
 
 const RowMatrix& ElasticCell::mass() {
@@ -36,11 +53,15 @@ std::vector<Eigen::Matrix3d> ElasticCell::stresses(const Vectors& displacements)
             .cwiseProduct(solid_.at_points(*solid_.material(index_).thermal_expansion, values_));
 
   const auto nodes = cell().nodes;
+  Eigen::Matrix<double, 3, Eigen::Dynamic, Eigen::RowMajor> moved(3, nodes.size());
+  for (int a = 0; a < moved.cols(); ++a) moved.col(a) = displacements.block<3, 1>(3 * nodes[a], 0);
   std::vector<Eigen::Matrix3d> result(values_.size());
   for (int q = 0; q < values_.size(); ++q) {
-    Eigen::Matrix3d strain = -swelling[q] * Eigen::Matrix3d::Identity();
-    for (int a = 0; a < std::ssize(nodes); ++a)
-      strain += displacements.block<3, 1>(3 * nodes[a], 0) * gradients(q).col(a).transpose();
+    Eigen::Matrix3d strain = moved.lazyProduct(gradients(q).transpose());
+    if (thin_)
+      strain = from_mandel(assumed_strains_.middleRows<6>(6 * q).lazyProduct(
+          Eigen::VectorXd::Map(moved.data(), moved.size())));
+    strain.diagonal().array() -= swelling[q];
     result[q] = modulus_[q] * (shear_ * (strain + strain.transpose()) +
                                lame_ * strain.trace() * Eigen::Matrix3d::Identity());
   }
@@ -49,9 +70,16 @@ std::vector<Eigen::Matrix3d> ElasticCell::stresses(const Vectors& displacements)
 
 void ElasticCell::add_forces(std::span<const Eigen::Matrix3d> stresses, Vectors& forces) const {
   const auto nodes = cell().nodes;
-  for (int q = 0; q < values_.size(); ++q)
-    for (int a = 0; a < std::ssize(nodes); ++a)
-      forces.block<3, 1>(3 * nodes[a], 0) += values_.weight(q) * stresses[q] * gradients(q).col(a);
+  RowMatrix sum = RowMatrix::Zero(3, std::ssize(nodes));
+  for (int q = 0; q < values_.size(); ++q) {
+    const Eigen::Matrix3d stress = values_.weight(q) * stresses[q];
+    if (thin_)
+      Eigen::RowVectorXd::Map(sum.data(), sum.size()) +=
+          to_mandel(stress).transpose().lazyProduct(assumed_strains_.middleRows<6>(6 * q));
+    else
+      sum += stress.lazyProduct(gradients(q));
+  }
+  for (int a = 0; a < sum.cols(); ++a) forces.block<3, 1>(3 * nodes[a], 0) += sum.col(a);
 }
 
 RowMatrix ElasticCell::stress_stiffness(std::span<const Eigen::Matrix3d> stresses) const {

@@ -22,6 +22,7 @@ class ElasticCell {
     Block product;
     for (int i = 0; i < 3; ++i)
       for (int j = 0; j < 3; ++j) product(i, j) = products_(i * nodes + a, j * nodes + b);
+    if (thin_) return product;
     Block block = lame_ * product + shear_ * product.transpose();
     block.diagonal().array() += shear_ * product.trace();
     return block;
@@ -47,6 +48,8 @@ class ElasticCell {
   int index_ = 0;
   CellValues values_;
   const RowMatrix* gradients_ = nullptr;
+  bool thin_ = false;
+  RowMatrix assumed_strains_;  ///< Of a thin cell.
   Eigen::VectorXd modulus_;
   double lame_ = 0;   ///< Over the modulus.
   double shear_ = 0;  ///< Likewise.

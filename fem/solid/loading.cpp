@@ -127,7 +127,7 @@ int Loading::steps_to_follow(double duration, int least) const {
 
 Vectors equilibrium(const Solid& solid, const CoarseSpace& space, const Loading& loading) {
   const Matrices matrices(solid, {});
-  Solver solver(matrices.stiffness(), space, solid.free_motions, solid.structure.solver, 1);
+  Solver solver(matrices.stiffness(), space, solid.free_motions, solid.structure.solver, {});
   return solid.at_nodes(solver.solve(loading.loads()));
 }
 

@@ -18,7 +18,7 @@ Vibration::Vibration(const Solid& solid, int count)
   matrices_.emplace(solid,
                     Matrices::Wanted{.mass = true, .prestress = loaded ? &displacements : nullptr});
   solver_.emplace(matrices_->stiffness(), space_, solid.free_motions, solid.structure.solver,
-                  count);
+                  Solver::Use{.vectors = count + 2});
 }
 
 int Vibration::most_modes() const {

@@ -1,0 +1,112 @@
+#include "fem/solid/thin_cell.hpp"
+
+#include <Eigen/LU>
+#include <algorithm>
+#include <numbers>
+
+namespace fieldcast::fem {
+namespace {
+
+constexpr int hex_nodes = 27;
+constexpr int hex_points = 27;  // Three along each axis, with x running fastest.
+constexpr std::array<std::pair<int, int>, 6> mandel_axes{
+    {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {1, 2}, {0, 2}}};
+
+/// The strains at one point under each of the cell's unknowns.
+using PointStrains = Eigen::Matrix<double, 6, 3 * hex_nodes, Eigen::RowMajor>;
+using CellStrains = std::vector<PointStrains>;
+
+/// Replaces each strain e by Aᵀ e A.
+void transform(PointStrains& strains, const Eigen::Matrix3d& a) {
+  Eigen::Matrix<double, 6, 6> map;
+  for (int c = 0; c < 6; ++c)
+    map.col(c) = to_mandel(a.transpose() * from_mandel(Mandel::Unit(c)) * a);
+  const PointStrains old = strains;
+  for (int c = 0; c < 6; ++c)
+    strains.row(c) = map(c, 0) * old.row(0) + map(c, 1) * old.row(1) + map(c, 2) * old.row(2) +
+                     map(c, 3) * old.row(3) + map(c, 4) * old.row(4) + map(c, 5) * old.row(5);
+}
+
+void remove_mean(CellStrains& strains, const CellValues& values) {
+  PointStrains mean = PointStrains::Zero();
+  const double volume = values.weights().sum();
+  for (int q = 0; q < hex_points; ++q) mean += values.weight(q) / volume * strains[q];
+  for (auto& point : strains) point -= mean;
+}
+
+/// Removes from one component the second Legendre polynomial along an axis, which is 0.4, -0.5 and
+/// 0.4 at the Gauss points.
+void make_linear(CellStrains& strains, int component, int axis) {
+  const int stride = std::array{1, 3, 9}[axis];
+  for (int q = 0; q < hex_points; ++q) {
+    if (q / stride % 3 != 0) continue;
+    const auto at = [&](int i) { return strains[q + i * stride].row(component); };
+    const auto bend = ((at(0) - 2 * at(1) + at(2)) * (1 / 1.8)).eval();
+    at(0) -= 0.4 * bend;
+    at(1) += 0.5 * bend;
+    at(2) -= 0.4 * bend;
+  }
+}
+
+}  // namespace
+
+Mandel to_mandel(const Eigen::Matrix3d& tensor) {
+  Mandel vector;
+  for (int c = 0; c < 6; ++c)
+    vector[c] =
+        tensor(mandel_axes[c].first, mandel_axes[c].second) * (c < 3 ? 1 : std::numbers::sqrt2);
+  return vector;
+}
+
+Eigen::Matrix3d from_mandel(const Mandel& vector) {
+  Eigen::Matrix3d tensor;
+  for (int c = 0; c < 6; ++c) {
+    const auto [i, j] = mandel_axes[c];
+    tensor(i, j) = tensor(j, i) = vector[c] * (c < 3 ? 1 : std::numbers::sqrt2 / 2);
+  }
+  return tensor;
+}
+
+double thinness(const Cell& cell, std::span<const Point> points) {
+  if (cell.element.size() != hex_nodes) return 0;
+  Point lengths = Point::Zero();
+  for (int axis = 0; axis < 3; ++axis)
+    for (int corner = 0; corner < 8; ++corner)
+      lengths[axis] +=
+          (points[cell.nodes[corner]] - points[cell.nodes[corner ^ (1 << axis)]]).norm();
+  const double ramp = std::clamp((lengths.maxCoeff() / lengths.minCoeff() - 3) / 3, 0.0, 1.0);
+  return ramp * ramp * (3 - 2 * ramp);
+}
+
+void assume_strains(const CellValues& values, const RowMatrix& gradients, double thinness,
+                    RowMatrix& strains) {
+  strains.setZero(6 * hex_points, 3 * hex_nodes);
+  thread_local CellStrains kept(hex_points);
+  for (int q = 0; q < hex_points; ++q) {
+    auto plain = strains.middleRows<6>(6 * q);
+    for (int c = 0; c < 6; ++c) {
+      const auto [i, j] = mandel_axes[c];
+      const double factor = c < 3 ? 1 : std::numbers::sqrt2 / 2;
+      plain.row(c).segment<hex_nodes>(i * hex_nodes) =
+          factor * gradients.row(q).segment<hex_nodes>(j * hex_nodes);
+      plain.row(c).segment<hex_nodes>(j * hex_nodes) =
+          factor * gradients.row(q).segment<hex_nodes>(i * hex_nodes);
+    }
+    kept[q] = plain;
+  }
+
+  remove_mean(kept, values);
+  for (int q = 0; q < hex_points; ++q) transform(kept[q], values.jacobian(q));
+  for (int c = 0; c < 6; ++c) {
+    make_linear(kept, c, mandel_axes[c].first);
+    if (c >= 3) make_linear(kept, c, mandel_axes[c].second);
+  }
+  for (int q = 0; q < hex_points; ++q) {
+    transform(kept[q], values.jacobian(q).inverse());
+    kept[q] -= strains.middleRows<6>(6 * q);
+  }
+  remove_mean(kept, values);
+  for (int q = 0; q < hex_points; ++q) strains.middleRows<6>(6 * q) += thinness * kept[q];
+}
+
+}  // namespace fieldcast::fem
