@@ -23,8 +23,7 @@ fieldcast_library(fem FOLDERS algebra heat mesh solid)
 target_include_directories(fieldcast_fem SYSTEM PRIVATE ${DEAL_II_INCLUDE_DIRS})
 target_link_libraries(fieldcast_fem
   PUBLIC fieldcast_core MPI::MPI_CXX Eigen3::Eigen PkgConfig::petsc
-  PRIVATE fieldcast_kernels ${DEAL_II_TARGET_RELEASE} gmsh cholmod metis BLAS::BLAS Boost::headers)
-  PRIVATE ${DEAL_II_TARGET_RELEASE} gmsh cholmod metis BLAS::BLAS ${OpenMP_CXX_LIBRARIES} Boost::headers)
+  PRIVATE fieldcast_kernels ${DEAL_II_TARGET_RELEASE} gmsh cholmod metis BLAS::BLAS ${OpenMP_CXX_LIBRARIES} Boost::headers)
 
 file(GLOB_RECURSE solver_sources CONFIGURE_DEPENDS *.cpp *.hpp)
 set(revision_header ${PROJECT_BINARY_DIR}/generated/fem/revision.hpp)

@@ -20,14 +20,24 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 fieldcast_tests(surrogate fieldcast_surrogate Eigen3::Eigen)
 fieldcast_tests(fem fieldcast_fem)
 fieldcast_tests(kernels fieldcast_kernels)
-fieldcast_tests(heat fieldcast_fem)
-target_sources(heat_tests PRIVATE fem/fixtures.cpp)
-foreach(ranks 2 4)
-  add_test(NAME heat_on_${ranks}_ranks COMMAND mpiexec --oversubscribe --allow-run-as-root -n ${ranks}
-           $<TARGET_FILE:heat_tests> --gtest_filter=HeatRanks.*)
+
+# The tests with "Ranks" in their names also run with each solve shared among two and four ranks.
+foreach(name heat solid)
+  fieldcast_tests(${name} fieldcast_fem)
+  target_sources(${name}_tests PRIVATE fem/fixtures.cpp)
+  foreach(ranks 2 4)
+    add_test(NAME ${name}_on_${ranks}_ranks COMMAND mpiexec --oversubscribe --allow-run-as-root
+             --bind-to none -n ${ranks} $<TARGET_FILE:${name}_tests> --gtest_filter=*Ranks*)
+    set_tests_properties(${name}_on_${ranks}_ranks PROPERTIES PROCESSORS ${ranks})
+  endforeach()
 endforeach()
+
 fieldcast_tests(campaign fieldcast_campaign)
 
 fieldcast_tests(app fieldcast_campaign)
 target_compile_definitions(app_tests PRIVATE FIELDCAST_PROGRAM="$<TARGET_FILE:fieldcast>")
 add_dependencies(app_tests fieldcast)
+
+get_property(tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${tests} PROPERTIES
+  TIMEOUT 900 ENVIRONMENT "OPENBLAS_NUM_THREADS=1;OMPI_MCA_btl=self,vader;OMPI_MCA_mpi_yield_when_idle=1")

@@ -64,6 +64,41 @@ bool has_solid_cells() {
   return !types.empty();
 }
 
+/// Tetrahedra of a given size. A volume is known only to OpenCASCADE; otherwise this supposes that
+/// the body fills a hundredth of its box.
+double estimate_cells(double size) {
+  gmsh::vectorpair solids;
+  gmsh::model::occ::getEntities(solids, 3);
+  double volume = solids.empty() ? extent().prod() / 100 : 0;
+  for (const auto& solid : solids) {
+    double part = 0;
+    gmsh::model::occ::getMass(3, solid.second, part);
+    volume += part;
+  }
+  return 5 * volume / std::pow(size, 3);
+}
+
+std::optional<std::string> first_error() {
+  std::vector<std::string> log;
+  gmsh::logger::get(log);
+  const std::string_view mark = "Error: ";
+  for (const auto& line : log)
+    if (line.starts_with(mark)) return line.substr(mark.size());
+  return std::nullopt;
+}
+
+/// At some cell sizes, the facets of two curved faces that lie close together cross by chance.
+void generate_with_retries() {
+  for (int attempt = 0; attempt < 4; ++attempt) {
+    gmsh::logger::stop();
+    gmsh::logger::start();
+    gmsh::model::mesh::clear();
+    gmsh::model::mesh::generate(3);
+    if (!first_error()) return;
+    gmsh::option::setNumber("Mesh.MeshSizeFactor", 0.9 * option("Mesh.MeshSizeFactor"));
+  }
+}
+
 }  // namespace
 
 GmshModel::Library::Library() {
@@ -98,13 +133,9 @@ GmshModel::GmshModel(GeometryFile file, const std::map<std::string, double>& con
 }
 
 void GmshModel::check(std::string_view failure, std::string_view remedy) const {
-  std::vector<std::string> log;
-  gmsh::logger::get(log);
-  const std::string_view mark = "Error: ";
-  for (const auto& line : log)
-    if (line.starts_with(mark))
-      throw InputError(file_.place, "Gmsh {} {}: {}. {}", failure, file_.path.filename().string(),
-                       line.substr(mark.size()), remedy);
+  if (const auto error = first_error())
+    throw InputError(file_.place, "Gmsh {} {}: {}. {}", failure, file_.path.filename().string(),
+                     *error, remedy);
 }
 
 double GmshModel::constant(const std::string& name) const {
@@ -115,6 +146,17 @@ double GmshModel::constant(const std::string& name) const {
   return value.at(0);
 }
 
+/// Gmsh puts new nodes on the true geometry, but it spoils the shape of tetrahedra, and the curves
+/// of a mesh that has no geometry.
+bool GmshModel::gmsh_can_split() const {
+  std::vector<int> types;
+  gmsh::model::mesh::getElementTypes(types, 3);
+  const auto has_tetrahedra = [&](int order) {
+    return std::ranges::count(types, gmsh::model::mesh::getElementType("Tetrahedron", order)) > 0;
+  };
+  return file_.format != Format::mesh && !has_tetrahedra(1) && !has_tetrahedra(2);
+}
+
 void GmshModel::generate(const Meshing& meshing) {
   if (volumes().empty())
     throw InputError(file_.place,
@@ -123,8 +165,7 @@ void GmshModel::generate(const Meshing& meshing) {
                      file_.path.filename().string());
   if (meshing.size || file_.format == Format::step) {
     const double size = meshing.size ? *meshing.size / file_.unit : extent().norm() / 20;
-    // The surface alone would need this many cells, however thin the body.
-    if (std::pow(extent().maxCoeff() / (size * meshing.size_factor), 2) > most_cells)
+    if (estimate_cells(size * meshing.size_factor) > most_cells)
       throw InputError(file_.place,
                        "the body measures {} m, so cells of {:g} m would be too many. "
                        "Raise mesh_size, or set length_unit if the size is wrong.",
@@ -141,13 +182,14 @@ void GmshModel::generate(const Meshing& meshing) {
     gmsh::option::setNumber("Mesh.MeshSizeFactor",
                             option("Mesh.MeshSizeFactor") * meshing.size_factor);
     gmsh::option::setNumber("Mesh.ElementOrder", 1);
-    gmsh::model::mesh::clear();
-    gmsh::model::mesh::generate(3);
+    generate_with_retries();
   }
-  for (int i = 0; i < meshing.splits; ++i) gmsh::model::mesh::refine();
-  gmsh::option::setNumber("Mesh.SecondOrderIncomplete", 0);
-  if (meshing.order == 2) gmsh::model::mesh::setOrder(2);
   check("cannot mesh", "Try a smaller mesh_size, or repair the geometry.");
+  for (int i = 0; i < meshing.splits && gmsh_can_split(); ++i) gmsh::model::mesh::refine();
+  gmsh::option::setNumber("Mesh.SecondOrderIncomplete", 0);
+  if (meshing.order == 2 || (meshing.splits > 0 && !gmsh_can_split()))
+    gmsh::model::mesh::setOrder(2);
+  check("cannot fit curved cells to", "Try a smaller mesh_size, or order = 1.");
 }
 
 Tessellation GmshModel::tessellate(const Meshing& meshing) {
@@ -157,7 +199,7 @@ Tessellation GmshModel::tessellate(const Meshing& meshing) {
                      "{} is a surface mesh: it has no solid cells. Mesh it in 3-D, and "
                      "if it has physical groups, add a Physical Volume, or Gmsh saves no cells.",
                      file_.path.filename().string());
-  const int splits = file_.format == Format::mesh ? meshing.splits : 0;
+  const int splits = gmsh_can_split() ? 0 : meshing.splits;
   auto tessellation = import_cells(splits > 0 ? 2 : meshing.order, file_);
   for (int i = 0; i < splits; ++i) tessellation = subdivide(tessellation);
   return tessellation;

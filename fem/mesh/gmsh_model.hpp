@@ -50,6 +50,7 @@ class GmshModel {
     ~Library();
   };
   void generate(const Meshing& meshing);
+  [[nodiscard]] bool gmsh_can_split() const;
   void check(std::string_view failure, std::string_view remedy) const;
 
   Library library_;

@@ -47,7 +47,7 @@ class DynamicModel : public StructuralModel {
                                        .level = request.fidelity.time,
                                        .fields = request.fields};
     auto wanted = readings(request.inputs);
-    auto gauges = gauges_on(*solid);
+    auto gauges = make_gauges(quantities_, *solid);
     for (std::size_t i = 0; i < wanted.size(); ++i) wanted[i].gauge = std::move(gauges[i]);
     Checkpoint checkpoint(comm_, request,
                           identity_ + provenance().dump() + request.fields.string());

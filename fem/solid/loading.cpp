@@ -1,5 +1,7 @@
 #include "fem/solid/loading.hpp"
 
+#include <set>
+
 #include "fem/algebra/solver.hpp"
 #include "fem/solid/assembly.hpp"
 #include "fem/solid/elastic_cell.hpp"
@@ -7,19 +9,18 @@
 namespace fieldcast::fem {
 namespace {
 
-/// The widest power of two of samples over which straight lines still follow `history`.
-int widest_stride(const Eigen::ArrayXd& history, int most) {
-  const double allowed =
-      0.005 * (history - history.mean()).abs().sum() + 1e-12 * history.abs().sum();
-  for (int stride = most;; stride /= 2) {
-    double error = 0;
-    for (int i = 0; i + 1 < history.size(); ++i) {
-      const int start = i - i % stride;
-      error += std::abs(history[i] - std::lerp(history[start], history[start + stride],
-                                               static_cast<double>(i - start) / stride));
-    }
-    if (error <= allowed) return stride;
-  }
+constexpr int history_samples = 1 << 19;
+
+/// Halves the run of samples from `first` to `last` until straight lines follow `history`.
+void split(const Eigen::ArrayXd& history, int first, int last, double allowed,
+           std::set<int>& breaks) {
+  const auto line = Eigen::ArrayXd::LinSpaced(last - first + 1, history[first], history[last]);
+  if (last - first < 2 || (history.segment(first, line.size()) - line).abs().sum() <= allowed)
+    return;
+  const int middle = (first + last) / 2;
+  breaks.insert(middle);
+  split(history, first, middle, allowed, breaks);
+  split(history, middle, last, allowed, breaks);
 }
 
 }  // namespace
@@ -100,15 +101,16 @@ Vectors Loading::loads(double time) const {
   return solid_.partition.share_of(solid_.unknowns.loads(forces(time) + thermal_));
 }
 
-int Loading::steps_to_follow(double duration, int least) const {
-  constexpr int finest = 4096;
-  int stride = finest;
+std::vector<double> Loading::break_times(double duration) const {
+  std::set<int> breaks;
   const auto follow = [&](const Expression& expression, const Point& point) {
     if (!expression.uses_any("t")) return;
-    Eigen::ArrayXd history(least * finest + 1);
-    for (int i = 0; i < history.size(); ++i)
-      history[i] = expression(solid_.inputs, locals_at(point, duration * i / (least * finest)));
-    stride = widest_stride(history, stride);
+    Eigen::ArrayXd history(history_samples + 1);
+    for (int i = 0; i <= history_samples; ++i)
+      history[i] = expression(solid_.inputs, locals_at(point, duration * i / history_samples));
+    const double allowed =
+        1e-5 * (history - history.mean()).abs().sum() + 1e-12 * history.abs().sum();
+    split(history, 0, history_samples, allowed, breaks);
   };
   const auto follow_each = [&](const std::optional<VectorExpression>& vector) {
     for (int i = 0; vector && i < 3; ++i) follow(vector->components()[i], Point::Zero());
@@ -122,7 +124,9 @@ int Loading::steps_to_follow(double duration, int least) const {
     for (int i = 0; i < places; ++i)
       follow(*load.pressure, centre_of(cells[i * cells.size() / places], solid_.mesh.points));
   }
-  return least * (finest / stride);
+  std::vector<double> times;
+  for (const int sample : breaks) times.push_back(duration * sample / history_samples);
+  return times;
 }
 
 Vectors equilibrium(const Solid& solid, const CoarseSpace& space, const Loading& loading) {

@@ -20,8 +20,8 @@ class Loading {
   /// This rank's share of the loads on the unknowns, with those of thermal strain.
   [[nodiscard]] Vectors loads(double time = 0) const;
 
-  /// How many even steps follow the loads' history closely, as a power of two times `least`.
-  [[nodiscard]] int steps_to_follow(double duration, int least) const;
+  /// Ascending times, between which the loads change almost in a straight line.
+  [[nodiscard]] std::vector<double> break_times(double duration) const;
 
  private:
   struct Patch {

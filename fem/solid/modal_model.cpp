@@ -61,7 +61,7 @@ class ModalModel : public StructuralModel {
 
     const Eigen::VectorXd frequencies = modes.eigenvalues.cwiseSqrt() / (2 * std::numbers::pi);
     auto rank = ranks.begin();
-    for (const auto& gauge : gauges_on(*solid))
+    for (const auto& gauge : make_gauges(quantities_, *solid))
       result.outputs.push_back(gauge ? gauge({}) : frequencies[*rank++]);
     const int listed = std::min(listed_, count);
     result.lists["frequencies"] = {frequencies.begin(), frequencies.begin() + listed};

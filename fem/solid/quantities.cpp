@@ -63,9 +63,8 @@ Gauge extreme_gauge(const Quantity& quantity, const Solid& solid) {
   };
 }
 
-Gauge point_gauge(const Quantity& quantity, const Solid& solid) {
-  const auto location =
-      Locator(solid.mesh).find((*quantity.at)(solid.inputs), quantity.at->place());
+Gauge point_gauge(const Quantity& quantity, const Solid& solid, const Locator& locator) {
+  const auto location = locator.find((*quantity.at)(solid.inputs), quantity.at->place());
   if (quantity.kind == Kind::stress)
     return [&, gauge = StressGauge(solid, location)](const Vectors& u) {
       return stress_part(gauge(u), quantity.component);
@@ -133,11 +132,19 @@ std::vector<Output> outputs_of(std::span<const Quantity> quantities) {
   return outputs;
 }
 
-Gauge make_gauge(const Quantity& quantity, const Solid& solid) {
-  if (quantity.kind == Kind::mass)
-    return [mass = nodal_masses(solid).sum()](const Vectors&) { return mass; };
-  if (quantity.kind == Kind::reaction) return reaction_gauge(quantity, solid);
-  return quantity.at ? point_gauge(quantity, solid) : extreme_gauge(quantity, solid);
+std::vector<Gauge> make_gauges(std::span<const Quantity> quantities, const Solid& solid) {
+  std::optional<Locator> locator;
+  const auto make = [&](const Quantity& quantity) -> Gauge {
+    if (quantity.kind == Kind::frequency) return {};
+    if (quantity.kind == Kind::mass)
+      return [&](const Vectors&) { return nodal_masses(solid).sum(); };
+    if (quantity.kind == Kind::reaction) return reaction_gauge(quantity, solid);
+    if (!quantity.at) return extreme_gauge(quantity, solid);
+    return point_gauge(quantity, solid, locator ? *locator : locator.emplace(solid.mesh));
+  };
+  std::vector<Gauge> gauges;
+  std::ranges::transform(quantities, std::back_inserter(gauges), make);
+  return gauges;
 }
 
 std::vector<Field> fields_of(const Solid& solid, const Vectors& displacements) {

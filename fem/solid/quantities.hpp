@@ -29,8 +29,10 @@ struct Quantity {
 /// Gives a quantity's value under nodal displacements. Collective.
 using Gauge = std::function<double(const Vectors& displacements)>;
 
-/// Throws InputError if the quantity's place is not on the solid. Both must outlive the result.
-[[nodiscard]] Gauge make_gauge(const Quantity& quantity, const Solid& solid);
+/// A frequency's gauge is empty. Throws InputError if a quantity's place is not on the solid. The
+/// arguments must outlive the result.
+[[nodiscard]] std::vector<Gauge> make_gauges(std::span<const Quantity> quantities,
+                                             const Solid& solid);
 
 /// The displacement, stress and von Mises stress, for ParaView. Collective.
 [[nodiscard]] std::vector<Field> fields_of(const Solid& solid, const Vectors& displacements);

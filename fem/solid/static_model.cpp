@@ -17,7 +17,7 @@ class StaticModel : public StructuralModel {
   Result solve(const Request& request) override {
     const auto solid = solid_for(request);
     solid->require_restraint(restrained);
-    const auto gauges = gauges_on(*solid);
+    const auto gauges = make_gauges(quantities_, *solid);
     const Vectors displacements = equilibrium(*solid, coarse_space_of(*solid), Loading(*solid));
 
     Result result = solid->start_result();

@@ -27,8 +27,7 @@ void StructuralModel::check(std::string_view restrained) const {
   const Mesh& mesh = solid->mesh;
   if (!restrained.empty()) solid->require_restraint(restrained);
   for (const auto& load : structure_.loads) static_cast<void>(load.cells(mesh, solid->inputs));
-  for (const auto& quantity : quantities_)
-    if (quantity.at || quantity.on) static_cast<void>(make_gauge(quantity, *solid));
+  static_cast<void>(make_gauges(quantities_, *solid));
 
   CellValues values;
   for (int c = 0; c < mesh.cells.size(); ++c) {
@@ -50,14 +49,6 @@ std::shared_ptr<const Solid> StructuralModel::solid_for(const Request& request) 
     last_level_ = request.fidelity.mesh;
   }
   return last_solid_;
-}
-
-std::vector<Gauge> StructuralModel::gauges_on(const Solid& solid) const {
-  std::vector<Gauge> gauges;
-  for (const auto& quantity : quantities_)
-    gauges.push_back(quantity.kind == Quantity::Kind::frequency ? Gauge()
-                                                                : make_gauge(quantity, solid));
-  return gauges;
 }
 
 }  // namespace fieldcast::fem

@@ -25,9 +25,6 @@ class StructuralModel : public Model {
   /// checked.
   [[nodiscard]] std::shared_ptr<const Solid> solid_for(const Request& request) const;
 
-  /// Of every quantity but the frequencies.
-  [[nodiscard]] std::vector<Gauge> gauges_on(const Solid& solid) const;
-
   MPI_Comm comm_;
   Structure structure_;
   std::vector<Quantity> quantities_;

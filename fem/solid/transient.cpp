@@ -1,5 +1,8 @@
 #include "fem/solid/transient.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include "core/random.hpp"
 
 namespace fieldcast::fem {
@@ -44,7 +47,7 @@ Transient::Transient(const Solid& solid, const Settings& settings,
       checkpoint_(checkpoint),
       space_(coarse_space_of(solid)),
       loading_(solid),
-      load_steps_(loading_.steps_to_follow(settings.duration, frames)),
+      break_times_(loading_.break_times(settings.duration)),
       start_(Vectors::Zero(3 * solid.partition.owned(), 1)) {
   const Vectors stressed = settings.prestress ? equilibrium(solid, space_, loading_) : Vectors();
   matrices_.emplace(
@@ -58,11 +61,14 @@ Transient::Transient(const Solid& solid, const Settings& settings,
 
 Transient::Outcome Transient::run() {
   const double scale = std::exp2(settings_.level);
+  // With much fewer steps than the loads have turns, two passes could both miss a resonance.
+  const int first_steps =
+      frames * static_cast<int>(std::bit_ceil(break_times_.size() / (4 * frames)));
   const auto saved = checkpoint_.load();
   Pass pass = saved ? unpack(*saved)
               : settings_.time_step > 0
                   ? begin(checked_steps(scale * settings_.duration / settings_.time_step), true)
-                  : begin(std::min(load_steps_, 16 * frames), false);
+                  : begin(first_steps, false);
   for (finish(pass); !pass.last; finish(pass)) {
     if (!pass.earlier_samples.empty() &&
         step_error(pass.earlier_samples, pass.samples) <= settings_.tolerance) {
@@ -124,11 +130,16 @@ void Transient::finish(Pass& pass) {
 }
 
 Vectors Transient::mean_load(int step, int steps) const {
-  const int parts = (load_steps_ + steps - 1) / steps;
-  Vectors sum = Vectors::Zero(start_.rows(), 1);
-  for (int part = 0; part < parts; ++part)
-    sum += loading_.loads(settings_.duration * (step + (part + 0.5) / parts) / steps);
-  return sum / parts;
+  const double start = settings_.duration * step / steps;
+  const double end = settings_.duration * (step + 1) / steps;
+  Vectors impulse = Vectors::Zero(start_.rows(), 1);
+  auto next = std::ranges::upper_bound(break_times_, start);
+  for (double from = start; from < end;) {
+    const double to = next != break_times_.end() && *next < end ? *next++ : end;
+    impulse += (to - from) * loading_.loads((from + to) / 2);
+    from = to;
+  }
+  return impulse / (end - start);
 }
 
 void Transient::read_gauges(Pass& pass, const TimeStepper& stepper, const Motion& before) const {

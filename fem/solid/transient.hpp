@@ -66,7 +66,7 @@ class Transient {
   Checkpoint& checkpoint_;
   CoarseSpace space_;
   Loading loading_;
-  int load_steps_;
+  std::vector<double> break_times_;
   std::optional<Matrices> matrices_;
   Vectors start_;
 };

@@ -40,13 +40,17 @@ const char* const block_geo = R"(
     l[] = Extrude {a, 0, 0} { Point{1}; Layers{nx}; };
     If (cells == 1)
       Extrude {0, b, 0} { Curve{l[1]}; Layers{ny}; Recombine; }
-    ElseIf (cells == 2)
+    ElseIf (cells != 3)
       Extrude {0, b, 0} { Curve{l[1]}; Layers{ny}; }
     Else
       s[] = Extrude {0, b / 2, 0} { Curve{l[1]}; Layers{ny / 2}; Recombine; };
       Extrude {0, b / 2, 0} { Curve{s[0]}; Layers{ny / 2}; }
     EndIf
-    Extrude {0, 0, c} { Surface{:}; Layers{nz}; Recombine; }
+    If (cells == 4)
+      Extrude {0, 0, c} { Surface{:}; Layers{nz}; }
+    Else
+      Extrude {0, 0, c} { Surface{:}; Layers{nz}; Recombine; }
+    EndIf
   EndIf
   e = 1e-6;
   Physical Surface("x0") = Surface In BoundingBox{-e, -e, -e, e, b + e, c + e};

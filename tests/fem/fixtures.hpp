@@ -9,8 +9,8 @@
 namespace fieldcast::test {
 
 /// A block from the origin to (a, b, c), with the physical surfaces "x0", "x1", "y0" and so on.
-/// `cells` chooses tetrahedra (0), hexahedra (1), prisms (2), or hexahedra beside prisms (3); the
-/// last three have nx by ny by nz divisions.
+/// `cells` chooses free tetrahedra (0) or, in nx by ny by nz divisions, hexahedra (1), prisms (2),
+/// hexahedra beside prisms (3) or tetrahedra (4).
 extern const char* const block_geo;
 
 /// A study and its geometry, "part.geo", in a folder of their own.

@@ -1,0 +1,108 @@
+#include "core/files.hpp"
+#include "tests/solid/studies.hpp"
+
+namespace fieldcast::test {
+namespace {
+
+constexpr auto dynamic = fem::make_dynamic_model;
+
+/// One kilogram on a spring of 1 Hz, pushed by `force`.
+std::string oscillator(const std::string& force, const std::string& keys) {
+  return part(fmt::format(R"(
+    parameters = {{ cells = 1, nx = 1, ny = 1, nz = 1 }}
+    springs = [{{ on = "z0", fix = "x y rx ry rz", stiffness.z = "4 * pi^2" }}]
+    loads = [{{ on = "z1", force = [0, 0, "{}"] }}]
+    {})",
+                          force, keys),
+              1e8, 0.3, 1);
+}
+const std::string at_the_end = "\n[outputs]\nu = { quantity = 'displacement_z', at = [0, 0, 0] }\n";
+
+double step_response(double time, double ratio) {
+  const double root = std::sqrt(1 - ratio * ratio);
+  const double phase = 2 * pi * root * time;
+  return 1 - std::exp(-2 * pi * ratio * time) * (std::cos(phase) + ratio / root * std::sin(phase));
+}
+
+TEST(DynamicRanks, ADampedOscillatorFollowsItsStepResponse) {
+  for (const auto* damping :
+       {"ratio = 0.05, frequencies = [1, 9]", "mass = '0.2 * pi'", "stiffness = '0.05 / pi'"}) {
+    const auto solved = solve_text(
+        dynamic, oscillator("4 * pi^2", fmt::format("duration = 3.3\ndamping = {{ {} }}", damping) +
+                                            at_the_end + R"(
+      early = { quantity = "displacement_z", at = [0, 0, 0], time = 0.7123 }
+      most = { quantity = "displacement_z", at = [0, 0, 0], over_time = "max" })"));
+    EXPECT_THAT(solved.outputs,
+                each_within(1e-2, {step_response(3.3, 0.05), step_response(0.7123, 0.05),
+                                   step_response(0.5006, 0.05)}));
+  }
+}
+
+TEST(Dynamic, EachTimeLevelQuartersTheError) {
+  const StudyFolder study(
+      oscillator("4 * pi^2", "duration = 1.25\ntime_step = 0.025" + at_the_end));
+  const auto error = [&](int level) {
+    return solve(dynamic, study.study, {.time = level})["u"] - 1;
+  };
+  EXPECT_NEAR(error(0) / error(1), 4, 0.05);
+}
+
+TEST(Dynamic, AShortPulseIsNeverSteppedOver) {
+  for (const std::string step : {"", "time_step = 0.02"}) {
+    const auto solved = solve_text(dynamic, oscillator("t > 0.3012 && t < 0.3032 ? 1000 * pi : 0",
+                                                       "duration = 1\n" + step + R"(
+      [outputs]
+      u = { quantity = "displacement_z", at = [0, 0, 0], over_time = "peak" })"));
+    EXPECT_NEAR(solved["u"], 1, 0.02);
+  }
+}
+
+TEST(Dynamic, ALoadThatIsReleasedLeavesAFreeVibration) {
+  const auto solved = solve_text(dynamic, oscillator("t > 0 ? 0 : 4 * pi^2", R"(
+    duration = 2
+    initial_state = "equilibrium"
+    [outputs]
+    least = { quantity = "displacement_z", at = [0, 0, 0], over_time = "min" }
+    rms = { quantity = "displacement_z", at = [0, 0, 0], over_time = "rms" })"));
+  EXPECT_THAT(solved.outputs, each_within(5e-3, {-1, std::sqrt(0.5)}));
+}
+
+TEST(DynamicRanks, AStressWaveDoublesAtAClampedEnd) {
+  // The wave takes 0.2 ms along the bar, and the load rises over a quarter of that.
+  const auto bar = solve_text(dynamic, part(clamped + R"x(
+    parameters = { b = 0.02, c = 0.02, cells = 1, nx = 50, ny = 1, nz = 1 }
+    duration = 4e-4
+    time_step = 5e-7
+    loads = [{ on = "x1", pressure = "1e6 * sin(pi / 2 * min(t / 5e-5, 1))^2" }]
+    [outputs]
+    tip = { quantity = "displacement_x", at = [1, 0, 0] }
+    root = { quantity = "stress_xx", at = [0, 0, 0] })x",
+                                            200e9, 0));
+  EXPECT_THAT(bar.outputs, each_within(1e-2, {-1e6 / (8000 * 5000) * (4e-4 - 2.5e-5), -2e6}));
+}
+
+TEST(Dynamic, ResumesFromACheckpointToTheSameResult) {
+  // Checkpoints are written by the clock, so lengthen the run until it leaves one.
+  for (int duration = 100;; duration *= 3) {
+    const StudyFolder study(
+        oscillator("sin(t)", fmt::format("duration = {}\ntime_step = 0.01", duration) + at_the_end +
+                                 "rms = { quantity = 'displacement_z', over_time = 'rms' }"));
+    const auto model = make_model(dynamic, study.study);
+    const Request request{.checkpoint = study.folder.path() / "state"};
+    const auto whole = solve(*model, request);
+    if (!std::filesystem::exists(request.checkpoint)) continue;
+    EXPECT_EQ(solve(*model, request).outputs, whole.outputs);
+    return;
+  }
+}
+
+TEST(Dynamic, WritesATimeSeriesForParaView) {
+  const StudyFolder study(oscillator("1", "duration = 2\ntime_step = 0.3"));
+  solve(*make_model(dynamic, study.study), {.fields = study.folder.path() / "a&b.vtu"});
+  EXPECT_THAT(read_file(study.folder.path() / "a&b.pvd"),
+              HasSubstr(R"(timestep="2" file="a&amp;b-0100.vtu")"));
+  EXPECT_THAT(read_file(study.folder.path() / "a&b-0100.vtu"), HasSubstr("von_mises"));
+}
+
+}  // namespace
+}  // namespace fieldcast::test
