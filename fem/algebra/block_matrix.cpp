@@ -53,6 +53,17 @@ BlockMatrix product(const BlockMatrix& a, const BlockMatrix& b, int columns) {
   return result;
 }
 
+BlockMatrix gather(const BlockMatrix& rows, const Partition& partition) {
+  std::vector<int> lengths(rows.rows());
+  for (int row = 0; row < rows.rows(); ++row)
+    lengths[row] = static_cast<int>(rows.pattern[row].size());
+  BlockMatrix whole{{.items = partition.concatenate(rows.pattern.items)},
+                    partition.concatenate(rows.blocks)};
+  for (const int length : partition.concatenate(lengths))
+    whole.pattern.starts.push_back(whole.pattern.starts.back() + length);
+  return whole;
+}
+
 Vectors operator*(const BlockMatrix& matrix, const Vectors& vectors) {
   Vectors result = Vectors::Zero(3 * matrix.rows(), vectors.cols());
   for (int row = 0; row < matrix.rows(); ++row)

@@ -53,6 +53,9 @@ class RowBuilder {
 
 [[nodiscard]] BlockMatrix product(const BlockMatrix& a, const BlockMatrix& b, int columns);
 
+/// The whole matrix on every rank, from each rank's `rows`. Collective.
+[[nodiscard]] BlockMatrix gather(const BlockMatrix& rows, const Partition& partition);
+
 /// The product with vectors that are whole on this rank.
 [[nodiscard]] Vectors operator*(const BlockMatrix& matrix, const Vectors& vectors);
 

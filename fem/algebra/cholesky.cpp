@@ -153,7 +153,39 @@ class Cholesky : public Inverse {
   Cholmod cholmod_;
 };
 
+class ReplicatedCholesky : public Inverse {
+ public:
+  explicit ReplicatedCholesky(const Grounded& matrix) : partition_(matrix.partition) {
+    const BlockMatrix whole = gather(matrix.rows, partition_);
+    whole_ = cholesky({whole, Partition(MPI_COMM_SELF, whole.rows()), matrix.pins},
+                      nested_dissection(whole.pattern));
+  }
+
+  void apply(const Vectors& loads, Vectors& result) override {
+    whole_->apply(partition_.gather(loads), result);
+    result = partition_.share_of(result);
+  }
+
+ private:
+  Partition partition_;
+  std::unique_ptr<Inverse> whole_;
+};
+
 }  // namespace
+
+std::vector<int> choose_pins(Eigen::MatrixXd motions) {
+  std::vector<int> pins(motions.cols());
+  for (int& pin : pins) {
+    motions.rowwise().squaredNorm().maxCoeff(&pin);
+    const Eigen::VectorXd stopped = motions.row(pin).normalized();
+    motions -= (motions * stopped) * stopped.transpose();
+  }
+  return pins;
+}
+
+std::unique_ptr<Inverse> replicated_cholesky(const Grounded& matrix) {
+  return std::make_unique<ReplicatedCholesky>(matrix);
+}
 
 std::unique_ptr<Inverse> cholesky(const Grounded& matrix, std::span<const int> order) {
   return std::make_unique<Cholesky>(matrix, order);

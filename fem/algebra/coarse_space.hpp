@@ -17,10 +17,6 @@ struct CoarseSpace {
   [[nodiscard]] int size() const { return static_cast<int>(nodes.size()); }
 };
 
-/// This rank's rows of the matrix projected on the coarse space. Collective.
-[[nodiscard]] BlockMatrix project(const Operator& matrix, const CoarseSpace& space,
-                                  const Partition& coarse);
-
 /// An order for eliminating the fine nodes, found on the much smaller graph of the coarse ones.
 struct Elimination {
   explicit Elimination(const CoarseSpace& space);

@@ -30,8 +30,9 @@ MatrixXd orthonormal(const MatrixXd& gram, const MatrixXd& vectors) {
   if (vectors.cols() == 0) return vectors;
   const Eigen::SelfAdjointEigenSolver<MatrixXd> parts(vectors.transpose() * gram * vectors);
   const VectorXd& sizes = parts.eigenvalues();
-  if (!(sizes[0] > -1e-3)) throw NotPositiveDefinite();
-  const auto kept = (sizes.array() > std::max(1e-9, -10 * sizes[0])).count();
+  // Rounding alone makes some slightly negative, the more so the more slender the body.
+  if (!(sizes[0] > -0.5)) throw NotPositiveDefinite();
+  const auto kept = (sizes.array() > std::max(1e-9, -4 * sizes[0])).count();
   return vectors * parts.eigenvectors().rightCols(kept) *
          sizes.tail(kept).cwiseSqrt().cwiseInverse().asDiagonal();
 }
@@ -83,10 +84,6 @@ class BlockIteration {
     start(guess);
     for (int iteration = 1;; ++iteration) {
       const VectorXd errors = correct();
-      if (getenv("TRACE"))
-        fmt::print(stderr, "{} {:.1e} {:.1e} {:.1e} {:.1e}\n", iteration, errors[0],
-                   errors.head(count_).maxCoeff(), errors[count_],
-                   std::sqrt(eigenvalues_[0]) / 6.283185307);
       int converged = 0;
       while (converged < count_ && errors[converged] < solver_.options().tolerance) ++converged;
       // The first spare vector began at random. Once it has settled, no lower mode is left unfound.

@@ -46,8 +46,14 @@ struct Grounded {
   }
 };
 
+/// One component for each column of `motions`, chosen so that together they stop all of them best.
+[[nodiscard]] std::vector<int> choose_pins(Eigen::MatrixXd motions);
+
 /// CHOLMOD's factorisation, on one rank, with the nodes eliminated in `order`.
 [[nodiscard]] std::unique_ptr<Inverse> cholesky(const Grounded& matrix, std::span<const int> order);
+
+/// The same, of a small matrix, which every rank factorises whole.
+[[nodiscard]] std::unique_ptr<Inverse> replicated_cholesky(const Grounded& matrix);
 
 struct FactorCost {
   double entries = 0;
@@ -60,14 +66,7 @@ struct FactorCost {
 [[nodiscard]] std::unique_ptr<Inverse> distributed_cholesky(const Grounded& matrix);
 
 /// One cycle of PETSc's algebraic multigrid. `rigid_motions` are this rank's rows of those six.
-[[nodiscard]] std::unique_ptr<Inverse> algebraic_multigrid(const Grounded& matrix,
-                                                           const Vectors& rigid_motions);
-
-/// One cycle of smoothing on `matrix` around a correction from the coarse space, whose matrix has
-/// the inverse `coarse`. `prolongation` is whole on every rank. All must outlive the result.
-[[nodiscard]] std::unique_ptr<Inverse> two_level(const Operator& matrix,
-                                                 const BlockMatrix& prolongation,
-                                                 const Partition& coarse_partition,
-                                                 Inverse& coarse);
+[[nodiscard]] std::unique_ptr<Inverse> petsc_multigrid(const Grounded& matrix,
+                                                       const Vectors& rigid_motions);
 
 }  // namespace fieldcast::fem

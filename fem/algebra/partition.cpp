@@ -1,6 +1,7 @@
 #include "fem/algebra/partition.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/random.hpp"
 
@@ -25,17 +26,28 @@ int Partition::owner(int item) const {
   return static_cast<int>(std::ranges::upper_bound(starts_, item) - starts_.begin()) - 1;
 }
 
+std::vector<int> Partition::starts_of(int count) const {
+  std::vector<int> starts(starts_.size());
+  MPI_Allgather(&count, 1, MPI_INT, &starts[1], 1, MPI_INT, comm_);
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  return starts;
+}
+
+void Partition::gather_items(const void* own, void* all, std::size_t item_bytes,
+                             const std::vector<int>& starts) const {
+  std::vector<int> counts(ranks());
+  for (int rank = 0; rank < ranks(); ++rank) counts[rank] = starts[rank + 1] - starts[rank];
+  MPI_Datatype item = MPI_DATATYPE_NULL;
+  MPI_Type_contiguous(static_cast<int>(item_bytes), MPI_BYTE, &item);
+  MPI_Type_commit(&item);
+  MPI_Allgatherv(own, counts[rank_], item, all, counts.data(), starts.data(), item, comm_);
+  MPI_Type_free(&item);
+}
+
 Vectors Partition::gather(const Vectors& share) const {
   if (ranks() == 1) return share;
-  std::vector<int> counts(ranks());
-  for (int rank = 0; rank < ranks(); ++rank) counts[rank] = starts_[rank + 1] - starts_[rank];
-  MPI_Datatype node = MPI_DATATYPE_NULL;
-  MPI_Type_contiguous(3 * static_cast<int>(share.cols()), MPI_DOUBLE, &node);
-  MPI_Type_commit(&node);
   Vectors whole(3 * count(), share.cols());
-  MPI_Allgatherv(share.data(), owned(), node, whole.data(), counts.data(), starts_.data(), node,
-                 comm_);
-  MPI_Type_free(&node);
+  gather_items(share.data(), whole.data(), 3 * share.cols() * sizeof(double), starts_);
   return whole;
 }
 

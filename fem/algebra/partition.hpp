@@ -39,6 +39,15 @@ class Partition {
   /// The whole vectors, on every rank. Collective.
   [[nodiscard]] Vectors gather(const Vectors& share) const;
 
+  /// Every rank's `items`, one list after another. Collective.
+  template <typename T>
+  [[nodiscard]] std::vector<T> concatenate(const std::vector<T>& items) const {
+    const auto starts = starts_of(static_cast<int>(items.size()));
+    std::vector<T> all(starts.back());
+    gather_items(items.data(), all.data(), sizeof(T), starts);
+    return all;
+  }
+
   /// Sums over the ranks. Collective.
   [[nodiscard]] double sum(double value) const;
   template <typename Derived>
@@ -53,6 +62,10 @@ class Partition {
   [[nodiscard]] Vectors noise(int columns) const;
 
  private:
+  [[nodiscard]] std::vector<int> starts_of(int count) const;
+  void gather_items(const void* own, void* all, std::size_t item_bytes,
+                    const std::vector<int>& starts) const;
+
   MPI_Comm comm_;
   int rank_ = 0;
   std::vector<int> starts_;

@@ -117,7 +117,7 @@ std::unique_ptr<Inverse> distributed_cholesky(const Grounded& matrix) {
   });
 }
 
-std::unique_ptr<Inverse> algebraic_multigrid(const Grounded& matrix, const Vectors& rigid_motions) {
+std::unique_ptr<Inverse> petsc_multigrid(const Grounded& matrix, const Vectors& rigid_motions) {
   set_default_option("-pc_gamg_coarse_eq_limit", "1500");
   set_default_option("-mg_coarse_sub_pc_factor_shift_type", "positive_definite");
   return std::make_unique<PetscInverse>(matrix, [&](PC preconditioner, Mat petsc_matrix) {

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "fem/algebra/multigrid.hpp"
 #include "fem/algebra/petsc_view.hpp"
 
 namespace fieldcast::fem {
@@ -9,24 +10,11 @@ namespace {
 
 using Method = SolverOptions::Method;
 
-double tune2(const char* name, double value) { return getenv(name) ? atof(getenv(name)) : value; }
-
 /// A usual multigrid solve takes this many iterations, and as long as this many operations of a
 /// factorisation for each block of the matrix.
 constexpr int usual_iterations = 25;
 constexpr double usual_operations = 25e3;
 constexpr double most_effort = 200;
-
-/// One component for each free motion, chosen so that together they stop all of them best.
-std::vector<int> choose_pins(Eigen::MatrixXd motions) {
-  std::vector<int> pins(motions.cols());
-  for (int& pin : pins) {
-    motions.rowwise().squaredNorm().maxCoeff(&pin);
-    const Eigen::VectorXd stopped = motions.row(pin).normalized();
-    motions -= (motions * stopped) * stopped.transpose();
-  }
-  return pins;
-}
 
 /// The memory of all the computers that the ranks run on.
 double total_memory(const Partition& partition) {
@@ -48,6 +36,7 @@ Solver::Solver(const Operator& matrix, const CoarseSpace& space,
       options_(std::move(options)),
       use_(use),
       coarse_partition_(matrix.partition().of_subset(space.nodes)),
+      free_motions_(free_motions),
       coarse_pins_(choose_pins(space.rigid_motions * free_motions)) {
   check(PetscOptionsInsertString(nullptr, options_.petsc_options.c_str()));
   // Multigrid is slow on a thin body, which bends in ways that linear cells cannot follow. On a
@@ -57,7 +46,7 @@ Solver::Solver(const Operator& matrix, const CoarseSpace& space,
   if (options_.method == Method::direct || (in_doubt && direct_effort() < expected_effort))
     use_direct();
   else if (!linear())
-    fine_ = two_level(matrix, space.prolongation, coarse_partition_, coarse_inverse());
+    fine_ = two_level(Smoother(matrix, 2), space.prolongation, coarse_partition_, coarse_inverse());
 }
 
 double Solver::direct_effort() {
@@ -66,20 +55,9 @@ double Solver::direct_effort() {
   if (!elimination_) elimination_.emplace(space_);
   const auto& partition = matrix_.partition();
   const auto [entries, operations] = elimination_->cost;
-  if (getenv("TRACE"))
-    fmt::print(stderr, "effort {:.2f} {:.0f}MB thin {}\n",
-               operations / usual_operations / partition.sum(matrix_.rows().blocks.size()),
-               entries * 8e-6, space_.thin);
   if (entries * sizeof(double) > total_memory(partition) / 2) return never;
   return operations / usual_operations /
          partition.sum(static_cast<double>(matrix_.rows().blocks.size()));
-}
-
-std::unique_ptr<Inverse> Solver::factorise(const Grounded& matrix,
-                                           const std::function<std::vector<int>()>& order) const {
-  if (matrix.partition.ranks() > 1 || !options_.petsc_options.empty())
-    return distributed_cholesky(matrix);
-  return cholesky(matrix, order());
 }
 
 void Solver::use_direct() {
@@ -88,22 +66,26 @@ void Solver::use_direct() {
   direct_ = true;
   std::vector<int> pins;
   for (const int pin : coarse_pins_) pins.push_back(3 * space_.nodes[pin / 3] + pin % 3);
-  (linear() ? coarse_ : fine_) = factorise({matrix_.rows(), matrix_.partition(), pins}, [&] {
-    return elimination_ ? elimination_->order : Elimination(space_).order;
-  });
+  const Grounded grounded{matrix_.rows(), matrix_.partition(), pins};
+  auto& inverse = linear() ? coarse_ : fine_;
+  if (matrix_.partition().ranks() > 1 || !options_.petsc_options.empty())
+    inverse = distributed_cholesky(grounded);
+  else
+    inverse = cholesky(grounded, elimination_ ? elimination_->order : Elimination(space_).order);
 }
 
 Inverse& Solver::coarse_inverse() {
   if (coarse_) return *coarse_;
-  const BlockMatrix rows = project(matrix_, space_, coarse_partition_);
+  BlockMatrix rows = project(matrix_, space_.prolongation, coarse_partition_);
   const Grounded grounded{rows, coarse_partition_, coarse_pins_};
-  // A factor serves many vectors at once, and algebraic multigrid one at a time.
-  const double most_nodes =
-      tune2("COARSE", use_.vectors * use_.repeats > 1 || space_.thin ? 80'000 : 20'000);
-  if (direct_ || (!linear() && space_.size() < most_nodes))
-    coarse_ = factorise(grounded, [&] { return nested_dissection(rows.pattern); });
+  if (!options_.petsc_options.empty())
+    coarse_ = direct_ ? distributed_cholesky(grounded)
+                      : petsc_multigrid(grounded, coarse_partition_.share_of(space_.rigid_motions));
+  else if (direct_ || (space_.thin && !linear() && space_.size() < 100'000))
+    coarse_ = replicated_cholesky(grounded);
   else
-    coarse_ = algebraic_multigrid(grounded, coarse_partition_.share_of(space_.rigid_motions));
+    coarse_ = aggregation_multigrid(std::move(rows), coarse_partition_, space_.rigid_motions,
+                                    free_motions_);
   return *coarse_;
 }
 
@@ -141,11 +123,6 @@ Vectors Solver::solve(const Vectors& load) {
                    as_vec(partition.comm(), displacement)));
     KSPConvergedReason reason{};
     check(KSPGetConvergedReason(krylov, &reason));
-    if (getenv("TRACE")) {
-      PetscInt n;
-      KSPGetIterationNumber(krylov, &n);
-      fmt::print(stderr, "cg {}\n", n);
-    }
     if (reason > 0) return displacement * size;
     if (reason == KSP_DIVERGED_INDEFINITE_MAT) throw NotPositiveDefinite();
     persist(2 * effort);

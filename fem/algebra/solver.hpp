@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "fem/algebra/coarse_space.hpp"
@@ -48,8 +47,6 @@ class Solver : public Inverse {
   [[nodiscard]] Inverse& inverse() { return linear() ? coarse_inverse() : *fine_; }
   /// What factorising would cost, in usual multigrid solves. Infinite if it is not allowed.
   [[nodiscard]] double direct_effort();
-  [[nodiscard]] std::unique_ptr<Inverse> factorise(
-      const Grounded& matrix, const std::function<std::vector<int>()>& order) const;
   void use_direct();
 
   const Operator& matrix_;
@@ -57,6 +54,7 @@ class Solver : public Inverse {
   SolverOptions options_;
   Use use_;
   Partition coarse_partition_;
+  Eigen::MatrixXd free_motions_;
   std::vector<int> coarse_pins_;
   std::optional<Elimination> elimination_;
   bool direct_ = false;

@@ -27,10 +27,9 @@ int Vibration::most_modes() const {
 
 Modes Vibration::modes(int count, const Vectors& guess) {
   const auto& mass = matrices_->mass();
-  return lowest_modes(*solver_, mass, free_motions_, count,
-                      guess.cols() > 0 || getenv("NOKS")
-                          ? guess
-                          : coarse_modes(*solver_, mass, solid_.free_motions, count));
+  return lowest_modes(
+      *solver_, mass, free_motions_, count,
+      guess.cols() > 0 ? guess : coarse_modes(*solver_, mass, solid_.free_motions, count));
 }
 
 Resemblance Vibration::compare(const Modes& reference, const Modes& modes) const {

@@ -96,9 +96,20 @@ TEST(ModalRanks, EveryMethodAgreesWithEveryOther) {
     };
     const auto direct = with("method = 'direct'");
     EXPECT_THAT(with("method = 'multigrid'"), each_within(1e-7, direct));
+    EXPECT_THAT(with("method = 'multigrid', petsc_options = '-pc_gamg_coarse_eq_limit 100'"),
+                each_within(1e-7, direct));
     EXPECT_THAT(with("method = 'direct', petsc_options = '-mat_mumps_icntl_7 0'"),
                 each_within(1e-7, direct));
   }
+}
+
+TEST(ModalRanks, AggregationAgreesWithAFactorOnAHeldAndOnAFreeBody) {
+  const std::string cube =
+      "order = 1\nmodes = 5\nparameters = { cells = 1, nx = 15, ny = 15, nz = 15 }\n";
+  for (const auto& supports : {clamped + "masses = [{ on = 'x1', mass = 100 }]\n", std::string()})
+    EXPECT_THAT(
+        frequencies_of(part(cube + supports + "solver.method = 'multigrid'")),
+        each_within(1e-7, frequencies_of(part(cube + supports + "solver.method = 'direct'"))));
 }
 
 TEST(ModalRanks, ARigidMassOnCoupledSpringsMovesAsTheEquationsSay) {
