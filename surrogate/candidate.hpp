@@ -63,8 +63,8 @@ struct Candidate {
   std::size_t inputs;
   Trend trend;
   std::vector<Parameter> parameters;
-  double loss = 0;   ///< The negative log posterior, once tuned.
-  double score = 0;  ///< Its rank among other recipes, once the search has set it.
+  double loss = 0;       ///< The negative log posterior, once tuned.
+  double log_error = 0;  ///< Of leaving one sample out, once it is in a Pool.
 };
 
 }  // namespace fieldcast

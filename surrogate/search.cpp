@@ -1,13 +1,10 @@
 #include "surrogate/search.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <optional>
 
-#include "runtime/parallel.hpp"
 #include "surrogate/fit.hpp"
 #include "surrogate/oblique.hpp"
-#include "surrogate/tuning.hpp"
+#include "surrogate/pool.hpp"
 
 namespace fieldcast {
 namespace {
@@ -17,105 +14,6 @@ constexpr std::size_t small_design = 160;
 /// Larger designs try the recipes on this many first.
 constexpr std::size_t pilot_size = 128;
 constexpr std::size_t most_obliques = 3;
-
-std::vector<Recipe> all_kernels() {
-  std::vector<Recipe> recipes;
-  for (const bool additive : {false, true})
-    for (std::size_t profile = 0; profile < profile_names.size(); ++profile)
-      recipes.push_back({static_cast<Profile>(profile), additive});
-  return recipes;
-}
-
-/// Many results at exactly the least or greatest value would let a warp gain likelihood without
-/// bound, by stretching that end.
-bool piles_up_at_an_end(const std::vector<double>& values) {
-  const auto near = [&](double end) {
-    return std::count_if(values.begin(), values.end(),
-                         [&](double value) { return std::abs(value - end) < 1e-9; });
-  };
-  return std::max(near(0), near(1)) > 2 + std::ssize(values) / 50;
-}
-
-/// The best tuning found so far for each recipe.
-class Pool {
- public:
-  Pool(const Samples& samples, const FitOptions& options)
-      : samples_(samples),
-        options_(options),
-        may_warp_output_(!piles_up_at_an_end(samples.values)) {}
-
-  /// A candidate of the nearest recipe that the options and the number of samples allow.
-  [[nodiscard]] Candidate start(Recipe recipe) const {
-    for (const auto& fixed : all_kernels())
-      if (fixed.kernel_name() == options_.kernel)
-        std::tie(recipe.profile, recipe.additive) = std::pair(fixed.profile, fixed.additive);
-    const bool chosen = options_.trend != "auto";
-    if (chosen)
-      recipe.trend_degree = options_.trend == "quadratic" ? 2 : options_.trend == "linear" ? 1 : 0;
-    while (recipe.trend_degree > 0 &&
-           (chosen ? 1 : 2) * Trend::of_degree(samples_.inputs, recipe.trend_degree).size() + 3 >
-               samples_.size())
-      --recipe.trend_degree;
-    recipe.additive = recipe.additive && samples_.inputs > 1;
-    recipe.warp_inputs = recipe.warp_inputs && options_.warp;
-    recipe.warp_output = recipe.warp_output && options_.warp && may_warp_output_;
-    return {recipe, samples_};
-  }
-  [[nodiscard]] Candidate start(const Recipe& recipe, const Candidate& parent) const {
-    return start(recipe).inherit(parent);
-  }
-
-  /// Tunes each of them, and returns the results in the same order.
-  std::vector<Candidate> tune_all(std::vector<Candidate> starts, const Effort& effort = {}) {
-    parallel_for(starts.size(), options_.threads, [&](std::size_t i) {
-      starts[i] = tune(starts[i], samples_, effort);
-      starts[i].score = score(starts[i], samples_);
-    });
-    for (const auto& tuned : starts) {
-      const auto known = std::find_if(best_.begin(), best_.end(),
-                                      [&](const auto& own) { return own.recipe == tuned.recipe; });
-      if (known == best_.end())
-        best_.push_back(tuned);
-      else if (tuned.loss < known->loss)
-        *known = tuned;
-    }
-    std::stable_sort(best_.begin(), best_.end(),
-                     [](const auto& a, const auto& b) { return a.score < b.score; });
-    return starts;
-  }
-
-  template <typename Test>
-  [[nodiscard]] std::optional<Candidate> best_of(const Test& test) const {
-    for (const auto& candidate : best_)
-      if (test(candidate.recipe)) return candidate;
-    return {};
-  }
-  [[nodiscard]] Candidate best() const { return best_.front(); }
-
-  /// The best `count`, and the best of each simpler kind, since a flexible recipe's score flatters.
-  [[nodiscard]] std::vector<Candidate> shortlist(std::size_t count) const {
-    std::vector<Candidate> list(best_.data(), best_.data() + std::min(count, best_.size()));
-    const auto add = [&](const auto& test) {
-      const auto found = best_of(test);
-      if (found && std::none_of(list.begin(), list.end(),
-                                [&](const auto& listed) { return listed.recipe == found->recipe; }))
-        list.push_back(*found);
-    };
-    add([](const Recipe& r) { return r.obliques == 0; });
-    add([](const Recipe& r) { return !r.warp_output; });
-    add([](const Recipe& r) { return r.obliques == 0 && !r.warp_inputs; });
-    add([](const Recipe& r) { return r.obliques == 0 && !r.warp_inputs && !r.additive; });
-    return list;
-  }
-
-  [[nodiscard]] const Samples& samples() const { return samples_; }
-
- private:
-  const Samples& samples_;
-  const FitOptions& options_;
-  bool may_warp_output_;
-  std::vector<Candidate> best_;
-};
 
 Recipe warped(Recipe recipe) {
   recipe.warp_inputs = recipe.warp_output = true;
@@ -185,7 +83,9 @@ void explore(Pool& pool) {
                      pool.start(warped({cauchy, true}), sum), pool.start({gaussian, true}, sum),
                      pool.start({matern32}, rough)});
   const auto& radial = likelier(bent[0], bent[1]);
-  std::vector starts{pool.start(warped({gaussian, true}), radial),
+  auto level = radial.recipe;
+  level.trend_degree = 0;
+  std::vector starts{pool.start(level, radial), pool.start(warped({gaussian, true}), radial),
                      pool.start(warped({gaussian, true}), bent[2]),
                      pool.start(warped({matern32, true}), bent[2])};
   if (const auto& samples = pool.samples(); has_room_for_oblique(samples, {})) {
@@ -234,7 +134,7 @@ Pool searched(const Samples& samples, const FitOptions& options) {
   const auto pilot = searched(pilot_samples, options);
   const Effort effort{.steps = 20, .tolerance = 1};
   std::vector<Candidate> starts;
-  for (const auto& found : is_hasty(options) ? std::vector{pilot.best()} : pilot.shortlist(2))
+  for (const auto& found : is_hasty(options) ? std::vector{pilot.best()} : pilot.shortlist(2, 0))
     starts.push_back(pool.start(found.recipe, found));
   pool.tune_all(starts, effort);
   if (!one_kernel) {
@@ -246,16 +146,10 @@ Pool searched(const Samples& samples, const FitOptions& options) {
 
 }  // namespace
 
-std::vector<std::string> kernel_names() {
-  std::vector<std::string> names;
-  for (const auto& recipe : all_kernels()) names.push_back(recipe.kernel_name());
-  return names;
-}
-
 std::vector<Candidate> search_candidates(const Samples& samples, const FitOptions& options) {
   const auto pool = searched(samples, options);
   if (!options.calibrate) return {pool.best()};
-  return pool.shortlist(needs_pilot(samples) ? 3 : 5);
+  return needs_pilot(samples) ? pool.shortlist(3, 1) : pool.shortlist(4, 4);
 }
 
 std::vector<Candidate> search_afresh(const std::vector<Candidate>& wanted, const Samples& samples,

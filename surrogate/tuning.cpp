@@ -114,18 +114,6 @@ Candidate tune(const Candidate& start, const Samples& samples, const Effort& eff
   return descend(start, likelihood, effort);
 }
 
-double score(const Candidate& tuned, const Samples& samples) {
-  const auto predictions = leave_one_out(tuned, samples);
-  // The mean size of the errors is steadier than their mean square, which one corner can rule.
-  double sizes = 1e-15, squares = 1e-30;
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    sizes += std::abs(predictions[i].mean - samples.values[i]);
-    squares += std::pow(predictions[i].mean - samples.values[i], 2);
-  }
-  return std::log(sizes * std::sqrt(squares)) / 2 +
-         static_cast<double>(tuned.parameters.size()) / static_cast<double>(samples.size());
-}
-
 std::vector<Moments> leave_one_out(Candidate candidate, const Samples& samples) {
   Likelihood likelihood(samples);
   likelihood.evaluate_firmly(candidate);

@@ -15,10 +15,6 @@ struct Effort {
 [[nodiscard]] Candidate tune(const Candidate& start, const Samples& samples,
                              const Effort& effort = {});
 
-/// Ranks tuned candidates of any recipe, lowest first: the log of the leave-one-out error, plus the
-/// optimism that comes of having been tuned to the same samples.
-[[nodiscard]] double score(const Candidate& tuned, const Samples& samples);
-
 /// Each sample as predicted from all the others, with the candidate's parameters.
 [[nodiscard]] std::vector<Moments> leave_one_out(Candidate candidate, const Samples& samples);
 
