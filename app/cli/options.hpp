@@ -22,6 +22,7 @@ namespace fieldcast::cli {
 template <typename Items>
 [[nodiscard]] std::vector<std::string> names_of(const Items& items) {
   std::vector<std::string> names;
+  names.reserve(items.size());
   for (const auto& item : items) names.push_back(item.name);
   return names;
 }
