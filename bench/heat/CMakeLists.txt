@@ -1,0 +1,2 @@
+add_executable(bench_heat EXCLUDE_FROM_ALL kernels.cpp)
+target_link_libraries(bench_heat PRIVATE fieldcast_fem fieldcast_kernels)
