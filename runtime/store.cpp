@@ -109,10 +109,11 @@ std::vector<int> Store::versions(const std::string& name) const {
 }
 
 std::optional<Published> Store::find(const std::string& name, std::string_view key) const {
-  const auto all = versions(name);
-  for (auto version = all.rbegin(); version != all.rend(); ++version)
-    if (const auto file = file_of(name, *version); holds_key(file, key))
-      return Published{*version, file};
+  auto newest_first = versions(name);
+  std::reverse(newest_first.begin(), newest_first.end());
+  for (const int version : newest_first)
+    if (const auto file = file_of(name, version); holds_key(file, key))
+      return Published{version, file};
   return {};
 }
 

@@ -30,8 +30,9 @@ def main() -> None:
         start = timeit.default_timer()
         scikit_learn = peers.fit_scikit_learn(x, y, False)
         theirs = timeit.default_timer() - start
-        # SMT predicts several times slower than these two, and Dakota only as a whole process.
+        # SMT takes too long to fit here, and Dakota predicts only as a whole process.
         models = [scikit_learn, peers.fit_openturns(x, y, False)]
+        peer_prediction = fastest_peer_prediction(models, x.shape[1])
 
         with tempfile.TemporaryDirectory() as folder:
             product = Product(arguments.fieldcast, Path(folder))
@@ -40,7 +41,7 @@ def main() -> None:
             print(
                 f"{function.name}: scikit-learn fits in {theirs:.2f} s; whole fit {whole:.2f} s "
                 f"({whole / theirs:.2f} of it); one kernel {fixed:.3f} s (1/{theirs / fixed:.0f})\n"
-                f"  fastest peer's prediction: {fastest_peer_prediction(models, x.shape[1]):.0f} us",
+                f"  fastest peer's prediction: {peer_prediction:.0f} us",
                 flush=True,
             )
             subprocess.run([timer, product.artifact], check=True)
