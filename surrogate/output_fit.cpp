@@ -90,6 +90,7 @@ std::vector<HeldOut> held_out_runs(const ResponseFit& fit, const Prepared& prepa
 /// own variation that the prediction says little. A negligible one never is.
 double default_spread_limit(const std::vector<HeldOut>& held_out, double deviation) {
   std::vector<double> spreads;
+  spreads.reserve(held_out.size());
   for (const auto& each : held_out) spreads.push_back(each.predicted.sd);
   if (deviation == 0) return 2 * quantile_of(spreads, 1);
   return std::clamp(3 * quantile_of(spreads, 0.95), 0.01 * deviation, 0.5 * deviation);
