@@ -57,7 +57,11 @@ mass = assemble_matrix(mass_form, bcs=clamp, diag=1e-12)
 for matrix in (stiffness, mass):
     matrix.assemble()
     matrix.setOption(PETSc.Mat.Option.SPD, True)
-mass.eliminateZeros()
+# Two thirds of the mass matrix's entries are zeros between components.
+starts, columns, values = mass.getValuesCSR()
+kept = values != 0
+starts = np.concatenate(([0], np.cumsum(kept)))[starts].astype(starts.dtype)
+mass = PETSc.Mat().createAIJ(mass.getSize(), csr=(starts, columns[kept], values[kept]))
 
 solver = SLEPc.EPS().create(MPI.COMM_WORLD)
 solver.setOperators(stiffness, mass)
