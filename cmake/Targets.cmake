@@ -16,11 +16,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-# GCC 12 wrongly reports uninitialised values inside its own AVX-512 intrinsics, and overlapping
-# copies inside std::string.
+# GCC 12 wrongly reports uninitialised values inside its own AVX-512 intrinsics, overruns in vector
+# loops of Eigen's that never run, and overlapping copies inside std::string.
 add_compile_options(-march=${FIELDCAST_ARCH} -fno-math-errno
   -Wall -Wextra -Wno-missing-field-initializers
-  "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-restrict>"
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-array-bounds;-Wno-restrict>"
   $<$<BOOL:${FIELDCAST_WERROR}>:-Werror>)
 add_link_options(LINKER:--as-needed)
 

@@ -118,8 +118,8 @@ void weigh(const CellValues& values, const PropertyField& field, Eigen::VectorXd
 template <int fixed_size>
 void weighted_products(const double* basis, const Eigen::VectorXd& weights, int rows_each, int size,
                        RowMatrix& result) {
-  using Row = Eigen::Matrix < double, 1, fixed_size, Eigen::RowMajor, 1,
-        fixed_size<0 ? 27 : fixed_size>;
+  constexpr int most_nodes = std::max(fixed_size, 27 * (fixed_size == Eigen::Dynamic));
+  using Row = Eigen::Matrix<double, 1, fixed_size, Eigen::RowMajor, 1, most_nodes>;
   result.resize(size, size);
   for (int a = 0; a < size; ++a) {
     Row sum = Row::Zero(size);

@@ -7,10 +7,10 @@
 namespace fieldcast::fem::heat {
 namespace {
 
-using Property = std::function<double(double)>;
+using OfTemperature = std::function<double(double)>;
 
 /// How far from `origin` towards `limit` the property is defined.
-double reach(const Property& property, double origin, double limit) {
+double reach(const OfTemperature& property, double origin, double limit) {
   constexpr int samples = 1 << 15;
   double reached = origin;
   try {
@@ -26,7 +26,7 @@ double reach(const Property& property, double origin, double limit) {
 }
 
 /// The property at equal steps over a band, close enough for straight lines to join them.
-std::vector<double> sample_band(const Property& property, double low, double high) {
+std::vector<double> sample_band(const OfTemperature& property, double low, double high) {
   constexpr int least_pieces = 4;
   constexpr int most_pieces = 1024;
   std::vector<double> values{property(low), property(high)};
@@ -47,7 +47,7 @@ std::vector<double> sample_band(const Property& property, double low, double hig
 
 Curve::Curve(double constant, double origin) : pieces_{{origin, constant, 0, 0}} {}
 
-Curve::Curve(const Property& property, double origin, Range limits) {
+Curve::Curve(const OfTemperature& property, double origin, Range limits) {
   const double at_origin = property(origin);
   range_ = {reach(property, origin, limits.low), reach(property, origin, limits.high)};
   const int bands = static_cast<int>(std::min(std::ceil(range_.span()), 8192.0));

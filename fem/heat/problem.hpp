@@ -25,8 +25,9 @@ struct State {
 /// One design point: a body, its materials and its loads. Its calls are collective.
 class Problem {
  public:
-  Problem(const Description& description, std::vector<double> inputs,
-          std::shared_ptr<const Body> body, std::vector<std::shared_ptr<const Matter>> matter);
+  Problem(const Description& description, std::vector<double> point,
+          std::shared_ptr<const Body> meshed,
+          std::vector<std::shared_ptr<const Matter>> properties);
   Problem(const Problem&) = delete;
 
   [[nodiscard]] const Subdomain& subdomain() const { return body->subdomain; }

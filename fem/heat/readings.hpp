@@ -24,7 +24,7 @@ class Readings {
   std::vector<double> latest;  ///< What each gauge showed when it was last read.
 
  private:
-  [[nodiscard]] double read(std::size_t gauge, const State& state) const;
+  [[nodiscard]] double read(std::size_t index, const State& state) const;
 
   std::span<const Gauge> gauges_;
   const Problem& problem_;
