@@ -69,6 +69,13 @@ GeometrySources::GeometrySources(const GeometryFile& file) {
 
 void GeometrySources::add(const std::filesystem::path& path, const std::filesystem::path& folder) {
   const auto text = read_file(path);
+  // Gmsh would run it as a script.
+  if (extension_of(path) == ".msh" && !text.starts_with("$MeshFormat") &&
+      !text.starts_with("$Comments"))
+    throw InputError(
+        {path.string(), 1},
+        "does not start with $MeshFormat, so it is not a Gmsh mesh. "
+        "Export it from Gmsh again or, if you edited it, save it with no byte-order mark.");
   const auto name = path.lexically_normal().lexically_proximate(folder.lexically_normal());
   if (!digests.emplace(name, digest(text)).second || extension_of(path) != ".geo") return;
 

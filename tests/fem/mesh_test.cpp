@@ -125,6 +125,10 @@ TEST(Mesh, NamesWhatIsWrongWithAFile) {
               HasSubstr("would be lost"));
   EXPECT_THAT(mesh_error(geo + "mesh_size = 1e-5"), HasSubstr("length_unit"));
 
+  const StudyFolder disguised("geometry = 'part.msh'");
+  disguised.folder.write("part.msh", block_geo);
+  EXPECT_THAT(error_of([&] { geometry_of(disguised); }), HasSubstr("not a Gmsh mesh"));
+
   const StudyFolder unended(geo);
   unended.folder.write("part.geo", "a = 1;\nb = 2; c = 3;");
   EXPECT_THAT(error_of([&] { geometry_of(unended); }), HasSubstr("part.geo:2: Gmsh would skip"));
