@@ -1,5 +1,6 @@
 #include "fem/mesh/gmsh_model.hpp"
 
+#include <fcntl.h>
 #include <gmsh.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -19,13 +20,28 @@ double option(const std::string& name) {
   return value;
 }
 
+/// Has Gmsh read an open file, and closes it.
+void merge_descriptor(int file) {
+  gmsh::merge(fmt::format("/proc/self/fd/{}", file));
+  close(file);
+}
+
 /// Gmsh 4.8 runs scripts only from files.
 void run_script(const std::string& script) {
   const int file = memfd_create("script", 0);
   if (file < 0 || write(file, script.data(), script.size()) != std::ssize(script))
     throw WorkError("cannot pass the geometry's parameters to Gmsh: out of memory or of files.");
-  gmsh::merge(fmt::format("/proc/self/fd/{}", file));
-  close(file);
+  merge_descriptor(file);
+}
+
+/// Merging a file by its name also runs any script "NAME.opt" beside it, which suits only a script.
+void load(const GeometryFile& file) {
+  if (file.format == Format::script) return gmsh::merge(file.path);
+  if (file.format == Format::mesh) return merge_descriptor(open(file.path.c_str(), O_RDONLY));
+  gmsh::vectorpair shapes;
+  gmsh::option::setString("Geometry.OCCTargetUnit", "MM");
+  gmsh::model::occ::importShapes(file.path, shapes, true, "step");
+  gmsh::model::occ::synchronize();
 }
 
 gmsh::vectorpair volumes() {
@@ -120,12 +136,11 @@ GmshModel::Library::~Library() {
 
 GmshModel::GmshModel(GeometryFile file, const std::map<std::string, double>& constants)
     : file_(std::move(file)) {
-  if (file_.format == Format::step) gmsh::option::setString("Geometry.OCCTargetUnit", "MM");
   std::string definitions;
   for (const auto& [name, value] : constants) definitions += fmt::format("{} = {};\n", name, value);
   if (!definitions.empty()) run_script(definitions);
 
-  gmsh::merge(file_.path);
+  load(file_);
   check("cannot read", "Open the file in Gmsh to see the fault, or export it again.");
   if (file_.format != Format::step) return;
   glue_solids();

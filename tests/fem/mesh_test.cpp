@@ -30,6 +30,7 @@ Meshed read_cells(const std::vector<std::string>& elements, int level = 0) {
   for (std::size_t i = 0; i < elements.size(); ++i)
     text += fmt::format("{} {}\n", i + 1, elements[i]);
   part.folder.write("part.msh", text + "$EndElements\n");
+  part.folder.write("part.msh.opt", "a script that must not be run\n");
   return geometry_of(part).reference(level);
 }
 
@@ -93,6 +94,7 @@ TEST(Mesh, GluesTheSolidsOfAStepFileAndReadsItsMillimetres) {
   const StudyFolder part("geometry = 'part.geo'", R"(SetFactory("OpenCASCADE");
       Box(1) = {0, 0, 0, 10, 10, 10}; Box(2) = {10, 2, 2, 10, 5, 5}; Save "two.step";)");
   EXPECT_EQ(geometry_of(part).reference().mesh->part_count, 2);
+  part.folder.write("two.step.opt", "a script that must not be run\n");
   const Geometry step(
       Section::parse("geometry = 'two.step'\nmesh_size = 0.005", part.folder.path() / "s"), {});
   EXPECT_NEAR(volume_of(*step.reference().mesh), 1250e-9, 1e-15);
