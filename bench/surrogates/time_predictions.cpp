@@ -41,8 +41,9 @@ void time_calls(Predictor& predictor) {
       for (std::size_t i = 0; i < point_count; ++i) call(std::span(&points[i * inputs], inputs));
     });
   };
-  one_by_one("guarded prediction with spread",
-             [&](auto point) { predictor.predict(point, {estimates.data(), outputs}); });
+  one_by_one("guarded prediction with spread", [&](auto point) {
+    predictor.predict(point, {estimates.data(), outputs});
+  });
   one_by_one("mean", [&](auto point) { predictor.mean(point, {means.data(), outputs}); });
   one_by_one("gradient", [&](auto point) { predictor.gradient(point, slopes); });
   report("in a batch", [&] { predictor.predict(points, estimates, verdicts, 1); });

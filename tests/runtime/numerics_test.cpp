@@ -22,7 +22,8 @@ TEST(Kernel, MatchesTheTextbookFormulas) {
   RandomStream random(1, "kernel");
   Rows centres(2, 101);
   for (std::size_t j = 1; j < centres.length(); ++j)
-    for (const int axis : {0, 1}) centres[axis][j] = random.normal() * std::exp(2 * random.normal());
+    for (const int axis : {0, 1})
+      centres[axis][j] = random.normal() * std::exp(2 * random.normal());
   const std::array origin{0.0, 0.0};
   AlignedVector radial(centres.stride()), additive(centres.stride());
   for (std::size_t index = 0; index < profile_names.size(); ++index) {
@@ -32,9 +33,10 @@ TEST(Kernel, MatchesTheTextbookFormulas) {
     for (std::size_t j = 0; j < centres.length(); ++j) {
       const double a = std::abs(centres[0][j]), b = std::abs(centres[1][j]);
       EXPECT_NEAR(radial[j], textbook_profile(profile, std::hypot(a, b)), 1e-15);
-      EXPECT_NEAR(additive[j],
-                  (0.75 + textbook_profile(profile, a) / 4) * (1 + textbook_profile(profile, b)) / 2,
-                  1e-15);
+      EXPECT_NEAR(
+          additive[j],
+          (0.75 + textbook_profile(profile, a) / 4) * (1 + textbook_profile(profile, b)) / 2,
+          1e-15);
     }
   }
 }

@@ -66,8 +66,9 @@ TEST(Domain, FindsATieAmongManyInputsAndAHoleInsideTheHull) {
   EXPECT_EQ(cause_at(fit_surrogate(tied, hasty), {0.5, 0.5, 0.5, 0.5, 0.5, 0.65}), Cause::no_data);
 
   auto ring = sample(gentle, 2, 600);
-  std::erase_if(ring.runs,
-                [](auto& run) { return std::hypot(run.inputs[0] - 0.5, run.inputs[1] - 0.5) < 0.4; });
+  std::erase_if(ring.runs, [](auto& run) {
+    return std::hypot(run.inputs[0] - 0.5, run.inputs[1] - 0.5) < 0.4;
+  });
   EXPECT_EQ(cause_at(fit_surrogate(ring, hasty), {0.5, 0.5}), Cause::no_data);
 }
 

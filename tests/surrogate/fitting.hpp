@@ -51,6 +51,8 @@ struct Trial {
 
 inline double gentle(const Point& x) { return std::sin(3 * x[0]) + x[1] * x[1] * (1 + x[0]); }
 
-inline std::string notes_of(const Fit& fit) { return fmt::format("{}", fmt::join(fit.notes, "\n")); }
+inline std::string notes_of(const Fit& fit) {
+  return fmt::format("{}", fmt::join(fit.notes, "\n"));
+}
 
 }  // namespace fieldcast::test
