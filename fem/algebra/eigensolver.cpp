@@ -87,7 +87,7 @@ class BlockIteration {
       int converged = 0;
       while (converged < count_ && errors[converged] < solver_.options().tolerance) ++converged;
       // The first spare vector began at random. Once it has settled, no lower mode is left unfound.
-      if (converged == count_ && errors[count_] < 1e-2) return finish(iteration);
+      if (converged == count_ && errors[count_] < 1e-2) return finish();
       advance(std::max(locked_, converged / panel * panel));
       solver_.persist(iteration / usual_block_iterations);
     }
@@ -184,13 +184,13 @@ class BlockIteration {
     x_.swap(steps);
   }
 
-  [[nodiscard]] Modes finish(int iterations) const {
+  [[nodiscard]] Modes finish() const {
     const VectorXd mass = projection_.mass.diagonal().head(count_);
     if (const auto found = (mass.array() > 0).count(); found < count_)
       throw WorkError("the mesh has only {} elastic modes, and {} are needed. Use a finer mesh.",
                       found, count_);
     return {projection_.stiffness.diagonal().head(count_).cwiseQuotient(mass),
-            x_.leftCols(count_) * mass.cwiseSqrt().cwiseInverse().asDiagonal(), iterations};
+            x_.leftCols(count_) * mass.cwiseSqrt().cwiseInverse().asDiagonal()};
   }
 
   Solver& solver_;

@@ -7,7 +7,6 @@ namespace fieldcast::fem {
 struct Modes {
   Eigen::VectorXd eigenvalues;  ///< Squared angular frequencies, ascending.
   Vectors shapes;               ///< This rank's rows, of unit modal mass.
-  int iterations = 0;
 };
 
 /// The lowest `count` elastic modes of the solver's matrix and `mass`, by the locally optimal block

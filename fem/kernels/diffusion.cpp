@@ -108,6 +108,7 @@ class Diffusion::Device : KokkosUse {
 
   void advance(std::span<const Step> steps) {
     std::vector<Legendre> methods;
+    methods.reserve(lane_count);
     for (int lane = 0; lane < lane_count; ++lane) methods.emplace_back(step_of(steps, lane));
     const int stages = std::ranges::max(steps, {}, &Step::stages).stages;
     upload_tables_and_held(steps);

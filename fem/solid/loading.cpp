@@ -125,6 +125,7 @@ std::vector<double> Loading::break_times(double duration) const {
       follow(*load.pressure, centre_of(cells[i * cells.size() / places], solid_.mesh.points));
   }
   std::vector<double> times;
+  times.reserve(breaks.size());
   for (const int sample : breaks) times.push_back(duration * sample / history_samples);
   return times;
 }

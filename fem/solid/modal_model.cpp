@@ -117,6 +117,7 @@ class ModalModel : public StructuralModel {
                            const Vectors& shapes) {
     const Vectors nodal = solid.at_nodes(shapes);
     std::vector<Field> fields;
+    fields.reserve(nodal.cols());
     for (int j = 0; j < nodal.cols(); ++j)
       fields.push_back(
           {fmt::format("mode_{}", j + 1), 3, {nodal.col(j).begin(), nodal.col(j).end()}});

@@ -102,8 +102,8 @@ TEST(HeatBatches, APointsResultDoesNotDependOnItsBatch) {
   const StudyFolder folder(quench);
   const auto model = make_model(make_heat_model, folder.study);
   EXPECT_EQ(model->batch_size(), 8);
-  std::vector<Request> requests;
-  for (int i = 0; i < 11; ++i) requests.push_back({{10.0 + 4 * i, i == 3 ? 1e6 : -5e3 * i}});
+  std::vector<Request> requests(11);
+  for (int i = 0; i < 11; ++i) requests[i].inputs = {10.0 + 4 * i, i == 3 ? 1e6 : -5e3 * i};
   const auto together = model->run(requests);
   EXPECT_THAT(together[3].failure, AllOf(HasSubstr("above 1000 C"), HasSubstr("valid range")));
   for (int i = 0; i < 11; ++i) {

@@ -95,8 +95,8 @@ TEST(StaticRanks, Le10) {
 }
 
 TEST(StaticRanks, ACantileverCarriesItsOwnWeightAndAnAttachedOne) {
-  for (const std::string method : {"direct", "multigrid"}) {
-    const auto beam = solve_text(statics, part(clamped + "solver.method = '" + method + R"('
+  for (const auto* method : {"solver.method = 'direct'", "solver.method = 'multigrid'"}) {
+    const auto beam = solve_text(statics, part(clamped + method + R"(
       parameters = { a = 1, b = 0.02, c = 0.02, cells = 1, nx = 24, ny = 1, nz = 1 }
       gravity = [0, 0, -10]
       masses = [{ on = "x1", mass = 2, offset = [0.5, 0, 0] }]
