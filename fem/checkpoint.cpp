@@ -16,9 +16,21 @@ namespace fieldcast::fem {
 namespace {
 
 constexpr std::string_view checkpoint_mark = "fieldcast checkpoint ";
-constexpr std::size_t digest_line = 65;
 
 }  // namespace
+
+std::string seal(const std::string& header, std::string_view body) {
+  return (header + digest(body) + '\n').append(body);
+}
+
+std::optional<std::string_view> unseal(std::string_view bytes, std::string_view header) {
+  const auto end_of_digest = bytes.find('\n', header.size());
+  if (!bytes.starts_with(header) || end_of_digest == bytes.npos) return std::nullopt;
+  const auto body = bytes.substr(end_of_digest + 1);
+  if (bytes.substr(header.size(), end_of_digest - header.size()) != digest(body))
+    return std::nullopt;
+  return body;
+}
 
 Checkpoint::Checkpoint(MPI_Comm comm, const Request& request, const std::string& model)
     : comm_(comm),
@@ -34,12 +46,11 @@ std::optional<Checkpoint::State> Checkpoint::load() const {
   if (!file.empty() && !file.starts_with(checkpoint_mark))
     throw InputError({path_.string()},
                      "is not a checkpoint, and would be overwritten. Name another file.");
-  if (!file.starts_with(header_) || file.size() < header_.size() + digest_line) return std::nullopt;
-  const auto body = std::string_view(file).substr(header_.size() + digest_line);
-  if (file.substr(header_.size(), digest_line) != digest(body) + '\n') return std::nullopt;
+  const auto body = unseal(file, header_);
+  if (!body) return std::nullopt;
 
-  std::vector<double> numbers(body.size() / sizeof(double));
-  std::memcpy(numbers.data(), body.data(), body.size());
+  std::vector<double> numbers(body->size() / sizeof(double));
+  std::memcpy(numbers.data(), body->data(), body->size());
   State state;
   for (auto next = numbers.begin(); next < numbers.end(); next += std::ssize(state.back()) + 1)
     state.emplace_back(next + 1, next + 1 + static_cast<std::ptrdiff_t>(*next));
@@ -65,7 +76,7 @@ void Checkpoint::save(const State& state) {
   }
   const std::string_view body(reinterpret_cast<const char*>(numbers.data()),
                               numbers.size() * sizeof(double));
-  write_file(path_, (header_ + digest(body) + '\n').append(body));
+  write_file(path_, seal(header_, body));
   interval_ = std::max(1.0, 100 * saving.seconds());
   since_saved_ = {};
 }

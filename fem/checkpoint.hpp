@@ -11,6 +11,12 @@
 
 namespace fieldcast::fem {
 
+/// A checkpoint's bytes: `header`, a line with the digest of `body`, and `body`.
+[[nodiscard]] std::string seal(const std::string& header, std::string_view body);
+/// The body within `bytes`, unless they have another header or are damaged.
+[[nodiscard]] std::optional<std::string_view> unseal(std::string_view bytes,
+                                                     std::string_view header);
+
 /// The saved state of one long run, in Request::checkpoint. All calls are collective, and do
 /// nothing if the request has no checkpoint. Keep the state whole, so that any number of ranks can
 /// resume it.

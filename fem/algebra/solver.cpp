@@ -30,18 +30,18 @@ double total_memory(const Partition& partition) {
 }  // namespace
 
 Solver::Solver(const Operator& matrix, const CoarseSpace& space,
-               const Eigen::MatrixXd& free_motions, SolverOptions options, Use use)
+               const Eigen::MatrixXd& free_motions, SolverOptions options, int repeats)
     : matrix_(matrix),
       space_(space),
       options_(std::move(options)),
-      use_(use),
+
       coarse_partition_(matrix.partition().of_subset(space.nodes)),
       free_motions_(free_motions),
       coarse_pins_(choose_pins(space.rigid_motions * free_motions)) {
   check(PetscOptionsInsertString(nullptr, options_.petsc_options.c_str()));
   // Multigrid is slow on a thin body, which bends in ways that linear cells cannot follow. On a
   // large, bulky one it always wins, so there the factor's cost is not worth finding.
-  const double expected_effort = use.repeats * (space.thin ? 3 : 1);
+  const double expected_effort = repeats * (space.thin ? 3 : 1);
   const bool in_doubt = expected_effort > 1 || matrix.partition().count() < 15'000;
   if (options_.method == Method::direct || (in_doubt && direct_effort() < expected_effort))
     use_direct();

@@ -12,15 +12,10 @@ namespace fieldcast::fem {
 /// at hand. All calls are collective.
 class Solver : public Inverse {
  public:
-  struct Use {
-    int vectors = 1;  ///< At a time.
-    int repeats = 1;  ///< Of a whole solve.
-  };
-
   /// `matrix` and `space` must outlive this. `free_motions` are those without stiffness, as
-  /// combinations of the six rigid motions.
+  /// combinations of the six rigid motions. `repeats` is how many whole solves it will serve.
   Solver(const Operator& matrix, const CoarseSpace& space, const Eigen::MatrixXd& free_motions,
-         SolverOptions options, Use use);
+         SolverOptions options, int repeats = 1);
 
   /// The inverse as it stands: exact, or one multigrid cycle.
   void apply(const Vectors& loads, Vectors& result) override { inverse().apply(loads, result); }
@@ -52,7 +47,6 @@ class Solver : public Inverse {
   const Operator& matrix_;
   const CoarseSpace& space_;
   SolverOptions options_;
-  Use use_;
   Partition coarse_partition_;
   Eigen::MatrixXd free_motions_;
   std::vector<int> coarse_pins_;

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/digest.hpp"
 #include "core/files.hpp"
+#include "fem/checkpoint.hpp"
 
 namespace fieldcast::fem::heat {
 
@@ -18,6 +18,8 @@ namespace {
 /// covers the solver's revision, so another release starts afresh and never reads the CBOR.
 constexpr std::string_view signature = "fieldcast heat checkpoint 1\n";
 
+std::string header_for(const std::string& key) { return fmt::format("{}{}\n", signature, key); }
+
 }  // namespace
 
 void save_checkpoint(const std::filesystem::path& file, const std::string& key,
@@ -31,7 +33,7 @@ void save_checkpoint(const std::filesystem::path& file, const std::string& key,
   subdomain.on_first_rank([&] {
     std::string bytes;
     nlohmann::json::to_cbor(whole, bytes);
-    write_file(file, fmt::format("{}{}\n{}\n{}", signature, key, digest(bytes), bytes));
+    write_file(file, seal(header_for(key), bytes));
   });
 }
 
@@ -41,14 +43,10 @@ std::optional<Progress> load_checkpoint(const std::filesystem::path& file, const
   subdomain.together([&] { bytes = read_file(file); });
   if (!bytes.starts_with(signature.substr(0, signature.rfind(' '))))
     throw InputError({file.string()}, "is not a checkpoint of a heat model. Name another file.");
-  const auto header = fmt::format("{}{}\n", signature, key);
-  const auto end_of_digest = bytes.find('\n', header.size());
-  if (!bytes.starts_with(header) || end_of_digest == bytes.npos) return std::nullopt;
-  const auto body = std::string_view(bytes).substr(end_of_digest + 1);
-  if (bytes.compare(header.size(), end_of_digest - header.size(), digest(body)) != 0)
-    return std::nullopt;
+  const auto body = unseal(bytes, header_for(key));
+  if (!body) return std::nullopt;
 
-  auto progress = nlohmann::json::from_cbor(body).get<Progress>();
+  auto progress = nlohmann::json::from_cbor(*body).get<Progress>();
   progress.before.temperature = subdomain.pick(progress.before.temperature);
   progress.now.temperature = subdomain.pick(progress.now.temperature);
   if (!progress.implicit) {

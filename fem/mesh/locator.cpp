@@ -33,6 +33,12 @@ Eigen::AlignedBox3d box_of(const Cell& cell, const Mesh& mesh) {
 
 }  // namespace
 
+Eigen::AlignedBox3d bounding_box(const Mesh& mesh) {
+  Eigen::AlignedBox3d box;
+  for (const auto& point : mesh.points) box.extend(point);
+  return box;
+}
+
 Locator::Locator(const Mesh& mesh)
     : mesh_(mesh), boxes_(2 * std::bit_ceil(static_cast<unsigned>(mesh.cells.size()))) {
   build(1, 0, mesh.cells.size());

@@ -7,6 +7,8 @@
 
 namespace fieldcast::fem {
 
+[[nodiscard]] Eigen::AlignedBox3d bounding_box(const Mesh& mesh);
+
 /// A point in terms of a mesh: a field's value there is its nodal values weighted by `shapes`.
 struct Location {
   int cell = -1;

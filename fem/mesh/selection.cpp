@@ -1,11 +1,11 @@
 #include "fem/mesh/selection.hpp"
 
-#include <Eigen/Geometry>
 #include <algorithm>
 #include <numeric>
 #include <set>
 
 #include "fem/mesh/cell_values.hpp"
+#include "fem/mesh/locator.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -51,8 +51,7 @@ const Group& find_group(const Mesh& mesh, const std::string& name, int least, in
 }
 
 std::string extent_of(const Mesh& mesh) {
-  Eigen::AlignedBox3d box;
-  for (const auto& point : mesh.points) box.extend(point);
+  const auto box = bounding_box(mesh);
   return fmt::format("The body spans {} to {}, in metres.", to_text(box.min()), to_text(box.max()));
 }
 

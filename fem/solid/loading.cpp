@@ -132,7 +132,7 @@ std::vector<double> Loading::break_times(double duration) const {
 
 Vectors equilibrium(const Solid& solid, const CoarseSpace& space, const Loading& loading) {
   const Matrices matrices(solid, {});
-  Solver solver(matrices.stiffness(), space, solid.free_motions, solid.structure.solver, {});
+  Solver solver(matrices.stiffness(), space, solid.free_motions, solid.structure.solver);
   return solid.at_nodes(solver.solve(loading.loads()));
 }
 

@@ -48,7 +48,7 @@ class ModalModel : public StructuralModel {
     const auto solid = solid_for(request);
     if (structure_.loaded()) solid->require_restraint(restrained);
     Result result = solid->start_result();
-    Vibration vibration(*solid, computed_);
+    Vibration vibration(*solid);
     const int count = std::min(computed_, vibration.most_modes());
     Modes modes;
     auto ranks = tracked_;

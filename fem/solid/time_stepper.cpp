@@ -13,7 +13,7 @@ TimeStepper::TimeStepper(const Matrices& matrices, const CoarseSpace& space,
       effective_(
           matrices.mass().added_to_stiffness((2 / step + damping.mass) / step / stiffness_weight_),
           matrices.stiffness().partition()),
-      solver_(effective_, space, Eigen::MatrixXd(6, 0), options, {.repeats = steps}) {}
+      solver_(effective_, space, Eigen::MatrixXd(6, 0), options, steps) {}
 
 Motion TimeStepper::advance(const Motion& from, const Vectors& mean_load) {
   Vectors force;

@@ -54,7 +54,7 @@ Transient::Transient(const Solid& solid, const Settings& settings,
       solid, Matrices::Wanted{.mass = true, .prestress = settings.prestress ? &stressed : nullptr});
   if (!settings.settled && !settings.prestress) return;
   // This also finds a prestress that buckles the body, which stepping alone would not.
-  Solver solver(matrices_->stiffness(), space_, solid.free_motions, solid.structure.solver, {});
+  Solver solver(matrices_->stiffness(), space_, solid.free_motions, solid.structure.solver);
   const Vectors settled = solver.solve(loading_.loads());
   if (settings.settled) start_ = settled;
 }

@@ -8,7 +8,7 @@
 
 namespace fieldcast::fem {
 
-Vibration::Vibration(const Solid& solid, int count)
+Vibration::Vibration(const Solid& solid)
     : solid_(solid),
       space_(coarse_space_of(solid)),
       rigid_motions_(solid.partition.share_of(solid.rigid_motions())),
@@ -17,8 +17,7 @@ Vibration::Vibration(const Solid& solid, int count)
   const Vectors displacements = loaded ? equilibrium(solid, space_, Loading(solid)) : Vectors();
   matrices_.emplace(solid,
                     Matrices::Wanted{.mass = true, .prestress = loaded ? &displacements : nullptr});
-  solver_.emplace(matrices_->stiffness(), space_, solid.free_motions, solid.structure.solver,
-                  Solver::Use{.vectors = count + 2});
+  solver_.emplace(matrices_->stiffness(), space_, solid.free_motions, solid.structure.solver);
 }
 
 int Vibration::most_modes() const {
@@ -59,13 +58,8 @@ Vectors Vibration::effective_masses(const Modes& modes) const {
 }
 
 Vectors carry_over(const Vectors& fields, const Mesh& from, const Mesh& to) {
-  const auto box_of = [](const Mesh& mesh) {
-    Eigen::AlignedBox3d box;
-    for (const auto& point : mesh.points) box.extend(point);
-    return box;
-  };
-  const auto old_box = box_of(from);
-  const auto new_box = box_of(to);
+  const auto old_box = bounding_box(from);
+  const auto new_box = bounding_box(to);
   const Point stretch = old_box.sizes().cwiseQuotient(new_box.sizes());
   const Locator locator(from);
   Vectors result = Vectors::Zero(3 * to.node_count(), fields.cols());

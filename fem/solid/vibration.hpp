@@ -9,8 +9,8 @@ namespace fieldcast::fem {
 /// The free vibration of a solid, about its equilibrium if it is loaded. All calls are collective.
 class Vibration {
  public:
-  /// `solid` must outlive this. About `count` modes will be asked for.
-  Vibration(const Solid& solid, int count);
+  /// `solid` must outlive this.
+  explicit Vibration(const Solid& solid);
 
   /// The lowest elastic modes. `guess` holds this rank's share of approximate ones, if any.
   [[nodiscard]] Modes modes(int count, const Vectors& guess);
