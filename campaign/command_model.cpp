@@ -111,7 +111,7 @@ class CommandModel final : public Model {
   }
 
   Result solve(const Request& request) override {
-    if (!request.fields.empty() || request.fidelity != Fidelity{})
+    if (!request.paraview.empty() || request.fidelity != Fidelity{})
       throw InputError({}, "a command model has no mesh to refine and no fields to write.");
     // A kill from outside says nothing about the point, so it gets a second try.
     for (bool first = true;; first = false) {

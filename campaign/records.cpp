@@ -24,7 +24,7 @@ Json to_record(const Request& request) {
               {"mesh_level", request.fidelity.mesh},
               {"time_level", request.fidelity.time},
               {"seed", request.seed}};
-  if (!request.fields.empty()) record["fields"] = request.fields.string();
+  if (!request.paraview.empty()) record["fields"] = request.paraview.string();
   if (!request.checkpoint.empty()) record["checkpoint"] = request.checkpoint.string();
   return record;
 }
@@ -41,7 +41,7 @@ Request request_from(const Json& record) {
   return {.inputs = numbers_from(record.at("inputs")),
           .fidelity = {record.at("mesh_level"), record.at("time_level")},
           .seed = record.at("seed"),
-          .fields = record.value("fields", ""),
+          .paraview = record.value("fields", ""),
           .checkpoint = record.value("checkpoint", "")};
 }
 

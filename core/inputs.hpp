@@ -16,6 +16,7 @@ struct Input {
   double nominal = 0.5;
   std::string unit;
   bool logarithmic = false;
+  bool integer = false;
 
   /// The value a `fraction` of the way through the range, on the input's own scale.
   [[nodiscard]] double at(double fraction) const;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/field.hpp"
 #include "core/inputs.hpp"
 #include "core/json.hpp"
 
@@ -25,9 +26,10 @@ struct Request {
   std::vector<double> inputs;  ///< In the study's order.
   Fidelity fidelity;
   std::uint64_t seed = 0;
-  std::filesystem::path fields;  ///< If set, where to write the fields for ParaView.
-  std::filesystem::path
-      checkpoint;  ///< If set, a long run saves its state here and resumes from it.
+  std::filesystem::path paraview;  ///< If set, where to write the fields for ParaView.
+  /// If set, a long run saves its state here and resumes from it.
+  std::filesystem::path checkpoint;
+  bool keep_fields = false;  ///< Whether the result is to hold the fields.
 };
 
 struct Result {
@@ -41,6 +43,7 @@ struct Result {
   std::map<std::string, std::vector<double>> lists;
   std::map<std::string, double> figures;
   std::vector<std::string> notes;  ///< What the user should know about this run.
+  std::vector<Field> fields;       ///< If asked for. The first is "position", of the nodes.
 
   [[nodiscard]] bool ok() const { return failure.empty(); }
 };

@@ -21,8 +21,18 @@ CommandMaker make_predict;
 CommandMaker make_inspect;
 
 /// In the order that --help lists them.
-inline const std::vector<CommandMaker*> commands{make_run,     make_solve,       make_converge,
-                                                 make_design,  make_fit,         make_predict,
-                                                 make_inspect, make_sensitivity, make_propagate};
+inline const std::vector<CommandMaker*> commands{
+    // Field work
+    make_run,
+    make_solve,
+    make_converge,
+    make_design,
+    // Artifacts
+    make_fit,
+    make_predict,
+    make_inspect,
+    make_sensitivity,
+    make_propagate,
+};
 
 }  // namespace fieldcast::cli

@@ -165,7 +165,7 @@ void Run::record(double step) {
   problem_->require_valid(state);
   progress_.seen.extend(state.range);
   readings_.observe(state, step);
-  if (!request_.fields.empty()) write_frame();
+  if (!request_.paraview.empty()) write_frame();
 }
 
 void Run::write_frame() {
@@ -178,9 +178,10 @@ void Run::write_frame() {
       Field{"temperature", 1, problem_->subdomain().gather(progress_.now.temperature)}};
   problem_->subdomain().on_first_rank([&] {
     if (description_.transient())
-      FieldSeries(request_.fields, progress_.frame_times).add(time, *problem_->body->mesh, fields);
+      FieldSeries(request_.paraview, progress_.frame_times)
+          .add(time, *problem_->body->mesh, fields);
     else
-      write_vtu(request_.fields, *problem_->body->mesh, fields);
+      write_vtu(request_.paraview, *problem_->body->mesh, fields);
   });
   progress_.frame_times.push_back(time);
 }

@@ -4,16 +4,10 @@
 #include <span>
 #include <string>
 
+#include "core/field.hpp"
 #include "fem/mesh/mesh.hpp"
 
 namespace fieldcast::fem {
-
-/// Values at the nodes of a mesh, node by node.
-struct Field {
-  std::string name;
-  int components = 1;
-  std::vector<double> values;
-};
 
 /// Writes the mesh and fields as a VTK unstructured grid (.vtu), with curved cells kept curved.
 void write_vtu(const std::filesystem::path& path, const Mesh& mesh, std::span<const Field> fields);

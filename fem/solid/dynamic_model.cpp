@@ -45,12 +45,12 @@ class DynamicModel : public StructuralModel {
                                        .time_step = time_step_ ? (*time_step_)(request.inputs) : 0,
                                        .tolerance = tolerance_,
                                        .level = request.fidelity.time,
-                                       .fields = request.fields};
+                                       .fields = request.paraview};
     auto wanted = readings(request.inputs);
     auto gauges = make_gauges(quantities_, *solid);
     for (std::size_t i = 0; i < wanted.size(); ++i) wanted[i].gauge = std::move(gauges[i]);
     Checkpoint checkpoint(comm_, request,
-                          identity_ + provenance().dump() + request.fields.string());
+                          identity_ + provenance().dump() + request.paraview.string());
 
     const auto outcome = Transient(*solid, settings, wanted, checkpoint).run();
     Result result = solid->start_result();

@@ -70,8 +70,8 @@ class ModalModel : public StructuralModel {
       result.lists[fmt::format("effective_mass_{}", "xyz"[axis])] = {
           shares.col(axis).begin(), shares.col(axis).begin() + listed};
     result.figures["rigid_modes"] = static_cast<double>(solid->free_motions.cols());
-    if (!request.fields.empty())
-      write_shapes(request.fields, *solid, modes.shapes.leftCols(listed));
+    if (!request.paraview.empty())
+      write_shapes(request.paraview, *solid, modes.shapes.leftCols(listed));
     return result;
   }
 

@@ -25,9 +25,9 @@ class StaticModel : public StructuralModel {
     if (!structure_.loaded())
       result.notes.emplace_back(
           "The model has no loads, gravity or temperature, so nothing moves.");
-    if (!request.fields.empty()) {
+    if (!request.paraview.empty()) {
       const auto fields = fields_of(*solid, displacements);
-      if (solid->partition.rank() == 0) write_vtu(request.fields, solid->mesh, fields);
+      if (solid->partition.rank() == 0) write_vtu(request.paraview, solid->mesh, fields);
     }
     return result;
   }

@@ -126,7 +126,7 @@ TEST(HeatCheckpoints, AnInterruptedRunResumesToTheSameResultAndFrames) {
     const auto whole = model->solve({{30, -1e4}});
 
     const Request request{
-        .inputs = {30, -1e4}, .fields = path / "a.vtu", .checkpoint = path / "state"};
+        .inputs = {30, -1e4}, .paraview = path / "a.vtu", .checkpoint = path / "state"};
     create_directories(path / "a-0005.vtu" / "in the way");
     EXPECT_FALSE(model->run({&request, 1})[0].ok());
     remove_all(path / "a-0005.vtu");

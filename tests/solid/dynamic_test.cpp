@@ -98,7 +98,7 @@ TEST(Dynamic, ResumesFromACheckpointToTheSameResult) {
 
 TEST(Dynamic, WritesATimeSeriesForParaView) {
   const StudyFolder study(oscillator("1", "duration = 2\ntime_step = 0.3"));
-  solve(*make_model(dynamic, study.study), {.fields = study.folder.path() / "a&b.vtu"});
+  solve(*make_model(dynamic, study.study), {.paraview = study.folder.path() / "a&b.vtu"});
   EXPECT_THAT(read_file(study.folder.path() / "a&b.pvd"),
               HasSubstr(R"(timestep="2" file="a&amp;b-0100.vtu")"));
   EXPECT_THAT(read_file(study.folder.path() / "a&b-0100.vtu"), HasSubstr("von_mises"));

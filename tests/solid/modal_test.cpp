@@ -225,7 +225,7 @@ TEST_F(ModeTracking, ReportsAShapeThatTwoModesShare) {
 TEST(Modal, WritesItsShapesForParaView) {
   const StudyFolder block(part("modes = 2\nparameters.cells = 3"));
   const auto path = block.folder.path() / "modes.vtu";
-  solve(*make_model(modal, block.study), {.fields = path});
+  solve(*make_model(modal, block.study), {.paraview = path});
   EXPECT_THAT(read_file(path),
               AllOf(HasSubstr(R"(NumberOfPoints="125" NumberOfCells="12")"), HasSubstr("mode_2")));
 }

@@ -48,7 +48,7 @@ class Solve final : public Command {
     const app::Plan plan(study_);
     const Request request{.inputs = input_values(plan.study.inputs, assignments_),
                           .fidelity = fidelity_,
-                          .fields = file_to_write(fields_, "--vtu"),
+                          .paraview = file_to_write(fields_, "--vtu"),
                           .checkpoint = file_to_write(checkpoint_, "--checkpoint")};
     if (!checkpoint_.empty()) app::stop_on_signals();
     app::WorkerPool model(plan, {.count = ranks_, .together = true}, note);
