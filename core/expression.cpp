@@ -23,7 +23,7 @@ struct Expression::Formula {
   std::vector<double> inputs;
   Locals locals;
   std::string used_locals;
-  bool uses_inputs = false;
+  std::vector<std::size_t> used_inputs;
 };
 
 namespace {
@@ -110,7 +110,7 @@ void Expression::Formula::bind(const std::string& name, std::span<const Input> s
     used_locals += name;
   } else if (input < inputs.size()) {
     parser.DefineVar(name, &inputs[input]);
-    uses_inputs = true;
+    used_inputs.push_back(input);
   } else {
     for (const char letter : allowed) known.emplace_back(1, letter);
     throw InputError(place, "'{}' in \"{}\" is not known here. {}", name, text,
@@ -129,6 +129,10 @@ Expression::Expression(const Setting& setting, std::span<const Input> inputs,
     constant_ = setting.number();
   if (!uses_any(locals)) (*this)(nominal_values(inputs));
 }
+
+Expression::Expression(std::string formula, std::span<const Input> inputs, Place place)
+    : formula_(std::make_shared<Formula>(std::move(formula), inputs, "", place)),
+      place_(std::move(place)) {}
 
 double Expression::operator()(std::span<const double> inputs, const Locals& locals) const {
   double value = constant_;
@@ -153,6 +157,14 @@ bool Expression::uses_any(std::string_view locals) const {
   return formula_ && formula_->used_locals.find_first_of(locals) != std::string::npos;
 }
 
-bool Expression::uses_inputs() const { return formula_ && formula_->uses_inputs; }
+bool Expression::uses_inputs() const { return formula_ && !formula_->used_inputs.empty(); }
+
+bool Expression::uses_input(std::size_t index) const {
+  return formula_ && std::ranges::count(formula_->used_inputs, index) > 0;
+}
+
+std::string Expression::text() const {
+  return formula_ ? formula_->text : fmt::format("{}", constant_);
+}
 
 }  // namespace fieldcast

@@ -40,6 +40,8 @@ class Expression {
   /// A formula of the inputs alone is checked against `bounds` at the nominal inputs.
   Expression(const Setting& setting, std::span<const Input> inputs, std::string_view locals = "",
              Bounds bounds = {});
+  /// A formula of the inputs alone, such as one made from the text() of others.
+  Expression(std::string formula, std::span<const Input> inputs, Place place);
 
   /// Throws InputError, naming the place, if the value is not finite or is out of bounds.
   double operator()(std::span<const double> inputs, const Locals& locals = {}) const;
@@ -47,6 +49,9 @@ class Expression {
   /// Whether the value depends on any of the Locals whose letters are given.
   [[nodiscard]] bool uses_any(std::string_view locals) const;
   [[nodiscard]] bool uses_inputs() const;
+  [[nodiscard]] bool uses_input(std::size_t index) const;
+  /// The formula, or the constant with all its digits.
+  [[nodiscard]] std::string text() const;
   [[nodiscard]] const Place& place() const { return place_; }
 
  private:
