@@ -1,0 +1,2 @@
+fieldcast_library(twin)
+target_link_libraries(fieldcast_twin PUBLIC fieldcast_runtime)
