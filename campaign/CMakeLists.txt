@@ -1,5 +1,5 @@
 fieldcast_library(campaign)
-target_link_libraries(fieldcast_campaign PUBLIC fieldcast_surrogate PRIVATE Threads::Threads)
+target_link_libraries(fieldcast_campaign PUBLIC fieldcast_surrogate)
 # A seed must give the same design on every processor.
 target_compile_options(fieldcast_campaign PRIVATE -ffp-contract=off)
 

@@ -10,7 +10,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "campaign/child.hpp"
+#include "core/child.hpp"
 #include "core/digest.hpp"
 #include "core/files.hpp"
 

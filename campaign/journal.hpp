@@ -4,9 +4,9 @@
 #include <string>
 #include <unordered_map>
 
-#include "campaign/descriptor.hpp"
-#include "campaign/lease.hpp"
+#include "core/descriptor.hpp"
 #include "core/error.hpp"
+#include "core/lease.hpp"
 #include "core/model.hpp"
 
 namespace fieldcast::campaign {

@@ -11,8 +11,8 @@ namespace fieldcast::app {
 namespace {
 
 /// Whatever the user has set stays as it is, except that each rank gets one BLAS thread.
-campaign::Environment worker_environment(int ranks) {
-  auto environment = campaign::current_environment();
+Environment worker_environment(int ranks) {
+  auto environment = current_environment();
   environment["OPENBLAS_NUM_THREADS"] = "1";
   environment.insert({{"OMP_NUM_THREADS", "1"},
                       {"GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"},  // Huge pages for large arrays.
@@ -56,14 +56,14 @@ void check_ranks(int count) {
     throw InputError({.key = "--ranks"}, "is {}. Give a number from 1 to {}.", count, most);
 }
 
-campaign::Launch worker_launch(Ranks ranks) {
+Launch worker_launch(Ranks ranks) {
   check_ranks(ranks.count);
   const auto worker =
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("fieldcast-worker");
   if (!exists(worker))
     throw WorkError("{} is missing. Build it, and keep it beside fieldcast.", worker.string());
 
-  campaign::Launch launch{{worker, "alone"}, worker_environment(ranks.count)};
+  Launch launch{{worker, "alone"}, worker_environment(ranks.count)};
   if (ranks.count > 1)
     launch.command = {FIELDCAST_MPIEXEC, "-n", std::to_string(ranks.count), worker,
                       ranks.together ? "together" : "apart"};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "campaign/child.hpp"
+#include "core/child.hpp"
 
 namespace fieldcast::app {
 
@@ -17,6 +17,6 @@ struct Ranks {
 void check_ranks(int count);
 
 /// The command and environment that start the worker program, which stands beside this one.
-[[nodiscard]] campaign::Launch worker_launch(Ranks ranks);
+[[nodiscard]] Launch worker_launch(Ranks ranks);
 
 }  // namespace fieldcast::app

@@ -14,8 +14,8 @@ using campaign::Envelope;
 WorkerPool::WorkerPool(const Plan& plan, Ranks ranks, Notify notify)
     : ranks_(ranks), notify_(std::move(notify)) {
   {
-    campaign::Connection input;
-    campaign::Connection output;
+    Connection input;
+    Connection output;
     auto launch = worker_launch(ranks);
     launch.input = input.far.get();
     launch.output = output.far.get();
@@ -33,7 +33,7 @@ WorkerPool::WorkerPool(const Plan& plan, Ranks ranks, Notify notify)
 WorkerPool::~WorkerPool() {
   // Idle workers leave when their orders end, and tidy up. Busy ones are ended by the Child.
   if (replies_due_ > 0) return;
-  orders_ = campaign::Descriptor();
+  orders_ = Descriptor();
   child_->wait(std::uncaught_exceptions() > 0 ? 1 : 10);
 }
 

@@ -39,9 +39,9 @@ class WorkerPool final : public campaign::Workforce {
 
   Ranks ranks_;
   Notify notify_;
-  campaign::Descriptor orders_;
-  std::optional<campaign::LineReader> replies_;
-  std::optional<campaign::Child> child_;
+  Descriptor orders_;
+  std::optional<LineReader> replies_;
+  std::optional<Child> child_;
   int replies_due_ = 0;
   Json description_;
 };

@@ -29,13 +29,13 @@ void exit_with_parent() {
 }
 
 /// Takes a standard stream for the farm alone. Libraries get `substitute` in its place.
-campaign::Descriptor reserve(int stream, int substitute) {
-  campaign::Descriptor reserved(fcntl(stream, F_DUPFD_CLOEXEC, 3));
+Descriptor reserve(int stream, int substitute) {
+  Descriptor reserved(fcntl(stream, F_DUPFD_CLOEXEC, 3));
   dup2(substitute, stream);
   return reserved;
 }
 
-void serve(MPI_Comm model_comm, campaign::LineReader& orders, const campaign::Descriptor& replies) {
+void serve(MPI_Comm model_comm, LineReader& orders, const Descriptor& replies) {
   const fem::Session session(model_comm);
   app::Service service(model_comm);
   campaign::serve_farm(MPI_COMM_WORLD, orders, replies,
@@ -51,7 +51,7 @@ int main(int argc, char** argv) {
     return 2;
   }
   exit_with_parent();
-  campaign::LineReader orders(reserve(STDIN_FILENO, open("/dev/null", O_RDONLY | O_CLOEXEC)));
+  LineReader orders(reserve(STDIN_FILENO, open("/dev/null", O_RDONLY | O_CLOEXEC)));
   const auto replies = reserve(STDOUT_FILENO, STDERR_FILENO);
 
   const int wanted = mode == "alone" ? MPI_THREAD_FUNNELED : MPI_THREAD_MULTIPLE;

@@ -2,8 +2,8 @@
 
 #include <thread>
 
-#include "campaign/backoff.hpp"
 #include "campaign/envelope.hpp"
+#include "core/backoff.hpp"
 
 namespace fieldcast::campaign {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "campaign/descriptor.hpp"
+#include "core/descriptor.hpp"
 
 namespace fieldcast::campaign {
 

@@ -4,7 +4,7 @@
 #include <csignal>
 #include <fstream>
 
-#include "campaign/backoff.hpp"
+#include "core/backoff.hpp"
 
 namespace fieldcast::test {
 namespace {
@@ -14,15 +14,15 @@ constexpr double patience = 300;
 }  // namespace
 
 void ProgramTest::start(const std::string& arguments) {
-  campaign::Launch launch{
+  Launch launch{
       {"sh", "-c", fmt::format(R"(echo $$ > pid; exec "$0" {} > stdout 2> stderr)", arguments),
        FIELDCAST_PROGRAM},
-      campaign::current_environment(),
+      current_environment(),
       scratch.path()};
   launch.environment["FIELDCAST_STORE"] = scratch.path() / "store";
   launch.environment["SCRATCH"] = scratch.path();
   launch.environment["EXAMPLES"] = source_path("examples");
-  child_ = std::make_unique<campaign::Child>(launch);
+  child_ = std::make_unique<Child>(launch);
 }
 
 void ProgramTest::signal(int number) const { kill(std::stoi(text_of("pid")), number); }
@@ -65,7 +65,7 @@ std::ptrdiff_t ProgramTest::lines_in(const std::string& name) const {
 }
 
 bool eventually(const std::function<bool()>& condition) {
-  for (const campaign::Backoff backoff; backoff.waited() < patience / 10; backoff.pause())
+  for (const Backoff backoff; backoff.waited() < patience / 10; backoff.pause())
     if (condition()) return true;
   return false;
 }

@@ -3,7 +3,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "campaign/child.hpp"
+#include "core/child.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/json.hpp"
@@ -41,7 +41,7 @@ class ProgramTest : public testing::Test {
   Scratch scratch;
 
  private:
-  std::unique_ptr<campaign::Child> child_;
+  std::unique_ptr<Child> child_;
 };
 
 /// Whether `condition` comes true, given ample time.

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <csignal>
 
-#include "campaign/lease.hpp"
+#include "core/lease.hpp"
 #include "tests/app/program.hpp"
 
 namespace fieldcast::test {
@@ -153,7 +153,7 @@ TEST_F(RunTest, ASurrogateThatFailsItsGateDoesNotBecomeCurrent) {
 }
 
 TEST_F(RunTest, RefusesAFolderThatIsInUse) {
-  const campaign::Lease lease(scratch.path() / "cheap.run");
+  const Lease lease(scratch.path() / "cheap.run");
   EXPECT_THAT(fieldcast("run s.toml").errors, HasSubstr("in use by another run"));
   EXPECT_EQ(lines_in("calls"), 0);
 }

@@ -1,4 +1,4 @@
-#include "campaign/lease.hpp"
+#include "core/lease.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -14,7 +14,7 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 
-namespace fieldcast::campaign {
+namespace fieldcast {
 namespace {
 
 namespace fs = std::filesystem;
@@ -114,4 +114,4 @@ void Lease::check() const {
                     claim_.parent_path().string());
 }
 
-}  // namespace fieldcast::campaign
+}  // namespace fieldcast

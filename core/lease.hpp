@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <thread>
 
-namespace fieldcast::campaign {
+namespace fieldcast {
 
 /// The sole right to write in a folder. It rests on plain files, as flock may be local to one node
 /// on NFS and Lustre. A dead holder's lease is free at once on its own machine. Elsewhere it lapses
@@ -26,4 +26,4 @@ class Lease {
   std::jthread renewal_;
 };
 
-}  // namespace fieldcast::campaign
+}  // namespace fieldcast

@@ -6,7 +6,7 @@
 
 #include "core/stopwatch.hpp"
 
-namespace fieldcast::campaign {
+namespace fieldcast {
 
 /// Paces a polling loop. Each pause is a small share of the wait so far, so a short wait is noticed
 /// at once and a long one costs no processor time.
@@ -22,4 +22,4 @@ class Backoff {
   Stopwatch stopwatch_;
 };
 
-}  // namespace fieldcast::campaign
+}  // namespace fieldcast

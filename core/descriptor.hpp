@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-namespace fieldcast::campaign {
+namespace fieldcast {
 
 /// Owns a file descriptor.
 class Descriptor {
@@ -49,4 +49,4 @@ class LineReader {
   bool ended_ = false;
 };
 
-}  // namespace fieldcast::campaign
+}  // namespace fieldcast

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "campaign/descriptor.hpp"
+#include "core/descriptor.hpp"
 
-namespace fieldcast::campaign {
+namespace fieldcast {
 
 using Environment = std::map<std::string, std::string>;
 
@@ -32,7 +32,9 @@ struct Ending {
   int signal = 0;  ///< The signal that ended it, if one did.
 
   [[nodiscard]] bool ok() const { return status == 0 && signal == 0; }
-  /// Whether it was told to end from outside, as shells and MPI launchers also report.
+  /// The signal that ended it, also as shells and MPI launchers report that; else zero or less.
+  [[nodiscard]] int cause() const { return signal != 0 ? signal : status - 128; }
+  /// Whether it was told to end from outside.
   [[nodiscard]] bool killed() const;
   /// "exited with status 3", or "was ended by signal 11 (Segmentation fault)".
   [[nodiscard]] std::string describe() const;
@@ -60,4 +62,4 @@ class Child {
   std::optional<Ending> ending_;
 };
 
-}  // namespace fieldcast::campaign
+}  // namespace fieldcast

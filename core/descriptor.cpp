@@ -1,4 +1,4 @@
-#include "campaign/descriptor.hpp"
+#include "core/descriptor.hpp"
 
 #include <poll.h>
 #include <sys/socket.h>
@@ -10,7 +10,7 @@
 
 #include "core/error.hpp"
 
-namespace fieldcast::campaign {
+namespace fieldcast {
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
@@ -49,4 +49,4 @@ std::optional<std::string> LineReader::next(int wait_milliseconds) {
   return line;
 }
 
-}  // namespace fieldcast::campaign
+}  // namespace fieldcast

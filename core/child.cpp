@@ -1,4 +1,4 @@
-#include "campaign/child.hpp"
+#include "core/child.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -8,10 +8,10 @@
 #include <csignal>
 #include <cstring>
 
-#include "campaign/backoff.hpp"
+#include "core/backoff.hpp"
 #include "core/error.hpp"
 
-namespace fieldcast::campaign {
+namespace fieldcast {
 namespace {
 
 // SIGTERM comes first because an MPI launcher must end its ranks, which leave the group.
@@ -74,8 +74,9 @@ Environment current_environment() {
 }
 
 bool Ending::killed() const {
-  const int cause = signal != 0 ? signal : status - 128;
-  return cause == SIGKILL || cause == SIGTERM || cause == SIGINT || cause == SIGHUP;
+  const int cause = this->cause();
+  return cause == SIGKILL || cause == SIGTERM || cause == SIGINT || cause == SIGHUP ||
+         cause == SIGUSR1;
 }
 
 std::string Ending::describe() const {
@@ -121,4 +122,4 @@ std::optional<Ending> Child::wait(double seconds) {
   return ending_;
 }
 
-}  // namespace fieldcast::campaign
+}  // namespace fieldcast
