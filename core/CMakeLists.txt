@@ -1,3 +1,4 @@
+find_package(Boost REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
@@ -10,6 +11,6 @@ fieldcast_library(core)
 target_include_directories(fieldcast_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(fieldcast_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Threads::Threads OpenSSL::Crypto PkgConfig::muparser PkgConfig::toml ${CSV_LIBRARY})
+  PRIVATE Threads::Threads Boost::headers OpenSSL::Crypto PkgConfig::muparser PkgConfig::toml ${CSV_LIBRARY})
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS FIELDCAST_VERSION="${PROJECT_VERSION}")

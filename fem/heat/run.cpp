@@ -179,7 +179,7 @@ void Run::write_frame() {
   problem_->subdomain().on_first_rank([&] {
     if (description_.transient())
       FieldSeries(request_.paraview, progress_.frame_times)
-          .add(time, *problem_->body->mesh, fields);
+          .add(time, grid_of(*problem_->body->mesh), fields);
     else
       write_vtu(request_.paraview, *problem_->body->mesh, fields);
   });

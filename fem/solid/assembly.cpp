@@ -43,6 +43,20 @@ class Assembler {
     }
   }
 
+  /// `mass_of(a, b)` is the block between two of `nodes`.
+  void add_mass(std::span<const int> nodes, const auto& mass_of) {
+    const auto& to_nodes = unknowns_.to_nodes();
+    for (int a = 0; a < std::ssize(nodes) && !scalar_mass.empty(); ++a) {
+      to_nodes.for_each(nodes[a], [&](int row, const Block& left) {
+        if (!select_row(row)) return;
+        for (int b = 0; b < std::ssize(nodes); ++b)
+          to_nodes.for_each(nodes[b], [&](int column, const Block& right) {
+            mass_block(column) += left.transpose() * mass_of(a, b) * right;
+          });
+      });
+    }
+  }
+
   /// Adds matrices that are about `point` to a rigid body's unknowns.
   void add(const RigidBody& body, const Point& point, const Matrix6& springs, const Matrix6& mass) {
     const Matrix6 motion = body.at(point);
@@ -101,6 +115,25 @@ class Assembler {
   std::vector<int> mass_slot_;
   std::vector<Block> mass_blocks_;
 };
+
+void add_layer(Assembler& assembler, const Solid& solid, const Layer& layer) {
+  const Cells faces = layer.faces(solid.mesh, solid.inputs);
+  CellValues values;
+  for (int f = 0; f < faces.size(); ++f) {
+    values.map(faces[f], solid.mesh.points);
+    const auto blocks = layer.at_points(values, solid.inputs);
+    const auto between = [&](int a, int b) {
+      Block sum = Block::Zero();
+      for (int q = 0; q < values.size(); ++q)
+        sum += values.shapes(q)[a] * values.shapes(q)[b] * blocks[q];
+      return sum;
+    };
+    if (layer.kind() == Layer::Kind::foundation)
+      assembler.add(faces[f].nodes, between);
+    else
+      assembler.add_mass(faces[f].nodes, between);
+  }
+}
 
 /// A pressure turns with the face that it acts on. This is the symmetric part of that stiffness.
 void add_pressure_stiffness(Assembler& assembler, const Solid& solid, const Load& load) {
@@ -170,6 +203,7 @@ Matrices::Matrices(const Solid& solid, const Wanted& wanted) {
       assembler.add(body, attachment.point, attachment.stiffness, attachment.mass);
     if (wanted.prestress != nullptr) add_pendulum_stiffness(assembler, solid, body, forces);
   }
+  for (const auto& layer : solid.structure.layers) add_layer(assembler, solid, layer);
   for (const auto& load : solid.structure.loads)
     if (wanted.prestress != nullptr && load.pressure)
       add_pressure_stiffness(assembler, solid, load);

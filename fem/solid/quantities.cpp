@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/strain.hpp"
 #include "fem/solid/loading.hpp"
 #include "fem/solid/stress.hpp"
 
@@ -21,7 +22,8 @@ std::vector<KnownQuantity> known_quantities() {
   std::vector<KnownQuantity> known{{"mass", Kind::mass, 0, "kg"},
                                    {"frequency", Kind::frequency, 0, "Hz"},
                                    {"displacement", Kind::displacement, Quantity::magnitude, "m"},
-                                   {"von_mises", Kind::stress, Quantity::magnitude, "Pa"}};
+                                   {"von_mises", Kind::stress, Quantity::magnitude, "Pa"},
+                                   {"strain", Kind::stress, 0, "m/m"}};
   for (int i = 0; i < 3; ++i) {
     const char axis = "xyz"[i];
     const char next = "xyz"[(i + 1) % 3];
@@ -63,8 +65,25 @@ Gauge extreme_gauge(const Quantity& quantity, const Solid& solid) {
   };
 }
 
+/// What a strain gauge reads: the elastic strain, without the thermal.
+Gauge strain_gauge(const Quantity& quantity, const Solid& solid, const Location& location) {
+  const Point direction = (*quantity.direction)(solid.inputs);
+  if (direction.isZero(0))
+    throw InputError(quantity.direction->place(), "has no length. Give one, such as [0, 0, 1].");
+  const Point unit = direction.normalized();
+  const auto& material = solid.material(location.cell);
+  const auto weights =
+      strain_weights({unit.x(), unit.y(), unit.z()},
+                     material.youngs_modulus(solid.inputs, locals_at(location.nearest)),
+                     material.poisson_ratio(solid.inputs, locals_at(location.nearest)));
+  return [weights, gauge = StressGauge(solid, location)](const Vectors& u) {
+    return gauge(u).dot(Stress::Map(weights.data()));
+  };
+}
+
 Gauge point_gauge(const Quantity& quantity, const Solid& solid, const Locator& locator) {
   const auto location = locator.find((*quantity.at)(solid.inputs), quantity.at->place());
+  if (quantity.direction) return strain_gauge(quantity, solid, location);
   if (quantity.kind == Kind::stress)
     return [&, gauge = StressGauge(solid, location)](const Vectors& u) {
       return stress_part(gauge(u), quantity.component);
@@ -85,6 +104,12 @@ Gauge reaction_gauge(const Quantity& quantity, const Solid& solid) {
   } else {
     for (int node = 0; node < solid.mesh.node_count(); ++node)
       if (solid.unknowns.plain(node) < 0) nodes.push_back(node);
+    for (const auto& layer : solid.structure.layers) {
+      if (layer.kind() != Layer::Kind::foundation) continue;
+      const Cells faces = layer.faces(solid.mesh, solid.inputs);
+      nodes.insert(nodes.end(), faces.all_nodes().begin(), faces.all_nodes().end());
+    }
+    nodes = distinct(nodes);
   }
   return [&, nodes](const Vectors& u) {
     const Vectors forces = internal_forces(solid, u) - Loading(solid).forces();
@@ -118,6 +143,10 @@ std::vector<Quantity> read_quantities(const Study& study, const Structure& struc
     if (entry.kind == Kind::mass) structure.require_density("the mass output");
     if (entry.kind == Kind::displacement || entry.kind == Kind::stress)
       if (const auto at = section.find("at")) quantity.at.emplace(*at, study.inputs);
+    if (entry.name == "strain") {
+      quantity.at.emplace(section.at("at"), study.inputs);
+      quantity.direction.emplace(section.at("direction"), study.inputs);
+    }
     if (entry.kind != Kind::reaction) continue;
     if (section.find("on") || section.find("where")) quantity.on.emplace(section, study.inputs);
     if (const auto about = entry.component >= 3 ? section.find("about") : std::nullopt)
@@ -155,6 +184,13 @@ std::vector<Field> fields_of(const Solid& solid, const Vectors& displacements) {
       {"von_mises", 1, {}}};
   for (int node = 0; node < stresses.rows(); ++node)
     fields[2].values.push_back(von_mises(stresses.row(node)));
+  return fields;
+}
+
+std::vector<Field> placed_fields_of(const Solid& solid, const Vectors& displacements) {
+  auto fields = fields_of(solid, displacements);
+  const double* positions = solid.mesh.points.front().data();
+  fields.insert(fields.begin(), {"position", 3, {positions, positions + displacements.size()}});
   return fields;
 }
 

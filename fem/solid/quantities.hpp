@@ -18,6 +18,8 @@ struct Quantity {
   Kind kind = Kind::mass;
   int component = magnitude;
   std::optional<VectorExpression> at;  ///< For a reaction's moment, the point that it is about.
+  std::optional<VectorExpression>
+      direction;  ///< If set, the stress is read as the strain along it.
   std::optional<Selection> on;
 };
 
@@ -36,5 +38,8 @@ using Gauge = std::function<double(const Vectors& displacements)>;
 
 /// The displacement, stress and von Mises stress, for ParaView. Collective.
 [[nodiscard]] std::vector<Field> fields_of(const Solid& solid, const Vectors& displacements);
+
+/// Those fields behind the nodes' positions, as a Result holds them. Collective.
+[[nodiscard]] std::vector<Field> placed_fields_of(const Solid& solid, const Vectors& displacements);
 
 }  // namespace fieldcast::fem

@@ -27,6 +27,26 @@ std::vector<int> parts_of_nodes(const Mesh& mesh, const Unknowns& unknowns) {
   return part;
 }
 
+void add_foundations(const Solid& solid, const std::vector<int>& part,
+                     std::vector<Conditions>& held) {
+  CellValues values;
+  for (const auto& layer : solid.structure.layers) {
+    const Cells faces = layer.faces(solid.mesh, solid.inputs);
+    for (int f = 0; f < faces.size() && layer.kind() == Layer::Kind::foundation; ++f) {
+      values.map(faces[f], solid.mesh.points);
+      // Each point counts alike, as a spring of an attachment does.
+      const auto springs = layer.at_points(values, solid.inputs);
+      for (int q = 0; q < values.size(); ++q) {
+        const Eigen::Matrix<double, 3, 6> forces =
+            springs[q] * solid.frame.at(values.position(q)).topRows<3>();
+        for (int i = 0; i < 3; ++i)
+          if (springs[q](i, i) > 1e-6 * springs[q].trace())
+            held[part[faces[f].nodes[0]]].add(forces.row(i));
+      }
+    }
+  }
+}
+
 /// Of a solid in one part. In one of several, each must be held by itself.
 Eigen::MatrixXd find_free_motions(const Solid& solid) {
   const auto& mesh = solid.mesh;
@@ -44,6 +64,7 @@ Eigen::MatrixXd find_free_motions(const Solid& solid) {
                                                           : attachment.stiffness.row(i) * motion);
     }
   }
+  add_foundations(solid, part, held);
   for (int p = 0; held.size() > 1 && p < std::ssize(held); ++p)
     if (const auto free = held[p].free_motions(); free.cols() > 0)
       throw InputError(

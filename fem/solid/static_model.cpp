@@ -25,6 +25,7 @@ class StaticModel : public StructuralModel {
     if (!structure_.loaded())
       result.notes.emplace_back(
           "The model has no loads, gravity or temperature, so nothing moves.");
+    if (request.keep_fields) result.fields = placed_fields_of(*solid, displacements);
     if (!request.paraview.empty()) {
       const auto fields = fields_of(*solid, displacements);
       if (solid->partition.rank() == 0) write_vtu(request.paraview, solid->mesh, fields);

@@ -9,6 +9,7 @@ class StructuralModel : public Model {
  public:
   [[nodiscard]] std::vector<Output> outputs() const override { return outputs_of(quantities_); }
   [[nodiscard]] Json provenance() const override;
+  [[nodiscard]] const Structure& structure() const { return structure_; }
 
  protected:
   StructuralModel(const Study& study, MPI_Comm comm, Structure::Time time,

@@ -45,7 +45,8 @@ SolverOptions read_solver_options(const Section& section) {
 Structure::Structure(const Study& study, Time time)
     : section(study.root.at("model").section()),
       nominal(nominal_values(study.inputs)),
-      geometry(section, study.inputs) {
+      geometry(section, study.inputs),
+      damping(section, study.inputs) {
   const auto& inputs = study.inputs;
   const std::string t = time == Time::present ? "t" : "";
   static_cast<void>(section.at("materials"));
@@ -59,6 +60,10 @@ Structure::Structure(const Study& study, Time time)
     attachments.push_back(Attachment::read_mass(entry, inputs));
   for (const auto& entry : section.sections("springs"))
     attachments.push_back(Attachment::read_springs(entry, inputs));
+  for (const auto& entry : section.sections("foundations"))
+    layers.emplace_back(Layer::Kind::foundation, entry, inputs);
+  for (const auto& entry : section.sections("added_masses"))
+    layers.emplace_back(Layer::Kind::added_mass, entry, inputs);
   for (const auto& entry : section.sections("loads")) loads.push_back(read_load(entry, inputs, t));
   if (const auto setting = section.find("solver")) solver = read_solver_options(setting->section());
   if (const auto setting = section.find("gravity")) gravity.emplace(*setting, inputs, t);

@@ -4,6 +4,8 @@
 #include "fem/algebra/solver_options.hpp"
 #include "fem/mesh/geometry.hpp"
 #include "fem/solid/attachment.hpp"
+#include "fem/solid/damping.hpp"
+#include "fem/solid/layer.hpp"
 
 namespace fieldcast::fem {
 
@@ -44,10 +46,12 @@ struct Structure {
   Section section;
   std::vector<double> nominal;
   Geometry geometry;
+  DampingLaw damping;
   std::vector<Region> regions;  ///< One for each material.
   std::vector<Material> materials;
   std::vector<Support> supports;
   std::vector<Attachment> attachments;
+  std::vector<Layer> layers;
   std::vector<Load> loads;
   std::optional<VectorExpression> gravity;
   std::optional<Expression> temperature;  ///< The rise above the stress-free state.

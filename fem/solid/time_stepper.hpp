@@ -2,14 +2,9 @@
 
 #include "fem/algebra/solver.hpp"
 #include "fem/solid/assembly.hpp"
+#include "fem/solid/damping.hpp"
 
 namespace fieldcast::fem {
-
-/// Rayleigh damping: the damping matrix is `mass` × M + `stiffness` × K.
-struct Damping {
-  double mass = 0;
-  double stiffness = 0;
-};
 
 /// This rank's share of the unknowns and their rates.
 struct Motion {

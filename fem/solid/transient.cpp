@@ -88,7 +88,7 @@ Transient::Outcome Transient::run() {
   for (std::size_t i = 0; i < readings_.size(); ++i)
     if (readings_[i].statistic == Statistic::rms)
       pass.values[i] = std::sqrt(pass.values[i] / pass.steps);
-  return {pass.values, pass.steps};
+  return {pass.values, pass.steps, solid_.at_nodes(pass.motion.displacement)};
 }
 
 Transient::Pass Transient::begin(int steps, bool last) const {
@@ -173,7 +173,7 @@ void Transient::record_frame(Pass& pass, const Vectors& displacement, double tim
   }
   if (!pass.last || settings_.fields.empty()) return;
   const auto fields = fields_of(solid_, nodal);
-  if (solid_.partition.rank() == 0) series.add(time, solid_.mesh, fields);
+  if (solid_.partition.rank() == 0) series.add(time, grid_of(solid_.mesh), fields);
 }
 
 Checkpoint::State Transient::pack(const Pass& pass) const {

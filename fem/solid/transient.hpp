@@ -32,6 +32,7 @@ class Transient {
   struct Outcome {
     std::vector<double> values;  ///< Of the readings.
     int steps = 0;
+    Vectors displacements;  ///< Of the nodes, at the end.
   };
 
   Transient(const Solid& solid, const Settings& settings, std::span<const Reading> readings,

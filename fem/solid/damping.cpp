@@ -1,0 +1,33 @@
+#include "fem/solid/damping.hpp"
+
+#include <numbers>
+
+namespace fieldcast::fem {
+
+DampingLaw::DampingLaw(const Section& model, std::span<const Input> inputs) {
+  const auto setting = model.find("damping");
+  if (!setting) return;
+  const auto section = setting->section();
+  const auto read = [&](const std::optional<Setting>& value) {
+    return value ? Expression(*value, inputs, "", non_negative) : Expression();
+  };
+  if (const auto ratio = section.find("ratio")) {
+    ratio_ = read(ratio);
+    const auto band = section.at("frequencies").list(2);
+    low_ = Expression(band[0], inputs, "", positive);
+    high_ = Expression(band[1], inputs, "", positive);
+  } else {
+    mass_ = read(section.find("mass"));
+    stiffness_ = read(section.find("stiffness"));
+  }
+}
+
+Damping DampingLaw::operator()(std::span<const double> inputs) const {
+  if (!ratio_) return {mass_(inputs), stiffness_(inputs)};
+  const double ratio = (*ratio_)(inputs);
+  const double a = 2 * std::numbers::pi * low_(inputs);
+  const double b = 2 * std::numbers::pi * high_(inputs);
+  return {2 * ratio * a * b / (a + b), 2 * ratio / (a + b)};
+}
+
+}  // namespace fieldcast::fem

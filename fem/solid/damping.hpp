@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "core/expression.hpp"
+#include "core/section.hpp"
+
+namespace fieldcast::fem {
+
+/// Rayleigh damping: the damping matrix is `mass` × M + `stiffness` × K.
+struct Damping {
+  double mass = 0;
+  double stiffness = 0;
+
+  /// The share of critical damping in a mode of that angular frequency.
+  [[nodiscard]] double ratio(double angular) const {
+    return (mass / angular + stiffness * angular) / 2;
+  }
+};
+
+/// The `damping` of a study's `[model]`, which is zero if it is left out.
+class DampingLaw {
+ public:
+  DampingLaw(const Section& model, std::span<const Input> inputs);
+
+  [[nodiscard]] Damping operator()(std::span<const double> inputs) const;
+
+ private:
+  Expression mass_;
+  Expression stiffness_;
+  std::optional<Expression> ratio_;  ///< At the two frequencies, in place of the coefficients.
+  Expression low_;
+  Expression high_;
+};
+
+}  // namespace fieldcast::fem
