@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/modal_stepper.hpp"
 
 namespace fieldcast {
 namespace {
@@ -46,6 +47,7 @@ std::unique_ptr<Stepper> make_stepper(const Artifact& artifact) {
   using Maker = std::unique_ptr<Stepper>(const Artifact&);
   static const std::map<std::string, Maker*> kinds{
       {"surrogate", make_kind<SteadySurrogate>},
+      {"modal", make_kind<ModalStepper>},
   };
   const std::string kind = artifact.manifest.value("kind", "");
   const auto found = kinds.find(kind);

@@ -32,6 +32,9 @@ foreach(name heat solid)
   endforeach()
 endforeach()
 
+fieldcast_tests(rom fieldcast_rom)
+target_sources(rom_tests PRIVATE fem/fixtures.cpp)
+
 fieldcast_tests(campaign fieldcast_campaign)
 
 fieldcast_tests(app fieldcast_campaign)

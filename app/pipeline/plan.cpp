@@ -29,6 +29,7 @@ Plan::Plan(std::filesystem::path study_file)
   convergence = campaign::read_convergence(study.root, names);
   fit = read_fit_options(study.root, outputs);
   gate = read_quality_gate(study.root, names);
+  reduced = study.root.find("reduced").has_value();
   static_cast<void>(study.root.find("outputs"));
   static_cast<void>(study.root.at("model"));
   study.root.reject_unknown_keys();

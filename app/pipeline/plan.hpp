@@ -29,6 +29,8 @@ struct Plan {
   std::optional<campaign::ConvergenceOptions> convergence;
   FitOptions fit;
   QualityGate gate;
+  bool reduced =
+      false;  ///< Whether it has a `[reduced]` table, which is also the worker's to read.
 };
 
 }  // namespace fieldcast::app

@@ -11,7 +11,7 @@ namespace fieldcast::app {
 
 using campaign::Envelope;
 
-WorkerPool::WorkerPool(const Plan& plan, Ranks ranks, Notify notify)
+WorkerPool::WorkerPool(const Plan& plan, Ranks ranks, Notify notify, const std::string& opening)
     : ranks_(ranks), notify_(std::move(notify)) {
   {
     Connection input;
@@ -27,8 +27,10 @@ WorkerPool::WorkerPool(const Plan& plan, Ranks ranks, Notify notify)
   const Json study{{"file", plan.file.string()},
                    {"text", plan.text},
                    {"reference", nominal_values(plan.study.inputs)}};
-  description_ = ask(Envelope::every_rank, {{"open", study}});
+  description_ = ask_all({{opening, study}});
 }
+
+Json WorkerPool::ask_all(const Json& order) { return ask(Envelope::every_rank, order); }
 
 WorkerPool::~WorkerPool() {
   // Idle workers leave when their orders end, and tidy up. Busy ones are ended by the Child.

@@ -14,7 +14,8 @@ namespace fieldcast::app {
 class WorkerPool final : public campaign::Workforce {
  public:
   /// Starts the workers and has them check the study. `notify` gets stray text from the launcher.
-  WorkerPool(const Plan& plan, Ranks ranks, Notify notify);
+  /// `opening` is the order that opens the study: see Service.
+  WorkerPool(const Plan& plan, Ranks ranks, Notify notify, const std::string& opening = "open");
   ~WorkerPool() override;
 
   [[nodiscard]] std::vector<Output> outputs() const override;
@@ -25,6 +26,11 @@ class WorkerPool final : public campaign::Workforce {
   [[nodiscard]] int size() const override { return ranks_.together ? 1 : ranks_.count; }
   void deal(int worker, std::span<const Request> batch) override;
   [[nodiscard]] std::optional<Delivery> collect() override;
+
+  /// The reply to the opening order.
+  [[nodiscard]] const Json& description() const { return description_; }
+  /// Gives every rank an order, and returns the first one's reply.
+  [[nodiscard]] Json ask_all(const Json& order);
 
  private:
   struct Reply {

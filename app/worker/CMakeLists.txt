@@ -3,4 +3,5 @@ add_executable(fieldcast-worker ${sources})
 target_link_libraries(fieldcast-worker PRIVATE
   fieldcast_farm
   fieldcast_fem
+  fieldcast_rom
 )

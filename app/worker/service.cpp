@@ -21,15 +21,25 @@ Json reply_with(std::vector<Result> results, const std::vector<Output>& outputs)
   return {{"results", records}};
 }
 
+Study study_from(const Json& study) {
+  Study parsed(
+      Section::parse(study.at("text").get<std::string>(), study.at("file").get<std::string>()));
+  for (std::size_t i = 0; i < parsed.inputs.size(); ++i)
+    parsed.inputs[i].nominal = study.at("reference").at(i);
+  return parsed;
+}
+
 }  // namespace
 
 std::string Service::answer(const std::string& order) {
   Json reply;
   try {
     const auto parsed = Json::parse(order);
-    reply = parsed.contains("open")    ? open(parsed["open"])
-            : parsed.contains("solve") ? solve(parsed["solve"])
-                                       : run(parsed.at("run"));
+    reply = parsed.contains("open")             ? open(parsed["open"])
+            : parsed.contains("open_reduction") ? open_reduction(parsed["open_reduction"])
+            : parsed.contains("reduce")         ? reducer_->build(parsed["reduce"])
+            : parsed.contains("solve")          ? solve(parsed["solve"])
+                                                : run(parsed.at("run"));
   } catch (const InputError& error) {
     reply = {{"error", error.what()}, {"bad_input", true}};
   } catch (const std::bad_alloc&) {
@@ -41,11 +51,7 @@ std::string Service::answer(const std::string& order) {
 }
 
 Json Service::open(const Json& study) {
-  Study parsed(
-      Section::parse(study.at("text").get<std::string>(), study.at("file").get<std::string>()));
-  for (std::size_t i = 0; i < parsed.inputs.size(); ++i)
-    parsed.inputs[i].nominal = study.at("reference").at(i);
-  model_ = make_model(parsed, comm_);
+  model_ = make_model(study_from(study), comm_);
 
   auto outputs = Json::array();
   for (const auto& output : model_->outputs())
@@ -53,6 +59,11 @@ Json Service::open(const Json& study) {
   return {{"outputs", outputs},
           {"provenance", model_->provenance()},
           {"batch_size", model_->batch_size()}};
+}
+
+Json Service::open_reduction(const Json& study) {
+  reducer_ = std::make_unique<Reducer>(study_from(study), comm_);
+  return reducer_->describe();
 }
 
 Json Service::solve(const Json& request) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "app/worker/reducer.hpp"
 #include "core/model.hpp"
 
 namespace fieldcast::app {
@@ -13,6 +14,7 @@ namespace fieldcast::app {
 ///   {"open": {file, text, reference}}  ->  {outputs, provenance, batch_size}
 ///   {"solve": request}                 ->  {"results": [result]}
 ///   {"run": [request, ...]}            ->  {"results": [result, ...]}
+/// or, for a reduced model, {"open_reduction": as "open"} and then {"reduce": ...}: see Reducer.
 /// An order that cannot be carried out gets {"error": message, "bad_input": flag}.
 class Service {
  public:
@@ -22,11 +24,13 @@ class Service {
 
  private:
   [[nodiscard]] Json open(const Json& study);
+  [[nodiscard]] Json open_reduction(const Json& study);
   [[nodiscard]] Json solve(const Json& request);
   [[nodiscard]] Json run(const Json& requests);
 
   MPI_Comm comm_;
   std::unique_ptr<Model> model_;
+  std::unique_ptr<Reducer> reducer_;
 };
 
 }  // namespace fieldcast::app

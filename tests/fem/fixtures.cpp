@@ -68,7 +68,7 @@ StudyFolder::StudyFolder(const std::string& study, const std::string& geometry)
 std::unique_ptr<Model> make_model(ModelMaker make, const Study& study) {
   auto model = make(study, MPI_COMM_WORLD);
   static_cast<void>(study.root.at("model").section().find("type"));
-  for (const auto* section : {"design", "surrogate", "convergence"})
+  for (const auto* section : {"design", "surrogate", "convergence", "reduced"})
     static_cast<void>(study.root.find(section));
   study.root.reject_unknown_keys();
   return model;

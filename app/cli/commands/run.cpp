@@ -2,6 +2,7 @@
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
 #include "app/cli/progress_bar.hpp"
+#include "app/cli/run_reduced.hpp"
 #include "app/pipeline/price.hpp"
 #include "app/pipeline/stop.hpp"
 #include "app/pipeline/worker_launch.hpp"
@@ -59,10 +60,14 @@ class RunStudy final : public Command {
   Exit run() override {
     const app::Plan plan(study_);
     if (options_.folder.empty()) options_.folder = plan.study.name + ".run";
-    options_.workers = ranks_.value_or(
-        std::min(app::available_cores(), static_cast<int>(plan.required_design().count)));
+    options_.workers =
+        ranks_.value_or(plan.reduced ? 1
+                                     : std::min(app::available_cores(),
+                                                static_cast<int>(plan.required_design().count)));
     app::check_ranks(options_.workers);
     options_.notify = note;
+    if (plan.reduced)
+      return (dry_run_ ? cli::outline_reduced : publish_reduced)(plan, options_, json_);
     return dry_run_ ? price(plan) : publish(plan);
   }
 

@@ -1,0 +1,2 @@
+fieldcast_library(rom)
+target_link_libraries(fieldcast_rom PUBLIC fieldcast_fem fieldcast_surrogate)

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "runtime/domain.hpp"
+#include "runtime/modal_system.hpp"
+#include "runtime/stepper.hpp"
+
+namespace fieldcast {
+
+/// Steps a modal system exactly. Its state is every oscillator's position, then every velocity.
+class ModalStepper final : public Stepper {
+ public:
+  explicit ModalStepper(ModalSystem system);
+  explicit ModalStepper(const Artifact& artifact) : ModalStepper(read_modal_system(artifact)) {}
+
+  [[nodiscard]] std::unique_ptr<Stepper> copy() const override {
+    return std::make_unique<ModalStepper>(*this);
+  }
+  [[nodiscard]] const std::vector<Input>& inputs() const override { return system_->inputs; }
+  [[nodiscard]] const std::vector<Output>& outputs() const override { return system_->outputs; }
+  [[nodiscard]] std::span<const double> initial_state() const override {
+    return system_->initial_state;
+  }
+
+  Verdict step(std::span<double> state, std::span<const double> inputs, double seconds) override;
+  Verdict read(std::span<const double> state, std::span<const double> inputs,
+               std::span<Estimate> estimates) override;
+  [[nodiscard]] std::string reason(const Verdict& verdict) const override;
+
+ private:
+  /// Checks the arguments, and sets forces_.
+  [[nodiscard]] Verdict load(std::span<const double> state, std::span<const double> inputs);
+  void find_motions(std::span<const double> state);
+
+  std::shared_ptr<const ModalSystem> system_;
+  Box box_;
+  Oscillators modes_;
+  std::vector<double> flexibilities_;  ///< Of the modes left out; zero for those kept.
+  std::vector<double> forces_;
+  /// A row for each derivative: what each mode adds to an answer, and to the variance of its error.
+  std::vector<double> motions_;
+  std::vector<double> variances_;
+};
+
+}  // namespace fieldcast

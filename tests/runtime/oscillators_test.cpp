@@ -1,0 +1,66 @@
+#include "runtime/oscillators.hpp"
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "core/random.hpp"
+#include "tests/support/support.hpp"
+
+namespace fieldcast::test {
+namespace {
+
+using Motion = std::array<double, 2>;
+
+Motion advanced(double eigenvalue, double rate, Motion motion, double force, double seconds) {
+  Oscillators mode(1);
+  mode.set(0, eigenvalue, rate);
+  mode.advance(motion, {&force, 1}, seconds);
+  return motion;
+}
+
+/// By the classical Runge-Kutta rule.
+Motion integrated(double eigenvalue, double rate, Motion motion, double force, double seconds) {
+  constexpr int steps = 20'000;
+  const double h = seconds / steps;
+  const auto slope = [&](const Motion& direction, double length) -> Motion {
+    const double q = motion[0] + length * direction[0], v = motion[1] + length * direction[1];
+    return {v, force - rate * v - eigenvalue * q};
+  };
+  for (int step = 0; step < steps; ++step) {
+    const auto a = slope({}, 0), b = slope(a, h / 2), c = slope(b, h / 2), d = slope(c, h);
+    for (int i = 0; i < 2; ++i) motion[i] += h / 6 * (a[i] + 2 * b[i] + 2 * c[i] + d[i]);
+  }
+  return motion;
+}
+
+TEST(Oscillators, OneStepIsExactForAnyDampingAndLength) {
+  RandomStream random(1, "oscillators");
+  for (const double eigenvalue : {0.0, 1e-9, 4.0})
+    for (const double rate : {0.0, 1e-9, 0.1, 4 - 1e-9, 4.0, 4 + 1e-9, 60.0})
+      for (const double seconds : {1e-6, 0.04, 0.13, 7.0}) {
+        const Motion start{random.normal(), random.normal()};
+        const double force = random.normal();
+        EXPECT_THAT(advanced(eigenvalue, rate, start, force, seconds),
+                    testing::Pointwise(testing::DoubleNear(1e-10),
+                                       integrated(eigenvalue, rate, start, force, seconds)))
+            << eigenvalue << " " << rate << " " << seconds;
+      }
+}
+
+TEST(Oscillators, AVeryLongStepSettlesAtTheStaticDeflection) {
+  for (const double rate : {0.1, 4.0, 1e9})
+    EXPECT_THAT(advanced(4, rate, {3, 1}, 2, 1e15),
+                testing::Pointwise(testing::DoubleNear(1e-12), Motion{0.5, 0}));
+}
+
+TEST(Oscillators, AtResonanceTheMotionLagsByAQuarterTurn) {
+  const double eigenvalue = 4 * std::numbers::pi * std::numbers::pi;
+  Oscillators mode(1);
+  mode.set(0, eigenvalue, ModalDamping{.ratio = 0.02}.rate(eigenvalue));
+  EXPECT_NEAR(std::abs(mode.receptance(0, 1) * eigenvalue - std::complex(0.0, -25.0)), 0, 1e-12);
+  EXPECT_DOUBLE_EQ(mode.receptance(0, 0).real(), 1 / eigenvalue);
+}
+
+}  // namespace
+}  // namespace fieldcast::test
