@@ -137,7 +137,7 @@ Expression::Expression(std::string formula, std::span<const Input> inputs, Place
 double Expression::operator()(std::span<const double> inputs, const Locals& locals) const {
   double value = constant_;
   if (formula_) {
-    std::copy_n(inputs.begin(), formula_->inputs.size(), formula_->inputs.begin());
+    for (const auto input : formula_->used_inputs) formula_->inputs[input] = inputs[input];
     formula_->locals = locals;
     value = formula_->parser.Eval();
   }

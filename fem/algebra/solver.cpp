@@ -34,7 +34,6 @@ Solver::Solver(const Operator& matrix, const CoarseSpace& space,
     : matrix_(matrix),
       space_(space),
       options_(std::move(options)),
-
       coarse_partition_(matrix.partition().of_subset(space.nodes)),
       free_motions_(free_motions),
       coarse_pins_(choose_pins(space.rigid_motions * free_motions)) {
@@ -96,9 +95,20 @@ void Solver::persist(double effort) {
         "the solver did not converge. Improve the mesh's worst cells, or raise solver.tolerance.");
 }
 
-Vectors Solver::solve(const Vectors& load) {
+Vectors Solver::solve_each(const Vectors& loads, double tolerance) {
+  Vectors result(loads.rows(), loads.cols());
+  const bool iterate = !exact();
+  if (!iterate) apply(loads, result);
+  for (Eigen::Index j = 0; iterate && j < loads.cols(); ++j)
+    result.col(j) = solve(loads.col(j), {.tolerance = tolerance});
+  return result;
+}
+
+Vectors Solver::solve(const Vectors& load, const Variation& variation) {
   const auto& partition = matrix_.partition();
-  const LinearMap multiply = [&](const Vectors& x, Vectors& y) { matrix_.multiply(x, y); };
+  LinearMap multiply = [&](const Vectors& x, Vectors& y) { matrix_.multiply(x, y); };
+  if (variation.matrix) multiply = variation.matrix;
+  const double tolerance = variation.tolerance > 0 ? variation.tolerance : options_.tolerance;
   const LinearMap precondition = [&](const Vectors& x, Vectors& y) { apply(x, y); };
   OwnedKsp krylov;
   PC preconditioner = nullptr;
@@ -115,9 +125,12 @@ Vectors Solver::solve(const Vectors& load) {
   Vectors displacement = Vectors::Zero(load.rows(), 1);
   if (size == 0) return displacement;
   const Vectors unit_load = load / size;
+  if (variation.guess.cols() > 0) {
+    displacement = variation.guess / size;
+    check(KSPSetInitialGuessNonzero(krylov, PETSC_TRUE));
+  }
   for (int effort = 2;; effort *= 2) {
-    check(
-        KSPSetTolerances(krylov, options_.tolerance, 0, PETSC_DEFAULT, effort * usual_iterations));
+    check(KSPSetTolerances(krylov, tolerance, 0, PETSC_DEFAULT, effort * usual_iterations));
     check(KSPSetFromOptions(krylov));
     check(KSPSolve(krylov, as_vec(partition.comm(), unit_load),
                    as_vec(partition.comm(), displacement)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "fem/algebra/coarse_space.hpp"
@@ -20,8 +21,18 @@ class Solver : public Inverse {
   /// The inverse as it stands: exact, or one multigrid cycle.
   void apply(const Vectors& loads, Vectors& result) override { inverse().apply(loads, result); }
 
+  /// What a solve may do otherwise than usual.
+  struct Variation {
+    /// Another matrix, much like this one, to solve with.
+    std::function<void(const Vectors&, Vectors&)> matrix;
+    Vectors guess;
+    double tolerance = 0;
+  };
   /// The displacement under one load, to the tolerance.
-  [[nodiscard]] Vectors solve(const Vectors& load);
+  [[nodiscard]] Vectors solve(const Vectors& load) { return solve(load, Variation()); }
+  [[nodiscard]] Vectors solve(const Vectors& load, const Variation& variation);
+  /// Those under each column of `loads`, to `tolerance` or better.
+  [[nodiscard]] Vectors solve_each(const Vectors& loads, double tolerance);
 
   /// To be called while an iteration has not converged, with its `effort` so far as a multiple of
   /// the usual. Changes to the direct method once that would have been cheaper. Throws WorkError

@@ -10,6 +10,7 @@ struct SolverOptions {
   /// Relative: of a displacement in the energy norm, or of an eigenvalue.
   double tolerance = 1e-8;
   std::string petsc_options;
+  bool share = true;  ///< Whether the points of a campaign share their work.
 };
 
 }  // namespace fieldcast::fem

@@ -36,6 +36,12 @@ class Geometry::Mesher {
     return std::ranges::any_of(parameters_, [](const auto& p) { return p.second.uses_inputs(); });
   }
 
+  [[nodiscard]] bool uses_input(std::size_t index) const {
+    return (size_ && size_->uses_input(index)) ||
+           std::ranges::any_of(parameters_,
+                               [&](const auto& p) { return p.second.uses_input(index); });
+  }
+
   const Meshed& reference(int level) { return reference_at(level).meshed; }
 
   Meshed at(std::span<const double> inputs, int level) {
@@ -190,6 +196,8 @@ Meshed Geometry::at(std::span<const double> inputs, int level) const {
 }
 
 bool Geometry::has_shape_inputs() const { return mesher_->has_shape_inputs(); }
+
+bool Geometry::uses_input(std::size_t index) const { return mesher_->uses_input(index); }
 
 Json Geometry::provenance() const { return mesher_->provenance(); }
 

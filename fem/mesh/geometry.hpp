@@ -34,6 +34,8 @@ class Geometry {
   [[nodiscard]] Meshed at(std::span<const double> inputs, int level = 0) const;
 
   [[nodiscard]] bool has_shape_inputs() const;
+  /// Whether the mesh depends on that input.
+  [[nodiscard]] bool uses_input(std::size_t index) const;
 
   /// The digests of the files and of the reference mesh, and that mesh's size.
   [[nodiscard]] Json provenance() const;

@@ -8,6 +8,12 @@ namespace fieldcast::fem {
 /// Curved cells are kept curved.
 [[nodiscard]] Grid grid_of(const Mesh& mesh);
 
+/// The first of a Result's fields.
+[[nodiscard]] inline Field position_field(const Mesh& mesh) {
+  const double* first = mesh.points.front().data();
+  return {"position", 3, {first, first + 3 * mesh.points.size()}};
+}
+
 inline void write_vtu(const std::filesystem::path& path, const Mesh& mesh,
                       std::span<const Field> fields) {
   write_vtu(path, grid_of(mesh), fields);

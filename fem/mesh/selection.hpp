@@ -22,6 +22,9 @@ class Selection {
   [[nodiscard]] Cells boundary(const Mesh& mesh, std::span<const double> inputs) const;
 
   [[nodiscard]] const Place& place() const { return place_; }
+  [[nodiscard]] bool uses_input(std::size_t index) const {
+    return condition_ && condition_->uses_input(index);
+  }
 
  private:
   Place place_;

@@ -5,13 +5,15 @@
 #include "fem/solid/elastic_cell.hpp"
 
 namespace fieldcast::fem {
-namespace {
 
 /// Adds matrices between nodes to this rank's rows of the matrices between unknowns.
 class Assembler {
  public:
   Assembler(const Solid& solid, const Graph& cell_triples, bool with_mass)
-      : unknowns_(solid.unknowns), partition_(solid.partition), position_(partition_.count()) {
+      : with_mass(with_mass),
+        unknowns_(solid.unknowns),
+        partition_(solid.partition),
+        position_(partition_.count()) {
     stiffness.pattern =
         neighbours(cell_triples, partition_.count(), partition_.first(), partition_.last());
     stiffness.blocks.assign(stiffness.pattern.items.size(), Block::Zero());
@@ -86,6 +88,19 @@ class Assembler {
     return result;
   }
 
+  /// Moves to a cell and adds it, unless none of its `triples` is this rank's.
+  bool add(ElasticCell& cell, int index, std::span<const int> triples) {
+    if (std::ranges::none_of(triples, [&](int triple) { return partition_.owns(triple); }))
+      return false;
+    cell.move_to(index);
+    cell.integrate_stiffness();
+    add(
+        cell.cell().nodes, [&](int a, int b) { return cell.stiffness(a, b); },
+        with_mass ? &cell.mass() : nullptr);
+    return true;
+  }
+
+  bool with_mass;
   BlockMatrix stiffness;
   std::vector<double> scalar_mass;
 
@@ -115,6 +130,8 @@ class Assembler {
   std::vector<int> mass_slot_;
   std::vector<Block> mass_blocks_;
 };
+
+namespace {
 
 void add_layer(Assembler& assembler, const Solid& solid, const Layer& layer) {
   const Cells faces = layer.faces(solid.mesh, solid.inputs);
@@ -181,16 +198,7 @@ Matrices::Matrices(const Solid& solid, const Wanted& wanted) {
   ElasticCell cell(solid);
   Vectors forces = Vectors::Zero(wanted.prestress != nullptr ? wanted.prestress->rows() : 0, 1);
   for (int c = 0; c < cell_triples.size(); ++c) {
-    if (std::ranges::none_of(cell_triples[c],
-                             [&](int triple) { return solid.partition.owns(triple); }))
-      continue;
-    cell.move_to(c);
-    cell.integrate_stiffness();
-    assembler.add(
-        cell.cell().nodes, [&](int a, int b) { return cell.stiffness(a, b); },
-        wanted.mass ? &cell.mass() : nullptr);
-    if (wanted.prestress == nullptr) continue;
-
+    if (!assembler.add(cell, c, cell_triples[c]) || wanted.prestress == nullptr) continue;
     const auto stresses = cell.stresses(*wanted.prestress);
     const auto stiffening = cell.stress_stiffness(stresses);
     assembler.add(cell.cell().nodes,
@@ -208,9 +216,34 @@ Matrices::Matrices(const Solid& solid, const Wanted& wanted) {
     if (wanted.prestress != nullptr && load.pressure)
       add_pressure_stiffness(assembler, solid, load);
 
-  auto block_mass = wanted.mass ? assembler.block_mass() : BlockMatrix();
+  take(assembler, solid);
+}
+
+Matrices::Matrices(const Solid& solid, int material, const Material& stand_in, bool with_mass) {
+  Graph cell_triples;
+  for (int c = 0; c < solid.mesh.cells.size(); ++c)
+    solid.unknowns.list_triples(
+        solid.material_of_cell[c] == material ? solid.mesh.cells[c].nodes : std::span<const int>(),
+        cell_triples);
+  Assembler assembler(solid, cell_triples, with_mass);
+  ElasticCell cell(solid, &stand_in);
+  for (int c = 0; c < cell_triples.size(); ++c) assembler.add(cell, c, cell_triples[c]);
+  take(assembler, solid);
+}
+
+Matrices::Matrices(const Solid& solid, const Layer& layer) {
+  const Cells faces = layer.faces(solid.mesh, solid.inputs);
+  Graph face_triples;
+  for (int f = 0; f < faces.size(); ++f) solid.unknowns.list_triples(faces[f].nodes, face_triples);
+  Assembler assembler(solid, face_triples, layer.kind() == Layer::Kind::added_mass);
+  add_layer(assembler, solid, layer);
+  take(assembler, solid);
+}
+
+void Matrices::take(Assembler& assembler, const Solid& solid) {
+  auto block_mass = assembler.with_mass ? assembler.block_mass() : BlockMatrix();
   stiffness_.emplace(std::move(assembler.stiffness), solid.partition);
-  if (wanted.mass)
+  if (assembler.with_mass)
     mass_.emplace(*stiffness_, std::move(assembler.scalar_mass), std::move(block_mass));
 }
 

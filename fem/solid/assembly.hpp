@@ -5,6 +5,8 @@
 
 namespace fieldcast::fem {
 
+class Assembler;
+
 /// A solid's stiffness and mass. Each rank assembles its own rows. Collective.
 class Matrices {
  public:
@@ -14,6 +16,10 @@ class Matrices {
     const Vectors* prestress = nullptr;
   };
   Matrices(const Solid& solid, const Wanted& wanted);
+  /// Only the cells of one material, as if they were of the `stand_in`.
+  Matrices(const Solid& solid, int material, const Material& stand_in, bool with_mass);
+  /// Only a layer.
+  Matrices(const Solid& solid, const Layer& layer);
   Matrices(const Matrices&) = delete;
   Matrices& operator=(const Matrices&) = delete;
 
@@ -21,6 +27,8 @@ class Matrices {
   [[nodiscard]] const Mass& mass() const { return *mass_; }
 
  private:
+  void take(Assembler& assembler, const Solid& solid);
+
   std::optional<Operator> stiffness_;
   std::optional<Mass> mass_;
 };

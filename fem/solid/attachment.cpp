@@ -100,12 +100,55 @@ Matrix6 Attachment::evaluate(const std::vector<Term>& terms, std::span<const dou
 }
 
 Attachment::Placed Attachment::place(const Mesh& mesh, std::span<const double> inputs) const {
+  const Point centroid = centroid_of(on_.boundary(mesh, inputs), mesh);
   return {place_,
           on_.nodes(mesh, inputs),
-          centroid_of(on_.boundary(mesh, inputs), mesh) + offset_(inputs),
+          centroid + offset_(inputs),
           evaluate(mass_, inputs),
           evaluate(stiffness_, inputs),
-          fixed_};
+          fixed_,
+          centroid,
+          this};
+}
+
+void Attachment::check(std::span<const double> inputs) const {
+  static_cast<void>(evaluate(mass_, inputs));
+  static_cast<void>(evaluate(stiffness_, inputs));
+}
+
+std::vector<Attachment::Part> Attachment::parts() const {
+  // The motion at the offset is a sum too: a fixed part, and one for each component that varies.
+  std::vector<std::pair<std::string, Matrix6>> arms{{"", Matrix6::Identity()}};
+  for (int axis = 0; axis < 3; ++axis) {
+    const Expression& length = offset_.components()[axis];
+    const Matrix6 arm = shift(Point::Unit(axis)) - Matrix6::Identity();
+    if (length.uses_inputs())
+      arms.emplace_back(fmt::format(" * ({})", length.text()), arm);
+    else
+      arms[0].second += length({}) * arm;
+  }
+  std::vector<Part> found;
+  for (const auto* terms : {&mass_, &stiffness_}) {
+    for (const auto& [row, column, value] : *terms) {
+      Matrix6 entry = Matrix6::Zero();
+      entry(row, column) = entry(column, row) = value.uses_inputs() ? 1 : value({});
+      const auto factor = value.uses_inputs() ? fmt::format("({})", value.text()) : "1";
+      for (std::size_t a = 0; a < arms.size(); ++a) {
+        for (std::size_t b = 0; b <= a; ++b) {
+          const Matrix6 half = arms[a].second.transpose() * entry * arms[b].second;
+          if (half.isZero(0)) continue;
+          found.push_back({terms == &mass_, factor + arms[a].first + arms[b].first,
+                           a == b ? half : Matrix6(half + half.transpose())});
+        }
+      }
+    }
+  }
+  return found;
+}
+
+bool Attachment::is_moved_by(std::size_t input) const {
+  const auto uses = [&](const Expression& length) { return length.uses_input(input); };
+  return on_.uses_input(input) || (fixed_.any() && std::ranges::any_of(offset_.components(), uses));
 }
 
 }  // namespace fieldcast::fem

@@ -26,8 +26,23 @@ class Attachment {
     Matrix6 mass;
     Matrix6 stiffness;
     std::bitset<6> fixed;
+    Point centroid;  ///< Of what it is attached to.
+    const Attachment* source;
   };
   [[nodiscard]] Placed place(const Mesh& mesh, std::span<const double> inputs) const;
+
+  /// Throws InputError if its matrices make no sense at these inputs.
+  void check(std::span<const double> inputs) const;
+
+  /// One of the summands of its matrices about the centroid.
+  struct Part {
+    bool is_mass;
+    std::string factor;  ///< A formula of the inputs.
+    Matrix6 matrix;
+  };
+  [[nodiscard]] std::vector<Part> parts() const;
+  /// Whether that input changes what it holds.
+  [[nodiscard]] bool is_moved_by(std::size_t input) const;
 
  private:
   /// One entry of a symmetric matrix, and its mirror image.

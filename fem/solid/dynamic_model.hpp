@@ -12,9 +12,6 @@ class DynamicModel : public StructuralModel {
 
   [[nodiscard]] Result solve(const Request& request) override;
 
-  // What a reduction of this model needs.
-  using StructuralModel::solid_for;
-  [[nodiscard]] const std::vector<Quantity>& quantities() const { return quantities_; }
   [[nodiscard]] Transient::Settings settings(const Request& request) const;
 
  private:

@@ -13,10 +13,9 @@ void ElasticCell::move_to(int cell) {
   thin_ = relief > 0;
   if (thin_) assume_strains(values_, *gradients_, relief, assumed_strains_);
 
-  const auto& material = solid_.material(cell);
-  modulus_ = solid_.at_points(material.youngs_modulus, values_);
+  modulus_ = solid_.at_points(material().youngs_modulus, values_);
   // With one ratio for the cell, its stiffness is a single matrix product.
-  const double poisson = solid_.at_points(material.poisson_ratio, values_).mean();
+  const double poisson = solid_.at_points(material().poisson_ratio, values_).mean();
   lame_ = poisson / ((1 + poisson) * (1 - 2 * poisson));
   shear_ = 1 / (2 * (1 + poisson));
 }
@@ -39,7 +38,7 @@ void ElasticCell::integrate_stiffness() {
 }
 
 const RowMatrix& ElasticCell::mass() {
-  const auto density = solid_.at_points(*solid_.material(index_).density, values_);
+  const auto density = solid_.at_points(*material().density, values_);
   weighted_shapes_ = values_.weights().cwiseProduct(density).asDiagonal() * values_.shapes();
   inner_products(values_.shapes(), weighted_shapes_, mass_);
   return mass_;
@@ -48,9 +47,8 @@ const RowMatrix& ElasticCell::mass() {
 std::vector<Eigen::Matrix3d> ElasticCell::stresses(const Vectors& displacements) const {
   Eigen::VectorXd swelling = Eigen::VectorXd::Zero(values_.size());
   if (const auto& temperature = solid_.structure.temperature)
-    swelling =
-        solid_.at_points(*temperature, values_)
-            .cwiseProduct(solid_.at_points(*solid_.material(index_).thermal_expansion, values_));
+    swelling = solid_.at_points(*temperature, values_)
+                   .cwiseProduct(solid_.at_points(*material().thermal_expansion, values_));
 
   const auto nodes = cell().nodes;
   Eigen::Matrix<double, 3, Eigen::Dynamic, Eigen::RowMajor> moved(3, nodes.size());
@@ -80,6 +78,33 @@ void ElasticCell::add_forces(std::span<const Eigen::Matrix3d> stresses, Vectors&
       sum += stress.lazyProduct(gradients(q));
   }
   for (int a = 0; a < sum.cols(); ++a) forces.block<3, 1>(3 * nodes[a], 0) += sum.col(a);
+}
+
+void ElasticCell::add_root_forces(RowMatrix amounts, Vectors& forces) const {
+  const auto columns = amounts.cols();
+  const double distortion = std::sqrt(2 * shear_);
+  const double swelling = (std::sqrt(3 * lame_ + 2 * shear_) - distortion) / 3;
+  RowMatrix tensors(3 * values_.size(), 3 * columns);
+  for (int q = 0; q < values_.size(); ++q) {
+    auto stresses = amounts.middleRows<6>(6 * q);
+    const Eigen::RowVectorXd traces = stresses.topRows<3>().colwise().sum();
+    stresses *= distortion;
+    stresses.topRows<3>().rowwise() += swelling * traces;
+    stresses *= std::sqrt(values_.weight(q) * modulus_[q]);
+    for (Eigen::Index j = 0; !thin_ && j < columns; ++j)
+      tensors(Eigen::seqN(3 * q, 3), Eigen::seqN(j, 3, columns)) = from_mandel(stresses.col(j));
+  }
+  const auto nodes = cell().nodes;
+  const auto count = std::ssize(nodes);
+  RowMatrix sums;
+  if (thin_)
+    inner_products(assumed_strains_, amounts, sums);
+  else
+    inner_products(RowMatrix::Map(gradients_->data(), tensors.rows(), count), tensors, sums);
+  for (int a = 0; a < count; ++a)
+    for (int i = 0; i < 3; ++i)
+      forces.row(3 * nodes[a] + i) +=
+          Eigen::RowVectorXd::Map(thin_ ? &sums(i * count + a, 0) : &sums(a, i * columns), columns);
 }
 
 RowMatrix ElasticCell::stress_stiffness(std::span<const Eigen::Matrix3d> stresses) const {

@@ -7,7 +7,9 @@ namespace fieldcast::fem {
 /// One cell of a solid, with its material at its quadrature points. Move it from cell to cell.
 class ElasticCell {
  public:
-  explicit ElasticCell(const Solid& solid) : solid_(solid) {}
+  /// A `stand_in` takes the place of every cell's own material.
+  explicit ElasticCell(const Solid& solid, const Material* stand_in = nullptr)
+      : solid_(solid), stand_in_(stand_in) {}
 
   void move_to(int cell);
 
@@ -38,13 +40,21 @@ class ElasticCell {
   /// The stiffness that those stresses add between the nodes, for one component.
   [[nodiscard]] RowMatrix stress_stiffness(std::span<const Eigen::Matrix3d> stresses) const;
 
+  /// Adds a square root of the stiffness times `amounts`, which has six rows for each point.
+  void add_root_forces(RowMatrix amounts, Vectors& forces) const;
+
  private:
   using Gradients = Eigen::Map<const Eigen::Matrix<double, 3, Eigen::Dynamic, Eigen::RowMajor>>;
   [[nodiscard]] Gradients gradients(int q) const {
     return {&(*gradients_)(q, 0), 3, gradients_->cols() / 3};
   }
 
+  [[nodiscard]] const Material& material() const {
+    return stand_in_ != nullptr ? *stand_in_ : solid_.material(index_);
+  }
+
   const Solid& solid_;
+  const Material* stand_in_;
   int index_ = 0;
   CellValues values_;
   const RowMatrix* gradients_ = nullptr;

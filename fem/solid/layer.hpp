@@ -22,6 +22,16 @@ class Layer {
   [[nodiscard]] std::vector<Block> at_points(const CellValues& face,
                                              std::span<const double> inputs) const;
 
+  [[nodiscard]] const Selection& on() const { return on_; }
+  /// For each unit of area: across the surface, and along it.
+  [[nodiscard]] std::array<Expression, 2> densities() const { return {normal_, shear_}; }
+  [[nodiscard]] Layer with(const std::array<Expression, 2>& densities) const {
+    Layer other = *this;
+    other.normal_ = densities[0];
+    other.shear_ = densities[1];
+    return other;
+  }
+
  private:
   Kind kind_;
   Selection on_;

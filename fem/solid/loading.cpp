@@ -26,13 +26,21 @@ void split(const Eigen::ArrayXd& history, int first, int last, double allowed,
 }  // namespace
 
 Eigen::VectorXd nodal_masses(const Solid& solid) {
+  const auto& materials = solid.materials;
+  Eigen::VectorXd masses = Eigen::VectorXd::Zero(solid.mesh.node_count());
+  for (int i = 0; i < std::ssize(materials); ++i)
+    masses += nodal_masses(solid, i, *materials[i].density);
+  return masses;
+}
+
+Eigen::VectorXd nodal_masses(const Solid& solid, int material, const Expression& density) {
   Eigen::VectorXd masses = Eigen::VectorXd::Zero(solid.mesh.node_count());
   CellValues values;
   for (int c = solid.cell_share.first(); c < solid.cell_share.last(); ++c) {
+    if (solid.material_of_cell[c] != material) continue;
     const Cell cell = solid.mesh.cells[c];
     values.map(cell, solid.mesh.points);
-    const Eigen::VectorXd weights =
-        values.weights().cwiseProduct(solid.at_points(*solid.material(c).density, values));
+    const Eigen::VectorXd weights = values.weights().cwiseProduct(solid.at_points(density, values));
     for (int a = 0; a < cell.element.size(); ++a)
       masses[cell.nodes[a]] += values.shapes().col(a).dot(weights);
   }

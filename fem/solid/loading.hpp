@@ -6,6 +6,9 @@ namespace fieldcast::fem {
 
 /// Each node's share of the solid's own mass. Collective.
 [[nodiscard]] Eigen::VectorXd nodal_masses(const Solid& solid);
+/// That of one material, were it of this `density`.
+[[nodiscard]] Eigen::VectorXd nodal_masses(const Solid& solid, int material,
+                                           const Expression& density);
 
 /// The forces that the nodes must exert to hold the stresses of nodal `displacements`. Collective.
 [[nodiscard]] Vectors internal_forces(const Solid& solid, const Vectors& displacements);

@@ -51,11 +51,19 @@ class ModalModel : public StructuralModel {
     Vibration vibration(*solid);
     const int count = std::min(computed_, vibration.most_modes());
     Modes modes;
+    Resemblance resemblance;
     auto ranks = tracked_;
-    if (follow)
-      ranks = follow_reference(references_.at(level), *solid, vibration, modes, result);
-    else
+    if (follow) {
+      const Modes known = references_.at(level).on(*solid);
+      modes = known;
+      ranks = find_heirs(count, vibration.most_modes(), result, [&](int wanted) {
+        modes = vibration.modes(wanted, modes.shapes);
+        return resemblance = vibration.compare(known, modes);
+      });
+    } else {
       modes = vibration.modes(count, {});
+      if (request.keep_fields) resemblance = vibration.compare(modes, modes);
+    }
     if (at_reference && !request.inputs.empty())
       references_[level] = {modes.eigenvalues, solid->at_nodes(modes.shapes), solid->meshed.mesh};
 
@@ -72,6 +80,8 @@ class ModalModel : public StructuralModel {
     result.figures["rigid_modes"] = static_cast<double>(solid->free_motions.cols());
     if (!request.paraview.empty())
       write_shapes(request.paraview, *solid, modes.shapes.leftCols(listed));
+    if (request.keep_fields)
+      result.fields = tracked_shapes(*solid, modes.shapes, resemblance, ranks);
     return result;
   }
 
@@ -84,20 +94,44 @@ class ModalModel : public StructuralModel {
     Eigen::VectorXd eigenvalues;
     Vectors nodal_shapes;
     std::shared_ptr<const Mesh> mesh;
+
+    [[nodiscard]] Modes on(const Solid& solid) const {
+      const Vectors shapes = solid.unknowns.fit(
+          solid.meshed.same_cells ? nodal_shapes : carry_over(nodal_shapes, *mesh, solid.mesh));
+      return {eigenvalues, solid.partition.share_of(shapes)};
+    }
   };
 
-  /// Finds `modes`, as many as it takes, and the rank among them of each tracked one.
-  std::vector<int> follow_reference(const Reference& reference, const Solid& solid,
-                                    Vibration& vibration, Modes& modes, Result& result) const {
-    const Vectors shapes = solid.unknowns.fit(
-        solid.meshed.same_cells ? reference.nodal_shapes
-                                : carry_over(reference.nodal_shapes, *reference.mesh, solid.mesh));
-    const Modes known{reference.eigenvalues, solid.partition.share_of(shapes)};
-    const int most = std::min(4 * computed_ + 16, vibration.most_modes());
-    modes = known;
-    for (int count = static_cast<int>(known.shapes.cols());; count = std::min(2 * count, most)) {
-      modes = vibration.modes(count, modes.shapes);
-      const auto followed = follow_modes(vibration.compare(known, modes), tracked_);
+  std::optional<Result> solve_shared(const Request& request) override {
+    // A shape is only as good as the root of its frequency, so it would show what ran before it.
+    if (tracked_.empty() || request.keep_fields) return std::nullopt;
+    auto& subspace = shared({request.fidelity.mesh, computed_, structure_.loaded()});
+    const Solid& solid = subspace.solid_for(request.inputs);
+    Result result = solid.start_result();
+    Reduced reduced;
+    ReducedModes modes;
+    const auto most = static_cast<int>(solid.unknowns.count()) - subspace.rigid();
+    const auto ranks = find_heirs(computed_, most, result, [&](int wanted) {
+      modes = subspace.modes(request.inputs, wanted);
+      reduced = subspace.reduced(request.inputs);
+      return compare(reduced, subspace.rigid(), subspace.reference_modes(), modes);
+    });
+    auto rank = ranks.begin();
+    for (const auto& quantity : quantities_)
+      result.outputs.push_back(quantity.kind == Quantity::Kind::mass
+                                   ? reduced.own_mass
+                                   : std::sqrt(modes.eigenvalues[*rank++]) /
+                                         (2 * std::numbers::pi));
+    result.figures["basis_size"] = subspace.size();
+    return result;
+  }
+
+  /// The rank of each tracked mode, among as many as it takes. `find(count)` finds that many, and
+  /// returns their resemblance to the reference.
+  std::vector<int> find_heirs(int count, int there, Result& result, const auto& find) const {
+    const int most = std::min(4 * computed_ + 16, there);
+    for (;; count = std::min(2 * count, most)) {
+      const auto followed = follow_modes(find(count), tracked_);
       if (followed.lost && followed.beyond && count < most) continue;
       if (followed.lost)
         throw WorkError(
@@ -113,14 +147,30 @@ class ModalModel : public StructuralModel {
     }
   }
 
+  static Field shape_field(int mode, const Vectors& nodal, Eigen::Index column) {
+    return {
+        fmt::format("mode_{}", mode + 1), 3, {nodal.col(column).begin(), nodal.col(column).end()}};
+  }
+
+  [[nodiscard]] std::vector<Field> tracked_shapes(const Solid& solid, const Vectors& shapes,
+                                                  const Resemblance& resemblance,
+                                                  std::span<const int> ranks) const {
+    std::vector<Field> fields{position_field(solid.mesh)};
+    for (const int mode : distinct(tracked_)) {
+      const int rank = ranks[std::ranges::find(tracked_, mode) - tracked_.begin()];
+      const Vectors shape = shapes * continuation(resemblance, mode, rank);
+      fields.push_back(shape_field(mode, solid.at_nodes(shape), 0));
+    }
+    if (solid.partition.rank() != 0) fields.clear();
+    return fields;
+  }
+
   static void write_shapes(const std::filesystem::path& path, const Solid& solid,
                            const Vectors& shapes) {
     const Vectors nodal = solid.at_nodes(shapes);
     std::vector<Field> fields;
     fields.reserve(nodal.cols());
-    for (int j = 0; j < nodal.cols(); ++j)
-      fields.push_back(
-          {fmt::format("mode_{}", j + 1), 3, {nodal.col(j).begin(), nodal.col(j).end()}});
+    for (int j = 0; j < nodal.cols(); ++j) fields.push_back(shape_field(j, nodal, j));
     if (solid.partition.rank() == 0) write_vtu(path, solid.mesh, fields);
   }
 

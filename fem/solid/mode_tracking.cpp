@@ -1,57 +1,25 @@
 #include "fem/solid/mode_tracking.hpp"
 
 #include <Eigen/Cholesky>
-#include <algorithm>
-#include <numeric>
+
+#include "core/heirs.hpp"
 
 namespace fieldcast::fem {
 namespace {
 
-/// Relative gaps in frequency. An irregular mesh splits an equal pair by up to the wider one.
-constexpr double equal_gap = 1e-3;
-constexpr double close_gap = 2e-2;
-/// The share of a shape that a mode must hold. Above a half, no other mode can hold more.
-constexpr double clear_share = 0.6;
-
-struct Cluster {
-  int first;
-  int size;
-};
-
-Cluster cluster_around(int mode, const Eigen::VectorXd& eigenvalues, double gap) {
-  const auto joined = [&](int upper) {
-    return eigenvalues[upper] < eigenvalues[upper - 1] * (1 + 2 * gap);
-  };
-  int first = mode;
-  int last = mode + 1;
-  while (first > 0 && joined(first)) --first;
-  while (last < eigenvalues.size() && joined(last)) ++last;
-  return {first, last - first};
+std::span<const double> span_of(const Eigen::VectorXd& values) {
+  return {values.data(), static_cast<std::size_t>(values.size())};
 }
 
 Followed follow_one(const Resemblance& resemblance, int mode, double gap) {
-  const auto [first, size] = cluster_around(mode, resemblance.reference_eigenvalues, gap);
+  const auto [first, size] = cluster_around(mode, span_of(resemblance.reference_eigenvalues), gap);
   const Eigen::MatrixXd across = resemblance.across.middleRows(first, size);
   const Eigen::MatrixXd among = resemblance.among_reference.block(first, first, size, size);
   const Eigen::VectorXd shares =
       across.cwiseProduct(Eigen::MatrixXd(among.ldlt().solve(across))).colwise().sum();
-
-  std::vector<int> heirs(shares.size());
-  std::iota(heirs.begin(), heirs.end(), 0);
-  std::ranges::stable_sort(heirs, std::greater(), [&](int heir) { return shares[heir]; });
-  heirs.resize(size);
-  std::ranges::sort(heirs);
-  for (const int heir : heirs) {
-    // Where frequencies cross, the modes are any mixture of the two shapes.
-    const auto equals = cluster_around(heir, resemblance.eigenvalues, equal_gap);
-    const auto claims = std::ranges::count_if(heirs, [&](int other) {
-      return other >= equals.first && other < equals.first + equals.size;
-    });
-    if (shares.segment(equals.first, equals.size).sum() <
-        static_cast<double>(claims - 1) + clear_share)
-      return {.lost = mode, .beyond = size - shares.sum() > clear_share};
-  }
-  return {.modes = {heirs[mode - first]}};
+  const auto heir = heir_of(mode - first, size, span_of(shares), span_of(resemblance.eigenvalues));
+  if (!heir) return {.lost = mode, .beyond = size - shares.sum() > clear_share};
+  return {.modes = {*heir}};
 }
 
 }  // namespace
@@ -66,12 +34,19 @@ Followed follow_modes(const Resemblance& resemblance, std::span<const int> wante
     }
     if (one.lost) return one;
     const int heir = one.modes[0];
-    const bool single = cluster_around(heir, resemblance.eigenvalues, equal_gap).size == 1;
+    const bool single = cluster_around(heir, span_of(resemblance.eigenvalues), equal_gap).size == 1;
     for (std::size_t i = 0; i < all.modes.size(); ++i)
       if (single && all.modes[i] == heir && wanted[i] != mode) return {.lost = mode};
     all.modes.push_back(heir);
   }
   return all;
+}
+
+Eigen::VectorXd continuation(const Resemblance& resemblance, int mode, int heir) {
+  const auto [first, size] = cluster_around(heir, span_of(resemblance.eigenvalues), equal_gap);
+  Eigen::VectorXd mixture = Eigen::VectorXd::Zero(resemblance.eigenvalues.size());
+  mixture.segment(first, size) = resemblance.across.row(mode).segment(first, size).normalized();
+  return mixture;
 }
 
 }  // namespace fieldcast::fem

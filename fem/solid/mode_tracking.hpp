@@ -27,4 +27,7 @@ struct Followed {
 /// own, so they are followed as one subspace, within which they keep their order.
 [[nodiscard]] Followed follow_modes(const Resemblance& resemblance, std::span<const int> wanted);
 
+/// The mixture of a reference mode's `heir` and its equals that is most like that mode.
+[[nodiscard]] Eigen::VectorXd continuation(const Resemblance& resemblance, int mode, int heir);
+
 }  // namespace fieldcast::fem

@@ -189,8 +189,7 @@ std::vector<Field> fields_of(const Solid& solid, const Vectors& displacements) {
 
 std::vector<Field> placed_fields_of(const Solid& solid, const Vectors& displacements) {
   auto fields = fields_of(solid, displacements);
-  const double* positions = solid.mesh.points.front().data();
-  fields.insert(fields.begin(), {"position", 3, {positions, positions + displacements.size()}});
+  fields.insert(fields.begin(), position_field(solid.mesh));
   return fields;
 }
 

@@ -37,7 +37,16 @@ std::string describe_directions(const Eigen::MatrixXd& directions) {
 
 Eigen::MatrixXd Conditions::free_motions() const {
   if (gram_.isZero(0)) return Matrix6::Identity();
-  return split_spectrum(gram_, 1e-12 * gram_.trace()).first;
+  // Any mixture of these would do. This one changes smoothly with the conditions.
+  Eigen::MatrixXd free = split_spectrum(gram_, 1e-12 * gram_.trace()).first;
+  Matrix6 projector = free * free.transpose();
+  for (int motion = 0, found = 0; motion < 6 && found < free.cols(); ++motion) {
+    if (projector(motion, motion) < 0.05) continue;
+    free.col(found) = projector.col(motion).normalized();
+    projector -= free.col(found) * free.col(found).transpose();
+    ++found;
+  }
+  return free;
 }
 
 Frame frame_of(std::span<const int> nodes, std::span<const Point> points) {

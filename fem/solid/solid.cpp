@@ -78,13 +78,15 @@ Eigen::MatrixXd find_free_motions(const Solid& solid) {
 
 }  // namespace
 
-Solid::Solid(const Structure& structure, const Request& request, MPI_Comm comm)
+Solid::Solid(const Structure& structure, const Request& request, MPI_Comm comm,
+             std::span<const int> also_held)
     : structure(structure),
       inputs(request.inputs),
       meshed(structure.geometry.at(inputs, request.fidelity.mesh)),
       mesh(*meshed.mesh),
+      materials(structure.materials),
       material_of_cell(assign_materials(mesh, structure.regions, structure.section.place())),
-      unknowns(structure, mesh, inputs),
+      unknowns(structure, mesh, inputs, also_held),
       partition(comm, unknowns.triples()),
       cell_share(comm, mesh.cells.size()),
       frame(frame_of_mesh(mesh)),
@@ -128,10 +130,7 @@ Graph triples_of_cells(const Solid& solid, bool corners_only) {
   Graph triples;
   for (int c = 0; c < solid.mesh.cells.size(); ++c) {
     const Cell cell = solid.mesh.cells[c];
-    for (const int node : corners_only ? cell.corners() : cell.nodes)
-      for (const int triple : solid.unknowns.to_nodes().pattern[node])
-        triples.items.push_back(triple);
-    triples.end_list();
+    solid.unknowns.list_triples(corners_only ? cell.corners() : cell.nodes, triples);
   }
   return triples;
 }

@@ -10,10 +10,12 @@ namespace fieldcast::fem {
 /// A structure at one set of inputs, on one mesh. Making it finds whatever is wrong with its
 /// supports, materials and parts. The structure must outlive it.
 struct Solid {
-  Solid(const Structure& structure, const Request& request, MPI_Comm comm);
+  /// The nodes in `also_held` are fixed, beside those that the supports fix.
+  Solid(const Structure& structure, const Request& request, MPI_Comm comm,
+        std::span<const int> also_held = {});
 
   [[nodiscard]] const Material& material(int cell) const {
-    return structure.materials[material_of_cell[cell]];
+    return materials[material_of_cell[cell]];
   }
   /// An expression of position, at each quadrature point.
   [[nodiscard]] Eigen::VectorXd at_points(const Expression& expression, const CellValues& values,
@@ -37,6 +39,7 @@ struct Solid {
   std::vector<double> inputs;
   Meshed meshed;
   const Mesh& mesh;
+  std::vector<Material> materials;  ///< The structure's, until the owner alters them.
   std::vector<int> material_of_cell;
   Unknowns unknowns;
   Partition partition;   ///< Of the unknowns' triples.

@@ -15,10 +15,28 @@ class StaticModel : public StructuralModel {
   }
 
   Result solve(const Request& request) override {
+    return solve_by(request, [](const Solid& solid) {
+      return equilibrium(solid, coarse_space_of(solid), Loading(solid));
+    });
+  }
+
+ private:
+  static constexpr std::string_view restrained = "A static model";
+
+  std::optional<Result> solve_shared(const Request& request) override {
+    // Another shape needs an inverse of its own, after which there is next to nothing left to do.
+    if (!reshaping_inputs(structure_, false).empty()) return std::nullopt;
+    return solve_by(request, [&](const Solid& solid) {
+      auto& subspace = shared({.level = request.fidelity.mesh});
+      return solid.at_nodes(subspace.deflect(request.inputs, Loading(solid).loads()));
+    });
+  }
+
+  Result solve_by(const Request& request, const std::function<Vectors(const Solid&)>& deflect) {
     const auto solid = solid_for(request);
     solid->require_restraint(restrained);
     const auto gauges = make_gauges(quantities_, *solid);
-    const Vectors displacements = equilibrium(*solid, coarse_space_of(*solid), Loading(*solid));
+    const Vectors displacements = deflect(*solid);
 
     Result result = solid->start_result();
     for (const auto& gauge : gauges) result.outputs.push_back(gauge(displacements));
@@ -32,9 +50,6 @@ class StaticModel : public StructuralModel {
     }
     return result;
   }
-
- private:
-  static constexpr std::string_view restrained = "A static model";
 };
 
 }  // namespace

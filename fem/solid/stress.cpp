@@ -49,7 +49,7 @@ double von_mises(const Stress& s) {
 RowMatrix nodal_stresses(const Solid& solid, const Vectors& displacements) {
   RowMatrix result = RowMatrix::Zero(solid.mesh.node_count(), 6);
   ElasticCell cell(solid);
-  for (int material = 0; material < std::ssize(solid.structure.materials); ++material) {
+  for (int material = 0; material < std::ssize(solid.materials); ++material) {
     RowMatrix sums = RowMatrix::Zero(result.rows(), 7);  // The last column counts the cells.
     for (int c = solid.cell_share.first(); c < solid.cell_share.last(); ++c) {
       if (solid.material_of_cell[c] != material) continue;

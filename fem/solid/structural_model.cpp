@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/stopwatch.hpp"
 #include "fem/session.hpp"
 
 namespace fieldcast::fem {
@@ -15,6 +16,28 @@ Json StructuralModel::provenance() const {
            {{"method", methods[static_cast<int>(solver.method)]},
             {"tolerance", solver.tolerance},
             {"petsc_options", solver.petsc_options}}}};
+}
+
+std::vector<Result> StructuralModel::run(std::span<const Request> requests) {
+  std::vector<Result> results;
+  for (const auto& request : requests) {
+    const Stopwatch stopwatch;
+    std::optional<Result> result;
+    try {
+      if (structure_.solver.share && request.paraview.empty()) result = solve_shared(request);
+    } catch (const std::runtime_error&) {
+      // Whether the point fails, and why, is for a solve of its own to say.
+    }
+    results.push_back(result ? std::move(*result) : Model::run({&request, 1})[0]);
+    results.back().seconds = stopwatch.seconds();
+  }
+  return results;
+}
+
+Subspace& StructuralModel::shared(const Subspace::Needs& needs) {
+  auto& subspace = subspaces_.try_emplace(needs.level, structure_, comm_, needs).first->second;
+  subspace.keep_small();
+  return subspace;
 }
 
 void StructuralModel::check(std::string_view restrained) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fem/solid/quantities.hpp"
+#include "fem/solid/subspace.hpp"
 
 namespace fieldcast::fem {
 
@@ -10,6 +11,13 @@ class StructuralModel : public Model {
   [[nodiscard]] std::vector<Output> outputs() const override { return outputs_of(quantities_); }
   [[nodiscard]] Json provenance() const override;
   [[nodiscard]] const Structure& structure() const { return structure_; }
+  [[nodiscard]] const std::vector<Quantity>& quantities() const { return quantities_; }
+  /// The solid of a request. The last one is kept, since the first request is often the one
+  /// checked.
+  [[nodiscard]] std::shared_ptr<const Solid> solid_for(const Request& request) const;
+
+  /// The points share their work, and one that cannot is solved alone.
+  [[nodiscard]] std::vector<Result> run(std::span<const Request> requests) override;
 
  protected:
   StructuralModel(const Study& study, MPI_Comm comm, Structure::Time time,
@@ -22,9 +30,12 @@ class StructuralModel : public Model {
   /// is not empty, it names what needs the body held.
   void check(std::string_view restrained) const;
 
-  /// The solid of a request. The last one is kept, since the first request is often the one
-  /// checked.
-  [[nodiscard]] std::shared_ptr<const Solid> solid_for(const Request& request) const;
+  /// The outputs of solve(), to the solver's tolerance, or nothing if sharing would not help.
+  [[nodiscard]] virtual std::optional<Result> solve_shared(const Request& /*request*/) {
+    return std::nullopt;
+  }
+  /// Made on the first call for a mesh level.
+  [[nodiscard]] Subspace& shared(const Subspace::Needs& needs);
 
   MPI_Comm comm_;
   Structure structure_;
@@ -33,6 +44,7 @@ class StructuralModel : public Model {
  private:
   mutable std::shared_ptr<const Solid> last_solid_;
   mutable int last_level_ = 0;
+  std::map<int, Subspace> subspaces_;  ///< By mesh level.
 };
 
 }  // namespace fieldcast::fem

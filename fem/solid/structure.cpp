@@ -1,5 +1,7 @@
 #include "fem/solid/structure.hpp"
 
+#include <algorithm>
+
 namespace fieldcast::fem {
 namespace {
 
@@ -36,6 +38,7 @@ SolverOptions read_solver_options(const Section& section) {
   }
   if (const auto tolerance = section.find("tolerance"))
     options.tolerance = Expression(*tolerance, {}, "", {1e-12, 1e-3, true})({});
+  if (const auto share = section.find("share")) options.share = share->flag();
   if (const auto petsc = section.find("petsc_options")) options.petsc_options = petsc->text();
   return options;
 }
@@ -44,10 +47,10 @@ SolverOptions read_solver_options(const Section& section) {
 
 Structure::Structure(const Study& study, Time time)
     : section(study.root.at("model").section()),
+      inputs(study.inputs),
       nominal(nominal_values(study.inputs)),
       geometry(section, study.inputs),
       damping(section, study.inputs) {
-  const auto& inputs = study.inputs;
   const std::string t = time == Time::present ? "t" : "";
   static_cast<void>(section.at("materials"));
   for (const auto& entry : section.sections("materials")) {
@@ -75,6 +78,19 @@ Structure::Structure(const Study& study, Time time)
     if (temperature && !material.thermal_expansion)
       throw InputError(material.place,
                        "'thermal_expansion' is missing, and model.temperature needs it. Add it.");
+}
+
+void Structure::check_values(std::span<const double> values) const {
+  const auto check = [&](const Expression& property) {
+    if (!property.uses_any("xyz")) static_cast<void>(property(values));
+  };
+  for (const auto& material : materials) {
+    check(material.youngs_modulus);
+    check(material.poisson_ratio);
+    if (material.density) check(*material.density);
+  }
+  for (const auto& layer : layers) std::ranges::for_each(layer.densities(), check);
+  for (const auto& attachment : attachments) attachment.check(values);
 }
 
 void Structure::require_density(std::string_view user) const {

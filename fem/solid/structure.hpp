@@ -41,9 +41,12 @@ struct Structure {
 
   /// Throws InputError unless every material has a density. `user` is what needs it.
   void require_density(std::string_view user) const;
+  /// Throws InputError if the inputs' `values` make no sense of a uniform property.
+  void check_values(std::span<const double> values) const;
   [[nodiscard]] bool loaded() const { return !loads.empty() || gravity || temperature; }
 
   Section section;
+  std::vector<Input> inputs;
   std::vector<double> nominal;
   Geometry geometry;
   DampingLaw damping;

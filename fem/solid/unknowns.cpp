@@ -33,7 +33,8 @@ std::vector<RigidBody> gather_bodies(const Structure& structure, const Mesh& mes
 
 }  // namespace
 
-Unknowns::Unknowns(const Structure& structure, const Mesh& mesh, std::span<const double> inputs)
+Unknowns::Unknowns(const Structure& structure, const Mesh& mesh, std::span<const double> inputs,
+                   std::span<const int> also_held)
     : fixed_(mesh.points.size()),
       bodies_(gather_bodies(structure, mesh, inputs)),
       plain_(mesh.points.size(), -1),
@@ -41,6 +42,7 @@ Unknowns::Unknowns(const Structure& structure, const Mesh& mesh, std::span<const
   for (const auto& support : structure.supports)
     for (const int node : support.where.nodes(mesh, inputs))
       fixed_[node] |= support.fixed.to_ulong();
+  for (const int node : also_held) fixed_[node] = 0b111;
 
   std::vector<const RigidBody*> body_of(mesh.points.size());
   for (const auto& body : bodies_)
@@ -110,6 +112,12 @@ void Unknowns::complete(RigidBody& body, const Mesh& mesh) const {
   const Eigen::MatrixXd free = held.free_motions();
   body.freedom.setZero();
   body.freedom.leftCols(free.cols()) = free;
+}
+
+void Unknowns::list_triples(std::span<const int> nodes, Graph& lists) const {
+  for (const int node : nodes)
+    for (const int triple : to_nodes_.pattern[node]) lists.items.push_back(triple);
+  lists.end_list();
 }
 
 Vectors Unknowns::loads(const Vectors& forces) const {

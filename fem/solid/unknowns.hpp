@@ -25,7 +25,8 @@ struct RigidBody {
 /// its own, a fixed one has none, and a rigid body has two for all its nodes.
 class Unknowns {
  public:
-  Unknowns(const Structure& structure, const Mesh& mesh, std::span<const double> inputs);
+  Unknowns(const Structure& structure, const Mesh& mesh, std::span<const double> inputs,
+           std::span<const int> also_held);
 
   [[nodiscard]] int triples() const { return static_cast<int>(node_of_.size()); }
   /// How many components are not fixed.
@@ -39,6 +40,9 @@ class Unknowns {
   [[nodiscard]] int node_of(int triple) const { return node_of_[triple]; }
   [[nodiscard]] std::bitset<3> fixed(int node) const { return fixed_[node]; }
   [[nodiscard]] const std::vector<RigidBody>& bodies() const { return bodies_; }
+
+  /// Adds to `lists` one of the triples that move `nodes`.
+  void list_triples(std::span<const int> nodes, Graph& lists) const;
 
   /// The loads on the unknowns that do the work of nodal `forces`.
   [[nodiscard]] Vectors loads(const Vectors& forces) const;

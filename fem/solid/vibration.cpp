@@ -4,44 +4,27 @@
 
 #include "fem/algebra/dense.hpp"
 #include "fem/mesh/locator.hpp"
-#include "fem/solid/loading.hpp"
 
 namespace fieldcast::fem {
 
 Vibration::Vibration(const Solid& solid)
-    : solid_(solid),
-      space_(coarse_space_of(solid)),
-      rigid_motions_(solid.partition.share_of(solid.rigid_motions())),
-      free_motions_(rigid_motions_.lazyProduct(solid.free_motions)) {
-  const bool loaded = solid.structure.loaded();
-  const Vectors displacements = loaded ? equilibrium(solid, space_, Loading(solid)) : Vectors();
-  matrices_.emplace(solid,
-                    Matrices::Wanted{.mass = true, .prestress = loaded ? &displacements : nullptr});
-  solver_.emplace(matrices_->stiffness(), space_, solid.free_motions, solid.structure.solver);
-}
+    : solid_(solid), system_(solid, {.prestress = solid.structure.loaded()}) {}
 
 int Vibration::most_modes() const {
   return static_cast<int>(solid_.unknowns.count() - solid_.free_motions.cols());
 }
 
-Modes Vibration::modes(int count, const Vectors& guess) {
-  const auto& mass = matrices_->mass();
-  return lowest_modes(
-      *solver_, mass, free_motions_, count,
-      guess.cols() > 0 ? guess : coarse_modes(*solver_, mass, solid_.free_motions, count));
-}
-
 Resemblance Vibration::compare(const Modes& reference, const Modes& modes) const {
   const auto& partition = solid_.partition;
   Vectors momenta;
-  matrices_->mass().multiply(reference.shapes, momenta);
+  system_.matrices().mass().multiply(reference.shapes, momenta);
   Eigen::MatrixXd among = inner_products(reference.shapes, momenta, partition);
-  if (free_motions_.cols() > 0) {
+  if (const Vectors& free = system_.free_motions(); free.cols() > 0) {
     // With the mass changed, the reference shapes hold some rigid motion, which is not to count.
     Vectors rigid_momenta;
-    matrices_->mass().multiply(free_motions_, rigid_momenta);
-    const Eigen::MatrixXd rigid_mass = inner_products(free_motions_, rigid_momenta, partition);
-    const Eigen::MatrixXd held = inner_products(free_motions_, momenta, partition);
+    system_.matrices().mass().multiply(free, rigid_momenta);
+    const Eigen::MatrixXd rigid_mass = inner_products(free, rigid_momenta, partition);
+    const Eigen::MatrixXd held = inner_products(free, momenta, partition);
     among -= held.transpose() * rigid_mass.inverse() * held;
   }
   return {reference.eigenvalues, modes.eigenvalues, among,
@@ -49,9 +32,9 @@ Resemblance Vibration::compare(const Modes& reference, const Modes& modes) const
 }
 
 Vectors Vibration::effective_masses(const Modes& modes) const {
-  const Vectors translations = rigid_motions_.leftCols(3);
+  const Vectors translations = system_.rigid_motions().leftCols(3);
   Vectors momenta;
-  matrices_->mass().multiply(translations, momenta);
+  system_.matrices().mass().multiply(translations, momenta);
   const Eigen::VectorXd moving = inner_products(translations, momenta, solid_.partition).diagonal();
   const Eigen::VectorXd inverse = (moving.array() > 0).select(moving.cwiseInverse(), 0);
   return inner_products(modes.shapes, momenta, solid_.partition).cwiseAbs2() * inverse.asDiagonal();

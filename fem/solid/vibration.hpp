@@ -1,8 +1,7 @@
 #pragma once
 
-#include "fem/algebra/eigensolver.hpp"
-#include "fem/solid/assembly.hpp"
 #include "fem/solid/mode_tracking.hpp"
+#include "fem/solid/system.hpp"
 
 namespace fieldcast::fem {
 
@@ -13,7 +12,7 @@ class Vibration {
   explicit Vibration(const Solid& solid);
 
   /// The lowest elastic modes. `guess` holds this rank's share of approximate ones, if any.
-  [[nodiscard]] Modes modes(int count, const Vectors& guess);
+  [[nodiscard]] Modes modes(int count, const Vectors& guess) { return system_.modes(count, guess); }
 
   /// Compares `modes` with `reference`, whose shapes are given as this solid's unknowns.
   [[nodiscard]] Resemblance compare(const Modes& reference, const Modes& modes) const;
@@ -26,11 +25,7 @@ class Vibration {
 
  private:
   const Solid& solid_;
-  CoarseSpace space_;
-  Vectors rigid_motions_;
-  Vectors free_motions_;
-  std::optional<Matrices> matrices_;
-  std::optional<Solver> solver_;
+  System system_;
 };
 
 /// Nodal fields on one mesh, carried to another mesh of much the same body.

@@ -1,0 +1,35 @@
+#include "fem/solid/system.hpp"
+
+#include "fem/solid/loading.hpp"
+
+namespace fieldcast::fem {
+
+System::System(const Solid& solid, const Needs& needs)
+    : solid_(solid),
+      repeats_(needs.repeats),
+      rigid_motions_(solid.partition.share_of(solid.rigid_motions())),
+      free_motions_(rigid_motions_.lazyProduct(solid.free_motions)) {
+  const Vectors moved = needs.prestress ? equilibrium(solid, space(), Loading(solid)) : Vectors();
+  matrices_.emplace(
+      solid, Matrices::Wanted{.mass = needs.mass, .prestress = needs.prestress ? &moved : nullptr});
+}
+
+const CoarseSpace& System::space() {
+  return space_ ? *space_ : space_.emplace(coarse_space_of(solid_));
+}
+
+Solver& System::solver() {
+  if (!solver_)
+    solver_.emplace(matrices_->stiffness(), space(), solid_.free_motions, solid_.structure.solver,
+                    repeats_);
+  return *solver_;
+}
+
+Modes System::modes(int count, const Vectors& guess) {
+  const auto& mass = matrices_->mass();
+  return lowest_modes(
+      solver(), mass, free_motions_, count,
+      guess.cols() > 0 ? guess : coarse_modes(solver(), mass, solid_.free_motions, count));
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <deque>
+
+#include "fem/algebra/dense.hpp"
+#include "fem/solid/system.hpp"
+
+namespace fieldcast::fem {
+
+/// The inputs that change a structure's matrices by more than scaling parts of them: those of its
+/// shape, of where it is held, and of properties that vary with position. Under prestress, all do.
+[[nodiscard]] std::vector<int> reshaping_inputs(const Structure& structure, bool prestressed);
+
+/// A solid's stiffness and mass, as sums of fixed matrices times formulas of the inputs. The sums
+/// hold wherever the reshaping inputs have the solid's values. Calls with vectors are collective.
+class Terms {
+ public:
+  enum class Kind { stiffness, mass };
+  struct Term {
+    Kind kind;
+    Expression factor;
+    double own_mass = 0;  ///< What it adds to the solid's, which leaves out attached masses.
+  };
+
+  /// `solid` must outlive this.
+  Terms(const Solid& solid, bool with_mass);
+  /// One term for each of a system's matrices. It must outlive this.
+  Terms(const System& system, bool with_mass);
+  Terms(const Terms&) = delete;
+  Terms& operator=(const Terms&) = delete;
+
+  [[nodiscard]] const std::vector<Term>& list() const { return terms_; }
+
+  /// The stiffness or mass at `inputs`, times `x`.
+  [[nodiscard]] Vectors multiply(Kind kind, std::span<const double> inputs, const Vectors& x) const;
+
+  /// Extends each term's matrix between `vectors` to all of them. The first `tests` vectors have a
+  /// row but no column.
+  void project(const View& vectors, int tests, std::vector<Eigen::MatrixXd>& projected) const;
+
+ private:
+  struct CellPart {
+    std::size_t term;
+    const Matrices* matrices;
+  };
+  struct BodyPart {
+    std::size_t term;
+    int first_unknown;
+    Matrix6 matrix;
+  };
+  [[nodiscard]] std::size_t term_for(Kind kind, const std::string& factor);
+  void add_material(int index, bool with_mass);
+  void add_layer(const Layer& layer);
+  void multiply(const CellPart& part, const Vectors& x, Vectors& result) const;
+  /// The six rows of a body's unknowns, on every rank.
+  [[nodiscard]] Eigen::MatrixXd rows_of(const BodyPart& part, const View& vectors) const;
+
+  const Solid& solid_;
+  std::vector<Term> terms_;
+  std::deque<Matrices> owned_;
+  std::vector<CellPart> cell_parts_;
+  std::vector<BodyPart> body_parts_;
+};
+
+}  // namespace fieldcast::fem
