@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "core/files.hpp"
+#include "core/json_text.hpp"
 
 namespace fieldcast {
 
@@ -16,6 +18,7 @@ struct Setting::Document {
   std::filesystem::path file;
   toml::table root;
   std::map<const void*, std::vector<std::string>> asked;  ///< For each table opened.
+  std::map<const void*, int> ranks;  ///< The order of values from JSON, which have no lines.
 };
 
 namespace {
@@ -24,6 +27,42 @@ const toml::node& as_node(const void* node) { return *static_cast<const toml::no
 
 bool contains(const std::vector<std::string>& words, std::string_view word) {
   return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+/// Hands `add` the TOML node for `value`. It returns the node in its final place.
+void convert_json(const Json& value, std::map<const void*, int>& ranks, const Place& place,
+                  const std::function<toml::node&(toml::node&&)>& add) {
+  const auto added = [&](toml::node&& node) -> toml::node& {
+    toml::node& placed = add(std::move(node));
+    ranks.emplace(&placed, static_cast<int>(ranks.size()));
+    return placed;
+  };
+  if (value.is_object()) {
+    auto& table = *added(toml::table()).as_table();
+    for (const auto& item : value.items())
+      convert_json(item.value(), ranks,
+                   {place.file, 0, place.key + (place.key.empty() ? "" : ".") + item.key()},
+                   [&](toml::node&& node) -> toml::node& {
+                     return table.insert(item.key(), std::move(node)).first->second;
+                   });
+  } else if (value.is_array()) {
+    auto& list = *added(toml::array()).as_array();
+    for (const auto& item : value)
+      convert_json(item, ranks, place, [&](toml::node&& node) -> toml::node& {
+        list.push_back(std::move(node));
+        return list.back();
+      });
+  } else if (value.is_string()) {
+    added(toml::value(value.get<std::string>()));
+  } else if (value.is_boolean()) {
+    added(toml::value(value.get<bool>()));
+  } else if (value.is_number_integer() && std::abs(value.get<double>()) < 0x1p63) {
+    added(toml::value(value.get<std::int64_t>()));
+  } else if (value.is_number()) {
+    added(toml::value(value.get<double>()));
+  } else {
+    throw InputError(place, "is null. Give it a value, or leave it out.");
+  }
 }
 
 }  // namespace
@@ -104,7 +143,9 @@ std::vector<Setting> Setting::list(std::size_t size) const {
 }
 
 Section Setting::section() const {
-  if (!is_section()) expected(fmt::format("a table: [{}] or {{ key = value }}", key_));
+  if (!is_section())
+    expected(document_->ranks.empty() ? fmt::format("a table: [{}] or {{ key = value }}", key_)
+                                      : "an object, in braces");
   return Section(*this);
 }
 
@@ -124,7 +165,14 @@ Section Section::parse(std::string_view text, const std::filesystem::path& file)
   auto document = std::make_shared<Setting::Document>();
   document->file = file;
   try {
-    document->root = toml::parse(text);
+    if (file.extension() == ".json") {
+      const auto json = parse_json(text, file.string());
+      if (!json.is_object()) throw InputError({file.string()}, "must hold one object, in braces.");
+      convert_json(json, document->ranks, {file.string()},
+                   [&](toml::node&&) -> toml::node& { return document->root; });
+    } else {
+      document->root = toml::parse(text);
+    }
   } catch (const toml::parse_error& error) {
     throw InputError({file.string(), static_cast<int>(error.source().begin.line)},
                      "{}. Correct this line: a study is TOML, saved as UTF-8.",
@@ -170,7 +218,9 @@ std::vector<std::pair<std::string, Setting>> Section::children() const {
     const std::string name(key.str());
     all.emplace_back(name, Setting(self_.document_, &child, prefix + name));
   }
-  std::stable_sort(all.begin(), all.end(), [](const auto& a, const auto& b) {
+  std::stable_sort(all.begin(), all.end(), [&](const auto& a, const auto& b) {
+    const auto& ranks = self_.document_->ranks;
+    if (!ranks.empty()) return ranks.at(a.second.node_) < ranks.at(b.second.node_);
     return as_node(a.second.node_).source().begin < as_node(b.second.node_).source().begin;
   });
   return all;
