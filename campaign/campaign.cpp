@@ -4,16 +4,46 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <numeric>
-#include <unordered_set>
 
 #include "core/digest.hpp"
 
 namespace fieldcast::campaign {
 namespace {
 
-/// A sync takes longer than a trivial point, so it waits until there is this much work to lose.
-constexpr double seconds_worth_a_sync = 0.05;
+/// Syncs the journal when there is work enough to lose, and for at most a tenth of the time.
+class SyncPace {
+ public:
+  void add(double seconds_of_work) { unsynced_ += seconds_of_work; }
+
+  void offer(Journal& journal) {
+    if (unsynced_ < 0.05 || since_.seconds() < 10 * cost_) return;
+    since_ = {};
+    journal.sync();
+    cost_ = since_.seconds();
+    unsynced_ = 0;
+  }
+
+ private:
+  double unsynced_ = 0;
+  double cost_ = 0;
+  Stopwatch since_;
+};
+
+/// A run that fails for want of disk says nothing about its point.
+void require_free_space(const std::filesystem::path& folder, const Result& failed) {
+  constexpr std::uintmax_t least = 1 << 16;
+  std::error_code unknown;
+  const auto disk = space(folder, unknown);
+  const auto says = [&](int error) {
+    return failed.failure.find(std::generic_category().message(error)) != std::string::npos;
+  };
+  if ((!unknown && disk.capacity > 0 && disk.available < least) || says(ENOSPC) || says(EDQUOT))
+    throw WorkError(
+        "the disk is full, and a run has failed: {}\nWhat is recorded is safe. Free some space, "
+        "and "
+        "the same command resumes.",
+        failed.failure);
+}
 
 }  // namespace
 
@@ -27,36 +57,32 @@ Json Campaign::provenance() const { return workers_.provenance(); }
 
 Result Campaign::solve(const Request& request) {
   const Job job{result_key(options_.model_digest, request), &request};
-  if (const auto* known = journal_.find(job.key); known != nullptr && known->ok()) return *known;
-  create_directories(checkpoints());
-  auto result = workers_.solve(with_checkpoint(job));
-  record(job, result);
-  journal_.sync();
-  return result;
+  if (!is_settled(job) || !journal_.find(job.key)->ok()) {
+    create_directories(checkpoints());
+    record(job, workers_.solve(with_checkpoint(job)));
+    journal_.sync();
+  }
+  return *journal_.find(job.key);
 }
 
 std::vector<Result> Campaign::run(std::span<const Request> requests) {
   std::vector<std::string> keys;
-  std::unordered_set<std::string> seen;
   std::vector<Job> jobs;
-  Progress progress;
   for (const auto& request : requests) {
-    const auto& key = keys.emplace_back(result_key(options_.model_digest, request));
-    if (!seen.insert(key).second) continue;
-    const auto* known = journal_.find(key);
-    if (known == nullptr || (!known->ok() && options_.retry_failed))
-      jobs.push_back({key, &request});
-    else if (!known->ok())
-      ++progress.failed;
+    Job job{keys.emplace_back(result_key(options_.model_digest, request)), &request};
+    if (!seen_.insert(job.key).second) continue;
+    if (is_settled(job)) {
+      ++progress_.reused;
+      ++progress_.done;
+      if (!journal_.find(job.key)->ok()) ++progress_.failed;
+    } else {
+      jobs.push_back(std::move(job));
+    }
   }
-  progress.total = seen.size();
-  progress.done = progress.reused = seen.size() - jobs.size();
-
-  create_directories(checkpoints());
-  work_off(jobs, progress);
-  journal_.sync();
-  std::error_code ignored;
-  remove_all(checkpoints(), ignored);
+  progress_.total = seen_.size() + std::exchange(later_, 0);
+  progress_.pending = jobs.size();
+  if (!jobs.empty()) work_off(jobs);
+  report();
 
   std::vector<Result> results;
   results.reserve(keys.size());
@@ -64,45 +90,57 @@ std::vector<Result> Campaign::run(std::span<const Request> requests) {
   return results;
 }
 
-void Campaign::work_off(std::span<const Job> jobs, Progress& progress) {
-  std::vector<std::span<const Job>> in_hand(workers_.size());
-  std::vector<int> idle(workers_.size());
-  std::iota(idle.rbegin(), idle.rend(), 0);
-  double unsynced_seconds = 0;
+bool Campaign::is_settled(const Job& job) {
+  const auto* known = journal_.find(job.key);
+  if (known == nullptr) return false;
+  if (!known->ok()) return !options_.retry_failed;
+  const auto& recorded = journal_.recorded();
+  if (!job.request->keep_fields || recorded.fields(job.key)) return true;
+  if (recorded.field_entries.contains(job.key) && !std::exchange(told_of_damage_, true))
+    options_.notify(fmt::format("{}: some fields are damaged. Their points are run again.",
+                                journal_.folder().string()));
+  return false;
+}
 
-  while (true) {
-    for (; !idle.empty() && !jobs.empty(); idle.pop_back()) {
-      // Full batches are fastest, but not while another worker would be left with nothing.
-      const auto share = (jobs.size() + idle.size() - 1) / idle.size();
-      const auto count = std::clamp<std::size_t>(workers_.batch_size(), 1, share);
-      std::vector<Request> batch;
-      for (const auto& job : jobs.first(count)) batch.push_back(with_checkpoint(job));
-      workers_.deal(idle.back(), batch);
-      in_hand[idle.back()] = jobs.first(count);
-      jobs = jobs.subspan(count);
+void Campaign::work_off(std::span<const Job> jobs) {
+  if (!working_) working_.emplace();
+  SyncPace pace;
+  const auto finish = [&](std::size_t job, Result result) {
+    if (!result.ok()) {
+      require_free_space(journal_.folder(), result);
+      ++progress_.failed;
+      progress_.latest_failure = result.failure;
     }
-    if (unsynced_seconds >= seconds_worth_a_sync) {
-      journal_.sync();
-      unsynced_seconds = 0;
-    }
-    if (options_.watch) options_.watch(progress);
-    progress.latest_failure.clear();
-    if (progress.done == progress.total) return;
+    pace.add(result.seconds);
+    record(jobs[job], std::move(result));
+    ++progress_.done;
+    --progress_.pending;
+    last_finish_ = working_->seconds();
+  };
+  const auto tick = [&] {
+    pace.offer(journal_);
+    report();
+  };
+  create_directories(checkpoints());
+  Dispatcher(
+      workers_, options_.failures,
+      {[&](std::size_t job) { return with_checkpoint(jobs[job]); }, finish, tick, options_.notify})
+      .run(jobs.size());
+  journal_.sync();
+  std::error_code ignored;
+  remove_all(checkpoints(), ignored);
+}
 
-    const auto delivery = workers_.collect();
-    if (!delivery) continue;
-    const auto finished = in_hand.at(delivery->worker);
-    for (std::size_t i = 0; i < finished.size(); ++i) {
-      const auto& result = delivery->results.at(i);
-      record(finished[i], result);
-      unsynced_seconds += result.seconds;
-      ++progress.done;
-      if (result.ok()) continue;
-      ++progress.failed;
-      progress.latest_failure = result.failure;
-    }
-    idle.push_back(delivery->worker);
+void Campaign::report() {
+  if (progress_.done == progress_.total) {
+    progress_.seconds_remaining = 0;
+  } else if (working_ && progress_.done > progress_.reused) {
+    const double end = last_finish_ * static_cast<double>(progress_.total - progress_.reused) /
+                       static_cast<double>(progress_.done - progress_.reused);
+    progress_.seconds_remaining = std::max(0.0, end - working_->seconds());
   }
+  if (options_.watch) options_.watch(progress_);
+  progress_.latest_failure.clear();
 }
 
 std::filesystem::path Campaign::checkpoints() const {
@@ -115,8 +153,8 @@ Request Campaign::with_checkpoint(const Job& job) const {
   return request;
 }
 
-void Campaign::record(const Job& job, const Result& result) {
-  journal_.append(job.key, *job.request, result);
+void Campaign::record(const Job& job, Result result) {
+  journal_.append(job.key, *job.request, std::move(result));
   std::error_code ignored;
   remove(checkpoints() / job.key, ignored);
 }

@@ -2,17 +2,21 @@
 
 #include <functional>
 #include <string>
+#include <unordered_set>
 
+#include "campaign/dispatcher.hpp"
 #include "campaign/journal.hpp"
-#include "campaign/workforce.hpp"
 
 namespace fieldcast::campaign {
 
+/// Counts distinct runs, over all calls of Campaign::run().
 struct Progress {
-  std::size_t total = 0;   ///< Distinct runs.
+  std::size_t total = 0;   ///< Those still expected included.
   std::size_t reused = 0;  ///< Found in the journal.
   std::size_t done = 0;    ///< The reused among them.
   std::size_t failed = 0;
+  std::size_t pending = 0;  ///< Asked for, and not yet done.
+  std::optional<double> seconds_remaining;
   std::string latest_failure;  ///< The reason, if a run has failed since the last report.
 };
 
@@ -20,10 +24,13 @@ struct CampaignOptions {
   std::string model_digest;   ///< Covers all that decides a result, beside its request.
   bool retry_failed = false;  ///< Whether failures in the journal are run again.
   std::function<void(const Progress&)> watch;  ///< Called several times a second by run().
+  FailurePolicy failures;
+  Notify notify = [](const std::string&) {};
 };
 
 /// A model that runs nothing twice. Results come from the journal if they are there. The rest are
-/// dealt to workers as these come free, and recorded before a worker gets more.
+/// dealt to workers, and recorded. They come back without their fields, which stay on disk. The
+/// notes of a failed one are the end of its log.
 class Campaign final : public Model {
  public:
   Campaign(Workforce& workers, Journal& journal, CampaignOptions options)
@@ -36,19 +43,30 @@ class Campaign final : public Model {
   /// The results are in the order of the requests, whichever worker ran them and when.
   [[nodiscard]] std::vector<Result> run(std::span<const Request> requests) override;
 
+  /// For the progress: so many runs are to follow those of the next call of run().
+  void expect_later(std::size_t runs) { later_ = runs; }
+
  private:
   struct Job {
     std::string key;
     const Request* request;
   };
-  void work_off(std::span<const Job> jobs, Progress& progress);
+  [[nodiscard]] bool is_settled(const Job& job);
+  void work_off(std::span<const Job> jobs);
+  void report();
   [[nodiscard]] std::filesystem::path checkpoints() const;
   [[nodiscard]] Request with_checkpoint(const Job& job) const;
-  void record(const Job& job, const Result& result);
+  void record(const Job& job, Result result);
 
   Workforce& workers_;
   Journal& journal_;
   CampaignOptions options_;
+  std::unordered_set<std::string> seen_;
+  Progress progress_;
+  std::size_t later_ = 0;
+  std::optional<Stopwatch> working_;  ///< Since the first job was dealt.
+  double last_finish_ = 0;            ///< By `working_`.
+  bool told_of_damage_ = false;
 };
 
 /// What a result is filed under.

@@ -7,8 +7,8 @@
 
 namespace fieldcast::campaign {
 
-/// Someone else's program as a model. Each point runs in a fresh folder that holds inputs.json, and
-/// must leave outputs.json there.
+/// Someone else's program as a model. Each point runs in a fresh folder that holds its inputs,
+/// and must leave its outputs there: see Exchange.
 [[nodiscard]] std::unique_ptr<Model> make_command_model(const Study& study);
 
 }  // namespace fieldcast::campaign

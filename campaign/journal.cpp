@@ -3,11 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <cstring>
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "campaign/records.hpp"
-#include "core/digest.hpp"
 #include "core/files.hpp"
 
 namespace fieldcast::campaign {
@@ -15,25 +14,19 @@ namespace {
 
 constexpr const char* journal_file = "journal";
 constexpr int journal_version = 1;
-constexpr std::size_t checksum_size = 16;
+constexpr const char* fields_file = "fields";
 
-std::string checksum(std::string_view text) { return digest(text).substr(0, checksum_size); }
-
-std::string sealed(const Json& record) {
-  const auto text = one_line(record);
-  return fmt::format("{} {}\n", checksum(text), text);
-}
-
-/// Null if the line is damaged.
-Json unsealed(std::string_view line) {
-  if (line.size() <= checksum_size) return nullptr;
-  const auto text = line.substr(checksum_size + 1);
-  return line.starts_with(checksum(text)) ? Json::parse(text) : Json();
+std::uint64_t end_of_fields(const Recorded& recorded) {
+  std::uint64_t end = 0;
+  for (const auto& run : recorded.field_entries)
+    for (const auto& entry : run.second)
+      end = std::max(end, entry.offset + entry.count * sizeof(double));
+  return end;
 }
 
 /// Returns the size of the file's whole lines.
-std::size_t read_into(ResultsByKey& results, const std::filesystem::path& file,
-                      const Notify& notify) {
+std::size_t read_into(Recorded& recorded, const Notify& notify) {
+  const auto file = recorded.folder / journal_file;
   const auto bytes = exists(file) ? read_file(file) : "";
   std::size_t start = 0;
   int lines = 0;
@@ -47,7 +40,9 @@ std::size_t read_into(ResultsByKey& results, const std::filesystem::path& file,
     } else if (record.value("version", 0) > journal_version) {
       throw InputError({file.string()}, "is from a later fieldcast. Use that, or another folder.");
     } else if (record.contains("result")) {
-      results[record.at("key")] = result_from(record.at("result"));
+      recorded.results[record.at("key")] = result_from(record.at("result"));
+      if (record.contains("fields"))
+        recorded.field_entries[record.at("key")] = field_entries_from(record.at("fields"));
     }
   }
   if (damaged == lines && !bytes.empty())
@@ -61,42 +56,56 @@ std::size_t read_into(ResultsByKey& results, const std::filesystem::path& file,
 
 }  // namespace
 
-ResultsByKey read_journal(const std::filesystem::path& folder, const Notify& notify) {
-  ResultsByKey results;
-  read_into(results, folder / journal_file, notify);
-  return results;
+std::optional<std::vector<Field>> Recorded::fields(const std::string& key) const {
+  const auto found = field_entries.find(key);
+  if (found == field_entries.end()) return std::nullopt;
+  return read_fields(folder / fields_file, found->second);
+}
+
+Recorded read_journal(const std::filesystem::path& folder, const Notify& notify) {
+  Recorded recorded{folder};
+  read_into(recorded, notify);
+  return recorded;
 }
 
 Journal::Journal(const std::filesystem::path& folder, const Notify& notify)
-    : lease_(folder), file_(folder / journal_file) {
-  if (const auto size = read_into(results_, file_, notify); size > 0)
+    : lease_(folder), file_(folder / journal_file), recorded_{folder} {
+  if (const auto size = read_into(recorded_, notify); size > 0)
     resize_file(file_, size);
   else
     write_file(file_, sealed({{"format", "fieldcast journal"}, {"version", journal_version}}));
   descriptor_ = Descriptor(open(file_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
-  if (descriptor_.get() < 0) fail();
+  if (descriptor_.get() < 0) fail_to_record(file_);
+}
+
+Journal::~Journal() {
+  try {
+    sync();
+  } catch (const WorkError&) {
+    // The error that is on its way already says more.
+  }
 }
 
 const Result* Journal::find(const std::string& key) const {
-  const auto found = results_.find(key);
-  return found == results_.end() ? nullptr : &found->second;
+  const auto found = recorded_.results.find(key);
+  return found == recorded_.results.end() ? nullptr : &found->second;
 }
 
-void Journal::append(const std::string& key, const Request& request, const Result& result) {
+void Journal::append(const std::string& key, const Request& request, Result result) {
   lease_.check();
-  if (!descriptor_.write(
-          sealed({{"key", key}, {"request", to_record(request)}, {"result", to_record(result)}})))
-    fail();
-  results_[key] = result;
+  Json record{{"key", key}, {"request", to_record(request)}, {"result", to_record(result)}};
+  if (request.keep_fields && result.ok()) {
+    if (!fields_) fields_.emplace(folder() / fields_file, end_of_fields(recorded_));
+    record["fields"] = to_record(recorded_.field_entries[key] = fields_->append(result.fields));
+  }
+  if (!descriptor_.write(sealed(record))) fail_to_record(file_);
+  result.fields.clear();
+  recorded_.results[key] = std::move(result);
 }
 
 void Journal::sync() {
-  if (fdatasync(descriptor_.get()) != 0) fail();
-}
-
-void Journal::fail() const {
-  throw WorkError("{}: cannot be written: {}. What it holds is safe, and the same command resumes.",
-                  file_.string(), std::strerror(errno));
+  if (fields_) fields_->sync();
+  if (fdatasync(descriptor_.get()) != 0) fail_to_record(file_);
 }
 
 }  // namespace fieldcast::campaign

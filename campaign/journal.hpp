@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <unordered_map>
 
+#include "campaign/field_file.hpp"
 #include "core/descriptor.hpp"
 #include "core/error.hpp"
 #include "core/lease.hpp"
@@ -13,33 +15,46 @@ namespace fieldcast::campaign {
 
 using ResultsByKey = std::unordered_map<std::string, Result>;
 
-/// What a run folder's journal holds, if it has one. Changes nothing, and so needs no lease.
-[[nodiscard]] ResultsByKey read_journal(const std::filesystem::path& folder, const Notify& notify);
+/// What a run folder's journal holds. Fields stay on disk until they are asked for.
+struct Recorded {
+  std::filesystem::path folder;
+  ResultsByKey results;
+  /// Of the runs that were asked for their fields.
+  std::unordered_map<std::string, std::vector<FieldEntry>> field_entries;
+
+  /// Nothing if the run's fields were not kept, or are damaged.
+  [[nodiscard]] std::optional<std::vector<Field>> fields(const std::string& key) const;
+};
+
+/// Empty if the folder has no journal. Changes nothing, and so needs no lease.
+[[nodiscard]] Recorded read_journal(const std::filesystem::path& folder, const Notify& notify);
 
 /// The results in a run folder. Its file is only ever appended to: a header with the format's
-/// version, then a line for each result, each line a checksum and a JSON object.
+/// version, then a line for each result, each line a checksum and a JSON object. The values of
+/// fields go into a second file, to which those lines point.
 class Journal {
  public:
   /// Takes the folder's lease and reads what is there. Cuts off a line torn by a crash, and tells
   /// `notify` of damage elsewhere; the results on such lines are forgotten.
   Journal(const std::filesystem::path& folder, const Notify& notify);
+  ~Journal();
 
-  [[nodiscard]] std::filesystem::path folder() const { return file_.parent_path(); }
-  [[nodiscard]] std::size_t size() const { return results_.size(); }
-  /// The latest result under `key`, or null.
+  [[nodiscard]] const std::filesystem::path& folder() const { return recorded_.folder; }
+  [[nodiscard]] const Recorded& recorded() const { return recorded_; }
+  [[nodiscard]] std::size_t size() const { return recorded_.results.size(); }
+  /// The latest result under `key`, without its fields, or null.
   [[nodiscard]] const Result* find(const std::string& key) const;
 
   /// The result survives the death of this process once this returns, and a power cut after sync().
-  void append(const std::string& key, const Request& request, const Result& result);
+  void append(const std::string& key, const Request& request, Result result);
   void sync();
 
  private:
-  [[noreturn]] void fail() const;
-
   Lease lease_;
   std::filesystem::path file_;
   Descriptor descriptor_;
-  ResultsByKey results_;
+  Recorded recorded_;
+  std::optional<FieldWriter> fields_;
 };
 
 }  // namespace fieldcast::campaign

@@ -22,20 +22,41 @@ float sum_of(const Lanes& values) {
   return sum;
 }
 
+/// `count` intervals along an axis that hold no fixed point, taken evenly from all such.
+std::vector<float> free_intervals(std::size_t count, std::span<const std::vector<double>> fixed,
+                                  std::size_t axis) {
+  const auto total = count + fixed.size();
+  std::vector<bool> taken(total);
+  for (const auto& point : fixed)
+    taken[std::min(static_cast<std::size_t>(point[axis] * static_cast<double>(total)), total - 1)] =
+        true;
+  std::vector<float> empty;
+  for (std::size_t interval = 0; interval < total; ++interval)
+    if (!taken[interval]) empty.push_back(static_cast<float>(interval));
+  std::vector<float> chosen(count);
+  for (std::size_t i = 0; i < count; ++i) chosen[i] = empty[(2 * i + 1) * empty.size() / count / 2];
+  return chosen;
+}
+
 /// Points that repel each other with an energy of distance^-32, which the closest pairs dominate.
 /// Exchanging two points' coordinates on one axis keeps the design Latin.
 class Hypercube {
  public:
-  Hypercube(std::size_t count, std::size_t dimensions, std::uint64_t seed)
+  Hypercube(std::size_t count, std::size_t dimensions, std::uint64_t seed,
+            std::span<const std::vector<double>> fixed)
       : count_(count),
+        total_(static_cast<double>(count + fixed.size())),
         dimensions_(dimensions),
-        blocks_((count + lanes - 1) / lanes),
+        blocks_((count + fixed.size() + lanes - 1) / lanes),
         random_(seed, "latin hypercube"),
         slots_(dimensions, std::vector<std::size_t>(count)),
         owners_(slots_),
         coordinates_(blocks_ * dimensions, Lanes{} + far_away),
         energies_(count, INFINITY) {
     for (std::size_t axis = 0; axis < dimensions; ++axis) {
+      intervals_.push_back(free_intervals(count, fixed, axis));
+      for (std::size_t i = 0; i < fixed.size(); ++i)
+        set(count + i, axis, static_cast<float>(fixed[i][axis] * total_ - 0.5));
       auto order = slots_[axis];
       std::iota(order.begin(), order.end(), 0);
       random_.shuffle(std::span(order));
@@ -43,7 +64,7 @@ class Hypercube {
     }
     // Roughly the distance to be reached, so that the energies stay within a float's range.
     const auto axes = static_cast<double>(dimensions);
-    const double spacing = std::pow(static_cast<double>(count), 1 - 1 / axes);
+    const double spacing = std::pow(total_, 1 - 1 / axes);
     squared_spacing_ = static_cast<float>(std::ceil(spacing * spacing * (0.4 + axes / 16)));
   }
 
@@ -88,8 +109,7 @@ class Hypercube {
     std::vector points(count_, std::vector<double>(dimensions_));
     for (std::size_t point = 0; point < count_; ++point)
       for (std::size_t axis = 0; axis < dimensions_; ++axis)
-        points[point][axis] =
-            (static_cast<double>(slots_[axis][point]) + 0.5) / static_cast<double>(count_);
+        points[point][axis] = (intervals_[axis][slots_[axis][point]] + 0.5) / total_;
     return points;
   }
 
@@ -104,18 +124,22 @@ class Hypercube {
     sum += power;
   }
 
+  void set(std::size_t point, std::size_t axis, float coordinate) {
+    coordinates_[point / lanes * dimensions_ + axis][point % lanes] = coordinate;
+  }
+
   void place(std::size_t point, std::size_t axis, std::size_t slot) {
     slots_[axis][point] = slot;
     owners_[axis][slot] = point;
-    coordinates_[point / lanes * dimensions_ + axis][point % lanes] = static_cast<float>(slot);
+    set(point, axis, intervals_[axis][slot]);
   }
 
   /// Copies a point's coordinates out, and moves it away until it is placed again.
   void lift(std::size_t point, std::vector<float>& copy) {
     copy.resize(dimensions_);
     for (std::size_t axis = 0; axis < dimensions_; ++axis) {
-      copy[axis] = static_cast<float>(slots_[axis][point]);
-      coordinates_[point / lanes * dimensions_ + axis][point % lanes] = far_away;
+      copy[axis] = intervals_[axis][slots_[axis][point]];
+      set(point, axis, far_away);
     }
   }
 
@@ -137,11 +161,13 @@ class Hypercube {
   }
 
   std::size_t count_;
+  double total_;  ///< With the fixed points, which come last.
   std::size_t dimensions_;
   std::size_t blocks_;
   RandomStream random_;
   std::vector<std::vector<std::size_t>> slots_;   ///< By axis and point.
   std::vector<std::vector<std::size_t>> owners_;  ///< By axis and slot.
+  std::vector<std::vector<float>> intervals_;     ///< By axis and slot.
   std::vector<Lanes> coordinates_;                ///< By block of points, and axis.
   std::vector<float> energies_;
   std::array<std::vector<float>, 2> lifted_;
@@ -151,11 +177,13 @@ class Hypercube {
 }  // namespace
 
 std::vector<std::vector<double>> latin_hypercube(std::size_t count, std::size_t dimensions,
-                                                 std::uint64_t seed) {
-  Hypercube cube(count, dimensions, seed);
+                                                 std::uint64_t seed,
+                                                 std::span<const std::vector<double>> fixed) {
+  Hypercube cube(count, dimensions, seed, fixed);
   if (count > 2 && dimensions > 1) {
     constexpr std::size_t most_work = 4'000'000'000;  // About a second.
-    const auto trials = std::min(40 * count * dimensions, most_work / (count * (dimensions + 8)));
+    const auto trials =
+        std::min(40 * count * dimensions, most_work / ((count + fixed.size()) * (dimensions + 8)));
     for (std::size_t trial = 0; trial < trials; ++trial)
       cube.try_exchange(0.5F * static_cast<float>(trials - trial) / static_cast<float>(trials));
   }

@@ -15,6 +15,8 @@ bool is_identifier(const std::string& name) {
                      [](unsigned char letter) { return std::isalnum(letter) || letter == '_'; });
 }
 
+bool is_whole(double value) { return value == std::round(value); }
+
 Input read_input(const std::string& name, const Section& section) {
   if (!is_identifier(name) || name == "pi")
     throw InputError(section.place(),
@@ -34,6 +36,10 @@ Input read_input(const std::string& name, const Section& section) {
   if (input.logarithmic && input.low <= 0)
     throw InputError(range.place(), "starts at {:g}. A log scale must start above zero.",
                      input.low);
+  if (const auto integer = section.find("integer")) input.integer = integer->flag();
+  if (input.integer && !(is_whole(input.low) && is_whole(input.high)))
+    throw InputError(range.place(), "runs from {:g} to {:g}. Give an integer input whole numbers.",
+                     input.low, input.high);
   if (const auto unit = section.find("unit")) input.unit = unit->text();
 
   input.nominal = input.at(0.5);
@@ -42,6 +48,8 @@ Input read_input(const std::string& name, const Section& section) {
     if (input.nominal < input.low || input.nominal > input.high)
       throw InputError(nominal->place(), "is {:g}. Write a value in the range, {:g} to {:g}.",
                        input.nominal, input.low, input.high);
+    if (input.integer && !is_whole(input.nominal))
+      throw InputError(nominal->place(), "is {:g}. Write a whole number.", input.nominal);
   }
   section.reject_unknown_keys();
   return input;
@@ -50,9 +58,12 @@ Input read_input(const std::string& name, const Section& section) {
 }  // namespace
 
 double Input::at(double fraction) const {
+  // The whole numbers at the ends get as wide a share as those between.
+  const double from = integer ? low - 0.5 : low;
+  const double to = integer ? high + 0.5 : high;
   const double value =
-      logarithmic ? low * std::pow(high / low, fraction) : std::lerp(low, high, fraction);
-  return std::clamp(value, low, high);
+      logarithmic ? from * std::pow(to / from, fraction) : std::lerp(from, to, fraction);
+  return std::clamp(integer ? std::floor(value + 0.5) : value, low, high);
 }
 
 std::vector<Input> read_inputs(const Section& study) {

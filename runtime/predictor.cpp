@@ -33,6 +33,13 @@ void share_out(const Predictor& predictor, std::size_t count, int threads, const
 
 Verdict locate(const Surrogate& model, const double* point, double* unit, Workspace& work) {
   if (const auto verdict = model.box.check(point); verdict.status != Status::ok) return verdict;
+  const auto& inputs = model.box.inputs();
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    if (inputs[i].integer && std::abs(point[i] - std::round(point[i])) > 1e-9)
+      return {Status::refused, Cause::outside_range, i, point[i]};
+  // The index counts constraints from one, as zero stands for the training data's own support.
+  for (std::size_t i = 0; i < model.constraints.size(); ++i)
+    if (!model.constraints[i].holds(point)) return {Status::refused, Cause::no_data, i + 1};
   model.box.to_unit(point, unit);
   if (!model.support.contains({unit, model.box.dimensions()}, work))
     return {Status::refused, Cause::no_data};
@@ -183,9 +190,13 @@ std::string Predictor::reason(const Verdict& verdict) const {
     case Cause::runs_failed:
       return "runs of the full model failed in this region";
     case Cause::no_data:
+      if (verdict.index > 0 && verdict.index <= model_->constraints.size())
+        return "the inputs break the constraint " + model_->constraints[verdict.index - 1].text();
       return "each input is in its range, but the training data hold no such combination";
     default:
       const auto& input = inputs()[verdict.index];
+      if (input.integer && verdict.value > input.low && verdict.value < input.high)
+        return fmt::format("input {} is {:.12g}, not a whole number", input.name, verdict.value);
       return fmt::format(
           "input {} is {:.9g}, {}", input.name, verdict.value,
           input.low == input.high

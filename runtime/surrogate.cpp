@@ -23,6 +23,9 @@ class ModelReader {
     const auto size = surrogate.box.dimensions();
     surrogate.support = support(model.at("support"), size);
     surrogate.failures = failures(model.at("failures"), size);
+    for (const auto& text : model.value("constraints", Json::array()))
+      surrogate.constraints.emplace_back(text.get<std::string>(), surrogate.box.inputs(),
+                                         Place{artifact_.file});
     for (const auto& output : manifest.at("outputs")) {
       auto& added = surrogate.responses.emplace_back(
           response(model.at("responses").at(surrogate.outputs.size()), size, Role::output));
@@ -57,9 +60,9 @@ class ModelReader {
     std::vector<Input> inputs;
     for (const auto& entry : json) {
       const auto& range = entry.at("range");
-      const auto& input =
-          inputs.emplace_back(Input{entry.at("name"), range.at(0), range.at(1), entry.at("nominal"),
-                                    entry.at("unit"), entry.at("scale") == "log"});
+      const auto& input = inputs.emplace_back(
+          Input{entry.at("name"), range.at(0), range.at(1), entry.at("nominal"), entry.at("unit"),
+                entry.at("scale") == "log", entry.value("integer", false)});
       require(input.low <= input.high && (!input.logarithmic || input.low > 0), "ranges");
     }
     return Box(std::move(inputs));

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/inputs.hpp"
+#include "runtime/constraint.hpp"
 #include "runtime/domain.hpp"
 #include "runtime/response.hpp"
 
@@ -17,6 +18,7 @@ struct Surrogate {
   Failures failures;
   std::vector<Output> outputs;
   std::vector<Response> responses;
+  std::vector<Constraint> constraints;
 
   [[nodiscard]] Extents extents() const;
 };

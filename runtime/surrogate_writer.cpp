@@ -101,12 +101,14 @@ Artifact to_artifact(const Surrogate& surrogate) {
   auto artifact = new_artifact("surrogate");
   ModelWriter writer(artifact);
   Json inputs = Json::array(), outputs = Json::array(), responses = Json::array();
-  for (const auto& input : surrogate.box.inputs())
+  for (const auto& input : surrogate.box.inputs()) {
     inputs.push_back({{"name", input.name},
                       {"unit", input.unit},
                       {"range", {input.low, input.high}},
                       {"nominal", input.nominal},
                       {"scale", input.logarithmic ? "log" : "linear"}});
+    if (input.integer) inputs.back()["integer"] = true;
+  }
   for (std::size_t i = 0; i < surrogate.outputs.size(); ++i) {
     outputs.push_back({{"name", surrogate.outputs[i].name},
                        {"unit", surrogate.outputs[i].unit},
@@ -126,6 +128,9 @@ Artifact to_artifact(const Surrogate& surrogate) {
                              {{"responses", responses},
                               {"support", writer.support(surrogate.support, size)},
                               {"failures", writer.failures(surrogate.failures, size)}}}});
+  for (const auto& constraint : surrogate.constraints)
+    for (const auto* part : {"model", "domain"})
+      artifact.manifest[part]["constraints"].push_back(constraint.text());
   return artifact;
 }
 

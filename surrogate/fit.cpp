@@ -100,7 +100,8 @@ Fit fit_surrogate(const TrainingData& data, const FitOptions& options) {
   Fit fit{.outputs = std::vector<OutputFit>(count)};
   Surrogate surrogate{.box = checked_box(data, fit.notes),
                       .outputs = data.outputs,
-                      .responses = std::vector<Response>(count)};
+                      .responses = std::vector<Response>(count),
+                      .constraints = data.constraints};
 
   auto each = options;
   each.threads = (thread_count(options.threads) + count - 1) / count;
@@ -108,13 +109,19 @@ Fit fit_surrogate(const TrainingData& data, const FitOptions& options) {
   parallel_for(count, options.threads, [&](std::size_t output) {
     auto fitted = fit_output(data, surrogate.box, output, each,
                              [&](const std::string& note) { notes[output].push_back(note); });
+    if (!data.shared_noise.empty()) {
+      auto& response = fitted.response;
+      response.noise = std::hypot(response.noise, data.shared_noise[output]);
+      if (!options.spread_limits.contains(data.outputs[output].name))
+        response.spread_limit = std::hypot(response.spread_limit, data.shared_noise[output]);
+    }
     surrogate.responses[output] = std::move(fitted.response);
     fit.outputs[output] = std::move(fitted.report);
   });
   for (const auto& own : notes) fit.notes.insert(fit.notes.end(), own.begin(), own.end());
 
   const auto labels = failure_labels(data, surrogate.box);
-  surrogate.support = find_support(labels, options.seed);
+  if (!data.fills_domain) surrogate.support = find_support(labels, options.seed);
   surrogate.failures = find_failures(labels, options.seed);
   if (!surrogate.support.facets.empty() || !surrogate.support.decorrelation.empty())
     fit.notes.emplace_back(

@@ -8,6 +8,7 @@
 
 #include "core/inputs.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/constraint.hpp"
 #include "runtime/predictor.hpp"
 
 namespace fieldcast {
@@ -31,6 +32,13 @@ struct TrainingData {
   std::vector<Run> runs;
   /// Runs of a cheaper, coarser model, at any points. The fit then learns a correction to them.
   std::vector<Run> cheap_runs;
+  std::vector<Constraint> constraints;  ///< They become part of the validity domain.
+  /// Whether the runs were designed to cover all that the ranges and constraints allow. If not, the
+  /// domain shrinks to where they lie.
+  bool fills_domain = false;
+  /// For each output, a standard error that all runs have in common, as from common random numbers.
+  /// No number of points averages it away, so it is added to every spread.
+  std::vector<double> shared_noise;
 };
 
 /// "auto" leaves a choice to cross-validation. docs/surrogates.md describes each option.

@@ -7,4 +7,4 @@ target_link_libraries(fieldcast PRIVATE
   fieldcast_pipeline
   fieldcast_surrogate
 )
-add_dependencies(fieldcast fieldcast-worker)
+add_dependencies(fieldcast fieldcast-worker fieldcast-hdf5)

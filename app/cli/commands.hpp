@@ -14,6 +14,7 @@ CommandMaker make_run;
 CommandMaker make_solve;
 CommandMaker make_converge;
 CommandMaker make_design;
+CommandMaker make_dataset;
 CommandMaker make_sensitivity;
 CommandMaker make_propagate;
 CommandMaker make_fit;
@@ -27,6 +28,7 @@ inline const std::vector<CommandMaker*> commands{
     make_solve,
     make_converge,
     make_design,
+    make_dataset,
     // Artifacts
     make_fit,
     make_predict,

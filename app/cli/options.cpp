@@ -64,6 +64,26 @@ std::vector<std::optional<double>> assigned_values(std::span<const std::string> 
   return values;
 }
 
+Input declare_range(const std::string& text, std::vector<Input>& inputs) {
+  const Place place{.key = "--range " + text};
+  const auto equals = text.rfind('='), colon = text.rfind(':');
+  const auto low = parse_number(text.substr(equals + 1, colon - equals - 1));
+  const auto high = parse_number(text.substr(colon + 1));
+  if (equals == std::string::npos || !low || !high || !(*low < *high) ||
+      !std::isfinite(*high - *low))
+    throw InputError(place, "is no range. Write NAME=LOW:HIGH.");
+  const auto input = std::find_if(inputs.begin(), inputs.end(), [&](const Input& each) {
+    return each.name == text.substr(0, equals);
+  });
+  if (input == inputs.end())
+    throw InputError(place, "names no input. {}",
+                     suggest(text.substr(0, equals), names_of(inputs)));
+  input->low = *low;
+  input->high = *high;
+  input->logarithmic = input->logarithmic && *low > 0;
+  return *input;
+}
+
 std::vector<double> input_values(std::span<const Input> inputs,
                                  std::span<const std::string> assignments) {
   const auto names = names_of(inputs);

@@ -38,6 +38,9 @@ template <typename Items>
     std::span<const std::string> assignments, std::span<const std::string> names,
     const std::string& option = "--set");
 
+/// Applies one `--range NAME=LOW:HIGH`, and returns the input that it has changed.
+Input declare_range(const std::string& text, std::vector<Input>& inputs);
+
 /// The inputs' nominal values, as changed by `--set`. Warns of a value outside its range.
 [[nodiscard]] std::vector<double> input_values(std::span<const Input> inputs,
                                                std::span<const std::string> assignments);

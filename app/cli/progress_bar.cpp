@@ -15,6 +15,7 @@ using report::duration_text;
 ProgressBar::~ProgressBar() { erase(); }
 
 void ProgressBar::show(const campaign::Progress& progress) {
+  if (progress.total == 0) return;
   const bool first = !running_;
   if (first) {
     running_.emplace();
@@ -23,7 +24,6 @@ void ProgressBar::show(const campaign::Progress& progress) {
           "The run folder holds {} of the {} points already.{}", progress.reused, progress.total,
           progress.failed > 0 ? " To run the failed ones again, give --retry-failed." : ""));
   }
-  if (progress.done > std::exchange(done_, progress.done)) last_finish_ = running_->seconds();
   if (!progress.latest_failure.empty() && ++failures_shown_ <= 3) {
     erase();
     note("A point failed: " + progress.latest_failure);
@@ -46,10 +46,8 @@ std::string ProgressBar::line(const campaign::Progress& progress) const {
                           progress.done, progress.total);
   if (progress.failed > 0) text += fmt::format(", {} failed", progress.failed);
   if (progress.done == progress.total) return text + " in " + duration_text(running_->seconds());
-  if (progress.done == progress.reused) return text;
-  const double end = last_finish_ * static_cast<double>(progress.total - progress.reused) /
-                     static_cast<double>(progress.done - progress.reused);
-  return text + ", " + duration_text(std::max(1.0, std::ceil(end - running_->seconds()))) +
+  if (!progress.seconds_remaining) return text;
+  return text + ", " + duration_text(std::max(1.0, std::ceil(*progress.seconds_remaining))) +
          " remaining";
 }
 

@@ -18,15 +18,14 @@ class ProgressBar {
   ~ProgressBar();
 
   void show(const campaign::Progress& progress);
+  /// Clears the line for other text.
+  void erase();
 
  private:
   [[nodiscard]] std::string line(const campaign::Progress& progress) const;
-  void erase();
 
   std::optional<Stopwatch> running_;
   Stopwatch since_drawn_;
-  double last_finish_ = 0;  ///< By `running_`.
-  std::size_t done_ = 0;
   int failures_shown_ = 0;
   bool on_screen_ = false;
 };

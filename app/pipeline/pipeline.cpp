@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "app/pipeline/provenance.hpp"
-#include "app/pipeline/reference_point.hpp"
+#include "app/pipeline/field_work.hpp"
 #include "app/pipeline/stop.hpp"
-#include "app/pipeline/worker_pool.hpp"
 #include "app/report/report.hpp"
 #include "core/digest.hpp"
 #include "core/files.hpp"
@@ -13,65 +11,20 @@
 namespace fieldcast::app {
 namespace {
 
-constexpr const char* results_file = "results.csv";
-constexpr const char* report_file = "report.html";
-
-/// What the field runs gave.
-struct FieldWork {
-  std::vector<Output> outputs;
-  Json provenance;
-  std::optional<campaign::Convergence> convergence;
-  std::vector<Request> requests;
-  std::vector<Result> results;
-};
-
-campaign::Convergence converge(const Plan& plan, Model& model, const Notify& notify) {
-  notify("Studying convergence at the nominal inputs.");
-  auto study = campaign::study_convergence(model, {.inputs = nominal_values(plan.study.inputs)},
-                                           *plan.convergence, notify);
-  for (const auto& limit : study.limits) notify(limit);
-  for (const auto& output : study.outputs)
-    if (!output.converged())
-      notify(fmt::format("warning: {}: {}", output.output.name, output.verdict()));
-  notify(fmt::format("The campaign runs at mesh level {} and time level {}.", study.chosen.mesh,
-                     study.chosen.time));
-  return study;
-}
-
-FieldWork do_field_work(const Plan& plan, WorkerPool& workers, campaign::Journal& journal,
-                        const RunOptions& options) {
-  FieldWork work{workers.outputs(), model_provenance(plan, workers)};
-  const auto watch = [&, first = true](const campaign::Progress& progress) mutable {
-    // What another study left must not pass for the outcome of a run that is cut short.
-    if (std::exchange(first, false) && progress.done < progress.total)
-      for (const auto* file : {results_file, report_file}) remove(options.folder / file);
-    if (options.watch) options.watch(progress);
-  };
-  campaign::Campaign model(workers, journal,
-                           {work.provenance["model_digest"], options.retry_failed, watch});
-  if (plan.convergence) work.convergence = converge(plan, model, options.notify);
-  work.requests = campaign::design_requests(
-      *plan.design, plan.study.inputs, work.convergence ? work.convergence->chosen : Fidelity());
-  work.results = model.run(work.requests);
-  return work;
-}
-
 /// The models' notes, each once, and only the first few.
 std::vector<std::string> notes_of(const FieldWork& work) {
   constexpr std::size_t most = 10;
   std::vector<std::string> notes;
   for (const auto& result : work.results)
     for (const auto& note : result.notes)
-      if (notes.size() < most && std::find(notes.begin(), notes.end(), note) == notes.end())
+      if (result.ok() && notes.size() < most &&
+          std::find(notes.begin(), notes.end(), note) == notes.end())
         notes.push_back(note);
   return notes;
 }
 
 Fit fit_to(const Plan& plan, const FieldWork& work) {
-  TrainingData data{plan.study.inputs, work.outputs};
-  for (std::size_t i = 0; i < work.results.size(); ++i)
-    data.runs.push_back({work.requests[i].inputs,
-                         work.results[i].ok() ? work.results[i].outputs : std::vector<double>()});
+  const auto data = work.training_data(*plan.design, plan.study.inputs, work.outputs);
   try {
     return fit_surrogate(data, plan.fit);
   } catch (const InputError&) {
@@ -86,12 +39,11 @@ Fit fit_to(const Plan& plan, const FieldWork& work) {
   }
 }
 
-Json campaign_provenance(const Plan& plan, const FieldWork& work, int workers) {
-  double seconds = 0;
+Json campaign_provenance(const Plan& plan, const FieldWork& work, const RunOptions& options) {
+  const double seconds = (work.seconds() + work.cheap.seconds()) * options.ranks_per_point;
   std::size_t ok = 0;
   std::int64_t unknowns = 0;
   for (const auto& result : work.results) {
-    seconds += result.seconds;
     ok += result.ok() ? 1 : 0;
     unknowns = std::max(unknowns, result.unknowns);
   }
@@ -103,8 +55,13 @@ Json campaign_provenance(const Plan& plan, const FieldWork& work, int workers) {
                      {"design", plan.design->type},
                      {"seed", plan.design->seed},
                      {"points", {{"ok", ok}, {"failed", work.results.size() - ok}}},
-                     {"cost", {{"core_seconds", seconds}, {"workers", workers}}},
+                     {"cost", {{"core_seconds", seconds}, {"workers", options.workers}}},
                      {"study_text", plan.text}});
+  if (!work.stop.empty()) provenance["stopped_by"] = work.stop;
+  if (plan.design->replications > 0) provenance["replications"] = plan.design->replications;
+  if (plan.design->cheap)
+    provenance["cheap"] = {{"mesh_level", work.cheap.requests.at(0).fidelity.mesh},
+                           {"points", work.cheap.requests.size()}};
   return provenance;
 }
 
@@ -121,8 +78,10 @@ void add_discretisation(Artifact& artifact, const campaign::Convergence& converg
 std::string publication_key(const FieldWork& work) {
   const std::string model = work.provenance.at("model_digest");
   auto text = fmt::format("{} {}", work.provenance.at("study_digest").dump(), fit_revision);
-  for (std::size_t i = 0; i < work.results.size(); ++i)
-    text += campaign::result_key(model, work.requests[i]) + (work.results[i].ok() ? "+" : "-");
+  for (const auto* trials : std::array<const campaign::Trials*, 2>{&work, &work.cheap})
+    for (std::size_t i = 0; i < trials->results.size(); ++i)
+      text +=
+          campaign::result_key(model, trials->requests[i]) + (trials->results[i].ok() ? "+" : "-");
   return digest(text);
 }
 
@@ -135,7 +94,7 @@ void publish(const Plan& plan, const FieldWork& work, const std::string& key,
   auto fit = fit_to(plan, work);
   for (const auto& note : fit.notes) options.notify(notes.emplace_back(note));
   auto& manifest = fit.artifact.manifest;
-  manifest["provenance"].update(campaign_provenance(plan, work, options.workers));
+  manifest["provenance"].update(campaign_provenance(plan, work, options));
   if (work.convergence) add_discretisation(fit.artifact, *work.convergence);
   manifest["quality"] = plan.gate.judge(manifest);
   throw_if_stopped();
@@ -152,19 +111,9 @@ void publish(const Plan& plan, const FieldWork& work, const std::string& key,
 }  // namespace
 
 RunOutcome run_study(Plan plan, const RunOptions& options) {
-  plan.check_for_campaign();
-  restore_reference(plan, options.folder, options.notify);
-  // The workers check the study before a folder is made for it.
-  std::optional<WorkerPool> workers(std::in_place, plan, Ranks{options.workers}, options.notify);
-  campaign::Journal journal(options.folder, options.notify);
-  save_reference(plan, options.folder);
-  const auto work = do_field_work(plan, *workers, journal, options);
-  workers.reset();
-
+  const auto work = do_field_work(plan, options);
   RunOutcome outcome{.results = absolute(options.folder / results_file).lexically_normal(),
                      .report = absolute(options.folder / report_file).lexically_normal()};
-  write_file(outcome.results,
-             campaign::design_table(plan.study.inputs, work.requests, work.outputs, work.results));
 
   const Store store(options.store);
   const auto key = publication_key(work);

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/pipeline/plan.hpp"
+#include "app/pipeline/worker_launch.hpp"
 #include "campaign/campaign.hpp"
 #include "runtime/store.hpp"
 
@@ -13,9 +14,15 @@ struct RunOptions {
   std::filesystem::path folder;
   std::filesystem::path store;  ///< Empty for the default one.
   int workers = 1;
+  int ranks_per_point = 1;
+  std::string launcher;  ///< As Ranks::launcher.
   bool retry_failed = false;
   Notify notify;
   std::function<void(const campaign::Progress&)> watch;
+
+  [[nodiscard]] Ranks ranks(int count) const {
+    return {.count = count, .per_point = ranks_per_point, .launcher = launcher};
+  }
 };
 
 struct RunOutcome {

@@ -15,6 +15,25 @@ std::vector<std::pair<std::string, Setting>> entries_of(const Plan& plan, std::s
   return found->section().entries();
 }
 
+CampaignSettings read_campaign_settings(const Plan& plan) {
+  CampaignSettings settings;
+  if (const auto found = plan.study.root.find("campaign")) {
+    const auto section = found->section();
+    if (const auto retries = section.find("retries"))
+      settings.failures.retries = static_cast<int>(retries->integer(0, 100));
+    if (const auto keep = section.find("keep_fields")) {
+      settings.keep_fields = keep->flag();
+      if (settings.keep_fields && plan.is_command())
+        throw InputError(keep->place(), "a command model gives no fields. Leave it out.");
+    }
+  }
+  // A command is timed by its worker, which can end it without a restart.
+  for (const auto& [key, setting] : entries_of(plan, "model"))
+    if (key == "timeout")
+      settings.failures.timeout = plan.is_command() ? INFINITY : setting.positive_number();
+  return settings;
+}
+
 }  // namespace
 
 Plan::Plan(std::filesystem::path study_file)
@@ -32,7 +51,44 @@ Plan::Plan(std::filesystem::path study_file)
   reduced = study.root.find("reduced").has_value();
   static_cast<void>(study.root.find("outputs"));
   static_cast<void>(study.root.at("model"));
+  campaign = read_campaign_settings(*this);
   study.root.reject_unknown_keys();
+}
+
+bool Plan::is_command() const {
+  for (const auto& [key, setting] : entries_of(*this, "model"))
+    if (key == "type") return setting.is_text() && setting.text() == "command";
+  return false;
+}
+
+void Plan::set_range(const std::string& input, double low, double high) {
+  const Place place{.key = "--range " + input};
+  std::vector<std::string> names;
+  for (auto& each : study.inputs) {
+    if (names.emplace_back(each.name) != input) continue;
+    if (!(low < high) || !std::isfinite(high - low) || (each.logarithmic && low <= 0))
+      throw InputError(place, "cannot run from {:g} to {:g}. Write the lower end first{}.", low,
+                       high, each.logarithmic ? ", and above zero" : "");
+    each.low = each.integer ? std::floor(low) : low;
+    each.high = each.integer ? std::ceil(high) : high;
+    if (each.nominal < each.low || each.nominal > each.high) each.nominal = each.at(0.5);
+    if (const auto before = std::exchange(design, campaign::read_design(study)))
+      design->count = before->count;
+    changes += fmt::format("{} = {}:{}; ", input, each.low, each.high);
+    return;
+  }
+  throw InputError(place, "is not an input. {}", suggest(input, names));
+}
+
+void Plan::set_points(std::int64_t points) {
+  const Place place{.key = "--points"};
+  if (!required_design().is_spread())
+    throw InputError(place, "cannot size a {} design. Change the study.", design->type);
+  const auto most = campaign::most_points / static_cast<std::int64_t>(design->runs_a_point());
+  if (points < 3 || points > most)
+    throw InputError(place, "is {}. Give a number from 3 to {}.", points, most);
+  design->count = points;
+  changes += fmt::format("points = {}; ", points);
 }
 
 const campaign::Design& Plan::required_design() const {
@@ -43,7 +99,7 @@ const campaign::Design& Plan::required_design() const {
 
 void Plan::check_for_campaign() const {
   constexpr std::size_t fewest_points = 3;
-  if (required_design().count < fewest_points)
+  if (required_design().dear_count() < fewest_points)
     throw InputError(study.root.at("design").place(),
                      "is too small for a surrogate. Give it at least {} points; ten for each input "
                      "is usual.",

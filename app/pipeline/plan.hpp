@@ -6,11 +6,18 @@
 
 #include "campaign/convergence.hpp"
 #include "campaign/design.hpp"
+#include "campaign/dispatcher.hpp"
 #include "core/study.hpp"
 #include "surrogate/fit.hpp"
 #include "surrogate/quality_gate.hpp"
 
 namespace fieldcast::app {
+
+/// The `[campaign]` section of a study, and its model's timeout.
+struct CampaignSettings {
+  campaign::FailurePolicy failures{.retries = 1};
+  bool keep_fields = false;
+};
 
 /// A study file, with every section read and checked but for `[model]` and `[outputs]`, which are
 /// the worker's to read.
@@ -21,6 +28,12 @@ struct Plan {
   void check_for_campaign() const;
   /// Throws InputError if there is none.
   [[nodiscard]] const campaign::Design& required_design() const;
+  [[nodiscard]] bool is_command() const;
+
+  /// These change the study as if its file said so, but for the nominal values, which stay if they
+  /// can. They throw InputError.
+  void set_range(const std::string& input, double low, double high);
+  void set_points(std::int64_t points);
 
   std::filesystem::path file;
   std::string text;
@@ -29,6 +42,8 @@ struct Plan {
   std::optional<campaign::ConvergenceOptions> convergence;
   FitOptions fit;
   QualityGate gate;
+  CampaignSettings campaign;
+  std::string changes;  ///< What set_range() and set_points() have done.
   bool reduced =
       false;  ///< Whether it has a `[reduced]` table, which is also the worker's to read.
 };

@@ -14,6 +14,8 @@ struct Price {
   double core_seconds = 0;
   double wall_seconds = 0;
   double bytes_a_worker = 0;
+  double bytes_in_all = 0;  ///< Of memory: the workers', and the journal's.
+  double disk_bytes = 0;    ///< Of the run folder.
 };
 
 /// Checks the study, and prices its campaign on the study's own mesh by running a few of its points

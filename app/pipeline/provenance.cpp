@@ -19,8 +19,9 @@ Json model_provenance(const Plan& plan, const Model& model) {
                       {"reference", named_values(study.inputs, nominal_values(study.inputs))}};
   Json provenance{{"fieldcast", version()},
                   {"study", plan.file.filename().string()},
-                  {"study_digest", digest(study.root.canonical())},
+                  {"study_digest", digest(study.root.canonical() + plan.changes)},
                   {"model_digest", digest(decisive.dump() + order.dump())}};
+  if (!plan.changes.empty()) provenance["study_changes"] = plan.changes;
   provenance.update(decisive);
   return provenance;
 }

@@ -17,8 +17,9 @@ namespace {
 /// The workers of a reduction, which have checked its study.
 class Reducers {
  public:
-  Reducers(const Plan& plan, int count, const Notify& notify)
-      : pool(plan, {.count = count, .together = true}, notify, "open_reduction") {
+  Reducers(const Plan& plan, int count, const RunOptions& options)
+      : pool(plan, {count, true, options.ranks_per_point, options.launcher}, options.notify,
+             "open_reduction") {
     if (pool.description().at("needs_design") == true) static_cast<void>(plan.required_design());
     if (!plan.design) return;
     for (const auto& request : campaign::design_requests(*plan.design, plan.study.inputs))
@@ -34,7 +35,7 @@ Json reduction_provenance(const Plan& plan, const WorkerPool& workers) {
   const auto stated = Json::parse(study.root.canonical());
   return {{"fieldcast", version()},
           {"study", plan.file.filename().string()},
-          {"study_digest", digest(study.root.canonical())},
+          {"study_digest", digest(study.root.canonical() + plan.changes)},
           {"model", workers.provenance()},
           {"model_settings", model_settings(plan)},
           {"output_settings", stated.value("outputs", Json::object())},
@@ -64,7 +65,7 @@ void refuse_unused_gate(const Plan& plan) {
 
 Json outline_reduced(const Plan& plan, const RunOptions& options) {
   refuse_unused_gate(plan);
-  const Reducers workers(plan, 1, options.notify);
+  const Reducers workers(plan, 1, options);
   auto outline = workers.pool.description().at("outline");
   if (plan.design) outline["points"] = {{"total", workers.design.size()}};
   return outline;
@@ -75,7 +76,7 @@ RunOutcome build_reduced(const Plan& plan, const RunOptions& options) {
   if (plan.convergence)
     options.notify("A reduced model is built on the study's own mesh. Check it with `converge`.");
   const Stopwatch stopwatch;
-  Reducers workers(plan, options.workers, options.notify);
+  Reducers workers(plan, options.workers, options);
   auto provenance = reduction_provenance(plan, workers.pool);
   const auto key = reduction_key(plan, provenance, workers.design);
 

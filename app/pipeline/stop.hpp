@@ -23,6 +23,9 @@ inline constexpr int stopped_status = 75;
 /// ended three seconds later, as in a long fit, it exits with stopped_status by itself.
 void stop_on_signals();
 
+/// Like stop_on_signals(), and also stops once so many seconds have passed.
+void stop_after(double seconds);
+
 /// Whether stop_on_signals() was called, which a command does if it can resume.
 [[nodiscard]] bool resumable();
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <iomanip>
+#include <sstream>
 
 #include "core/error.hpp"
 #include "runtime/parallel.hpp"
@@ -11,7 +13,7 @@ namespace fieldcast::app {
 namespace {
 
 /// Whatever the user has set stays as it is, except that each rank gets one BLAS thread.
-Environment worker_environment(int ranks) {
+Environment worker_environment(int ranks, bool own_launcher) {
   auto environment = current_environment();
   environment["OPENBLAS_NUM_THREADS"] = "1";
   environment.insert({{"OMP_NUM_THREADS", "1"},
@@ -22,15 +24,16 @@ Environment worker_environment(int ranks) {
                       {"OMPI_MCA_hwloc_base_binding_policy", "none"},
                       {"OMPI_MCA_odls_base_sigkill_timeout", "0"},
                       {"OMPI_MCA_orte_execute_quiet", "1"}});
-  const bool in_allocation = environment.contains("SLURM_JOB_ID") ||
+  const bool direct = ranks == 1 && !own_launcher;
+  const bool in_allocation = own_launcher || environment.contains("SLURM_JOB_ID") ||
                              environment.contains("PBS_JOBID") || environment.contains("LSB_JOBID");
-  if (ranks == 1) {
+  if (direct) {
     // Open MPI refuses to start by itself where it takes the process for a task of srun.
     std::erase_if(environment, [](const auto& entry) { return entry.first == "SLURM_STEP_ID"; });
     environment.insert({{"OMPI_MCA_ess_singleton_isolated", "1"}, {"OMPI_MCA_btl", "self"}});
   }
   // On one machine, the search for network cards and accelerators is most of MPI's start-up time.
-  if (ranks == 1 || !in_allocation)
+  if (direct || !in_allocation)
     environment.insert({{"OMPI_MCA_pml", "ob1"},
                         {"OMPI_MCA_btl", "self,vader"},
                         {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"},
@@ -38,6 +41,18 @@ Environment worker_environment(int ranks) {
   if (ranks > available_cores() && !in_allocation)
     environment.emplace("OMPI_MCA_mpi_yield_when_idle", "1");
   return environment;
+}
+
+/// Empty if the user has named none.
+std::vector<std::string> stated_launcher(const Ranks& ranks) {
+  std::istringstream text(ranks.launcher.empty() ? current_environment()["FIELDCAST_LAUNCHER"]
+                                                 : ranks.launcher);
+  std::vector<std::string> words;
+  for (std::string word; text >> std::quoted(word);) words.push_back(word);
+  // Otherwise srun copies the orders to every rank, and outlives the death of one.
+  if (!words.empty() && std::filesystem::path(words[0]).filename() == "srun")
+    words.insert(words.begin() + 1, {"--mpi=pmix", "--input=0", "--kill-on-bad-exit"});
+  return words;
 }
 
 }  // namespace
@@ -50,24 +65,35 @@ int available_cores() {
   return thread_count(0);
 }
 
-void check_ranks(int count) {
+void check_ranks(int count, int per_point) {
   constexpr int most = 100'000;
   if (count < 1 || count > most)
     throw InputError({.key = "--ranks"}, "is {}. Give a number from 1 to {}.", count, most);
+  if (per_point < 1 || per_point > most / count)
+    throw InputError({.key = "--ranks-per-point"}, "is {}. Give a number from 1 to {}.", per_point,
+                     most / count);
 }
 
-Launch worker_launch(Ranks ranks) {
-  check_ranks(ranks.count);
-  const auto worker =
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("fieldcast-worker");
-  if (!exists(worker))
-    throw WorkError("{} is missing. Build it, and keep it beside fieldcast.", worker.string());
+Launch worker_launch(const Ranks& ranks) {
+  check_ranks(ranks.count, ranks.per_point);
+  const auto worker = companion_program("fieldcast-worker");
+  auto command = stated_launcher(ranks);
+  Launch launch{{worker, "alone"}, worker_environment(ranks.total(), !command.empty())};
+  launch.environment["FIELDCAST_RANKS"] = std::to_string(ranks.for_command);
+  if (command.empty() && ranks.total() == 1) return launch;
 
-  Launch launch{{worker, "alone"}, worker_environment(ranks.count)};
-  if (ranks.count > 1)
-    launch.command = {FIELDCAST_MPIEXEC, "-n", std::to_string(ranks.count), worker,
-                      ranks.together ? "together" : "apart"};
+  if (command.empty()) command = {FIELDCAST_MPIEXEC};
+  command.insert(command.end(),
+                 {"-n", std::to_string(ranks.total()), worker, std::to_string(ranks.group())});
+  launch.command = command;
   return launch;
+}
+
+std::filesystem::path companion_program(const char* name) {
+  auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+  if (!exists(program))
+    throw WorkError("{} is missing. Build it, and keep it beside fieldcast.", program.string());
+  return program;
 }
 
 }  // namespace fieldcast::app

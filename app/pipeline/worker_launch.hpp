@@ -6,17 +6,28 @@ namespace fieldcast::app {
 
 /// How the ranks are used.
 struct Ranks {
-  int count = 1;
+  int count = 1;          ///< Of workers.
   bool together = false;  ///< On one run at a time, rather than each on its own.
+  int per_point = 1;      ///< The ranks of each worker.
+  /// A command that takes "-n COUNT PROGRAM". If empty, $FIELDCAST_LAUNCHER, or else mpiexec.
+  std::string launcher;
+  int for_command = 1;  ///< The ranks that a command model is told to start for itself.
+
+  [[nodiscard]] int total() const { return count * per_point; }
+  /// The ranks that share a run.
+  [[nodiscard]] int group() const { return together ? total() : per_point; }
 };
 
 /// The processors that this process may run on, within its container's quota.
 [[nodiscard]] int available_cores();
 
 /// Throws InputError for a count that makes no sense.
-void check_ranks(int count);
+void check_ranks(int count, int per_point = 1);
 
 /// The command and environment that start the worker program, which stands beside this one.
-[[nodiscard]] Launch worker_launch(Ranks ranks);
+[[nodiscard]] Launch worker_launch(const Ranks& ranks);
+
+/// A program that stands beside this one. Throws WorkError if it does not.
+[[nodiscard]] std::filesystem::path companion_program(const char* name);
 
 }  // namespace fieldcast::app

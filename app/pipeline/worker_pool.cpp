@@ -1,43 +1,58 @@
 #include "app/pipeline/worker_pool.hpp"
 
-#include <unistd.h>
-
 #include "app/pipeline/stop.hpp"
-#include "campaign/envelope.hpp"
 #include "campaign/records.hpp"
-#include "core/stopwatch.hpp"
 
 namespace fieldcast::app {
+namespace {
+
+/// Fields are too large for the standard streams, so they come in a file, which this removes.
+Result result_with_fields(const Json& record) {
+  auto result = campaign::result_from(record);
+  if (!record.contains("fields")) return result;
+  const std::filesystem::path file = record.at("fields_file").get<std::string>();
+  auto fields = campaign::read_fields(file, campaign::field_entries_from(record.at("fields")));
+  std::error_code ignored;
+  remove(file, ignored);
+  if (!fields)
+    throw WorkError(
+        "{}: the fields that a worker left here cannot be read. Put the run folder on a "
+        "file system that every node shares.",
+        file.string());
+  result.fields = std::move(*fields);
+  return result;
+}
+
+}  // namespace
 
 using campaign::Envelope;
+using campaign::WorkerDeath;
 
 WorkerPool::WorkerPool(const Plan& plan, Ranks ranks, Notify notify, const std::string& opening)
-    : ranks_(ranks), notify_(std::move(notify)) {
-  {
-    Connection input;
-    Connection output;
-    auto launch = worker_launch(ranks);
-    launch.input = input.far.get();
-    launch.output = output.far.get();
-    launch.errors = STDERR_FILENO;
-    child_.emplace(launch);
-    orders_ = std::move(input.near);
-    replies_.emplace(std::move(output.near));
-  }
-  const Json study{{"file", plan.file.string()},
-                   {"text", plan.text},
-                   {"reference", nominal_values(plan.study.inputs)}};
-  description_ = ask_all({{opening, study}});
+    : ranks_(std::move(ranks)), notify_(std::move(notify)) {
+  check_ranks(ranks_.count, ranks_.per_point);
+  // A command starts its own ranks.
+  if (plan.is_command() && !ranks_.together)
+    ranks_.for_command = std::exchange(ranks_.per_point, 1);
+  if (plan.is_command() && ranks_.together) ranks_.for_command = std::exchange(ranks_.count, 1);
+  auto ranges = Json::array();
+  for (const auto& input : plan.study.inputs) ranges.push_back({input.low, input.high});
+  opening_[opening] = {{"file", plan.file.string()},
+                       {"text", plan.text},
+                       {"reference", nominal_values(plan.study.inputs)},
+                       {"ranges", ranges}};
+  program_.emplace(ranks_, notify_);
+  description_ = ask_all(opening_);
 }
 
-Json WorkerPool::ask_all(const Json& order) { return ask(Envelope::every_rank, order); }
-
-WorkerPool::~WorkerPool() {
-  // Idle workers leave when their orders end, and tidy up. Busy ones are ended by the Child.
-  if (replies_due_ > 0) return;
-  orders_ = Descriptor();
-  child_->wait(std::uncaught_exceptions() > 0 ? 1 : 10);
+void WorkerPool::restart() {
+  gatherings_.clear();
+  program_.emplace(ranks_, notify_);
+  if (ask_all(opening_) != description_)
+    throw WorkError("the model's files have changed since this run began. Run it again.");
 }
+
+Json WorkerPool::ask_all(const Json& order) { return ask(order, true); }
 
 std::vector<Output> WorkerPool::outputs() const {
   std::vector<Output> outputs;
@@ -47,77 +62,83 @@ std::vector<Output> WorkerPool::outputs() const {
 }
 
 Result WorkerPool::solve(const Request& request) {
-  const auto reply =
-      ask(ranks_.together ? Envelope::every_rank : 0, {{"solve", campaign::to_record(request)}});
-  auto result = campaign::result_from(reply.at("results").at(0));
+  auto result =
+      result_with_fields(ask({{"solve", campaign::to_record(request)}}, false).at("results").at(0));
   if (!result.ok()) throw WorkError("{}", result.failure);
   return result;
 }
 
 void WorkerPool::deal(int worker, std::span<const Request> batch) {
-  if (ranks_.together && ranks_.count > 1) throw std::logic_error("these ranks share one run");
+  if (std::exchange(unfit_, false)) restart();
   auto records = Json::array();
   for (const auto& request : batch) records.push_back(campaign::to_record(request));
   send(worker, {{"run", records}});
 }
 
 std::optional<campaign::Workforce::Delivery> WorkerPool::collect() {
-  const auto reply = receive();
-  if (!reply) return std::nullopt;
-  Delivery delivery{.worker = reply->rank};
-  for (const auto& record : reply->body.at("results"))
-    delivery.results.push_back(campaign::result_from(record));
+  constexpr double seconds_for_stragglers = 120;
+  const auto reply = program_->receive();
+  if (!reply) {
+    for (const auto& gathering : gatherings_)
+      if (gathering.second.since_first.seconds() > seconds_for_stragglers)
+        throw WorkerDeath("some ranks of a worker left a run that the others still wait in.", true);
+    return std::nullopt;
+  }
+  Delivery delivery{.worker = reply->rank / ranks_.group()};
+  auto& gathering = gatherings_[delivery.worker];
+  try {
+    if (auto body = opened(*reply); reply->rank % ranks_.group() == 0)
+      gathering.leader = std::move(body);
+  } catch (const WorkError& error) {
+    throw WorkerDeath(error.what(), true);
+  }
+  if (++gathering.count < ranks_.group()) return std::nullopt;
+  for (const auto& record : gathering.leader.at("results"))
+    delivery.results.push_back(result_with_fields(record));
+  gatherings_.erase(delivery.worker);
   return delivery;
 }
 
-void WorkerPool::send(int rank, const Json& order) {
-  replies_due_ += rank == Envelope::every_rank ? ranks_.count : 1;
-  if (!orders_.write(Envelope{rank, order.dump()}.line())) report_death();
+void WorkerPool::send(int worker, const Json& order) {
+  const auto text = order.dump();
+  for (int rank = 0; rank < ranks_.group(); ++rank)
+    program_->send({worker * ranks_.group() + rank, text});
 }
 
-std::optional<WorkerPool::Reply> WorkerPool::receive() {
-  const auto line = replies_->next(200);
-  throw_if_stopped();
-  if (!line && replies_->ended()) report_death();
-  if (!line) return std::nullopt;
-  const auto envelope = Envelope::from(*line);
-  if (!envelope) {
-    notify_(*line);
-    return std::nullopt;
-  }
-  --replies_due_;
-  auto body = Json::parse(envelope->message);
-  if (!body.contains("error")) return Reply{envelope->rank, std::move(body)};
+Json WorkerPool::opened(const Envelope& reply) {
+  auto body = Json::parse(reply.message);
+  if (!body.contains("error")) return body;
 
   // An error that struck every rank leaves them fit for more. One that struck some may leave the
   // rest waiting for ever, so these get only a moment to reply.
-  for (const Stopwatch stopwatch; replies_due_ > 0 && stopwatch.seconds() < 1;)
-    if (Envelope::from(replies_->next(50).value_or(""))) --replies_due_;
+  for (const Stopwatch stopwatch; program_->replies_due() > 0 && stopwatch.seconds() < 1;)
+    static_cast<void>(program_->receive());
   const std::string message = body["error"];
   if (body.value("bad_input", false)) throw InputError({}, "{}", message);
   throw WorkError("{}", message);
 }
 
-Json WorkerPool::ask(int rank, const Json& order) {
-  if (replies_due_ > 0) throw WorkError("the workers are stuck after an earlier error.");
-  send(rank, order);
+Json WorkerPool::ask(const Json& order, bool all) {
+  if (std::exchange(unfit_, false)) restart();
   Json answer;
-  while (replies_due_ > 0)
-    if (auto reply = receive(); reply && reply->rank == 0) answer = std::move(reply->body);
+  try {
+    if (all)
+      program_->send({Envelope::every_rank, order.dump()});
+    else
+      send(0, order);
+    while (program_->replies_due() > 0)
+      if (const auto reply = program_->receive())
+        if (auto body = opened(*reply); reply->rank == 0) answer = std::move(body);
+  } catch (const WorkerDeath& death) {
+    if (death.killed && resumable())
+      throw Stopped(fmt::format("Stopped: {} The same command resumes.", death.what()));
+    unfit_ = true;
+    throw WorkError("{}", death.what());
+  } catch (const std::runtime_error&) {
+    unfit_ = program_->replies_due() > 0;
+    throw;
+  }
   return answer;
-}
-
-void WorkerPool::report_death() {
-  const auto ending = child_->wait(5);
-  throw_if_stopped();
-  const auto how = ending ? ending->describe() : "stopped answering";
-  if (!ending || !ending->killed()) throw WorkError("the worker program {}.", how);
-  const auto message = fmt::format(
-      "the worker program {}. If nobody killed it, memory ran out: use a coarser mesh, or fewer "
-      "workers on each machine.",
-      how);
-  if (resumable()) throw Stopped("Stopped: " + message + " The same command resumes.");
-  throw WorkError("{}", message);
 }
 
 }  // namespace fieldcast::app

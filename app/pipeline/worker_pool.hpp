@@ -1,11 +1,12 @@
 #pragma once
 
+#include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
 
 #include "app/pipeline/plan.hpp"
-#include "app/pipeline/worker_launch.hpp"
-#include "campaign/workforce.hpp"
+#include "app/pipeline/worker_program.hpp"
+#include "core/stopwatch.hpp"
 
 namespace fieldcast::app {
 
@@ -13,43 +14,45 @@ namespace fieldcast::app {
 /// and every wait throws Stopped once a stop is asked for.
 class WorkerPool final : public campaign::Workforce {
  public:
-  /// Starts the workers and has them check the study. `notify` gets stray text from the launcher.
+  /// Starts the workers and has them check the study. `notify` gets what they print.
   /// `opening` is the order that opens the study: see Service.
   WorkerPool(const Plan& plan, Ranks ranks, Notify notify, const std::string& opening = "open");
-  ~WorkerPool() override;
-
-  [[nodiscard]] std::vector<Output> outputs() const override;
-  [[nodiscard]] Json provenance() const override { return description_.at("provenance"); }
-  [[nodiscard]] std::size_t batch_size() const override { return description_.at("batch_size"); }
-  [[nodiscard]] Result solve(const Request& request) override;
-
-  [[nodiscard]] int size() const override { return ranks_.together ? 1 : ranks_.count; }
-  void deal(int worker, std::span<const Request> batch) override;
-  [[nodiscard]] std::optional<Delivery> collect() override;
 
   /// The reply to the opening order.
   [[nodiscard]] const Json& description() const { return description_; }
   /// Gives every rank an order, and returns the first one's reply.
   [[nodiscard]] Json ask_all(const Json& order);
 
+  [[nodiscard]] std::vector<Output> outputs() const override;
+  [[nodiscard]] Json provenance() const override { return description_.at("provenance"); }
+  [[nodiscard]] std::size_t batch_size() const override { return description_.at("batch_size"); }
+  [[nodiscard]] Result solve(const Request& request) override;
+
+  [[nodiscard]] int size() const override { return ranks_.total() / ranks_.group(); }
+  void deal(int worker, std::span<const Request> batch) override;
+  [[nodiscard]] std::optional<Delivery> collect() override;
+  void restart() override;
+
  private:
-  struct Reply {
-    int rank;
-    Json body;
+  /// The replies of a worker's ranks, while some are still to come.
+  struct Gathering {
+    int count = 0;
+    Json leader;
+    Stopwatch since_first;
   };
-  void send(int rank, const Json& order);
-  [[nodiscard]] std::optional<Reply> receive();
-  /// Sends an order, and waits for the reply of each rank that it went to.
-  [[nodiscard]] Json ask(int rank, const Json& order);
-  [[noreturn]] void report_death();
+  /// Gives an order to the first worker, or to all, and waits for each of their ranks.
+  [[nodiscard]] Json ask(const Json& order, bool all);
+  void send(int worker, const Json& order);
+  /// Throws if the reply is an error.
+  [[nodiscard]] Json opened(const campaign::Envelope& reply);
 
   Ranks ranks_;
   Notify notify_;
-  Descriptor orders_;
-  std::optional<LineReader> replies_;
-  std::optional<Child> child_;
-  int replies_due_ = 0;
+  Json opening_;
+  std::optional<WorkerProgram> program_;
+  std::map<int, Gathering> gatherings_;  ///< By worker.
   Json description_;
+  bool unfit_ = false;  ///< Whether an order that failed has left the ranks dead or stuck.
 };
 
 }  // namespace fieldcast::app

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "campaign/command_model.hpp"
+#include "campaign/formula_model.hpp"
 #include "fem/models.hpp"
 
 namespace fieldcast::app {
@@ -10,19 +11,17 @@ namespace {
 
 using ModelMaker = std::unique_ptr<Model>(const Study&, MPI_Comm);
 
-std::unique_ptr<Model> make_command_on(const Study& study, MPI_Comm comm) {
-  int ranks = 0;
-  MPI_Comm_size(comm, &ranks);
-  if (ranks > 1)
-    throw InputError({.key = "--ranks"},
-                     "one run of a command cannot be shared. Leave it out, and put mpirun in the "
-                     "command if that is an MPI program.");
-  return campaign::make_command_model(study);
+template <auto make>
+std::unique_ptr<Model> without_ranks(const Study& study, MPI_Comm /*comm*/) {
+  return make(study);
 }
 
 const std::map<std::string, ModelMaker*> catalogue{
-    {"command", make_command_on},     {"dynamic", fem::make_dynamic_model},
-    {"modal", fem::make_modal_model}, {"static", fem::make_static_model},
+    {"command", without_ranks<campaign::make_command_model>},
+    {"formula", without_ranks<campaign::make_formula_model>},
+    {"dynamic", fem::make_dynamic_model},
+    {"modal", fem::make_modal_model},
+    {"static", fem::make_static_model},
     {"heat", fem::make_heat_model},
 };
 
@@ -34,6 +33,7 @@ std::unique_ptr<Model> make_model(const Study& study, MPI_Comm comm) {
   for (const auto& entry : catalogue) types.push_back(entry.first);
   const auto section = study.root.at("model").section();
   auto model = catalogue.at(section.at("type").choice(types))(study, comm);
+  static_cast<void>(section.find("timeout"));  // The campaign reads it.
   section.reject_unknown_keys();
   if (const auto outputs = study.root.find("outputs")) outputs->section().reject_unknown_keys();
   return model;

@@ -1,5 +1,5 @@
 // The program that holds the models. `fieldcast` starts it, directly or through mpirun, and gives
-// it orders on its standard input.
+// it orders on its standard input. Its argument is "alone", or how many ranks share each run.
 
 #include <fcntl.h>
 #include <mpi.h>
@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <string_view>
 
 #include "app/worker/service.hpp"
@@ -46,7 +47,8 @@ void serve(MPI_Comm model_comm, LineReader& orders, const Descriptor& replies) {
 
 int main(int argc, char** argv) {
   const std::string_view mode = argc == 2 ? argv[1] : "";
-  if (mode != "alone" && mode != "apart" && mode != "together") {
+  const int group = mode == "alone" ? 1 : std::atoi(std::string(mode).c_str());
+  if (group < 1) {
     std::fputs("This program is started by fieldcast. Run that instead.\n", stderr);
     return 2;
   }
@@ -61,6 +63,10 @@ int main(int argc, char** argv) {
     std::fputs("This MPI lacks MPI_THREAD_MULTIPLE. Use another, or --ranks 1.\n", stderr);
     MPI_Abort(MPI_COMM_WORLD, 1);
   }
-  serve(mode == "apart" ? MPI_COMM_SELF : MPI_COMM_WORLD, orders, replies);
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm model_comm = MPI_COMM_SELF;
+  if (group > 1) MPI_Comm_split(MPI_COMM_WORLD, rank / group, rank, &model_comm);
+  serve(model_comm, orders, replies);
   MPI_Finalize();
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "app/worker/catalogue.hpp"
 #include "campaign/records.hpp"
@@ -10,13 +11,31 @@
 namespace fieldcast::app {
 namespace {
 
-Json reply_with(std::vector<Result> results, const std::vector<Output>& outputs) {
+/// Leaves a result's fields in a file for the WorkerPool, and says where in its record.
+void hand_over_fields(const Request& request, const Result& result, Json& record) {
+  const auto stem = request.checkpoint.empty()
+                        ? std::filesystem::temp_directory_path() / "fieldcast"
+                        : request.checkpoint;
+  const auto file = fmt::format("{}-fields-{:x}{:x}", stem.string(), std::random_device()(),
+                                std::random_device()());
+  record["fields"] = campaign::to_record(campaign::FieldWriter(file, 0).append(result.fields));
+  record["fields_file"] = file;
+}
+
+Json reply_with(std::span<const Request> requests, std::vector<Result> results,
+                const std::vector<Output>& outputs, MPI_Comm comm) {
   auto records = Json::array();
+  int rank = 0;
+  MPI_Comm_rank(comm, &rank);
+  if (rank > 0) return {{"results", records}};
   for (auto& result : results) {
+    const auto& request = requests[records.size()];
     for (std::size_t i = 0; result.ok() && i < outputs.size(); ++i)
       if (!std::isfinite(result.outputs.at(i)))
         result.failure = fmt::format("'{}' came out as {}.", outputs[i].name, result.outputs[i]);
     records.push_back(campaign::to_record(result));
+    if (request.keep_fields && result.ok() && !result.fields.empty())
+      hand_over_fields(request, result, records.back());
   }
   return {{"results", records}};
 }
@@ -24,8 +43,11 @@ Json reply_with(std::vector<Result> results, const std::vector<Output>& outputs)
 Study study_from(const Json& study) {
   Study parsed(
       Section::parse(study.at("text").get<std::string>(), study.at("file").get<std::string>()));
-  for (std::size_t i = 0; i < parsed.inputs.size(); ++i)
+  for (std::size_t i = 0; i < parsed.inputs.size(); ++i) {
     parsed.inputs[i].nominal = study.at("reference").at(i);
+    parsed.inputs[i].low = study.at("ranges").at(i).at(0);
+    parsed.inputs[i].high = study.at("ranges").at(i).at(1);
+  }
   return parsed;
 }
 
@@ -68,15 +90,16 @@ Json Service::open_reduction(const Json& study) {
 
 Json Service::solve(const Json& request) {
   const Stopwatch stopwatch;
-  auto result = model_->solve(campaign::request_from(request));
+  const auto asked = campaign::request_from(request);
+  auto result = model_->solve(asked);
   result.seconds = stopwatch.seconds();
-  return reply_with({result}, model_->outputs());
+  return reply_with({&asked, 1}, {result}, model_->outputs(), comm_);
 }
 
 Json Service::run(const Json& requests) {
   std::vector<Request> batch;
   for (const auto& request : requests) batch.push_back(campaign::request_from(request));
-  return reply_with(model_->run(batch), model_->outputs());
+  return reply_with(batch, model_->run(batch), model_->outputs(), comm_);
 }
 
 }  // namespace fieldcast::app

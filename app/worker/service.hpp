@@ -11,7 +11,7 @@
 namespace fieldcast::app {
 
 /// One rank's model, behind the JSON orders that a WorkerPool gives:
-///   {"open": {file, text, reference}}  ->  {outputs, provenance, batch_size}
+///   {"open": {file, text, reference, ranges}}  ->  {outputs, provenance, batch_size}
 ///   {"solve": request}                 ->  {"results": [result]}
 ///   {"run": [request, ...]}            ->  {"results": [result, ...]}
 /// or, for a reduced model, {"open_reduction": as "open"} and then {"reduce": ...}: see Reducer.

@@ -45,14 +45,15 @@ Json ProgramTest::json_of(const std::string& arguments) {
   return outcome.json();
 }
 
-int ProgramTest::processes_left() const {
-  int count = 0;
+std::vector<int> ProgramTest::processes() const {
+  std::vector<int> found;
   for (const auto& process : std::filesystem::directory_iterator("/proc")) {
     std::ifstream variables(process.path() / "environ");
     for (std::string variable; std::getline(variables, variable, '\0');)
-      count += variable == "SCRATCH=" + scratch.path().string() ? 1 : 0;
+      if (variable == "SCRATCH=" + scratch.path().string())
+        found.push_back(std::stoi(process.path().filename()));
   }
-  return count;
+  return found;
 }
 
 std::string ProgramTest::text_of(const std::string& name) const {

@@ -33,7 +33,8 @@ class ProgramTest : public testing::Test {
   Outcome finish();
 
   /// The live processes that descend from any command of this test.
-  [[nodiscard]] int processes_left() const;
+  [[nodiscard]] std::vector<int> processes() const;
+  [[nodiscard]] int processes_left() const { return static_cast<int>(processes().size()); }
   /// Empty if there is no such file.
   [[nodiscard]] std::string text_of(const std::string& name) const;
   [[nodiscard]] std::ptrdiff_t lines_in(const std::string& name) const;

@@ -126,8 +126,9 @@ TEST_F(RunTest, RecordsFailedPointsAndRefusesTheirRegion) {
   EXPECT_THAT(text_of("cheap.run/results.csv"),
               HasSubstr(",,failed,the command exited with status 1."));
   EXPECT_EQ(fieldcast("predict cheap --set a=0.95 --set b=10").status, 3);
-  json_of("run s.toml --retry-failed");
   EXPECT_EQ(lines_in("calls"), 24 + 6);
+  json_of("run s.toml --retry-failed");
+  EXPECT_EQ(lines_in("calls"), 24 + 6 + 2 * 6);
 }
 
 TEST_F(RunTest, FailsWithTheReasonIfEveryPointDoes) {

@@ -63,5 +63,48 @@ TEST_F(CommandModelTest, RefusesAProgramThatCannotRun) {
   EXPECT_THAT(error_of([&] { model_with("command = ['./driver']"); }), HasSubstr("chmod"));
 }
 
+TEST_F(CommandModelTest, FillsInTemplates) {
+  scratch.write("outputs.json.template",
+                R"({"x": {"n": {{seed + 1e6}}}, "y": {{ a > 0 ? 10 * a : 0 :.2f}}})");
+  EXPECT_THAT(run("grep -q 1000000 outputs.json", "templates = ['outputs.json.template']").outputs,
+              testing::ElementsAre(3));
+  scratch.write("deck", "one\r\ntwo {{b}}\r\n");
+  EXPECT_THAT(error_of([&] { run("", "templates = ['deck']"); }),
+              AllOf(HasSubstr("deck:2"), HasSubstr("'b'")));
+}
+
+// The expected files are as Dakota 6.16 writes them.
+TEST_F(CommandModelTest, WritesDakotasParameters) {
+  EXPECT_EQ(run("cat $1; exit 1", "format = 'dakota'").notes.at(0),
+            R"(                                          1 variables
+                      3.000000000000000e-01 a
+                                          1 functions
+                                          1 ASV_1:y
+                                          1 derivative_variables
+                                          1 DVV_1:a
+                                          0 analysis_components
+                                          1 eval_id
+                                          0 metadata
+)");
+  EXPECT_THAT(
+      run("cat $1; exit 1", "format = 'dakota_aprepro'").notes.at(0),
+      testing::StartsWith(R"(                    { DAKOTA_VARS     =                      1 }
+                    { a               =  3.000000000000000e-01 }
+)"));
+}
+
+TEST_F(CommandModelTest, ReadsDakotasResults) {
+  create_directory(scratch.path() / "kept");
+  const auto result_of = [&](const char* text) {
+    scratch.write("kept/results", text);
+    return run("cp kept/results $2", "format = 'dakota'\nfiles = ['kept']");
+  };
+  for (const auto* text : {"2.5", " +2.5e+00 f\r\n", "0.25D+01 y\n[ 1 2 ]\n"})
+    EXPECT_THAT(result_of(text).outputs, testing::ElementsAre(2.5)) << text;
+  EXPECT_THAT(result_of("FAIL").failure, HasSubstr("reported a failure"));
+  EXPECT_THAT(result_of("1 2").failure, HasSubstr("has 2 numbers"));
+  EXPECT_THAT(result_of("2,5").failure, HasSubstr("'2,5'"));
+}
+
 }  // namespace
 }  // namespace fieldcast::campaign

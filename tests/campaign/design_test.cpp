@@ -94,5 +94,50 @@ TEST(Design, ATableIsMatchedByNameAndMustLieInTheRanges) {
               AllOf(HasSubstr("points.csv:3"), HasSubstr("from 0 to 4")));
 }
 
+TEST(Design, ConstraintsLeaveTheFullCountOfWellSpreadPoints) {
+  for (const std::string type : {"lhs", "sobol"}) {
+    auto points =
+        points_of(fmt::format("type = '{}'\npoints = 30\nconstraints = ['a < log10(k)']", type));
+    ASSERT_EQ(points.size(), 30);
+    for (auto& point : points) {
+      EXPECT_LT(point[0], std::log10(point[1]));
+      point = {point[0] / 4, std::log10(point[1]) / 2};
+    }
+    // A quarter of the square has room for 30 points about 0.1 apart.
+    if (type == "lhs") {
+      EXPECT_GT(smallest_distance(points), 0.06);
+    }
+  }
+  EXPECT_EQ(points_of("type = 'factorial'\nconstraints = 'a * k <= 20'").size(), 6);
+  EXPECT_THAT(error_of([] { points_of("constraints = ['a == k']"); }),
+              HasSubstr("next to nothing"));
+}
+
+TEST(Design, WholeNumbersGetEqualSharesAndNoTwins) {
+  const auto design_of = [](const std::string& text) {
+    const Study study(
+        Section::parse("inputs.n = { range = [2, 5], integer = true }\n" + text, "s.toml"));
+    return design_points(read_design(study).value(), study.inputs);
+  };
+  std::map<double, int> counts;
+  for (const auto& point : design_of("inputs.x.range = [0, 1]\ndesign.points = 20"))
+    ++counts[point[0]];
+  EXPECT_EQ(counts, (std::map<double, int>{{2, 5}, {3, 5}, {4, 5}, {5, 5}}));
+  EXPECT_THAT(design_of("design.points = 9"),
+              testing::UnorderedElementsAre(Point{2}, Point{3}, Point{4}, Point{5}));
+}
+
+TEST(LatinHypercube, StaysLatinAndSpreadWhenItIsTripled) {
+  auto points = latin_hypercube(20, 4, 1);
+  const auto more = latin_hypercube(40, 4, 1, points);
+  points.insert(points.end(), more.begin(), more.end());
+  for (std::size_t axis = 0; axis < 4; ++axis) {
+    std::set<int> intervals;
+    for (const auto& point : points) intervals.insert(static_cast<int>(60 * point[axis]));
+    EXPECT_EQ(intervals.size(), 60);
+  }
+  EXPECT_GT(smallest_distance(points), 0.75 * smallest_distance(latin_hypercube(60, 4, 1)));
+}
+
 }  // namespace
 }  // namespace fieldcast::campaign

@@ -77,7 +77,7 @@ TEST_F(JournalTest, LeavesAloneAFileThatItCannotRead) {
 
 TEST_F(JournalTest, ReadsVersionOne) {
   fs::copy_file(source_path("tests/campaign/journal-v1"), scratch.path() / "journal");
-  const auto results = read_journal(scratch.path(), {});
+  const auto results = read_journal(scratch.path(), {}).results;
   ASSERT_EQ(results.size(), 3);
   std::vector<std::string> failures;
   for (const auto& entry : results) failures.push_back(entry.second.failure);

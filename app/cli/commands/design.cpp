@@ -16,8 +16,9 @@ class PrintDesign final : public Command {
   Exit run() override {
     const app::Plan plan(study_);
     const auto& inputs = plan.study.inputs;
-    fmt::print("{}", campaign::design_table(
-                         inputs, campaign::design_requests(plan.required_design(), inputs)));
+    auto design = plan.required_design();
+    design.replications = 0;
+    fmt::print("{}", campaign::design_table(inputs, campaign::design_requests(design, inputs)));
     return Exit::done;
   }
 

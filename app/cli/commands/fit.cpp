@@ -15,24 +15,6 @@
 namespace fieldcast::cli {
 namespace {
 
-/// Applies one `--range NAME=LOW:HIGH`.
-void declare_range(const std::string& text, std::vector<Input>& inputs) {
-  const Place place{.key = "--range " + text};
-  const auto equals = text.rfind('='), colon = text.rfind(':');
-  const auto low = parse_number(text.substr(equals + 1, colon - equals - 1));
-  const auto high = parse_number(text.substr(colon + 1));
-  if (equals == std::string::npos || !low || !high || !(*low < *high) ||
-      !std::isfinite(*high - *low))
-    throw InputError(place, "is no range. Write NAME=LOW:HIGH.");
-  const auto input = std::find_if(inputs.begin(), inputs.end(), [&](const Input& each) {
-    return each.name == text.substr(0, equals);
-  });
-  if (input == inputs.end()) throw InputError(place, "names no input. Use a column's name.");
-  input->low = *low;
-  input->high = *high;
-  input->logarithmic = input->logarithmic && *low > 0;
-}
-
 Json table_provenance(const std::filesystem::path& table) {
   Json provenance{{"file", table.filename().string()}};
   if (is_regular_file(table)) provenance["digest"] = digest(read_file(table));

@@ -1,0 +1,142 @@
+#include "app/pipeline/field_work.hpp"
+
+#include "app/pipeline/provenance.hpp"
+#include "app/pipeline/reference_point.hpp"
+#include "app/pipeline/worker_pool.hpp"
+#include "campaign/dataset.hpp"
+#include "core/files.hpp"
+
+namespace fieldcast::app {
+namespace {
+
+constexpr const char* failures_file = "failures.log";
+
+campaign::Convergence converge(const Plan& plan, Model& model, const Notify& notify) {
+  notify("Studying convergence at the nominal inputs.");
+  auto study = campaign::study_convergence(model, {.inputs = nominal_values(plan.study.inputs)},
+                                           *plan.convergence, notify);
+  for (const auto& limit : study.limits) notify(limit);
+  for (const auto& output : study.outputs)
+    if (!output.converged())
+      notify(fmt::format("warning: {}: {}", output.output.name, output.verdict()));
+  notify(fmt::format("The campaign runs at mesh level {} and time level {}.", study.chosen.mesh,
+                     study.chosen.time));
+  return study;
+}
+
+/// Keeps the run folder's account of the campaign up to date, for those who look in from outside.
+class FolderWatch {
+ public:
+  explicit FolderWatch(const RunOptions& options) : options_(options) {}
+
+  void operator()(const campaign::Progress& progress) {
+    // What another study left must not pass for the outcome of a run that is cut short.
+    if (progress.pending > 0 && !std::exchange(cleared_, true))
+      for (const auto* file : {results_file, report_file, failures_file, campaign::dataset_file})
+        remove(options_.folder / file);
+    latest_ = progress;
+    if (!written_ || written_->seconds() > 2) write();
+    if (options_.watch) options_.watch(progress);
+  }
+
+  void finish() {
+    latest_.total = latest_.done;
+    latest_.seconds_remaining = 0;
+    write();
+  }
+
+ private:
+  void write() {
+    const auto& left = latest_.seconds_remaining;
+    const Json record{{"version", 1},
+                      {"done", latest_.done},
+                      {"total", latest_.total},
+                      {"failed", latest_.failed},
+                      {"seconds_remaining", left ? Json(*left) : Json()}};
+    written_.emplace();
+    write_file(options_.folder / "progress.json", record.dump() + "\n");
+  }
+
+  const RunOptions& options_;
+  campaign::Progress latest_;
+  std::optional<Stopwatch> written_;
+  bool cleared_ = false;
+};
+
+std::string failure_log(const Plan& plan, const campaign::Trials& trials, std::string_view kind) {
+  std::string text;
+  for (std::size_t i = 0; i < trials.results.size(); ++i) {
+    const auto& result = trials.results[i];
+    if (result.ok()) continue;
+    text += fmt::format("== {} {}: {}\n{}\n", kind, i + 1,
+                        named_values(plan.study.inputs, trials.requests[i].inputs).dump(),
+                        result.failure);
+    for (const auto& line : result.notes) text += line + "\n";
+  }
+  return text;
+}
+
+void write_outcome(const Plan& plan, const FieldWork& work, const std::filesystem::path& folder) {
+  const auto& inputs = plan.study.inputs;
+  write_file(folder / results_file,
+             campaign::design_table(inputs, work.requests, work.outputs, work.results));
+  const auto log = failure_log(plan, work, "point") + failure_log(plan, work.cheap, "cheap point");
+  if (log.empty())
+    remove(folder / failures_file);
+  else
+    write_file(folder / failures_file, log);
+  campaign::describe_dataset(folder, *plan.design, inputs, work.outputs, work, work.provenance);
+}
+
+}  // namespace
+
+std::vector<Field> FieldWork::fields(std::size_t point) const {
+  auto kept = journal->recorded().fields(
+      campaign::result_key(provenance.at("model_digest"), requests.at(point)));
+  if (!kept)
+    throw WorkError(
+        "{}: the fields of point {} are missing or damaged. The same command makes them "
+        "again.",
+        journal->folder().string(), point + 1);
+  return std::move(*kept);
+}
+
+campaign::Experiment experiment_of(const Plan& plan, const RunOptions& options,
+                                   const Json& provenance) {
+  return {.design = *plan.design,
+          .inputs = plan.study.inputs,
+          .fit = plan.fit,
+          .base = {.keep_fields = plan.campaign.keep_fields},
+          .folder = options.folder,
+          .model_digest = provenance.at("model_digest"),
+          .cores_a_run = options.ranks_per_point,
+          .notify = options.notify};
+}
+
+FieldWork do_field_work(Plan& plan, const RunOptions& options) {
+  plan.check_for_campaign();
+  restore_reference(plan, options.folder, options.notify);
+  // The workers check the study before a folder is made for it.
+  WorkerPool workers(plan, options.ranks(options.workers), options.notify);
+  FieldWork work;
+  work.outputs = workers.outputs();
+  work.provenance = model_provenance(plan, workers);
+  work.journal = std::make_shared<campaign::Journal>(options.folder, options.notify);
+  save_reference(plan, options.folder);
+
+  auto experiment = experiment_of(plan, options, work.provenance);
+  FolderWatch watch(options);
+  campaign::Campaign model(workers, *work.journal,
+                           {experiment.model_digest, options.retry_failed, std::ref(watch),
+                            plan.campaign.failures, options.notify});
+  if (plan.convergence) {
+    work.convergence = converge(plan, model, options.notify);
+    experiment.base.fidelity = work.convergence->chosen;
+  }
+  static_cast<campaign::Findings&>(work) = campaign::carry_out(experiment, model);
+  watch.finish();
+  write_outcome(plan, work, options.folder);
+  return work;
+}
+
+}  // namespace fieldcast::app

@@ -1,0 +1,99 @@
+#include "app/pipeline/worker_program.hpp"
+
+#include <csignal>
+#include <fstream>
+
+#include "app/pipeline/stop.hpp"
+
+namespace fieldcast::app {
+namespace {
+
+/// How many processes the kernel has killed for want of memory.
+long count_memory_kills() {
+  std::ifstream counters("/proc/vmstat");
+  std::string name;
+  for (long count = 0; counters >> name >> count;)
+    if (name == "oom_kill") return count;
+  return 0;
+}
+
+}  // namespace
+
+using campaign::Envelope;
+
+WorkerProgram::WorkerProgram(const Ranks& ranks, Notify notify)
+    : ranks_(ranks.total()), notify_(std::move(notify)), memory_kills_(count_memory_kills()) {
+  Connection input;
+  Connection output;
+  Connection errors;
+  auto launch = worker_launch(ranks);
+  launched_ = launch.command.size() > 2;
+  launch.input = input.far.get();
+  launch.output = output.far.get();
+  launch.errors = errors.far.get();
+  child_.emplace(launch);
+  orders_ = std::move(input.near);
+  replies_.emplace(std::move(output.near));
+  errors_.emplace(std::move(errors.near));
+}
+
+WorkerProgram::~WorkerProgram() {
+  // Idle workers leave when their orders end, and tidy up. Busy ones are ended by the Child.
+  if (replies_due_ == 0) {
+    orders_ = Descriptor();
+    child_->wait(std::uncaught_exceptions() > 0 ? 1 : 10);
+  }
+  pass_on_errors();
+}
+
+void WorkerProgram::send(const Envelope& order) {
+  replies_due_ += order.rank == Envelope::every_rank ? ranks_ : 1;
+  if (!orders_.write(order.line())) report_death();
+}
+
+std::optional<Envelope> WorkerProgram::receive() {
+  const auto line = replies_->next(100);
+  pass_on_errors();
+  throw_if_stopped();
+  if (!line && replies_->ended()) report_death();
+  if (!line) return std::nullopt;
+  auto envelope = Envelope::from(*line);
+  if (envelope)
+    --replies_due_;
+  else
+    notify_(*line);
+  return envelope;
+}
+
+void WorkerProgram::pass_on_errors() {
+  constexpr std::size_t most_kept = 100;
+  // A program that never stops printing must not keep us here.
+  for (int count = 0; count < 10'000; ++count) {
+    const auto line = errors_->next(0);
+    if (!line) return;
+    notify_(last_errors_.emplace_back(*line));
+    if (last_errors_.size() > most_kept) last_errors_.pop_front();
+  }
+}
+
+void WorkerProgram::report_death() {
+  const auto ending = child_->wait(5);
+  pass_on_errors();
+  throw_if_stopped();
+  if (ending && ending->cause() == SIGUSR1 && resumable())
+    throw Stopped("Stopped: the workers got SIGUSR1. The same command resumes.");
+
+  auto message =
+      fmt::format("the worker program {}.", ending ? ending->describe() : "stopped answering");
+  // A launcher that is told to end exits with 1.
+  bool crashed = ending && !ending->killed() && !(launched_ && ending->status == 1);
+  if (ending && ending->cause() == SIGKILL) {
+    crashed = count_memory_kills() > memory_kills_;
+    message += fmt::format(" {} ran out: use a coarser mesh, or fewer workers on each machine.",
+                           crashed ? "Memory" : "If nobody killed it, memory");
+  }
+  throw campaign::WorkerDeath(message, crashed, {last_errors_.begin(), last_errors_.end()},
+                              ending && ending->killed());
+}
+
+}  // namespace fieldcast::app

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cmath>
+#include <deque>
+#include <functional>
+#include <unordered_map>
+
+#include "campaign/workforce.hpp"
+#include "core/stopwatch.hpp"
+
+namespace fieldcast::campaign {
+
+struct FailurePolicy {
+  int retries = 0;
+  /// For a run, in seconds. Zero stands for a hundred times the slowest so far, and at least an
+  /// hour.
+  double timeout = 0;
+};
+
+/// Deals jobs to workers as these come free, and sees each through to a result, whatever it does to
+/// its worker. When the workers die, the jobs that they held are run again in halves, until the one
+/// that kills them has done so alone.
+class Dispatcher {
+ public:
+  struct Client {
+    std::function<Request(std::size_t job)> request;
+    /// Takes each job's last result, once, before its worker gets more.
+    std::function<void(std::size_t job, Result result)> finish;
+    std::function<void()> tick;  ///< Called several times a second, while the workers are busy.
+    Notify notify;
+  };
+
+  Dispatcher(Workforce& workers, FailurePolicy policy, Client client)
+      : workers_(workers), policy_(policy), client_(std::move(client)) {}
+
+  /// Runs the jobs from 0 to count - 1.
+  void run(std::size_t count);
+
+ private:
+  using Queue = std::deque<std::size_t>;
+  struct Hand {
+    std::vector<std::size_t> jobs;
+    Stopwatch held;
+  };
+  struct Tally {
+    int failures = 0;
+    int kills = 0;  ///< In a row, each at about `killed_after` seconds into the job.
+    double killed_after = 0;
+  };
+
+  void work_off(Queue queue, std::size_t largest_batch);
+  void deal(Queue& queue, std::size_t largest_batch);
+  void collect(Queue& queue);
+  void settle(std::size_t job, Result result, Queue& queue);
+  void end_hangs(Queue& queue);
+  void survive(const WorkerDeath& death);
+  void judge_lone_death(const Hand& hand, const WorkerDeath& death, Queue& again);
+  void empty_hands();
+  [[nodiscard]] double timeout() const;
+
+  Workforce& workers_;
+  FailurePolicy policy_;
+  Client client_;
+  std::vector<Hand> hands_;
+  std::vector<int> idle_;
+  std::unordered_map<std::size_t, Tally> tallies_;
+  double slowest_ = 0;
+  Stopwatch since_hang_check_;
+};
+
+}  // namespace fieldcast::campaign

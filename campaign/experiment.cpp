@@ -1,0 +1,151 @@
+#include "campaign/experiment.hpp"
+
+#include <algorithm>
+
+#include "campaign/acquisition.hpp"
+#include "campaign/design_record.hpp"
+
+namespace fieldcast::campaign {
+namespace {
+
+DesignRecord record_of(const Experiment& experiment) {
+  return {experiment.folder / "design", experiment.model_digest, experiment.design,
+          experiment.inputs};
+}
+
+Request cheap_base(const Experiment& experiment, const CheapLevel& level) {
+  const auto own = experiment.base.fidelity;
+  return {.fidelity = {own.mesh + level.steps.mesh, own.time + level.steps.time}};
+}
+
+/// Unknowns times steps. Unlike a measured time, it gives the same split on every machine.
+double work_of(const Result& result) {
+  return static_cast<double>(result.unknowns) / (result.time_step > 0 ? result.time_step : 1);
+}
+
+/// The design of the cheap runs, once a run at the nominal inputs has shown that their level
+/// exists.
+Design cheap_design(const Experiment& experiment, const CheapLevel& level, Campaign& campaign) {
+  const auto& dear = experiment.design;
+  Design design{.type = "sobol",
+                .count = level.points,
+                .seed = dear.seed,
+                .constraints = dear.constraints,
+                .replications = dear.replications};
+  auto pilot = cheap_base(experiment, level);
+  pilot.inputs = nominal_values(experiment.inputs);
+  const double cheap_work = work_of(campaign.solve(pilot));
+  if (design.count > 0) return design;
+
+  pilot.fidelity = experiment.base.fidelity;
+  const double ratio = cheap_work > 0 ? work_of(campaign.solve(pilot)) / cheap_work : 0;
+  if (ratio <= 1)
+    throw InputError(level.place,
+                     "this model does not show that the level is cheaper, so its share cannot be "
+                     "priced. Give it 'points', or a lower 'mesh_level'.");
+  design.count = static_cast<std::size_t>(std::clamp<double>(
+      level.share * static_cast<double>(dear.count) * ratio, 3, most_points / dear.runs_a_point()));
+  experiment.notify(
+      fmt::format("A cheap run costs 1/{:.3g} of the others, so the budget buys {} "
+                  "cheap points and {} dear ones.",
+                  ratio, design.count, dear.dear_count()));
+  return design;
+}
+
+std::vector<Point> settled_points(const DesignRecord& record, const Notify& notify) {
+  auto points = record.points(notify);
+  record.save(points);
+  return points;
+}
+
+double worst_error(const Fit& fit) {
+  double worst = 0;
+  for (const auto& output : fit.outputs) worst = std::max(worst, output.accuracy.relative_rmse);
+  return worst;
+}
+
+/// The points of the next batch that the budget of core-hours pays for, at the cost so far.
+double affordable_points(const Experiment& experiment, const Findings& found) {
+  const double budget = 3600 * experiment.design.core_hours / experiment.cores_a_run;
+  return (budget - found.seconds() - found.cheap.seconds()) * std::ssize(found.results) /
+         std::max(found.seconds(), 1e-9);
+}
+
+/// Adds batches until there is a reason to stop, and returns that.
+std::string adapt(const Experiment& experiment, Campaign& campaign, Findings& found) {
+  const auto& design = experiment.design;
+  const Space space{experiment.inputs, design.constraints};
+  auto quick = experiment.fit;
+  quick.calibrate = false;
+  while (true) {
+    auto points = found.points();
+    const auto size = points.size();
+    const auto left = design.dear_count() - std::min(design.dear_count(), size);
+    const auto count = static_cast<std::size_t>(
+        std::clamp<double>(affordable_points(experiment, found), 0,
+                           static_cast<double>(std::min(
+                               left, design.batch > 0 ? design.batch : std::max(4UL, size / 5)))));
+    const auto good = static_cast<std::size_t>(std::count_if(
+        found.results.begin(), found.results.end(), [](const Result& each) { return each.ok(); }));
+
+    auto data = found.training_data(design, experiment.inputs, campaign.outputs());
+    const bool judged = design.target > 0 && good >= 3;
+    std::optional<Fit> fit;
+    if (judged || (count > 0 && good >= 3)) fit = fit_surrogate(data, quick);
+    // The quick fit flatters itself, so only the full one may call a halt.
+    if (judged && worst_error(*fit) <= design.target &&
+        worst_error(fit_surrogate(data, experiment.fit)) <= design.target)
+      return "target";
+    if (count == 0) return left == 0 ? "points" : "core_hours";
+
+    if (fit) {
+      const auto batch = best_batch(space, data, *fit, count, design.seed + size);
+      points.insert(points.end(), batch.begin(), batch.end());
+    }
+    // Without a good run, more would only fail too.
+    if (good > 0 && points.size() == size) space.fill(points, size + count, design.seed + size);
+    if (points.size() == size) return "exhausted";
+    record_of(experiment).save(points);
+    campaign.expect_later((left + size - points.size()) * design.runs_a_point());
+    found.add(campaign, design, std::span(points).subspan(size), experiment.base);
+  }
+}
+
+}  // namespace
+
+TrainingData Findings::training_data(const Design& design, std::span<const Input> inputs,
+                                     std::span<const Output> outputs) const {
+  return {.inputs = {inputs.begin(), inputs.end()},
+          .outputs = {outputs.begin(), outputs.end()},
+          .runs = runs(),
+          .cheap_runs = cheap.runs(),
+          .constraints = design.constraints,
+          .fills_domain = design.type != "table",
+          .shared_noise = shared_errors()};
+}
+
+std::vector<Point> first_points(const Experiment& experiment) {
+  return record_of(experiment).points(experiment.notify);
+}
+
+Findings carry_out(const Experiment& experiment, Campaign& campaign) {
+  const auto& design = experiment.design;
+  const bool adaptive = design.type == "adaptive";
+  const auto points = settled_points(record_of(experiment), experiment.notify);
+  const auto later = adaptive ? std::max(design.dear_count(), points.size()) - points.size() : 0;
+  Findings found;
+  if (design.cheap) {
+    const auto cheap = cheap_design(experiment, *design.cheap, campaign);
+    const DesignRecord record{experiment.folder / "cheap-design", experiment.model_digest, cheap,
+                              experiment.inputs};
+    campaign.expect_later((points.size() + later) * design.runs_a_point());
+    found.cheap.add(campaign, cheap, settled_points(record, experiment.notify),
+                    cheap_base(experiment, *design.cheap));
+  }
+  campaign.expect_later(later * design.runs_a_point());
+  found.add(campaign, design, points, experiment.base);
+  if (adaptive) found.stop = adapt(experiment, campaign, found);
+  return found;
+}
+
+}  // namespace fieldcast::campaign

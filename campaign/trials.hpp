@@ -1,0 +1,30 @@
+#pragma once
+
+#include "campaign/design.hpp"
+#include "surrogate/fit.hpp"
+
+namespace fieldcast::campaign {
+
+/// The points of a design at one level of fidelity, and what they gave.
+struct Trials {
+  /// One for each point: that of its first replication.
+  std::vector<Request> requests;
+  /// One for each point. Its outputs are the means of its replications, and its seconds their sum.
+  /// It has failed if any of them has, since the mean of the survivors would be biased.
+  std::vector<Result> results;
+  /// With two replications or more: for each point, the standard error of each output.
+  std::vector<std::vector<double>> errors;
+  /// Likewise: for each replication, the sum of each output over the good points.
+  std::vector<std::vector<double>> totals;
+
+  /// Runs every replication of more points, with requests that are otherwise like `base`.
+  void add(Model& model, const Design& design, std::span<const Point> more, const Request& base);
+
+  [[nodiscard]] std::vector<Point> points() const;
+  [[nodiscard]] std::vector<Run> runs() const;
+  /// For each output, the part of the standard error that all points have in common.
+  [[nodiscard]] std::vector<double> shared_errors() const;
+  [[nodiscard]] double seconds() const;
+};
+
+}  // namespace fieldcast::campaign
