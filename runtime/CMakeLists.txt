@@ -8,3 +8,6 @@ target_link_libraries(fieldcast_runtime
   PRIVATE PkgConfig::zip)
 # GCC 12 wrongly reports uninitialised values inside its own AVX-512 intrinsics.
 target_compile_options(fieldcast_runtime PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>)
+
+add_subdirectory(c)
+add_subdirectory(fmu)

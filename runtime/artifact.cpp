@@ -1,116 +1,52 @@
 #include "runtime/artifact.hpp"
 
-#include <zip.h>
-
-#include <ctime>
-#include <deque>
-#include <fstream>
-#include <memory>
-
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/version.hpp"
+#include "runtime/entries.hpp"
 #include "runtime/npy.hpp"
 
 namespace fieldcast {
 namespace {
 
-constexpr const char* manifest_entry = "manifest.json";
 constexpr std::string_view array_suffix = ".npy";
-/// Deflate cannot shrink data further than this, so an entry that claims more is damaged.
-constexpr std::uintmax_t most_compression = 1032;
 
-using OwnedZip = std::unique_ptr<zip_t, decltype(&zip_discard)>;
-
-class ArchiveReader {
+/// Reads JSON without keeping it. Copying a value recurses, and an object finds its keys by
+/// searching, so the depth and the width of a sound manifest are both bounded.
+class ShapeCheck final : public nlohmann::json_sax<Json> {
  public:
-  explicit ArchiveReader(const std::filesystem::path& file) : file_(file.string()) {
-    if (!is_regular_file(file) || !std::ifstream(file))
-      throw InputError({file_}, "cannot be read. Check the path and its permissions.");
-    zip_.reset(zip_open(file.c_str(), ZIP_RDONLY, nullptr));
-    if (!zip_ || zip_name_locate(zip_.get(), manifest_entry, 0) < 0)
-      throw InputError({file_},
-                       "is not a fieldcast artifact, or is cut short. Check the path, or copy "
-                       "the file again.");
-    largest_ = file_size(file) * most_compression;
-  }
-
-  [[nodiscard]] Json manifest() {
-    auto manifest = Json::parse(entry(manifest_entry), nullptr, false);
-    if (!manifest.is_object() || manifest["format"] != "fieldcast" ||
-        !manifest["format_version"].is_number_integer() || !manifest["kind"].is_string())
-      reject_damaged(file_, "its manifest cannot be read");
-    if (manifest["format_version"] > artifact_format)
-      throw InputError({file_},
-                       "has format {}, but this release reads up to {}. Upgrade fieldcast.",
-                       manifest["format_version"].dump(), artifact_format);
-    return manifest;
-  }
-
-  [[nodiscard]] std::map<std::string, Array> arrays() {
-    std::map<std::string, Array> arrays;
-    for (zip_int64_t i = 0; i < zip_get_num_entries(zip_.get(), 0); ++i) {
-      const char* stored = zip_get_name(zip_.get(), i, 0);
-      const std::string name = stored != nullptr ? stored : "";
-      if (!name.ends_with(array_suffix)) continue;
-      auto array = decode_npy(entry(name));
-      if (!array) reject_damaged(file_, name + " is not an array of doubles");
-      arrays[name.substr(0, name.size() - array_suffix.size())] = std::move(*array);
-    }
-    return arrays;
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(number_integer_t /*value*/) override { return true; }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
+  bool string(string_t& /*value*/) override { return true; }
+  bool binary(binary_t& /*value*/) override { return true; }
+  bool key(string_t& /*name*/) override { return ++keys_.back() <= most_keys; }
+  bool start_object(std::size_t /*size*/) override { return open(); }
+  bool start_array(std::size_t /*size*/) override { return open(); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+  bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
+                   const Json::exception& /*error*/) override {
+    return false;
   }
 
  private:
-  std::string_view entry(const std::string& name) {
-    zip_stat_t status;
-    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> stream(
-        zip_fopen(zip_.get(), name.c_str(), 0), zip_fclose);
-    if (!stream || zip_stat(zip_.get(), name.c_str(), 0, &status) != 0 || status.size > largest_)
-      reject_damaged(file_, name + " cannot be opened");
-    buffer_.resize(status.size);
-    // libzip tests the checksum only on a read past the end.
-    char beyond = 0;
-    if (zip_fread(stream.get(), buffer_.data(), status.size) != std::ssize(buffer_) ||
-        zip_fread(stream.get(), &beyond, 1) != 0)
-      reject_damaged(file_, name + " fails its checksum");
-    return buffer_;
+  static constexpr std::size_t most_depth = 64;
+  static constexpr std::size_t most_keys = 10'000;
+
+  bool open() {
+    keys_.push_back(0);
+    return keys_.size() <= most_depth;
+  }
+  bool close() {
+    keys_.pop_back();
+    return true;
   }
 
-  std::string file_;
-  OwnedZip zip_{nullptr, zip_discard};
-  std::uintmax_t largest_ = 0;
-  std::string buffer_;
+  std::vector<std::size_t> keys_;
 };
-
-std::string zip_bytes(const std::deque<std::pair<std::string, std::string>>& entries) {
-  const auto check = [](bool ok) {
-    if (!ok) throw WorkError("The artifact cannot be packed. Check the free memory.");
-  };
-  const std::unique_ptr<zip_source_t, decltype(&zip_source_free)> memory(
-      zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
-  check(memory != nullptr);
-  OwnedZip zip(zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr), zip_discard);
-  check(zip != nullptr);
-  zip_source_keep(memory.get());
-
-  std::tm fixed_date{.tm_hour = 12, .tm_mday = 1, .tm_year = 100, .tm_isdst = -1};
-  for (const auto& [name, bytes] : entries) {
-    auto* source = zip_source_buffer(zip.get(), bytes.data(), bytes.size(), 0);
-    const auto index = zip_file_add(zip.get(), name.c_str(), source, 0);
-    // Fitted numbers hardly compress, and stored ones load several times faster.
-    check(index >= 0 && zip_set_file_compression(zip.get(), index, ZIP_CM_STORE, 0) == 0 &&
-          zip_file_set_mtime(zip.get(), index, std::mktime(&fixed_date), 0) == 0);
-  }
-  check(zip_close(zip.get()) == 0);
-  static_cast<void>(zip.release());
-
-  zip_stat_t status;
-  check(zip_source_stat(memory.get(), &status) == 0 && zip_source_open(memory.get()) == 0);
-  std::string bytes(status.size, '\0');
-  check(zip_source_read(memory.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
-  zip_source_close(memory.get());
-  return bytes;
-}
 
 }  // namespace
 
@@ -127,27 +63,46 @@ Artifact new_artifact(std::string_view kind) {
                        {"written_by", version()}}};
 }
 
-std::string encode_artifact(const Artifact& artifact) {
-  std::deque<std::pair<std::string, std::string>> entries;
-  entries.emplace_back(manifest_entry,
-                       artifact.manifest.dump(2, ' ', false, Json::error_handler_t::replace));
+std::vector<ZipEntry> artifact_entries(const Artifact& artifact) {
+  std::vector<ZipEntry> entries{
+      {std::string(manifest_entry),
+       artifact.manifest.dump(2, ' ', false, Json::error_handler_t::replace)}};
   for (const auto& [name, array] : artifact.arrays)
-    entries.emplace_back(name + std::string(array_suffix), encode_npy(array));
-  return zip_bytes(entries);
+    entries.push_back({name + std::string(array_suffix), encode_npy(array)});
+  return entries;
 }
 
-void save_artifact(const Artifact& artifact, const std::filesystem::path& file) {
-  write_file(file, encode_artifact(artifact));
+Json parse_manifest(std::string_view text, const std::string& file) {
+  ShapeCheck shape;
+  auto manifest = Json::sax_parse(text, &shape) ? Json::parse(text) : Json();
+  if (!manifest.is_object() || manifest["format"] != "fieldcast" ||
+      !manifest["format_version"].is_number_unsigned() || manifest["format_version"] == 0)
+    reject_damaged(file, "its manifest cannot be read");
+  if (manifest["format_version"].get<std::uint64_t>() > artifact_format)
+    throw InputError({file}, "has format {}, but this release reads up to {}. Upgrade fieldcast.",
+                     manifest["format_version"].dump(), artifact_format);
+  if (!manifest["kind"].is_string()) reject_damaged(file, "its manifest names no kind");
+  return manifest;
 }
 
-Artifact load_artifact(const std::filesystem::path& file) {
-  ArchiveReader reader(file);
-  Artifact artifact{.manifest = reader.manifest(), .file = file.string()};
-  artifact.arrays = reader.arrays();
+bool is_array_entry(std::string_view name) { return name.ends_with(array_suffix); }
+
+void add_array_entry(Artifact& artifact, std::string_view name, std::string_view bytes) {
+  auto array = decode_npy(bytes);
+  if (!array) reject_damaged(artifact.file, fmt::format("{} is not an array of doubles", name));
+  if (!artifact.arrays.emplace(name.substr(0, name.size() - array_suffix.size()), std::move(*array))
+           .second)
+    reject_damaged(artifact.file, fmt::format("it holds {} twice", name));
+}
+
+Artifact load_unpacked(const std::filesystem::path& folder) {
+  Artifact artifact{.manifest = parse_manifest(read_file(folder / manifest_entry), folder),
+                    .file = folder};
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder))
+    if (const auto name = entry.path().lexically_relative(folder).string(); is_array_entry(name))
+      add_array_entry(artifact, name, read_file(entry.path()));
   return artifact;
 }
-
-Json load_manifest(const std::filesystem::path& file) { return ArchiveReader(file).manifest(); }
 
 void reject_damaged(const std::string& file, std::string_view cause) {
   throw InputError({file}, "is damaged: {}. Copy the artifact again, or rebuild it.", cause);

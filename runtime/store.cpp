@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/pins.hpp"
 
 namespace fieldcast {
 namespace {
@@ -146,6 +147,7 @@ Published Store::publish(const std::string& name, const std::string& key, Artifa
 
 std::optional<int> Store::current(const std::string& name) const {
   const int version = latest_choice(folder_of(name) / "current").version;
+  if (const auto pinned = pinned_version(*this, name)) return pinned;
   return version > 0 ? std::optional(version) : std::nullopt;
 }
 

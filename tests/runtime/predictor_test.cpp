@@ -1,23 +1,11 @@
 #include "runtime/predictor.hpp"
 
-#include <atomic>
 #include <cmath>
-#include <cstdlib>
 
 #include "core/random.hpp"
 #include "runtime/artifact.hpp"
+#include "tests/runtime/allocations.hpp"
 #include "tests/support/support.hpp"
-
-namespace {
-std::atomic<long> allocations = 0;
-}
-
-[[gnu::noinline]] void* operator new(std::size_t size) {
-  ++allocations;
-  return std::malloc(size);
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
 
 namespace fieldcast::test {
 namespace {
@@ -39,13 +27,13 @@ TEST_P(PredictorTest, AllocatesNothingForOnePoint) {
   const auto points = random_points(50);
   Estimate estimate;
   std::array<double, 2> results{};
-  const long before = allocations;
+  const long before = allocation_count();
   for (std::size_t i = 0; i < points.size(); i += 2) {
     predictor.predict({&points[i], 2}, {&estimate, 1});
     predictor.mean({&points[i], 2}, {results.data(), 1});
     predictor.gradient({&points[i], 2}, results);
   }
-  EXPECT_EQ(allocations, before);
+  EXPECT_EQ(allocation_count(), before);
 }
 
 TEST_P(PredictorTest, GivesTheSameInABatchOnAnyThreads) {

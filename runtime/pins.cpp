@@ -1,0 +1,60 @@
+#include "runtime/pins.hpp"
+
+#include <fstream>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "runtime/artifact.hpp"
+
+namespace fieldcast {
+namespace {
+
+std::filesystem::path pin_file(const Store& store, const std::string& name) {
+  return store.folder() / "artifacts" / name / "pinned";
+}
+
+/// Throws InputError unless the store has versions of that name.
+void require_stored(const Store& store, const std::string& name) {
+  if (store.versions(name).empty())
+    throw InputError({store.folder()}, "holds no artifact '{}'. Name one of the store.", name);
+}
+
+}  // namespace
+
+std::optional<int> pinned_version(const Store& store, const std::string& name) {
+  const auto file = pin_file(store, name);
+  std::ifstream text(file);
+  if (int version = 0; text >> version && version > 0) return version;
+  if (!text.is_open() && !exists(file)) return {};
+  throw InputError({file}, "cannot be read. Pin a version again, or release the pin.");
+}
+
+int pin(const Store& store, const std::string& reference) {
+  const auto name = reference.substr(0, reference.find('@'));
+  require_stored(store, name);
+  const int version = load_artifact(store.resolve(reference)).manifest.at("version");
+  write_file(pin_file(store, name), fmt::format("{}\n", version));
+  return version;
+}
+
+int roll_back(const Store& store, const std::string& name) {
+  require_stored(store, name);
+  const int current = store.current(name).value_or(0);
+  const auto versions = store.versions(name);
+  for (auto version = versions.rbegin(); version != versions.rend(); ++version) {
+    const auto reference = fmt::format("{}@{}", name, *version);
+    if (*version < current &&
+        load_manifest(store.resolve(reference)).value("/quality/passed"_json_pointer, true))
+      return pin(store, reference);
+  }
+  throw InputError({store.folder()}, "holds no sound version of '{}' before the current one.",
+                   name);
+}
+
+void release_pin(const Store& store, const std::string& name) {
+  require_stored(store, name);
+  remove(pin_file(store, name));
+  sync_folder_of(pin_file(store, name));
+}
+
+}  // namespace fieldcast
