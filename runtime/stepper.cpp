@@ -23,7 +23,8 @@ std::unique_ptr<Stepper> make_stepper(const Artifact& artifact) {
       {"surrogate", make_kind<SteadySurrogate>},
       {"modal", make_kind<ModalStepper>},
   };
-  const std::string kind = artifact.manifest.value("kind", "");
+  const auto stated = artifact.manifest.value("kind", Json());
+  const std::string kind = stated.is_string() ? stated.get<std::string>() : stated.dump();
   const auto found = kinds.find(kind);
   if (found == kinds.end())
     throw InputError({artifact.file},

@@ -15,7 +15,8 @@ function(fieldcast_tests folder)
 endfunction()
 
 fieldcast_tests(core fieldcast_core)
-fieldcast_tests(runtime fieldcast_runtime)
+fieldcast_tests(runtime fieldcast_runtime fieldcast_c)
+add_test(NAME installed_runtime COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shipping/installed.sh ${PROJECT_BINARY_DIR})
 find_package(Eigen3 REQUIRED NO_MODULE)
 fieldcast_tests(surrogate fieldcast_surrogate Eigen3::Eigen)
 fieldcast_tests(fem fieldcast_fem)
@@ -36,10 +37,15 @@ fieldcast_tests(rom fieldcast_rom)
 target_sources(rom_tests PRIVATE fem/fixtures.cpp)
 
 fieldcast_tests(campaign fieldcast_campaign)
+fieldcast_tests(twin fieldcast_twin)
 
 fieldcast_tests(app fieldcast_campaign)
 target_compile_definitions(app_tests PRIVATE FIELDCAST_PROGRAM="$<TARGET_FILE:fieldcast>")
 add_dependencies(app_tests fieldcast)
+
+add_test(NAME fmu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shipping/with_fmpy.sh ${PROJECT_BINARY_DIR}
+         ${CMAKE_CURRENT_SOURCE_DIR}/shipping/fmu_test.py ${PROJECT_BINARY_DIR})
+set_tests_properties(fmu PROPERTIES SKIP_RETURN_CODE 77)
 
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES

@@ -111,6 +111,15 @@ void Timetable::set(std::size_t input, double value, Origin origin) {
   origins_[input] = origin;
 }
 
+void Timetable::hold(std::span<const double> measured) {
+  for (std::size_t i = 0; i < measured.size(); ++i)
+    if (!std::isnan(measured[i])) set(i, measured[i], Origin::measured);
+}
+
+void Timetable::assume_held() {
+  std::replace(origins_.begin(), origins_.end(), Origin::measured, Origin::assumed);
+}
+
 double end_of(const Description& model, const Scenario& scenario) {
   auto horizon = scenario.horizon ? scenario.horizon : model.horizon;
   if (!horizon && model.is_steady) horizon = 0;

@@ -54,6 +54,10 @@ class Timetable {
   void move_to(double instant);
   /// Holds until that input's next change.
   void set(std::size_t input, double value, Origin origin);
+  /// Sets the first inputs to those measured values that are numbers.
+  void hold(std::span<const double> measured);
+  /// Marks the measured values as assumed, which they are once they are held into the future.
+  void assume_held();
 
  private:
   struct Plan;

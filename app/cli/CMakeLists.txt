@@ -6,5 +6,6 @@ target_link_libraries(fieldcast PRIVATE
   CLI11::CLI11
   fieldcast_pipeline
   fieldcast_surrogate
+  fieldcast_twin
 )
 add_dependencies(fieldcast fieldcast-worker fieldcast-hdf5)

@@ -20,6 +20,11 @@ CommandMaker make_propagate;
 CommandMaker make_fit;
 CommandMaker make_predict;
 CommandMaker make_inspect;
+CommandMaker make_export;
+CommandMaker make_pin;
+CommandMaker make_simulate;
+CommandMaker make_reproduce;
+CommandMaker make_size;
 
 /// In the order that --help lists them.
 inline const std::vector<CommandMaker*> commands{
@@ -35,6 +40,12 @@ inline const std::vector<CommandMaker*> commands{
     make_inspect,
     make_sensitivity,
     make_propagate,
+    make_export,
+    make_pin,
+    // Twins
+    make_simulate,
+    make_reproduce,
+    make_size,
 };
 
 }  // namespace fieldcast::cli

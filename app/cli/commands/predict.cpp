@@ -8,17 +8,12 @@
 #include "app/cli/options.hpp"
 #include "core/table.hpp"
 #include "runtime/artifact.hpp"
-#include "runtime/predictor.hpp"
+#include "runtime/evaluator.hpp"
+#include "runtime/staleness.hpp"
 #include "runtime/store.hpp"
 
 namespace fieldcast::cli {
 namespace {
-
-std::vector<std::string> input_names_of(const Predictor& predictor) {
-  std::vector<std::string> names;
-  for (const auto& input : predictor.inputs()) names.push_back(input.name);
-  return names;
-}
 
 /// NAME=VALUE with the name in the artifact's own letter case, as a table's columns match too.
 std::string respelled(std::string assignment, const std::vector<std::string>& names) {
@@ -29,24 +24,29 @@ std::string respelled(std::string assignment, const std::vector<std::string>& na
   return assignment;
 }
 
-void write_predictions(const Predictor& predictor, std::span<const double> points, int threads,
-                       TableWriter& csv) {
-  const auto inputs = predictor.inputs().size(), outputs = predictor.outputs().size();
+void write_predictions(const Evaluator& evaluator, std::span<const double> points, double seconds,
+                       int threads, TableWriter& csv) {
+  const auto& model = evaluator.model();
+  const auto inputs = model.inputs().size(), outputs = model.outputs().size();
   std::vector<Verdict> verdicts(points.size() / inputs);
   std::vector<Estimate> estimates(verdicts.size() * outputs);
-  predictor.predict(points, estimates, verdicts, threads);
+  evaluator.predict(points, estimates, verdicts, seconds, threads);
   for (std::size_t row = 0; row < verdicts.size(); ++row) {
     for (const double value : points.subspan(row * inputs, inputs)) csv.number(value);
     for (const auto& estimate : std::span(estimates).subspan(row * outputs, outputs))
       csv.number(estimate.mean).number(estimate.sd).number(estimate.low).number(estimate.high);
-    csv.text(to_string(verdicts[row].status)).text(predictor.reason(verdicts[row])).end_row();
+    csv.text(to_string(verdicts[row].status)).text(model.reason(verdicts[row])).end_row();
   }
 }
 
 /// Works block by block, so that memory does not grow with the table.
-void predict_table(const Predictor& predictor, const std::filesystem::path& file, int threads) {
+void predict_table(const Evaluator& evaluator, const std::filesystem::path& file, double seconds,
+                   int threads) {
+  const auto& model = evaluator.model();
+  if (model.inputs().empty())
+    throw InputError({.key = "--table"}, "The model has no inputs. Leave the table out.");
   constexpr std::size_t block_rows = 16384;
-  const auto names = input_names_of(predictor);
+  const auto names = names_of(model.inputs());
   TableReader table(file, names);
   TableWriter csv;
   std::vector<std::size_t> columns;
@@ -54,7 +54,7 @@ void predict_table(const Predictor& predictor, const std::filesystem::path& file
     columns.push_back(table.column(name));
     csv.text(name);
   }
-  for (const auto& output : predictor.outputs())
+  for (const auto& output : model.outputs())
     for (const char* suffix : {"", "_sd", "_low", "_high"}) csv.text(output.name + suffix);
   csv.text("status").text("reason").end_row();
 
@@ -65,7 +65,7 @@ void predict_table(const Predictor& predictor, const std::filesystem::path& file
       for (const auto column : columns)
         points.push_back(
             table.try_number(column).value_or(std::numeric_limits<double>::quiet_NaN()));
-    write_predictions(predictor, points, threads, csv);
+    write_predictions(evaluator, points, seconds, threads, csv);
     fmt::print("{}", csv.take());
   } while (!points.empty());
 }
@@ -74,11 +74,12 @@ class Predict final : public Command {
  public:
   Usage usage() override {
     return {"predict",
-            "Evaluate a surrogate, which refuses points outside its domain",
+            "Evaluate an artifact, which refuses points outside its domain",
             {{"ARTIFACT", &artifact_, "A .fcast file, or NAME or NAME@VERSION in the store", true},
              set_option(assignments_),
              {"--table", &table_, "Predict every row of this table, and print CSV"},
              {"--gradient", &gradient_, "With --set, also give the slope by each input"},
+             {"--after", &after_, "For a model with a state: the seconds to hold the inputs for"},
              {"--threads", &threads_, "Threads for --table (default: one for each core)"},
              store_option(store_),
              json_option(json_)}};
@@ -88,16 +89,28 @@ class Predict final : public Command {
     if (!table_.empty() && (!assignments_.empty() || gradient_))
       throw InputError({.key = "--table"},
                        "goes with neither --set nor --gradient. Leave one out.");
-    Predictor predictor(load_artifact(resolve_artifact(artifact_, store_)));
-    if (table_.empty()) return predict_point(predictor);
-    predict_table(predictor, table_, threads_);
+    Evaluator evaluator(load());
+    if (gradient_ && evaluator.surrogate() == nullptr)
+      throw InputError({.key = "--gradient"}, "Only a surrogate gives slopes. Leave it out.");
+    if (!after_ && !evaluator.model().initial_state().empty())
+      note("The model answers in its initial state. For a later one, use --after or `simulate`.");
+    check_step_length(after_.value_or(0));
+    if (table_.empty()) return predict_point(evaluator);
+    predict_table(evaluator, table_, after_.value_or(0), threads_);
     return Exit::done;
   }
 
  private:
-  [[nodiscard]] std::vector<double> assigned_point(const Predictor& predictor) const {
-    const auto& inputs = predictor.inputs();
-    const auto names = input_names_of(predictor);
+  [[nodiscard]] Artifact load() const {
+    auto artifact = load_artifact(resolve_artifact(artifact_, store_));
+    if (const auto stale = staleness(artifact.manifest, artifact.file, store_))
+      note("warning: the artifact is " + stale->message());
+    return artifact;
+  }
+
+  [[nodiscard]] std::vector<double> assigned_point(const Stepper& model) const {
+    const auto& inputs = model.inputs();
+    const auto names = names_of(model.inputs());
     auto assignments = assignments_;
     for (auto& assignment : assignments) assignment = respelled(assignment, names);
     const auto assigned = assigned_values(assignments, names);
@@ -114,17 +127,18 @@ class Predict final : public Command {
     return point;
   }
 
-  Exit predict_point(Predictor& predictor) const {
-    const auto point = assigned_point(predictor);
-    const auto& outputs = predictor.outputs();
+  Exit predict_point(Evaluator& evaluator) const {
+    const auto& model = evaluator.model();
+    const auto point = assigned_point(model);
+    const auto& outputs = model.outputs();
     std::vector<Estimate> estimates(outputs.size());
     std::vector<double> slopes(outputs.size() * point.size());
-    const auto verdict = predictor.predict(point, estimates);
-    if (gradient_) predictor.gradient(point, slopes);
+    const auto verdict = evaluator.predict(point, estimates, after_.value_or(0));
+    if (gradient_) Predictor(*evaluator.surrogate()).gradient(point, slopes);
     const bool refused = verdict.status == Status::refused;
 
     Json result{{"status", to_string(verdict.status)},
-                {"reason", predictor.reason(verdict)},
+                {"reason", model.reason(verdict)},
                 {"fallback", verdict.fallback()},
                 {"outputs", Json::object()}};
     std::string text;
@@ -135,7 +149,7 @@ class Predict final : public Command {
       text += fmt::format("{} = {} (sd {:.2g}; 95% interval {:.7g} to {:.7g})\n", outputs[i].name,
                           with_unit(mean, outputs[i].unit), sd, low, high);
       for (std::size_t k = 0; k < point.size() && gradient_; ++k) {
-        const auto& input = predictor.inputs()[k].name;
+        const auto& input = model.inputs()[k].name;
         entry["gradient"][input] = slopes[i * point.size() + k];
         text += fmt::format("  slope by {}: {:.7g}\n", input, slopes[i * point.size() + k]);
       }
@@ -145,7 +159,7 @@ class Predict final : public Command {
     else if (verdict.status == Status::ok)
       fmt::print("{}ok\n", text);
     else
-      fmt::print("{}{}: {}. {}\n", text, to_string(verdict.status), predictor.reason(verdict),
+      fmt::print("{}{}: {}. {}\n", text, to_string(verdict.status), model.reason(verdict),
                  verdict.fallback());
     return refused ? Exit::refused : Exit::done;
   }
@@ -154,6 +168,7 @@ class Predict final : public Command {
   std::vector<std::string> assignments_;
   std::filesystem::path table_;
   std::filesystem::path store_;
+  std::optional<double> after_;
   bool gradient_ = false;
   int threads_ = 0;
   bool json_ = false;

@@ -1,0 +1,54 @@
+#include <nlohmann/json.hpp>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/fmu_package.hpp"
+#include "app/cli/options.hpp"
+#include "app/cli/output_file.hpp"
+#include "core/files.hpp"
+#include "runtime/store.hpp"
+
+namespace fieldcast::cli {
+namespace {
+
+class Export final : public Command {
+ public:
+  Usage usage() override {
+    return {"export",
+            "Pack an artifact as a self-contained co-simulation FMU",
+            {{"ARTIFACT", &artifact_, "A .fcast file, or NAME or NAME@VERSION in the store", true},
+             {"--fmu", &fmu_, "The .fmu file to write", true},
+             {"--fmi", &version_, "The version of FMI: 2 (default) or 3"},
+             store_option(store_),
+             json_option(json_)}};
+  }
+
+  Exit run() override {
+    const double version = version_.value_or(2);
+    if (version != 2 && version != 3)
+      throw InputError({.key = "--fmi"}, "is {}. Choose 2 or 3.", version);
+    const auto artifact = resolve_artifact(artifact_, store_);
+    check_output_file("--fmu", fmu_, {artifact});
+    write_file(fmu_, package_fmu(artifact, static_cast<int>(version)));
+    if (json_)
+      print_json({{"fmu", absolute(fmu_).string()},
+                  {"fmi", fmt::format("{:.1f}", version)},
+                  {"artifact", absolute(artifact).string()}});
+    else
+      fmt::print("Wrote {}\n", fmu_.string());
+    return Exit::done;
+  }
+
+ private:
+  std::string artifact_;
+  std::filesystem::path fmu_;
+  std::filesystem::path store_;
+  std::optional<double> version_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_export() { return std::make_unique<Export>(); }
+
+}  // namespace fieldcast::cli

@@ -1,0 +1,134 @@
+#include <atomic>
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/options.hpp"
+#include "app/cli/output_file.hpp"
+#include "app/cli/request_options.hpp"
+#include "core/files.hpp"
+#include "twin/records.hpp"
+#include "twin/run.hpp"
+
+namespace fieldcast::cli {
+namespace {
+
+std::atomic<bool> simulation_interrupted = false;
+
+/// The first signal ends the run after its cycle, and wakes a read that waits for a stream. The
+/// second one has its usual effect.
+void end_cycles_on_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { simulation_interrupted = true; };
+  action.sa_flags = SA_RESETHAND;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+std::string outputs_text(const Json& result, std::string_view indent) {
+  std::string text;
+  const auto outputs = result.value("outputs", Json::object());
+  for (const auto& item : outputs.items()) {
+    const auto& output = item.value();
+    if (!output.contains("mean") || !output["mean"].is_number()) continue;
+    text += fmt::format("{}{} = {}", indent, item.key(),
+                        with_unit(output["mean"], output.value("unit", "")));
+    if (const auto width = output.value("half_width", Json()); width.is_number() && width > 0)
+      text += fmt::format(" +/- {:.2g}", width.get<double>());
+    if (const auto change = result.value("differences", Json::object());
+        change.contains(item.key()))
+      text += fmt::format(" (change {:+.4g})", change[item.key()].value("mean", 0.0));
+    text += '\n';
+  }
+  if (result.value("status", "ok") != "ok")
+    text +=
+        fmt::format("{}{}: {}\n", indent, result.value("status", ""), result.value("reason", ""));
+  if (result.contains("stopped"))
+    text += fmt::format("{}Stopped at {:g}: {}\n", indent, result.value("as_of", 0.0),
+                        result.value("stopped", ""));
+  return text;
+}
+
+std::string simulation_text(const Json& result) {
+  if (result.contains("job"))
+    return fmt::format("Training data: {}\nSurrogate: {}\n", result.value("results", ""),
+                       result.value("artifact", ""));
+  auto text = outputs_text(result, "");
+  for (const auto& scenario : result.value("scenarios", Json::array()))
+    text +=
+        fmt::format("What if {}:\n{}", scenario.value("name", ""), outputs_text(scenario, "  "));
+  if (const auto cycles = result.value("cycles", Json()); cycles.is_object())
+    text +=
+        fmt::format("Cycles: {} ok, {} uncertain, {} refused, {} dropped\n", cycles["ok"].dump(),
+                    cycles["uncertain"].dump(), cycles["refused"].dump(), cycles["dropped"].dump());
+  const auto residuals = result.value("residuals", Json::object());
+  for (const auto& item : residuals.items())
+    text += fmt::format("Residual of {}: bias {:.3g}, rms {:.3g}, worst {:.3g}\n", item.key(),
+                        item.value().value("bias", 0.0), item.value().value("rms", 0.0),
+                        item.value().value("worst", 0.0));
+  if (const auto timing = result.value("timing", Json()); timing.is_object())
+    text += fmt::format("Worst lag {:.3g} s; {} overruns, {} alarms\n",
+                        timing["lag"].value("worst", 0.0), timing["overruns"].dump(),
+                        timing["alarms"].dump());
+  return text;
+}
+
+class Simulate final : public Command {
+ public:
+  Usage usage() override {
+    auto options = request_.options();
+    options.insert(
+        options.end(),
+        {{"--records", &records_, "Write every record to this CSV file"},
+         {"--provenance", &provenance_, "Write what `reproduce` needs to this JSON file"},
+         {"--retrain", &retraining_, "While shadowing, retrain under this policy file"},
+         {"--threads", &threads_, "Threads (default: one for each core)"},
+         json_option(json_)});
+    return {"simulate", "Run a twin model: predict, compare, replay or shadow", options};
+  }
+
+  Exit run() override {
+    auto request = request_.request();
+    twin::Services services{.notify = note,
+                            .threads = threads_,
+                            .should_stop = [] { return simulation_interrupted.load(); },
+                            .retraining = retraining_};
+    auto others = request_.files_read();
+    others.push_back(retraining_);
+    std::unique_ptr<twin::Sink> sink;
+    if (!records_.empty()) {
+      check_output_file("--records", records_, others);
+      others.push_back(records_);
+      services.records = (sink = twin::csv_sink(records_)).get();
+    }
+    if (!provenance_.empty()) {
+      check_output_file("--provenance", provenance_, others);
+      services.tape = std::filesystem::path(provenance_).replace_extension("readings.jsonl");
+    }
+    if (request.contains("readings") || request.contains("pace")) end_cycles_on_signals();
+
+    const auto result = twin::run(request, services);
+    if (!provenance_.empty())
+      write_file(
+          provenance_,
+          result.value("provenance", Json()).dump(2, ' ', false, Json::error_handler_t::replace));
+    json_ ? print_json(result) : fmt::print("{}", simulation_text(result));
+    const bool is_refused =
+        result.value("status", "") == "refused" && !request.contains("readings");
+    return is_refused ? Exit::refused : Exit::done;
+  }
+
+ private:
+  RequestOptions request_;
+  std::filesystem::path records_;
+  std::filesystem::path provenance_;
+  std::filesystem::path retraining_;
+  int threads_ = 0;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_simulate() { return std::make_unique<Simulate>(); }
+
+}  // namespace fieldcast::cli

@@ -1,0 +1,150 @@
+#include <cmath>
+#include <cstring>
+#include <fstream>
+
+#include "twin/modes.hpp"
+#include "twin/monitor.hpp"
+#include "twin/versions.hpp"
+
+namespace fieldcast::twin {
+namespace {
+
+std::vector<std::string> channels_of(const Description& model) {
+  std::vector<std::string> channels;
+  channels.reserve(model.inputs.size() + model.outputs.size());
+  for (const auto& input : model.inputs) channels.push_back(input.name);
+  for (const auto& output : model.outputs) channels.push_back(output.name);
+  return channels;
+}
+
+/// A run's readings: in order of time, each with an instant, and kept for its reproduction.
+class Feed {
+ public:
+  Feed(const Description& model, Run& run)
+      : model_(model),
+        run_(run),
+        channels_(channels_of(model)),
+        source_(open_source(run.request.readings, channels_, run.services.notify)) {
+    for (std::size_t i = 0; i < model.inputs.size() && model.is_steady; ++i)
+      if (!source_->may_give(i) && !has_series(run.request.scenario, model.inputs[i]))
+        throw InputError({source_->place().file}, "has no column '{}'. Add it, or set that input.",
+                         channels_[i]);
+    if (!is_live() || run.services.tape.empty()) return;
+    tape_.open(run.services.tape);
+    keep("");
+    run.request.readings = {{"lines", absolute(run.services.tape).string()}};
+  }
+
+  [[nodiscard]] bool is_live() const { return source_->is_live(); }
+  [[nodiscard]] Place place() const { return source_->place(); }
+
+  bool next(Reading& reading) {
+    while (source_->next(reading)) {
+      if (std::isnan(reading.instant) && model_.is_steady)
+        reading.instant = count_ > 0 ? last_ + 1 : 1;
+      if (!(reading.instant >= last_)) {
+        skip(std::isnan(reading.instant) ? "has no time. Give it as 't' or 'time'."
+                                         : "is older than the one before. Send readings in order.");
+        continue;
+      }
+      last_ = reading.instant;
+      ++count_;
+      digest_.add({&reading.instant, 1});
+      digest_.add(reading.values);
+      if (tape_.is_open()) keep(to_line(reading, channels_));
+      return true;
+    }
+    return false;
+  }
+
+  void report(Json& result) const {
+    result["readings"] = {{"taken", count_}, {"skipped", skipped_}};
+    run_.facts["readings_digest"] = digest_.value();
+  }
+
+ private:
+  void keep(const std::string& line) {
+    if (!(tape_ << line << std::flush))
+      throw WorkError("{}: cannot be written: {}. Check the folder and its free space.",
+                      run_.services.tape.string(), std::strerror(errno));
+  }
+
+  void skip(std::string_view cause) {
+    constexpr std::size_t most_warnings = 10;
+    if (run_.request.mode == RunMode::replay) throw InputError(place(), "The reading {}", cause);
+    if (++skipped_ <= most_warnings && run_.services.notify)
+      run_.services.notify("warning: " +
+                           place().locate(fmt::format("A skipped reading {}", cause)));
+  }
+
+  const Description& model_;
+  Run& run_;
+  std::vector<std::string> channels_;
+  std::unique_ptr<Source> source_;
+  std::ofstream tape_;
+  RunningDigest digest_;
+  double last_ = -HUGE_VAL;
+  std::size_t count_ = 0;
+  std::size_t skipped_ = 0;
+};
+
+/// Moves `reading` to the first one from the start of the run. Gives the inputs at that start: the
+/// last measured before it, or else those of that reading.
+std::vector<double> first_inputs(Feed& feed, Reading& reading, const Run& run, std::size_t count) {
+  std::vector<double> inputs(count, NAN);
+  while (feed.next(reading)) {
+    const bool is_early = reading.instant < instant_in(run.request.state, reading.instant);
+    for (std::size_t i = 0; i < count; ++i)
+      if (is_early ? !std::isnan(reading.values[i]) : std::isnan(inputs[i]))
+        inputs[i] = reading.values[i];
+    if (!is_early) return inputs;
+  }
+  throw InputError({feed.place().file},
+                   "gave no reading from the start of the run on. Supply some.");
+}
+
+}  // namespace
+
+Json follow(const Simulator& model, Run& run, const std::optional<std::filesystem::path>& store) {
+  const auto& about = model.description();
+  const auto& services = run.services;
+  if (!run.request.ensemble.empty())
+    throw InputError({.key = "ensemble"}, "belongs to predict and what-if. Leave it out here.");
+  std::optional<Monitor> monitor;
+  std::optional<Versions> versions;
+  if (!services.retraining.empty() && !store)
+    throw InputError({services.retraining},
+                     "Retraining needs a model that follows the store. Name it without a version.");
+  if (!services.retraining.empty()) monitor.emplace(about, *store, run.recorder.run(), services);
+  if (store) versions.emplace(about, *store, services.notify);
+
+  Feed feed(about, run);
+  Reading reading;
+  const auto inputs = first_inputs(feed, reading, run, about.inputs.size());
+  auto simulator = model.copy();
+  auto timetable = run.begin(*simulator, reading.instant, inputs);
+  const double end = simulator->instant() + run.request.scenario.horizon.value_or(HUGE_VAL);
+  auto cycles = run.cycles(std::move(simulator), std::move(timetable));
+
+  std::size_t cycle = 0;
+  do {
+    if (auto successor = versions ? versions->take() : nullptr)
+      if (!cycles.take_up(std::move(successor)) && services.notify)
+        services.notify("warning: the state cannot be carried over. Restart the twin to change.");
+    cycles.run(reading, feed.is_live(), true);
+    if (monitor) {
+      if (!reading.change.empty()) monitor->declare_change(reading.change);
+      if (const auto verdict = cycles.verdict())
+        monitor->observe(cycles.simulator().description(), reading.instant, cycles.inputs(),
+                         *verdict);
+    }
+  } while (!cycles.simulator().finished() && !run.is_interrupted(++cycle) && feed.next(reading) &&
+           reading.instant <= end);
+
+  auto result = run.conclude(cycles);
+  feed.report(result);
+  if (monitor) result["retraining"] = monitor->finish();
+  return result;
+}
+
+}  // namespace fieldcast::twin
