@@ -24,8 +24,10 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
   return pointers;
 }
 
-/// Starts a process in `group`, or in a new group if that is zero. Unlike fork(), this is safe and
-/// cheap in a large process with MPI and threads.
+constexpr pid_t new_session = -1;
+
+/// Starts a process in `group`, in a new group if that is zero, or in a new_session. Unlike fork(),
+/// this is safe and cheap in a large process with MPI and threads.
 pid_t spawn(Launch launch, pid_t group) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -43,8 +45,18 @@ pid_t spawn(Launch launch, pid_t group) {
   sigset_t signals;
   sigfillset(&signals);
   posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setpgroup(&attributes, group);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+  if (group == new_session) {
+    for (const auto& open : std::filesystem::directory_iterator("/proc/self/fd"))
+      if (const int number = std::stoi(open.path().filename()); number > STDERR_FILENO)
+        posix_spawn_file_actions_addclose(&actions, number);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+  } else {
+    posix_spawnattr_setpgroup(&attributes, group);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+  }
 
   std::vector<std::string> variables;
   for (const auto& [name, value] : launch.environment)
@@ -120,6 +132,16 @@ std::optional<Ending> Child::wait(double seconds) {
     if (backoff.waited() >= seconds) break;
   }
   return ending_;
+}
+
+void Child::signal(int number) const {
+  if (!ending_) kill(program_, number);
+}
+
+void start_detached(Launch launch) {
+  // The shell ends at once, so that init, and not this process, has the program to wait for.
+  launch.command.insert(launch.command.begin(), {"/bin/sh", "-c", R"("$@" &)", "sh"});
+  waitpid(spawn(std::move(launch), new_session), nullptr, 0);
 }
 
 }  // namespace fieldcast

@@ -52,6 +52,8 @@ class Child {
 
   /// Nothing if the program still runs after `seconds`.
   std::optional<Ending> wait(double seconds);
+  /// Sends a signal to the program alone, if it still runs.
+  void signal(int number) const;
 
  private:
   void end_group();
@@ -61,5 +63,9 @@ class Child {
   pid_t program_ = 0;
   std::optional<Ending> ending_;
 };
+
+/// Starts a program that outlives this process and its terminal, and inherits no descriptor but its
+/// standard streams. Throws WorkError if no process can be started.
+void start_detached(Launch launch);
 
 }  // namespace fieldcast

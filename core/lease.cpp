@@ -108,6 +108,16 @@ Lease::Lease(const fs::path& folder) {
 
 Lease::~Lease() { unlink(claim_.c_str()); }
 
+std::string Lease::holder(const fs::path& folder) {
+  std::error_code none;
+  for (const auto& entry : fs::directory_iterator(folder, none)) {
+    if (!entry.path().filename().string().starts_with("lease-")) continue;
+    if (auto name = living_holder(entry, fs::file_time_type::clock::now()); !name.empty())
+      return name;
+  }
+  return "";
+}
+
 void Lease::check() const {
   if (!exists(claim_))
     throw WorkError("{} was removed, or another run has taken it over.",

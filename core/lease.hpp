@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <thread>
 
 namespace fieldcast {
@@ -20,6 +21,10 @@ class Lease {
 
   /// Throws WorkError if the lease has lapsed and passed to another, as after a long suspension.
   void check() const;
+
+  /// Who holds the lease on a folder; empty if nobody does. This writes nothing, and so judges a
+  /// holder on another machine by this one's clock.
+  [[nodiscard]] static std::string holder(const std::filesystem::path& folder);
 
  private:
   std::filesystem::path claim_;

@@ -11,6 +11,7 @@
 #include "core/files.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/pins.hpp"
+#include "runtime/sharing.hpp"
 
 namespace fieldcast {
 namespace {
@@ -66,14 +67,6 @@ Choice latest_choice(const fs::path& folder) {
   const auto numbers = numbered_files(folder, "");
   if (numbers.empty()) return {};
   return {numbers.back(), leading_number(read_file(folder / std::to_string(numbers.back())), "\n")};
-}
-
-void make_store_folder(const fs::path& folder) {
-  std::error_code error;
-  if (create_directories(folder, error)) sync_folder_of(folder);
-  if (error)
-    throw WorkError("{}: cannot be created: {}. Choose another store.", folder.string(),
-                    error.message());
 }
 
 bool names_file(const std::string& reference) {
@@ -136,6 +129,7 @@ Published Store::publish(const std::string& name, const std::string& key, Artifa
       std::error_code unsupported;
       permissions(file, fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write,
                   fs::perm_options::remove, unsupported);
+      share_with_group(file);
       published = {version, file, true};
     } else if (holds_key(file, key)) {
       published = {version, file};
@@ -162,8 +156,8 @@ void Store::choose(const std::string& name, int version, bool unless_newer) cons
   while (true) {
     const auto latest = latest_choice(folder);
     if (latest.version == version || (unless_newer && latest.version > version)) return;
-    if (write_new_file(folder / std::to_string(latest.number + 1), fmt::format("{}\n", version)))
-      return;
+    const auto file = folder / std::to_string(latest.number + 1);
+    if (write_new_file(file, fmt::format("{}\n", version))) return share_with_group(file);
   }
 }
 

@@ -4,8 +4,9 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
 add_executable(fieldcast ${sources})
 target_link_libraries(fieldcast PRIVATE
   CLI11::CLI11
+  fieldcast_jobs
   fieldcast_pipeline
   fieldcast_surrogate
   fieldcast_twin
 )
-add_dependencies(fieldcast fieldcast-worker fieldcast-hdf5)
+add_dependencies(fieldcast fieldcast-worker fieldcast-hdf5 fieldcast-server)

@@ -25,6 +25,16 @@ CommandMaker make_pin;
 CommandMaker make_simulate;
 CommandMaker make_reproduce;
 CommandMaker make_size;
+CommandMaker make_submit;
+CommandMaker make_status;
+CommandMaker make_collect;
+CommandMaker make_cancel;
+CommandMaker make_jobs;
+CommandMaker make_logs;
+CommandMaker make_schedule;
+CommandMaker make_prune;
+CommandMaker make_serve;
+CommandMaker make_execute;
 
 /// In the order that --help lists them.
 inline const std::vector<CommandMaker*> commands{
@@ -34,6 +44,17 @@ inline const std::vector<CommandMaker*> commands{
     make_converge,
     make_design,
     make_dataset,
+    // Jobs
+    make_submit,
+    make_status,
+    make_collect,
+    make_cancel,
+    make_jobs,
+    make_logs,
+    make_schedule,
+    make_prune,
+    make_serve,
+    make_execute,
     // Artifacts
     make_fit,
     make_predict,

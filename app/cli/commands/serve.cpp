@@ -1,0 +1,57 @@
+#include <unistd.h>
+
+#include <cstring>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/options.hpp"
+#include "core/error.hpp"
+
+namespace fieldcast::cli {
+namespace {
+
+/// The server is a program of its own, so that no other command pays for loading its libraries.
+class Serve final : public Command {
+ public:
+  Usage usage() override {
+    return {
+        "serve",
+        "Offer jobs, artifacts and predictions over HTTP, to holders of $FIELDCAST_TOKEN",
+        {{"--port", &port_, "0 for any free one (default: 8750)"},
+         {"--host", &host_, "The address to listen on (default: 127.0.0.1)"},
+         {"--config", &config_, "The studies on offer, and limits (default: STORE/service.toml)"},
+         {"--profile", &profile_, "As for submit"},
+         {"--certificate", &certificate_, "For TLS: the certificate and its chain, as PEM"},
+         {"--private-key", &private_key_, "For TLS: its key, as PEM"},
+         store_option(store_),
+         json_option(json_)}};
+  }
+
+  Exit run() override {
+    constexpr int last_port = 65535;
+    if (port_ < 0 || port_ > last_port)
+      throw InputError({.key = "--port"}, "is {}. Give a number from 0 to {}.", port_, last_port);
+    const auto server =
+        std::filesystem::read_symlink("/proc/self/exe").replace_filename("fieldcast-server");
+    execl(server.c_str(), server.c_str(), host_.c_str(), std::to_string(port_).c_str(),
+          certificate_.c_str(), private_key_.c_str(), store_.c_str(), config_.c_str(),
+          profile_.c_str(), json_ ? "json" : "text", nullptr);
+    throw WorkError("{} cannot be started: {}. Build it, and keep it beside fieldcast.",
+                    server.string(), std::strerror(errno));
+  }
+
+ private:
+  int port_ = 8750;
+  std::string host_ = "127.0.0.1";
+  std::filesystem::path config_;
+  std::filesystem::path profile_;
+  std::filesystem::path certificate_;
+  std::filesystem::path private_key_;
+  std::filesystem::path store_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_serve() { return std::make_unique<Serve>(); }
+
+}  // namespace fieldcast::cli

@@ -1,0 +1,86 @@
+#include "app/service/router.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/error.hpp"
+
+namespace fieldcast::service {
+
+Json Call::json(const std::vector<std::string>& known) const {
+  if (body.empty()) return Json::object();
+  // Deep nesting would overflow the stack of any code that copies the value, and keys are found by
+  // a search through their object.
+  constexpr int deepest = 8;
+  constexpr int most_keys = 1000;
+  std::array<int, deepest + 2> keys{};
+  const auto within_bounds = [&](int depth, Json::parse_event_t event, const Json& /*parsed*/) {
+    if (depth > deepest) throw Rejection(400, "the body is nested more than {} deep.", deepest);
+    if (event == Json::parse_event_t::object_start) keys.at(depth + 1) = 0;
+    if (event == Json::parse_event_t::key && ++keys.at(depth) > most_keys)
+      throw Rejection(400, "an object in the body has more than {} keys.", most_keys);
+    return true;
+  };
+  Json parsed;
+  try {
+    parsed = Json::parse(body, within_bounds);
+  } catch (const Json::exception& error) {
+    throw Rejection(400, "the body is not JSON: {}", std::string_view(error.what()).substr(0, 300));
+  }
+  if (!parsed.is_object()) throw Rejection(400, "the body must be a JSON object.");
+  for (const auto& item : parsed.items())
+    if (std::ranges::count(known, item.key()) == 0)
+      throw Rejection(400, "'{:.100}' is not a known key. {}", item.key(),
+                      suggest(item.key().substr(0, 100), known));
+  return parsed;
+}
+
+Reply json_reply(const Json& json, int status) {
+  return {.status = status, .body = json.dump(-1, ' ', false, Json::error_handler_t::replace)};
+}
+
+Reply error_reply(int status, const std::string& message) {
+  return json_reply({{"error", message}}, status);
+}
+
+void Router::add(std::string method, const std::string& pattern, Handler handler) {
+  const auto open = pattern.find('{');
+  const bool has_part = open != std::string::npos;
+  routes_.push_back({std::move(method), pattern.substr(0, open),
+                     has_part ? pattern.substr(pattern.find('}') + 1) : "", has_part,
+                     std::move(handler)});
+}
+
+Reply Router::answer(Call call) const {
+  std::string allowed;
+  for (const auto& route : routes_) {
+    const auto fixed = route.before.size() + route.after.size();
+    if (call.path.size() < fixed || !call.path.starts_with(route.before) ||
+        !call.path.ends_with(route.after))
+      continue;
+    call.part = call.path.substr(route.before.size(), call.path.size() - fixed);
+    if (call.part.empty() == route.has_part ||
+        std::ranges::any_of(call.part, [](unsigned char c) { return c == '/' || c < ' '; }))
+      continue;
+    if (route.method != call.method) {
+      allowed += (allowed.empty() ? "" : ", ") + route.method;
+      continue;
+    }
+    try {
+      return route.handler(call);
+    } catch (const Rejection& rejection) {
+      return error_reply(rejection.status, rejection.what());
+    } catch (const InputError& error) {
+      return error_reply(400, error.what());
+    } catch (const std::exception& error) {
+      fmt::print(stderr, "error: {} {}: {}\n", call.method, call.path, error.what());
+      return error_reply(500, "the service failed. Its log says why.");
+    }
+  }
+  if (allowed.empty()) return error_reply(404, "there is no such path. /openapi.json lists them.");
+  auto reply = error_reply(405, fmt::format("this path takes {}.", allowed));
+  reply.headers["Allow"] = allowed;
+  return reply;
+}
+
+}  // namespace fieldcast::service

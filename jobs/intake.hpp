@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "jobs/jobs.hpp"
+#include "jobs/record.hpp"
+
+// How a submission becomes a job's folder.
+namespace fieldcast::jobs {
+
+/// The id of the job with this key.
+[[nodiscard]] std::string id_of(const std::string& key);
+[[nodiscard]] bool is_id(const std::string& text);
+
+/// A new hidden folder, removed with its contents when this goes out of scope.
+struct DraftFolder {
+  explicit DraftFolder(const std::filesystem::path& parent);
+  DraftFolder(const DraftFolder&) = delete;
+  DraftFolder& operator=(const DraftFolder&) = delete;
+  ~DraftFolder();
+
+  std::filesystem::path path;
+};
+
+/// The job that a submission would be. Nothing is written.
+[[nodiscard]] Job new_job(const Jobs& jobs, const Submission& submission);
+
+/// Copies the record's files into `folder`, has it name the copies, and checks the study.
+void take_snapshot(Record& record, const std::filesystem::path& folder, const StudyCheck& check);
+
+/// Makes the job's folder, whole or not at all. False if a rival with the same key was first.
+[[nodiscard]] bool put_on_record(Job& job, const StudyCheck& check);
+
+}  // namespace fieldcast::jobs

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "jobs/jobs.hpp"
+#include "jobs/record.hpp"
+
+namespace fieldcast::jobs {
+
+struct ScheduleStatus {
+  Schedule schedule;
+  Time next = 0;         ///< Zero without a calendar.
+  std::string timer;     ///< "scrontab", or the job that waits for the next time.
+  std::string last_job;  ///< Empty before the first run.
+  std::string trouble;   ///< Why a timer or a run could not be submitted.
+};
+
+[[nodiscard]] Json as_json(const ScheduleStatus& status);
+
+/// Studies that are submitted by a calendar or on events.
+///
+/// A calendar is kept by scrontab or by a timer: a small job that waits for the next time, and then
+/// submits its own successor before the run. So nothing that befalls a run can end the schedule.
+class Schedules {
+ public:
+  explicit Schedules(Jobs jobs) : jobs_(std::move(jobs)) {}
+
+  /// Replaces one of this user's with the same name.
+  ScheduleStatus add(Schedule schedule) const;
+  /// Runs that were submitted already go on.
+  void remove(const std::string& name) const;
+
+  /// Also mends this user's: replaces a lost timer, and submits one run for any times missed.
+  [[nodiscard]] std::vector<ScheduleStatus> list(const Notify& notify = {}) const;
+
+  /// What a timer does. Returns once the back end has confirmed the next timer and the run.
+  ScheduleStatus tick(const std::string& name) const;
+
+  /// This user's schedules that wait for `event`.
+  [[nodiscard]] std::vector<Schedule> waiting_for(const std::string& event) const;
+  /// Submits each of those. An `occurrence` that is reported twice gives the same jobs.
+  std::vector<Status> fire(const std::string& event, const std::string& occurrence = "") const;
+  /// The key of the job that fire() submits for a schedule.
+  [[nodiscard]] static std::string key_of(const Schedule& schedule, const std::string& event,
+                                          const std::string& occurrence);
+
+ private:
+  [[nodiscard]] std::filesystem::path folder_of(const std::string& name) const;
+  [[nodiscard]] std::vector<Schedule> read_all(const Notify& notify) const;
+  [[nodiscard]] Schedule read(const std::string& name) const;
+  ScheduleStatus advance(const Schedule& schedule) const;
+  void set_timer(const Schedule& schedule, Time time) const;
+  void stop_timer(const std::string& name) const;
+  Status submit(const Schedule& schedule, const std::string& key) const;
+
+  Jobs jobs_;
+};
+
+}  // namespace fieldcast::jobs

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "jobs/record.hpp"
+
+// A schedule's entry in the user's scrontab. `folder` is the schedule's. Other entries stay.
+namespace fieldcast::jobs::slurm {
+
+/// Has `script` run on the schedule's calendar. False if the site offers no scrontab, or refuses.
+[[nodiscard]] bool add_cron_entry(const Schedule& schedule, const std::filesystem::path& folder,
+                                  const std::filesystem::path& script);
+
+/// False if the entry is still there.
+[[nodiscard]] bool remove_cron_entry(const std::filesystem::path& folder);
+
+}  // namespace fieldcast::jobs::slurm

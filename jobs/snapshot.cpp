@@ -1,0 +1,179 @@
+#include "jobs/snapshot.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include "core/descriptor.hpp"
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/table.hpp"
+#include "jobs/study_text.hpp"
+
+namespace fieldcast::jobs {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool has_extension(const fs::path& file, std::string_view extension) {
+  return same_but_for_case(file.extension().string(), extension);
+}
+
+bool is_script(const fs::path& file) {
+  constexpr std::uintmax_t largest = 1 << 20;
+  std::string start(2, ' ');
+  std::ifstream(file).read(start.data(), 2);
+  return file_size(file) < largest &&
+         (start == "#!" || has_extension(file, ".sh") || has_extension(file, ".py"));
+}
+
+bool lies_in(const fs::path& path, const fs::path& folder) {
+  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first ==
+         folder.end();
+}
+
+/// Whether a full path among a command's words is the user's own driver: the program, or the script
+/// of an installed interpreter, and somewhere under the study's folder.
+bool is_driver(const StudyText& study, const StudyText::Value& word, const fs::path& folder) {
+  const auto is_own = [&](const std::string& name) {
+    return lies_in((folder / name).lexically_normal(), folder) && names_a_file(folder / name);
+  };
+  if (word.key.ends_with("[1]")) return is_own(word.text);
+  return word.key.ends_with("[2]") && is_own(word.text) &&
+         !is_own((&word == study.values().data() ? word : *(&word - 1)).text);
+}
+
+void copy_durably(const fs::path& source, const fs::path& copy) {
+  std::error_code error;
+  if (!copy_file(source, copy, error))
+    throw InputError({source.string()}, "cannot be copied for the job: {}.", error.message());
+  if (fsync(Descriptor(open(copy.c_str(), O_RDONLY | O_CLOEXEC)).get()) != 0)
+    throw WorkError("{}: cannot be written: {}.", copy.string(), std::strerror(errno));
+  sync_folder_of(copy);
+}
+
+}  // namespace
+
+bool names_a_file(const fs::path& path) {
+  std::error_code too_long;
+  return is_regular_file(path, too_long);
+}
+
+fs::path Snapshot::add(const fs::path& file, const Overrides& overrides) {
+  if (!names_a_file(file)) static_cast<void>(read_file(file));  // For its message.
+  auto place = canonical(absolute(file).parent_path()) / file.filename();
+  take(place, file, overrides);
+  return place;
+}
+
+void Snapshot::take(const fs::path& place, const fs::path& source, const Overrides& overrides) {
+  const auto [entry, is_new] = files_.emplace(place, File{source});
+  if (!is_new) return;
+  folders_.insert(place.parent_path());
+  auto& text = entry->second.text;
+  // A study may have any name, but only one that is a study can have overrides or come first.
+  if (has_extension(place, ".toml") || !overrides.empty() || files_.size() == 1) {
+    try {
+      text = follow_toml(place, overrides);
+    } catch (const InputError&) {
+      if (!overrides.empty()) throw;  // Otherwise it may be a template, or a model of another kind.
+    }
+  } else if (has_extension(place, ".geo")) {
+    text = follow_quoted(place, true);
+  } else if (is_script(source)) {
+    static_cast<void>(follow_quoted(place, false));
+    follow_words(place);
+  }
+}
+
+std::optional<std::string> Snapshot::follow(const fs::path& from, const std::string& name) {
+  const auto source = files_.at(from).source.parent_path() / name;
+  if (name.find('\0') != std::string::npos || !names_a_file(source)) return std::nullopt;
+  auto place = from.parent_path();
+  if (fs::path(name).is_absolute()) {
+    const auto target = canonical(source.parent_path()) / source.filename();
+    take(target, source);
+    return "./" + target.lexically_relative(place).string();
+  }
+  for (const auto& step : fs::path(name)) {
+    folders_.insert(place);
+    if (step != ".") place = step == ".." ? place.parent_path() : place / step;
+  }
+  take(place, source);
+  return name;
+}
+
+std::string Snapshot::follow_toml(const fs::path& place, const Overrides& overrides) {
+  StudyText study(files_.at(place).source);
+  study.set_numbers(overrides);
+  for (const auto& value : study.values()) {
+    if (value.kind != StudyText::Value::Kind::text) continue;
+    if (value.text.starts_with('/') && value.key.find("command[") != std::string::npos &&
+        !is_driver(study, value, place.parent_path()))
+      continue;
+    if (const auto name = follow(place, value.text); name && *name != value.text)
+      study.set_text(value, *name);
+  }
+  return study.edited();
+}
+
+std::string Snapshot::follow_quoted(const fs::path& place, bool full_paths) {
+  auto text = read_file(files_.at(place).source);
+  // Every stretch between two quotes is tried, so a stray one in a comment hides nothing.
+  for (const char quote : {'"', '\''}) {
+    for (auto open = text.find(quote); open != std::string::npos;
+         open = text.find(quote, open + 1)) {
+      const auto name = text.substr(open + 1, text.find(quote, open + 1) - open - 1);
+      if (name.starts_with('/') && !full_paths) continue;
+      if (const auto found = follow(place, name)) text.replace(open + 1, name.size(), *found);
+    }
+  }
+  return text;
+}
+
+/// Finds the "deck.inp" in `cp "$here"/deck.inp .`, and the "mesher.py" in `import mesher`.
+void Snapshot::follow_words(const fs::path& place) {
+  const auto text = read_file(files_.at(place).source);
+  const auto in_name = [](unsigned char c) {
+    return std::isalnum(c) || c > 127 || std::strchr("._-", c);
+  };
+  std::set<std::string> words;
+  for (auto end = text.begin(); end != text.end();) {
+    const auto begin = std::find_if(end, text.end(), in_name);
+    end = std::find_if_not(begin, text.end(), in_name);
+    words.emplace(begin, end);
+  }
+  for (const auto& word : words) {
+    if (word.find('.') != std::string::npos) follow(place, word);
+    if (!has_extension(place, ".sh")) follow(place, word + ".py");
+  }
+}
+
+fs::path Snapshot::root() const {
+  auto common = *folders_.begin();
+  for (const auto& folder : folders_)
+    while (!lies_in(folder, common)) common = common.parent_path();
+  return common;
+}
+
+fs::path Snapshot::place_of(const fs::path& handle) const {
+  return handle.lexically_relative(root());
+}
+
+void Snapshot::write(const fs::path& folder) const {
+  for (const auto& each : folders_) create_directories(folder / place_of(each));
+  for (const auto& [place, file] : files_) {
+    const auto copy = folder / place_of(place);
+    if (!file.text) {
+      copy_durably(file.source, copy);
+      continue;
+    }
+    write_file(copy, *file.text);
+    permissions(copy, status(file.source).permissions());
+  }
+}
+
+}  // namespace fieldcast::jobs
