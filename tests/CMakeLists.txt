@@ -47,6 +47,19 @@ add_test(NAME fmu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shipping/with_fmpy.sh ${PR
          ${CMAKE_CURRENT_SOURCE_DIR}/shipping/fmu_test.py ${PROJECT_BINARY_DIR})
 set_tests_properties(fmu PROPERTIES SKIP_RETURN_CODE 77)
 
+find_package(OpenSSL REQUIRED COMPONENTS SSL)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+fieldcast_tests(jobs fieldcast_jobs PkgConfig::httplib OpenSSL::SSL)
+target_sources(jobs_tests PRIVATE app/program.cpp)
+target_compile_definitions(jobs_tests PRIVATE FIELDCAST_PROGRAM="$<TARGET_FILE:fieldcast>")
+add_dependencies(jobs_tests fieldcast)
+# Each of these suites gets a cluster of its own, and is skipped without one.
+foreach(suite Slurm SlurmFaults SlurmClock)
+  add_test(NAME ${suite} COMMAND ${PROJECT_SOURCE_DIR}/slurm/test-cluster $<TARGET_FILE:jobs_tests>
+           --gtest_filter=${suite}.*)
+  set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION SKIPPED)
+endforeach()
+
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES
   TIMEOUT 900 ENVIRONMENT "OPENBLAS_NUM_THREADS=1;OMPI_MCA_btl=self,vader;OMPI_MCA_mpi_yield_when_idle=1")

@@ -1,6 +1,7 @@
 #include "app/service/server.hpp"
 
 #include <atomic>
+#include <optional>
 
 #include "app/service/channel.hpp"
 #include "core/digest.hpp"

@@ -52,9 +52,10 @@ std::string script_start(const Profile& profile, const std::string& header) {
 std::string batch_script(const Job& job) {
   const auto& profile = job.profile();
   const auto header = fmt::format(
-      "{}#SBATCH --export=ALL\n#SBATCH --open-mode=append\n#SBATCH --signal=B:USR1@{}\n\n"
+      "#SBATCH --requeue\n#SBATCH --export=ALL\n#SBATCH --open-mode=append\n"
+      "#SBATCH --signal=B:USR1@{}\n{}\n"
       "trap '' USR1  # It would kill the shell. fieldcast takes it over.\n",
-      "#SBATCH --requeue\n" + directives(profile, "#SBATCH"), warning_seconds(profile));
+      warning_seconds(profile), directives(profile, "#SBATCH"));
   return fmt::format("{}exec {} --handover \"$1\"\n", script_start(profile, header),
                      shell_words(runner_command(job)));
 }
