@@ -114,7 +114,7 @@ TEST_F(Service, AJobOutlivesAKilledServerAndItsKeyStillFindsIt) {
   EXPECT_EQ(post("/jobs", R"({"study": "cheap"})").status, 429);
 
   release();
-  ending_of(id);
+  ASSERT_EQ(ending_of(id).state, jobs::State::succeeded);
   const auto result = get("/jobs/" + id + "/result").json();
   EXPECT_EQ(result["points"]["ok"], 8);
   EXPECT_EQ(result["sha256"], digest(get("/jobs/" + id + "/artifact").body));
