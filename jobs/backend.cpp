@@ -29,7 +29,8 @@ Launch work_launch(const Job& job) {
   words.emplace_back("--json");
   launch.environment["FIELDCAST_STORE"] = job.store();
   if (profile.on_slurm())
-    launch.environment["FIELDCAST_LAUNCHER"] = fmt::format("{}", fmt::join(profile.launcher, " "));
+    launch.environment["FIELDCAST_LAUNCHER"] =
+        profile.launcher.empty() ? "" : fmt::format("\"{}\"", fmt::join(profile.launcher, "\" \""));
   return launch;
 }
 

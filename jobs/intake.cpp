@@ -1,15 +1,19 @@
 #include "jobs/intake.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <cstring>
 #include <random>
 
+#include "core/descriptor.hpp"
 #include "core/digest.hpp"
 #include "core/files.hpp"
+#include "core/sharing.hpp"
 #include "core/study.hpp"
 #include "jobs/slurm/client.hpp"
 #include "jobs/snapshot.hpp"
-#include "runtime/sharing.hpp"
 
 namespace fieldcast::jobs {
 namespace {
@@ -39,6 +43,14 @@ void copy_files(Submission& work, const fs::path& folder) {
   snapshot.write(folder / "files");
   work.study = "files" / snapshot.place_of(study);
   for (const auto& [argument, handle] : named) *argument = "files" / snapshot.place_of(handle);
+}
+
+/// Done last and all together, as each sync that has something to write waits for the disk.
+void sync_contents(const fs::path& folder) {
+  for (const auto& entry : fs::recursive_directory_iterator(folder))
+    if (fsync(Descriptor(open(entry.path().c_str(), O_RDONLY | O_CLOEXEC)).get()) != 0 &&
+        !entry.is_directory())
+      throw WorkError("{}: cannot be written: {}.", entry.path().string(), std::strerror(errno));
 }
 
 }  // namespace
@@ -111,6 +123,7 @@ bool put_on_record(Job& job, const StudyCheck& check) {
     take_snapshot(job.record, draft.path, check);
   else if (!work.arguments.empty())
     job.record.name = work.arguments.back();  // A timer bears its schedule's name.
+  sync_contents(draft.path);
   write_record(draft.path, job.record);
   std::error_code error;
   rename(draft.path, job.folder(), error);

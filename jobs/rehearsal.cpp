@@ -37,6 +37,7 @@ double free_bytes_at(std::filesystem::path folder) {
 void estimate_needs(const Job& job, Rehearsal& rehearsal) {
   const auto& profile = job.profile();
   const auto price = Json::parse(rehearsal.price);
+  if (!price.contains("memory_bytes")) return;  // A reduced model is checked, but has no price.
   Rehearsal::Estimate estimate{.wall_seconds = price.at("wall_seconds"),
                                .node_bytes = price.at("memory_bytes").get<double>() /
                                              (profile.on_slurm() ? profile.nodes : 1),

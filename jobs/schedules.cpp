@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/files.hpp"
+#include "core/sharing.hpp"
 #include "core/stopwatch.hpp"
 #include "jobs/calendar.hpp"
 #include "jobs/intake.hpp"
@@ -14,7 +15,6 @@
 #include "jobs/slurm/script.hpp"
 #include "jobs/slurm/scrontab.hpp"
 #include "jobs/snapshot.hpp"
-#include "runtime/sharing.hpp"
 
 namespace fieldcast::jobs {
 namespace {

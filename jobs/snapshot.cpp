@@ -1,13 +1,9 @@
 #include "jobs/snapshot.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 #include <fstream>
 
-#include "core/descriptor.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/table.hpp"
@@ -44,15 +40,6 @@ bool is_driver(const StudyText& study, const StudyText::Value& word, const fs::p
   if (word.key.ends_with("[1]")) return is_own(word.text);
   return word.key.ends_with("[2]") && is_own(word.text) &&
          !is_own((&word == study.values().data() ? word : *(&word - 1)).text);
-}
-
-void copy_durably(const fs::path& source, const fs::path& copy) {
-  std::error_code error;
-  if (!copy_file(source, copy, error))
-    throw InputError({source.string()}, "cannot be copied for the job: {}.", error.message());
-  if (fsync(Descriptor(open(copy.c_str(), O_RDONLY | O_CLOEXEC)).get()) != 0)
-    throw WorkError("{}: cannot be written: {}.", copy.string(), std::strerror(errno));
-  sync_folder_of(copy);
 }
 
 }  // namespace
@@ -167,11 +154,12 @@ void Snapshot::write(const fs::path& folder) const {
   for (const auto& each : folders_) create_directories(folder / place_of(each));
   for (const auto& [place, file] : files_) {
     const auto copy = folder / place_of(place);
-    if (!file.text) {
-      copy_durably(file.source, copy);
-      continue;
-    }
-    write_file(copy, *file.text);
+    std::error_code error;
+    if (!file.text && !copy_file(file.source, copy, error))
+      throw InputError({file.source.string()}, "cannot be copied for the job: {}.",
+                       error.message());
+    if (file.text && !(std::ofstream(copy, std::ios::binary) << *file.text << std::flush))
+      throw WorkError("{}: cannot be written: {}.", copy.string(), std::strerror(errno));
     permissions(copy, status(file.source).permissions());
   }
 }

@@ -22,6 +22,7 @@ class Snapshot {
 
   /// Where the copy of an added file lies, relative to the folder of copies.
   [[nodiscard]] std::filesystem::path place_of(const std::filesystem::path& handle) const;
+  /// The copies are not synced to disk.
   void write(const std::filesystem::path& folder) const;
 
  private:

@@ -9,9 +9,9 @@
 
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/sharing.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/pins.hpp"
-#include "runtime/sharing.hpp"
 
 namespace fieldcast {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/options.hpp"
+#include "app/pipeline/worker_launch.hpp"
 #include "core/error.hpp"
 
 namespace fieldcast::cli {
@@ -30,13 +31,11 @@ class Serve final : public Command {
     constexpr int last_port = 65535;
     if (port_ < 0 || port_ > last_port)
       throw InputError({.key = "--port"}, "is {}. Give a number from 0 to {}.", port_, last_port);
-    const auto server =
-        std::filesystem::read_symlink("/proc/self/exe").replace_filename("fieldcast-server");
+    const auto server = app::companion_program("fieldcast-server");
     execl(server.c_str(), server.c_str(), host_.c_str(), std::to_string(port_).c_str(),
           certificate_.c_str(), private_key_.c_str(), store_.c_str(), config_.c_str(),
           profile_.c_str(), json_ ? "json" : "text", nullptr);
-    throw WorkError("{} cannot be started: {}. Build it, and keep it beside fieldcast.",
-                    server.string(), std::strerror(errno));
+    throw WorkError("{} cannot be started: {}.", server.string(), std::strerror(errno));
   }
 
  private:

@@ -1,4 +1,4 @@
-#include "runtime/sharing.hpp"
+#include "core/sharing.hpp"
 
 #include "core/error.hpp"
 #include "core/files.hpp"
