@@ -87,6 +87,9 @@ class ModalModel : public StructuralModel {
 
  private:
   static constexpr int mode_limit = 500;
+  /// A shared point stops short of the solver's tolerance, which lies near the rounding of a thin
+  /// wall. By default that leaves its frequencies within 2e-7.
+  static constexpr double sharing_slack = 40;
   static constexpr std::string_view restrained = "Finding its prestress";
 
   /// The modes at the nominal inputs, which give every mode its identity.
@@ -105,14 +108,14 @@ class ModalModel : public StructuralModel {
   std::optional<Result> solve_shared(const Request& request) override {
     // A shape is only as good as the root of its frequency, so it would show what ran before it.
     if (tracked_.empty() || request.keep_fields) return std::nullopt;
-    auto& subspace = shared({request.fidelity.mesh, computed_, structure_.loaded()});
+    auto& subspace = shared({request.fidelity.mesh, computed_, structure_.loaded(), tracked_});
     const Solid& solid = subspace.solid_for(request.inputs);
     Result result = solid.start_result();
     Reduced reduced;
     ReducedModes modes;
     const auto most = static_cast<int>(solid.unknowns.count()) - subspace.rigid();
     const auto ranks = find_heirs(computed_, most, result, [&](int wanted) {
-      modes = subspace.modes(request.inputs, wanted);
+      modes = subspace.modes(request.inputs, wanted, sharing_slack * structure_.solver.tolerance);
       reduced = subspace.reduced(request.inputs);
       return compare(reduced, subspace.rigid(), subspace.reference_modes(), modes);
     });

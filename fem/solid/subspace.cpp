@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 
+#include "core/heirs.hpp"
 #include "fem/solid/probes.hpp"
 
 namespace fieldcast::fem {
@@ -53,6 +54,12 @@ Subspace::Subspace(const Structure& structure, MPI_Comm comm, const Needs& needs
   basis_.emplace(system.matrices().stiffness(), leading);
   if (mass) basis_->extend(system.modes(needs.modes, {}).shapes);
   if (mass) reference_modes_ = reduced_modes(reduced(structure.nominal), rigid(), needs.modes);
+  const std::span nominal(reference_modes_.eigenvalues.data(), reference_modes_.eigenvalues.size());
+  for (const int mode : needs.followed) {
+    const auto close = cluster_around(mode, nominal, close_gap);
+    for (int i = 0; i < close.size; ++i) needs_.followed.push_back(close.first + i);
+  }
+  needs_.followed = distinct(needs_.followed);
   if (affine_ && rigid() == 0) add_attachment_shapes();
   first_size_ = basis_->size();
 }
@@ -143,28 +150,52 @@ double Subspace::error_factor(std::span<const double> inputs) const {
   return softening;
 }
 
+Eigen::VectorXd Subspace::shares(const Reduced& matrices, const ReducedModes& modes) const {
+  if (followed().empty()) return Eigen::VectorXd::Ones(modes.eigenvalues.size());
+  const auto like = compare(matrices, rigid(), reference_modes_, modes);
+  const MatrixXd among = like.among_reference(followed(), followed());
+  const MatrixXd across = like.across(followed(), Eigen::all);
+  return across.cwiseProduct(MatrixXd(among.llt().solve(across))).colwise().sum();
+}
+
+/// A mode near an heir can pull at it, so it counts too. The others need only be known to be far.
+Eigen::ArrayXd Subspace::limits(const Reduced& matrices, const ReducedModes& modes,
+                                double tolerance) const {
+  constexpr double near = 0.1;
+  constexpr double rough = 1e-2;
+  const Eigen::ArrayXd eigenvalues = modes.eigenvalues;
+  const Eigen::ArrayXd held = shares(matrices, modes);
+  Eigen::ArrayXd found(held.size());
+  for (int mode = 0; mode < held.size(); ++mode)
+    found[mode] = (held > 0.05 && (eigenvalues / eigenvalues[mode] - 1).abs() < near).any()
+                      ? tolerance
+                      : std::max(tolerance, rough);
+  return found;
+}
+
 ReducedModes Subspace::modes(std::span<const double> inputs, int count, double tolerance) {
-  if (tolerance == 0) tolerance = structure_.solver.tolerance;
   structure_.check_values(inputs);
   for (int corrections = 0; corrections <= most_corrections; ++corrections) {
-    auto modes = reduced_modes(reduced(inputs), rigid(), count);
+    const auto matrices = reduced(inputs);
+    auto modes = reduced_modes(matrices, rigid(), count);
     modes.errors *= error_factor(inputs);
     if (modes.errors.size() < count || (corrections == 0 && count > needs_.modes)) break;
-    if (modes.errors.maxCoeff() < tolerance) return modes;
-    if (!correct(inputs, modes, tolerance)) break;
+    const auto allowed = limits(matrices, modes, tolerance);
+    if ((modes.errors.array() < allowed).all()) return modes;
+    if (!correct(inputs, modes, allowed)) break;
   }
-  return solve_modes(inputs, count);
+  return solve_modes(inputs, count, tolerance);
 }
 
 /// One step of Davidson's method, with the nominal inverse. Returns whether the basis grew.
 bool Subspace::correct(std::span<const double> inputs, const ReducedModes& modes,
-                       double tolerance) {
+                       const Eigen::ArrayXd& limits) {
   auto& solver = reference_->system->solver();
   // Other corrections are too rough to be of use at other points.
   if (!affine_ || !solver.exact()) return false;
   std::vector<int> wanting;
   for (int mode = 0; mode < modes.errors.size(); ++mode)
-    if (modes.errors[mode] > tolerance / 4) wanting.push_back(mode);
+    if (modes.errors[mode] > limits[mode] / 4) wanting.push_back(mode);
   const Vectors shapes = padded(expand(modes.shapes(Eigen::all, wanting)));
   Eigen::VectorXd eigenvalues = Eigen::VectorXd::Zero(shapes.cols());
   eigenvalues.head(std::ssize(wanting)) = modes.eigenvalues(wanting);
@@ -176,18 +207,30 @@ bool Subspace::correct(std::span<const double> inputs, const ReducedModes& modes
   return basis_->extend(std::move(corrections)) > 0;
 }
 
-ReducedModes Subspace::solve_modes(std::span<const double> inputs, int count) {
-  const auto guess = reduced_modes(reduced(inputs), rigid(), count);
+ReducedModes Subspace::solve_modes(std::span<const double> inputs, int count, double tolerance) {
+  const auto matrices = reduced(inputs);
+  const auto guess = reduced_modes(matrices, rigid(), count);
   const auto own = affine_ ? make_point(inputs) : nullptr;
   const auto full = (own ? *own : point_for(inputs)).system->modes(count, expand(guess.shapes));
-  if (latest_ && guess.errors.size() == count)
-    effectivities_.push_back(
-        std::max((guess.eigenvalues.cwiseQuotient(full.eigenvalues).array() - 1).maxCoeff(),
-                 structure_.solver.tolerance / 100) /
-        guess.errors.maxCoeff());
-  basis_->extend(full.shapes);
+  const auto errors_of = [&](const ReducedModes& modes) -> Eigen::ArrayXd {
+    return (modes.eigenvalues.array() / full.eigenvalues.array() - 1).abs();
+  };
+
+  std::vector<int> missed;
+  double effectivity = 0;
+  const bool whole = guess.errors.size() == count;
+  const Eigen::ArrayXd misses = whole ? errors_of(guess) : Eigen::ArrayXd::Ones(count).eval();
+  const Eigen::ArrayXd allowed =
+      whole ? limits(matrices, guess, tolerance) : Eigen::ArrayXd::Zero(count).eval();
+  for (int mode = 0; mode < count; ++mode) {
+    if (misses[mode] >= allowed[mode] / 10) missed.push_back(mode);
+    if (whole && misses[mode] > allowed[mode] / 4)
+      effectivity = std::max(effectivity, misses[mode] / guess.errors[mode]);
+  }
+  if (latest_ && effectivity > 0) effectivities_.push_back(effectivity);
+  basis_->extend(full.shapes(Eigen::all, missed));
   auto modes = reduced_modes(reduced(inputs), rigid(), count);
-  modes.errors = (modes.eigenvalues.cwiseQuotient(full.eigenvalues).array() - 1).abs();
+  modes.errors = errors_of(modes);
   return modes;
 }
 

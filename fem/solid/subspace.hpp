@@ -23,6 +23,8 @@ class Subspace {
     int level = 0;  ///< Of the mesh.
     int modes = 0;  ///< How many the basis starts with. Without any there is no mass.
     bool prestress = false;
+    /// The ranks of the nominal modes whose heirs must be exact. Without any, all modes must be.
+    std::vector<int> followed;
   };
   /// `structure` must outlive this.
   Subspace(const Structure& structure, MPI_Comm comm, const Needs& needs);
@@ -33,6 +35,10 @@ class Subspace {
   [[nodiscard]] const Solid& solid_for(std::span<const double> inputs);
   /// The modes that the basis started with, at the nominal inputs.
   [[nodiscard]] const ReducedModes& reference_modes() const { return reference_modes_; }
+  /// Those that were named, and those close to them, in order.
+  [[nodiscard]] const std::vector<int>& followed() const { return needs_.followed; }
+  /// How much of each of `modes` lies in the span of the followed ones; 1 if there are none.
+  [[nodiscard]] Eigen::VectorXd shares(const Reduced& matrices, const ReducedModes& modes) const;
   /// Whether no input reshapes the matrices. If one does, each new point costs an assembly.
   [[nodiscard]] bool affine() const { return affine_; }
 
@@ -47,13 +53,15 @@ class Subspace {
   /// On the basis as it stands. Throws OtherUnknowns.
   [[nodiscard]] Reduced reduced(std::span<const double> inputs);
 
-  /// The lowest `count` modes, after growing the basis until each error is below `tolerance`, which
-  /// by default is the solver's. A mode that has next to nothing in common with the basis can go
-  /// unseen, so only a full solve proves that there is no other below them.
-  [[nodiscard]] ReducedModes modes(std::span<const double> inputs, int count, double tolerance = 0);
+  /// The lowest `count` modes, after growing the basis until each error is below `tolerance`. A
+  /// mode that has next to nothing in common with the basis can go unseen, so only a full solve
+  /// proves that there is no other below them.
+  [[nodiscard]] ReducedModes modes(std::span<const double> inputs, int count, double tolerance);
 
-  /// The full model's lowest modes, found from these, and added to the basis.
-  [[nodiscard]] ReducedModes solve_modes(std::span<const double> inputs, int count);
+  /// The full model's lowest modes, found from these. The basis gains those that it missed by
+  /// nearly `tolerance` or more.
+  [[nodiscard]] ReducedModes solve_modes(std::span<const double> inputs, int count,
+                                         double tolerance = 0);
 
   /// This rank's share of the displacements under its share of `loads`, to the solver's tolerance.
   /// They are added to the basis.
@@ -71,7 +79,10 @@ class Subspace {
   /// What the probes' estimate of an error must be multiplied by at `inputs`.
   [[nodiscard]] double error_factor(std::span<const double> inputs) const;
   [[nodiscard]] bool correct(std::span<const double> inputs, const ReducedModes& modes,
-                             double tolerance);
+                             const Eigen::ArrayXd& limits);
+  /// The error that each of `modes` may have.
+  [[nodiscard]] Eigen::ArrayXd limits(const Reduced& matrices, const ReducedModes& modes,
+                                      double tolerance) const;
   void add_attachment_shapes();
 
   const Structure& structure_;
