@@ -1,6 +1,6 @@
 #include "fem/algebra/basis.hpp"
 
-#include <Eigen/Eigenvalues>
+#include "fem/algebra/spectrum.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -40,11 +40,11 @@ int Basis::extend(Vectors candidates) {
       stiffness_.multiply(candidates, forces);
     }
     const Eigen::VectorXd unit = (before > 0).select(before.rsqrt(), 0);
-    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> parts(
+    const auto parts = spectrum_of(
         unit.asDiagonal() * inner_products(candidates, forces, partition) * unit.asDiagonal());
-    const Eigen::VectorXd& energies = parts.eigenvalues();
+    const Eigen::VectorXd& energies = parts.values;
     const auto kept = (energies.array() > (pass == 0 ? least_new_energy : 0.25)).count();
-    const Vectors mixture = unit.asDiagonal() * parts.eigenvectors().rightCols(kept) *
+    const Vectors mixture = unit.asDiagonal() * parts.vectors.rightCols(kept) *
                             energies.tail(kept).cwiseSqrt().cwiseInverse().asDiagonal();
     forces.resize(candidates.rows(), kept);
     combine(candidates, mixture, forces);

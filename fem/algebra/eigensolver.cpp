@@ -1,9 +1,9 @@
 #include "fem/algebra/eigensolver.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 
 #include "fem/algebra/dense.hpp"
+#include "fem/algebra/spectrum.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -28,12 +28,12 @@ struct Projection {
 /// Combinations of `vectors` that are orthonormal in `gram`, without those lost in rounding.
 MatrixXd orthonormal(const MatrixXd& gram, const MatrixXd& vectors) {
   if (vectors.cols() == 0) return vectors;
-  const Eigen::SelfAdjointEigenSolver<MatrixXd> parts(vectors.transpose() * gram * vectors);
-  const VectorXd& sizes = parts.eigenvalues();
+  const auto parts = spectrum_of(vectors.transpose() * gram * vectors);
+  const VectorXd& sizes = parts.values;
   // Rounding alone makes some slightly negative, the more so the more slender the body.
   if (!(sizes[0] > -0.5)) throw NotPositiveDefinite();
   const auto kept = (sizes.array() > std::max(1e-9, -4 * sizes[0])).count();
-  return vectors * parts.eigenvectors().rightCols(kept) *
+  return vectors * parts.vectors.rightCols(kept) *
          sizes.tail(kept).cwiseSqrt().cwiseInverse().asDiagonal();
 }
 
@@ -52,9 +52,8 @@ MatrixXd rayleigh_ritz(const Projection& projection, int count) {
   MatrixXd modes = MatrixXd::Zero(gram.rows(), count);
   const auto found = std::min<Eigen::Index>(count, basis.cols());
   if (found == 0) return modes;
-  const Eigen::SelfAdjointEigenSolver<MatrixXd> flexibility(basis.transpose() * projection.mass *
-                                                            basis);
-  modes.leftCols(found) = basis * flexibility.eigenvectors().rightCols(found).rowwise().reverse();
+  const auto flexibility = spectrum_of(basis.transpose() * projection.mass * basis);
+  modes.leftCols(found) = basis * flexibility.vectors.rightCols(found).rowwise().reverse();
   return modes;
 }
 
@@ -80,12 +79,12 @@ class BlockIteration {
       rigid_loads_ *= -MatrixXd(inner_products(rigid, rigid_loads_, partition_)).inverse();
   }
 
-  Modes run(const Vectors& guess) {
+  Modes run(const Vectors& guess, double tolerance) {
     start(guess);
     for (int iteration = 1;; ++iteration) {
       const VectorXd errors = correct();
       int converged = 0;
-      while (converged < count_ && errors[converged] < solver_.options().tolerance) ++converged;
+      while (converged < count_ && errors[converged] < tolerance) ++converged;
       // The first spare vector began at random. Once it has settled, no lower mode is left unfound.
       if (converged == count_ && errors[count_] < 1e-2) return finish();
       advance(std::max(locked_, converged / panel * panel));
@@ -213,8 +212,8 @@ class BlockIteration {
 }  // namespace
 
 Modes lowest_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int count,
-                   const Vectors& guess) {
-  return BlockIteration(solver, mass, rigid, count).run(guess);
+                   const Vectors& guess, double tolerance) {
+  return BlockIteration(solver, mass, rigid, count).run(guess, tolerance);
 }
 
 }  // namespace fieldcast::fem

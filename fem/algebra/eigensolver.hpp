@@ -14,7 +14,7 @@ struct Modes {
 /// equal pair. `rigid` are the motions without stiffness, which are kept out. `guess` holds up to
 /// `count` approximate shapes. Collective.
 [[nodiscard]] Modes lowest_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int count,
-                                 const Vectors& guess);
+                                 const Vectors& guess, double tolerance);
 
 /// Approximations to the lowest modes: those of the coarse space, with lumped masses, from SLEPc's
 /// Krylov-Schur method. There may be fewer than `count`. Collective.

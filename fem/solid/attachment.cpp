@@ -1,8 +1,8 @@
 #include "fem/solid/attachment.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 
+#include "fem/algebra/spectrum.hpp"
 #include "fem/mesh/cell_values.hpp"
 
 namespace fieldcast::fem {
@@ -91,7 +91,7 @@ Matrix6 Attachment::evaluate(const std::vector<Term>& terms, std::span<const dou
     matrix(row, column) = matrix(column, row) = value(inputs);
   const Eigen::VectorXd scale = matrix.diagonal().cwiseMax(1e-100).cwiseSqrt().cwiseInverse();
   const Eigen::MatrixXd correlations = scale.asDiagonal() * matrix * scale.asDiagonal();
-  if (Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>(correlations).eigenvalues()[0] < -1e-9)
+  if (spectrum_of(correlations).values[0] < -1e-9)
     throw InputError(
         place_,
         "its coupling terms are too large: some motion would have negative "

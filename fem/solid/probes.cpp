@@ -1,8 +1,7 @@
 #include "fem/solid/probes.hpp"
 
-#include <Eigen/Eigenvalues>
-
 #include "core/random.hpp"
+#include "fem/algebra/spectrum.hpp"
 #include "fem/solid/elastic_cell.hpp"
 
 namespace fieldcast::fem {
@@ -33,9 +32,8 @@ Vectors random_loads(const Solid& solid) {
   std::uint64_t index = 0;
   for (const auto& body : solid.unknowns.bodies()) {
     for (const auto& attachment : body.attachments) {
-      const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> springs(attachment.stiffness);
-      const Matrix6 root =
-          springs.eigenvectors() * springs.eigenvalues().cwiseMax(0).cwiseSqrt().asDiagonal();
+      const auto springs = spectrum_of(attachment.stiffness);
+      const Matrix6 root = springs.vectors * springs.values.cwiseMax(0).cwiseSqrt().asDiagonal();
       loads.middleRows<6>(3 * body.first_unknown) +=
           body.at(attachment.point).transpose() * root * random_signs(6, {0, "springs", index++});
     }

@@ -1,9 +1,9 @@
 #include "fem/solid/reduced.hpp"
 
 #include <Eigen/Cholesky>
-#include <Eigen/Eigenvalues>
 
 #include "fem/algebra/inverse.hpp"
+#include "fem/algebra/spectrum.hpp"
 
 namespace fieldcast::fem {
 
@@ -24,12 +24,12 @@ ReducedModes reduced_modes(const Reduced& reduced, int rigid, int count) {
   stiffness.matrixL().solveInPlace(mass);
   mass.transposeInPlace();
   stiffness.matrixL().solveInPlace(mass);
-  const Eigen::SelfAdjointEigenSolver<MatrixXd> flexibility(mass);
+  const auto flexibility = spectrum_of(mass);
 
-  const auto found = std::min<Eigen::Index>(count, (flexibility.eigenvalues().array() > 0).count());
-  ReducedModes modes{flexibility.eigenvalues().tail(found).reverse().cwiseInverse(),
+  const auto found = std::min<Eigen::Index>(count, (flexibility.values.array() > 0).count());
+  ReducedModes modes{flexibility.values.tail(found).reverse().cwiseInverse(),
                      MatrixXd(rigid + size, found)};
-  MatrixXd elastic = flexibility.eigenvectors().rightCols(found).rowwise().reverse();
+  MatrixXd elastic = flexibility.vectors.rightCols(found).rowwise().reverse();
   stiffness.matrixU().solveInPlace(elastic);
   modes.shapes.topRows(rigid) = recoil * elastic;
   modes.shapes.bottomRows(size) = elastic;

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <Eigen/Eigenvalues>
-
+#include "fem/algebra/spectrum.hpp"
 #include "fem/mesh/mesh.hpp"
 
 namespace fieldcast::fem {
@@ -12,9 +11,9 @@ namespace {
 /// The eigenvectors of a symmetric matrix whose eigenvalues are at most `limit`, and the others.
 std::pair<Eigen::MatrixXd, Eigen::MatrixXd> split_spectrum(const Eigen::MatrixXd& matrix,
                                                            double limit) {
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> parts(matrix);
-  const auto low = (parts.eigenvalues().array() <= limit).count();
-  return {parts.eigenvectors().leftCols(low), parts.eigenvectors().rightCols(matrix.cols() - low)};
+  const auto parts = spectrum_of(matrix);
+  const auto low = (parts.values.array() <= limit).count();
+  return {parts.vectors.leftCols(low), parts.vectors.rightCols(matrix.cols() - low)};
 }
 
 /// Names the directions that some orthogonal columns span, by coordinate axes where it can.

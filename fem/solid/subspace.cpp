@@ -40,10 +40,9 @@ Subspace::Subspace(const Structure& structure, MPI_Comm comm, const Needs& needs
       needs_(needs),
       affine_(reshaping_inputs(structure, needs.prestress).empty()),
       reference_(std::make_unique<Point>(structure, structure.nominal, comm, needs.level)) {
-  constexpr int expected_solves = 4;
   const bool mass = needs.modes > 0;
-  auto& system = reference_->system.emplace(reference(),
-                                            System::Needs{mass, needs.prestress, expected_solves});
+  auto& system =
+      reference_->system.emplace(reference(), System::Needs{mass, needs.prestress, needs.repeats});
   if (affine_ && !needs.prestress)
     reference_->terms.emplace(reference(), mass);
   else
@@ -52,7 +51,7 @@ Subspace::Subspace(const Structure& structure, MPI_Comm comm, const Needs& needs
   Vectors leading(system.free_motions().rows(), probe_count + rigid());
   leading << energy_probes(system), system.free_motions();
   basis_.emplace(system.matrices().stiffness(), leading);
-  if (mass) basis_->extend(system.modes(needs.modes, {}).shapes);
+  if (mass) basis_->extend(system.modes(needs.modes, {}, needs.tolerance).shapes);
   if (mass) reference_modes_ = reduced_modes(reduced(structure.nominal), rigid(), needs.modes);
   const std::span nominal(reference_modes_.eigenvalues.data(), reference_modes_.eigenvalues.size());
   for (const int mode : needs.followed) {
@@ -211,7 +210,8 @@ ReducedModes Subspace::solve_modes(std::span<const double> inputs, int count, do
   const auto matrices = reduced(inputs);
   const auto guess = reduced_modes(matrices, rigid(), count);
   const auto own = affine_ ? make_point(inputs) : nullptr;
-  const auto full = (own ? *own : point_for(inputs)).system->modes(count, expand(guess.shapes));
+  const auto full = (own ? *own : point_for(inputs))
+                        .system->modes(count, expand(guess.shapes), std::min(tolerance / 10, 1e-5));
   const auto errors_of = [&](const ReducedModes& modes) -> Eigen::ArrayXd {
     return (modes.eigenvalues.array() / full.eigenvalues.array() - 1).abs();
   };

@@ -25,6 +25,8 @@ class Subspace {
     bool prestress = false;
     /// The ranks of the nominal modes whose heirs must be exact. Without any, all modes must be.
     std::vector<int> followed;
+    int repeats = 4;       ///< The full solves that the nominal inverse is expected to save.
+    double tolerance = 0;  ///< Of the starting modes, if not the solver's.
   };
   /// `structure` must outlive this.
   Subspace(const Structure& structure, MPI_Comm comm, const Needs& needs);

@@ -25,11 +25,12 @@ Solver& System::solver() {
   return *solver_;
 }
 
-Modes System::modes(int count, const Vectors& guess) {
+Modes System::modes(int count, const Vectors& guess, double tolerance) {
   const auto& mass = matrices_->mass();
   return lowest_modes(
       solver(), mass, free_motions_, count,
-      guess.cols() > 0 ? guess : coarse_modes(solver(), mass, solid_.free_motions, count));
+      guess.cols() > 0 ? guess : coarse_modes(solver(), mass, solid_.free_motions, count),
+      std::max(tolerance, solid_.structure.solver.tolerance));
 }
 
 }  // namespace fieldcast::fem

@@ -25,8 +25,9 @@ class System {
   /// Made on the first call.
   [[nodiscard]] Solver& solver();
 
-  /// The lowest elastic modes. `guess` holds this rank's share of approximate ones, if any.
-  [[nodiscard]] Modes modes(int count, const Vectors& guess);
+  /// The lowest elastic modes. `guess` holds this rank's share of approximate ones, if any. The
+  /// `tolerance` counts where it is looser than the solver's.
+  [[nodiscard]] Modes modes(int count, const Vectors& guess, double tolerance = 0);
 
  private:
   [[nodiscard]] const CoarseSpace& space();
