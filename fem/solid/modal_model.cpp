@@ -88,8 +88,8 @@ class ModalModel : public StructuralModel {
  private:
   static constexpr int mode_limit = 500;
   /// A shared point stops short of the solver's tolerance, which lies near the rounding of a thin
-  /// wall. By default that leaves its frequencies within 2e-7.
-  static constexpr double sharing_slack = 40;
+  /// wall. By default that leaves its frequencies within about 1e-7.
+  static constexpr double sharing_slack = 20;
   static constexpr std::string_view restrained = "Finding its prestress";
 
   /// The modes at the nominal inputs, which give every mode its identity.

@@ -142,10 +142,15 @@ double Subspace::error_factor(std::span<const double> inputs) const {
     if (effectivities_.size() < fewest_seen) return std::numeric_limits<double>::infinity();
     return margin * *std::max_element(effectivities_.end() - fewest_seen, effectivities_.end());
   }
+  // The flexibility grows at most as the most softened part's does.
   double softening = 1;
-  for (const auto& material : structure_.materials)
-    if (const auto& modulus = material.youngs_modulus; modulus.uses_inputs())
+  const auto soften = [&](const Expression& modulus) {
+    if (modulus.uses_inputs())
       softening = std::max(softening, modulus(structure_.nominal) / modulus(inputs));
+  };
+  for (const auto& material : structure_.materials) soften(material.youngs_modulus);
+  for (const auto& layer : structure_.layers)
+    if (layer.kind() == Layer::Kind::foundation) std::ranges::for_each(layer.densities(), soften);
   return softening;
 }
 
