@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "app/cli/commands.hpp"
+#include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
 #include "app/pipeline/provenance.hpp"

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "app/cli/commands.hpp"
+#include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/pipeline/worker_launch.hpp"
 #include "core/table.hpp"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/cli/commands.hpp"
+#include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
 #include "core/digest.hpp"

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "app/cli/commands.hpp"
+#include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
 #include "runtime/artifact.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "app/cli/commands.hpp"
+#include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
 #include "core/table.hpp"

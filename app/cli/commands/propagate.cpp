@@ -1,4 +1,4 @@
-#include "app/cli/commands.hpp"
+#include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
 #include "app/cli/sampling_options.hpp"

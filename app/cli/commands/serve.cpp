@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "app/cli/commands.hpp"
+#include "app/cli/command.hpp"
 #include "app/cli/options.hpp"
 #include "app/pipeline/worker_launch.hpp"
 #include "core/error.hpp"
