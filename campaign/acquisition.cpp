@@ -95,7 +95,7 @@ double surprise_near(const Point& site, std::span<const Point> run_sites,
   double weights = 0;
   for (std::size_t i = 0; i < held_out.size(); ++i) {
     const auto& [run, actual, predicted] = held_out[i];
-    const double weight = std::pow(squared_distance(site, run_sites[i]) + 1e-18, -2);
+    const double weight = std::pow(squared_distance(site, run_sites[i]) + 1e-18, -4);
     sum += weight * std::pow((actual - predicted.mean) / predicted.sd, 2);
     weights += weight;
   }

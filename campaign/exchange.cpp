@@ -1,10 +1,13 @@
 #include "campaign/exchange.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "core/random.hpp"
 #include "core/table.hpp"
 
 namespace fieldcast::campaign {
@@ -96,7 +99,9 @@ std::string Exchange::dakota_parameters(const Request& request) const {
   for (std::size_t i = 0; i < continuous.size(); ++i)
     line(continuous[i] + 1, fmt::format("DVV_{}:{}", i + 1, inputs_[continuous[i]].name));
   line(0, "analysis_components", "DAKOTA_AN_COMPS");
-  line(std::max<std::uint64_t>(request.seed, 1), "eval_id", "DAKOTA_EVAL_ID");
+  // Drivers name folders after it, so it must differ even between points that share a seed.
+  RandomStream identity(request.seed, fmt::format("{:a}", fmt::join(request.inputs, " ")));
+  line(1 + identity.below(999'999'999), "eval_id", "DAKOTA_EVAL_ID");
   line(0, "metadata", "DAKOTA_METADATA");
   return text;
 }

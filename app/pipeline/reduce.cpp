@@ -22,6 +22,11 @@ class Reducers {
              "open_reduction") {
     if (pool.description().at("needs_design") == true) static_cast<void>(plan.required_design());
     if (!plan.design) return;
+    if (plan.design->type == "adaptive" || plan.design->cheap || plan.design->replications > 0)
+      throw InputError(
+          plan.study.root.at("design").place(),
+          "adaptive, cheap and replicated runs serve a surrogate, and this study makes "
+          "a reduced model. Give it a plain design.");
     for (const auto& request : campaign::design_requests(*plan.design, plan.study.inputs))
       design.push_back(campaign::to_record(request));
   }

@@ -48,7 +48,7 @@ WorkerPool::WorkerPool(const Plan& plan, Ranks ranks, Notify notify, const std::
 void WorkerPool::restart() {
   gatherings_.clear();
   program_.emplace(ranks_, notify_);
-  if (ask_all(opening_) != description_)
+  if (ask_all(opening_).at("provenance") != provenance())
     throw WorkError("the model's files have changed since this run began. Run it again.");
 }
 

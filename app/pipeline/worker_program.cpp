@@ -1,5 +1,7 @@
 #include "app/pipeline/worker_program.hpp"
 
+#include <poll.h>
+
 #include <csignal>
 #include <fstream>
 
@@ -48,11 +50,18 @@ WorkerProgram::~WorkerProgram() {
 
 void WorkerProgram::send(const Envelope& order) {
   replies_due_ += order.rank == Envelope::every_rank ? ranks_ : 1;
+  // With thousands of workers, the relay may be as stuck on our replies as we are on its orders.
+  for (pollfd room{.fd = orders_.get(), .events = POLLOUT}; poll(&room, 1, 1) == 0;) {
+    while (auto line = replies_->next(0)) early_lines_.push_back(std::move(*line));
+    pass_on_errors();
+    throw_if_stopped();
+  }
   if (!orders_.write(order.line())) report_death();
 }
 
 std::optional<Envelope> WorkerProgram::receive() {
-  const auto line = replies_->next(100);
+  const auto line = early_lines_.empty() ? replies_->next(100) : early_lines_.front();
+  if (!early_lines_.empty()) early_lines_.pop_front();
   pass_on_errors();
   throw_if_stopped();
   if (!line && replies_->ended()) report_death();

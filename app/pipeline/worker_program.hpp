@@ -34,6 +34,7 @@ class WorkerProgram {
   std::optional<LineReader> replies_;
   std::optional<LineReader> errors_;
   std::optional<Child> child_;
+  std::deque<std::string> early_lines_;  ///< Read while an order waited for room.
   std::deque<std::string> last_errors_;
   long memory_kills_;  ///< Of the machine, before the start.
   int replies_due_ = 0;

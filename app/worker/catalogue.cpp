@@ -32,8 +32,8 @@ std::unique_ptr<Model> make_model(const Study& study, MPI_Comm comm) {
   types.reserve(catalogue.size());
   for (const auto& entry : catalogue) types.push_back(entry.first);
   const auto section = study.root.at("model").section();
-  auto model = catalogue.at(section.at("type").choice(types))(study, comm);
   static_cast<void>(section.find("timeout"));  // The campaign reads it.
+  auto model = catalogue.at(section.at("type").choice(types))(study, comm);
   section.reject_unknown_keys();
   if (const auto outputs = study.root.find("outputs")) outputs->section().reject_unknown_keys();
   return model;

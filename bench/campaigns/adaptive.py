@@ -15,8 +15,8 @@ from studies import fieldcast, formula_model, run, write_study
 
 # Name: kind, inputs, the adaptive design's runs, formula.
 CASES = {
-    "peak stress": ("kinked", 3, 60, "max(0.4 + x0 * x1, 1.2 - x1 * x1 * (1 + x0)) / (1 + x2)^2"),
-    "contact": ("kinked", 2, 50, "max(0, 0.5 - (x0 - 0.2)^2 - (x1 - 0.3)^2) + 0.3 * x0 * x1"),
+    "peak stress": ("kinked", 3, 120, "max(0.4 + x0 * x1, 1.2 - x1 * x1 * (1 + x0)) / (1 + x2)^2"),
+    "contact": ("kinked", 2, 100, "max(0, 0.5 - (x0 - 0.2)^2 - (x1 - 0.3)^2) + 0.3 * x0 * x1"),
     "resonance": ("peaked", 2, 50, "1 / sqrt((1 - (0.4 + x0)^2 / (0.7 + x1 * x1))^2 + 0.01)"),
     "hot spot": ("peaked", 2, 50, "1 / (1 + 150 * ((x0 - 0.7)^2 + (x1 - 0.35)^2)) + 0.2 * x0"),
     "waves": ("smooth", 2, 40, "sin(5 * x0 + 2 * x1 * x1) * cos(3 * x1) + x0 * x1"),
@@ -54,9 +54,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES))
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of runs")
     options = parser.parse_args()
     for case in options.cases:
-        kind, _, points, _ = CASES[case]
+        kind, points = CASES[case][0], round(options.scale * CASES[case][2])
         adaptive = mean_error(case, "adaptive", points, options.seeds)
         sizes = [round(points * f) for f in ([0.8, 1.5] if kind == "smooth" else [1, 2, 3])]
         errors = [mean_error(case, "lhs", size, options.seeds) for size in sizes]

@@ -128,6 +128,15 @@ TEST_F(DesignsTest, CheapRunsTakeTheirShareOfTheBudget) {
   EXPECT_NEAR(predict("--set strain=80")["mean"], 20, 1e-3);
 }
 
+TEST_F(DesignsTest, AFieldRunThatOutlastsItsTimeoutFails) {
+  write_slab("design.points = 3\ncampaign.retries = 0");
+  // The mesh is fine enough to outlast the pause between two looks at the clock.
+  scratch.write("s.toml", replaced(text_of("s.toml"), "mesh_size = 0.2",
+                                   "mesh_size = 0.04\ntimeout = 0.001"));
+  EXPECT_THAT(fieldcast("run s.toml --ranks 3").errors,
+              HasSubstr("A point failed: the run went past its timeout"));
+}
+
 TEST_F(DesignsTest, RanksInGroupsKeepFieldsThatExportAsCsvAndHdf5) {
   write_slab("design.points = 4\ncampaign.keep_fields = true");
   json_of("run s.toml --ranks 2 --ranks-per-point 2");

@@ -25,7 +25,7 @@ design.points = {})",
                       "\nsed s/a/y/ inputs.json > outputs.json");
   }
 
-  /// One of the processes of the command that runs, other than the guards of their groups.
+  /// A rank, its launcher, a driver or a guard: any but `fieldcast` itself.
   void kill_any_process(RandomStream& random) {
     std::vector<int> found;
     for (const int process : processes())
@@ -83,10 +83,15 @@ TEST_F(ResilienceTest, KillsAtRandomMomentsEndWithTheResultsOfAnUnbrokenRun) {
   const char* asked = std::getenv("FIELDCAST_SOAK_KILLS");
   const int kills = asked != nullptr ? std::atoi(asked) : 5;
   // Each point takes a while, and there are enough of them to outlast the kills.
-  write_study(10 * kills, "[ -e \"$SCRATCH/hurry\" ] || sleep 0.2\n[ ${a#0.9} = $a ] || exit 1");
+  write_study(12 * kills, "[ -e \"$SCRATCH/hurry\" ] || sleep 0.05\n[ ${a#0.9} = $a ] || exit 1");
   RandomStream random(1, "soak");
+  // Most kills should fall among the runs, however long the start takes on a busy machine.
   const auto wait_a_while = [&] {
-    std::this_thread::sleep_for(std::chrono::duration<double>(1.2 * random.uniform()));
+    const auto calls = lines_in("calls");
+    if (random.below(4) > 0) {
+      EXPECT_TRUE(eventually([&] { return lines_in("calls") > calls || processes_left() == 0; }));
+    }
+    std::this_thread::sleep_for(std::chrono::duration<double>(0.3 * random.uniform()));
   };
   for (int done = 0; done < kills; ++done) {
     remove(scratch.path() / "pid");

@@ -75,7 +75,7 @@ TEST_F(CommandModelTest, FillsInTemplates) {
 
 // The expected files are as Dakota 6.16 writes them.
 TEST_F(CommandModelTest, WritesDakotasParameters) {
-  EXPECT_EQ(run("cat $1; exit 1", "format = 'dakota'").notes.at(0),
+  EXPECT_EQ(run("grep -vE '^ +[0-9]+ eval_id$' $1; exit 1", "format = 'dakota'").notes.at(0),
             R"(                                          1 variables
                       3.000000000000000e-01 a
                                           1 functions
@@ -83,7 +83,6 @@ TEST_F(CommandModelTest, WritesDakotasParameters) {
                                           1 derivative_variables
                                           1 DVV_1:a
                                           0 analysis_components
-                                          1 eval_id
                                           0 metadata
 )");
   EXPECT_THAT(

@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "campaign/dataset.hpp"
+#include "campaign/design_record.hpp"
+
 #include "core/digest.hpp"
 #include "core/files.hpp"
 #include "tests/support/support.hpp"
@@ -101,6 +104,35 @@ TEST_F(JournalTest, WritesNothingOnceItsLeaseIsLost) {
   for (const auto& entry : fs::directory_iterator(scratch.path()))
     if (entry.path().filename() != "journal") remove(entry);
   EXPECT_THAT(error_of([&] { journal.append("a", {}, {}); }), HasSubstr("taken it over"));
+}
+
+// A bar of unit length under a whole-numbered tension, with the constraint load < E / 150.
+TEST(RunFolder, OfVersion1StillGivesItsDesignFieldsAndDomain) {
+  const auto folder = source_path("tests/campaign/folder-v1");
+  const Study study(Section::parse(R"(inputs.load = { range = [1, 9], integer = true }
+inputs.E.range = [1e3, 2e3]
+design.constraints = ["load < E / 150"]
+design.points = 9)",
+                                   "s.toml"));
+  const Dataset data(folder, {});
+  const auto design = read_design(study).value();
+  const DesignRecord record{folder / "design", Json::parse(data.provenance)["model_digest"], design,
+                            study.inputs};
+  const auto points = record.points([](const std::string&) {});
+  ASSERT_EQ(points.size(), 9);
+  ASSERT_EQ(data.rows.size(), 6);
+  for (const auto& row : data.rows) {
+    const auto& point = points[row.point - 1];
+    EXPECT_EQ(row.request.inputs, point);
+    const auto fields = data.fields(row);
+    for (std::size_t i = 0; i < fields.at(0).values.size(); i += 3)
+      EXPECT_NEAR(fields.at(1).values[i], fields[0].values[i] * point[0] / point[1], 1e-9);
+  }
+
+  Predictor predictor(load_artifact(folder / "slab.fcast"));
+  EXPECT_EQ(predictor.check(Point{6, 1000}).status, Status::ok);
+  EXPECT_EQ(predictor.check(Point{7, 1000}).status, Status::refused);
+  EXPECT_EQ(predictor.check(Point{5.5, 1000}).status, Status::refused);
 }
 
 }  // namespace
