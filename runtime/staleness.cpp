@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "core/error.hpp"
 #include "runtime/store.hpp"
@@ -12,7 +13,8 @@ namespace {
 
 std::string as_shell_word(const std::string& text) {
   const auto plain = [](unsigned char letter) {
-    return std::isalnum(letter) || letter == '/' || letter == '.' || letter == '_' || letter == '-';
+    return std::isalnum(letter) ||
+           std::string_view("/._-+=:").find(static_cast<char>(letter)) != std::string_view::npos;
   };
   if (std::all_of(text.begin(), text.end(), plain)) return text;
   std::string word = "'";
@@ -27,6 +29,19 @@ std::filesystem::path store_holding(const std::filesystem::path& file) {
   return artifacts.filename() == "artifacts" ? artifacts.parent_path() : "";
 }
 
+/// The options of `run` that made the changes recorded as "mass = 1:2; points = 40; ".
+std::string options_for(const std::string& changes) {
+  std::string options;
+  std::istringstream stream(changes);
+  for (std::string name, equals, value; stream >> name >> equals >> value;) {
+    value.pop_back();
+    options += value.find(':') == std::string::npos
+                   ? " --points " + as_shell_word(value)
+                   : " --range " + as_shell_word(fmt::format("{}={}", name, value));
+  }
+  return options;
+}
+
 std::optional<Staleness> compare_with_store(const Json& manifest, const Store& store) {
   const auto& provenance = manifest.at("provenance");
   const auto basis = provenance.value(
@@ -38,8 +53,9 @@ std::optional<Staleness> compare_with_store(const Json& manifest, const Store& s
   const std::string study = provenance.value("study_path", provenance.at("study"));
   return Staleness{version > 0 ? fmt::format("{}@{}", name, version) : "",
                    fmt::format("{}@{}", name, *current),
-                   fmt::format("fieldcast run {} --store {}", as_shell_word(study),
-                               as_shell_word(store.folder().string()))};
+                   fmt::format("fieldcast run {} --store {}{}", as_shell_word(study),
+                               as_shell_word(store.folder().string()),
+                               options_for(provenance.value("study_changes", "")))};
 }
 
 }  // namespace

@@ -36,6 +36,7 @@ endforeach()
 fieldcast_tests(rom fieldcast_rom)
 target_sources(rom_tests PRIVATE fem/fixtures.cpp)
 
+fieldcast_tests(updating fieldcast_updating)
 fieldcast_tests(campaign fieldcast_campaign)
 fieldcast_tests(twin fieldcast_twin)
 

@@ -14,6 +14,7 @@ CommandMaker make_run;
 CommandMaker make_solve;
 CommandMaker make_converge;
 CommandMaker make_design;
+CommandMaker make_update;
 CommandMaker make_dataset;
 CommandMaker make_sensitivity;
 CommandMaker make_propagate;
@@ -43,6 +44,7 @@ inline const std::vector<CommandMaker*> commands{
     make_solve,
     make_converge,
     make_design,
+    make_update,
     make_dataset,
     // Jobs
     make_submit,

@@ -3,6 +3,8 @@
 #include <set>
 
 #include "core/files.hpp"
+#include "runtime/staleness.hpp"
+#include "updating/options.hpp"
 
 namespace fieldcast::app {
 namespace {
@@ -49,6 +51,7 @@ Plan::Plan(std::filesystem::path study_file)
   fit = read_fit_options(study.root, outputs);
   gate = read_quality_gate(study.root, names);
   reduced = study.root.find("reduced").has_value();
+  field_model.name = field_model_name(updating::Options(study).model);
   static_cast<void>(study.root.find("outputs"));
   static_cast<void>(study.root.at("model"));
   campaign = read_campaign_settings(*this);

@@ -46,6 +46,11 @@ struct Plan {
   std::string changes;  ///< What set_range() and set_points() have done.
   bool reduced =
       false;  ///< Whether it has a `[reduced]` table, which is also the worker's to read.
+  /// The version of the field model that the nominal values are from. Zero is the study as written.
+  struct {
+    std::string name;
+    int version = 0;
+  } field_model;
 };
 
 }  // namespace fieldcast::app

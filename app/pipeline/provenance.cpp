@@ -7,6 +7,19 @@
 
 namespace fieldcast::app {
 
+Json study_provenance(const Plan& plan) {
+  const Json field_model{{"name", plan.field_model.name}, {"version", plan.field_model.version}};
+  const bool updated = plan.field_model.version > 0;
+  Json provenance{{"fieldcast", version()},
+                  {"study", plan.file.filename().string()},
+                  {"study_path", absolute(plan.file).lexically_normal().string()},
+                  {"study_digest", digest(plan.study.root.canonical() + plan.changes +
+                                          (updated ? field_model.dump() : ""))},
+                  {"field_model", field_model}};
+  if (!plan.changes.empty()) provenance["study_changes"] = plan.changes;
+  return provenance;
+}
+
 Json model_provenance(const Plan& plan, const Model& model) {
   const auto& study = plan.study;
   const auto stated = Json::parse(study.root.canonical());
@@ -17,11 +30,8 @@ Json model_provenance(const Plan& plan, const Model& model) {
                       {"model_settings", model_settings(plan)},
                       {"output_settings", stated.value("outputs", Json::object())},
                       {"reference", named_values(study.inputs, nominal_values(study.inputs))}};
-  Json provenance{{"fieldcast", version()},
-                  {"study", plan.file.filename().string()},
-                  {"study_digest", digest(study.root.canonical() + plan.changes)},
-                  {"model_digest", digest(decisive.dump() + order.dump())}};
-  if (!plan.changes.empty()) provenance["study_changes"] = plan.changes;
+  auto provenance = study_provenance(plan);
+  provenance["model_digest"] = digest(decisive.dump() + order.dump());
   provenance.update(decisive);
   return provenance;
 }

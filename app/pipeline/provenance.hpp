@@ -5,6 +5,9 @@
 
 namespace fieldcast::app {
 
+/// The program's version, the study's file and digest, and the version of its field model.
+[[nodiscard]] Json study_provenance(const Plan& plan);
+
 /// Where a model's results come from: the program's version, the study's digest, the model's own
 /// provenance and settings, and the reference point. Its "model_digest" covers all that decides a
 /// result beside the request, and nothing else.

@@ -8,7 +8,6 @@
 #include "core/files.hpp"
 #include "core/lease.hpp"
 #include "core/stopwatch.hpp"
-#include "core/version.hpp"
 #include "runtime/artifact.hpp"
 
 namespace fieldcast::app {
@@ -38,14 +37,13 @@ class Reducers {
 Json reduction_provenance(const Plan& plan, const WorkerPool& workers) {
   const auto& study = plan.study;
   const auto stated = Json::parse(study.root.canonical());
-  return {{"fieldcast", version()},
-          {"study", plan.file.filename().string()},
-          {"study_digest", digest(study.root.canonical() + plan.changes)},
-          {"model", workers.provenance()},
-          {"model_settings", model_settings(plan)},
-          {"output_settings", stated.value("outputs", Json::object())},
-          {"reduced_settings", stated.at("reduced")},
-          {"reference", named_values(study.inputs, nominal_values(study.inputs))}};
+  auto provenance = study_provenance(plan);
+  provenance.update({{"model", workers.provenance()},
+                     {"model_settings", model_settings(plan)},
+                     {"output_settings", stated.value("outputs", Json::object())},
+                     {"reduced_settings", stated.at("reduced")},
+                     {"reference", named_values(study.inputs, nominal_values(study.inputs))}});
+  return provenance;
 }
 
 /// Equal for two runs if they would publish the same model. The canonical study has lost the order

@@ -16,6 +16,7 @@ void restore_reference(Plan& plan, const std::filesystem::path& folder, const No
   if (!exists(folder / reference_file)) return;
   auto saved = Json::parse(read_file(folder / reference_file), nullptr, false);
   if (!saved.is_object() || saved["model_settings"] != model_settings(plan)) return;
+  if (saved.value("field_model", Json(0)) != plan.field_model.version) return;
 
   const auto stated = Json::parse(plan.study.root.at("inputs").canonical());
   for (auto& input : plan.study.inputs) {
@@ -32,7 +33,8 @@ void restore_reference(Plan& plan, const std::filesystem::path& folder, const No
 void save_reference(const Plan& plan, const std::filesystem::path& folder) {
   const Json saved{{"version", 1},
                    {"inputs", named_values(plan.study.inputs, nominal_values(plan.study.inputs))},
-                   {"model_settings", model_settings(plan)}};
+                   {"model_settings", model_settings(plan)},
+                   {"field_model", plan.field_model.version}};
   write_file(folder / reference_file, saved.dump(2) + "\n");
 }
 

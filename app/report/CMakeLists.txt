@@ -1,9 +1,12 @@
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 
-# The page's template is compiled in, as a string literal.
-file(READ page.html page)
-file(CONFIGURE OUTPUT page.inc CONTENT "R\"html(@page@)html\"\n" @ONLY)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html)
+# The pages' templates are compiled in, as string literals.
+foreach(template page.html update.html style.css)
+  file(READ ${template} text)
+  cmake_path(GET template STEM name)
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"html(@text@)html\"\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${template})
+endforeach()
 
 fieldcast_library(report)
 target_include_directories(fieldcast_report SYSTEM PRIVATE

@@ -2,45 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <kainjow/mustache.hpp>
 #include <numeric>
 
+#include "app/report/page.hpp"
 #include "app/report/plots.hpp"
 #include "app/report/wording.hpp"
 
 namespace fieldcast::report {
 namespace {
 
-namespace mustache = kainjow::mustache;
-
 constexpr const char* page_template =
 #include "page.inc"
     ;
-
-/// Null hides a section, like false.
-mustache::data template_data(const Json& value) {
-  if (value.is_object()) {
-    mustache::data object;
-    for (const auto& item : value.items()) object.set(item.key(), template_data(item.value()));
-    return object;
-  }
-  if (value.is_array()) {
-    mustache::data list(mustache::data::type::list);
-    for (const auto& item : value) list.push_back(template_data(item));
-    return list;
-  }
-  if (value.is_boolean() || value.is_null()) return {value == true};
-  return {value.is_string() ? value.get<std::string>() : value.dump()};
-}
-
-std::string digits(double value, int count) {
-  return std::isfinite(value) ? rounded(value, count) : "–";
-}
-
-std::string percent(double share) {
-  if (!std::isfinite(share)) return "–";
-  return share >= 0.1 ? fmt::format("{:.0f}%", 100 * share) : digits(100 * share, 2) + "%";
-}
 
 Json share_view(const Share& share) {
   return {{"text", fmt::format("{:.3f}", share.value)},
@@ -176,7 +149,7 @@ std::string render(const Contents& run) {
   for (const auto* shown_above : {"study_text", "convergence", "model_settings", "output_settings"})
     provenance.erase(shown_above);
   view["record"] = provenance.dump(2, ' ', false, Json::error_handler_t::replace);
-  return mustache::mustache(page_template).render(template_data(view));
+  return fill_page(page_template, view);
 }
 
 bool describes(std::string_view page, std::string_view key, int version) {

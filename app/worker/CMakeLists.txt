@@ -4,4 +4,5 @@ target_link_libraries(fieldcast-worker PRIVATE
   fieldcast_farm
   fieldcast_fem
   fieldcast_rom
+  fieldcast_updating_field
 )

@@ -3,7 +3,9 @@
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
+#include "app/pipeline/field_model.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/staleness.hpp"
 #include "runtime/store.hpp"
 #include "runtime/surrogate.hpp"
 
@@ -42,16 +44,29 @@ class Inspect final : public Command {
             "Check an artifact, and show its domain, accuracy and lineage",
             {{"ARTIFACT", &artifact_, "A .fcast file, or NAME or NAME@VERSION in the store", true},
              store_option(store_),
+             {"--samples", &samples_, "Print the posterior of an updated model, as CSV"},
              json_option(json_)}};
   }
 
   Exit run() override {
     const auto artifact = load_artifact(resolve_artifact(artifact_, store_));
     if (artifact.manifest["kind"] == "surrogate") static_cast<void>(from_artifact(artifact));
+    if (samples_) {
+      fmt::print("{}", app::samples_table(app::load_field_model(artifact.file)));
+      return Exit::done;
+    }
+    const auto stale = staleness(artifact.manifest, artifact.file, store_);
     if (json_) {
-      print_json(artifact.manifest);
+      auto shown = artifact.manifest;
+      shown["stale"] = stale.has_value();
+      if (stale)
+        shown["staleness"] = {{"built_on", stale->built_on},
+                              {"current", stale->current},
+                              {"rebuild", stale->rebuild}};
+      print_json(shown);
     } else {
       fmt::print("file: {}\n", artifact.file);
+      if (stale) fmt::print("{}\n", stale->message());
       for (const auto& item : artifact.manifest.items())
         if (item.key() != "model") print_outline(item.key() + ":", item.value(), 0);
     }
@@ -61,6 +76,7 @@ class Inspect final : public Command {
  private:
   std::string artifact_;
   std::filesystem::path store_;
+  bool samples_ = false;
   bool json_ = false;
 };
 

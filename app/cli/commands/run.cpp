@@ -3,6 +3,7 @@
 #include "app/cli/options.hpp"
 #include "app/cli/progress_bar.hpp"
 #include "app/cli/run_reduced.hpp"
+#include "app/pipeline/field_model.hpp"
 #include "app/pipeline/price.hpp"
 #include "app/pipeline/stop.hpp"
 #include "app/pipeline/worker_launch.hpp"
@@ -71,6 +72,8 @@ class RunStudy final : public Command {
         {study_argument(study_),
          {"--dir", &options_.folder, "The run folder (default: NAME.run)"},
          store_option(options_.store),
+         {"--model", &model_,
+          "The version of the field model, or 'none' (default: the current one)"},
          {"--ranks", &ranks_, "Workers, each on its own points (default: one for each core)"},
          {"--ranks-per-point", &options_.ranks_per_point, "The MPI ranks of each worker"},
          {"--launcher", &options_.launcher,
@@ -87,6 +90,7 @@ class RunStudy final : public Command {
   Exit run() override {
     app::Plan plan(study_);
     change(plan);
+    app::adopt_for_campaign(plan, options_.store, model_, note);
     if (options_.folder.empty()) options_.folder = plan.study.name + ".run";
     app::check_ranks(ranks_.value_or(1), options_.ranks_per_point);
     options_.workers = ranks_.value_or(plan.reduced ? 1 : default_workers(plan));
@@ -180,6 +184,7 @@ class RunStudy final : public Command {
   }
 
   std::filesystem::path study_;
+  std::string model_;
   app::RunOptions options_;
   std::optional<int> ranks_;
   std::optional<int> points_;

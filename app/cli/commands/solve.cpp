@@ -3,6 +3,7 @@
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
+#include "app/pipeline/field_model.hpp"
 #include "app/pipeline/provenance.hpp"
 #include "app/pipeline/stop.hpp"
 #include "app/pipeline/worker_pool.hpp"
@@ -36,6 +37,9 @@ class Solve final : public Command {
         "Run the model once, at the nominal inputs unless set",
         {study_argument(study_),
          set_option(assignments_),
+         {"--model", &model_,
+          "An updated model, such as tower.model, to take the nominal values from"},
+         store_option(store_),
          {"--ranks", &ranks_, "MPI ranks that share the solve (default: 1)"},
          {"--mesh-level", &fidelity_.mesh, "Steps finer than the study's mesh, or coarser if < 0"},
          {"--time-level", &fidelity_.time, "Steps finer than the study's time stepping"},
@@ -45,7 +49,8 @@ class Solve final : public Command {
   }
 
   Exit run() override {
-    const app::Plan plan(study_);
+    app::Plan plan(study_);
+    app::adopt_field_model(plan, store_, model_, note);
     const Request request{.inputs = input_values(plan.study.inputs, assignments_),
                           .fidelity = fidelity_,
                           .paraview = file_to_write(fields_, "--vtu"),
@@ -82,6 +87,8 @@ class Solve final : public Command {
   }
 
   std::filesystem::path study_;
+  std::string model_ = "none";
+  std::filesystem::path store_;
   std::vector<std::string> assignments_;
   int ranks_ = 1;
   Fidelity fidelity_;

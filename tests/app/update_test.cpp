@@ -1,0 +1,151 @@
+#include <cmath>
+#include <numbers>
+
+#include "tests/app/program.hpp"
+
+namespace fieldcast::test {
+namespace {
+
+using Update = ProgramTest;
+
+/// A free bar with no lateral contraction, whose modes along it are those of a rod. Its sides
+/// slide.
+const std::string rod_geo = R"(
+  DefineConstant[length = 2, refinement = 1];
+  Point(1) = {0, 0, 0};
+  l[] = Extrude {0, 0.1, 0} { Point{1}; Layers{1}; };
+  s[] = Extrude {0, 0, 0.1} { Curve{l[1]}; Layers{1}; Recombine; };
+  Extrude {length, 0, 0} { Surface{s[1]}; Layers{Round(24 * refinement)}; Recombine; }
+)";
+
+const std::string rod_study = R"(
+  name = "rod"
+  inputs.E = { range = [150e9, 250e9], unit = "Pa" }
+  outputs.f1 = { quantity = "frequency", mode = 1 }
+  design.points = 6
+  [model]
+  type = "modal"
+  geometry = "rod.geo"
+  materials = [{ youngs_modulus = "E", poisson_ratio = 0, density = 8000 }]
+  supports = [{ where = "y > -1", fix = "yz" }]
+)";
+
+/// The first three modes of a free rod, with their shapes at three sensors if it has any.
+std::string rod_modes(double modulus, double length = 2, double sensor_unit = 0) {
+  std::string table = sensor_unit > 0 ? "frequency,x,y,z,direction,value\n" : "frequency\n";
+  for (const int n : {1, 2, 3}) {
+    const double frequency = n * std::sqrt(modulus / 8000) / (2 * length);
+    if (sensor_unit == 0) table += fmt::format("{}\n", frequency);
+    for (const double x : {0.03, 0.71, 1.37})
+      if (sensor_unit > 0)
+        table += fmt::format("{},{},0.1,0.04,x,{}\n", frequency, x / sensor_unit,
+                             std::cos(n * std::numbers::pi * x / length));
+  }
+  return table;
+}
+
+double parameter_of(const Json& result, const char* name, const char* key = "value") {
+  return result["parameters"][name][key];
+}
+
+TEST_F(Update, MakesVersionsThatLeaveSurrogatesStaleUntilTheyAreRebuilt) {
+  scratch.write("rod.geo", rod_geo);
+  scratch.write("rod.toml", rod_study);
+  scratch.write("spring.csv", rod_modes(210e9));
+  scratch.write("autumn.csv", rod_modes(180e9));
+  json_of("run rod.toml --ranks 1 --range E=140e9:260e9");
+  EXPECT_FALSE(json_of("update rod.toml --measured spring.csv --trial").contains("version"));
+  EXPECT_EQ(json_of("inspect rod")["stale"], false);
+
+  const auto first = json_of("update rod.toml --measured spring.csv");
+  EXPECT_NEAR(parameter_of(first, "E"), 210e9, 2e7);
+  EXPECT_NEAR(parameter_of(first, "E", "sd"), 210e9 * 0.01 / std::sqrt(3), 1e8);
+  EXPECT_TRUE(first["pairs"][0]["mac"].is_null());
+  EXPECT_EQ(lines_in("rod.update/samples.csv"), 4001);
+  EXPECT_EQ(fieldcast("inspect rod.model --samples").output, text_of("rod.update/samples.csv"));
+  EXPECT_EQ(json_of("update rod.toml --measured spring.csv")["new"], false);
+
+  EXPECT_THAT(fieldcast("predict rod --set E=2e11").errors, HasSubstr("stale"));
+  const std::string rebuild = json_of("inspect rod")["staleness"]["rebuild"];
+  EXPECT_EQ(json_of(replaced(rebuild, "fieldcast ", "") + " --ranks 1")["version"], 2);
+  const auto rebuilt = json_of("inspect rod");
+  EXPECT_EQ(rebuilt["stale"], false);
+  EXPECT_EQ(rebuilt["inputs"][0]["nominal"], parameter_of(first, "E"));
+  EXPECT_EQ(rebuilt["inputs"][0]["range"][0], 140e9);
+  EXPECT_EQ(json_of("inspect rod@1")["stale"], true);
+
+  const auto second = fieldcast("update rod.toml --measured autumn.csv --json");
+  EXPECT_THAT(second.errors, HasSubstr("rod@2 is stale"));
+  EXPECT_EQ(second.json()["parent"], "rod.model@1");
+  EXPECT_EQ(parameter_of(second.json(), "E", "before"), parameter_of(first, "E"));
+  EXPECT_THAT(text_of("rod.update/report.html"),
+              AllOf(HasSubstr("spring.csv"), HasSubstr("autumn.csv")));
+  EXPECT_NEAR(json_of("solve rod.toml --model rod.model@1")["outputs"]["f1"],
+              first["pairs"][0]["model"], 1e-3);
+}
+
+TEST_F(Update, FindsALengthAndADampingRatioOnSeveralRanks) {
+  scratch.write("rod.geo", rod_geo);
+  scratch.write("rod.toml", replaced(rod_study, "[model]", R"(
+    inputs.length.range = [1.8, 2.4]
+    inputs.loss.range = [1e-7, 1e-5]
+    update.parameters = ["length", "loss"]
+    [model]
+    parameters.length = "length"
+    damping.stiffness = "loss")"));
+  // Damping in proportion to stiffness has the ratio pi f times its coefficient.
+  scratch.write("modes.csv", fmt::format("frequency,damping (%)\n1250,{}\n2500,{}\n",
+                                         0.25 * std::numbers::pi, 0.5 * std::numbers::pi));
+  const auto result = json_of("update rod.toml --measured modes.csv --ranks 2");
+  EXPECT_NEAR(parameter_of(result, "length"), 2, 1e-4);
+  EXPECT_NEAR(parameter_of(result, "loss"), 2e-6, 5e-9);
+  EXPECT_NEAR(result["pairs"][1]["sensitivities"]["length"], -1250, 4);  // A one-sided difference.
+}
+
+TEST_F(Update, ReadsShapesBetweenNodesAndNamesAWrongUnit) {
+  scratch.write("rod.geo", rod_geo);
+  scratch.write("rod.toml", rod_study);
+  scratch.write("modes.csv", rod_modes(190e9, 2, 1));
+  const auto result = json_of("update rod.toml --measured modes.csv");
+  for (const auto& pair : result["pairs"]) EXPECT_GT(pair["mac"], 0.99999);
+
+  scratch.write("modes.csv", rod_modes(190e9, 2, 0.01));
+  const auto refused = fieldcast("update rod.toml --measured modes.csv");
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.errors,
+              AllOf(HasSubstr("outside the body"), HasSubstr("length_unit = \"cm\"")));
+}
+
+TEST_F(Update, CalibratesAHeatModelAndHoldsTheResultInItsCampaign) {
+  scratch.write("rod.geo", rod_geo);
+  scratch.write("wall.toml", R"(
+    inputs = { k.range = [10, 100], flux.range = [100, 1000] }
+    outputs.hot = { quantity = "temperature", at = [2, 0, 0] }
+    design.points = 6
+    update.hold = true
+    [model]
+    type = "heat"
+    geometry = "rod.geo"
+    materials = [{ conductivity = "k" }]
+    boundaries = [{ where = "x < 1e-6", temperature = 20 }, { where = "x > 1.999", flux = "flux" }]
+  )");
+  scratch.write("readings.csv", "flux,hot,hot_sd\n200,30,0.1\n800,60,0.1\n");
+  const auto result = json_of("update wall.toml --measured readings.csv --ranks 1");
+  EXPECT_NEAR(parameter_of(result, "k"), 40, 0.005);
+  EXPECT_NEAR(parameter_of(result, "k", "sd"), 0.1 / std::hypot(0.25, 1), 0.006);
+  json_of("run wall.toml --ranks 1");
+  EXPECT_NEAR(json_of("predict wall --set flux=500")["outputs"]["hot"]["mean"], 45, 0.01);
+}
+
+TEST_F(Update, MatchesTheMeasuredUFrame) {
+  const auto result =
+      json_of("update $EXAMPLES/u-frame/u-frame.toml --measured $EXAMPLES/u-frame/modes.csv");
+  ASSERT_EQ(result["pairs"].size(), 13U);
+  EXPECT_GT(result["fit"]["mean_error_before"], 0.07);
+  EXPECT_LT(result["fit"]["mean_error"], 0.01);
+  for (const auto& pair : result["pairs"]) EXPECT_GT(pair["mac"], 0.9);
+  EXPECT_THAT(text_of("u-frame.update/report.html"), HasSubstr("MAC matrix"));
+}
+
+}  // namespace
+}  // namespace fieldcast::test
