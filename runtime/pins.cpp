@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/sharing.hpp"
 #include "runtime/artifact.hpp"
 
 namespace fieldcast {
@@ -34,6 +35,7 @@ int pin(const Store& store, const std::string& reference) {
   require_stored(store, name);
   const int version = load_artifact(store.resolve(reference)).manifest.at("version");
   write_file(pin_file(store, name), fmt::format("{}\n", version));
+  share_with_group(pin_file(store, name));
   return version;
 }
 

@@ -47,6 +47,10 @@ add_dependencies(app_tests fieldcast)
 add_test(NAME fmu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shipping/with_fmpy.sh ${PROJECT_BINARY_DIR}
          ${CMAKE_CURRENT_SOURCE_DIR}/shipping/fmu_test.py ${PROJECT_BINARY_DIR})
 set_tests_properties(fmu PROPERTIES SKIP_RETURN_CODE 77)
+if(TARGET fieldcast_python)
+  add_test(NAME python COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
+           ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/shipping/module_test.py)
+endif()
 
 find_package(OpenSSL REQUIRED COMPONENTS SSL)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)

@@ -28,7 +28,12 @@ Cycles::Cycles(std::unique_ptr<Simulator> simulator, Timetable timetable, const 
       recorded_(recorded) {
   const auto& model = simulator_->description();
   residuals_.resize(model.outputs.size());
-  for (const auto& input : model.inputs) has_series_.push_back(has_series(request.scenario, input));
+  if (model.is_steady && !request.readings.is_null()) {
+    unmeasured_.emplace(model, request.scenario);
+    for (std::size_t i = 0; i < model.inputs.size(); ++i)
+      if (!has_series(request.scenario, model.inputs[i]))
+        unmeasured_->set(i, NAN, Origin::measured);
+  }
   if (request.pace > 0 && recorded == nullptr)
     pacer_.emplace(model.seconds_per_unit / request.pace,
                    services.clock != nullptr ? *services.clock : wall_clock_, services.notify);
@@ -124,10 +129,11 @@ void Cycles::take_inputs(const Reading& reading) {
   if (reading.values.empty()) return;
   const auto& model = simulator_->description();
   const auto values = std::span(reading.values).first(model.inputs.size());
+  if (unmeasured_) {
+    unmeasured_->move_to(reading.instant);
+    timetable_ = *unmeasured_;
+  }
   timetable_.hold(values);
-  // To a steady model each reading is another part, and the last one's values say nothing of it.
-  for (std::size_t i = 0; i < values.size() && model.is_steady; ++i)
-    if (std::isnan(values[i]) && !has_series_[i]) timetable_.set(i, NAN, Origin::measured);
 
   if (!history_) return;
   auto& rows = history_->readings;

@@ -62,7 +62,9 @@ class Cycles {
 
   std::unique_ptr<Simulator> simulator_;
   Timetable timetable_;
-  std::vector<bool> has_series_;
+  /// To a steady model each reading is another part, and the last one's values say nothing of it.
+  /// So each starts from this.
+  std::optional<Timetable> unmeasured_;
   const RunRequest& request_;
   Recorder& recorder_;
   Clock wall_clock_;

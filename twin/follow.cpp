@@ -24,12 +24,15 @@ class Feed {
       : model_(model),
         run_(run),
         channels_(channels_of(model)),
-        source_(open_source(run.request.readings, channels_, run.services.notify)) {
+        source_(open_source(run.request.readings, channels_, model.seconds_per_unit,
+                            run.services.notify)) {
     for (std::size_t i = 0; i < model.inputs.size() && model.is_steady; ++i)
       if (!source_->may_give(i) && !has_series(run.request.scenario, model.inputs[i]))
         throw InputError({source_->place().file}, "has no column '{}'. Add it, or set that input.",
                          channels_[i]);
     if (!is_live() || run.services.tape.empty()) return;
+    if (std::error_code missing; equivalent(run.services.tape, "/dev/stdin", missing))
+      throw InputError({run.services.tape}, "would be overwritten as it is read. Name another.");
     tape_.open(run.services.tape);
     keep("");
     run.request.readings = {{"lines", absolute(run.services.tape).string()}};

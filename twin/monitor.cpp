@@ -5,6 +5,7 @@
 
 #include "core/digest.hpp"
 #include "core/files.hpp"
+#include "core/sharing.hpp"
 #include "core/table.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/pins.hpp"
@@ -58,7 +59,7 @@ Monitor::Monitor(const Description& model, const fs::path& store, std::string_vi
       log_file_(folder_ / fmt::format("queries-{}.csv", run)),
       evidence_{model} {
   if (!services.trainer) throw InputError({services.retraining}, "needs a way to submit a job.");
-  create_directories(folder_);
+  make_store_folder(folder_);
   background_.emplace([this] { act(); }, services.notify);
 }
 
@@ -139,6 +140,7 @@ void Monitor::act() {
 
   if (!write_new_file(order_file(folder_, ++latest_), order_text(order, cause, model.version)))
     return;
+  share_with_group(order_file(folder_, latest_));
   lock.lock();
   if (evidence_.change == change) evidence_.change.clear();
   lock.unlock();

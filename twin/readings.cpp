@@ -33,8 +33,11 @@ std::vector<std::string> with_time(std::vector<std::string> channels) {
 
 class TableSource final : public Source {
  public:
-  TableSource(const std::filesystem::path& file, const std::vector<std::string>& channels)
-      : table_(file, with_time(channels)), change_(table_.find(change_name)) {
+  TableSource(const std::filesystem::path& file, const std::vector<std::string>& channels,
+              double seconds_per_unit)
+      : Source(seconds_per_unit),
+        table_(file, with_time(channels)),
+        change_(table_.find(change_name)) {
     const auto& header = table_.columns();
     const auto is_channel = [&](std::size_t column) {
       return std::find(channels.begin(), channels.end(), header[column]) != channels.end();
@@ -74,7 +77,7 @@ class TableSource final : public Source {
  private:
   [[nodiscard]] double instant() const {
     auto instant = table_.try_number(*time_);
-    if (!instant) instant = parse_timestamp(table_.text(*time_));
+    if (!instant) instant = parse_timestamp(table_.text(*time_), seconds_per_unit);
     if (!instant || !std::isfinite(*instant))
       throw InputError(table_.place(*time_),
                        "'{}' is no time. Write a number, or a date like 2027-01-31T08:15:00Z.",
@@ -97,7 +100,8 @@ void take_reading(Reading& reading, const std::vector<std::string>& channels, co
     if (value == nullptr || value->is_null()) return NAN;
     if (value->is_number()) return value->get<double>();
     if (is_time && value->is_string())
-      if (const auto instant = parse_timestamp(value->get<std::string>())) return *instant;
+      if (const auto instant = parse_timestamp(value->get<std::string>(), source.seconds_per_unit))
+        return *instant;
     throw InputError(source.place(), "'{}' is no {}. Write a number.", name,
                      is_time ? "time" : "number");
   };
@@ -112,8 +116,10 @@ void take_reading(Reading& reading, const std::vector<std::string>& channels, co
 
 class LineSource final : public Source {
  public:
-  LineSource(const std::string& file, std::vector<std::string> channels, Notify notify)
-      : place_{file == "-" ? "standard input" : file},
+  LineSource(const std::string& file, std::vector<std::string> channels, double seconds_per_unit,
+             Notify notify)
+      : Source(seconds_per_unit),
+        place_{file == "-" ? "standard input" : file},
         channels_(std::move(channels)),
         notify_(std::move(notify)),
         is_live_(file == "-" || !std::filesystem::is_regular_file(file)),
@@ -174,8 +180,8 @@ class LineSource final : public Source {
 
 class ColumnSource final : public Source {
  public:
-  ColumnSource(const Json& columns, std::vector<std::string> channels)
-      : columns_(columns), channels_(std::move(channels)) {
+  ColumnSource(const Json& columns, std::vector<std::string> channels, double seconds_per_unit)
+      : Source(seconds_per_unit), columns_(columns), channels_(std::move(channels)) {
     for (const auto& column : columns_)
       if (!columns_.is_object() || !column.is_array() || column.size() != columns_.front().size())
         throw InputError({"readings"}, "differ in length. Give columns of equal length, by name.");
@@ -203,11 +209,14 @@ class ColumnSource final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> open_source(const Json& link, const std::vector<std::string>& channels,
-                                    const Notify& notify) {
+                                    double seconds_per_unit, const Notify& notify) {
   if (link.contains("table"))
-    return std::make_unique<TableSource>(link["table"].get<std::string>(), channels);
-  if (link.contains("lines")) return std::make_unique<LineSource>(link["lines"], channels, notify);
-  if (link.contains("columns")) return std::make_unique<ColumnSource>(link["columns"], channels);
+    return std::make_unique<TableSource>(link["table"].get<std::string>(), channels,
+                                         seconds_per_unit);
+  if (link.contains("lines"))
+    return std::make_unique<LineSource>(link["lines"], channels, seconds_per_unit, notify);
+  if (link.contains("columns"))
+    return std::make_unique<ColumnSource>(link["columns"], channels, seconds_per_unit);
   throw InputError({.key = "readings"}, "are missing. Name a table, or a stream of JSON lines.");
 }
 
@@ -235,7 +244,7 @@ std::vector<Series> read_series(const std::filesystem::path& table, const Descri
     names.push_back(input.name);
     series.push_back({input.name, origin});
   }
-  TableSource source(table, names);
+  TableSource source(table, names, model.seconds_per_unit);
   double last = -HUGE_VAL;
   for (Reading reading; source.next(reading); last = reading.instant) {
     if (std::isnan(reading.instant))
@@ -253,7 +262,7 @@ std::vector<Series> read_series(const std::filesystem::path& table, const Descri
   return series;
 }
 
-std::optional<double> parse_timestamp(std::string_view text) {
+std::optional<double> parse_timestamp(std::string_view text, double seconds_per_unit) {
   std::string copy(text);
   if (copy.size() > 10 && copy[10] == ' ') copy[10] = 'T';
   std::tm parts{};
@@ -268,7 +277,7 @@ std::optional<double> parse_timestamp(std::string_view text) {
   if (*rest != '\0') rest = strptime(rest, "%z", &parts);
   if (rest == nullptr || *rest != '\0' || !(seconds < 61)) return {};
   const auto offset = parts.tm_gmtoff;
-  return static_cast<double>(timegm(&parts) - offset) + seconds;
+  return (static_cast<double>(timegm(&parts) - offset) + seconds) / seconds_per_unit;
 }
 
 }  // namespace fieldcast::twin

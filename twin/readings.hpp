@@ -22,6 +22,7 @@ struct Reading {
 /// Where readings come from.
 class Source {
  public:
+  explicit Source(double unit) : seconds_per_unit(unit) {}
   virtual ~Source() = default;
   /// Waits for the next reading. False at the end.
   [[nodiscard]] virtual bool next(Reading& reading) = 0;
@@ -31,13 +32,15 @@ class Source {
   [[nodiscard]] virtual bool may_give(std::size_t /*channel*/) const { return true; }
   /// Where the last reading stands.
   [[nodiscard]] virtual Place place() const = 0;
+
+  const double seconds_per_unit;  ///< Of the model's time, in which a date is counted.
 };
 
 /// The source that `link` names: {"table": FILE}; {"lines": FILE}, for a JSON object on each line,
 /// with "-" for standard input; or {"columns": {NAME: [...]}}. Time is the channel "t" or "time".
 [[nodiscard]] std::unique_ptr<Source> open_source(const Json& link,
                                                   const std::vector<std::string>& channels,
-                                                  const Notify& notify);
+                                                  double seconds_per_unit, const Notify& notify);
 
 /// The link to a file: a table, unless it is "-", a pipe, or named *.jsonl.
 [[nodiscard]] Json link_to(const std::filesystem::path& file);
@@ -49,7 +52,8 @@ class Source {
 [[nodiscard]] std::vector<Series> read_series(const std::filesystem::path& table,
                                               const Description& model, Origin origin);
 
-/// The seconds since 1970 of an ISO 8601 time, which is UTC unless it states an offset.
-[[nodiscard]] std::optional<double> parse_timestamp(std::string_view text);
+/// The time since 1970 of an ISO 8601 date, which is UTC unless it states an offset.
+[[nodiscard]] std::optional<double> parse_timestamp(std::string_view text,
+                                                    double seconds_per_unit = 1);
 
 }  // namespace fieldcast::twin

@@ -69,7 +69,7 @@ Timetable::Timetable(const Description& model, const Scenario& scenario)
     if (!has_begun[change.input] && change.instant > start_of(scenario))
       throw InputError({.key = model.inputs[change.input].name},
                        "has its first value at {}, but the run starts at {}. Set the value that "
-                       "holds until then, or start later.",
+                       "holds until then, or start the run there.",
                        change.instant, start_of(scenario));
     has_begun[change.input] = true;
   }

@@ -7,6 +7,6 @@ target_link_libraries(fieldcast PRIVATE
   fieldcast_jobs
   fieldcast_pipeline
   fieldcast_surrogate
-  fieldcast_twin
+  fieldcast_trainer
 )
 add_dependencies(fieldcast fieldcast-worker fieldcast-hdf5 fieldcast-server)

@@ -23,6 +23,10 @@ Json named_numbers(std::span<const std::string> assignments, const std::string& 
   return object;
 }
 
+Json number_or_text(const std::string& text) {
+  return Json::accept(text) ? Json::parse(text) : Json(text);
+}
+
 Json constant_series(std::span<const std::string> assignments, const std::string& option) {
   auto series = Json::array();
   const auto values = named_numbers(assignments, option);
@@ -43,6 +47,7 @@ std::vector<Option> RequestOptions::options() {
       {"--forecast", &forecast_, "Such a table, of a forecast"},
       {"--assumed", &assumed_, "Such a table, of assumptions"},
       {"--state", &state_, "A JSON file with the state to start from, or an earlier result"},
+      {"--start", &start_, "The instant to start at: a number or a date"},
       {"--horizon", &horizon_, "How long to simulate (default: the model's own)"},
       {"--every", &every_, "The time between the records of a prediction"},
       assignment_option("--width", widths_, "OUTPUT=WIDTH: stop where its interval is wider"),
@@ -103,13 +108,15 @@ Json RequestOptions::request() const {
   add(request, "ahead", number(ahead_));
   add(request, "pace", number(pace_));
   add(request, "overrun", overrun_);
-  if (!seed_.empty()) request["seed"] = Json::accept(seed_) ? Json::parse(seed_) : Json(seed_);
+  if (!seed_.empty()) request["seed"] = number_or_text(seed_);
   if (const auto& file = stream_.empty() ? archive_ : stream_; !file.empty())
     request["readings"] = twin::link_to(file);
   if (!state_.empty()) {
     const auto given = parse_json(read_file(state_), state_);
+    if (!given.is_object()) throw InputError({state_}, "holds no JSON object. See docs/twin.md.");
     request["state"] = given.contains("state") ? given["state"] : given;
   }
+  if (!start_.empty()) request["state"]["instant"] = number_or_text(start_);
   Json solver;
   add(solver, "method", method_);
   add(solver, "step", number(step_));
@@ -123,6 +130,7 @@ std::vector<std::filesystem::path> RequestOptions::files_read() const {
   std::vector<std::filesystem::path> files{model_, measured_, forecast_, assumed_,
                                            state_, archive_,  stream_};
   files.insert(files.end(), what_ifs_.begin(), what_ifs_.end());
+  if (stream_ == "-") files.emplace_back("/dev/stdin");
   return files;
 }
 

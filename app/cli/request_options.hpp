@@ -26,6 +26,7 @@ class RequestOptions {
   std::string mode_;
   std::string asset_;
   std::string seed_;
+  std::string start_;
   std::string method_;
   std::string overrun_;
   std::vector<std::string> assignments_;

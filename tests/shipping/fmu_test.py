@@ -70,7 +70,9 @@ class Unit:
         """Inside the ranges, and near the start."""
         random = np.random.default_rng(1)
         start = np.array([float(v.start) for v in self.inputs])
-        points = start + (0.05 * abs(start) + (start == 0)) * random.uniform(size=(STEPS, len(start)))
+        points = start + (0.05 * abs(start) + (start == 0)) * random.uniform(
+            size=(STEPS, len(start))
+        )
         return np.minimum(points, [float(v.max or "inf") for v in self.inputs])
 
     def step(self, number, point):

@@ -7,6 +7,7 @@
 #include "app/cli/options.hpp"
 #include "app/cli/output_file.hpp"
 #include "app/cli/request_options.hpp"
+#include "app/trainer/trainer.hpp"
 #include "core/files.hpp"
 #include "twin/records.hpp"
 #include "twin/run.hpp"
@@ -92,6 +93,7 @@ class Simulate final : public Command {
     twin::Services services{.notify = note,
                             .threads = threads_,
                             .should_stop = [] { return simulation_interrupted.load(); },
+                            .trainer = app::job_trainer(request.value("store", "")),
                             .retraining = retraining_};
     auto others = request_.files_read();
     others.push_back(retraining_);

@@ -1,0 +1,64 @@
+from collections.abc import Mapping
+from os import PathLike
+from typing import Any
+
+from numpy import float64
+from numpy.typing import ArrayLike, NDArray
+
+__version__: str
+
+class InputError(ValueError): ...
+class WorkError(RuntimeError): ...
+
+class Input:
+    name: str
+    unit: str
+    low: float
+    high: float
+    nominal: float
+
+class Output:
+    name: str
+    unit: str
+
+class Prediction:
+    """A value for each output; for a batch, a row of them for each point. Refused ones are NaN."""
+
+    mean: NDArray[float64]
+    sd: NDArray[float64]
+    low: NDArray[float64]
+    high: NDArray[float64]
+    status: Any  # "ok", "uncertain" or "refused"; for a batch, an array of them.
+    reason: Any  # A text; for a batch, a list of them.
+
+class Model:
+    """An artifact: a .fcast file, or NAME or NAME@VERSION in the store."""
+
+    inputs: list[Input]
+    outputs: list[Output]
+    def __init__(
+        self, artifact: str | PathLike[str], store: str | PathLike[str] | None = ...
+    ) -> None: ...
+    def predict(
+        self, inputs: ArrayLike | Mapping[str, ArrayLike], after: float = ..., threads: int = ...
+    ) -> Prediction: ...
+    def initial_state(self) -> NDArray[float64]: ...
+    def step(
+        self, state: NDArray[float64], inputs: ArrayLike | Mapping[str, float], seconds: float
+    ) -> str: ...
+    def read(self, state: ArrayLike, inputs: ArrayLike | Mapping[str, float]) -> Prediction: ...
+
+class Twin: ...
+
+def open_model(model: str, store: str) -> Twin: ...
+def run(
+    model: Twin | None,
+    request: str,
+    keep_records: bool,
+    threads: int,
+    tape: str,
+    retraining: str,
+    program: str,
+) -> tuple[str, dict[str, NDArray[Any]]]: ...
+def reproduce(record: str, model: str, threads: int) -> str: ...
+def link_to(file: str) -> str: ...

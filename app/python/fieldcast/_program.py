@@ -1,0 +1,46 @@
+"""Calls of the `fieldcast` program, for work that takes far longer than starting it."""
+
+import functools
+import json
+import logging
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from ._native import InputError, WorkError
+
+File = str | os.PathLike[str]
+
+
+@functools.cache
+def path() -> str:
+    """The program of the build that holds this package, else the one on the PATH; else ""."""
+    built = Path(__file__).resolve().parent.parent.parent / "bin" / "fieldcast"
+    return str(built) if built.is_file() else shutil.which("fieldcast") or ""
+
+
+def call(command: str, argument: File, **options: Any) -> dict[str, Any]:
+    """An option that is True is a flag, one that is a list is repeated, and None is left out."""
+    if not path():
+        raise WorkError("The program fieldcast is missing. Put its folder on the PATH.")
+    words = [path(), command, "--json"]
+    for name, given in options.items():
+        flag = "--" + name.replace("_", "-")
+        for value in given if isinstance(given, list | tuple) else [given]:
+            if value is not None and value is not False:
+                words += [flag] if value is True else [flag, str(value)]
+    done = subprocess.run(
+        [*words, "--", os.fspath(argument)],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if done.returncode != 0:
+        raise (InputError if done.returncode == 2 else WorkError)(done.stderr.strip())
+    for line in done.stderr.splitlines():
+        logging.getLogger("fieldcast").warning("%s", line)
+    result: dict[str, Any] = json.loads(done.stdout)
+    return result

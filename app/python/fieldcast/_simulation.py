@@ -1,0 +1,104 @@
+import json
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native, _program
+from ._program import File
+
+
+class Series(NamedTuple):
+    """An input through time. Each value holds from its instant until the next."""
+
+    instants: ArrayLike
+    values: ArrayLike
+    origin: str = "assumed"  # Or "measured", or "forecast".
+
+
+Inputs = Mapping[str, float | Series | list[Series]]
+
+
+def _series(inputs: Inputs) -> list[dict[str, Any]]:
+    series: list[dict[str, Any]] = []
+    for name, given in inputs.items():
+        if isinstance(given, Series):
+            given = [given]
+        if isinstance(given, list):
+            series += [{"name": name, **Series(*each)._asdict()} for each in given]
+        else:
+            series.append({"name": name, "values": [given]})
+    return series
+
+
+def _link(readings: File | Mapping[str, ArrayLike]) -> dict[str, Any]:
+    if isinstance(readings, str | os.PathLike):
+        return json.loads(_native.link_to(os.fspath(readings)))
+    columns = {name: np.asarray(values, float) for name, values in readings.items()}
+    return {"columns": {k: np.where(np.isnan(v), None, v) for k, v in columns.items()}}
+
+
+def _text(value: Any) -> str:
+    def plain(other: Any) -> Any:
+        if isinstance(other, os.PathLike):
+            return os.fspath(other)
+        if hasattr(other, "tolist"):
+            return other.tolist()
+        raise TypeError(f"{other!r} is neither a number, a text nor an array")
+
+    try:
+        return json.dumps(value, default=plain, allow_nan=False)
+    except ValueError as error:
+        raise _native.InputError("The request holds NaN or infinity. Give numbers.") from error
+
+
+def open_model(model: File, store: File = "") -> _native.Twin:
+    """Reads a model file or an artifact once, for many calls of simulate()."""
+    return _native.open_model(os.fspath(model), os.fspath(store))
+
+
+def simulate(
+    model: File | _native.Twin,
+    inputs: Inputs | None = None,
+    *,
+    what_if: Mapping[str, Inputs] | None = None,
+    readings: File | Mapping[str, ArrayLike] | None = None,
+    replications: int | None = None,
+    records: bool = False,
+    threads: int = 0,
+    tape: File = "",
+    retrain: File = "",
+    **request: Any,
+) -> dict[str, Any]:
+    """Runs a twin model, and returns what `fieldcast simulate --json` prints.
+
+    `request` takes the run contract's other keys, such as horizon, every, seed, state and solver.
+    With `records`, the result's "records" maps each field of a record to an array.
+    """
+    twin = model if isinstance(model, _native.Twin) else None
+    if twin is None:
+        request["model"] = model
+    if inputs:
+        request["inputs"] = _series(inputs)
+    if what_if:
+        request["what_if"] = [{"name": k, "inputs": _series(v)} for k, v in what_if.items()]
+    if readings is not None:
+        request["readings"] = _link(readings)
+    if replications is not None:
+        request["ensemble"] = {**request.get("ensemble", {}), "replications": replications}
+    text, columns = _native.run(
+        twin, _text(request), records, threads, os.fspath(tape), os.fspath(retrain), _program.path()
+    )
+    result: dict[str, Any] = json.loads(text)
+    if records:
+        result["records"] = columns
+    return result
+
+
+def reproduce(result: Mapping[str, Any], model: File = "", threads: int = 0) -> dict[str, Any]:
+    """Runs again from a result or its provenance. The answer's "matched" says if they agree."""
+    record = _text(result.get("provenance", result))
+    outcome: dict[str, Any] = json.loads(_native.reproduce(record, os.fspath(model), threads))
+    return outcome

@@ -1,0 +1,2 @@
+fieldcast_library(trainer)
+target_link_libraries(fieldcast_trainer PUBLIC fieldcast_twin fieldcast_jobs)
