@@ -41,6 +41,7 @@ def call(command: str, argument: File, **options: Any) -> dict[str, Any]:
     if done.returncode != 0:
         raise (InputError if done.returncode == 2 else WorkError)(done.stderr.strip())
     for line in done.stderr.splitlines():
-        logging.getLogger("fieldcast").warning("%s", line)
+        is_progress = command != "fit" and not line.startswith("warning")
+        logging.getLogger("fieldcast").log(logging.INFO if is_progress else logging.WARNING, line)
     result: dict[str, Any] = json.loads(done.stdout)
     return result
