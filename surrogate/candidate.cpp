@@ -24,8 +24,6 @@ Candidate::Candidate(const Recipe& form, const Samples& samples)
     : recipe(form), inputs(samples.inputs), trend(Trend::of_degree(inputs, form.trend_degree)) {
   if (samples.ends_with_cheap && recipe.trend_degree == 0 && samples.size() > 3)
     trend.products.push_back({0, inputs - 1});
-  // Known noise is stated on the output's own scale.
-  recipe.warp_output = recipe.warp_output && samples.noise.empty();
 
   const auto add = [&](Role role, std::size_t count, double start, double low, double high,
                        double prior_sd, double stride) {

@@ -42,7 +42,10 @@ void Likelihood::place_samples() {
 }
 
 double Likelihood::known_noise(Index row) const {
-  return samples_.noise.empty() ? 0 : samples_.noise[row] / process_.variance;
+  if (samples_.noise.empty()) return 0;
+  // It is stated on the output's own scale, and the warp stretches it.
+  const double stretch = process_.output.unwarp.inverse().expand(samples_.values[row]).slope;
+  return samples_.noise[row] * stretch * stretch / process_.variance;
 }
 
 double Likelihood::mean_log_slope(const Warp& warp) const {

@@ -123,9 +123,17 @@ Likelihood::Derivatives Likelihood::differentiate() {
       }
       constexpr double step = 1e-4;
       const auto moved = [&](double by) {
-        return mean_log_slope({warp.pole() + (pole ? by : 0), warp.power() + (pole ? 0 : by)});
+        return Warp(warp.pole() + (pole ? by : 0), warp.power() + (pole ? 0 : by));
       };
-      gradient[p] -= freedom() * (moved(step) - moved(-step)) / (2 * step);
+      const Warp more = moved(step), less = moved(-step);
+      gradient[p] -= freedom() * (mean_log_slope(more) - mean_log_slope(less)) / (2 * step);
+      for (Index i = 0; i < size_ && !samples_.noise.empty(); ++i) {
+        const double value = samples_.values[i];
+        const double change =
+            known_noise(i) * std::log(more.expand(value).slope / less.expand(value).slope) / step;
+        gradient[p] += precision_(i, i) * change / 2;
+        effects(i, p) = change * weights[i];
+      }
     } else if (role == Role::log_nugget || role == Role::log_variance) {
       for (Index i = 0; i < size_; ++i) {
         const double change = role == Role::log_nugget ? process_.nugget : -known_noise(i);

@@ -62,6 +62,23 @@ TEST(Fit, GivesKnownNoiseToTheRightRuns) {
   EXPECT_LT(Trial(fit_surrogate(data, one_kernel), gentle).rmse, 0.003);
 }
 
+TEST(Fit, FollowsAnOutputOverDecadesWhenItsNoiseIsKnown) {
+  RandomStream random(1, "noise");
+  const Formula steep = [](const Point& x) { return std::exp(3 * gentle(x)); };
+  auto data = sample(steep, 2, 80);
+  for (auto& run : data.runs) {
+    run.noise = {0.05 * run.outputs[0]};
+    run.outputs[0] += run.noise[0] * random.normal();
+  }
+  Predictor predictor(fit_surrogate(data, one_kernel).artifact);
+  for (const Point& point : {Point{0.1, 0.1}, Point{0.9, 0.3}, Point{0.5, 0.9}}) {
+    Estimate estimate;
+    predictor.predict(point, {&estimate, 1});
+    EXPECT_NEAR(estimate.mean / steep(point), 1, 0.1);
+    EXPECT_LT(estimate.sd, 0.1 * estimate.mean);
+  }
+}
+
 TEST(Fit, TakesNoiseFromRepeatedRuns) {
   RandomStream random(1, "noise");
   const Formula noisy = [&](const Point& x) { return gentle(x) + 0.1 * random.normal(); };
