@@ -7,27 +7,89 @@
 #include <limits>
 #include <stdexcept>
 
+#include "runtime/batches.hpp"
+#include "runtime/domain.hpp"
 #include "runtime/reduced.hpp"
 
 namespace fieldcast {
+namespace {
+
+/// A sensor's value, and the variance of its error.
+std::pair<double, double> weigh_modes(const Rows& rows, const double* motions,
+                                      const double* variances) {
+  using Batch = xsimd::batch<double>;
+  Batch variance(0.0);
+  double value = 0;
+  double squares = 0;
+  for (std::size_t row = 0; row < rows.count(); ++row) {
+    Batch sum(0.0);
+    for (std::size_t i = 0; i < rows.length(); i += Batch::size) {
+      const auto weights = Batch::load_aligned(rows[row] + i);
+      sum = fma(weights, Batch::load_aligned(motions + i), sum);
+      variance = fma(weights * weights, Batch::load_aligned(variances + i), variance);
+    }
+    value = hadd(sum);
+    squares += value * value;
+  }
+  return {rows.count() == 1 ? value : std::sqrt(squares), hadd(variance)};
+}
+
+}  // namespace
+
+/// The system's numbers, laid out for vector loops.
+struct ModalStepper::Tables {
+  explicit Tables(const ModalSystem& system)
+      : box(system.inputs),
+        loads(rows_of(system.loads, system.modes.size())),
+        kept(system.modes.size()),
+        flexibilities(system.modes.size()) {
+    std::fill_n(kept.begin(), system.kept, 1);
+    for (auto i = system.kept; i < flexibilities.size(); ++i)
+      flexibilities[i] = 1 / system.modes.eigenvalues()[i];
+    for (const auto& sensor : system.sensors) {
+      sensors.push_back(rows_of(sensor.rows, system.modes.size()));
+      has_rates = has_rates || sensor.derivative > 0;
+    }
+  }
+
+  static Rows rows_of(const std::vector<double>& values, std::size_t length) {
+    Rows rows(values.size() / length, length);
+    for (std::size_t row = 0; row < rows.count(); ++row)
+      std::copy_n(&values[row * length], length, rows[row]);
+    return rows;
+  }
+
+  Box box;
+  Rows loads;
+  std::vector<double> kept;           ///< One for each mode that is, else zero.
+  std::vector<double> flexibilities;  ///< Of the modes left out; zero for those kept.
+  std::vector<Rows> sensors;
+  bool has_rates = false;
+};
 
 ModalStepper::ModalStepper(ModalSystem system)
     : system_(std::make_shared<const ModalSystem>(std::move(system))),
-      box_(system_->inputs),
+      tables_(std::make_shared<const Tables>(*system_)),
       modes_(system_->modes),
-      flexibilities_(modes_.size()),
-      forces_(modes_.size()),
-      motions_(3 * modes_.size()),
-      variances_(3 * modes_.size()) {
-  for (auto i = system_->kept; i < modes_.size(); ++i)
-    flexibilities_[i] = 1 / modes_.eigenvalues()[i];
-}
+      forces_(padded(modes_.size())),
+      motions_(3, modes_.size()),
+      variances_(3, modes_.size()) {}
 
 Verdict ModalStepper::load(std::span<const double> state, std::span<const double> inputs) {
-  if (state.size() != 2 * modes_.size() || inputs.size() != system_->inputs.size())
+  using Batch = xsimd::batch<double>;
+  const auto& loads = tables_->loads;
+  const auto count = loads.length(), stride = loads.stride();
+  if (state.size() != 2 * count || inputs.size() + 1 != loads.count())
     throw std::invalid_argument("The spans do not match the modal model's state and inputs.");
-  system_->forces(inputs, forces_);
-  return box_.check(inputs.data());
+  const double* const first = loads[0];
+  double* const forces = forces_.data();
+  for (std::size_t i = 0; i < count; i += Batch::size) {
+    auto force = Batch::load_aligned(first + inputs.size() * stride + i);
+    for (std::size_t input = 0; input < inputs.size(); ++input)
+      force = fma(Batch(inputs[input]), Batch::load_aligned(first + input * stride + i), force);
+    force.store_aligned(forces + i);
+  }
+  return tables_->box.check(inputs.data());
 }
 
 Verdict ModalStepper::step(std::span<double> state, std::span<const double> inputs,
@@ -39,24 +101,33 @@ Verdict ModalStepper::step(std::span<double> state, std::span<const double> inpu
   return verdict;
 }
 
+// A mode left out swings about its static deflection. Its mean square over a cycle, unlike its
+// present value, does not pass through zero.
 void ModalStepper::find_motions(std::span<const double> state) {
   const auto count = modes_.size();
+  for_each_stretch(
+      count, [positions = state.data(), velocities = state.data() + count, forces = forces_.data(),
+              kept = tables_->kept.data(), flexibilities = tables_->flexibilities.data(),
+              motions = motions_[0], variances = variances_[0]](auto at) {
+        const auto position = at.of(positions), velocity = at.of(velocities),
+                   flexibility = at.of(flexibilities);
+        const auto motion = at.of(kept) * position + at.of(forces) * flexibility;
+        const auto swing = position - motion;
+        at.set(motions, motion);
+        at.set(variances, (swing * swing + velocity * velocity * flexibility) * 0.5);
+      });
+}
+
+void ModalStepper::find_rates(std::span<const double> state) {
   const auto eigenvalues = modes_.eigenvalues();
-  const auto positions = state.first(count), velocities = state.last(count);
+  const auto velocities = state.last(modes_.size());
   for (std::size_t i = 0; i < system_->kept; ++i) {
-    motions_[i] = positions[i];
-    motions_[count + i] = velocities[i];
-    motions_[2 * count + i] =
-        forces_[i] - eigenvalues[i] * positions[i] - modes_.rates()[i] * velocities[i];
+    motions_[1][i] = velocities[i];
+    motions_[2][i] = forces_[i] - eigenvalues[i] * state[i] - modes_.rates()[i] * velocities[i];
   }
-  // A mode left out swings about its static deflection. Its mean square over a cycle, unlike its
-  // present value, does not pass through zero.
-  for (auto i = system_->kept; i < count; ++i) {
-    motions_[i] = forces_[i] * flexibilities_[i];
-    const double swing = positions[i] - motions_[i];
-    variances_[i] = (swing * swing + velocities[i] * velocities[i] * flexibilities_[i]) / 2;
-    variances_[count + i] = variances_[i] * eigenvalues[i];
-    variances_[2 * count + i] = variances_[count + i] * eigenvalues[i];
+  for (auto i = system_->kept; i < modes_.size(); ++i) {
+    variances_[1][i] = variances_[0][i] * eigenvalues[i];
+    variances_[2][i] = variances_[1][i] * eigenvalues[i];
   }
 }
 
@@ -71,26 +142,14 @@ Verdict ModalStepper::read(std::span<const double> state, std::span<const double
     return verdict;
   }
   find_motions(state);
-  const auto count = modes_.size();
+  if (tables_->has_rates) find_rates(state);
   for (std::size_t output = 0; output < estimates.size(); ++output) {
-    const auto& [rows, derivative, spread_limit] = system_->sensors[output];
-    const double* motions = &motions_[derivative * count];
-    const double* variances = &variances_[derivative * count];
-    double value = 0;
-    double squares = 0;
-    double variance = 0;
-    for (std::size_t start = 0; start < rows.size(); start += count) {
-      value = 0;
-      for (std::size_t i = 0; i < count; ++i) {
-        value += rows[start + i] * motions[i];
-        variance += rows[start + i] * rows[start + i] * variances[i];
-      }
-      squares += value * value;
-    }
-    if (rows.size() > count) value = std::sqrt(squares);
+    const auto& sensor = system_->sensors[output];
+    const auto [value, variance] = weigh_modes(
+        tables_->sensors[output], motions_[sensor.derivative], variances_[sensor.derivative]);
     const double sd = std::sqrt(variance);
     estimates[output] = {value, sd, value - interval_reach * sd, value + interval_reach * sd};
-    if (verdict.status == Status::ok && !(sd <= spread_limit && std::isfinite(value)))
+    if (verdict.status == Status::ok && !(sd <= sensor.spread_limit && std::isfinite(value)))
       verdict = {Status::uncertain, Cause::wide_spread, output, sd};
   }
   return verdict;

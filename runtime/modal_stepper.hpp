@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/domain.hpp"
+#include "runtime/lanes.hpp"
 #include "runtime/modal_system.hpp"
 #include "runtime/stepper.hpp"
 
@@ -27,18 +27,20 @@ class ModalStepper final : public Stepper {
   [[nodiscard]] std::string reason(const Verdict& verdict) const override;
 
  private:
+  struct Tables;
+
   /// Checks the arguments, and sets forces_.
   [[nodiscard]] Verdict load(std::span<const double> state, std::span<const double> inputs);
   void find_motions(std::span<const double> state);
+  void find_rates(std::span<const double> state);
 
   std::shared_ptr<const ModalSystem> system_;
-  Box box_;
+  std::shared_ptr<const Tables> tables_;
   Oscillators modes_;
-  std::vector<double> flexibilities_;  ///< Of the modes left out; zero for those kept.
-  std::vector<double> forces_;
+  AlignedVector forces_;
   /// A row for each derivative: what each mode adds to an answer, and to the variance of its error.
-  std::vector<double> motions_;
-  std::vector<double> variances_;
+  Rows motions_;
+  Rows variances_;
 };
 
 }  // namespace fieldcast

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "runtime/batches.hpp"
+
 namespace fieldcast {
 namespace {
 
@@ -73,16 +75,18 @@ void Oscillators::prepare(double seconds) {
 
 void Oscillators::advance(std::span<double> state, std::span<const double> forces, double seconds) {
   if (seconds != step_) prepare(seconds);
-  const auto count = size();
-  double* __restrict positions = state.data();
-  double* __restrict velocities = state.data() + count;
-  for (std::size_t i = 0; i < count; ++i) {
-    const double unbalanced = forces[i] - eigenvalues_[i] * positions[i];
-    const double velocity = velocities[i];
-    positions[i] += after_impulse_[i] * velocity + after_force_[i] * unbalanced;
-    velocities[i] += after_impulse_[i] * (unbalanced - rates_[i] * velocity) -
-                     after_force_[i] * eigenvalues_[i] * velocity;
-  }
+  for_each_stretch(size(), [positions = state.data(), velocities = state.data() + size(), forces,
+                            eigenvalues = eigenvalues_.data(), rates = rates_.data(),
+                            after_impulse = after_impulse_.data(),
+                            after_force = after_force_.data()](auto at) {
+    const auto position = at.of(positions), velocity = at.of(velocities);
+    const auto eigenvalue = at.of(eigenvalues), rate = at.of(rates);
+    const auto impulse = at.of(after_impulse), force = at.of(after_force);
+    const auto unbalanced = at.of(forces.data()) - eigenvalue * position;
+    at.set(positions, position + (impulse * velocity + force * unbalanced));
+    at.set(velocities,
+           velocity + (impulse * unbalanced - (impulse * rate + force * eigenvalue) * velocity));
+  });
 }
 
 std::complex<double> Oscillators::receptance(std::size_t mode, double hertz) const {

@@ -35,6 +35,8 @@ endforeach()
 
 fieldcast_tests(rom fieldcast_rom)
 target_sources(rom_tests PRIVATE fem/fixtures.cpp)
+fieldcast_tests(fatigue fieldcast_fatigue)
+target_sources(fatigue_tests PRIVATE fem/fixtures.cpp)
 
 fieldcast_tests(updating fieldcast_updating)
 fieldcast_tests(campaign fieldcast_campaign)

@@ -5,6 +5,7 @@ add_executable(fieldcast ${sources})
 target_link_libraries(fieldcast PRIVATE
   CLI11::CLI11
   fieldcast_jobs
+  fieldcast_lifetime
   fieldcast_pipeline
   fieldcast_surrogate
   fieldcast_trainer

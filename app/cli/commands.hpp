@@ -36,6 +36,10 @@ CommandMaker make_schedule;
 CommandMaker make_prune;
 CommandMaker make_serve;
 CommandMaker make_execute;
+CommandMaker make_response;
+CommandMaker make_sense;
+CommandMaker make_place;
+CommandMaker make_lifetime;
 
 /// In the order that --help lists them.
 inline const std::vector<CommandMaker*> commands{
@@ -69,6 +73,11 @@ inline const std::vector<CommandMaker*> commands{
     make_simulate,
     make_reproduce,
     make_size,
+    // Modal models and fatigue
+    make_response,
+    make_sense,
+    make_place,
+    make_lifetime,
 };
 
 }  // namespace fieldcast::cli

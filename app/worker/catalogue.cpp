@@ -4,6 +4,7 @@
 
 #include "campaign/command_model.hpp"
 #include "campaign/formula_model.hpp"
+#include "fatigue/fatigue_model.hpp"
 #include "fem/models.hpp"
 
 namespace fieldcast::app {
@@ -23,6 +24,7 @@ const std::map<std::string, ModelMaker*> catalogue{
     {"modal", fem::make_modal_model},
     {"static", fem::make_static_model},
     {"heat", fem::make_heat_model},
+    {"fatigue", fatigue::make_fatigue_model},
 };
 
 }  // namespace

@@ -3,13 +3,16 @@
 #include <map>
 
 #include "app/worker/catalogue.hpp"
+#include "rom/modal_reduction.hpp"
 
 namespace fieldcast::app {
 namespace {
 
 using ReductionMaker = std::unique_ptr<rom::Reduction>(const Study&, MPI_Comm);
 
-const std::map<std::string, ReductionMaker*> reductions{};
+const std::map<std::string, ReductionMaker*> reductions{
+    {"modal", rom::make_modal_reduction},
+};
 
 }  // namespace
 

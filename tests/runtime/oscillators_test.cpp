@@ -5,6 +5,8 @@
 #include <numbers>
 
 #include "core/random.hpp"
+#include "runtime/artifact.hpp"
+#include "runtime/stepper.hpp"
 #include "tests/support/support.hpp"
 
 namespace fieldcast::test {
@@ -60,6 +62,20 @@ TEST(Oscillators, AtResonanceTheMotionLagsByAQuarterTurn) {
   mode.set(0, eigenvalue, ModalDamping{.ratio = 0.02}.rate(eigenvalue));
   EXPECT_NEAR(std::abs(mode.receptance(0, 1) * eigenvalue - std::complex(0.0, -25.0)), 0, 1e-12);
   EXPECT_DOUBLE_EQ(mode.receptance(0, 0).real(), 1 / eigenvalue);
+}
+
+TEST(StoredModalModel, StillMovesAsItsMassOnItsSpring) {
+  // A tonne on 1e9 N/m, in equilibrium under 5 kN.
+  const auto model =
+      make_stepper(load_artifact(source_path("tests/runtime/stored/format1-modal.fcast")));
+  std::vector state(model->initial_state().begin(), model->initial_state().end());
+  const std::array push{-2e3};
+  std::array<Estimate, 3> estimates;
+  model->step(state, push, 0.004);
+  model->read(state, push, estimates);
+  const auto [position, velocity] = integrated(1e6, 100, {5e-6, 0}, -2, 0.004);
+  EXPECT_NEAR(estimates[0].mean, position, 1e-9);
+  EXPECT_NEAR(estimates[2].mean, velocity, 1e-6);
 }
 
 }  // namespace

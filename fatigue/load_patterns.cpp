@@ -1,0 +1,85 @@
+#include "fatigue/load_patterns.hpp"
+
+#include <Eigen/LU>
+#include <algorithm>
+
+namespace fieldcast::fatigue {
+namespace {
+
+/// Spreads a force at the hub over its surface as a rigid joint would.
+void add_thrust(const fem::Mesh& mesh, const Wind& wind, fem::Vectors& patterns) {
+  const auto nodes = wind.on().nodes(mesh, {});
+  const auto frame = fem::frame_of(nodes, mesh.points);
+  const auto motions = [&](const fem::Point& point) {
+    return Eigen::Matrix<double, 3, 6>(frame.at(point).topRows<3>());
+  };
+  fem::Matrix6 products = fem::Matrix6::Zero();
+  for (const int node : nodes)
+    products += motions(mesh.points[node]).transpose() * motions(mesh.points[node]);
+  if (!(products.determinant() > 1e-12 * std::pow(nodes.size(), 6)))
+    throw InputError(wind.on().place(),
+                     "is a point or a line, which cannot carry a moment. Name a surface.");
+  const Eigen::Matrix<double, 6, 2> shares =
+      products.inverse() * motions(wind.hub()).topRows<2>().transpose();
+  for (const int node : nodes)
+    patterns.block<3, 2>(3 * node, 0) = motions(mesh.points[node]) * shares;
+}
+
+/// Spreads the load of one level, which falls linearly to nothing at the levels beside it. That may
+/// be a thinner strip than any face, so it is widened, keeping its force and its moment.
+void add_wave_level(const fem::Mesh& mesh, const Waves& waves, const fem::Cells& faces,
+                    std::size_t level, fem::Vectors& patterns) {
+  const auto& levels = waves.levels();
+  const double top = levels[std::max<std::size_t>(level, 1) - 1];
+  const double bottom = levels[std::min(level + 1, levels.size() - 1)];
+  const double length = (top - bottom) / 2;
+  const double centre = (top + levels[level] + bottom) / 3;
+  double reach = 0;
+  for (int f = 0; f < faces.size(); ++f) {
+    const auto [low, high] =
+        std::ranges::minmax(faces[f].nodes, {}, [&](int node) { return mesh.points[node].z(); });
+    if (mesh.points[low].z() <= centre && centre <= mesh.points[high].z())
+      reach = std::max({reach, length, mesh.points[high].z() - mesh.points[low].z()});
+  }
+  if (reach == 0)
+    throw InputError(waves.on().place(),
+                     "has no face at z = {:.3g} m. Select the pile from the bed, at z = {:g} m, up "
+                     "past the still water at z = 0.",
+                     centre, levels.back());
+
+  Eigen::MatrixX2d shares = Eigen::MatrixX2d::Zero(mesh.node_count(), 2);  // Even, and tilted.
+  Eigen::Matrix2d resultants = Eigen::Matrix2d::Zero();
+  fem::CellValues values;
+  for (int f = 0; f < faces.size(); ++f) {
+    values.map(faces[f], mesh.points);
+    for (int q = 0; q < values.size(); ++q) {
+      const Eigen::Vector2d arm(1, (values.position(q).z() - centre) / reach);
+      const double weight = values.weight(q) * std::max(0.0, 1 - std::abs(arm[1]));
+      resultants += weight * arm * arm.transpose();
+      for (int a = 0; a < faces[f].element.size(); ++a)
+        shares.row(faces[f].nodes[a]) += weight * values.shapes(q)[a] * arm;
+    }
+  }
+  const Eigen::VectorXd forces = shares.lazyProduct(resultants.inverse().col(0).eval() * length);
+  for (int node = 0; node < mesh.node_count(); ++node)
+    for (int axis = 0; axis < 2; ++axis)
+      patterns(3 * node + axis, static_cast<Eigen::Index>(2 + axis * levels.size() + level)) =
+          forces[node];
+}
+
+}  // namespace
+
+fem::Vectors load_patterns(const fem::Solid& solid, const Wind* wind, const Waves* waves) {
+  const auto& mesh = solid.mesh;
+  const auto levels = waves != nullptr ? waves->levels().size() : 0;
+  fem::Vectors patterns =
+      fem::Vectors::Zero(3 * mesh.node_count(), static_cast<Eigen::Index>(2 + 2 * levels));
+  if (wind != nullptr) add_thrust(mesh, *wind, patterns);
+  if (waves == nullptr) return patterns;
+  const fem::Cells faces = waves->on().faces(mesh, {});
+  for (std::size_t level = 0; level < levels; ++level)
+    add_wave_level(mesh, *waves, faces, level, patterns);
+  return patterns;
+}
+
+}  // namespace fieldcast::fatigue

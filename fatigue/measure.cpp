@@ -1,0 +1,64 @@
+#include "fatigue/measure.hpp"
+
+#include <numbers>
+
+namespace fieldcast::fatigue {
+
+Measure::Measure(std::string name, const Section& section, std::span<const Input> inputs)
+    : output_{std::move(name), "N m"},
+      quantity_(section.at("quantity")
+                    .choice({"damage", "equivalent_moment", "moment_sd", "peak_moment"})),
+      level_place_(section.at("level").place()),
+      level_(section.at("level").number()) {
+  if (const auto azimuth = section.find("azimuth")) azimuth_.emplace(*azimuth, inputs);
+  if (quantity_ == "equivalent_moment") {
+    if (const auto slope = section.find("slope")) slope_ = slope->positive_number();
+    if (const auto cycles = section.find("cycles")) cycles_ = cycles->positive_number();
+  }
+  if (quantity_ != "damage") return;
+  output_.unit = "";
+  curve_.emplace(section.at("curve"));
+  diameter_ = Expression(section.at("diameter"), inputs, "", positive);
+  wall_ = Expression(section.at("wall"), inputs, "", positive);
+  concentration_ = Expression(section.at("stress_concentration"), inputs, "", positive);
+  if (const auto exponent = section.find("thickness_exponent"))
+    thickness_exponent_ = Expression(*exponent, inputs, "", {0, 1, true});
+  static_cast<void>(stress_per_moment(nominal_values(inputs)));
+}
+
+double Measure::stress_per_moment(std::span<const double> inputs) const {
+  constexpr double reference_wall = 0.025;
+  const double outer = diameter_(inputs);
+  const double wall = wall_(inputs);
+  if (2 * wall > outer)
+    throw InputError(wall_.place(), "is {:g} m, more than half the diameter. Give it in metres.",
+                     wall);
+  const double modulus =
+      std::numbers::pi / 32 * (std::pow(outer, 4) - std::pow(outer - 2 * wall, 4)) / outer;
+  return concentration_(inputs) *
+         std::pow(std::max(1.0, wall / reference_wall), thickness_exponent_(inputs)) / modulus;
+}
+
+double Measure::of(const Eigen::ArrayXd& moment, double duration,
+                   std::span<const double> inputs) const {
+  if (quantity_ == "peak_moment") return moment.abs().maxCoeff();
+  if (quantity_ == "moment_sd") return std::sqrt((moment - moment.mean()).square().mean());
+  const auto cycles = periodic_rainflow({moment.data(), static_cast<std::size_t>(moment.size())});
+  return curve_ ? curve_->damage(cycles, stress_per_moment(inputs))
+                : equivalent_range(cycles, slope_, cycles_.value_or(duration));
+}
+
+double Measure::operator()(const Eigen::ArrayX2d& moments, double duration,
+                           std::span<const double> inputs) const {
+  const auto towards = [&](double degrees) {
+    const double angle = degrees * std::numbers::pi / 180;
+    return of(std::cos(angle) * moments.col(0) + std::sin(angle) * moments.col(1), duration,
+              inputs);
+  };
+  if (azimuth_) return towards((*azimuth_)(inputs));
+  double worst = 0;
+  for (int degrees = 0; degrees < 180; degrees += 5) worst = std::max(worst, towards(degrees));
+  return worst;
+}
+
+}  // namespace fieldcast::fatigue

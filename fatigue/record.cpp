@@ -1,0 +1,54 @@
+#include "fatigue/record.hpp"
+
+#include <bit>
+#include <numbers>
+#include <unsupported/Eigen/FFT>
+
+#include "core/error.hpp"
+
+namespace fieldcast::fatigue {
+
+struct Record::Transform : Eigen::FFT<double> {
+  Transform() {
+    SetFlag(HalfSpectrum);
+    SetFlag(Unscaled);
+  }
+};
+
+Record::Record(double duration, double band, int level)
+    : duration_(duration),
+      harmonics_(static_cast<int>(duration * band) + 1),
+      transform_(std::make_shared<Transform>()) {
+  constexpr double most_samples = 1 << 24;
+  const double samples = std::max(6 * std::exp2(level), 2.0) * harmonics_;
+  if (samples > most_samples)
+    throw WorkError("the record would have {:.3g} samples. Use a lower time level.", samples);
+  samples_ = static_cast<int>(std::bit_ceil(static_cast<unsigned>(samples)));
+}
+
+Harmonics Record::realise(const std::function<double(double hertz)>& density,
+                          RandomStream phases) const {
+  Harmonics signal = Harmonics::Zero(harmonics_);
+  for (int k = 1; k < harmonics_; ++k)
+    signal[k] = std::polar(std::sqrt(2 * density(hertz(k)) / duration_),
+                           2 * std::numbers::pi * phases.uniform());
+  return signal;
+}
+
+Eigen::ArrayXd Record::history(const Harmonics& signal) const {
+  Harmonics bins = Harmonics::Zero(samples_ / 2 + 1);
+  bins.head(harmonics_) = signal / 2;
+  bins[0] = signal[0].real();
+  Eigen::ArrayXd values(samples_);
+  transform_->inv(values.data(), bins.data(), samples_);
+  return values;
+}
+
+Harmonics Record::harmonics_of(const Eigen::ArrayXd& history) const {
+  Harmonics bins(samples_ / 2 + 1);
+  transform_->fwd(bins.data(), history.data(), samples_);
+  bins[0] /= 2;
+  return bins.head(harmonics_) * (2.0 / samples_);
+}
+
+}  // namespace fieldcast::fatigue

@@ -1,0 +1,104 @@
+#include "fatigue/reduced_tower.hpp"
+
+#include <numbers>
+
+#include "fem/algebra/dense.hpp"
+#include "fem/mesh/locator.hpp"
+#include "fem/solid/loading.hpp"
+#include "rom/modal_basis.hpp"
+#include "runtime/oscillators.hpp"
+
+namespace fieldcast::fatigue {
+namespace {
+
+/// Every mode up to well above `band`, so that the shapes that stand for the rest never resonate.
+fem::Modes modes_beyond(fem::System& system, double band) {
+  constexpr int most = 256;
+  const double wanted = std::pow(2 * std::numbers::pi * 1.5 * band, 2);
+  const int there = rom::elastic_modes_of(system.solid());
+  fem::Modes modes;
+  for (int count = 8; count <= most; count *= 2) {
+    modes = system.modes(std::min(count, there), modes.shapes);
+    if (count >= there || modes.eigenvalues.maxCoeff() > wanted) return modes;
+  }
+  throw WorkError("the structure has over {} modes near the band of the loads. Lower model.band.",
+                  most);
+}
+
+/// The nodal forces whose work on any displacement is the moment across a section that leans it
+/// towards x (0) or y (1). They are those that turn all above the section as one piece, so the
+/// moment follows from equilibrium, and is far more accurate than the stresses there.
+fem::Vectors moment_gauge(const fem::Solid& solid, double level, int axis) {
+  const auto& mesh = solid.mesh;
+  const auto box = fem::bounding_box(mesh);
+  const fem::Point middle(box.center().x(), box.center().y(), level);
+  const fem::Point pivot = fem::Point::UnitZ().cross(fem::Point::Unit(axis));
+  fem::Vectors turned = fem::Vectors::Zero(3 * mesh.node_count(), 1);
+  const fem::Vectors thermal = fem::internal_forces(solid, turned);
+  for (int node = 0; node < mesh.node_count(); ++node)
+    if (mesh.points[node].z() > level + 1e-9 * box.sizes().z())
+      turned.block<3, 1>(3 * node, 0) = pivot.cross(mesh.points[node] - middle);
+  return fem::internal_forces(solid, turned) - thermal;
+}
+
+}  // namespace
+
+ReducedTower::ReducedTower(const fem::Solid& solid, const fem::Vectors& patterns,
+                           std::span<const double> section_levels, const Record& record)
+    : record_(record) {
+  fem::System system(
+      solid, {.prestress = solid.structure.loaded(), .repeats = static_cast<int>(patterns.cols())});
+  const fem::Vectors loads = solid.partition.share_of(solid.unknowns.loads(patterns));
+  const auto basis =
+      rom::complete_modes(system, modes_beyond(system, record.hertz(record.harmonics())), loads, 1);
+  for (int i = 0; i < basis.modes; ++i) frequencies_.push_back(basis.hertz(i));
+
+  const fem::Vectors forces = fem::inner_products(basis.shapes, loads, solid.partition);
+  const fem::Vectors nodal = solid.at_nodes(basis.shapes);
+  const auto [mass, stiffness] = solid.structure.damping(solid.inputs);
+  Oscillators modes(basis.size());
+  Eigen::MatrixXd readings(2 + 2 * section_levels.size(), basis.size());
+  readings.topRows(2) = forces.leftCols(2).transpose();
+  for (int row = 2; row < readings.rows(); ++row)
+    readings.row(row) =
+        moment_gauge(solid, section_levels[row / 2 - 1], row % 2).transpose().lazyProduct(nodal);
+  for (int i = 0; i < basis.size(); ++i)
+    modes.set(i, basis.eigenvalues[i], ModalDamping{mass, stiffness}.rate(basis.eigenvalues[i]));
+
+  transfers_.assign(record.harmonics(), Eigen::MatrixXcd::Zero(readings.rows(), forces.cols()));
+  for (int k = 0; k < record.harmonics(); ++k)
+    for (int i = 0; i < basis.size(); ++i)
+      transfers_[k] +=
+          (modes.receptance(i, record.hertz(k)) * readings.col(i)).lazyProduct(forces.row(i));
+}
+
+Eigen::MatrixXcd ReducedTower::moments(const Thrust& thrust, const WaveLoad& waves) const {
+  const auto levels = waves.forces.cols();
+  const auto rows = transfers_[0].rows();
+  Eigen::MatrixXcd moments(record_.harmonics(), rows - 2);
+  Eigen::VectorXcd response(rows);
+  Eigen::VectorXcd under_thrust(rows);
+  for (int k = 0; k < record_.harmonics(); ++k) {
+    const auto& transfer = transfers_[k];
+    response.setZero();
+    for (int axis = 0; axis < 2 && levels > 0; ++axis)
+      response += waves.direction[axis] * transfer.middleCols(2 + axis * levels, levels)
+                                              .lazyProduct(waves.forces.row(k).transpose());
+    if (thrust.force.size() > 0) {
+      // The rotor is a damper at the hub, which couples the modes. Its one force is solved for.
+      const auto along = [&](const Eigen::VectorXcd& motion) {
+        return thrust.axis.x() * motion[0] + thrust.axis.y() * motion[1];
+      };
+      const std::complex<double> damper(0,
+                                        2 * std::numbers::pi * record_.hertz(k) * thrust.damping);
+      under_thrust = thrust.axis.x() * transfer.col(0) + thrust.axis.y() * transfer.col(1);
+      const auto force =
+          (thrust.force[k] - damper * along(response)) / (1.0 + damper * along(under_thrust));
+      response += force * under_thrust;
+    }
+    moments.row(k) = response.tail(rows - 2);
+  }
+  return moments;
+}
+
+}  // namespace fieldcast::fatigue

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/section.hpp"
+#include "fatigue/rainflow.hpp"
+
+namespace fieldcast::fatigue {
+
+/// The cycles to failure at each stress range: straight lines on logarithmic scales, of which the
+/// one that gives the longest life holds.
+class SnCurve {
+ public:
+  /// The name of a standard curve, or a list of `{ slope, log_a }` for ranges in MPa.
+  explicit SnCurve(const Setting& setting);
+
+  /// `range` is in pascals.
+  [[nodiscard]] double life(double range) const;
+
+  /// Miner's sum, for stress ranges that are `factor` times those of the cycles.
+  [[nodiscard]] double damage(std::span<const Cycle> cycles, double factor) const;
+
+ private:
+  struct Line {
+    double slope;
+    double log_a;
+  };
+  std::vector<Line> lines_;
+};
+
+}  // namespace fieldcast::fatigue

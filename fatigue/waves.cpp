@@ -1,0 +1,70 @@
+#include "fatigue/waves.hpp"
+
+#include <numbers>
+
+#include "fatigue/spectra.hpp"
+
+namespace fieldcast::fatigue {
+
+Waves::Waves(const Section& section, std::span<const Input> inputs)
+    : on_(section, {}),
+      depth_(section.at("depth").positive_number()),
+      height_(section.at("height"), inputs, "", non_negative),
+      period_(section.at("period"), inputs, "", positive),
+      diameter_(section.at("diameter"), inputs, "", positive) {
+  const auto read = [&](const char* key, auto& value, Bounds bounds) {
+    if (const auto setting = section.find(key)) value = Expression(*setting, inputs, "", bounds);
+  };
+  read("peakedness", peakedness_, {1, 7, true});
+  read("direction", direction_, {});
+  read("inertia_coefficient", inertia_, non_negative);
+  read("drag_coefficient", drag_, non_negative);
+  read("water_density", water_density_, positive);
+
+  // Short waves reach only a little way down, so the levels crowd at the surface.
+  constexpr int strips = 19;
+  for (int i = 0; i <= strips; ++i) levels_.push_back(-depth_ * std::pow(1.0 * i / strips, 2));
+}
+
+WaveLoad Waves::load(const Record& record, std::span<const double> inputs,
+                     std::uint64_t seed) const {
+  using std::numbers::pi;
+  Jonswap spectrum{height_(inputs), period_(inputs)};
+  if (record.hertz(record.harmonics()) * spectrum.period < 3)
+    throw InputError(period_.place(),
+                     "is {:g} s, too short for the band of the loads. Raise model.band to {:.2g}.",
+                     spectrum.period, 4 / spectrum.period);
+  spectrum.peakedness =
+      peakedness_ ? (*peakedness_)(inputs) : usual_peakedness(spectrum.height, spectrum.period);
+  const Harmonics surface =
+      record.realise([&](double hertz) { return spectrum.density(hertz); }, {seed, "waves"});
+
+  Eigen::ArrayXd angular = Eigen::ArrayXd::Zero(surface.size());
+  Eigen::ArrayXd numbers = Eigen::ArrayXd::Ones(surface.size());
+  for (int k = 1; k < surface.size(); ++k) {
+    angular[k] = 2 * pi * record.hertz(k);
+    numbers[k] = wave_number(record.hertz(k), depth_);
+  }
+  const Eigen::ArrayXd scale = angular / (1 - (-2 * depth_ * numbers).exp());
+
+  const double diameter = diameter_(inputs);
+  const std::complex<double> inertia(
+      0, water_density_(inputs) * inertia_(inputs) * pi / 4 * diameter * diameter);
+  const double drag = water_density_(inputs) * drag_(inputs) * diameter / 2;
+  const double angle = direction_(inputs) * pi / 180;
+  WaveLoad load{Eigen::MatrixXcd(surface.size(), levels_.size()),
+                {std::cos(angle), std::sin(angle)}};
+  for (int level = 0; level < load.forces.cols(); ++level) {
+    // cosh k (z + d) / sinh k d, in a form that cannot overflow.
+    const double z = levels_[level];
+    const Eigen::ArrayXd reach =
+        scale * ((numbers * z).exp() + (-numbers * (z + 2 * depth_)).exp());
+    const Harmonics velocity = surface * reach;
+    const Eigen::ArrayXd flow = record.history(velocity);
+    load.forces.col(level) =
+        inertia * velocity * angular + record.harmonics_of(drag * flow * flow.abs());
+  }
+  return load;
+}
+
+}  // namespace fieldcast::fatigue

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "fatigue/record.hpp"
+#include "fem/mesh/selection.hpp"
+
+namespace fieldcast::fatigue {
+
+/// The force of the water on each metre of a pile.
+struct WaveLoad {
+  Eigen::MatrixXcd forces;  ///< The harmonics at each of the waves' levels, as columns.
+  Eigen::Vector2d direction = Eigen::Vector2d::UnitX();
+};
+
+/// A study's `[model.waves]`: a linear, long-crested sea whose still surface is z = 0, acting on an
+/// upright pile by Morison's equation.
+class Waves {
+ public:
+  Waves(const Section& section, std::span<const Input> inputs);
+
+  /// The pile's surface.
+  [[nodiscard]] const fem::Selection& on() const { return on_; }
+  /// Descending from the surface to the bed. The load is linear between them.
+  [[nodiscard]] const std::vector<double>& levels() const { return levels_; }
+
+  [[nodiscard]] WaveLoad load(const Record& record, std::span<const double> inputs,
+                              std::uint64_t seed) const;
+
+ private:
+  fem::Selection on_;
+  double depth_;
+  std::vector<double> levels_;
+  Expression height_;
+  Expression period_;
+  Expression diameter_;
+  std::optional<Expression> peakedness_;
+  Expression direction_;
+  Expression inertia_{2};
+  Expression drag_{1};
+  Expression water_density_{1025};
+};
+
+}  // namespace fieldcast::fatigue

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <set>
+
+#include "fem/solid/solid.hpp"
+
+namespace fieldcast::rom {
+
+/// The words in those formulas of a `[model]` that shape its structure, rather than size its loads.
+[[nodiscard]] std::set<std::string> structural_words(const Json& settings);
+
+/// A study's inputs, sorted into those that only scale its loads and those that do more.
+struct LoadInputs {
+  std::vector<Input> loads;
+  std::vector<Input> fixed;
+  /// This rank's share of the forces under a unit of each load, and last of those that are left
+  /// when all are zero.
+  fem::Vectors patterns;
+};
+
+/// Throws InputError unless the solid's loads are steady, and linear in at least one input.
+/// Collective.
+[[nodiscard]] LoadInputs find_load_inputs(const fem::Solid& solid, const Study& study);
+
+}  // namespace fieldcast::rom

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "fem/solid/quantities.hpp"
+#include "runtime/artifact.hpp"
+#include "runtime/modal_system.hpp"
+
+namespace fieldcast::rom {
+
+/// The outputs of a study that a modal model can give at any instant, and the rates of change that
+/// `[reduced]` adds to them.
+class ModalOutputs {
+ public:
+  ModalOutputs(std::span<const fem::Quantity> quantities, const Section& reduced);
+
+  [[nodiscard]] const std::vector<Output>& outputs() const { return outputs_; }
+  /// On the outputs that are left out.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+  /// One for each output, from the `nodal` displacements of every shape.
+  [[nodiscard]] std::vector<Sensor> sensors(const fem::Solid& solid,
+                                            const fem::Vectors& nodal) const;
+
+ private:
+  void add_rates(const Setting& names, int derivative);
+
+  std::vector<Output> outputs_;
+  std::vector<std::pair<fem::Quantity, int>> sources_;  ///< Each with its derivative.
+  std::vector<std::string> notes_;
+};
+
+/// What a quantity at a point reads in each of the `nodal` shapes, as Sensor::rows.
+[[nodiscard]] std::vector<double> sensor_rows(const fem::Quantity& quantity,
+                                              const fem::Solid& solid, const fem::Vectors& nodal);
+
+/// Adds what ModalFields reads: the mesh, each shape's displacements and stresses, and the places
+/// that could take a gauge. Collective.
+void add_modal_fields(Artifact& artifact, const fem::Solid& solid, const fem::Vectors& nodal);
+
+}  // namespace fieldcast::rom

@@ -1,0 +1,89 @@
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include "fatigue/record.hpp"
+#include "fatigue/sn_curve.hpp"
+#include "fatigue/spectra.hpp"
+#include "tests/support/support.hpp"
+
+namespace fieldcast::test {
+namespace {
+
+using namespace fatigue;
+
+SnCurve curve_from(const std::string& text) {
+  return SnCurve(Section::parse("curve = " + text, "study.toml").at("curve"));
+}
+
+std::map<double, double> counts_by_range(const std::vector<Cycle>& cycles) {
+  std::map<double, double> counts;
+  for (const auto& cycle : cycles) counts[cycle.range] += cycle.count;
+  return counts;
+}
+
+TEST(Rainflow, CountsTheExampleOfAstmE1049) {
+  const std::vector<Cycle> expected{{3, -0.5, 0.5}, {4, -1, 0.5}, {4, 1, 1},  {8, 1, 0.5},
+                                    {9, 0.5, 0.5},  {8, 0, 0.5},  {6, 1, 0.5}};
+  EXPECT_EQ(rainflow(std::vector<double>{-2, 1, -3, 5, -1, 3, -4, 4, -2}), expected);
+  EXPECT_EQ(rainflow(std::vector<double>{-2, -2, 0, 1, 1, -3, 0, 0, 2, 5, -1, 3, -4, 4, -2, -2}),
+            expected);
+}
+
+TEST(Rainflow, AStillHistoryHasNoCycles) {
+  EXPECT_TRUE(rainflow({}).empty());
+  EXPECT_EQ(equivalent_range(periodic_rainflow(std::vector{2.0, 2.0}), 4, 600), 0);
+}
+
+TEST(Rainflow, APeriodCountsWhatOneMoreRepeatAdds) {
+  RandomStream random(1, "history");
+  std::vector<double> period(200), repeated;
+  for (double& value : period) value = static_cast<double>(random.below(50));
+  for (int i = 0; i < 2; ++i) repeated.insert(repeated.end(), period.begin(), period.end());
+  auto expected = counts_by_range(rainflow(repeated));
+  for (const auto& cycle : periodic_rainflow(period)) expected[cycle.range] += cycle.count;
+  repeated.insert(repeated.end(), period.begin(), period.end());
+  EXPECT_EQ(counts_by_range(rainflow(repeated)), expected);
+}
+
+TEST(Rainflow, TheEquivalentRangeDoesTheSameDamage) {
+  const std::vector<Cycle> cycles{{90e6, 0, 1}, {30e6, 5, 0.5}};
+  const auto curve = curve_from("[{ slope = 4, log_a = 14 }]");
+  EXPECT_NEAR(600 / curve.life(equivalent_range(cycles, 4, 600)) / curve.damage(cycles, 1), 1,
+              1e-12);
+}
+
+TEST(SnCurve, CurveDHasItsPublishedLivesAndKnees) {
+  EXPECT_NEAR(curve_from("'D-air'").life(100e6), 1.4588e6, 100);
+  EXPECT_NEAR(curve_from("'D-air'").life(40e6), 3.9418e7, 1e3);
+  EXPECT_NEAR(curve_from("'D-air'").life(52.63e6), 1e7, 1e4);
+  EXPECT_NEAR(curve_from("'D-seawater'").life(83.43e6), 1e6, 1e3);
+  EXPECT_NEAR(std::log10(curve_from("'D-corrosion'").life(10e6)), 8.687, 1e-12);
+}
+
+TEST(Spectra, KaimalHasItsCheckValue) {
+  EXPECT_NEAR((Kaimal{12, 2.044, 90}.density(0.1, 0)), 3.8287, 1e-4);
+}
+
+TEST(Spectra, JonswapHasItsCheckValues) {
+  const Jonswap sea{6, 10, 3.3};
+  EXPECT_NEAR(sea.density(0.1), 69.918, 1e-3);
+  const Record record(3600, 3);
+  const auto surface =
+      record.history(record.realise([&](double f) { return sea.density(f); }, {1, "sea"}));
+  EXPECT_NEAR(4 * std::sqrt(surface.square().mean()), 6.007, 1e-3);
+  EXPECT_EQ(usual_peakedness(4, 7), 5);
+  EXPECT_NEAR(usual_peakedness(4, 8), std::exp(1.15), 1e-12);
+  EXPECT_EQ(usual_peakedness(0, 8), 1);
+}
+
+TEST(Spectra, WaveNumbersSolveTheDispersionRelation) {
+  for (const double hertz : {1e-3, 0.05, 0.1, 0.2, 0.49, 0.51, 3.0}) {
+    const double number = wave_number(hertz, 20);
+    EXPECT_NEAR(std::sqrt(standard_gravity * number * std::tanh(20 * number)) / hertz,
+                2 * std::numbers::pi, 1e-10);
+  }
+}
+
+}  // namespace
+}  // namespace fieldcast::test
