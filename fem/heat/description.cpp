@@ -122,6 +122,7 @@ Description::Description(const Study& study) {
     always_implicit = setting->choice({"auto", "implicit"}) == "implicit";
   if (const auto setting = model.find("frames"))
     frames = static_cast<int>(setting->integer(1, 9999));
+  if (const auto setting = model.find("keep_frames")) keep_frames = setting->flag() && transient();
   if (const auto setting = model.find("checkpoint_interval"))
     checkpoint_interval = setting->positive_number();
 

@@ -52,6 +52,7 @@ struct Inductor {
   Law permeability{1};
   Expression efficiency{1};
   Law travel{0};
+  double travelled = 0;  ///< Before the run began.
   std::vector<CoilRow> rows;
   Place place;
 };
@@ -75,6 +76,7 @@ struct Description {
   std::optional<double> time_tolerance;  ///< In kelvin.
   bool always_implicit = false;
   int frames = 20;
+  bool keep_frames = false;  ///< Whether the kept fields include every frame.
   double checkpoint_interval = 60;
   std::string petsc_options;
 };

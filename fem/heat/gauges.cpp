@@ -33,7 +33,7 @@ Gauge read_gauge(const std::string& name, const Section& section, std::span<cons
   const auto quantity = section.at("quantity");
   gauge.quantity = choose<Quantity>(
       quantity, {"temperature", "max_temperature", "min_temperature", "mean_temperature",
-                 "heat_flow", "energy", "supplied_energy", "stored_energy"});
+                 "heat_flow", "energy", "supplied_energy", "stored_energy", "travel"});
   if (gauge.quantity == Quantity::temperature) {
     gauge.at.emplace(section.at("at"), inputs);
     if (const auto minus = section.find("minus")) gauge.minus.emplace(*minus, inputs);
@@ -43,6 +43,11 @@ Gauge read_gauge(const std::string& name, const Section& section, std::span<cons
       gauge.surface.emplace(section, inputs);
     else
       gauge.region.emplace(section);
+  } else if (gauge.quantity == Quantity::travel) {
+    gauge.output.unit = "m";
+    gauge.terms = {terms_named(section.at("of"), description).back()};
+    if (gauge.terms[0] < std::ssize(description.terms) - std::ssize(description.inductors))
+      throw InputError(section.at("of").place(), "does not move. Name an induction entry.");
   } else {
     gauge.output.unit = gauge.quantity == Quantity::heat_flow ? "W" : "J";
     if (gauge.quantity != Quantity::heat_flow) require_transient(quantity);

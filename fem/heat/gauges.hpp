@@ -15,7 +15,8 @@ struct Gauge {
     heat_flow,
     energy,
     supplied_energy,
-    stored_energy
+    stored_energy,
+    travel
   };
   /// What to keep of the values up to `time`.
   enum class History { last, max, min, mean };

@@ -1,33 +1,13 @@
 #include <nlohmann/json.hpp>
 
 #include "core/digest.hpp"
-#include "fem/heat/properties.hpp"
 #include "fem/heat/run.hpp"
-#include "fem/mesh/cell_values.hpp"
-#include "fem/mesh/geometry.hpp"
+#include "fem/heat/workbench.hpp"
 #include "fem/models.hpp"
-#include "fem/session.hpp"
 
 namespace fieldcast::fem {
 namespace heat {
 namespace {
-
-/// A temperature that the body is likely to have somewhere.
-double typical_temperature(const Description& description, const Mesh& mesh,
-                           std::span<const double> inputs) {
-  if (description.initial_temperature)
-    return (*description.initial_temperature)(inputs, locals_at(mesh.points[0]));
-  Range range;
-  for (const auto& boundary : description.boundaries) {
-    const auto& law = boundary.temperature ? boundary.temperature : boundary.ambient;
-    if (!law) continue;
-    const Point& point = mesh.points[boundary.selection.nodes(mesh, inputs)[0]];
-    range.extend((*law)(inputs, locals_at(point)));
-    // Near absolute zero radiation has no slope for Newton's method to follow.
-    if (boundary.emissivity && range.high < -200) range.extend(100);
-  }
-  return range.span() >= 0 ? (range.low + range.high) / 2 : 20;
-}
 
 /// A request on its way to a result.
 struct Job {
@@ -72,44 +52,20 @@ void step_together(std::span<Job* const> jobs) {
 class HeatModel : public Model {
  public:
   HeatModel(const Study& study, MPI_Comm comm)
-      : comm_(comm),
-        description_(study),
-        gauges_(read_gauges(study, description_)),
-        geometry_(checked_geometry(study)),
-        text_(study.root.at("model").canonical()) {
+      : bench_(study, comm), text_(study.root.at("model").canonical()) {
     if (const auto outputs = study.root.find("outputs")) text_ += outputs->canonical();
-    const auto nominal = nominal_values(study.inputs);
-    temperature_ = typical_temperature(description_, *geometry_.reference().mesh, nominal);
-    for (const auto& material : description_.materials)
-      for (const Law* law : {&material.conductivity, &material.density, &material.specific_heat})
-        matrices_use_inputs_ |= law->uses_any("xyz") && law->uses_inputs();
-
     Job trial;
-    prepare({nominal}, trial);
+    prepare({nominal_values(study.inputs)}, trial);
+    const Body& body = *trial.run->problem().body;
     // Where one point fills the vector lanes by itself, others would only crowd the caches.
-    if (allows_explicit_steps(description_, *body_) && body_->subdomain.alone() &&
-        !geometry_.has_shape_inputs() && !matrices_use_inputs_ &&
-        !kernels::fills_lanes_alone(grid_of(*body_, {})))
+    if (allows_explicit_steps(bench_.description, body) && body.subdomain.alone() &&
+        bench_.points_share_a_body() && !kernels::fills_lanes_alone(grid_of(body, {})))
       batch_size_ = kernels::lane_count;
   }
 
-  [[nodiscard]] std::vector<Output> outputs() const override {
-    std::vector<Output> result;
-    for (const auto& gauge : gauges_) result.push_back(gauge.output);
-    return result;
-  }
+  [[nodiscard]] std::vector<Output> outputs() const override { return bench_.outputs(); }
 
-  [[nodiscard]] Json provenance() const override {
-    Json settings{{"analysis", description_.transient() ? "transient heat" : "steady heat"},
-                  {"petsc_options", description_.petsc_options}};
-    if (description_.transient()) {
-      settings["stepping"] = description_.always_implicit ? "implicit" : "auto";
-      settings["time_tolerance"] =
-          description_.time_tolerance ? Json(*description_.time_tolerance) : Json("default");
-    }
-    return {
-        {"solver", solver_provenance()}, {"mesh", geometry_.provenance()}, {"settings", settings}};
-  }
+  [[nodiscard]] Json provenance() const override { return bench_.provenance(); }
 
   [[nodiscard]] std::size_t batch_size() const override { return batch_size_; }
 
@@ -134,50 +90,16 @@ class HeatModel : public Model {
   }
 
  private:
-  /// Misspelt keys are named before the time goes into a mesh, or they cause a stranger error.
-  static Geometry checked_geometry(const Study& study) {
-    const auto model = study.root.at("model").section();
-    Geometry geometry(model, study.inputs);
-    static_cast<void>(model.find("type"));
-    model.reject_unknown_keys();
-    return geometry;
-  }
-
-  std::shared_ptr<const Matter> matter_of(std::size_t m, std::span<const double> inputs) {
-    const auto field = [&](Property property) {
-      return PropertyField(description_.materials[m], property, inputs, body_->zones[m].origin,
-                           temperature_);
-    };
-    const auto conductivity = field(Property::conductivity);
-    const auto capacity = field(Property::capacity);
-    const auto fixed = [](const PropertyField& f) {
-      return !f.uses_inputs() && !f.varies_in_space();
-    };
-    matter_.resize(description_.materials.size());
-    if (!matter_[m] || !fixed(conductivity) || !fixed(capacity))
-      matter_[m] = std::make_shared<Matter>(Matter{conductivity.curve(), capacity.curve()});
-    return matter_[m];
-  }
-
   void prepare(const Request& request, Job& job) {
-    const auto meshed = geometry_.at(request.inputs, request.fidelity.mesh);
-    if (!body_ || body_->mesh != meshed.mesh || matrices_use_inputs_) {
-      body_.reset();
-      body_ =
-          std::make_shared<Body>(description_, meshed.mesh, request.inputs, temperature_, comm_);
-    }
-    std::vector<std::shared_ptr<const Matter>> matter;
-    for (std::size_t m = 0; m < description_.materials.size(); ++m)
-      matter.push_back(matter_of(m, request.inputs));
+    const auto meshed = bench_.geometry.at(request.inputs, request.fidelity.mesh);
     std::string key;
     if (!request.checkpoint.empty())
       key = digest(
           Json{text_, provenance(), request.inputs, request.fidelity.mesh, request.fidelity.time}
               .dump());
     job.notes = meshed.notes;
-    job.run = std::make_unique<Run>(
-        std::make_unique<Problem>(description_, request.inputs, body_, std::move(matter)), gauges_,
-        request, temperature_, key);
+    job.run = std::make_unique<Run>(bench_.pose(request.inputs, meshed), bench_.gauges, request,
+                                    bench_.temperature, key);
   }
 
   std::vector<Job> work_through(std::span<const Request> requests) {
@@ -208,17 +130,9 @@ class HeatModel : public Model {
     return jobs;
   }
 
-  MPI_Comm comm_;
-  Description description_;
-  std::vector<Gauge> gauges_;
-  Geometry geometry_;
+  Workbench bench_;
   std::string text_;  ///< Of the study's sections that decide the results.
-  double temperature_ = 0;
-  bool matrices_use_inputs_ = false;
   std::size_t batch_size_ = 1;
-  /// Of the last point, for the next to share.
-  std::shared_ptr<const Body> body_;
-  std::vector<std::shared_ptr<const Matter>> matter_;
 };
 
 }  // namespace

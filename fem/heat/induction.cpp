@@ -18,6 +18,15 @@ double share_within(double a, double b, double start, double end) {
 
 }  // namespace
 
+double depth_level(const Inductor& inductor, std::span<const double> inputs, double temperature) {
+  constexpr double vacuum_permeability = 4e-7 * std::numbers::pi;
+  const Locals locals{.T = temperature};
+  const double depth = std::sqrt(inductor.resistivity(inputs, locals) /
+                                 (std::numbers::pi * inductor.frequency(inputs) *
+                                  vacuum_permeability * inductor.permeability(inputs, locals)));
+  return depths_per_octave * std::log2(depth);
+}
+
 Induction::Induction(const Inductor& inductor, const Body& body, std::span<const double> inputs)
     : inductor_(inductor), body_(body), extrusion_(*body.extrusion), inputs_(inputs) {
   const Mesh& mesh = *body.mesh;
@@ -135,14 +144,6 @@ void Induction::begin_step(double time, double step) {
   }
 }
 
-double Induction::skin_depth(double temperature) const {
-  constexpr double vacuum_permeability = 4e-7 * std::numbers::pi;
-  const Locals locals{.T = temperature};
-  return std::sqrt(inductor_.resistivity(inputs_, locals) /
-                   (std::numbers::pi * inductor_.frequency(inputs_) * vacuum_permeability *
-                    inductor_.permeability(inputs_, locals)));
-}
-
 const double* Induction::shares(int level) {
   if (!shares_.contains(level))
     shares_[level] = skin_->shares(std::exp2(level / depths_per_octave));
@@ -160,7 +161,7 @@ double Induction::add(std::span<const double> temperature, std::span<double> loa
   std::map<int, std::vector<double>> powers;
   for (const auto& [from, to, length] : couplings_) {
     if (power_[from] == 0) continue;
-    const double place = depths_per_octave * std::log2(skin_depth(rim_temperature[from]));
+    const double place = depth_level(inductor_, inputs_, rim_temperature[from]);
     const int below = static_cast<int>(std::floor(place));
     for (const int level : {below, below + 1})
       powers.try_emplace(level, planes).first->second[to] +=

@@ -8,10 +8,24 @@
 
 namespace fieldcast::fem::heat {
 
+/// Where the skin depth at this temperature lies on a ladder of depths.
+[[nodiscard]] double depth_level(const Inductor& inductor, std::span<const double> inputs,
+                                 double temperature);
+
 /// The heat that coils induce in a bar. Each plane of nodes absorbs the power per length of the
 /// coil that it is in, spread by the skin depth at the mean temperature of its rim.
 class Induction {
  public:
+  struct Coil {
+    double start;
+    double end;
+  };
+  struct Row {
+    std::vector<Coil> coils;
+    const Law* power;
+    double per_length;  ///< Absorbed watts per metre for each watt of the converter.
+  };
+
   Induction(const Inductor& inductor, const Body& body, std::span<const double> inputs);
 
   /// Adds stops where the powers change, and where one of `probes` enters or leaves a coil.
@@ -25,16 +39,14 @@ class Induction {
   /// Adds to the loads of the owned nodes, and returns the sum. Collective.
   double add(std::span<const double> temperature, std::span<double> load);
 
+  [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
+  /// The length of the shortest coil or gap.
+  [[nodiscard]] double shortest() const { return shortest_; }
+  [[nodiscard]] const std::vector<std::pair<int, double>>& rim() const { return rim_; }
+  /// The share of a plane's power that each owned column takes, at a level of depth_level().
+  [[nodiscard]] const double* shares(int level);
+
  private:
-  struct Coil {
-    double start;
-    double end;
-  };
-  struct Row {
-    std::vector<Coil> coils;
-    const Law* power;
-    double per_length;  ///< Absorbed watts per metre for each watt of the converter.
-  };
   /// A part of one plane's power that goes to a plane near it.
   struct Coupling {
     int from;
@@ -42,9 +54,9 @@ class Induction {
     double length;
   };
 
-  [[nodiscard]] double travel(double time) const { return inductor_.travel(inputs_, {.t = time}); }
-  [[nodiscard]] double skin_depth(double temperature) const;
-  [[nodiscard]] const double* shares(int level);
+  [[nodiscard]] double travel(double time) const {
+    return inductor_.travelled + inductor_.travel(inputs_, {.t = time});
+  }
   void lay_out_coils();
   void couple_planes();
 

@@ -25,6 +25,8 @@ class Loads {
   [[nodiscard]] bool is_held(int node) const { return term_holding_[node] >= 0; }
   [[nodiscard]] std::vector<double> held_temperatures(double time);
 
+  [[nodiscard]] std::span<Induction> inductions() { return inductions_; }
+
   [[nodiscard]] bool linear() const;
   [[nodiscard]] bool has_temperature_law() const;
   /// Whether anything but induction changes within a step at a given temperature.

@@ -71,6 +71,10 @@ double Readings::read(std::size_t index, const State& state) const {
       const auto gains = problem_.gains(start_, state.temperature);
       return subdomain.sum(std::reduce(gains.begin(), gains.end()));
     }
+    case travel: {
+      const auto& inductor = inductors.end()[gauge.terms[0] - std::ssize(state.heat)];
+      return inductor.travelled + inductor.travel(problem_.inputs, {.t = state.time});
+    }
     default:
       for (const int term : gauge.terms) {
         const auto inductor = term - std::ssize(state.heat) + std::ssize(inductors);

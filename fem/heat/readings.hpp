@@ -16,6 +16,8 @@ class Readings {
   /// When the gauges are read, and where those stand that have a place.
   [[nodiscard]] const std::vector<double>& times() const { return times_; }
   [[nodiscard]] const std::vector<Point>& probes() const { return probes_; }
+  /// The nodes that a gauge of temperature reads.
+  [[nodiscard]] const NodeWeights& weights(std::size_t gauge) const { return weights_[gauge]; }
 
   /// Takes in the first state or, with the time since the one before, a later one.
   void observe(const State& state, double step);

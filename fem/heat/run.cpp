@@ -42,6 +42,14 @@ Run::Run(std::unique_ptr<Problem> problem, std::span<const Gauge> gauges, Reques
   for (const double time : readings_.times()) timetable_.stop_at(time);
   for (int frame = 1; frame < description_.frames; ++frame) timetable_.stop_at(frame_time(frame));
   problem_->loads.schedule(timetable_, readings_.probes(), progress_.now.range.high);
+  if (!description_.keep_frames || description_.inductors.empty()) return;
+  // A plane takes its mean power over a step, so its skin is only right after short ones.
+  for (int frame = 1; frame <= description_.frames; ++frame) {
+    const double time = frame_time(frame);
+    double lead = frame_time(1) / 2;
+    while (problem_->loads.limit_step(time - lead, lead, 0.25) < lead) lead /= 2;
+    for (int stop = 0; stop < 5; ++stop) timetable_.stop_at(time - std::ldexp(lead, -stop));
+  }
 }
 
 double Run::frame_time(int frame) const {
@@ -60,10 +68,27 @@ void Run::start() {
   record(0);
 }
 
+Result Run::complete(std::span<const double> temperature) {
+  if (!temperature.empty()) {
+    std::ranges::copy(problem_->subdomain().pick(temperature), initial_.begin());
+    progress_.now.temperature = initial_;
+    progress_.now.range = problem_->range_of(initial_);
+  }
+  start();
+  std::optional<kernels::Diffusion> diffusion;
+  while (const auto step = begin_explicit_step()) {
+    if (!diffusion) diffusion.emplace(grid_of(*problem_->body, problem_->loads.held()), false);
+    diffusion->advance({&*step, 1});
+    end_explicit_step();
+  }
+  return finish();
+}
+
 bool Run::resume() {
   const auto& file = request_.checkpoint;
   const auto& subdomain = problem_->subdomain();
   if (file.empty() || subdomain.max(std::filesystem::exists(file) ? 1 : 0) == 0) return false;
+  if (keeps_frames()) return false;  // A checkpoint does not hold the earlier ones.
   auto saved = load_checkpoint(file, key_, subdomain);
   if (!saved) {
     result_.notes.emplace_back(
@@ -165,17 +190,24 @@ void Run::record(double step) {
   problem_->require_valid(state);
   progress_.seen.extend(state.range);
   readings_.observe(state, step);
-  if (!request_.paraview.empty()) write_frame();
+  if (!request_.paraview.empty() || keeps_frames()) take_frame();
 }
 
-void Run::write_frame() {
+void Run::take_frame() {
   const double time = progress_.now.time;
-  if (description_.transient()) {
-    const auto frame = static_cast<int>(std::lround(time / frame_time(1)));
-    if (std::abs(time - frame_time(frame)) > 20 * timetable_.instant()) return;
-  }
+  const auto frame =
+      description_.transient() ? static_cast<int>(std::lround(time / frame_time(1))) : 0;
+  if (std::abs(time - frame_time(frame)) > 20 * timetable_.instant()) return;
   const std::array fields{
       Field{"temperature", 1, problem_->subdomain().gather(progress_.now.temperature)}};
+  if (keeps_frames() && frame > 0) {
+    const auto& values = fields[0].values;
+    frames_.components = description_.frames;
+    frames_.values.resize(values.size() * frames_.components);
+    for (std::size_t node = 0; node < values.size(); ++node)
+      frames_.values[node * frames_.components + frame - 1] = values[node];
+  }
+  if (request_.paraview.empty()) return;
   problem_->subdomain().on_first_rank([&] {
     if (description_.transient())
       FieldSeries(request_.paraview, progress_.frame_times)
@@ -184,6 +216,16 @@ void Run::write_frame() {
       write_vtu(request_.paraview, *problem_->body->mesh, fields);
   });
   progress_.frame_times.push_back(time);
+}
+
+void Run::keep_fields() {
+  Field position{"position", 3};
+  for (const Point& point : problem_->body->mesh->points)
+    position.values.insert(position.values.end(), point.begin(), point.end());
+  result_.fields.push_back(std::move(position));
+  result_.fields.push_back(
+      {"temperature", 1, problem_->subdomain().gather(progress_.now.temperature)});
+  if (keeps_frames()) result_.fields.push_back(std::move(frames_));
 }
 
 void Run::save_if_due() {
@@ -239,6 +281,7 @@ Result Run::finish() {
     }
   }
   report_balance(through_held);
+  if (request_.keep_fields) keep_fields();
   result_.outputs = readings_.values;
   result_.unknowns = problem_->subdomain().total();
   result_.cell_size = mean_cell_size(*problem_->body->mesh);
@@ -249,7 +292,7 @@ Result Run::finish() {
     if (!request_.checkpoint.empty())
       problem_->subdomain().on_first_rank([&] { std::filesystem::remove(request_.checkpoint); });
   }
-  return result_;
+  return std::move(result_);
 }
 
 }  // namespace fieldcast::fem::heat

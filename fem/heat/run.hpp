@@ -21,6 +21,8 @@ class Run {
 
   /// Takes up the checkpoint, or else the initial temperatures.
   void start();
+  /// Does the whole run, from these temperatures in the mesh's order or, without any, as start().
+  [[nodiscard]] Result complete(std::span<const double> temperature);
   /// Nothing once the run has ended or needs implicit steps.
   [[nodiscard]] std::optional<kernels::Step> begin_explicit_step();
   void end_explicit_step();
@@ -34,6 +36,9 @@ class Run {
   };
 
   [[nodiscard]] bool ended() const { return progress_.now.time >= timetable_.duration(); }
+  [[nodiscard]] bool keeps_frames() const {
+    return request_.keep_fields && description_.keep_frames;
+  }
   [[nodiscard]] double frame_time(int frame) const;
   [[nodiscard]] Tolerances tolerances(const Range& seen) const;
   [[nodiscard]] bool resume();
@@ -42,7 +47,8 @@ class Run {
   [[nodiscard]] double attempt(const std::function<double()>& step);
   void judge_step(double error);
   void record(double step);
-  void write_frame();
+  void take_frame();
+  void keep_fields();
   void save_if_due();
   void report_balance(double through_held);
 
@@ -57,6 +63,7 @@ class Run {
   State next_;
   std::optional<ExplicitStepper> explicit_;
   std::string obstacle_;  ///< Why the last step could not be taken.
+  Field frames_{"temperature_frames"};
   Stopwatch since_saved_;
   Result result_;
 };

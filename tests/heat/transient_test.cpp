@@ -34,6 +34,29 @@ TEST(HeatSteps, NeverSkipALoadsHistory) {
       EXPECT_NEAR(heat_a_cube(order, flux)["mean"] / heat, 1, 1e-3) << flux << order;
 }
 
+TEST(HeatFields, AreKeptWithEveryFrameInTheMeshsOrderOnAnyRanks) {
+  const StudyFolder folder(heat_study(R"(
+    parameters = { cells = 1, nx = 4 }
+    order = 1
+    duration = 8
+    frames = 4
+    keep_frames = true
+    initial_temperature = "100 * x"
+    materials = [{ conductivity = 1e-9, density = 1, specific_heat = 1 }]
+    sources = [{ power_density = 3 }])"));
+  const auto model = make_model(make_heat_model, folder.study);
+  EXPECT_TRUE(model->solve({}).fields.empty());
+  const auto fields = model->solve({.keep_fields = true}).fields;
+  ASSERT_EQ(fields.size(), 3);
+  ASSERT_EQ(fields[2].values.size(), 4 * fields[1].values.size());
+  for (std::size_t node = 0; node < fields[1].values.size(); ++node) {
+    const double start = 100 * fields[0].values[3 * node];
+    EXPECT_NEAR(fields[1].values[node], start + 24, 1e-3);
+    for (int frame = 0; frame < 4; ++frame)
+      EXPECT_NEAR(fields[2].values[4 * node + frame], start + 6 * (frame + 1), 1e-3);
+  }
+}
+
 TEST(HeatSteps, CannotLeapAPeakOfHeatCapacity) {
   for (const int order : {1, 2}) {
     const auto solved = solve_heat(fmt::format(R"(
