@@ -1,2 +1,2 @@
-fieldcast_library(rom)
-target_link_libraries(fieldcast_rom PUBLIC fieldcast_fem fieldcast_surrogate)
+fieldcast_library(rom FOLDERS heat)
+target_link_libraries(fieldcast_rom PUBLIC fieldcast_fem fieldcast_surrogate PRIVATE cholmod)

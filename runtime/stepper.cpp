@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/modal_stepper.hpp"
+#include "runtime/network_stepper.hpp"
 #include "runtime/steady_surrogate.hpp"
 
 namespace fieldcast {
@@ -22,6 +23,7 @@ std::unique_ptr<Stepper> make_stepper(const Artifact& artifact) {
   static const std::map<std::string, Maker*> kinds{
       {"surrogate", make_kind<SteadySurrogate>},
       {"modal", make_kind<ModalStepper>},
+      {"stepping", make_kind<NetworkStepper>},
   };
   const auto stated = artifact.manifest.value("kind", Json());
   const std::string kind = stated.is_string() ? stated.get<std::string>() : stated.dump();

@@ -20,6 +20,7 @@ CommandMaker make_sensitivity;
 CommandMaker make_propagate;
 CommandMaker make_fit;
 CommandMaker make_predict;
+CommandMaker make_field;
 CommandMaker make_inspect;
 CommandMaker make_export;
 CommandMaker make_pin;
@@ -64,6 +65,7 @@ inline const std::vector<CommandMaker*> commands{
     // Artifacts
     make_fit,
     make_predict,
+    make_field,
     make_inspect,
     make_sensitivity,
     make_propagate,

@@ -135,6 +135,10 @@ FieldWork do_field_work(Plan& plan, const RunOptions& options) {
   }
   static_cast<campaign::Findings&>(work) = campaign::carry_out(experiment, model);
   watch.finish();
+  if (plan.fields) {
+    const auto grid = workers.ask_all({{"grid", experiment.base.fidelity.mesh}});
+    work.grid = {grid.at("points"), grid.at("connectivity"), grid.at("ends"), grid.at("types")};
+  }
   write_outcome(plan, work, options.folder);
   return work;
 }

@@ -16,6 +16,7 @@ struct FieldWork : campaign::Findings {
   Json provenance;
   std::optional<campaign::Convergence> convergence;
   std::shared_ptr<campaign::Journal> journal;
+  Grid grid;  ///< The mesh at the nominal inputs, if the plan has fields.
 
   /// Reads from disk the fields of a point that did not fail, in a campaign that keeps them. Safe
   /// from several threads. Throws WorkError if they are damaged.

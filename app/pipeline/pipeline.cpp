@@ -26,7 +26,10 @@ std::vector<std::string> notes_of(const FieldWork& work) {
 Fit fit_to(const Plan& plan, const FieldWork& work) {
   const auto data = work.training_data(*plan.design, plan.study.inputs, work.outputs);
   try {
-    return fit_surrogate(data, plan.fit);
+    auto fit = fit_surrogate(data, plan.fit);
+    const auto source = [&](std::size_t point) { return work.fields(point); };
+    if (plan.fields) fit_fields(fit, data, source, work.grid, *plan.fields, plan.fit);
+    return fit;
   } catch (const InputError&) {
     const auto failed = [](const Result& result) { return !result.ok(); };
     const auto first = std::find_if(work.results.begin(), work.results.end(), failed);

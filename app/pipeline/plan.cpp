@@ -17,6 +17,18 @@ std::vector<std::pair<std::string, Setting>> entries_of(const Plan& plan, std::s
   return found->section().entries();
 }
 
+std::optional<FieldOptions> read_field_surrogate(const Plan& plan) {
+  auto options = read_field_options(Section::parse(plan.text, plan.file));
+  if (!options) return options;
+  bool has_mesh = false;
+  for (const auto& entry : entries_of(plan, "model")) has_mesh |= entry.first == "geometry";
+  if (!has_mesh || (plan.design && plan.design->replications > 0))
+    throw InputError(options->place,
+                     "fields come from a model with a geometry and no replications. Leave "
+                     "[reduced] out.");
+  return options;
+}
+
 CampaignSettings read_campaign_settings(const Plan& plan) {
   CampaignSettings settings;
   if (const auto found = plan.study.root.find("campaign")) {
@@ -29,6 +41,7 @@ CampaignSettings read_campaign_settings(const Plan& plan) {
         throw InputError(keep->place(), "a command model gives no fields. Leave it out.");
     }
   }
+  settings.keep_fields |= plan.fields.has_value();
   // A command is timed by its worker, which can end it without a restart.
   for (const auto& [key, setting] : entries_of(plan, "model"))
     if (key == "timeout")
@@ -50,8 +63,9 @@ Plan::Plan(std::filesystem::path study_file)
   convergence = campaign::read_convergence(study.root, names);
   fit = read_fit_options(study.root, outputs);
   gate = read_quality_gate(study.root, names);
-  reduced = study.root.find("reduced").has_value();
   field_model.name = field_model_name(updating::Options(study).model);
+  fields = read_field_surrogate(*this);
+  reduced = study.root.find("reduced") && !fields;
   static_cast<void>(study.root.find("outputs"));
   static_cast<void>(study.root.at("model"));
   campaign = read_campaign_settings(*this);
@@ -101,7 +115,7 @@ const campaign::Design& Plan::required_design() const {
 }
 
 void Plan::check_for_campaign() const {
-  constexpr std::size_t fewest_points = 3;
+  const std::size_t fewest_points = fields ? fewest_field_runs : 3;
   if (required_design().dear_count() < fewest_points)
     throw InputError(study.root.at("design").place(),
                      "is too small for a surrogate. Give it at least {} points; ten for each input "

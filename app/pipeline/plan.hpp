@@ -8,7 +8,7 @@
 #include "campaign/design.hpp"
 #include "campaign/dispatcher.hpp"
 #include "core/study.hpp"
-#include "surrogate/fit.hpp"
+#include "surrogate/field_fit.hpp"
 #include "surrogate/quality_gate.hpp"
 
 namespace fieldcast::app {
@@ -42,6 +42,7 @@ struct Plan {
   std::optional<campaign::ConvergenceOptions> convergence;
   FitOptions fit;
   QualityGate gate;
+  std::optional<FieldOptions> fields;  ///< If the surrogate is to give fields as well.
   CampaignSettings campaign;
   std::string changes;  ///< What set_range() and set_points() have done.
   bool reduced =

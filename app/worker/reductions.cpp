@@ -3,6 +3,7 @@
 #include <map>
 
 #include "app/worker/catalogue.hpp"
+#include "rom/heat/stepping.hpp"
 #include "rom/modal_reduction.hpp"
 
 namespace fieldcast::app {
@@ -12,6 +13,7 @@ using ReductionMaker = std::unique_ptr<rom::Reduction>(const Study&, MPI_Comm);
 
 const std::map<std::string, ReductionMaker*> reductions{
     {"modal", rom::make_modal_reduction},
+    {"stepping", rom::make_stepping_reduction},
 };
 
 }  // namespace

@@ -8,6 +8,8 @@
 #include "app/worker/updater.hpp"
 #include "campaign/records.hpp"
 #include "core/stopwatch.hpp"
+#include "fem/mesh/geometry.hpp"
+#include "fem/mesh/paraview.hpp"
 
 namespace fieldcast::app {
 namespace {
@@ -63,6 +65,7 @@ std::string Service::answer(const std::string& order) {
             : parsed.contains("reduce")         ? reducer_->build(parsed["reduce"])
             : parsed.contains("update")
                 ? update_modes(*model_, study_from(parsed["update"]), parsed["update"], comm_)
+            : parsed.contains("grid")  ? grid(parsed["grid"])
             : parsed.contains("solve") ? solve(parsed["solve"])
                                        : run(parsed.at("run"));
   } catch (const InputError& error) {
@@ -76,7 +79,7 @@ std::string Service::answer(const std::string& order) {
 }
 
 Json Service::open(const Json& study) {
-  model_ = make_model(study_from(study), comm_);
+  model_ = make_model(opened_.emplace(study_from(study)), comm_);
 
   auto outputs = Json::array();
   for (const auto& output : model_->outputs())
@@ -89,6 +92,12 @@ Json Service::open(const Json& study) {
 Json Service::open_reduction(const Json& study) {
   reducer_ = std::make_unique<Reducer>(study_from(study), comm_);
   return reducer_->describe();
+}
+
+Json Service::grid(int level) const {
+  const fem::Geometry geometry(opened_->root.at("model").section(), opened_->inputs);
+  const auto [points, connectivity, ends, types] = fem::grid_of(*geometry.reference(level).mesh);
+  return {{"points", points}, {"connectivity", connectivity}, {"ends", ends}, {"types", types}};
 }
 
 Json Service::solve(const Json& request) {

@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "app/worker/reducer.hpp"
@@ -15,6 +16,7 @@ namespace fieldcast::app {
 ///   {"solve": request}                 ->  {"results": [result]}
 ///   {"run": [request, ...]}            ->  {"results": [result, ...]}
 ///   {"update": as "open", and see update_modes()}  ->  its record
+///   {"grid": mesh level}               ->  {points, connectivity, ends, types}
 /// or, for a reduced model, {"open_reduction": as "open"} and then {"reduce": ...}: see Reducer.
 /// An order that cannot be carried out gets {"error": message, "bad_input": flag}.
 class Service {
@@ -28,8 +30,10 @@ class Service {
   [[nodiscard]] Json open_reduction(const Json& study);
   [[nodiscard]] Json solve(const Json& request);
   [[nodiscard]] Json run(const Json& requests);
+  [[nodiscard]] Json grid(int level) const;
 
   MPI_Comm comm_;
+  std::optional<Study> opened_;
   std::unique_ptr<Model> model_;
   std::unique_ptr<Reducer> reducer_;
 };

@@ -1,2 +1,5 @@
 add_executable(bench_heat EXCLUDE_FROM_ALL kernels.cpp)
 target_link_libraries(bench_heat PRIVATE fieldcast_fem fieldcast_kernels)
+
+add_executable(bench_stepping EXCLUDE_FROM_ALL stepping.cpp)
+target_link_libraries(bench_stepping PRIVATE fieldcast_fem fieldcast_runtime)

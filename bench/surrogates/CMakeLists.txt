@@ -1,2 +1,5 @@
 add_executable(time-predictions time_predictions.cpp)
 target_link_libraries(time-predictions PRIVATE fieldcast_runtime)
+
+add_executable(bench_field_memory EXCLUDE_FROM_ALL field_memory.cpp)
+target_link_libraries(bench_field_memory PRIVATE fieldcast_surrogate)

@@ -46,6 +46,11 @@ void print_outcome(const app::RunOutcome& outcome) {
                report::rounded(100 * accuracy.at("max_relative_error").get<double>(), 2),
                with_unit(accuracy.at("rmse"), output.value("unit", ""), 2));
   }
+  for (const auto& field : manifest.value("fields", Json::array()))
+    fmt::print("  {}, in {} modes: held-out error at most {}, {} rms\n",
+               field.at("name").get<std::string>(), field.at("modes").get<int>(),
+               with_unit(field.at("accuracy").at("max_error"), "", 2),
+               with_unit(field.at("accuracy").at("rmse"), "", 2));
   fmt::print("artifact: {}\nresults:  {}\nreport:   {}\n", outcome.published.file.string(),
              outcome.results.string(), outcome.report.string());
 }

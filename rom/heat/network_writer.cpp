@@ -1,0 +1,227 @@
+#include "rom/heat/network_writer.hpp"
+
+#include <fmt/format.h>
+
+#include "fem/heat/readings.hpp"
+#include "fem/mesh/paraview.hpp"
+#include "runtime/network_outputs.hpp"
+#include "runtime/reduced.hpp"
+
+namespace fieldcast::rom {
+namespace {
+
+namespace heat = fem::heat;
+
+template <typename Values>
+Array flat_array(const Values& values) {
+  return {{values.size()}, {values.begin(), values.end()}};
+}
+
+/// Where a material is known. The margin lets the reduced model's own error pass.
+heat::Range known_range(const heat::Problem& problem, std::size_t m, double margin) {
+  auto range = problem.description.materials[m].valid.value_or(
+      heat::Range{heat::absolute_zero, heat::infinity});
+  for (const auto* curve : {&problem.matter[m]->conductivity, &problem.matter[m]->capacity})
+    range = {curve->range().clamp(range.low), curve->range().clamp(range.high)};
+  return {range.low - margin, range.high + margin};
+}
+
+bool loads_hold_over(heat::Problem& problem, const heat::Range& range) {
+  try {
+    heat::Load load;
+    for (const double temperature : {range.low, range.high})
+      problem.loads.evaluate(0, std::vector(problem.subdomain().size(), temperature), load, false);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+/// The network reaches beyond the temperatures of the runs, as far as the study's laws allow.
+NetworkLayout lay_out(heat::Problem& nominal, std::span<const Input> inputs, Partition partition,
+                      heat::Range tried, double tolerance) {
+  heat::Range known;
+  for (std::size_t m = 0; m < nominal.matter.size(); ++m)
+    known.extend(known_range(nominal, m, tolerance));
+  known.low = std::max(known.low, heat::absolute_zero);
+  auto range = tried;
+  for (auto* end : {&range.low, &range.high}) {
+    const double from = *end, direction = end == &range.low ? -1 : 1;
+    for (const double share : {1.0, 0.5, 0.25, 0.1, 0.02, 0.0}) {
+      *end = known.clamp(from + direction * share * std::max(tried.span(), 10 * tolerance));
+      if (loads_hold_over(nominal, range)) break;
+    }
+  }
+  return {nominal, inputs, std::move(partition), range};
+}
+
+NetworkGauge::Kind kind_of(const heat::Gauge& gauge) {
+  using Quantity = heat::Gauge::Quantity;
+  using Kind = NetworkGauge::Kind;
+  switch (gauge.quantity) {
+    case Quantity::temperature:
+    case Quantity::mean_temperature:
+      return Kind::weighted;
+    case Quantity::max_temperature:
+      return Kind::highest;
+    case Quantity::min_temperature:
+      return Kind::lowest;
+    case Quantity::heat_flow:
+      return Kind::flow;
+    case Quantity::stored_energy:
+      return Kind::stored;
+    case Quantity::travel:
+      return Kind::travel;
+    default:
+      return Kind::energy;
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<heat::Problem> pose_on_one_mesh(heat::Workbench& bench,
+                                                const std::vector<double>& inputs) {
+  const auto meshed = bench.geometry.at(inputs);
+  if (!meshed.same_cells)
+    throw InputError(bench.description.place,
+                     "the shape at the inputs ({:g}) needs a mesh of its own, and a stepping model "
+                     "keeps one. Narrow the ranges of the inputs that change the shape.",
+                     fmt::join(inputs, ", "));
+  return bench.pose(inputs, meshed);
+}
+
+NetworkWriter::NetworkWriter(heat::Workbench& bench, std::span<const Input> inputs,
+                             Partition partition, heat::Range tried, double tolerance)
+    : artifact(new_artifact("stepping", inputs, {})),
+      bench_(bench),
+      inputs_(inputs),
+      projection_(lay_out(*pose_on_one_mesh(bench, nominal_values(inputs)), inputs,
+                          std::move(partition), tried, tolerance)) {
+  describe(*pose_on_one_mesh(bench, nominal_values(inputs)), tolerance);
+  const double slack = std::max(0.1 * tried.span(), tolerance);
+  artifact.manifest["model"]["tried"] = {tried.low - slack, tried.high + slack};
+  fit([&](const auto& point) { return projection_.network(*pose_on_one_mesh(bench_, point)); });
+}
+
+void NetworkWriter::fit(const std::function<Numbers(const std::vector<double>&)>& numbers_at) {
+  for (const auto& name : fit_to_inputs(artifact, inputs_, numbers_at))
+    if (name != "decay")
+      artifact.manifest["notes"].push_back(fmt::format(
+          "The model's '{}' follow the inputs only roughly. Keep its formulas smooth in the "
+          "inputs, or narrow their ranges.",
+          name));
+}
+
+void NetworkWriter::describe(heat::Problem& nominal, double tolerance) {
+  const auto& layout = projection_.layout();
+  const Slab slab(nominal);
+  auto& model = artifact.manifest["model"] = {
+      {"lumps", layout.partition.count},
+      {"planes", slab.planes()},
+      {"materials", nominal.matter.size()},
+      {"tables", layout.table_count},
+      {"pieces", layout.pieces},
+      {"load_terms", layout.load_terms},
+      {"temperatures", {layout.temperatures.low, layout.temperatures.high}},
+      {"step_change", tolerance},
+      {"nodes_move", false},
+      {"lines", Json::array()}};
+  auto& arrays = artifact.arrays;
+  for (const auto& induction : nominal.loads.inductions()) {
+    const auto line = model["lines"].size();
+    std::vector<std::size_t> row_of;
+    for (std::size_t row = 0; row < induction.rows().size(); ++row)
+      row_of.insert(row_of.end(), induction.rows()[row].coils.size(), row);
+    arrays[fmt::format("lines/{}/row_of", line)] = flat_array(row_of);
+    model["lines"].push_back({{"rows", induction.rows().size()},
+                              {"levels", layout.levels[line].count},
+                              {"stride", 0.75 * induction.shortest()}});
+  }
+
+  std::vector<double> limits(2 * layout.partition.count);
+  for (int column = 0; column < slab.columns(); ++column) {
+    auto range = layout.temperatures;
+    for (int m = 0; m < slab.volumes.cols(); ++m)
+      if (const auto known = known_range(nominal, m, tolerance); slab.volumes(column, m) > 0)
+        range = {known.clamp(range.low), known.clamp(range.high)};
+    limits[2 * layout.partition.lump_of[column]] = range.low;
+    limits[2 * layout.partition.lump_of[column] + 1] = range.high;
+  }
+  std::vector<int> mesh_nodes(nominal.subdomain().size());
+  for (int node = 0; node < nominal.subdomain().size(); ++node)
+    mesh_nodes[node] = nominal.subdomain().mesh_node(node);
+  arrays["limits"] = flat_array(limits);
+  arrays["table_of"] = flat_array(layout.table_of);
+  arrays["held"] = flat_array(layout.held);
+  arrays["nodes/mesh_node"] = flat_array(mesh_nodes);
+  arrays["nodes/sd"] = flat_array(std::vector<double>(slab.columns()));
+  add_grid(artifact, fem::grid_of(*nominal.body->mesh));
+  set_readout(projection_.shapes(nominal));
+}
+
+void NetworkWriter::set_readout(Eigen::MatrixXd readout) {
+  readout_ = std::move(readout);
+  const auto by_rows = readout_.reshaped<Eigen::RowMajor>();
+  artifact.arrays["nodes/weights"] = {
+      {static_cast<std::size_t>(readout_.rows()), static_cast<std::size_t>(readout_.cols())},
+      {by_rows.begin(), by_rows.end()}};
+}
+
+Numbers NetworkWriter::outputs_at(const std::vector<double>& point) {
+  using Kind = NetworkGauge::Kind;
+  const auto problem = pose_on_one_mesh(bench_, point);
+  const auto& inductors = bench_.description.inductors;
+  const auto first_inductor = std::ssize(bench_.description.terms) - std::ssize(inductors);
+  const heat::Readings readings(bench_.gauges, *problem, heat::Timetable(1), {});
+  const auto lumps = readout_.cols(), planes = problem->subdomain().size() / readout_.rows();
+  Numbers numbers;
+  for (std::size_t i = 0; i < bench_.gauges.size(); ++i) {
+    const auto& gauge = bench_.gauges[i];
+    const auto name = [&](const char* part) { return fmt::format("outputs/{}/{}", i, part); };
+    const auto kind = kind_of(gauge);
+    if (kind == Kind::weighted) {
+      auto& weights = numbers[name("weights")] = std::vector<double>(planes * lumps);
+      for (const auto& [node, weight] : readings.weights(i))
+        Eigen::Map<Eigen::RowVectorXd>(&weights[node % planes * lumps], lumps) +=
+            weight * readout_.row(node / planes);
+    } else if (kind == Kind::highest || kind == Kind::lowest) {
+      std::vector<int> places;
+      for (const auto& entry : readings.weights(i)) places.push_back(entry.first);
+      artifact.arrays.try_emplace(name("places"), flat_array(places));
+    }
+    if (!gauge.terms.empty() && gauge.terms[0] < first_inductor)
+      numbers[name("weights")] = projection_.loads(*problem, gauge.terms);
+    for (const int term : gauge.terms) {
+      if (term < first_inductor) continue;
+      auto& gains = numbers[name("gains")];
+      gains.resize(inductors.size());
+      const bool supplied = gauge.quantity == heat::Gauge::Quantity::supplied_energy;
+      gains[term - first_inductor] =
+          supplied ? 1 / inductors[term - first_inductor].efficiency(point) : 1;
+    }
+  }
+  if (bench_.geometry.has_shape_inputs()) {
+    auto& positions = numbers["positions"];
+    for (const auto& node : problem->body->mesh->points)
+      positions.insert(positions.end(), node.begin(), node.end());
+  }
+  return numbers;
+}
+
+void NetworkWriter::add_outputs() {
+  // The nodes among which an extreme is sought are those at the first point.
+  const auto nominal = outputs_at(nominal_values(inputs_));
+  fit([&](const auto& point) { return outputs_at(point); });
+  auto& manifest = artifact.manifest;
+  manifest["outputs"] = new_artifact("stepping", {}, bench_.outputs()).manifest["outputs"];
+  manifest["model"]["nodes_move"] = nominal.contains("positions");
+  for (std::size_t i = 0; i < bench_.gauges.size(); ++i)
+    manifest["model"]["outputs"][i] = {
+        {"kind", NetworkGauge::kind_names[static_cast<int>(kind_of(bench_.gauges[i]))]},
+        {"sd", 0},
+        {"loads",
+         !bench_.gauges[i].terms.empty() && nominal.contains(fmt::format("outputs/{}/weights", i))},
+        {"lines", nominal.contains(fmt::format("outputs/{}/gains", i))}};
+}
+
+}  // namespace fieldcast::rom

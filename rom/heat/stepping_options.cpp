@@ -1,0 +1,121 @@
+#include "rom/heat/stepping_options.hpp"
+
+#include "core/section.hpp"
+
+namespace fieldcast::rom {
+namespace {
+
+namespace heat = fem::heat;
+
+void require_timeless(const heat::Law& law) {
+  if (law.uses_any("t"))
+    throw InputError(law.place(),
+                     "depends on the time t, but a stepping model is driven by its inputs. Make "
+                     "this an input, and list that in reduced.driven.");
+}
+
+void check_loads(const heat::Description& description, std::span<const double> nominal) {
+  for (const auto& boundary : description.boundaries)
+    for (const auto& law : {boundary.temperature, boundary.flux, boundary.ambient,
+                            std::optional(boundary.convection), boundary.emissivity})
+      if (law) require_timeless(*law);
+  for (const auto& source : description.sources) require_timeless(source.strength);
+  for (const auto& inductor : description.inductors) {
+    for (const auto& row : inductor.rows) require_timeless(row.power);
+    const auto moved = [&](double time) {
+      return inductor.travel(nominal, {.t = time}) - inductor.travel(nominal);
+    };
+    constexpr int samples = 997;
+    for (int i = 1; i <= samples; ++i)
+      if (const double time = (*description.duration)(nominal)*i / samples;
+          std::abs(moved(time) - time * moved(1)) > 1e-6 * std::abs(moved(time)) + 1e-9)
+        throw InputError(inductor.travel.place(),
+                         "must be steady in a stepping model. Write \"speed * t\", and list the "
+                         "input speed in reduced.driven.");
+  }
+}
+
+void check_bar(const heat::Problem& problem) {
+  const auto& description = problem.description;
+  if (description.inductors.empty()) return;
+  const auto& material = description.materials[0];
+  if (!problem.body->lumped() || description.materials.size() > 1 ||
+      !problem.loads.held().empty() || material.conductivity.uses_any("xyz") ||
+      material.density.uses_any("xyz") || material.specific_heat.uses_any("xyz"))
+    throw InputError(description.inductors[0].place,
+                     "in a stepping model needs order = 1, one uniform material and no fixed "
+                     "temperatures. Change the model, or use type = \"field\" under [reduced].");
+}
+
+void check_outputs(const Study& study, const heat::Workbench& bench) {
+  const auto outputs = study.root.find("outputs");
+  const auto& boundaries = bench.description.boundaries;
+  for (const auto& gauge : bench.gauges) {
+    const auto section = outputs->section().at(gauge.output.name).section();
+    for (const auto* key : {"time", "history"})
+      if (const auto setting = section.find(key))
+        throw InputError(setting->place(),
+                         "has no meaning in a stepping model, which gives its outputs at whatever "
+                         "instant it is read. Leave it out.");
+    for (const std::size_t term : gauge.terms)
+      if (term < boundaries.size() && boundaries[term].temperature)
+        throw InputError(section.at("of").place(),
+                         "names a fixed temperature, whose heat a stepping model does not give. "
+                         "Use stored_energy, or make that boundary a strong convection.");
+  }
+  if (outputs) outputs->section().reject_unknown_keys();
+}
+
+bool same_body(const heat::Problem& a, const heat::Problem& b) {
+  const auto near = [](const fem::Point& p, const fem::Point& q) { return p.isApprox(q, 1e-9); };
+  if (!std::ranges::equal(a.body->mesh->points, b.body->mesh->points, near)) return false;
+  for (std::size_t m = 0; m < a.matter.size(); ++m) {
+    if (a.body->zones[m].conduction != b.body->zones[m].conduction ||
+        a.body->zones[m].volumes != b.body->zones[m].volumes)
+      return false;
+    for (const auto curve : {&heat::Matter::conductivity, &heat::Matter::capacity})
+      for (const double temperature : {heat::absolute_zero, 1e4})
+        if ((*a.matter[m].*curve)(temperature).integral !=
+            (*b.matter[m].*curve)(temperature).integral)
+          return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+SteppingOptions::SteppingOptions(const Study& study, heat::Workbench& bench)
+    : driving{study.inputs} {
+  const auto section = study.root.at("reduced").section();
+  if (!bench.description.transient())
+    throw InputError(section.at("type").place(),
+                     "needs a transient model. Add a duration under [model], as long as a typical "
+                     "history, or use type = \"field\".");
+  if (const auto setting = section.find("tolerance")) tolerance = setting->positive_number();
+  if (const auto setting = section.find("lumps"))
+    lumps = static_cast<int>(setting->integer(1, 1024));
+
+  const auto nominal = nominal_values(study.inputs);
+  const auto problem = bench.pose(nominal, bench.geometry.reference());
+  check_loads(bench.description, nominal);
+  check_bar(*problem);
+  check_outputs(study, bench);
+
+  std::vector<std::string> names;
+  names.reserve(study.inputs.size());
+  for (const auto& input : study.inputs) names.push_back(input.name);
+  for (const auto& setting : section.at("driven").list()) {
+    const std::size_t i = std::ranges::find(names, setting.choice(names)) - names.begin();
+    const auto& input = study.inputs[i];
+    auto moved = nominal;
+    moved[i] = input.nominal - input.low > input.high - input.nominal ? input.low : input.high;
+    if (!same_body(*problem, *bench.pose(moved, bench.geometry.at(moved))))
+      throw InputError(setting.place(),
+                       "'{}' changes the shape or a material, so it cannot vary in time. Take it "
+                       "off this list; it may still differ from run to run.",
+                       input.name);
+    driving.driven.push_back(i);
+  }
+}
+
+}  // namespace fieldcast::rom

@@ -1,0 +1,38 @@
+#include "runtime/fields.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+
+#include "core/error.hpp"
+#include "runtime/artifact.hpp"
+#include "runtime/field_surrogate.hpp"
+#include "runtime/network_stepper.hpp"
+
+namespace fieldcast {
+
+bool FieldReader::can_fill(const Verdict& verdict, std::size_t field, std::span<double> mean,
+                           std::span<double> sd) const {
+  if (mean.size() != size_of(field) || (!sd.empty() && sd.size() != mean.size()))
+    throw std::invalid_argument("The spans do not match the field's nodes and components.");
+  if (verdict.status != Status::refused) return true;
+  for (const auto values : {mean, sd})
+    std::fill(values.begin(), values.end(), std::numeric_limits<double>::quiet_NaN());
+  return false;
+}
+
+std::unique_ptr<FieldReader> make_field_reader(const Artifact& artifact) {
+  try {
+    const std::string kind = artifact.manifest.value("kind", "");
+    if (kind == "stepping") return std::make_unique<NetworkStepper>(artifact);
+    if (kind == "surrogate" && artifact.manifest.contains("fields"))
+      return make_field_surrogate(artifact);
+  } catch (const Json::exception& error) {
+    reject_damaged(artifact.file, error.what());
+  }
+  throw InputError({artifact.file},
+                   "holds no fields. Run its study with [reduced] type = \"field\" or, for heat "
+                   "over time, \"stepping\".");
+}
+
+}  // namespace fieldcast

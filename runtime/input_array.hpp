@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/inputs.hpp"
+
+namespace fieldcast {
+
+class ArtifactReader;
+
+/// A value on a scale that runs from -1 to 1 over the input's range.
+[[nodiscard]] inline double centred(const Input& input, double value) {
+  return input.high > input.low ? 2 * (value - input.low) / (input.high - input.low) - 1 : 0;
+}
+
+/// The product of each of `point` to its power.
+[[nodiscard]] double monomial(std::span<const double> point, const double* powers);
+
+/// Numbers that are polynomials of a model's centred inputs. An artifact's array NAME has a row of
+/// coefficients for each term, and NAME/powers a row of the inputs' exponents. Copies share those.
+class InputArray {
+ public:
+  InputArray() = default;
+  InputArray(const ArtifactReader& reader, const std::string& name, std::size_t inputs,
+             std::size_t size);
+
+  /// Moves to `point`, and tells whether that changed the values. They are zero until then.
+  bool update(std::span<const double> point);
+
+  [[nodiscard]] std::size_t size() const { return values_.size(); }
+  [[nodiscard]] const double& operator[](std::size_t i) const { return values_[i]; }
+
+ private:
+  struct Terms {
+    std::vector<double> coefficients;
+    std::vector<double> powers;
+  };
+
+  std::shared_ptr<const Terms> terms_;
+  std::vector<std::pair<std::size_t, double>> used_;  ///< Inputs, each with its last value.
+  std::vector<double> values_;
+  bool fresh_ = true;
+};
+
+}  // namespace fieldcast
