@@ -105,7 +105,7 @@ class Runner {
       while (start_once() && number_ == 0 && stop_ == 0) continue;
     if (job_.has_ended()) return;
     job_.set_note(phase_note, "interrupted, and to be started again");
-    if (number_ > 0) slurm::requeue(job_, handover_);
+    if (number_ > 0) slurm::requeue(job_, handover_, can_resume());
   }
 
   /// False if the job was cancelled or told to stop first.
@@ -186,11 +186,16 @@ class Runner {
   /// SLURM's warning may never come, so the time is watched too. A command that cannot resume is
   /// better left to use all that it has.
   [[nodiscard]] bool must_stop() const {
-    const bool resumes = !job_.run_folder().empty();
     const auto& profile = job_.profile();
     const bool late =
         number_ > 0 && clock_.seconds() > 60.0 * profile.minutes - slurm::warning_seconds(profile);
-    return (stop_ != 0 && stop_ != SIGUSR1) || (resumes && (stop_ == SIGUSR1 || late));
+    return (stop_ != 0 && stop_ != SIGUSR1) || ((stop_ == SIGUSR1 || late) && can_resume());
+  }
+
+  /// A campaign reports its progress. A run that has long gone without would begin afresh.
+  [[nodiscard]] bool can_resume() const {
+    return !job_.run_folder().empty() &&
+           (job_.progress() || clock_.seconds() < 20.0 * job_.profile().minutes);
   }
 
   /// MPI may report a lost node as a plain failure before SLURM has noticed, so one is forgiven.

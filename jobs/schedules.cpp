@@ -12,6 +12,7 @@
 #include "jobs/calendar.hpp"
 #include "jobs/intake.hpp"
 #include "jobs/rehearsal.hpp"
+#include "jobs/slurm/client.hpp"
 #include "jobs/slurm/script.hpp"
 #include "jobs/slurm/scrontab.hpp"
 #include "jobs/snapshot.hpp"
@@ -29,12 +30,15 @@ constexpr const char* by_scrontab = "scrontab";
 
 fs::path write_tick_script(const Jobs& jobs, const Schedule& schedule, const fs::path& folder) {
   auto script = folder / "tick";
+  std::vector<std::string> command{jobs.program(), "schedule", "--store",
+                                   jobs.store(),   "--tick",   schedule.name};
+  // A scrontab entry gets only the user's login environment.
+  if (const auto conf = slurm::current_conf(); !conf.empty())
+    command.insert(command.begin(), {"env", "SLURM_CONF=" + conf});
   write_file(script,
-             fmt::format(
-                 "{}exec {} >> {} 2>&1\n", slurm::script_start(schedule.work.profile, ""),
-                 slurm::shell_words(std::array<std::string, 6>{
-                     jobs.program(), "schedule", "--store", jobs.store(), "--tick", schedule.name}),
-                 slurm::shell_words(std::array{(folder / "log").string()})));
+             fmt::format("{}exec {} >> {} 2>&1\n", slurm::script_start(schedule.work.profile, ""),
+                         slurm::shell_words(command),
+                         slurm::shell_words(std::array{(folder / "log").string()})));
   permissions(script, fs::perms::owner_exec, fs::perm_options::add);
   return script;
 }

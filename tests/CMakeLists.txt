@@ -61,7 +61,12 @@ target_sources(jobs_tests PRIVATE app/program.cpp)
 target_compile_definitions(jobs_tests PRIVATE FIELDCAST_PROGRAM="$<TARGET_FILE:fieldcast>")
 add_dependencies(jobs_tests fieldcast)
 # Each of these suites gets a cluster of its own, and is skipped without one.
-foreach(suite Slurm SlurmFaults SlurmClock)
+set(suites Slurm SlurmFaults SlurmClock)
+find_program(SCRONTAB scrontab)
+if(SCRONTAB)
+  list(APPEND suites SlurmCron)
+endif()
+foreach(suite ${suites})
   add_test(NAME ${suite} COMMAND ${PROJECT_SOURCE_DIR}/slurm/test-cluster $<TARGET_FILE:jobs_tests>
            --gtest_filter=${suite}.*)
   set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION SKIPPED)

@@ -6,24 +6,38 @@
 #include "core/error.hpp"
 
 namespace fieldcast::service {
+namespace {
+
+/// Deep nesting would overflow the stack of any code that copies the value, and each key costs a
+/// search through its object. The parser's own callback takes quadratic time on a list of objects.
+void check_shape(std::string_view json) {
+  constexpr std::size_t deepest = 8;
+  constexpr int most_keys = 1000;
+  std::vector<int> keys;  // In each open bracket.
+  bool in_text = false;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    const char mark = json[at];
+    if (mark == '\\') ++at;
+    if (mark == '"') in_text = !in_text;
+    if (in_text) continue;
+    if (mark == '{' || mark == '[') keys.push_back(0);
+    if (keys.empty()) continue;
+    if (keys.size() > deepest || (mark == ':' && ++keys.back() > most_keys))
+      throw Rejection(
+          400, "the body is nested more than {} deep, or has an object of more than {} keys.",
+          deepest, most_keys);
+    if (mark == '}' || mark == ']') keys.pop_back();
+  }
+}
+
+}  // namespace
 
 Json Call::json(const std::vector<std::string>& known) const {
   if (body.empty()) return Json::object();
-  // Deep nesting would overflow the stack of any code that copies the value, and keys are found by
-  // a search through their object.
-  constexpr int deepest = 8;
-  constexpr int most_keys = 1000;
-  std::array<int, deepest + 2> keys{};
-  const auto within_bounds = [&](int depth, Json::parse_event_t event, const Json& /*parsed*/) {
-    if (depth > deepest) throw Rejection(400, "the body is nested more than {} deep.", deepest);
-    if (event == Json::parse_event_t::object_start) keys.at(depth + 1) = 0;
-    if (event == Json::parse_event_t::key && ++keys.at(depth) > most_keys)
-      throw Rejection(400, "an object in the body has more than {} keys.", most_keys);
-    return true;
-  };
+  check_shape(body);
   Json parsed;
   try {
-    parsed = Json::parse(body, within_bounds);
+    parsed = Json::parse(body);
   } catch (const Json::exception& error) {
     throw Rejection(400, "the body is not JSON: {}", std::string_view(error.what()).substr(0, 300));
   }

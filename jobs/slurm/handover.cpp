@@ -96,17 +96,16 @@ void test_handover(const Job& job) {
   if (!answer.ok()) throw WorkError("SLURM is not answering: {}", answer.complaint);
 }
 
-void requeue(const Job& job, const Handover& handover) {
+void requeue(const Job& job, const Handover& handover, bool resumes) {
   // A cancelled job gets the same signal as a preempted one, so only the controller can tell.
   const auto answer =
       insist(job, {"squeue", "--noheader", "--states=all", "--jobs=" + handover.slurm_id,
                    "--Format=State:40,PreemptTime:40,Reason:40"});
   std::string state, preempted, reason;
   std::istringstream(answer.output) >> state >> preempted >> reason;
-  if (reason == "TimeLimit" && job.run_folder().empty()) {
-    job.end(
-        {.reason =
-             "it reached the wall limit, and only `run` can resume. Raise the profile's time."});
+  if (reason == "TimeLimit" && !resumes) {
+    job.end({.reason = "it reached the wall limit, and only a campaign can resume. Raise the "
+                       "profile's time."});
     return;
   }
   if (state != "RUNNING" && reason != "TimeLimit" && !preempted.starts_with('2')) {

@@ -29,7 +29,8 @@ std::string hand_over(const Job& job, const Handover& last);
 void test_handover(const Job& job);
 
 /// From inside a job whose command was interrupted: has SLURM start it again, unless SLURM is
-/// ending it for good or is requeuing it anyway.
-void requeue(const Job& job, const Handover& handover);
+/// ending it for good or is requeuing it anyway. One that does not `resume` fails at the wall
+/// limit.
+void requeue(const Job& job, const Handover& handover, bool resumes);
 
 }  // namespace fieldcast::jobs::slurm

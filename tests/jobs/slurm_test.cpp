@@ -1,6 +1,8 @@
 // Jobs on real SLURM daemons. CTest runs each suite under slurm/test-cluster.
 
 #include <csignal>
+#include <fstream>
+#include <set>
 #include <thread>
 
 #include "core/stopwatch.hpp"
@@ -45,6 +47,24 @@ class Slurm : public JobTest {
     return std::stoi(shell("cat $FIELDCAST_TEST_CLUSTER/" + daemon + ".pid"));
   }
 
+  /// What this test's jobs run, and the daemons of their steps.
+  [[nodiscard]] std::set<int> processes_of_jobs() const {
+    std::set<int> found;
+    for (const auto& process : std::filesystem::directory_iterator("/proc")) {
+      std::ifstream variables(process.path() / "environ");
+      for (std::string variable; std::getline(variables, variable, '\0');) {
+        if (variable != "SCRATCH=" + scratch.path().string()) continue;
+        int id = 0, parent = 0;
+        std::string name, state;
+        if (std::ifstream(process.path() / "stat") >> id >> name >> state >> parent)
+          found.insert(id);
+        if (jobs::first_line_of(fmt::format("/proc/{}/comm", parent)) == "slurmstepd")
+          found.insert(parent);
+      }
+    }
+    return found;
+  }
+
   /// Whether the job's model has started for the given time.
   [[nodiscard]] bool reaches_start(const std::string& id, int start) const {
     return in_time(
@@ -56,6 +76,7 @@ class Slurm : public JobTest {
 };
 using SlurmFaults = Slurm;
 using SlurmClock = Slurm;
+using SlurmCron = Slurm;
 
 TEST_F(Slurm, ACampaignSpansBothNodesAndOddNamesStayText) {
   const auto folder = scratch.path() / odd_name;
@@ -158,8 +179,8 @@ TEST_F(SlurmFaults, AStoppedControllerNeitherDoublesNorKillsAJob) {
 
 TEST_F(SlurmFaults, AJobThatNeverReachedTheControllerIsHandedOverLater) {
   // As if the submitter was killed just before sbatch.
-  const auto id = submit("s.toml" + profile("sbatch = ['--hold']"));
-  const auto number = slurm_id(id);
+  const auto submitted = json_of("submit s.toml" + profile("sbatch = ['--hold']"));
+  const std::string id = submitted["job"], number = submitted["slurm_id"];
   const auto record = "store/jobs/" + id + "/job.json";
   shell(fmt::format(
       "scontrol update job={0} name=other; scancel {0}; echo 1 > store/jobs/{1}/handover-1", number,
@@ -207,12 +228,11 @@ TEST_F(SlurmFaults, AJobGoesOnElsewhereWhenItsNodeIsKilled) {
   const auto id = submit("s.toml" + profile(""));
   ASSERT_TRUE(gets_stuck());
   const auto node = text_of("calls").substr(0, 2);
-  const int runner = runner_of(id);
-  ASSERT_GT(runner, 0);
-  const int step_daemon = std::stoi(shell(fmt::format("cut -d' ' -f4 /proc/{}/stat", runner)));
-  ASSERT_THAT(shell(fmt::format("cat /proc/{}/comm", step_daemon)), HasSubstr("slurmstepd"));
-  for (const int process : {pid_of(node), step_daemon, runner}) kill(process, SIGKILL);
-  ASSERT_TRUE(in_time([&] { return processes_left() == 0; }));
+  const auto processes = processes_of_jobs();
+  ASSERT_THAT(processes, testing::Contains(runner_of(id)));
+  kill(pid_of(node), SIGKILL);
+  for (const int signal : {SIGSTOP, SIGKILL})  // So that none sees another die.
+    for (const int process : processes) kill(process, signal);
   release();
 
   expect_exact_results(id);
@@ -266,6 +286,26 @@ TEST_F(SlurmClock, JobsOutlastTheWallLimitAndAScheduledRunQueuesItsSuccessor) {
     EXPECT_EQ(successor.slurm_id.empty(), schedule == local);
     json_of("schedule --remove " + in_quotes(schedule["name"]));
   }
+}
+
+// Debian has no scrontab, so CTest has this suite only where one is found.
+TEST_F(SlurmCron, AScheduleLivesInTheScrontabBesideTheUsersOwnEntries) {
+  const std::string own = "0 0 1 1 * true\n";
+  scratch.write("own", own);
+  ASSERT_EQ(shell("scrontab own; scrontab -l"), own);
+  scratch.write("driver.sh", replaced(text_of("driver.sh"), "echo",
+                                      "SCRATCH=" + scratch.path().string() + "; echo"));
+  const auto name = in_quotes(replaced(odd_name, "$", ""));
+  const auto options = " --name " + name + profile("partition = 'test'");
+  json_of("schedule s.toml --every yearly" + options);
+  EXPECT_EQ(json_of("schedule s.toml --every '* * * * *'" + options)["timer"], "scrontab");
+  EXPECT_EQ(shell("squeue -h | wc -l"), "2\n");
+
+  ASSERT_TRUE(in_time([&] { return !library().list().empty(); }))
+      << shell("cat store/schedules/*/log");
+  expect_exact_results(library().list().at(0).id);
+  json_of("schedule --remove " + name);
+  EXPECT_EQ(shell("scrontab -l"), own);
 }
 
 }  // namespace
