@@ -14,15 +14,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::uintmax_t largest_script = 1 << 20;
+
 bool has_extension(const fs::path& file, std::string_view extension) {
   return same_but_for_case(file.extension().string(), extension);
 }
 
 bool is_script(const fs::path& file) {
-  constexpr std::uintmax_t largest = 1 << 20;
   std::string start(2, ' ');
   std::ifstream(file).read(start.data(), 2);
-  return file_size(file) < largest &&
+  return file_size(file) < largest_script &&
          (start == "#!" || has_extension(file, ".sh") || has_extension(file, ".py"));
 }
 
@@ -61,36 +62,56 @@ void Snapshot::take(const fs::path& place, const fs::path& source, const Overrid
   if (!is_new) return;
   folders_.insert(place.parent_path());
   auto& text = entry->second.text;
-  // A study may have any name, but only one that is a study can have overrides or come first.
-  if (has_extension(place, ".toml") || !overrides.empty() || files_.size() == 1) {
+  // The study comes first, and may have any name.
+  const bool is_study = files_.size() == 1;
+  const bool is_model = has_extension(place, ".json") && file_size(source) < largest_script;
+  if (overrides.empty() && (is_model || has_extension(place, ".geo"))) {
+    text = follow_quoted(place, true);
+  } else if (is_study || has_extension(place, ".toml")) {
     try {
       text = follow_toml(place, overrides);
     } catch (const InputError&) {
       if (!overrides.empty()) throw;  // Otherwise it may be a template, or a model of another kind.
     }
-  } else if (has_extension(place, ".geo")) {
-    text = follow_quoted(place, true);
   } else if (is_script(source)) {
     static_cast<void>(follow_quoted(place, false));
     follow_words(place);
   }
 }
 
-std::optional<std::string> Snapshot::follow(const fs::path& from, const std::string& name) {
-  const auto source = files_.at(from).source.parent_path() / name;
-  if (name.find('\0') != std::string::npos || !names_a_file(source)) return std::nullopt;
+std::optional<std::string> Snapshot::follow(const fs::path& from, const std::string& name,
+                                            bool may_be_folder) {
+  auto source = files_.at(from).source.parent_path() / name;
+  std::error_code too_long;
+  const bool is_folder = may_be_folder && is_directory(source, too_long);
+  if (name.find('\0') != std::string::npos || !(is_folder || names_a_file(source)))
+    return std::nullopt;
+
   auto place = from.parent_path();
+  auto new_name = name;
   if (fs::path(name).is_absolute()) {
-    const auto target = canonical(source.parent_path()) / source.filename();
-    take(target, source);
-    return "./" + target.lexically_relative(place).string();
+    if (!source.has_filename()) source = source.parent_path();
+    place = canonical(source.parent_path()) / source.filename();
+    new_name = "./" + place.lexically_relative(from.parent_path()).string();
+  } else {
+    for (const auto& step : fs::path(name)) {
+      folders_.insert(place);
+      if (step != "." && !step.empty()) place = step == ".." ? place.parent_path() : place / step;
+    }
   }
-  for (const auto& step : fs::path(name)) {
-    folders_.insert(place);
-    if (step != ".") place = step == ".." ? place.parent_path() : place / step;
+  if (!is_folder)
+    take(place, source);
+  else if (!lies_in(from, place))  // One that holds the study is the model's to refuse.
+    take_folder(place, source);
+  return new_name;
+}
+
+void Snapshot::take_folder(const fs::path& place, const fs::path& source) {
+  folders_.insert(place);
+  for (const auto& entry : fs::directory_iterator(source)) {
+    if (entry.is_directory()) take_folder(place / entry.path().filename(), entry.path());
+    if (entry.is_regular_file()) take(place / entry.path().filename(), entry.path());
   }
-  take(place, source);
-  return name;
 }
 
 std::string Snapshot::follow_toml(const fs::path& place, const Overrides& overrides) {
@@ -101,7 +122,9 @@ std::string Snapshot::follow_toml(const fs::path& place, const Overrides& overri
     if (value.text.starts_with('/') && value.key.find("command[") != std::string::npos &&
         !is_driver(study, value, place.parent_path()))
       continue;
-    if (const auto name = follow(place, value.text); name && *name != value.text)
+    // Elsewhere a folder's name is a coincidence, or is where results go.
+    const bool may_be_folder = value.key.find("files[") != std::string::npos;
+    if (const auto name = follow(place, value.text, may_be_folder); name && *name != value.text)
       study.set_text(value, *name);
   }
   return study.edited();

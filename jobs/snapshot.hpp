@@ -12,9 +12,10 @@ namespace fieldcast::jobs {
 
 /// A study and the files that it needs, to be copied as they lie to each other.
 ///
-/// It knows no keys: any text in a TOML file that names a file counts, and so does any quoted name
-/// in a Gmsh script, and any neighbour that a script mentions. A path in full is changed to lead to
-/// the copy, except for a command's words, which may be installed programs or files to write.
+/// Any text in a TOML file that names a file counts, whatever its key. So do a folder in a list of
+/// `files`, any quoted name in a Gmsh script or a JSON model, and any neighbour that a script
+/// mentions. A path in full is changed to lead to the copy, except for a command's words, which may
+/// be installed programs or files to write.
 class Snapshot {
  public:
   /// Adds a file and all that it names. Returns the handle for place_of().
@@ -33,9 +34,11 @@ class Snapshot {
 
   void take(const std::filesystem::path& place, const std::filesystem::path& source,
             const Overrides& overrides = {});
+  void take_folder(const std::filesystem::path& place, const std::filesystem::path& source);
   /// Takes the file that `name` means in the file at `from`, if it means one, and returns the name
   /// by which the copy finds it.
-  std::optional<std::string> follow(const std::filesystem::path& from, const std::string& name);
+  std::optional<std::string> follow(const std::filesystem::path& from, const std::string& name,
+                                    bool may_be_folder = false);
   [[nodiscard]] std::string follow_toml(const std::filesystem::path& place,
                                         const Overrides& overrides);
   [[nodiscard]] std::string follow_quoted(const std::filesystem::path& place, bool full_paths);

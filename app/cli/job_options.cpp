@@ -60,7 +60,10 @@ jobs::Submission SubmissionOptions::submission() const {
 }
 
 void check_study(const std::string& command, const std::filesystem::path& study) {
-  if (command != "simulate") static_cast<void>(app::Plan(study));
+  if (command == "simulate") return;
+  // The rest of [model] is the worker's to read, but this slip should not wait out a queue.
+  const auto geometry = app::Plan(study).study.root.at("model").section().find("geometry");
+  if (geometry) static_cast<void>(geometry->file());
 }
 
 Option job_argument(std::string& id) { return {"JOB", &id, "As `submit` gave it", true}; }

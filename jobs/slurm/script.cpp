@@ -24,7 +24,8 @@ std::string directives(const Profile& profile, std::string_view marker) {
     lines += fmt::format("{} {}={}\n", marker, option, value);
   };
   const auto add_text = [&](std::string_view option, const std::string& value) {
-    if (!value.empty()) add(option, '"' + value + '"');
+    const bool is_plain = value.find_first_of(" #'") == std::string::npos;
+    if (!value.empty()) add(option, is_plain ? value : '"' + value + '"');
   };
   add_text("--partition", profile.partition);
   add_text("--account", profile.account);

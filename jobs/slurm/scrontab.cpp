@@ -49,13 +49,15 @@ bool replace_entry(const std::filesystem::path& folder, const std::string& entry
 
 bool add_cron_entry(const Schedule& schedule, const std::filesystem::path& folder,
                     const std::filesystem::path& script) {
-  // scrontab reads by lines, and newer ones put their own variables in place of $NAME.
-  if (script.string().find_first_of("\n$") != std::string::npos) return false;
+  const auto options = directives(errand_profile(schedule.work.profile), "#SCRON");
+  // scrontab reads by lines and takes quotes for text, and newer ones expand $NAME themselves.
+  if (script.string().find_first_of("\n$") != std::string::npos ||
+      options.find_first_of("\"$") != std::string::npos)
+    return false;
   return replace_entry(
       folder,
-      fmt::format("{}#SCRON --job-name={}\n#SCRON --output=/dev/null\n{} {}\n",
-                  directives(errand_profile(schedule.work.profile), "#SCRON"), cron_tag(folder),
-                  schedule.calendar, shell_words(std::array{script.string()})));
+      fmt::format("{}#SCRON --job-name={}\n#SCRON --output=/dev/null\n{} {}\n", options,
+                  cron_tag(folder), schedule.calendar, shell_words(std::array{script.string()})));
 }
 
 bool remove_cron_entry(const std::filesystem::path& folder) { return replace_entry(folder, ""); }

@@ -41,7 +41,10 @@ TEST_F(SnapshotTest, HoldsWhatTheStudyNamesAndWhatThoseFilesName) {
   put("meshes/body.geo", "// The 12\" one.\nInclude \"parts/lid.geo\";\n");
   put("meshes/parts/lid.geo", "a() = ShapeFromFile(\"../lid.step\"); Include \"../body.geo\";\n");
   put("meshes/lid.step");
-  put("study/line.toml", "arrivals = 'data/day.csv'");
+  put("study/line.toml", "plant = 'plant.json'");
+  put("study/plant.json", R"({"arrivals": "data/day.csv"})");
+  put("study/includes/more/steel.inc");
+  put("study/results/old.csv");
   put("study/data/day.csv");
   permissions(put("study/drive", "#!/usr/bin/python3\nimport mesher\nopen(here + '/deck.inp')"),
               fs::perms::owner_all);
@@ -50,13 +53,16 @@ TEST_F(SnapshotTest, HoldsWhatTheStudyNamesAndWhatThoseFilesName) {
   put("study/unrelated.csv");
   const auto copy = copy_of(put("study/s.toml", R"(geometry = "../meshes/body.geo"
 command = ["./drive", "no such file"]
+files = ["includes/", "."]
+name = "results"
 [[any.table]]
 twin = { file = "line.toml" })"));
 
-  EXPECT_THAT(copies(), testing::UnorderedElementsAre(
-                            "study/s.toml", "meshes/body.geo", "meshes/parts/lid.geo",
-                            "meshes/lid.step", "study/line.toml", "study/data/day.csv",
-                            "study/drive", "study/mesher.py", "study/deck.inp"));
+  EXPECT_THAT(copies(),
+              testing::UnorderedElementsAre(
+                  "study/s.toml", "meshes/body.geo", "meshes/parts/lid.geo", "meshes/lid.step",
+                  "study/line.toml", "study/plant.json", "study/includes/more/steel.inc",
+                  "study/data/day.csv", "study/drive", "study/mesher.py", "study/deck.inp"));
   EXPECT_EQ(read_file(copy), read_file(source.path() / "study/s.toml"));
   EXPECT_EQ(status(copy.parent_path() / "drive").permissions(), fs::perms::owner_all);
 }
