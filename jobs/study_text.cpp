@@ -82,10 +82,13 @@ void StudyText::set_numbers(const Overrides& overrides) {
 }
 
 std::string StudyText::edited() const {
-  auto text = text_;
-  for (auto edit = edits_.rbegin(); edit != edits_.rend(); ++edit)
-    text.replace(edit->first.first, edit->first.second - edit->first.first, edit->second);
-  return text;
+  std::string text;
+  std::size_t copied = 0;
+  for (const auto& [span, replacement] : edits_) {
+    text.append(text_, copied, span.first - copied).append(replacement);
+    copied = span.second;
+  }
+  return text.append(text_, copied);
 }
 
 }  // namespace fieldcast::jobs

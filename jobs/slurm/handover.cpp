@@ -49,7 +49,7 @@ Handover latest_handover(const Job& job) {
   return latest;
 }
 
-void confirm(const Job& job, Handover handover, const std::string& slurm_id) {
+void confirm(const Job& job, const Handover& handover, const std::string& slurm_id) {
   if (handover.slurm_id != slurm_id)
     job.set_note(handover_note(handover.number), fmt::format("{} {}", now(), slurm_id));
 }

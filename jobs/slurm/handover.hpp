@@ -17,7 +17,7 @@ struct Handover {
 
 [[nodiscard]] Handover latest_handover(const Job& job);
 /// Notes the id that SLURM has given.
-void confirm(const Job& job, Handover handover, const std::string& slurm_id);
+void confirm(const Job& job, const Handover& handover, const std::string& slurm_id);
 /// Its name in SLURM, by which it is found when sbatch gave no id.
 [[nodiscard]] std::string slurm_name(const Job& job, const Handover& handover);
 

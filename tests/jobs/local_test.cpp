@@ -134,6 +134,17 @@ TEST_F(Local, OtherCommandsAreJobsToo) {
                    std::sin(1.5));
 }
 
+TEST_F(Local, AnUpdateKeepsItsMeasurementsAndPublishesAModel) {
+  scratch.write("line.toml",
+                "inputs.a.range = [0, 1]\noutputs.y.formula = '2 * a'\nmodel.type = 'formula'");
+  const auto measured = scratch.write("m.csv", "y,sd\n0.6,0.001\n");
+  const auto id = submit("line.toml --measured m.csv");
+  remove(measured);
+  const auto result = json_of("collect --wait " + id);
+  EXPECT_NEAR(result["parameters"]["a"]["value"].get<double>(), 0.3, 1e-3);
+  EXPECT_EQ(result["artifact"], Store(library().store()).resolve("line.model").string());
+}
+
 TEST_F(Local, TheRecordsOfTheFirstFormatStillOpen) {
   copy(source_path("tests/jobs/store-v1"), library().store(),
        std::filesystem::copy_options::recursive);
