@@ -47,10 +47,7 @@ Finding update_from_modes(const Plan& plan, const updating::Options& settings,
   for (const auto& note : updating::read_modes(options.measured, settings).notes)
     options.notify(note);
   WorkerPool workers(plan, {.count = options.ranks.value_or(1), .together = true}, options.notify);
-  const Json order{{"file", plan.file.string()},
-                   {"text", plan.text},
-                   {"reference", nominal_values(plan.study.inputs)},
-                   {"measured", options.measured.string()},
+  const Json order{{"measured", options.measured.string()},
                    {"samples", settings.samples},
                    {"seed", settings.seed}};
   return {workers.ask_all({{"update", order}}), model_provenance(plan, workers)};

@@ -63,11 +63,10 @@ std::string Service::answer(const std::string& order) {
     reply = parsed.contains("open")             ? open(parsed["open"])
             : parsed.contains("open_reduction") ? open_reduction(parsed["open_reduction"])
             : parsed.contains("reduce")         ? reducer_->build(parsed["reduce"])
-            : parsed.contains("update")
-                ? update_modes(*model_, study_from(parsed["update"]), parsed["update"], comm_)
-            : parsed.contains("grid")  ? grid(parsed["grid"])
-            : parsed.contains("solve") ? solve(parsed["solve"])
-                                       : run(parsed.at("run"));
+            : parsed.contains("update") ? update_modes(*model_, *opened_, parsed["update"], comm_)
+            : parsed.contains("grid")   ? grid(parsed["grid"])
+            : parsed.contains("solve")  ? solve(parsed["solve"])
+                                        : run(parsed.at("run"));
   } catch (const InputError& error) {
     reply = {{"error", error.what()}, {"bad_input", true}};
   } catch (const std::bad_alloc&) {

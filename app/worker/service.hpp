@@ -15,7 +15,7 @@ namespace fieldcast::app {
 ///   {"open": {file, text, reference, ranges}}  ->  {outputs, provenance, batch_size}
 ///   {"solve": request}                 ->  {"results": [result]}
 ///   {"run": [request, ...]}            ->  {"results": [result, ...]}
-///   {"update": as "open", and see update_modes()}  ->  its record
+///   {"update": {measured, ...}}        ->  the record of update_modes()
 ///   {"grid": mesh level}               ->  {points, connectivity, ends, types}
 /// or, for a reduced model, {"open_reduction": as "open"} and then {"reduce": ...}: see Reducer.
 /// An order that cannot be carried out gets {"error": message, "bad_input": flag}.
