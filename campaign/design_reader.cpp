@@ -137,6 +137,8 @@ std::optional<Design> read_design(const Study& study) {
   } else if (design.type == "factorial") {
     design.levels = read_levels(section, study.inputs);
     design.count = grid_size(section, design.levels);
+    if (!design.constraints.empty() && design_points(design, study.inputs).empty())
+      throw InputError(section.place(), "has no point that meets its constraints. Add levels.");
   } else {
     const auto points = section.find("points");
     design.count = points ? points->integer(1, most_points) : 10 * study.inputs.size();

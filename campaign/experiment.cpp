@@ -43,8 +43,10 @@ Design cheap_design(const Experiment& experiment, const CheapLevel& level, Campa
     throw InputError(level.place,
                      "this model does not show that the level is cheaper, so its share cannot be "
                      "priced. Give it 'points', or a lower 'mesh_level'.");
-  design.count = static_cast<std::size_t>(std::clamp<double>(
-      level.share * static_cast<double>(dear.count) * ratio, 3, most_points / dear.runs_a_point()));
+  const auto bought =
+      static_cast<std::size_t>(level.share * static_cast<double>(dear.count) * ratio);
+  design.count =
+      std::max<std::size_t>(3, std::min<std::size_t>(bought, most_points / dear.runs_a_point()));
   experiment.notify(
       fmt::format("A cheap run costs 1/{:.3g} of the others, so the budget buys {} "
                   "cheap points and {} dear ones.",

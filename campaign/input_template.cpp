@@ -22,7 +22,7 @@ std::string take_format(std::string& text) {
       std::string_view("eEfg").find(text.back()) == std::string_view::npos ||
       colon + 2 == text.size())
     return "";
-  const auto format = "{" + text.substr(colon) + "}";
+  auto format = fmt::format("{{{}}}", text.substr(colon));
   text.erase(colon);
   return format;
 }

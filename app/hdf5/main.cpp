@@ -4,7 +4,10 @@
 #include <hdf5.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
+#include <map>
+#include <utility>
 
 #include "campaign/dataset.hpp"
 

@@ -109,6 +109,8 @@ TEST(Design, ConstraintsLeaveTheFullCountOfWellSpreadPoints) {
     }
   }
   EXPECT_EQ(points_of("type = 'factorial'\nconstraints = 'a * k <= 20'").size(), 6);
+  EXPECT_THAT(error_of([] { points_of("type = 'factorial'\nconstraints = 'a > 9'"); }),
+              HasSubstr("no point"));
   EXPECT_THAT(error_of([] { points_of("constraints = ['a == k']"); }),
               HasSubstr("next to nothing"));
 }
