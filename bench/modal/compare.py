@@ -81,7 +81,7 @@ def accuracy(folder: Path, artifact: str, seed: int) -> None:
         error = np.array([float(row["value"]) for row in mine]) - truth
         stated = np.array([float(row["high"]) - float(row["low"]) for row in mine]) / 3.92
         print(
-            f"{name}: worst error {100 * abs(error).max() / np.ptp(truth) * 2:.3f}% of the amplitude;"
+            f"{name}: worst error {2 * abs(error).max() / np.ptp(truth):.3%} of the amplitude;"
             f" stated over true rms {np.linalg.norm(stated) / np.linalg.norm(error):.2f}"
         )
 
