@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/field_surrogate.hpp"
+#include "runtime/modal_field_reader.hpp"
 #include "runtime/network_stepper.hpp"
 
 namespace fieldcast {
@@ -24,6 +25,7 @@ bool FieldReader::can_fill(const Verdict& verdict, std::size_t field, std::span<
 std::unique_ptr<FieldReader> make_field_reader(const Artifact& artifact) {
   try {
     const std::string kind = artifact.manifest.value("kind", "");
+    if (kind == "modal") return make_modal_field_reader(artifact);
     if (kind == "stepping") return std::make_unique<NetworkStepper>(artifact);
     if (kind == "surrogate" && artifact.manifest.contains("fields"))
       return make_field_surrogate(artifact);

@@ -5,7 +5,8 @@
 #include <numbers>
 
 #include "core/random.hpp"
-#include "runtime/artifact.hpp"
+#include "runtime/fields.hpp"
+#include "runtime/reduced.hpp"
 #include "runtime/stepper.hpp"
 #include "tests/support/support.hpp"
 
@@ -76,6 +77,29 @@ TEST(StoredModalModel, StillMovesAsItsMassOnItsSpring) {
   const auto [position, velocity] = integrated(1e6, 100, {5e-6, 0}, -2, 0.004);
   EXPECT_NEAR(estimates[0].mean, position, 1e-9);
   EXPECT_NEAR(estimates[2].mean, velocity, 1e-6);
+}
+
+TEST(StoredModalModel, AFieldAtAnOutputsPlaceIsThatOutput) {
+  auto artifact = load_artifact(source_path("tests/runtime/stored/format1-modal.fcast"));
+  EXPECT_THAT(error_of([&] { static_cast<void>(make_field_reader(artifact)); }),
+              HasSubstr("fields = false"));
+  // One node, which moves along z as the first output does.
+  add_grid(artifact, {{0, 0, 1}});
+  auto& moved = artifact.arrays["fields/displacement"].values;
+  for (const double value : artifact.arrays["sensors/0"].values)
+    moved.insert(moved.end(), {0, 0, value});
+  artifact.arrays["fields/stress"].values.resize(2 * moved.size());
+  artifact.arrays["fields/sites"] = {};
+
+  const auto model = make_stepper(artifact);
+  const std::vector state(model->initial_state().size(), 1e-4);
+  const std::array push{3e3};
+  std::array<Estimate, 3> estimates;
+  std::array<double, 3> mean{}, sd{};
+  EXPECT_EQ(make_field_reader(artifact)->read_field(0, state, push, mean, sd).status,
+            model->read(state, push, estimates).status);
+  EXPECT_NEAR(mean[2] / estimates[0].mean, 1, 1e-12);
+  EXPECT_NEAR(sd[2] / estimates[0].sd, 1, 1e-12);
 }
 
 }  // namespace
