@@ -41,6 +41,7 @@ target_sources(fatigue_tests PRIVATE fem/fixtures.cpp)
 fieldcast_tests(updating fieldcast_updating)
 fieldcast_tests(campaign fieldcast_campaign)
 fieldcast_tests(twin fieldcast_twin)
+fieldcast_tests(simulators fieldcast_twin fieldcast_surrogate)
 
 fieldcast_tests(app fieldcast_campaign)
 target_compile_definitions(app_tests PRIVATE FIELDCAST_PROGRAM="$<TARGET_FILE:fieldcast>")
@@ -52,6 +53,8 @@ set_tests_properties(fmu PROPERTIES SKIP_RETURN_CODE 77)
 if(TARGET fieldcast_python)
   add_test(NAME python COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
            ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/shipping/module_test.py)
+  add_test(NAME python_plant COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
+           ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/shipping/plant_test.py)
 endif()
 
 find_package(OpenSSL REQUIRED COMPONENTS SSL)

@@ -1,3 +1,20 @@
-fieldcast_library(twin)
-target_link_libraries(fieldcast_twin PUBLIC fieldcast_runtime)
+find_package(Eigen3 REQUIRED NO_MODULE)
+# The archive holds the serial vector and the dense solver too, and costs nothing at start-up.
+find_library(CVODE_LIBRARY NAMES libsundials_cvode.a sundials_cvode REQUIRED)
+find_path(CVODE_INCLUDE_DIR cvode/cvode.h REQUIRED)
+
+fieldcast_library(twin FOLDERS definition ensemble equations events plant)
+target_include_directories(fieldcast_twin SYSTEM PRIVATE ${CVODE_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
+pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
+target_link_libraries(fieldcast_twin
+  PUBLIC fieldcast_runtime
+  PRIVATE Eigen3::Eigen PkgConfig::muparser ${CVODE_LIBRARY})
+# These only read and report, so they gain nothing from the slower optimisations.
+set_source_files_properties(definition/snapshot.cpp definition/sources.cpp ensemble/checks.cpp
+  ensemble/ensemble.cpp ensemble/study_model.cpp equations/transition.cpp plant/document.cpp
+  plant/machine_setup.cpp plant/plant_setup.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(fieldcast_twin PRIVATE FIELDCAST_ARCH="${FIELDCAST_ARCH}")
+# These hot loops are a few items long, and pairing their loads stalls on values just stored.
+file(GLOB short_loops events/*.cpp plant/*.cpp)
+set_property(SOURCE ${short_loops} equations/adaptive.cpp equations/equations.cpp
+  equations/rosenbrock.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)

@@ -3,6 +3,8 @@
 #include <map>
 
 #include "runtime/store.hpp"
+#include "twin/equations/lumped.hpp"
+#include "twin/plant/plant.hpp"
 
 namespace fieldcast::twin {
 namespace {
@@ -11,7 +13,14 @@ using SimulatorMaker = std::unique_ptr<Simulator>(const std::filesystem::path& f
                                                   const std::filesystem::path& store);
 
 /// By the extension of the model file.
-const std::map<std::string, SimulatorMaker*> model_files{};
+const std::map<std::string, SimulatorMaker*> model_files{
+    {".toml",
+     [](auto& file, auto& store) -> std::unique_ptr<Simulator> {
+       return open_lumped(file, store);
+     }},
+    {".json", [](auto& file, auto& store) -> std::unique_ptr<Simulator> {
+       return open_plant(file, store);
+     }}};
 
 }  // namespace
 

@@ -2,6 +2,8 @@
 #include <cmath>
 
 #include "twin/bundle.hpp"
+#include "twin/ensemble/ensemble.hpp"
+#include "twin/ensemble/statistics.hpp"
 #include "twin/forecast.hpp"
 #include "twin/modes.hpp"
 
@@ -16,7 +18,8 @@ void default_horizon(Scenario& scenario, const Description& model, double start)
       scenario.horizon = std::max(scenario.horizon.value_or(0), series.instants.back() - start);
 }
 
-Json play(const Simulator& started, const Scenario& scenario, Run& run) {
+/// `started` is a bundle if there are several `members`.
+Json play(const Simulator& started, const Scenario& scenario, std::size_t members, Run& run) {
   const auto& model = started.description();
   run.recorder.scenario = scenario.name;
   const double end = end_of(model, scenario);
@@ -27,7 +30,47 @@ Json play(const Simulator& started, const Scenario& scenario, Run& run) {
     cycles.run(tick, false, tick.instant < end);
     if (!cycles.stop().empty() || cycles.simulator().finished()) break;
   }
-  return run.conclude(cycles);
+  auto result = run.conclude(cycles);
+  if (!model.is_random) return result;
+  result["replications"] = members;
+  for (auto& output : result["outputs"])
+    output["half_width"] = members > 1 ? Json(half_width(output["sd"], members)) : Json();
+  return result;
+}
+
+/// Records the ensemble's means, with their intervals, as the answer at the end.
+void record_summary(const Json& summary, const Description& model, const Scenario& scenario,
+                    Run& run) {
+  const auto number = [](const Json& value) -> double {
+    return value.is_number() ? value.get<double>() : NAN;
+  };
+  Answer answer{.instant = end_of(model, scenario), .quality = {.reason = summary["reason"]}};
+  for (const auto status : {Status::uncertain, Status::refused})
+    if (summary["status"] == to_string(status)) answer.quality.status = status;
+  for (const auto& output : summary["outputs"]) {
+    const double mean = number(output["mean"]);
+    const double width = number(output["half_width"]);
+    answer.estimates.push_back({mean, width / 1.96, mean - width, mean + width});
+  }
+  Timetable timetable(model, scenario);
+  timetable.move_to(answer.instant);
+  answer.inputs = timetable.weakest_origin();
+  run.recorder.scenario = scenario.name;
+  run.recorder.write(model, answer, run.facts["state"]["instant"]);
+}
+
+Json play_ensemble(const Simulator& model, std::span<const Scenario> scenarios, Run& run) {
+  auto result = run_ensemble(model, scenarios, run.request.ensemble, run.services.threads);
+  for (std::size_t i = 0; i < scenarios.size(); ++i)
+    record_summary(i == 0 ? result : result["scenarios"][i - 1], model.description(), scenarios[i],
+                   run);
+  result["as_of"] = end_of(model.description(), scenarios[0]);
+  run.facts["steps"] = result["steps"];
+  run.facts["simulated_seconds"] = result["simulated_seconds"];
+  run.facts["decisions"] = Json::array();
+  result.erase("steps");
+  result.erase("simulated_seconds");
+  return result;
 }
 
 Json compared(const std::string& name, Json result, const Json& baseline) {
@@ -47,7 +90,15 @@ Json compared(const std::string& name, Json result, const Json& baseline) {
 
 Json predict(const Simulator& model, Run& run) {
   auto& request = run.request;
-  const auto started = model.copy();
+  const auto options = ensemble_options(model, request.ensemble);
+  const bool is_followed = request.every > 0;
+  if (is_followed && !options.is_plain())
+    throw InputError({.key = "every"},
+                     "follows members side by side, and so takes only 'replications' of an "
+                     "ensemble's options. Leave out the one or the others.");
+  const auto members = is_followed && model.description().is_random ? options.replications : 1;
+  const auto started =
+      members > 1 ? make_bundle(model, members, run.services.threads) : model.copy();
   static_cast<void>(run.begin(*started));
   default_horizon(request.scenario, model.description(), started->instant());
   std::vector<Scenario> scenarios{request.scenario};
@@ -57,9 +108,12 @@ Json predict(const Simulator& model, Run& run) {
     static_cast<void>(Timetable(model.description(), scenarios.back()));  // Fails before any work.
   }
 
-  auto result = play(*started, scenarios[0], run);
+  if (!is_followed && (options.replications > 1 || !options.is_plain()))
+    return play_ensemble(model, scenarios, run);
+  auto result = play(*started, scenarios[0], members, run);
   for (const auto& scenario : std::span(scenarios).subspan(1))
-    result["scenarios"].push_back(compared(scenario.name, play(*started, scenario, run), result));
+    result["scenarios"].push_back(
+        compared(scenario.name, play(*started, scenario, members, run), result));
   return result;
 }
 

@@ -26,6 +26,8 @@ CommandMaker make_export;
 CommandMaker make_pin;
 CommandMaker make_simulate;
 CommandMaker make_reproduce;
+CommandMaker make_check;
+CommandMaker make_trace;
 CommandMaker make_size;
 CommandMaker make_submit;
 CommandMaker make_status;
@@ -74,6 +76,8 @@ inline const std::vector<CommandMaker*> commands{
     // Twins
     make_simulate,
     make_reproduce,
+    make_check,
+    make_trace,
     make_size,
     // Modal models and fatigue
     make_response,

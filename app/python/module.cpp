@@ -1,4 +1,5 @@
 #include "app/python/bindings.hpp"
+#include "app/python/plant.hpp"
 #include "core/error.hpp"
 #include "core/version.hpp"
 
@@ -9,4 +10,5 @@ PYBIND11_MODULE(_native, module) {
   pybind11::register_exception<WorkError>(module, "WorkError", PyExc_RuntimeError);
   python::bind_model(module);
   python::bind_twin(module);
+  python::bind_plant(module);
 }

@@ -6,4 +6,5 @@ target_link_libraries(fieldcast-worker PRIVATE
   fieldcast_fem
   fieldcast_rom
   fieldcast_updating_field
+  fieldcast_twin
 )

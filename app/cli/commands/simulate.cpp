@@ -4,6 +4,7 @@
 
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/ensemble_options.hpp"
 #include "app/cli/options.hpp"
 #include "app/cli/output_file.hpp"
 #include "app/cli/request_options.hpp"
@@ -26,6 +27,11 @@ void end_cycles_on_signals() {
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
+std::string margin_text(const Json& figure) {
+  const auto width = figure.value("half_width", Json());
+  return width.is_number() && width > 0 ? fmt::format(" +/- {:.2g}", width.get<double>()) : "";
+}
+
 std::string outputs_text(const Json& result, std::string_view indent) {
   std::string text;
   const auto outputs = result.value("outputs", Json::object());
@@ -34,11 +40,11 @@ std::string outputs_text(const Json& result, std::string_view indent) {
     if (!output.contains("mean") || !output["mean"].is_number()) continue;
     text += fmt::format("{}{} = {}", indent, item.key(),
                         with_unit(output["mean"], output.value("unit", "")));
-    if (const auto width = output.value("half_width", Json()); width.is_number() && width > 0)
-      text += fmt::format(" +/- {:.2g}", width.get<double>());
-    if (const auto change = result.value("differences", Json::object());
-        change.contains(item.key()))
-      text += fmt::format(" (change {:+.4g})", change[item.key()].value("mean", 0.0));
+    text += margin_text(output);
+    const auto change =
+        result.value("differences", Json::object()).value(item.key(), Json::object());
+    if (const auto mean = change.value("mean", Json()); mean.is_number())
+      text += fmt::format(" (change {:+.4g}{})", mean.get<double>(), margin_text(change));
     text += '\n';
   }
   if (result.value("status", "ok") != "ok")
@@ -54,7 +60,7 @@ std::string simulation_text(const Json& result) {
   if (result.contains("job"))
     return fmt::format("Training data: {}\nSurrogate: {}\n", result.value("results", ""),
                        result.value("artifact", ""));
-  auto text = outputs_text(result, "");
+  auto text = outputs_text(result, "") + describe_findings(result);
   for (const auto& scenario : result.value("scenarios", Json::array()))
     text +=
         fmt::format("What if {}:\n{}", scenario.value("name", ""), outputs_text(scenario, "  "));
@@ -78,6 +84,7 @@ class Simulate final : public Command {
  public:
   Usage usage() override {
     auto options = request_.options();
+    for (auto& option : ensemble_.options()) options.push_back(std::move(option));
     options.insert(
         options.end(),
         {{"--records", &records_, "Write every record to this CSV file"},
@@ -90,6 +97,8 @@ class Simulate final : public Command {
 
   Exit run() override {
     auto request = request_.request();
+    if (auto ensemble = ensemble_.json(); !ensemble.empty())
+      request["ensemble"] = std::move(ensemble);
     twin::Services services{.notify = note,
                             .threads = threads_,
                             .should_stop = [] { return simulation_interrupted.load(); },
@@ -122,6 +131,7 @@ class Simulate final : public Command {
 
  private:
   RequestOptions request_;
+  EnsembleOptions ensemble_;
   std::filesystem::path records_;
   std::filesystem::path provenance_;
   std::filesystem::path retraining_;

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "twin/definition/formula.hpp"
+#include "twin/definition/reading.hpp"
+#include "twin/definition/sources.hpp"
+#include "twin/ensemble/options.hpp"
+#include "twin/simulator.hpp"
+
+namespace fieldcast::twin {
+
+/// What the models that users write have in common: parameters, tables, outputs, random streams,
+/// a horizon and a warm-up. A parameter that is a plain number is an input of the model; one that
+/// draws from a distribution does so once for each member.
+class FileModel : public Simulator {
+ public:
+  [[nodiscard]] const Description& description() const final { return description_; }
+  [[nodiscard]] std::vector<std::string> streams() const final;
+
+  /// The file's own `ensemble` section.
+  [[nodiscard]] const EnsembleOptions& ensemble() const { return ensemble_; }
+  /// Importance sampling, from the next start() on. See Stream::shift.
+  void shift(const std::string& stream, double by);
+  [[nodiscard]] double log_weight() const;
+
+  /// Whether the model can come to its own end, so that reaching the horizon cuts it short.
+  [[nodiscard]] virtual bool is_meant_to_finish() const { return false; }
+
+ protected:
+  FileModel(std::shared_ptr<Sources> sources, const Section& root);
+
+  void add_output(const std::string& name, Formula formula, std::string unit = {});
+  /// Once all is read: rejects unknown keys and completes the description.
+  void seal(const Section& root);
+
+  /// Starts the streams and finds the parameters.
+  void begin(std::span<const double> inputs, const Randomness& randomness);
+  /// For a copy: takes the inputs, the randomness and the streams' positions of `original`.
+  void begin_as(const FileModel& original);
+  /// Whether the inputs differ from those in force, which they replace.
+  bool take_inputs(std::span<const double> inputs);
+  /// Evaluates the outputs, unless `quality` is a refusal.
+  void write_outputs(const Quality& quality, std::span<Estimate> estimates) const;
+
+  std::shared_ptr<Sources> sources_;
+  Scope scope_;
+  Description description_;
+  double warm_up_ = 0;
+  std::vector<double> inputs_;
+  Randomness randomness_;
+
+ private:
+  struct Derived {
+    double* value;
+    Formula formula;
+    Stream* stream;
+  };
+  void read_parameter(const std::string& name, const Setting& setting);
+  void read_table(const std::string& name, const Setting& setting);
+  void apply_inputs(std::span<const double> inputs);
+
+  std::vector<double*> input_values_;
+  std::vector<Derived> derived_;
+  std::vector<Formula> outputs_;
+  EnsembleOptions ensemble_;
+};
+
+}  // namespace fieldcast::twin

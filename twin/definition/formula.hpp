@@ -1,0 +1,111 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/expression.hpp"
+#include "core/section.hpp"
+#include "twin/definition/stream.hpp"
+
+namespace fieldcast::twin {
+
+/// What a name in a formula stands for: a stored value, or a function of `arguments` numbers.
+struct Symbol {
+  double* value = nullptr;
+  std::function<double(std::span<const double>)> function;
+  std::size_t arguments = 0;
+  bool is_parameter = false;  ///< Whether it changes only when Scope::epoch does.
+};
+
+/// The names and random streams of one model. A name may have dots, which nest namespaces.
+class Scope {
+ public:
+  Scope() = default;
+  Scope(const Scope&) = delete;
+  Scope& operator=(const Scope&) = delete;
+  ~Scope() = default;
+
+  /// A new value, which stays where it is. Throws InputError for a name that is taken or unusable.
+  double& define(const std::string& name, const Place& place, bool is_parameter = false);
+  /// For a name that the user did not choose, and that need not suit a formula.
+  double& define_any(const std::string& name, const Place& place, bool is_parameter = false);
+  void define(const std::string& name, const Place& place, Symbol symbol);
+
+  /// Looks in the namespace `within`, such as "line.cell.", then outwards. Null if it is unknown.
+  [[nodiscard]] const Symbol* find(const std::string& name, std::string within = {});
+  [[nodiscard]] std::vector<std::string> names() const;
+
+  /// Gets the chance to define a name that is not known.
+  std::function<void(const std::string&)> on_unknown;
+  std::map<std::string, Stream> streams;
+  std::uint64_t epoch = 1;
+
+ private:
+  std::map<std::string, Symbol> symbols_;
+  std::deque<double> values_;
+};
+
+/// The namespace that holds `name`: "line.cell." for "line.cell.press".
+[[nodiscard]] std::string namespace_of(const std::string& name);
+
+/// Where a formula stands in its model.
+struct Site {
+  std::string within;  ///< Its namespace.
+  std::string stream;  ///< Names its random draws. Empty where a draw would make no sense.
+};
+
+/// A number or formula in a model file. Beside what a study's formulas have, it may use its
+/// scope's names and draw from distributions, as in "2 + exponential(mean)". Each draw and table
+/// look-up in it is made at every evaluation, also on the side of a choice that is not taken.
+class Formula {
+ public:
+  Formula() : Formula(0.0) {}
+  explicit Formula(double constant);
+  explicit Formula(std::function<double()> function)
+      : evaluate_(std::move(function)), is_fixed_(false) {}
+  Formula(const Setting& setting, Scope& scope, const Site& site = {});
+  Formula(std::string text, Place place, Scope& scope, const Site& site = {});
+
+  double operator()() const { return evaluate_(); }
+  /// Throws InputError, naming the place, for a value outside `bounds` or not finite.
+  [[nodiscard]] double within(const Bounds& bounds) const {
+    const double value = evaluate_();
+    if (!(value > bounds.low && value < bounds.high)) [[unlikely]]
+      check(value, bounds);
+    return value;
+  }
+
+  [[nodiscard]] const Place& place() const { return place_; }
+  /// The stored values that it reads, the parameters among them, and the numbers written in it.
+  [[nodiscard]] const std::set<const double*>& reads() const { return reads_; }
+  [[nodiscard]] const std::vector<const double*>& parameters() const { return parameters_; }
+  [[nodiscard]] const std::vector<double>& literals() const { return literals_; }
+  /// Whether it draws nothing and reads only parameters.
+  [[nodiscard]] bool is_fixed() const { return is_fixed_; }
+
+ private:
+  class Compiler;
+  void check(double value, const Bounds& bounds) const;
+
+  std::function<double()> evaluate_;
+  std::string text_;
+  Place place_;
+  std::set<const double*> reads_;
+  std::vector<const double*> parameters_;
+  std::vector<double> literals_;
+  bool is_fixed_ = true;
+};
+
+/// The bracket that closes the one at `open`, or npos.
+[[nodiscard]] std::size_t closing_bracket(const std::string& text, std::size_t open);
+
+/// `text` cut at each `separator` that is outside all brackets.
+[[nodiscard]] std::vector<std::string> split_outside_brackets(const std::string& text,
+                                                              std::string_view separator);
+
+}  // namespace fieldcast::twin

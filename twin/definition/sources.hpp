@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/section.hpp"
+#include "runtime/stepper.hpp"
+#include "twin/events/log.hpp"
+
+namespace fieldcast::twin {
+
+/// A model's text and all that it reads. The first model built from it fills it; its copies find
+/// everything there, so they are the same model whatever has happened to the files since.
+class Sources {
+ public:
+  struct Column {
+    std::string name;
+    std::vector<double> values;  ///< Empty for a column of text.
+  };
+  struct Table {
+    std::vector<Column> columns;
+    std::size_t rows = 0;
+  };
+
+  Sources(std::string model_text, std::filesystem::path model_file,
+          std::filesystem::path store = {});
+
+  [[nodiscard]] const Table& table(const Setting& name);
+  /// `reference` is a `.fcast` file beside the model, or NAME or NAME@VERSION in the store.
+  [[nodiscard]] const Stepper& artifact(const Setting& reference);
+  /// The event log that a plant replays.
+  [[nodiscard]] std::shared_ptr<const EventLog> log(const Setting& name);
+  /// Makes the file count in the digest.
+  void depend_on(const std::filesystem::path& other);
+  [[nodiscard]] std::string digest() const;
+
+  const std::string text;
+  const std::filesystem::path file;
+
+ private:
+  std::filesystem::path store_;
+  std::map<std::string, Table> tables_;
+  std::map<std::string, std::unique_ptr<Stepper>> artifacts_;
+  std::shared_ptr<const EventLog> log_;
+  std::vector<std::filesystem::path> others_;
+  std::string digests_;
+};
+
+}  // namespace fieldcast::twin

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <deque>
+
+#include "twin/definition/artifact_call.hpp"
+#include "twin/definition/reading.hpp"
+#include "twin/equations/integrator.hpp"
+
+namespace fieldcast::twin {
+
+/// The states, variables, artifacts and modes of a model file, as y' = f(t, y). Variables are
+/// worked out in the order of their dependence. Constraints and algebraic loops are solved inside
+/// each evaluation, so every state is consistent, and any integrator serves.
+class Equations final : public Rates {
+ public:
+  struct StateVariable {
+    std::string name;
+    std::string unit;
+    double* value = nullptr;
+    Formula initial;
+    std::optional<Formula> noise;  ///< The strength of its Brownian motion.
+    Stream* noise_stream = nullptr;
+    std::optional<Formula> next;  ///< Its value at each sample.
+    bool has_rate = false;
+  };
+
+  Equations(const Section& root, Sources& sources, Scope& scope);
+  /// Adds a state that integrates `integrand` from zero.
+  std::size_t add_integral(const std::string& name, const Formula& integrand);
+
+  /// Puts the guesses and the artifacts' states as they are at the start.
+  void reset();
+  void set_mode(std::size_t index);
+  [[nodiscard]] std::size_t mode() const { return mode_; }
+
+  /// Makes every name in the scope stand for its value at this point. False if an artifact refuses
+  /// or a constraint has no solution; `trouble` then says which.
+  bool evaluate(double t, std::span<const double> y);
+  void rates(double t, std::span<const double> y, std::span<double> slopes) override;
+  void settle(double t, std::span<const double> y) override;
+
+  /// Notes the numbers in a formula of time, at which it may jump.
+  void note_times(const Formula& formula);
+  /// Ascending.
+  [[nodiscard]] std::vector<double> noted_times() const;
+  [[nodiscard]] bool depends_on_time() const override { return !timed_.empty(); }
+  /// The name of a variable or rate that is not finite at this point, if there is one.
+  [[nodiscard]] std::string culprit(double t, std::span<const double> y);
+
+  std::vector<StateVariable> states;
+  std::vector<std::string> modes;
+  std::deque<ArtifactCall> artifacts;
+  Quality quality;      ///< The worst that an artifact has said since this was last cleared.
+  std::string trouble;  ///< Likewise, why constraints were not solved.
+
+ private:
+  /// A variable, or the outputs of an artifact.
+  struct Node {
+    std::string name;
+    std::vector<double*> values;
+    std::vector<Formula> formulas;  ///< For each mode.
+    ArtifactCall* artifact = nullptr;
+    bool is_constraint = false;  ///< Whether its formula is to be zero, rather than its value.
+    bool is_unknown = false;
+    Formula guess;
+  };
+
+  void read_states(const Section& root);
+  void read_nodes(const Section& root, Sources& sources);
+  void read_modes(const Section& root);
+  void put_in_order();
+  bool work_out();
+  bool solve_unknowns();
+
+  Scope& scope_;
+  double& time_;
+  std::size_t mode_ = 0;
+  std::vector<double*> mode_flags_;
+  std::vector<std::vector<Formula>> rates_;  ///< For each mode and state.
+  std::deque<Node> nodes_;
+  std::vector<Node*> order_;
+  std::vector<Node*> unknowns_;
+  std::vector<double> solution_;
+  std::vector<Formula> timed_;
+};
+
+}  // namespace fieldcast::twin

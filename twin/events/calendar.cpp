@@ -1,0 +1,84 @@
+#include "twin/events/calendar.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace fieldcast::twin {
+namespace {
+
+constexpr std::size_t first_heap = 256;  ///< Entries at which the bins come into use.
+constexpr std::size_t small_bin = 48;    ///< A bin of no more goes to the heap as it is.
+
+}  // namespace
+
+void Calendar::push_far(std::uint64_t bits, std::uint64_t order, Timer* timer) {
+  const Entry entry(std::bit_cast<double>(bits), order, timer);
+  if (entry.bits > last_near_) {
+    if (near_ > 0) return bin(entry);
+    last_near_ = all_times;
+  } else if (near_ >= first_heap && near_ > binned_) {
+    // Only the earliest instant stays. A heap that outgrows the bins pays for binning all afresh.
+    const auto earliest = std::min(first().bits, entry.bits);
+    const auto entries = take_all();
+    bins_.resize(levels << digit_bits);
+    heap_.resize(std::max(heap_.size(), 2 * entries.size()));
+    last_near_ = earliest;
+    for (const auto& other : entries) other.bits > earliest ? bin(other) : rise(near_++, other);
+    heap_.resize(std::max(first_heap, 2 * near_));
+    if (entry.bits > earliest) return bin(entry);
+  }
+  if (near_ == heap_.size()) heap_.resize(std::max(first_heap, 2 * near_));
+  rise(near_++, entry);
+}
+
+void Calendar::bin(const Entry& entry) {
+  const auto level = (std::bit_width(entry.bits ^ last_near_) - 1) / digit_bits;
+  const auto digit = (entry.bits >> (level * digit_bits)) % 64;
+  bins_[level * 64 + digit].push_back(entry);
+  filled_[level] |= std::uint64_t{1} << digit;
+  ++binned_;
+}
+
+void Calendar::refill() {
+  while (near_ < few && binned_ > 0) {
+    std::size_t level = 0;
+    while (filled_[level] == 0) ++level;
+    auto& entries = bins_[level * 64 + std::countr_zero(filled_[level])];
+    filled_[level] &= filled_[level] - 1;
+    binned_ -= entries.size();
+    const auto span = (std::uint64_t{1} << (level * digit_bits)) - 1;
+    last_near_ = entries.size() <= small_bin ? entries[0].bits | span : entries[0].bits & ~span;
+    for (const auto& entry : entries) {
+      if (entry.bits > last_near_) {
+        bin(entry);
+        continue;
+      }
+      if (near_ == heap_.size()) heap_.resize(2 * near_);
+      __builtin_prefetch(entry.timer);
+      __builtin_prefetch(reinterpret_cast<const char*>(entry.timer) + 32);
+      rise(near_++, entry);
+    }
+    entries.clear();
+    // Each bin is large only once in a while, so together they would hoard memory.
+    if (entries.capacity() > binned_ / 16 + 4 * small_bin) entries.shrink_to_fit();
+  }
+}
+
+std::vector<Calendar::Entry> Calendar::take_all() {
+  std::vector<Entry> entries(heap_.begin(), heap_.begin() + static_cast<std::ptrdiff_t>(near_));
+  for (std::size_t level = 0; level < levels; ++level)
+    for (auto& filled = filled_[level]; filled != 0; filled &= filled - 1) {
+      const auto taken = std::exchange(bins_[level * 64 + std::countr_zero(filled)], {});
+      entries.insert(entries.end(), taken.begin(), taken.end());
+    }
+  near_ = binned_ = 0;
+  last_near_ = all_times;
+  return entries;
+}
+
+void Calendar::remove_if(const std::function<bool(const Entry&)>& unwanted) {
+  for (const auto& entry : take_all())
+    if (!unwanted(entry)) push(entry);
+}
+
+}  // namespace fieldcast::twin
