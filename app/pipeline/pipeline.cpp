@@ -26,10 +26,7 @@ std::vector<std::string> notes_of(const FieldWork& work) {
 Fit fit_to(const Plan& plan, const FieldWork& work) {
   const auto data = work.training_data(*plan.design, plan.study.inputs, work.outputs);
   try {
-    auto fit = fit_surrogate(data, plan.fit);
-    const auto source = [&](std::size_t point) { return work.fields(point); };
-    if (plan.fields) fit_fields(fit, data, source, work.grid, *plan.fields, plan.fit);
-    return fit;
+    return fit_surrogate(data, plan.fit);
   } catch (const InputError&) {
     const auto failed = [](const Result& result) { return !result.ok(); };
     const auto first = std::find_if(work.results.begin(), work.results.end(), failed);
@@ -95,6 +92,10 @@ void publish(const Plan& plan, const FieldWork& work, const std::string& key,
   for (const auto& note : notes) options.notify(note);
   options.notify("Fitting the surrogate.");
   auto fit = fit_to(plan, work);
+  if (plan.fields)
+    fit_fields(
+        fit, work.training_data(*plan.design, plan.study.inputs, work.outputs),
+        [&](std::size_t point) { return work.fields(point); }, work.grid, *plan.fields, plan.fit);
   for (const auto& note : fit.notes) options.notify(notes.emplace_back(note));
   auto& manifest = fit.artifact.manifest;
   manifest["provenance"].update(campaign_provenance(plan, work, options));

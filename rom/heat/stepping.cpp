@@ -31,7 +31,7 @@ const Study& heat_study(const Study& study) {
   return study;
 }
 
-/// The histories that have any legs. Every third is only ever used to measure the error.
+/// The histories that have any legs. Every third is held out: nothing is fitted to it.
 struct Lessons {
   explicit Lessons(std::span<const History> histories) {
     for (const auto& history : histories) {
@@ -188,23 +188,26 @@ class Stepping final : public Reduction {
       const int wanted = options_.lumps.value_or(*rung);
       refine(partition, features, wanted);
       NetworkWriter writer(bench_, inputs, partition, lessons.temperatures, tolerance);
-      double error = 0;
-      const auto learn = [&, shapes = writer.readout()] {
-        writer.artifact.manifest["model"]["step_change"] = step_change;
+      bool met = false;
+      const auto learn = [&, shapes = writer.readout()](double change) {
+        writer.artifact.manifest["model"]["step_change"] = change;
         writer.set_readout(learn_readout(writer.artifact, lessons.training, shapes, tolerance));
-        error = measure_errors(writer.artifact, lessons.training).worst();
+        const double error = measure_errors(writer.artifact, lessons.training).worst();
         notify(fmt::format("With {} lumps and steps of {:.2g} K, the field is off by {:.3g} K.",
-                           partition.count, step_change, error));
-        return error <= 0.9 * tolerance;
+                           partition.count, change, error));
+        met = error <= 0.9 * tolerance &&
+              measure_errors(writer.artifact, lessons.held_out).worst() <= tolerance;
+        return error;
       };
       const bool last = options_.lumps || partition.count < wanted || rung + 1 == lump_counts.end();
-      bool met = learn();
+      double error = learn(step_change);
       // Where more lumps no longer help, or little is lacking, shorter steps may do.
-      for (double before = fem::heat::infinity;
-           !met && (last || error > 0.8 * last_error || error < 1.1 * tolerance) &&
-           error < 0.9 * before;
-           met = learn()) {
-        before = error;
+      while (!met && (last || error > 0.8 * last_error || error < 1.1 * tolerance)) {
+        const double before = std::exchange(error, learn(step_change / 2));
+        if (!met && !(error < 0.9 * before)) {
+          error = last ? learn(step_change) : before;
+          break;
+        }
         step_change /= 2;
       }
       last_error = error;
