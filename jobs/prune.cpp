@@ -6,6 +6,7 @@
 #include "core/lease.hpp"
 #include "jobs/record.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/pins.hpp"
 #include "runtime/store.hpp"
 
 namespace fieldcast::jobs {
@@ -117,11 +118,13 @@ class Pruner {
       if (name.starts_with('.')) continue;
       const auto versions = store_.versions(name);
       const auto current = store_.current(name);
+      // A pin hides the version that its release will make current again.
+      const bool is_pinned = pinned_version(store_, name).has_value();
       for (std::size_t i = 0; i < versions.size(); ++i) {
         const auto reference = fmt::format("{}@{}", name, versions[i]);
         const auto file = folder / fmt::format("{}.fcast", versions[i]);
-        if (i + newest >= versions.size() || versions[i] == current || needed_.contains(file) ||
-            days_since_written(file) < options_.days)
+        if (is_pinned || i + newest >= versions.size() || versions[i] == current ||
+            needed_.contains(file) || days_since_written(file) < options_.days)
           keep(file);
         else
           candidates.emplace_back(reference, file);

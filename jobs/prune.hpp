@@ -23,8 +23,8 @@ struct Pruned {
 };
 
 /// Removes this user's jobs that have ended, with the run folders made for them, and old versions.
-/// A version stays if it is current or the newest, if a remaining job published it, or if a
-/// remaining version was built on it.
+/// A version stays if it is current or the newest, if its name is pinned, if a remaining job
+/// published it, or if a remaining version was built on it.
 Pruned prune(const Jobs& jobs, const PruneOptions& options);
 
 }  // namespace fieldcast::jobs

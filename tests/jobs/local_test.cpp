@@ -8,6 +8,7 @@
 #include "jobs/prune.hpp"
 #include "jobs/schedules.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/pins.hpp"
 #include "runtime/store.hpp"
 #include "tests/jobs/fixture.hpp"
 
@@ -208,6 +209,9 @@ TEST_F(Local, PruneKeepsWhatIsYoungCurrentOrStillNeeded) {
   store.publish("derived", "key", artifact);
 
   EXPECT_EQ(json_of("prune --keep 1")["bytes"], 0);
+  json_of("pin cheap@2");
+  EXPECT_TRUE(json_of("prune --keep 1 --older-than 0 --dry-run")["versions"].empty());
+  release_pin(store, "cheap");
   const auto planned = json_of("prune --keep 1 --older-than 0 --dry-run");
   EXPECT_EQ(store.versions("cheap").size(), 5);
   ASSERT_TRUE(eventually([&] { return runner_of(ended.id) == 0; }));
