@@ -222,7 +222,7 @@ std::unique_ptr<Source> open_source(const Json& link, const std::vector<std::str
 
 Json link_to(const std::filesystem::path& file) {
   if (file == "-") return {{"lines", "-"}};
-  const bool has_lines = file.extension() == ".jsonl" || is_other(file);
+  const bool has_lines = same_but_for_case(file.extension().string(), ".jsonl") || is_other(file);
   return {{has_lines ? "lines" : "table", absolute(file).lexically_normal().string()}};
 }
 

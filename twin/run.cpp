@@ -60,6 +60,19 @@ Json generate(const Json& request, const Services& services) {
   return result;
 }
 
+/// A column with a misspelt name must not pass unnoticed. A model file's own values need no word,
+/// unless readings were meant to give them.
+void note_assumed(const Description& model, const RunRequest& request,
+                  std::span<const double> measured, const Notify& notify) {
+  if (!notify || (measured.empty() ? is_model_file(model.reference) : model.is_steady)) return;
+  std::string list;
+  for (std::size_t i = 0; i < model.inputs.size(); ++i)
+    if (const auto& input = model.inputs[i];
+        !has_series(request.scenario, input) && (measured.empty() || std::isnan(measured[i])))
+      list += fmt::format("{}{} = {:g}", list.empty() ? "" : ", ", input.name, input.nominal);
+  if (!list.empty()) notify(fmt::format("Assumed, for want of a value at the start: {}.", list));
+}
+
 }  // namespace
 
 Timetable Run::begin(Simulator& simulator, double instant, std::span<const double> measured) {
@@ -68,6 +81,7 @@ Timetable Run::begin(Simulator& simulator, double instant, std::span<const doubl
   scenario.state = State{instant_in(request.state, instant)};
   Timetable timetable(model, scenario);
   timetable.hold(measured);
+  note_assumed(model, request, measured, services.notify);
   simulator.start(timetable.values(), {scenario.seed}, scenario.solver);
 
   auto state = simulator.state();

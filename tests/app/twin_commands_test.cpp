@@ -118,6 +118,21 @@ TEST_F(TwinCommands, ShadowAnswersEveryReadingThroughASwapAndARollback) {
   EXPECT_EQ(json_of("pin beam --release")["version"], 2);
 }
 
+TEST_F(TwinCommands, ANewVersionWithAStateGoesOnWhereTheOldOneStood) {
+  publish("1", "format1-modal.fcast", "mast");
+  auto pipe = shadow("mast");
+  pipe << R"({"t": 5, "push": 1000})" << '\n' << R"({"t": 5.0001, "push": 4000})" << std::endl;
+  ASSERT_TRUE(eventually([&] { return lines_in("out.csv") == 7; }));
+  publish("2", "format1-modal.fcast", "mast");
+  ASSERT_TRUE(has_said("mast@2 is loaded"));
+  pipe << R"({"t": 5.0002})" << std::endl;
+  pipe.close();
+  const auto swapped = finish().json();
+  EXPECT_EQ(column_of("out.csv", "version").back(), "2");
+  EXPECT_EQ(swapped["state"], json_of("simulate mast@1 --archive run.readings.jsonl")["state"]);
+  EXPECT_THAT(fieldcast("simulate mast --horizon 1").errors, HasSubstr("push = 5000"));
+}
+
 TEST_F(TwinCommands, ASignalEndsAShadowRunInGoodOrder) {
   auto pipe = shadow("beam");
   pipe << R"({"a": 0.2, "b": 4})" << std::endl;
