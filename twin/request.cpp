@@ -72,11 +72,14 @@ std::vector<Series> read_all_series(const Json& owner, const Description& model)
 
 Json series_json(const std::vector<Series>& all) {
   auto list = Json::array();
-  for (const auto& series : all)
-    list.push_back({{"name", series.name},
-                    {"origin", origin_names[static_cast<int>(series.origin)]},
-                    {"instants", series.instants},
-                    {"values", series.values}});
+  for (const auto& series : all) {
+    auto& entry = list.emplace_back(Json{{"name", series.name},
+                                         {"origin", origin_names[static_cast<int>(series.origin)]},
+                                         {"instants", nullptr},
+                                         {"values", nullptr}});
+    entry["instants"] = series.instants;
+    entry["values"] = series.values;
+  }
   return list;
 }
 
@@ -167,21 +170,25 @@ Json as_json(const RunRequest& request) {
   auto what_ifs = Json::array();
   for (const auto& each : request.what_ifs)
     what_ifs.push_back({{"name", each.name}, {"inputs", series_json(each.inputs)}});
-  return {{"mode", run_mode_names[static_cast<int>(request.mode)]},
-          {"asset", request.asset},
-          {"state", request.state},
-          {"inputs", series_json(scenario.inputs)},
-          {"horizon", scenario.horizon ? Json(*scenario.horizon) : Json()},
-          {"seed", scenario.seed},
-          {"solver", as_json(scenario.solver)},
-          {"what_if", what_ifs},
-          {"readings", request.readings},
-          {"ensemble", request.ensemble},
-          {"every", request.every},
-          {"ahead", request.ahead},
-          {"widths", request.widths},
-          {"pace", request.pace},
-          {"overrun", overrun_names[static_cast<int>(request.overrun)]}};
+  Json json{{"store", nullptr},
+            {"mode", run_mode_names[static_cast<int>(request.mode)]},
+            {"asset", request.asset},
+            {"state", request.state},
+            {"inputs", nullptr},
+            {"horizon", scenario.horizon ? Json(*scenario.horizon) : Json()},
+            {"seed", scenario.seed},
+            {"solver", as_json(scenario.solver)},
+            {"what_if", what_ifs},
+            {"readings", request.readings},
+            {"ensemble", request.ensemble},
+            {"every", request.every},
+            {"ahead", request.ahead},
+            {"widths", request.widths},
+            {"pace", request.pace},
+            {"overrun", overrun_names[static_cast<int>(request.overrun)]}};
+  // Last, as an object copies its values whenever it grows.
+  json["inputs"] = series_json(scenario.inputs);
+  return json;
 }
 
 Json as_json(const Solver& solver) {

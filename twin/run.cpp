@@ -22,8 +22,11 @@ std::string text_at(const Json& request, const char* key) {
   return value.is_string() ? value.get<std::string>() : "";
 }
 
-std::string compact(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+/// Far quicker than text for long series.
+std::string binary(const Json& json) {
+  std::string bytes;
+  Json::to_cbor(json, bytes);
+  return bytes;
 }
 
 std::string nonce() {
@@ -173,10 +176,10 @@ Json run(const Simulator& model, const Json& request, const Services& services,
     throw InputError({services.retraining}, "Retraining watches a shadow run. Give a stream.");
   auto written = as_json(checked);
   const auto store = text_at(request, "store");
-  if (!store.empty()) written["store"] = std::filesystem::absolute(store).string();
+  written["store"] = store.empty() ? store : std::filesystem::absolute(store).string();
   // Equal requests give equal runs, unless they read from outside.
   const auto id =
-      digest(about.digest + compact(written) + (checked.readings.is_null() ? "" : nonce()))
+      digest(about.digest + binary(written) + (checked.readings.is_null() ? "" : nonce()))
           .substr(0, 16);
 
   const Stopwatch stopwatch;

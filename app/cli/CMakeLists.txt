@@ -10,4 +10,5 @@ target_link_libraries(fieldcast PRIVATE
   fieldcast_surrogate
   fieldcast_trainer
 )
-add_dependencies(fieldcast fieldcast-worker fieldcast-hdf5 fieldcast-server)
+add_dependencies(fieldcast fieldcast-worker fieldcast-hdf5 fieldcast-server
+  fieldcast_fmu_portable fieldcast_fmu_tuned)

@@ -1,27 +1,48 @@
 #include <cmath>
 #include <cstdlib>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/random.hpp"
 #include "runtime/entries.hpp"
 #include "runtime/evaluator.hpp"
+#include "runtime/fields.hpp"
 #include "tests/runtime/stored.hpp"
 
 namespace fieldcast::test {
 namespace {
 
+/// The sum of each field, if the artifact has any.
+std::string field_sums(const Artifact& artifact, const Stepper& model) {
+  std::unique_ptr<FieldReader> reader;
+  try {
+    reader = make_field_reader(artifact);
+  } catch (const InputError& error) {
+    if (std::string_view(error.what()).find("damaged") != std::string_view::npos) throw;
+    return "";
+  }
+  std::string text;
+  for (std::size_t field = 0; field < reader->fields().size(); ++field) {
+    std::vector<double> mean(reader->size_of(field)), sd(mean.size());
+    reader->read_field(field, model.initial_state(), nominal_values(model.inputs()), mean, sd);
+    text += fmt::format(" {}", std::accumulate(mean.begin(), mean.end(), 0.0));
+  }
+  return text;
+}
+
 /// The answers at the nominal inputs, or the message that rejects the artifact. Any other
 /// exception fails the test, as a crash does.
 std::string outcome_of(const std::function<Artifact()>& load) {
   try {
-    Evaluator evaluator(load());
+    const auto artifact = load();
+    Evaluator evaluator(artifact);
     const auto& model = evaluator.model();
     std::vector<Estimate> estimates(model.outputs().size());
     auto text = model.reason(evaluator.predict(nominal_values(model.inputs()), estimates, 0.01));
     for (const auto& estimate : estimates)
       text += fmt::format(" {} {}", estimate.mean, estimate.sd);
-    return text;
+    return text + field_sums(artifact, model);
   } catch (const InputError& error) {
     return std::string("rejected: ") + error.what();
   }
