@@ -92,11 +92,16 @@ std::vector<Sensor> ModalOutputs::sensors(const fem::Solid& solid,
   return sensors;
 }
 
+std::size_t sensor_row_count(const Quantity& quantity) {
+  if (quantity.component != Quantity::magnitude) return 1;
+  return quantity.kind == Quantity::Kind::stress ? 6 : 3;
+}
+
 std::vector<double> sensor_rows(const Quantity& quantity, const fem::Solid& solid,
                                 const fem::Vectors& nodal) {
   const bool length = quantity.component == Quantity::magnitude;
   const bool stress = quantity.kind == Quantity::Kind::stress;
-  std::vector<Quantity> parts(!length ? 1 : stress ? 6 : 3, quantity);
+  std::vector<Quantity> parts(sensor_row_count(quantity), quantity);
   for (int i = 0; length && i < std::ssize(parts); ++i) parts[i].component = i;
   const auto gauges = fem::make_gauges(parts, solid);
   fem::Vectors rows(gauges.size(), nodal.cols());

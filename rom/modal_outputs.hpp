@@ -13,6 +13,10 @@ class ModalOutputs {
   ModalOutputs(std::span<const fem::Quantity> quantities, const Section& reduced);
 
   [[nodiscard]] const std::vector<Output>& outputs() const { return outputs_; }
+  /// For each output, the quantity that it is a derivative of, and which derivative.
+  [[nodiscard]] const std::vector<std::pair<fem::Quantity, int>>& sources() const {
+    return sources_;
+  }
   /// On the outputs that are left out.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
@@ -27,6 +31,8 @@ class ModalOutputs {
   std::vector<std::pair<fem::Quantity, int>> sources_;  ///< Each with its derivative.
   std::vector<std::string> notes_;
 };
+
+[[nodiscard]] std::size_t sensor_row_count(const fem::Quantity& quantity);
 
 /// What a quantity at a point reads in each of the `nodal` shapes, as Sensor::rows.
 [[nodiscard]] std::vector<double> sensor_rows(const fem::Quantity& quantity,

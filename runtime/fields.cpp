@@ -9,6 +9,7 @@
 #include "runtime/field_surrogate.hpp"
 #include "runtime/modal_field_reader.hpp"
 #include "runtime/network_stepper.hpp"
+#include "runtime/parametric_fields.hpp"
 
 namespace fieldcast {
 
@@ -27,6 +28,8 @@ std::unique_ptr<FieldReader> make_field_reader(const Artifact& artifact) {
     const std::string kind = artifact.manifest.value("kind", "");
     if (kind == "modal") return make_modal_field_reader(artifact);
     if (kind == "stepping") return std::make_unique<NetworkStepper>(artifact);
+    if (kind == "parametric" && artifact.arrays.contains("grid/points"))
+      return make_parametric_fields(artifact);
     if (kind == "surrogate" && artifact.manifest.contains("fields"))
       return make_field_surrogate(artifact);
   } catch (const Json::exception& error) {

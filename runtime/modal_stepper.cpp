@@ -8,7 +8,6 @@
 #include <stdexcept>
 
 #include "runtime/batches.hpp"
-#include "runtime/domain.hpp"
 #include "runtime/reduced.hpp"
 
 namespace fieldcast {
@@ -36,48 +35,38 @@ std::pair<double, double> weigh_modes(const Rows& rows, const double* motions,
 
 }  // namespace
 
-/// The system's numbers, laid out for vector loops.
-struct ModalStepper::Tables {
-  explicit Tables(const ModalSystem& system)
-      : box(system.inputs),
-        loads(rows_of(system.loads, system.modes.size())),
-        kept(system.modes.size()),
-        flexibilities(system.modes.size()) {
-    std::fill_n(kept.begin(), system.kept, 1);
-    for (auto i = system.kept; i < flexibilities.size(); ++i)
-      flexibilities[i] = 1 / system.modes.eigenvalues()[i];
-    for (const auto& sensor : system.sensors) {
-      sensors.push_back(rows_of(sensor.rows, system.modes.size()));
-      has_rates = has_rates || sensor.derivative > 0;
-    }
-  }
-
-  static Rows rows_of(const std::vector<double>& values, std::size_t length) {
-    Rows rows(values.size() / length, length);
-    for (std::size_t row = 0; row < rows.count(); ++row)
-      std::copy_n(&values[row * length], length, rows[row]);
-    return rows;
-  }
-
-  Box box;
-  Rows loads;
-  std::vector<double> kept;           ///< One for each mode that is, else zero.
-  std::vector<double> flexibilities;  ///< Of the modes left out; zero for those kept.
-  std::vector<Rows> sensors;
-  bool has_rates = false;
-};
-
 ModalStepper::ModalStepper(ModalSystem system)
-    : system_(std::make_shared<const ModalSystem>(std::move(system))),
-      tables_(std::make_shared<const Tables>(*system_)),
-      modes_(system_->modes),
-      forces_(padded(modes_.size())),
-      motions_(3, modes_.size()),
-      variances_(3, modes_.size()) {}
+    : system_(std::move(system)),
+      tables_{Box(system_.inputs), Rows(system_.inputs.size() + 1, system_.modes.size())},
+      forces_(padded(system_.modes.size())),
+      motions_(3, system_.modes.size()),
+      variances_(3, system_.modes.size()) {
+  const auto count = system_.modes.size();
+  tables_.kept.resize(count);
+  tables_.flexibilities.resize(count);
+  std::fill_n(tables_.kept.begin(), system_.kept, 1);
+  for (const auto& sensor : system_.sensors) {
+    tables_.sensors.emplace_back(sensor.rows.size() / count, count);
+    tables_.has_rates = tables_.has_rates || sensor.derivative > 0;
+  }
+  tabulate();
+}
+
+void ModalStepper::tabulate() {
+  const auto fill = [](const std::vector<double>& values, Rows& rows) {
+    for (std::size_t row = 0; row < rows.count(); ++row)
+      std::copy_n(&values[row * rows.length()], rows.length(), rows[row]);
+  };
+  fill(system_.loads, tables_.loads);
+  for (std::size_t i = 0; i < system_.sensors.size(); ++i)
+    fill(system_.sensors[i].rows, tables_.sensors[i]);
+  for (auto i = system_.kept; i < system_.modes.size(); ++i)
+    tables_.flexibilities[i] = 1 / system_.modes.eigenvalues()[i];
+}
 
 Verdict ModalStepper::load(std::span<const double> state, std::span<const double> inputs) {
   using Batch = xsimd::batch<double>;
-  const auto& loads = tables_->loads;
+  const auto& loads = tables_.loads;
   const auto count = loads.length(), stride = loads.stride();
   if (state.size() != 2 * count || inputs.size() + 1 != loads.count())
     throw std::invalid_argument("The spans do not match the modal model's state and inputs.");
@@ -89,7 +78,7 @@ Verdict ModalStepper::load(std::span<const double> state, std::span<const double
       force = fma(Batch(inputs[input]), Batch::load_aligned(first + input * stride + i), force);
     force.store_aligned(forces + i);
   }
-  return tables_->box.check(inputs.data());
+  return tables_.box.check(inputs.data());
 }
 
 Verdict ModalStepper::step(std::span<double> state, std::span<const double> inputs,
@@ -97,17 +86,17 @@ Verdict ModalStepper::step(std::span<double> state, std::span<const double> inpu
   if (!(seconds >= 0) || std::isinf(seconds))
     throw std::invalid_argument("A step must last a finite time, of zero or more.");
   const auto verdict = load(state, inputs);
-  if (verdict.status == Status::ok) modes_.advance(state, forces_, seconds);
+  if (verdict.status == Status::ok) system_.modes.advance(state, forces_, seconds);
   return verdict;
 }
 
 // A mode left out swings about its static deflection. Its mean square over a cycle, unlike its
 // present value, does not pass through zero.
 void ModalStepper::find_motions(std::span<const double> state) {
-  const auto count = modes_.size();
+  const auto count = system_.modes.size();
   for_each_stretch(
       count, [positions = state.data(), velocities = state.data() + count, forces = forces_.data(),
-              kept = tables_->kept.data(), flexibilities = tables_->flexibilities.data(),
+              kept = tables_.kept.data(), flexibilities = tables_.flexibilities.data(),
               motions = motions_[0], variances = variances_[0]](auto at) {
         const auto position = at.of(positions), velocity = at.of(velocities),
                    flexibility = at.of(flexibilities);
@@ -119,13 +108,14 @@ void ModalStepper::find_motions(std::span<const double> state) {
 }
 
 void ModalStepper::find_rates(std::span<const double> state) {
-  const auto eigenvalues = modes_.eigenvalues();
-  const auto velocities = state.last(modes_.size());
-  for (std::size_t i = 0; i < system_->kept; ++i) {
+  const auto eigenvalues = system_.modes.eigenvalues();
+  const auto velocities = state.last(system_.modes.size());
+  for (std::size_t i = 0; i < system_.kept; ++i) {
     motions_[1][i] = velocities[i];
-    motions_[2][i] = forces_[i] - eigenvalues[i] * state[i] - modes_.rates()[i] * velocities[i];
+    motions_[2][i] =
+        forces_[i] - eigenvalues[i] * state[i] - system_.modes.rates()[i] * velocities[i];
   }
-  for (auto i = system_->kept; i < modes_.size(); ++i) {
+  for (auto i = system_.kept; i < system_.modes.size(); ++i) {
     variances_[1][i] = variances_[0][i] * eigenvalues[i];
     variances_[2][i] = variances_[1][i] * eigenvalues[i];
   }
@@ -133,7 +123,7 @@ void ModalStepper::find_rates(std::span<const double> state) {
 
 Verdict ModalStepper::read(std::span<const double> state, std::span<const double> inputs,
                            std::span<Estimate> estimates) {
-  if (estimates.size() != system_->outputs.size())
+  if (estimates.size() != system_.outputs.size())
     throw std::invalid_argument("The span does not match the modal model's outputs.");
   auto verdict = load(state, inputs);
   if (verdict.status == Status::refused) {
@@ -142,11 +132,11 @@ Verdict ModalStepper::read(std::span<const double> state, std::span<const double
     return verdict;
   }
   find_motions(state);
-  if (tables_->has_rates) find_rates(state);
+  if (tables_.has_rates) find_rates(state);
   for (std::size_t output = 0; output < estimates.size(); ++output) {
-    const auto& sensor = system_->sensors[output];
-    const auto [value, variance] = weigh_modes(
-        tables_->sensors[output], motions_[sensor.derivative], variances_[sensor.derivative]);
+    const auto& sensor = system_.sensors[output];
+    const auto [value, variance] = weigh_modes(tables_.sensors[output], motions_[sensor.derivative],
+                                               variances_[sensor.derivative]);
     const double sd = std::sqrt(variance);
     estimates[output] = {value, sd, value - interval_reach * sd, value + interval_reach * sd};
     if (verdict.status == Status::ok && !(sd <= sensor.spread_limit && std::isfinite(value)))
@@ -162,8 +152,8 @@ std::string ModalStepper::reason(const Verdict& verdict) const {
   return fmt::format(
       "the estimated error of {} is {:.3g}, above its limit of {:.3g}: the loads change faster "
       "than the model's band of {:.3g} Hz",
-      outputs()[verdict.index].name, verdict.value, system_->sensors[verdict.index].spread_limit,
-      system_->band);
+      outputs()[verdict.index].name, verdict.value, system_.sensors[verdict.index].spread_limit,
+      system_.band);
 }
 
 }  // namespace fieldcast

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/domain.hpp"
 #include "runtime/lanes.hpp"
 #include "runtime/modal_system.hpp"
 #include "runtime/stepper.hpp"
@@ -15,10 +16,10 @@ class ModalStepper final : public Stepper {
   [[nodiscard]] std::unique_ptr<Stepper> copy() const override {
     return std::make_unique<ModalStepper>(*this);
   }
-  [[nodiscard]] const std::vector<Input>& inputs() const override { return system_->inputs; }
-  [[nodiscard]] const std::vector<Output>& outputs() const override { return system_->outputs; }
+  [[nodiscard]] const std::vector<Input>& inputs() const override { return system_.inputs; }
+  [[nodiscard]] const std::vector<Output>& outputs() const override { return system_.outputs; }
   [[nodiscard]] std::span<const double> initial_state() const override {
-    return system_->initial_state;
+    return system_.initial_state;
   }
 
   Verdict step(std::span<double> state, std::span<const double> inputs, double seconds) override;
@@ -26,17 +27,31 @@ class ModalStepper final : public Stepper {
                std::span<Estimate> estimates) override;
   [[nodiscard]] std::string reason(const Verdict& verdict) const override;
 
+  /// Lets `alter` give the system other values, though no other sizes.
+  void change(const auto& alter) {
+    alter(system_);
+    tabulate();
+  }
+
  private:
-  struct Tables;
+  /// The system's numbers, laid out for vector loops.
+  struct Tables {
+    Box box;
+    Rows loads;
+    std::vector<double> kept;           ///< One for each mode that is, else zero.
+    std::vector<double> flexibilities;  ///< Of the modes left out; zero for those kept.
+    std::vector<Rows> sensors;
+    bool has_rates = false;
+  };
+  void tabulate();
 
   /// Checks the arguments, and sets forces_.
   [[nodiscard]] Verdict load(std::span<const double> state, std::span<const double> inputs);
   void find_motions(std::span<const double> state);
   void find_rates(std::span<const double> state);
 
-  std::shared_ptr<const ModalSystem> system_;
-  std::shared_ptr<const Tables> tables_;
-  Oscillators modes_;
+  ModalSystem system_;
+  Tables tables_;
   AlignedVector forces_;
   /// A row for each derivative: what each mode adds to an answer, and to the variance of its error.
   Rows motions_;

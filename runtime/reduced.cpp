@@ -46,6 +46,12 @@ void ArtifactReader::require(bool condition, std::string_view parts) const {
   if (!condition) reject_damaged(artifact_.file, fmt::format("its {} do not fit", parts));
 }
 
+std::size_t ArtifactReader::count(const Json& value, double most) const {
+  const double number = value;
+  require(number >= 0 && number <= most, "sizes");
+  return static_cast<std::size_t>(number);
+}
+
 std::vector<Input> ArtifactReader::inputs() const {
   std::vector<Input> inputs;
   for (const auto& entry : artifact_.manifest.at("inputs")) {

@@ -32,6 +32,9 @@ class ArtifactReader {
   /// Exactly `size` finite numbers.
   [[nodiscard]] const std::vector<double>& array(const std::string& name, std::size_t size) const;
 
+  /// A size or an index in the manifest, from 0 to `most`.
+  [[nodiscard]] std::size_t count(const Json& value, double most) const;
+
   /// `parts` is a plural, such as "modes".
   void require(bool condition, std::string_view parts) const;
 

@@ -4,8 +4,10 @@
 
 #include "core/error.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/assembly.hpp"
 #include "runtime/modal_stepper.hpp"
 #include "runtime/network_stepper.hpp"
+#include "runtime/parametric_stepper.hpp"
 #include "runtime/steady_surrogate.hpp"
 
 namespace fieldcast {
@@ -21,9 +23,9 @@ std::unique_ptr<Stepper> make_kind(const Artifact& artifact) {
 std::unique_ptr<Stepper> make_stepper(const Artifact& artifact) {
   using Maker = std::unique_ptr<Stepper>(const Artifact&);
   static const std::map<std::string, Maker*> kinds{
-      {"surrogate", make_kind<SteadySurrogate>},
-      {"modal", make_kind<ModalStepper>},
-      {"stepping", make_kind<NetworkStepper>},
+      {"surrogate", make_kind<SteadySurrogate>}, {"modal", make_kind<ModalStepper>},
+      {"stepping", make_kind<NetworkStepper>},   {"parametric", make_kind<ParametricStepper>},
+      {"components", make_kind<Assembly>},
   };
   const auto stated = artifact.manifest.value("kind", Json());
   const std::string kind = stated.is_string() ? stated.get<std::string>() : stated.dump();

@@ -42,6 +42,7 @@ CommandMaker make_execute;
 CommandMaker make_response;
 CommandMaker make_sense;
 CommandMaker make_place;
+CommandMaker make_classify;
 CommandMaker make_lifetime;
 
 /// In the order that --help lists them.
@@ -83,6 +84,7 @@ inline const std::vector<CommandMaker*> commands{
     make_response,
     make_sense,
     make_place,
+    make_classify,
     make_lifetime,
 };
 

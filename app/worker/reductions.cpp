@@ -3,8 +3,10 @@
 #include <map>
 
 #include "app/worker/catalogue.hpp"
+#include "rom/component_reduction.hpp"
 #include "rom/heat/stepping.hpp"
 #include "rom/modal_reduction.hpp"
+#include "rom/parametric_reduction.hpp"
 
 namespace fieldcast::app {
 namespace {
@@ -14,6 +16,8 @@ using ReductionMaker = std::unique_ptr<rom::Reduction>(const Study&, MPI_Comm);
 const std::map<std::string, ReductionMaker*> reductions{
     {"modal", rom::make_modal_reduction},
     {"stepping", rom::make_stepping_reduction},
+    {"parametric", rom::make_parametric_reduction},
+    {"components", rom::make_component_reduction},
 };
 
 }  // namespace

@@ -103,6 +103,19 @@ class BlockIteration {
     mass_.multiply(vectors, momenta_);
   }
 
+  /// Sets X to the lowest modes within `vectors`, and returns whether they held enough.
+  bool take_modes_of(const Vectors& vectors) {
+    multiply(vectors);
+    const Projection whole{inner_products(vectors, forces_, partition_),
+                           inner_products(vectors, momenta_, partition_)};
+    const MatrixXd modes = rayleigh_ritz(whole, width_);
+    projection_ = whole.on(modes);
+    forces_.resize(vectors.rows(), width_);
+    combine(vectors, Vectors(modes), forces_);
+    x_.swap(forces_);
+    return !modes.col(std::min(count_, width_ - 1)).isZero(0);
+  }
+
   void start(const Vectors& guess) {
     Vectors seeds = partition_.noise(width_);
     seeds.leftCols(guess.cols()) = guess;
@@ -112,13 +125,12 @@ class BlockIteration {
     momenta_ *= VectorXd((sizes > 0).select(sizes.rsqrt(), 0)).asDiagonal();
     solver_.apply(momenta_, x_);
     remove_rigid_motion(x_);
-    multiply(x_);
-    const Projection first{inner_products(x_, forces_, partition_),
-                           inner_products(x_, momenta_, partition_)};
-    const MatrixXd modes = rayleigh_ritz(first, width_);
-    projection_ = first.on(modes);
-    combine(x_, Vectors(modes), seeds);
-    x_.swap(seeds);
+    // Where one mode lies far below the rest, the solve leaves little else in any vector.
+    if (!take_modes_of(x_)) {
+      Vectors both(x_.rows(), 2 * width_);
+      both << x_, seeds;
+      take_modes_of(both);
+    }
     p_.resize(x_.rows(), 0);
     eigenvalues_.resize(width_);
   }

@@ -21,10 +21,14 @@ void transform(PointStrains& strains, const Eigen::Matrix3d& a) {
   Eigen::Matrix<double, 6, 6> map;
   for (int c = 0; c < 6; ++c)
     map.col(c) = to_mandel(a.transpose() * from_mandel(Mandel::Unit(c)) * a);
-  const PointStrains old = strains;
-  for (int c = 0; c < 6; ++c)
-    strains.row(c) = map(c, 0) * old.row(0) + map(c, 1) * old.row(1) + map(c, 2) * old.row(2) +
-                     map(c, 3) * old.row(3) + map(c, 4) * old.row(4) + map(c, 5) * old.row(5);
+  double* const rows = strains.data();
+  constexpr int length = PointStrains::ColsAtCompileTime;
+  for (int i = 0; i < length; ++i) {
+    std::array<double, 6> mapped{};
+    for (int c = 0; c < 6; ++c)
+      for (int k = 0; k < 6; ++k) mapped[c] += map(c, k) * rows[k * length + i];
+    for (int c = 0; c < 6; ++c) rows[c * length + i] = mapped[c];
+  }
 }
 
 void remove_mean(CellStrains& strains, const CellValues& values) {

@@ -1,0 +1,152 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/cli/command.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/options.hpp"
+#include "core/table.hpp"
+#include "runtime/artifact.hpp"
+#include "runtime/classifier.hpp"
+#include "runtime/store.hpp"
+
+namespace fieldcast::cli {
+namespace {
+
+constexpr std::size_t explanations_shown = 5;
+
+/// Gives `share` of its size to each reading that has no noise of its own. A gauge that reads next
+/// to nothing is as noisy as one that reads a tenth of the greatest of its kind.
+void add_noise(Survey& survey, const ComponentLibrary& library, double share) {
+  for (auto& [output, value, sd] : survey) {
+    double size = std::abs(value);
+    for (const auto& other : survey)
+      if (output >= library.modes &&
+          library.outputs[other.output].unit == library.outputs[output].unit)
+        size = std::max(size, 0.1 * std::abs(other.value));
+    if (std::isnan(sd)) sd = share * size;
+  }
+}
+
+std::vector<Survey> read_surveys(const std::filesystem::path& file, const ComponentLibrary& library,
+                                 std::optional<double> noise) {
+  const auto names = names_of(library.outputs);
+  TableReader table(file, names);
+  std::vector<std::optional<std::size_t>> columns;
+  std::vector<std::optional<std::size_t>> noise_columns;
+  for (const auto& name : names) {
+    columns.push_back(table.find(name));
+    noise_columns.push_back(table.find(name + "_sd"));
+  }
+  std::vector<Survey> surveys;
+  while (table.next()) {
+    Survey survey;
+    for (std::size_t output = 0; output < names.size(); ++output) {
+      const double value = columns[output] ? table.number(*columns[output]) : std::nan("");
+      if (std::isnan(value)) continue;
+      const double sd = noise_columns[output] ? table.number(*noise_columns[output]) : std::nan("");
+      if (std::isinf(value)) throw table.not_a_number(*columns[output]);
+      if (sd <= 0 || std::isinf(sd))
+        throw InputError(table.place(*noise_columns[output]),
+                         "is {:g}. Make it finite and above 0.", sd);
+      if (std::isnan(sd) && !noise)
+        throw InputError(table.place(*columns[output]),
+                         "its noise is not known. Add --noise 0.02 for 2%, or a column {}_sd.",
+                         names[output]);
+      survey.push_back({output, value, sd});
+    }
+    add_noise(survey, library, noise.value_or(0));
+    if (!survey.empty()) surveys.push_back(std::move(survey));
+  }
+  if (surveys.empty())
+    throw InputError({file.string()}, "has no readings. Give it a column for any of: {}.",
+                     fmt::join(names, ", "));
+  return surveys;
+}
+
+std::string altered_in(const ComponentLibrary& library, const Explanation& explanation) {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < library.components.size(); ++i)
+    if (const auto& component = library.components[i]; explanation.variants[i] > 0)
+      parts.push_back(component.name + " " + component.variants[explanation.variants[i]].name);
+  return parts.empty() ? "all pristine" : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+Json diagnosis_record(const ComponentLibrary& library, const Diagnosis& diagnosis,
+                      std::span<const Explanation> shown) {
+  Json record{{"status", diagnosis.explained ? "ok" : "uncertain"},
+              {"assemblies", diagnosis.explanations.size()},
+              {"most_altered", diagnosis.most_altered}};
+  for (const auto& explanation : shown)
+    record["explanations"].push_back(
+        {{"probability", explanation.probability}, {"misfit", explanation.misfit}});
+  for (std::size_t i = 0; i < library.components.size(); ++i) {
+    const auto& [name, coordinates, variants] = library.components[i];
+    for (std::size_t v = 0; v < variants.size(); ++v)
+      record["components"][name][variants[v].name] = diagnosis.probabilities[i][v];
+    for (std::size_t k = 0; k < shown.size(); ++k)
+      record["explanations"][k]["variants"][name] = variants[shown[k].variants[i]].name;
+  }
+  return record;
+}
+
+class Classify final : public Command {
+ public:
+  Usage usage() override {
+    return {"classify",
+            "Which variants of a library's components best explain sensor readings",
+            {{"ARTIFACT", &artifact_, "A .fcast file, NAME or NAME@VERSION", true},
+             {"--readings", &readings_, "A table with a column for each output that was measured",
+              true},
+             {"--noise", &noise_, "The readings' standard deviation, as a share of their size"},
+             {"--load-sd", &load_sd_,
+              "The load's standard deviation from row to row, as a share of its size"},
+             store_option(store_),
+             json_option(json_)}};
+  }
+
+  Exit run() override {
+    if (noise_ && !(*noise_ > 0 && *noise_ < 1))
+      throw InputError({.key = "--noise"},
+                       "is {:g}. Give a share between 0 and 1, such as 0.02 for 2%.", *noise_);
+    if (load_sd_ && !(*load_sd_ >= 0 && *load_sd_ <= 100))
+      throw InputError({.key = "--load-sd"},
+                       "is {:g}. Give a share from 0 to 100, such as 0.1 for 10%.", *load_sd_);
+    Assembly assembly(load_artifact(resolve_artifact(artifact_, store_)));
+    const auto& library = assembly.library();
+    const auto diagnosis =
+        classify(assembly, read_surveys(readings_, library, noise_), load_sd_.value_or(0));
+    const auto shown = std::span(diagnosis.explanations)
+                           .first(std::min(explanations_shown, diagnosis.explanations.size()));
+
+    const auto varied = std::ranges::count_if(
+        library.components, [](const auto& one) { return one.variants.size() > 1; });
+    if (diagnosis.most_altered < static_cast<std::size_t>(varied))
+      note(fmt::format("Only assemblies with at most {} altered components were weighed.",
+                       diagnosis.most_altered));
+    if (!diagnosis.explained)
+      note(
+          "warning: no assembly explains the readings within their noise. Check the noise and the "
+          "load (--load-sd), or add variants.");
+    if (json_) print_json(diagnosis_record(library, diagnosis, shown));
+    for (const auto& explanation : json_ ? shown.first(0) : shown)
+      fmt::print("{:6.2f}%  {} (misfit {:.2g} sd)\n", 100 * explanation.probability,
+                 altered_in(library, explanation), explanation.misfit);
+    return Exit::done;
+  }
+
+ private:
+  std::string artifact_;
+  std::filesystem::path readings_;
+  std::optional<double> noise_;
+  std::optional<double> load_sd_;
+  std::filesystem::path store_;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_classify() { return std::make_unique<Classify>(); }
+
+}  // namespace fieldcast::cli

@@ -1,0 +1,2 @@
+add_executable(time-parametric EXCLUDE_FROM_ALL time_parametric.cpp)
+target_link_libraries(time-parametric PRIVATE fieldcast_fem fieldcast_runtime)

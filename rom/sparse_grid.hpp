@@ -1,0 +1,43 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <functional>
+#include <map>
+
+#include "runtime/interpolant.hpp"
+
+namespace fieldcast::rom {
+
+/// Interpolates many numbers at once on Leja points, one for each term. It refines only along the
+/// inputs that they bend with (Gerstner and Griebel's method), so a linear input costs two points.
+class SparseGrid {
+ public:
+  using Function = std::function<Eigen::VectorXd(std::span<const double> point)>;
+
+  /// A number's error counts as multiplied by its entry of `weights`.
+  SparseGrid(std::vector<Input> axes, Function function, Eigen::VectorXd weights);
+
+  /// Adds terms until the next ones all weigh under `threshold`. False if `most_points` ran out.
+  bool refine(double threshold, std::size_t most_points);
+
+  /// Without the terms that weigh under `threshold`.
+  [[nodiscard]] Interpolant interpolant(double threshold) const;
+  [[nodiscard]] std::size_t points() const { return terms_.size(); }
+
+ private:
+  using Degrees = std::vector<int>;
+  struct Term {
+    std::size_t row;
+    double weight;
+    bool refined = false;
+  };
+  void add(const Degrees& degrees);
+  [[nodiscard]] double weigh(const Eigen::VectorXd& values) const;
+
+  Function function_;
+  Eigen::VectorXd weights_;
+  Interpolant whole_;
+  std::map<Degrees, Term> terms_;
+};
+
+}  // namespace fieldcast::rom

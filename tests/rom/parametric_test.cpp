@@ -1,0 +1,198 @@
+#include "core/expression.hpp"
+#include "core/random.hpp"
+#include "rom/parametric_reduction.hpp"
+#include "rom/sparse_grid.hpp"
+#include "runtime/fields.hpp"
+#include "tests/rom/modal_studies.hpp"
+
+namespace fieldcast::test {
+namespace {
+
+Artifact parametric_artifact(const Study& study) {
+  static_cast<void>(study.root.at("reduced").section().at("type"));
+  return rom::make_parametric_reduction(study, MPI_COMM_WORLD)->build({}).artifact;
+}
+
+std::vector<double> unseen_point(std::span<const Input> inputs, std::uint64_t index) {
+  RandomStream stream(99, "unseen", index);
+  std::vector<double> point;
+  for (const auto& input : inputs) point.push_back(input.at(stream.uniform()));
+  return point;
+}
+
+/// Compares a study's parametric model with its full one, and returns the artifact.
+Artifact expect_like_full_model(ModelMaker make, const StudyFolder& folder, int points,
+                                double tolerance) {
+  auto artifact = parametric_artifact(folder.study);
+  EXPECT_EQ(artifact.manifest["quality"]["passed"], true) << artifact.manifest["summary"];
+  const auto model = make_stepper(artifact);
+  const auto full = make_model(make, folder.study);
+  std::vector<Estimate> estimates(model->outputs().size());
+  Eigen::ArrayXXd errors(points, estimates.size());
+  Eigen::ArrayXXd claims(points, estimates.size());
+  for (int i = 0; i < points; ++i) {
+    const auto point = unseen_point(folder.study.inputs, i);
+    EXPECT_EQ(model->read({}, point, estimates).status, Status::ok);
+    const auto truth = full->solve({point}).outputs;
+    for (int k = 0; k < std::ssize(truth); ++k) {
+      // Below this, the full model's own rounding would be measured.
+      constexpr double rounding = 1e-7;
+      errors(i, k) = std::abs(estimates[k].mean / truth[k] - 1) + rounding;
+      claims(i, k) = std::abs(estimates[k].sd / truth[k]) + rounding;
+    }
+  }
+  EXPECT_LT(errors.maxCoeff(), tolerance);
+  EXPECT_LT((errors / claims).maxCoeff(), 10) << errors << "\n\n" << claims;
+  EXPECT_LT((claims / errors).maxCoeff(), 10) << errors << "\n\n" << claims;
+  return artifact;
+}
+
+const std::string bar_inputs = R"(
+  inputs = { E.range = [100e9, 250e9], k = { range = [1e6, 1e9], scale = "log" }, m.range = [10, 100], depth.range = [0.08, 0.12] }
+  reduced.type = "parametric"
+)";
+
+std::string sprung_bar(const std::string& keys) {
+  return bar_inputs + R"(
+    [model]
+    geometry = "part.geo"
+    parameters = { b = 0.2, c = "depth", cells = 1, nx = 5, ny = 1, nz = 1 }
+    materials = [{ youngs_modulus = "E", poisson_ratio = 0.3, density = 8000, thermal_expansion = 1e-5 }]
+    masses = [{ on = "x1", mass = "m" }]
+    springs = [{ on = "x0", fix = ["x", "y", "z", "rx"], stiffness = { ry = "k", rz = "20 * k" } }]
+  )" + keys;
+}
+
+TEST(Parametric, TowerFrequenciesFollowMaterialMassSoilAndWall) {
+  const StudyFolder folder(R"(
+    reduced.type = "parametric"
+    inputs = { E.range = [170e9, 250e9], top.range = [280e3, 420e3], soil = { range = [5e10, 5e11], scale = "log" }, wall.range = [0.03, 0.04] }
+    outputs = { side = { quantity = "frequency", mode = 1 }, second = { quantity = "frequency", mode = 5 }, mass.quantity = "mass" }
+    [model]
+    type = "modal"
+    geometry = "part.geo"
+    parameters = { bottom_wall = "wall" }
+    materials = [{ region = "lower", youngs_modulus = "E", poisson_ratio = 0.3, density = 8500 }, { youngs_modulus = 210e9, poisson_ratio = 0.3, density = 8500 }]
+    masses = [{ on = "top", mass = "top", offset = [-0.4138, 0, 1.967], inertia = [4.37e7, 2.353e7, 2.542e7] }]
+    springs = [{ on = "base", fix = ["x", "y", "z", "rz"], stiffness = { rx = "soil", ry = "soil" } }]
+  )",
+                           coarse_tower_geo);
+  const auto model = make_stepper(expect_like_full_model(fem::make_modal_model, folder, 6, 1e-4));
+  std::vector<Estimate> estimates(3);
+  const auto verdict = model->read({}, std::array{260e9, 3e5, 1e11, 0.035}, estimates);
+  EXPECT_EQ(verdict.status, Status::refused);
+  EXPECT_THAT(model->reason(verdict), testing::HasSubstr("E"));
+  EXPECT_TRUE(std::isnan(estimates[0].mean));
+}
+
+TEST(Parametric, ModesKeepTheirIdentityThroughACrossingAndGiveTheirShapes) {
+  const StudyFolder folder(R"(
+    reduced.type = "parametric"
+    inputs = { k = { range = [1e5, 1e8], nominal = 3e5, scale = "log" }, m.range = [1, 30] }
+    outputs = { sprung = { quantity = "frequency", mode = 1 }, other = { quantity = "frequency", mode = 2 } }
+  )" + part(R"(
+    type = "modal"
+    parameters = { b = 0.1, c = 0.1, cells = 1, nx = 5, ny = 1, nz = 1 }
+    masses = [{ on = "x1", mass = "m" }]
+    springs = [{ on = "x0", fix = ["x", "y", "z", "rx"], stiffness = { ry = "k", rz = 3e6 } }]
+  )"));
+  const auto artifact = expect_like_full_model(fem::make_modal_model, folder, 8, 1e-4);
+  const std::vector point{5e7, 7.0};
+  const auto truth = make_model(fem::make_modal_model, folder.study)
+                         ->solve({.inputs = point, .keep_fields = true});
+  EXPECT_GT(truth.outputs[0], truth.outputs[1]);
+  const auto& exact = truth.fields.at(1).values;
+  Eigen::VectorXd shape(exact.size());
+  make_field_reader(artifact)->read_field(0, {}, point, {shape.data(), exact.size()}, {});
+  const auto expected = Eigen::VectorXd::Map(exact.data(), shape.size());
+  EXPECT_LT(std::min((shape - expected).norm(), (shape + expected).norm()), 0.01 * expected.norm());
+}
+
+TEST(Parametric, AFreeBodyHasItsElasticFrequencies) {
+  expect_like_full_model(fem::make_modal_model,
+                         StudyFolder(R"(
+    reduced.type = "parametric"
+    inputs = { m.range = [1, 20] }
+    outputs = { first = { quantity = "frequency", mode = 1 }, second = { quantity = "frequency", mode = 2 } }
+  )" + part("type = 'modal'\nparameters = { b = 0.1, c = 0.1, cells = 1, nx = 5, ny = 1, nz = 1 }\n"
+            "masses = [{ on = 'x1', mass = 'm' }]")),
+                         4, 1e-4);
+}
+
+TEST(Parametric, StaticResponseFollowsShapeLoadAndThermalStrain) {
+  expect_like_full_model(fem::make_static_model, StudyFolder(sprung_bar(R"(
+    type = "static"
+    gravity = [0, 0, -9.81]
+    temperature = "m / 100"
+    loads = [{ on = "x1", force = [0, "m^2", -1e4] }]
+    [outputs]
+    tip = { quantity = "displacement", at = [1, 0, 0] }
+    stress = { quantity = "von_mises", at = [0.3, 0, 0] }
+  )")),
+                         6, 1e-4);
+}
+
+TEST(Parametric, DynamicResponseFollowsTheFullTransient) {
+  const auto study = [](const std::string& push, const std::string& outputs) {
+    return sprung_bar(fmt::format(R"(
+      type = "dynamic"
+      duration = 0.2
+      time_step = 2e-5
+      damping = {{ ratio = 0.02, frequencies = [20, 300] }}
+      loads = [{{ on = "x1", force = [0, 0, "{}"] }}]
+      [outputs]
+      tip = {{ quantity = "displacement_z", at = [1, 0, 0] }}
+      root = {{ quantity = "stress_xx", at = [0.3, 0.1, 0] }}
+      {})",
+                                  push, outputs));
+  };
+  auto text = "reduced.modes = 3\n" + study("push", "");
+  text.replace(text.find("inputs = {"), 10, "inputs = { push.range = [-2e4, 2e4],");
+  const auto model = make_stepper(parametric_artifact(StudyFolder(text).study));
+
+  const std::string history = "1e4 * (1 - exp(-(t / 0.02)^2)) * (1 + 0.5 * sin(90 * t))";
+  const StudyFolder full(study(history, ""));
+  const auto point = unseen_point(full.study.inputs, 0);
+  const auto truth = make_model(fem::make_dynamic_model, full.study)->solve({point}).outputs;
+
+  const Expression push(history, std::vector<Input>{{.name = "t"}}, {});
+  std::vector state(model->initial_state().begin(), model->initial_state().end());
+  const auto inputs_at = [&](double t) {
+    return std::array{push({&t, 1}), point[0], point[1], point[2], point[3]};
+  };
+  for (int step = 0; step < 2000; ++step) model->step(state, inputs_at((step + 0.5) * 1e-4), 1e-4);
+  std::vector<Estimate> estimates(2);
+  model->read(state, inputs_at(0.2), estimates);
+  EXPECT_THAT((std::vector{estimates[0].mean, estimates[1].mean}), each_within(0.005, truth));
+}
+
+TEST(Parametric, RefusesAnOutputThatHasNoPlace) {
+  const StudyFolder folder(sprung_bar("type = 'static'\n[outputs]\npeak.quantity = 'von_mises'"));
+  EXPECT_THAT(error_of([&] { static_cast<void>(parametric_artifact(folder.study)); }),
+              testing::AllOf(testing::HasSubstr("outputs.peak"), testing::HasSubstr("Add `at`")));
+}
+
+TEST(SparseGrid, SpendsItsPointsOnTheInputsThatBend) {
+  const auto function = [](std::span<const double> x) {
+    return Eigen::VectorXd::Constant(1, x[0] + 3 * x[1] + x[2] / x[3] + std::log(x[4])).eval();
+  };
+  const std::vector<Input> axes{{"a", -1, 1},
+                                {"b", 1, 1e3, 10, "", true},
+                                {"c", 0, 1},
+                                {"d", 1, 2, 1.5},
+                                {"e", 1e-3, 1, 0.1, "", true}};
+  rom::SparseGrid grid(axes, function, Eigen::VectorXd::Ones(1));
+  EXPECT_TRUE(grid.refine(1e-9, 1000));
+  EXPECT_LT(grid.points(), 120);
+  const auto interpolant = grid.interpolant(0);
+  std::vector<double> table(axes.size() * interpolant.nodes.size());
+  for (int i = 0; i < 20; ++i) {
+    const auto point = unseen_point(axes, i);
+    double value = 0;
+    interpolant.evaluate(point, table, {&value, 1});
+    EXPECT_NEAR(value, function(point)[0], 1e-7);
+  }
+}
+
+}  // namespace
+}  // namespace fieldcast::test
