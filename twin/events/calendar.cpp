@@ -34,7 +34,10 @@ void Calendar::push_far(std::uint64_t bits, std::uint64_t order, Timer* timer) {
 void Calendar::bin(const Entry& entry) {
   const auto level = (std::bit_width(entry.bits ^ last_near_) - 1) / digit_bits;
   const auto digit = (entry.bits >> (level * digit_bits)) % 64;
-  bins_[level * 64 + digit].push_back(entry);
+  auto& entries = bins_[level * 64 + digit];
+  entries.push_back(entry);
+  // So many bins fill at once that the processor does not see where each is heading.
+  __builtin_prefetch(entries.data() + std::min(entries.size() + 8, entries.capacity()), 1);
   filled_[level] |= std::uint64_t{1} << digit;
   ++binned_;
 }

@@ -63,7 +63,7 @@ void Machine::stop(Server& server) {
   if (!needs_.empty()) needs_.give_back();
 }
 
-void Machine::arrive(Part& part, Object& /*from*/) {
+[[gnu::flatten]] void Machine::arrive(Part& part, Object& /*from*/) {
   auto found = servers_.begin();
   while ((*found)->activity != starved) ++found;
   Server& server = **found;
@@ -91,7 +91,7 @@ void Machine::begin_work(Server& server) {
   server.remaining = server.duration = custom ? *custom : time_.within(non_negative);
 }
 
-bool Machine::consult_artifact(Part& part) {
+[[gnu::noinline]] bool Machine::consult_artifact(Part& part) {
   artifact_->restart();
   artifact_->sample();
   Quality quality;
@@ -110,7 +110,7 @@ bool Machine::consult_artifact(Part& part) {
   return !is_refused;
 }
 
-void Machine::finish(Server& server) {
+[[gnu::flatten]] void Machine::finish(Server& server) {
   if (server.phase == Phase::setup) {
     begin_work(server);
     floor_.engine.schedule(*server.finish, server.remaining);
@@ -120,9 +120,14 @@ void Machine::finish(Server& server) {
   server.phase = Phase::done;
   server.finished_at = ++finishes_;
   finish_with(*server.part);
-  ready_.push_back(*server.part);
   set_activity(server, blocked);
   if (!needs_.empty()) needs_.offer();
+  // Most parts go straight on, and need not join the list.
+  if (Object* next = is_blocked_ ? nullptr : next_for(*server.part)) {
+    hand_over(*server.part, *next);
+    return wake_upstream();
+  }
+  ready_.push_back(*server.part);
   push();
 }
 

@@ -97,6 +97,11 @@ void PartSource::schedule_next() {
     for (auto left = std::llround(batch_->within({0, 1e6, true})); left > 0; --left) make();
   } else {
     make();
+    // Most parts go straight on, with no need of push()'s loop.
+    if (Object* next = is_blocked_ ? nullptr : next_for(*ready_.front())) {
+      hand_over(ready_.remove_after(nullptr), *next);
+      return schedule_next();
+    }
   }
   if (!is_blocked_) push();
   while (loses_ && ready_.front() != nullptr) {
