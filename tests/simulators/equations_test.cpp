@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "tests/simulators/models.hpp"
+#include "twin/catalogue.hpp"
 #include "twin/ensemble/checks.hpp"
 
 namespace fieldcast::test {
@@ -354,6 +355,30 @@ TEST(Lumped, StopsWhereAnArtifactRefuses) {
     EXPECT_THAT(run.quality.reason, HasSubstr("level"));
     EXPECT_NEAR(run.model->instant(), std::log(2), 2e-3);
   }
+}
+
+TEST(Artifact, WithAStateIsSteppedInsideEquationsAndInsideAMachine) {
+  const auto folder = source_path("tests/runtime/stored");
+  Drive alone(twin::open_model(folder / "format1-modal.fcast"), {{"push", 2000}});
+  const double first = alone.to(0.05)["top"];
+  const double second = alone.set("push", -500).to(0.1)["top"];
+
+  Drive lumped(equations(R"(period = 0.01
+    artifacts.mast = { use = "format1-modal.fcast", inputs = { push = "t < 0.045 ? 2000 : -500" } }
+    outputs.top = "mast.top")",
+                         folder));
+  Drive restored(lumped);
+  restored.model->set_state(lumped.to(0.075).model->state());
+  EXPECT_NEAR(lumped.to(0.1)["top"], second, 1e-9 * std::abs(second));
+  EXPECT_EQ(restored.to(0.1)["top"], lumped["top"]);
+
+  Drive line(
+      plant(R"({"variables": {"top": 0}, "outputs": {"top": "top"}, "links": [["In", "Rig", "Out"]],
+    "objects": {"In": {"class": "Source"}, "Out": {"class": "Sink", "on_entry": {"top": "part.top"}},
+      "Rig": {"class": "Machine", "time": 1,
+              "artifact": {"use": "format1-modal.fcast", "inputs": {"push": 2000}, "seconds": 0.05}}}})",
+            {}, folder));
+  EXPECT_EQ(line.to(3)["top"], first);
 }
 
 TEST(Lumped, NamesTheLineAndTheFaultOfABadFile) {

@@ -93,6 +93,19 @@ TEST(Machine, SetsUpBetweenTypesByTheTablesOfASchedule) {
   EXPECT_NEAR(run.findings()["objects"]["M"]["setup"], 0.14, 1e-12);
 }
 
+TEST(Plant, RefusesATableWithAStrayTextOrARowOfTotals) {
+  const Scratch scratch;
+  const auto fault = [&](const std::string& table) {
+    scratch.write("orders.csv", table);
+    return error_of([&] {
+      static_cast<void>(
+          plant(line_with(R"({"tables": {"orders": "orders.csv"}})"), {}, scratch.path()));
+    });
+  };
+  EXPECT_THAT(fault("order,parts\nA,1\nB,2\nC,about 3\n"), HasSubstr("orders.csv:4: parts"));
+  EXPECT_THAT(fault("order,parts\nA,1\nB,2\nTotal,3\n"), HasSubstr("sums up the others"));
+}
+
 TEST(Machine, WaitsForItsRepairCrewByPriority) {
   const auto objects = statistics_at(24, R"({"objects": {"Crew": {"class": "Resource"},
       "M": {"failures": {"between": 10, "repair": 4, "clock": "always", "needs": {"Crew": 1}}},

@@ -24,12 +24,26 @@ const Sources::Table& Sources::table(const Setting& name) {
   TableReader reader(name.file());
   Table table;
   for (const auto& column : reader.columns()) table.columns.push_back({column});
-  for (; reader.next(); ++table.rows)
+  std::vector<std::optional<InputError>> first_texts(table.columns.size());
+  for (; reader.next(); ++table.rows) {
+    if (same_but_for_case(reader.text(0), "total") || same_but_for_case(reader.text(0), "sum"))
+      throw InputError(reader.place(0), "this row sums up the others. Delete it.");
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      auto& values = table.columns[i].values;
-      if (!values.empty() || (table.rows == 0 && reader.try_number(i)))
-        values.push_back(reader.number(i));
+      if (const auto number = reader.try_number(i))
+        table.columns[i].values.push_back(*number);
+      else if (!first_texts[i])
+        first_texts[i] = reader.not_a_number(i);
     }
+  }
+  // A column with some text is of text, unless it is mostly numbers.
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    if (!first_texts[i]) continue;
+    auto& values = table.columns[i].values;
+    const auto numbers =
+        std::ranges::count_if(values, [](double value) { return !std::isnan(value); });
+    if (2 * static_cast<std::size_t>(numbers) > table.rows) throw InputError(*first_texts[i]);
+    values.clear();
+  }
   if (table.rows == 0) throw InputError(name.place(), "'{}' has no rows. Add some.", name.text());
   depend_on(name.file());
   return tables_[name.text()] = std::move(table);
