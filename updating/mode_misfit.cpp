@@ -108,7 +108,8 @@ void ModeMisfit::confirm(const Vector& point, double share) {
 }
 
 void ModeMisfit::sharpen(const Vector& point) {
-  constexpr double unnoticed = 0.15;
+  // This bounds the worst mode at the furthest sample. The usual error is far less.
+  constexpr double unnoticed = 0.3;
   if (cheap()) confirm(point, unnoticed);
 }
 
