@@ -3,11 +3,11 @@
 import os
 import re
 import subprocess
-import time
 from pathlib import Path
 
 import gmsh
 import numpy as np
+from product import processor_seconds
 from scipy.optimize import least_squares
 
 TET10, TET10_ORDER = 11, [0, 1, 2, 3, 4, 5, 6, 7, 9, 8]
@@ -56,7 +56,7 @@ class Slabs:
 
     def fit(self, measured: np.ndarray, nominal: float, count: int) -> tuple[np.ndarray, float]:
         """The moduli, within 30% of `nominal`, and the seconds taken."""
-        start = time.perf_counter()
+        start = processor_seconds()
         # The step stands clear of the seven digits that CalculiX prints, and the tolerances end the
         # search as soon as it has about four.
         found = least_squares(
@@ -67,4 +67,4 @@ class Slabs:
             xtol=1e-3,
             gtol=1e-7,
         )
-        return nominal * found.x, time.perf_counter() - start
+        return nominal * found.x, processor_seconds() - start

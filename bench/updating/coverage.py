@@ -18,9 +18,9 @@ NOISE = 0.005
 
 def share_of_range(parameter: dict) -> float:
     """On the input's own scale, on which its prior is even."""
-    scale = math.log if parameter["scale"] == "log" else float
-    low, high = parameter["range"]
-    return (scale(parameter["high"]) - scale(parameter["low"])) / (scale(high) - scale(low))
+    ends = [parameter["low"], parameter["high"], *parameter["range"]]
+    low, high, least, most = map(math.log, ends) if parameter["scale"] == "log" else ends
+    return (high - low) / (most - least)
 
 
 def main() -> None:

@@ -1,8 +1,8 @@
 """Runs fieldcast as a user would."""
 
 import json
+import os
 import subprocess
-import time
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +10,19 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = ROOT / "build/bin/fieldcast"
 
 
+def processor_seconds() -> float:
+    """Of this process and all that it has waited for. Every program here uses one core."""
+    return sum(os.times()[:4])
+
+
 def fieldcast(folder: Path, *arguments: object) -> tuple[Any, float]:
     """The JSON result of a command, and the seconds that it took."""
-    start = time.perf_counter()
+    start = processor_seconds()
     command = [str(PROGRAM), *map(str, arguments), "--json"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise SystemExit(done.stderr)
-    return json.loads(done.stdout), time.perf_counter() - start
+    return json.loads(done.stdout), processor_seconds() - start
 
 
 def settings(values: dict[str, float]) -> list[str]:

@@ -5,17 +5,16 @@ For --peer, run it with a Python that has SciPy and Gmsh, and with ccx on the PA
 
 import argparse
 import tempfile
-import time
 from pathlib import Path
 
-from product import ROOT, fieldcast, frequency_table, settings, update
+from product import ROOT, fieldcast, frequency_table, processor_seconds, settings, update
 
 GEOMETRY = Path(__file__).resolve().parent / "slabs.geo"
 STEEL = 210e9
 SLABS = {"E1": 180e9, "E2": 225e9, "E3": 195e9, "E4": 170e9, "E5": 215e9}
 TOWER = {"E_lower": 195e9, "E_middle": 215e9, "E_upper": 205e9, "top_mass": 375e3}
 TOWER |= {"foundation": 9e10}
-SMALL_CELLS, LARGE_CELLS = 0.06, 0.0145
+SMALL_CELLS, LARGE_CELLS = 0.035, 0.0145
 
 
 def slab_study(size: float) -> str:
@@ -53,7 +52,7 @@ def time_update(label: str, text: str, truth: dict[str, float], folder: Path) ->
 
 
 def time_peer(folder: Path, small: float, large: float) -> None:
-    """The whole search runs on the small mesh. On the large one, one run stands for each of those."""
+    """The whole search runs on the small mesh. On the large one, one run stands for each."""
     import numpy as np
     from calculix import Slabs
 
@@ -66,9 +65,9 @@ def time_peer(folder: Path, small: float, large: float) -> None:
         f"off by {np.abs(found / truth - 1).max():.0e}: {seconds / small:.0f}x"
     )
     model = Slabs(GEOMETRY, LARGE_CELLS, folder)
-    start = time.perf_counter()
+    start = processor_seconds()
     model.frequencies(truth, 10)
-    one = time.perf_counter() - start
+    one = processor_seconds() - start
     print(f"{model.unknowns} unknowns: {runs} runs of {one:.1f} s: {runs * one / large:.0f}x")
 
 

@@ -19,7 +19,9 @@ def main() -> None:
             result, _ = update(Path(scratch), EXAMPLE / "u-frame.toml", table)
         fit = result["fit"]
         line = f"{len(result['pairs'])} pairs, fitted to {fit['mean_error']:.2%}"
-        print(f"{line}; modes {held} predicted to {fit['mean_error_held_out']:.2%}" if held else line)
+        print(
+            f"{line}; modes {held} predicted to {fit['mean_error_held_out']:.2%}" if held else line
+        )
 
 
 if __name__ == "__main__":

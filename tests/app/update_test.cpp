@@ -84,6 +84,15 @@ TEST_F(Update, MakesVersionsThatLeaveSurrogatesStaleUntilTheyAreRebuilt) {
               first["pairs"][0]["model"], 1e-3);
 }
 
+TEST_F(Update, StillRunsFromAVersionOfTheFirstFormat) {
+  scratch.write("rod.geo", rod_geo);
+  scratch.write("rod.toml", rod_study);
+  const auto stored = source_path("tests/app/rod-model-v1.fcast").string();
+  EXPECT_NEAR(json_of("solve rod.toml --model " + stored)["outputs"]["f1"], 1200, 0.05);
+  EXPECT_EQ(fieldcast("inspect --samples " + stored).status, 0);
+  EXPECT_EQ(lines_in("stdout"), 101);
+}
+
 TEST_F(Update, FindsALengthAndADampingRatioOnSeveralRanks) {
   scratch.write("rod.geo", rod_geo);
   scratch.write("rod.toml", replaced(rod_study, "[model]", R"(
