@@ -20,7 +20,7 @@ double number_at(const Json& object, const char* key) {
   return object.contains(key) && object[key].is_number() ? object[key].get<double>() : NAN;
 }
 
-std::string labelled(const std::string& name, const Json& parameter) {
+std::string with_its_unit(const std::string& name, const Json& parameter) {
   const std::string unit = parameter.at("unit");
   return unit.empty() ? name : name + ", " + unit;
 }
@@ -186,7 +186,7 @@ Json parameters_view(const Artifact& model, std::span<const Json> lineage) {
   auto view = Json::array();
   for (const auto& item : model.manifest.at("parameters").items()) {
     const auto& parameter = item.value();
-    const auto label = labelled(item.key(), parameter);
+    const auto label = with_its_unit(item.key(), parameter);
     Json row{{"parameter", item.key()},
              {"unit", parameter.at("unit")},
              {"sd", digits(number_at(parameter, "sd"), 2)},
