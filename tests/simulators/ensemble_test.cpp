@@ -81,6 +81,14 @@ TEST(BatteryFade, HasItsExactLifeAndNeedsTheKnownNumbersOfCells) {
       *model, R"({"half_width": {"life": 1}, "most_replications": 5000})")["reached_half_width"]);
 }
 
+TEST(Ensemble, IsSizedByTheUsualArithmetic) {
+  EXPECT_EQ(twin::members_needed(6, 0.25), 2213);
+  EXPECT_EQ(twin::members_needed(9, 1), 312);
+  // These figures take 1.96, where Student's factor is 1.96234 and 1.96593.
+  EXPECT_NEAR(twin::half_width(6, 1000) * 1.96 / 1.96234, 0.3719, 5e-5);
+  EXPECT_NEAR(twin::half_width(9, 400) * 1.96 / 1.96593, 0.882, 5e-5);
+}
+
 TEST(Ensemble, UsesStudentsFactorForFewMembers) {
   EXPECT_NEAR(twin::half_width(std::sqrt(5), 5), 2.776, 5e-4);
   EXPECT_NEAR(twin::half_width(std::sqrt(10), 10), 2.262, 5e-4);
