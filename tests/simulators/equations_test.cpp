@@ -394,6 +394,7 @@ TEST(Lumped, NamesTheLineAndTheFaultOfABadFile) {
   EXPECT_THAT(fault(R"~(states.x = { initial = "normal(0, -1)" })~"), HasSubstr("sd above zero"));
   EXPECT_THAT(fault(R"(states.x = { initial = 1, noise = 1 })"), HasSubstr("needs a 'step'"));
   EXPECT_THAT(fault(R"(states.x = { initial = 1, next = "x" })"), HasSubstr("'period' is missing"));
+  EXPECT_THAT(error_of([] { turbine({"euler", 1e-12}).to(10); }), HasSubstr("ten billion steps"));
   EXPECT_THAT(fault(R"(transitions = [{ stop = true }])"), HasSubstr("never happens"));
   EXPECT_THAT(error_of([] { static_cast<void>(example("oven.toml")); }), HasSubstr("is a study"));
 }

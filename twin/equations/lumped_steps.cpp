@@ -34,6 +34,10 @@ double Lumped::next_stop() const {
 }
 
 void Lumped::take_step(double until) {
+  if (solver_.step > 0 && until - run_.now > 1e10 * solver_.step && std::isfinite(until))
+    throw InputError({description_.name, 0, "step"},
+                     "is {:g}, which takes over ten billion steps to reach time {:g}. Lengthen it.",
+                     solver_.step, until);
   const bool is_first = std::exchange(run_.needs_restart, false);
   run_.stop = next_stop();
   double limit = run_.stop;
