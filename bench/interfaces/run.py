@@ -90,15 +90,19 @@ def time_predictions(folder: Path) -> None:
 
 
 def time_states() -> None:
-    print(f"\n{'':32}{'step, ns':>12}{'set state':>12}{'with a step':>12}")
-    for model in [
-        *sorted((ROOT / "tests/runtime/stored").glob("*.fcast")),
-        *map(Path, sys.argv[1:]),
-    ]:
-        if not model.stem.endswith(("exact", "large")):
-            ns = native("state", model, "0.1")
-            figures = (ns[name] for name in ("advance", "set_state", "set_and_advance"))
-            print(f"{model.name:32}" + "".join(f"{figure:12.0f}" for figure in figures))
+    """A step of a plant is an event. Further models may be named on the command line."""
+    print(f"\n{'ns':32}{'step':>12}{'set values':>12}{'set all':>12}{'and advance':>12}")
+    lengths = {
+        "tests/runtime/stored/format1-modal.fcast": "0.1",
+        "examples/turbine.toml": "1",
+        "examples/bearing.toml": "0.001",
+        "examples/three-machines.json": "1",
+    } | {os.path.abspath(model): "0.1" for model in sys.argv[1:]}
+    for model, length in lengths.items():
+        ns = native("state", ROOT / model, length)
+        figures = [ns["advance"] / ns["steps_each"]]
+        figures += [ns[name] for name in ("set_values", "set_state", "set_and_advance")]
+        print(f"{Path(model).name:32}" + "".join(f"{figure:12.0f}" for figure in figures))
 
 
 if __name__ == "__main__":

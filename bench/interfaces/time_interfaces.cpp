@@ -105,13 +105,15 @@ void time_state(const char* reference, double length) {
   advance(0);
   const auto state = simulator->state();
   const auto steps_before = simulator->steps();
-  report("advance", 2000, 1, advance);
-  fmt::print("steps_each {}\n", static_cast<double>(simulator->steps() - steps_before) / 2000);
+  report("advance", 2000, 3, advance);
+  fmt::print("steps_each {}\n", static_cast<double>(simulator->steps() - steps_before) / 6000);
   report("set_state", 2000, 3, [&](std::size_t) { simulator->set_state(state); });
   report("set_and_advance", 2000, 3, [&](std::size_t i) {
     simulator->set_state(state);
     advance(i);
   });
+  const twin::State measured{state.instant, state.mode, state.values};
+  report("set_values", 2000, 3, [&](std::size_t) { simulator->set_state(measured); });
 }
 
 }  // namespace

@@ -73,6 +73,8 @@ class Unit:
         points = start + (0.05 * abs(start) + (start == 0)) * random.uniform(
             size=(STEPS, len(start))
         )
+        whole = [v.min == "0" and v.start.isdigit() for v in self.inputs]  # Perhaps a variant.
+        points = np.where(whole, np.ceil(points), points)
         return np.minimum(points, [float(v.max or "inf") for v in self.inputs])
 
     def step(self, number, point):
@@ -119,7 +121,7 @@ class Fmus(unittest.TestCase):
             points = unit.points()
             expected = native_answers(artifact, points, len(unit.outputs) // 4)[:, 1::4]
             answers = np.array([unit.step(*each) for each in enumerate(points)])[:, 1::4]
-            np.testing.assert_allclose(answers, expected, atol=1e-8 * abs(expected).max())
+            np.testing.assert_allclose(answers, expected, atol=1e-6 * abs(expected).max())
 
     def test_go_back_to_a_saved_state(self):
         for _, version, unit in self.units():

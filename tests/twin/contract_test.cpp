@@ -95,6 +95,21 @@ TEST_F(Contract, ForecastsLeaveTheTwinAsItIs) {
   EXPECT_EQ(forecast.inputs, Origin::assumed);
 }
 
+TEST_F(Contract, MembersSideBySideStopWhereTheirSpreadIsTooWide) {
+  tank.noise = 1;
+  tank.about.is_random = true;
+  const std::string request = R"({"horizon": 9, "every": 1, "ensemble": {"replications": 2000},
+      "widths": {"level": 3}})";
+  // After one step the level is a standard normal, whose middle 95% are 3.92 wide.
+  const auto result = run(request);
+  const auto& level = result["outputs"]["level"];
+  EXPECT_EQ(result["as_of"], 1);
+  EXPECT_NEAR(level["sd"], 1, 0.07);
+  EXPECT_NEAR(level["high"].get<double>() - level["low"].get<double>(), 3.92, 0.35);
+  services.threads = 3;
+  EXPECT_EQ(run(request)["outputs"], result["outputs"]);
+}
+
 TEST_F(Contract, TheSeedAloneDecidesTheNoise) {
   tank.noise = 1;
   const auto first = level_in(run(R"({"horizon": 1})"));
