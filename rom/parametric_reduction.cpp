@@ -17,9 +17,12 @@ namespace fieldcast::rom {
 namespace {
 
 constexpr int parametric_revision = 1;
-/// Of the tolerance: the share for the leading vectors at the points checked, and for all else.
-constexpr double basis_share = 1.0 / 3;
-constexpr double unseen_share = 1.0 / 50;
+/// Shares of the tolerance, at the points checked: for the leading vectors,  for
+/// the polynomials, and for the subspace that they come from.
+constexpr double leading_share = 0.4;
+
+constexpr double polynomial_share = 0.003;
+constexpr double subspace_share = 0.02;
 /// A dynamic model's band ends where the modes left out make this relative error.
 constexpr double band_tolerance = 0.01;
 
@@ -31,7 +34,7 @@ struct Effort {
   std::size_t most_nodes;
 };
 constexpr Effort affine_effort{60, 2000, 64, 3000};
-constexpr Effort reshaped_effort{6, 200, 16, 1500};
+constexpr Effort reshaped_effort{20, 300, 16, 1500};
 
 /// What an error in each of a projection's numbers costs, relative to the answers.
 Eigen::VectorXd error_weights(const ParametricModel& model, std::span<const Projected> samples) {
@@ -99,7 +102,7 @@ class ParametricReduction final : public Reduction {
     choose_modes(subspace);
     Greedy greedy(projector_, subspace);
     // An eigenvalue errs as the energy that its shape lacks, and other outputs as its root.
-    const double unseen = unseen_share * model_.tolerance;
+    const double unseen = subspace_share * model_.tolerance;
     const double energy = model_.layout.loads == 0 ? unseen : std::max(unseen * unseen, 1e-10);
     workshop.notify("Growing the basis.");
     if (!greedy.grow(energy, effort.patience, effort.most_trials, workshop.notify))
@@ -111,9 +114,13 @@ class ParametricReduction final : public Reduction {
     Eigen::MatrixXd basis;
     const auto checks = make_checks(greedy, subspace, effort.checks, energy, basis);
     const auto least = std::max({model_.reference_eigenvalues.size(), model_.kept, std::size_t(1)});
-    model_.leading = checks.size_for(basis_share * model_.tolerance, least);
-    model_.layout.size =
-        dynamic() ? model_.leading : checks.size_for(unseen / 2, model_.leading + 2);
+    model_.leading = checks.size_for(ProjectionChecks::Errors::Constant(
+                                         checks.truth(0).rows(), leading_share * model_.tolerance),
+                                     least);
+    // The other vectors can show each output's error only if they remove most of it.
+    const ProjectionChecks::Errors left =
+        (0.05 * checks.errors(model_.leading)).max(1e-3 * model_.tolerance);
+    model_.layout.size = dynamic() ? model_.leading : checks.size_for(left, model_.leading + 2);
     basis = basis.leftCols(static_cast<Eigen::Index>(model_.layout.size)).eval();
 
     workshop.notify(fmt::format("Interpolating the projection on {} vectors.", basis.cols()));
@@ -176,7 +183,7 @@ class ParametricReduction final : public Reduction {
         model_.projection.axes,
         [&](auto point) { return projector_.project(point, basis).packed(size); },
         error_weights(model_, checks.projections()));
-    const double allowed = checks.errors(size).maxCoeff() + unseen_share * model_.tolerance / 2;
+    const double allowed = checks.errors(size).maxCoeff() + polynomial_share * model_.tolerance;
     for (int round = 0; round < 8; ++round) {
       const double threshold = model_.tolerance * std::pow(0.25, round);
       const bool converged = grid.refine(threshold, most_points);
@@ -186,10 +193,11 @@ class ParametricReduction final : public Reduction {
     const auto unseen = checks.errors(model_, size);
     // At a resonance, an error in frequency shows in the motion many times over.
     constexpr double resonance = 25;
+    constexpr double typical = 0.15;  // Of the greatest error, which is at some corner.
     const auto modes = unseen.size() - std::ssize(model_.readings);
     for (int i = 0; i < std::ssize(model_.readings); ++i)
       model_.readings[i].unseen_error =
-          unseen[i] / 3 + (modes > 0 ? resonance * unseen.tail(modes).maxCoeff() : 0);
+          typical * unseen[i] + (modes > 0 ? resonance * unseen.tail(modes).maxCoeff() : 0);
     return grid.points();
   }
 

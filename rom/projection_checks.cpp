@@ -55,11 +55,14 @@ ProjectionChecks::Errors ProjectionChecks::errors_at(std::size_t point,
   return errors;
 }
 
-ProjectionChecks::Errors ProjectionChecks::errors(std::size_t size, double enough) const {
+ProjectionChecks::Errors ProjectionChecks::errors_at(std::size_t point, std::size_t size) const {
+  return errors_at(point, answers_of(model_, size, size, projections_[point].packed(size)));
+}
+
+ProjectionChecks::Errors ProjectionChecks::errors(std::size_t size) const {
   Errors greatest = Errors::Zero(truths_[0].rows());
-  for (std::size_t point = 0; point < points_.size() && greatest.maxCoeff() <= enough; ++point)
-    greatest = greatest.max(
-        errors_at(point, answers_of(model_, size, size, projections_[point].packed(size))));
+  for (std::size_t point = 0; point < points_.size(); ++point)
+    greatest = greatest.max(errors_at(point, size));
   return greatest;
 }
 
@@ -76,10 +79,13 @@ ProjectionChecks::Errors ProjectionChecks::errors(const ParametricModel& model,
   return greatest;
 }
 
-std::size_t ProjectionChecks::size_for(double tolerance, std::size_t least) const {
+std::size_t ProjectionChecks::size_for(const Errors& allowed, std::size_t least) const {
   const auto most = static_cast<std::size_t>(projections_[0].stiffness.rows());
-  for (auto size = least; size < most; size += 1 + size / 40)
-    if (errors(size, tolerance).maxCoeff() <= tolerance) return size;
+  for (auto size = least; size < most; size += 1 + size / 40) {
+    std::size_t passed = 0;
+    while (passed < points_.size() && (errors_at(passed, size) <= allowed).all()) ++passed;
+    if (passed == points_.size()) return size;
+  }
   return most;
 }
 

@@ -13,13 +13,13 @@ class ProjectionChecks {
 
   /// The greatest relative error of each output and, for a dynamic model, then of its frequencies.
   using Errors = Eigen::ArrayXd;
-  /// Of the first `size` vectors. It gives up once one passes `enough`.
-  [[nodiscard]] Errors errors(std::size_t size, double enough = 1e300) const;
+  /// Of the first `size` vectors.
+  [[nodiscard]] Errors errors(std::size_t size) const;
   /// Of the first `size` of a model's vectors, with the model's own polynomials.
   [[nodiscard]] Errors errors(const ParametricModel& model, std::size_t size) const;
 
-  /// The fewest vectors, from `least`, whose errors are within `tolerance`; else all.
-  [[nodiscard]] std::size_t size_for(double tolerance, std::size_t least) const;
+  /// The fewest vectors, from `least`, whose errors are within those `allowed`; else all.
+  [[nodiscard]] std::size_t size_for(const Errors& allowed, std::size_t least) const;
 
   [[nodiscard]] const std::vector<std::vector<double>>& points() const { return points_; }
   [[nodiscard]] const std::vector<Projected>& projections() const { return projections_; }
@@ -27,6 +27,7 @@ class ProjectionChecks {
   [[nodiscard]] const Eigen::ArrayXXd& truth(std::size_t point) const { return truths_[point]; }
 
  private:
+  [[nodiscard]] Errors errors_at(std::size_t point, std::size_t size) const;
   [[nodiscard]] Errors errors_at(std::size_t point, const Eigen::ArrayXXd& answers) const;
 
   ParametricModel model_;

@@ -108,8 +108,9 @@ void Projector::add_reading(const Output& output, const fem::Quantity& quantity,
 
 fem::Subspace& Projector::start(int modes) {
   fem::Subspace::Needs needs{.modes = modes, .prestress = prestress_};
+  // A lower mode left out of the basis would come back, roughly and at any frequency.
   for (const auto& reading : outline_.readings)
-    if (reading.mode >= 0) needs.followed.push_back(reading.mode);
+    for (int mode = 0; mode <= reading.mode; ++mode) needs.followed.push_back(mode);
   return subspace_.emplace(full_->structure(), comm_, needs);
 }
 

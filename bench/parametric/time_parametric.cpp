@@ -41,7 +41,8 @@ void compare(const Study& study, Stepper& reduced, int checked) {
     for (std::size_t k = 0; k < truth.size(); ++k) {
       const double error = std::abs(estimates[k].mean - truth[k]);
       worst = std::max(worst, error / truth[k]);
-      effectivities.push_back(estimates[k].sd / error);
+      const double rounding = 3e-8 * truth[k];  // The full model's own, in a thin wall.
+      effectivities.push_back((estimates[k].sd + rounding) / (error + rounding));
     }
   }
   const auto [least, most] = std::minmax_element(effectivities.begin(), effectivities.end());
