@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <utility>
+
 #include "fem/algebra/multigrid.hpp"
 #include "fem/algebra/petsc_view.hpp"
 
@@ -95,12 +97,44 @@ void Solver::persist(double effort) {
         "the solver did not converge. Improve the mesh's worst cells, or raise solver.tolerance.");
 }
 
+/// A cycle on a block costs little more than on one vector, so the columns take their conjugate
+/// gradient steps together. One that is slow is then solved alone, where the method may change.
 Vectors Solver::solve_each(const Vectors& loads, double tolerance) {
-  Vectors result(loads.rows(), loads.cols());
-  const bool iterate = !exact();
-  if (!iterate) apply(loads, result);
-  for (Eigen::Index j = 0; iterate && j < loads.cols(); ++j)
-    result.col(j) = solve(loads.col(j), {.tolerance = tolerance});
+  Vectors result = Vectors::Zero(loads.rows(), loads.cols());
+  if (exact()) {
+    apply(loads, result);
+    return result;
+  }
+  const auto products = [&](const Vectors& a, const Vectors& b) -> Eigen::ArrayXd {
+    return matrix_.partition()
+        .sum(Eigen::RowVectorXd(a.cwiseProduct(b).colwise().sum()))
+        .transpose();
+  };
+  const auto ratios = [](const Eigen::ArrayXd& a, const Eigen::ArrayXd& b) -> Eigen::VectorXd {
+    return (b > 0).select(a / b, 0);
+  };
+  // Unit size keeps the single-precision smoother in range.
+  const Eigen::ArrayXd sizes = products(loads, loads).sqrt();
+  Vectors residuals = loads * ratios(Eigen::ArrayXd::Ones(sizes.size()), sizes).asDiagonal();
+  Vectors directions;
+  Vectors work;
+  apply(residuals, directions);
+  Eigen::ArrayXd energies = products(residuals, directions);
+  const Eigen::ArrayXd enough = tolerance * tolerance * energies;
+  for (int step = 0; step < usual_iterations && (energies > enough).any(); ++step) {
+    matrix_.multiply(directions, work);
+    const Eigen::VectorXd lengths =
+        (energies > enough).select(ratios(energies, products(directions, work)), 0);
+    result += directions * lengths.asDiagonal();
+    residuals -= work * lengths.asDiagonal();
+    apply(residuals, work);
+    const Eigen::ArrayXd before = std::exchange(energies, products(residuals, work));
+    directions = work + directions * ratios(energies, before).asDiagonal();
+  }
+  result *= sizes.matrix().asDiagonal();
+  for (Eigen::Index j = 0; j < loads.cols(); ++j)
+    if (!(std::abs(energies[j]) <= enough[j]))
+      result.col(j) = solve(loads.col(j), {.tolerance = tolerance});
   return result;
 }
 
