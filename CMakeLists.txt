@@ -10,6 +10,10 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(core)
 add_subdirectory(runtime)
+# An FMU links only some of these files, and so escapes the libraries that the others need.
+if(NOT CMAKE_UNITY_BUILD_BATCH_SIZE STREQUAL "0")
+  set_target_properties(fieldcast_core fieldcast_runtime PROPERTIES UNITY_BUILD OFF)
+endif()
 if(NOT FIELDCAST_RUNTIME_ONLY)
   add_subdirectory(surrogate)
   add_subdirectory(campaign)

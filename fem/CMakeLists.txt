@@ -1,7 +1,6 @@
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX GLOBAL)
 find_package(deal.II 9.4 REQUIRED HINTS $ENV{DEAL_II_DIR})
-find_package(Eigen3 3.4 REQUIRED NO_MODULE GLOBAL)
 find_package(Boost REQUIRED)
 find_package(BLAS REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)

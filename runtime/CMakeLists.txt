@@ -1,3 +1,4 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE GLOBAL)
 find_path(XSIMD_INCLUDE_DIR xsimd/xsimd.hpp REQUIRED)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 
@@ -5,9 +6,7 @@ fieldcast_library(runtime)
 target_include_directories(fieldcast_runtime SYSTEM PUBLIC ${XSIMD_INCLUDE_DIR})
 target_link_libraries(fieldcast_runtime
   PUBLIC fieldcast_core Threads::Threads
-  PRIVATE PkgConfig::zip)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE GLOBAL)
-set_source_files_properties(pencil.cpp PROPERTIES COMPILE_OPTIONS "-isystem;${EIGEN3_INCLUDE_DIR}")
+  PRIVATE PkgConfig::zip $<BUILD_INTERFACE:Eigen3::Eigen>)
 # GCC 12 wrongly reports uninitialised values inside its own AVX-512 intrinsics.
 target_compile_options(fieldcast_runtime PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>)
 

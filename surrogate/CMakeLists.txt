@@ -1,4 +1,3 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
 pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhull_r)
 
 fieldcast_library(surrogate)

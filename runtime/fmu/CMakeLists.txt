@@ -13,7 +13,7 @@ add_library(fieldcast_portable_runtime OBJECT ${runtime_sources}
   ${core}/error.cpp ${core}/files.cpp ${core}/version.cpp)
 target_include_directories(fieldcast_portable_runtime PUBLIC
   $<TARGET_PROPERTY:fieldcast_runtime,INCLUDE_DIRECTORIES>)
-target_include_directories(fieldcast_portable_runtime SYSTEM PRIVATE ${EIGEN3_INCLUDE_DIR})
+
 target_compile_definitions(fieldcast_portable_runtime
   PUBLIC FMT_HEADER_ONLY PRIVATE FIELDCAST_VERSION="${PROJECT_VERSION}")
 # The main build gives the warnings for these sources.
