@@ -15,8 +15,8 @@ namespace fieldcast {
 struct Expression::Formula {
   Formula(std::string formula, std::span<const Input> study_inputs, std::string_view allowed,
           const Place& place);
-  double* bind(const std::string& name, std::span<const Input> study_inputs, std::string_view allowed,
-            const Place& place);
+  double* bind(const std::string& name, std::span<const Input> study_inputs,
+               std::string_view allowed, const Place& place);
 
   std::string text;
   mu::Parser parser;
@@ -44,7 +44,7 @@ Expression::Formula::Formula(std::string formula, std::span<const Input> study_i
 }
 
 double* Expression::Formula::bind(const std::string& name, std::span<const Input> study_inputs,
-                               std::string_view allowed, const Place& place) {
+                                  std::string_view allowed, const Place& place) {
   std::vector<std::string> known;
   for (const auto& input : study_inputs) known.push_back(input.name);
   const auto input = static_cast<std::size_t>(std::ranges::find(known, name) - known.begin());

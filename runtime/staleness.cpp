@@ -1,26 +1,14 @@
 #include "runtime/staleness.hpp"
 
-#include <algorithm>
-#include <cctype>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "core/error.hpp"
+#include "core/shell.hpp"
 #include "runtime/store.hpp"
 
 namespace fieldcast {
 namespace {
-
-std::string as_shell_word(const std::string& text) {
-  const auto plain = [](unsigned char letter) {
-    return std::isalnum(letter) ||
-           std::string_view("/._-+=:").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (std::all_of(text.begin(), text.end(), plain)) return text;
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return word + "'";
-}
 
 /// The store of a file at STORE/artifacts/NAME/VERSION.fcast, else an empty path.
 std::filesystem::path store_holding(const std::filesystem::path& file) {
@@ -36,8 +24,8 @@ std::string options_for(const std::string& changes) {
   for (std::string name, equals, value; stream >> name >> equals >> value;) {
     value.pop_back();
     options += value.find(':') == std::string::npos
-                   ? " --points " + as_shell_word(value)
-                   : " --range " + as_shell_word(fmt::format("{}={}", name, value));
+                   ? " --points " + shell_word(value)
+                   : " --range " + shell_word(fmt::format("{}={}", name, value));
   }
   return options;
 }
@@ -53,8 +41,8 @@ std::optional<Staleness> compare_with_store(const Json& manifest, const Store& s
   const std::string study = provenance.value("study_path", provenance.at("study"));
   return Staleness{version > 0 ? fmt::format("{}@{}", name, version) : "",
                    fmt::format("{}@{}", name, *current),
-                   fmt::format("fieldcast run {} --store {}{}", as_shell_word(study),
-                               as_shell_word(store.folder().string()),
+                   fmt::format("fieldcast run {} --store {}{}", shell_word(study),
+                               shell_word(store.folder().string()),
                                options_for(provenance.value("study_changes", "")))};
 }
 

@@ -42,7 +42,8 @@ Run::Run(std::unique_ptr<Problem> problem, std::span<const Gauge> gauges, Reques
   for (const double time : readings_.times()) timetable_.stop_at(time);
   for (int frame = 1; frame < description_.frames; ++frame) timetable_.stop_at(frame_time(frame));
   problem_->loads.schedule(timetable_, readings_.probes(), progress_.now.range.high);
-  if (!description_.keep_frames || description_.inductors.empty()) return;
+  const bool shows_frames = description_.keep_frames || !request_.paraview.empty();
+  if (!shows_frames || description_.inductors.empty()) return;
   // A plane takes its mean power over a step, so its skin is only right after short ones.
   for (int frame = 1; frame <= description_.frames; ++frame) {
     const double time = frame_time(frame);

@@ -4,17 +4,14 @@
 
 #include <algorithm>
 
+#include "core/shell.hpp"
 #include "jobs/backend.hpp"
 
 namespace fieldcast::jobs::slurm {
 
 std::string shell_words(std::span<const std::string> words) {
   std::string line;
-  for (const auto& word : words) {
-    line += line.empty() ? "'" : " '";
-    for (const char letter : word) line += letter == '\'' ? "'\\''" : std::string(1, letter);
-    line += "'";
-  }
+  for (const auto& word : words) line += (line.empty() ? "" : " ") + shell_word(word);
   return line;
 }
 
