@@ -18,3 +18,5 @@ target_compile_definitions(fieldcast_twin PRIVATE FIELDCAST_ARCH="${FIELDCAST_AR
 file(GLOB short_loops events/*.cpp plant/*.cpp)
 set_property(SOURCE ${short_loops} equations/adaptive.cpp equations/equations.cpp
   equations/rosenbrock.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
+# In a batch, GCC takes a source file for a header that others might include.
+target_compile_options(fieldcast_twin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

@@ -7,6 +7,7 @@ endif()
 find_package(Kokkos REQUIRED)
 
 add_library(fieldcast_kernels STATIC diffusion.cpp packs.cpp)
+set_target_properties(fieldcast_kernels PROPERTIES UNITY_BUILD OFF)
 target_compile_features(fieldcast_kernels PUBLIC cxx_std_20)
 target_include_directories(fieldcast_kernels PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 target_compile_options(fieldcast_kernels PRIVATE -Wno-psabi)
