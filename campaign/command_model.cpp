@@ -174,9 +174,10 @@ class CommandModel final : public Model {
     if (!is_directory(folder)) return copied_.push_back(depend_on(setting.text(), setting.file()));
     if (!beside_.lexically_normal().lexically_relative(folder).string().starts_with(".."))
       throw InputError(setting.place(), "holds the study itself. Name the files that are needed.");
+    // Python writes its cache beside what a driver imports, which must not make it another model.
     for (const auto& entry :
          fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink))
-      if (entry.is_regular_file())
+      if (entry.is_regular_file() && entry.path().parent_path().filename() != "__pycache__")
         depend_on(entry.path().lexically_relative(folder.parent_path()), entry.path());
     copied_.push_back(folder);
   }

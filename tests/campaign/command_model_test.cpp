@@ -56,6 +56,15 @@ TEST_F(CommandModelTest, CopiesItsFilesAndDependsOnThem) {
   EXPECT_THAT(model_with(keys)->solve({.inputs = {0}}).outputs, testing::ElementsAre(6));
 }
 
+TEST_F(CommandModelTest, StaysTheSameModelOncePythonHasCachedItsImports) {
+  const std::string keys = "command = ['true']\nfiles = ['lib']";
+  create_directories(scratch.path() / "lib/__pycache__");
+  scratch.write("lib/mesher.py", "");
+  const auto before = model_with(keys)->provenance();
+  scratch.write("lib/__pycache__/mesher.cpython-311.pyc", "");
+  EXPECT_EQ(model_with(keys)->provenance(), before);
+}
+
 TEST_F(CommandModelTest, RefusesAProgramThatCannotRun) {
   scratch.write("driver", "");
   EXPECT_THAT(error_of([&] { model_with("command = ['driver']"); }),
