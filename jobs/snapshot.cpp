@@ -119,6 +119,13 @@ std::string Snapshot::follow_toml(const fs::path& place, const Overrides& overri
   study.set_numbers(overrides);
   for (const auto& value : study.values()) {
     if (value.kind != StudyText::Value::Kind::text) continue;
+    // A program in a virtual environment works only where it is installed.
+    if (const auto program = absolute(files_.at(place).source).parent_path() / value.text;
+        value.key.ends_with("command[1]") && value.text.find('/') != std::string::npos &&
+        names_a_file(program.parent_path().parent_path() / "pyvenv.cfg")) {
+      study.set_text(value, program);
+      continue;
+    }
     if (value.text.starts_with('/') && value.key.find("command[") != std::string::npos &&
         !is_driver(study, value, place.parent_path()))
       continue;
@@ -144,11 +151,11 @@ std::string Snapshot::follow_quoted(const fs::path& place, bool full_paths) {
   return text;
 }
 
-/// Finds the "deck.inp" in `cp "$here"/deck.inp .`, and the "mesher.py" in `import mesher`.
+/// Finds the "bin/solver" in `$here/bin/solver`, and the module or package in `import lib.mesher`.
 void Snapshot::follow_words(const fs::path& place) {
   const auto text = read_file(files_.at(place).source);
   const auto in_name = [](unsigned char c) {
-    return std::isalnum(c) || c > 127 || std::strchr("._-", c);
+    return std::isalnum(c) || c > 127 || std::strchr("._-/", c);
   };
   std::set<std::string> words;
   for (auto end = text.begin(); end != text.end();) {
@@ -157,8 +164,16 @@ void Snapshot::follow_words(const fs::path& place) {
     words.emplace(begin, end);
   }
   for (const auto& word : words) {
-    if (word.find('.') != std::string::npos) follow(place, word);
-    if (!has_extension(place, ".sh")) follow(place, word + ".py");
+    for (std::size_t at = 0; at < word.size(); ++at)
+      if (word[at] != '/' && (at == 0 || word[at - 1] == '/')) follow(place, word.substr(at));
+    if (has_extension(place, ".sh") || word.starts_with('.') || word.find('/') != std::string::npos)
+      continue;
+    auto imported = word;
+    std::replace(imported.begin(), imported.end(), '.', '/');
+    follow(place, imported + ".py");
+    if (const auto package = word.substr(0, word.find('.'));
+        follow(place, package + "/__init__.py"))
+      follow(place, package, true);
   }
 }
 

@@ -88,6 +88,22 @@ TEST_F(SnapshotTest, FullPathsLeadToTheCopiesButForInstalledProgramsAndFilesToWr
   EXPECT_EQ(words[2].text(), log);
 }
 
+TEST_F(SnapshotTest, HoldsADriversToolsAndPackagesButNotItsVirtualEnvironment) {
+  put("drive.sh", "dprepro $1 deck\n$here/bin/solver\npython3 $here/post.py");
+  put("post.py", "from lib import mesher\nimport loose.reader");
+  for (const auto* name : {"dprepro", "bin/solver", "bin/other", "lib/__init__.py", "lib/mesher.py",
+                           "loose/reader.py", "venv/pyvenv.cfg"})
+    put(name);
+  const auto python = put("venv/bin/python");
+  const auto copy = copy_of(put("s.toml", "command = ['venv/bin/python', 'drive.sh']"));
+
+  EXPECT_THAT(copies(), testing::UnorderedElementsAre("s.toml", "drive.sh", "post.py", "dprepro",
+                                                      "bin/solver", "lib/__init__.py",
+                                                      "lib/mesher.py", "loose/reader.py"));
+  const auto study = Section::read(copy);
+  EXPECT_EQ(study.at("command").list()[0].text(), python);
+}
+
 TEST_F(SnapshotTest, FollowsLinksAsTheStudyItselfWould) {
   put("elsewhere/body.geo", "real");
   put("elsewhere/studies/s.toml", "geometry = '../body.geo'");
