@@ -9,6 +9,7 @@
 #include "core/files.hpp"
 #include "core/lease.hpp"
 #include "core/stopwatch.hpp"
+#include "core/study.hpp"
 #include "jobs/backend.hpp"
 #include "jobs/intake.hpp"
 #include "jobs/slurm/client.hpp"
@@ -71,6 +72,16 @@ Status examine(const Job& job) {
   return status;
 }
 
+/// Two studies may share a file's name. One that has since been moved or spoilt counts as the same.
+bool is_another_study(const Submission& submission, const Job& first) {
+  if (submission.study.empty() || submission.command == "simulate") return false;
+  try {
+    return Study(submission.study).name != first.record.name;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 Job open_job(const fs::path& store, const std::string& id) {
   if (!is_id(id) || !exists(store / "jobs" / id))
     throw InputError({store.string()},
@@ -99,7 +110,7 @@ Status Jobs::submit(const Submission& submission, const StudyCheck& check) const
   if (exists(job.folder()) || !put_on_record(job, check)) {
     const Job first(job.folder());
     if (first.record.request_digest != job.record.request_digest ||
-        first.record.work.key != submission.key)
+        first.record.work.key != submission.key || is_another_study(submission, first))
       throw InputError(
           {.key = "key"},
           "'{}' stands for job {}, which has another study, command or numbers. Choose a new key.",

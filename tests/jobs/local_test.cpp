@@ -107,6 +107,9 @@ TEST_F(Local, OneKeyGivesOneJobHoweverSubmittersRaceOrDie) {
   EXPECT_EQ(library().list().size(), 2);
   EXPECT_THAT(fieldcast("submit s.toml --key k --override design.points=5").errors,
               HasSubstr("Choose a new key"));
+  create_directory(scratch.path() / "other");
+  scratch.write("other/s.toml", "name = 'other'");
+  EXPECT_THAT(fieldcast("submit other/s.toml --key k").errors, HasSubstr("Choose a new key"));
 }
 
 TEST_F(Local, BadInputIsRefusedAtOnceAndAFailureKeepsItsCause) {
