@@ -37,6 +37,12 @@ class Bundle final : public Simulator {
              const Solver& solver) override {
     for (std::size_t i = 0; i < members_.size(); ++i)
       members_[i]->start(inputs, {randomness.seed, i}, solver);
+    const auto values = first().state().values;
+    differs_.assign(values.size(), false);
+    for (std::size_t i = 1; i < members_.size() && !values.empty(); ++i) {
+      const auto own = members_[i]->state().values;
+      for (std::size_t k = 0; k < own.size(); ++k) differs_[k] = differs_[k] || own[k] != values[k];
+    }
   }
 
   [[nodiscard]] double instant() const override {
@@ -44,9 +50,22 @@ class Bundle final : public Simulator {
     for (const auto& member : members_) latest = std::max(latest, member->instant());
     return latest;
   }
-  [[nodiscard]] State state() const override { return first().state(); }
+  /// The first member's, with NaN for each value that the members did not all start from.
+  [[nodiscard]] State state() const override {
+    auto state = first().state();
+    for (std::size_t k = 0; k < differs_.size(); ++k)
+      if (differs_[k]) state.values[k] = NAN;
+    return state;
+  }
+  /// Each member keeps its own value in place of a NaN.
   void set_state(const State& state) override {
-    for (auto& member : members_) member->set_state(state);
+    for (auto& member : members_) {
+      const auto own = member->state().values;
+      auto filled = state;
+      for (std::size_t k = 0; k < own.size(); ++k)
+        if (std::isnan(filled.values.at(k))) filled.values[k] = own[k];
+      member->set_state(filled);
+    }
   }
 
   Quality advance(double until, std::span<const double> inputs) override {
@@ -97,6 +116,7 @@ class Bundle final : public Simulator {
 
   int threads_;
   std::vector<std::unique_ptr<Simulator>> members_;
+  std::vector<bool> differs_;
 };
 
 }  // namespace

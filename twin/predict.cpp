@@ -33,6 +33,7 @@ Json play(const Simulator& started, const Scenario& scenario, std::size_t member
   auto result = run.conclude(cycles);
   if (!model.is_random) return result;
   result["replications"] = members;
+  if (members > 1) result.erase("state");  // One member's would pass for that of all.
   for (auto& output : result["outputs"])
     output["half_width"] = members > 1 ? Json(half_width(output["sd"], members)) : Json();
   return result;
@@ -111,9 +112,12 @@ Json predict(const Simulator& model, Run& run) {
   if (!is_followed && (options.replications > 1 || !options.is_plain()))
     return play_ensemble(model, scenarios, run);
   auto result = play(*started, scenarios[0], members, run);
-  for (const auto& scenario : std::span(scenarios).subspan(1))
+  for (const auto& scenario : std::span(scenarios).subspan(1)) {
+    // As an ensemble's members do, since an initial value may follow from a changed input.
+    Timetable(model.description(), scenario).start(*started);
     result["scenarios"].push_back(
         compared(scenario.name, play(*started, scenario, members, run), result));
+  }
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -93,7 +94,11 @@ Timetable Run::begin(Simulator& simulator, double instant, std::span<const doubl
   } else {
     state.instant = instant;
     state.detail.clear();  // What is pending belongs to the state that this one replaces.
-    scenario.state = state = changed_state(std::move(state), request.state, model);
+    // What the request leaves out is each member's and each scenario's own, which NaN stands for.
+    auto stated = state;
+    std::ranges::fill(stated.values, NAN);
+    scenario.state = changed_state(std::move(stated), request.state, model);
+    state = changed_state(std::move(state), request.state, model);
     simulator.set_state(state);
   }
   facts["state"] = as_json(state, model);

@@ -84,7 +84,14 @@ Origin Timetable::weakest_origin() const {
 
 void Timetable::start(Simulator& simulator, std::uint64_t member, bool antithetic) const {
   simulator.start(values_, {plan_->seed, member, antithetic}, plan_->solver);
-  if (plan_->state) simulator.set_state(*plan_->state);
+  if (!plan_->state) return;
+  auto state = *plan_->state;
+  if (std::ranges::any_of(state.values, [](double value) { return std::isnan(value); })) {
+    const auto own = simulator.state().values;
+    for (std::size_t i = 0; i < own.size(); ++i)
+      if (std::isnan(state.values.at(i))) state.values[i] = own[i];
+  }
+  simulator.set_state(state);
 }
 
 Quality Timetable::advance(Simulator& simulator, double until) {

@@ -114,6 +114,10 @@ Json RequestOptions::request() const {
   if (!state_.empty()) {
     const auto given = parse_json(read_file(state_), state_);
     if (!given.is_object()) throw InputError({state_}, "holds no JSON object. See docs/twin.md.");
+    if (given.contains("provenance") && !given.contains("state"))
+      throw InputError({state_},
+                       "is the result of an ensemble or a steady model, and so holds no state. "
+                       "Continue a run with --replications 1.");
     request["state"] = given.contains("state") ? given["state"] : given;
   }
   if (!start_.empty()) request["state"]["instant"] = number_or_text(start_);
