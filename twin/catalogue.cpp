@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/table.hpp"
 #include "runtime/store.hpp"
 #include "twin/equations/lumped.hpp"
 #include "twin/plant/plant.hpp"
@@ -22,16 +23,20 @@ const std::map<std::string, SimulatorMaker*> model_files{
        return open_plant(file, store);
      }}};
 
+SimulatorMaker* maker_for(const std::filesystem::path& file) {
+  for (const auto& [extension, maker] : model_files)
+    if (same_but_for_case(file.extension().string(), extension)) return maker;
+  return nullptr;
+}
+
 }  // namespace
 
-bool is_model_file(const std::string& reference) {
-  return model_files.contains(std::filesystem::path(reference).extension());
-}
+bool is_model_file(const std::string& reference) { return maker_for(reference) != nullptr; }
 
 std::unique_ptr<Simulator> open_model(const std::string& reference,
                                       const std::filesystem::path& store) {
-  if (!is_model_file(reference)) return open_artifact(resolve_artifact(reference, store));
-  return model_files.at(std::filesystem::path(reference).extension())(reference, store);
+  if (auto* maker = maker_for(reference)) return maker(reference, store);
+  return open_artifact(resolve_artifact(reference, store));
 }
 
 }  // namespace fieldcast::twin

@@ -78,5 +78,12 @@ TEST_F(SimulatorCommands, StartEachMemberAndScenarioFromItsOwnInitialValues) {
   EXPECT_THAT(fieldcast(run + "--state many.json").errors, HasSubstr("holds no state"));
 }
 
+TEST_F(SimulatorCommands, KnowAModelFileInAnyLetterCase) {
+  scratch.write("LINE.JSON", read_file(source_path("examples/three-machines.json")));
+  scratch.write("POT.TOML", read_file(source_path("examples/pot.toml")));
+  for (const std::string file : {"LINE.JSON", "POT.TOML"})
+    EXPECT_EQ(fieldcast("simulate --replications 1 " + file).status, 0) << file;
+}
+
 }  // namespace
 }  // namespace fieldcast::test
