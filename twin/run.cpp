@@ -142,6 +142,10 @@ Json Run::conclude(const Cycles& cycles) {
     result["outputs"][model.outputs[i].name] = {{"mean", mean}, {"half_width", (high - low) / 2},
                                                 {"sd", sd},     {"low", low},
                                                 {"high", high}, {"unit", model.outputs[i].unit}};
+    if (!std::isfinite(mean) && answer.quality.status == Status::ok) {
+      result["status"] = to_string(Status::uncertain);
+      result["reason"] = fmt::format("'{}' has no finite value", model.outputs[i].name);
+    }
   }
   if (!cycles.stop().empty()) result["stopped"] = cycles.stop();
   if (facts.contains("interrupted_at")) result["stopped"] = "it was interrupted";

@@ -85,5 +85,12 @@ TEST_F(SimulatorCommands, KnowAModelFileInAnyLetterCase) {
     EXPECT_EQ(fieldcast("simulate --replications 1 " + file).status, 0) << file;
 }
 
+TEST_F(SimulatorCommands, DoubtARunWhoseOutputHasNoValue) {
+  scratch.write("root.toml", R"~(horizon = 1
+    states.x = { initial = 1, rate = -2 }
+    outputs.root = "sqrt(x)")~");
+  EXPECT_EQ(json_of("simulate root.toml --json")["status"], "uncertain");
+}
+
 }  // namespace
 }  // namespace fieldcast::test
