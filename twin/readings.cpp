@@ -264,6 +264,7 @@ std::vector<Series> read_series(const std::filesystem::path& table, const Descri
 
 std::optional<double> parse_timestamp(std::string_view text, double seconds_per_unit) {
   std::string copy(text);
+  if (copy.size() == 10) copy += "T00:00";
   if (copy.size() > 10 && copy[10] == ' ') copy[10] = 'T';
   std::tm parts{};
   const char* rest = strptime(copy.c_str(), "%Y-%m-%dT%H:%M", &parts);

@@ -148,10 +148,15 @@ RunRequest read_request(const Json& request, const Description& model) {
                     .ahead = size_at(request, "ahead"),
                     .pace = size_at(request, "pace"),
                     .overrun = choice_at(request, "overrun", overrun_names, Overrun::fall_behind)};
-  if (result.state.contains("instant") && result.state["instant"].is_string())
-    if (const auto date =
-            parse_timestamp(result.state["instant"].get<std::string>(), model.seconds_per_unit))
-      result.state["instant"] = *date;
+  if (result.state.contains("instant") && result.state["instant"].is_string()) {
+    const auto text = result.state["instant"].get<std::string>();
+    const auto date = parse_timestamp(text, model.seconds_per_unit);
+    if (!date)
+      throw InputError({.key = "state.instant"},
+                       "'{}' is no time. Write a number, or a date like 2027-01-31T08:15:00Z.",
+                       text);
+    result.state["instant"] = *date;
+  }
   for (const auto& entry : value_at(request, "what_if", Json::array())) {
     allow_keys(entry, "what_if", {"name", "inputs"});
     result.what_ifs.push_back(

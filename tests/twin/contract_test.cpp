@@ -140,6 +140,7 @@ TEST(Timestamps, AreSecondsSince1970) {
   EXPECT_EQ(twin::parse_timestamp("2001-09-09T01:46:40Z"), 1e9);
   EXPECT_EQ(twin::parse_timestamp("2001-09-09 03:46:40.25+02:00"), 1e9 + 0.25);
   EXPECT_EQ(twin::parse_timestamp("2001-09-09 01:46"), 1e9 - 40);
+  EXPECT_EQ(twin::parse_timestamp("2001-09-09"), 1e9 - 6400);
   for (const char* text : {"01/02/2024 10:00", "01-02-03 10:00", "2001-09-09T01:46:40 PM", ""})
     EXPECT_FALSE(twin::parse_timestamp(text)) << text;
 }
