@@ -53,6 +53,7 @@ TEST_F(TwinCommands, SimulateAnswersAsPredictDoesAndBindsItsRecords) {
               ElementsAre(result["provenance"]["run"].get<std::string>()));
   EXPECT_EQ(fieldcast("simulate beam --set b=400").status, 3);
   EXPECT_THAT(fieldcast("simulate beam --what-if a=0.2,b=4").output, HasSubstr("y = 1.05404"));
+  EXPECT_THAT(fieldcast("predict beam --set a=0.2 b=4").output, HasSubstr("y = 1.05404"));
 }
 
 TEST_F(TwinCommands, ReproduceSaysWhatHasChanged) {

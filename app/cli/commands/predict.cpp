@@ -77,6 +77,7 @@ class Predict final : public Command {
             "Evaluate an artifact, which refuses points outside its domain",
             {{"ARTIFACT", &artifact_, "A .fcast file, or NAME or NAME@VERSION in the store", true},
              set_option(assignments_),
+             {"MORE", &more_assignments_, "Further values, as in --set a=1 b=2"},
              {"--table", &table_, "Predict every row of this table, and print CSV"},
              {"--gradient", &gradient_, "With --set, also give the slope by each input"},
              {"--after", &after_, "For a model with a state: the seconds to hold the inputs for"},
@@ -86,6 +87,7 @@ class Predict final : public Command {
   }
 
   Exit run() override {
+    assignments_.insert(assignments_.end(), more_assignments_.begin(), more_assignments_.end());
     if (!table_.empty() && (!assignments_.empty() || gradient_))
       throw InputError({.key = "--table"},
                        "goes with neither --set nor --gradient. Leave one out.");
@@ -166,6 +168,7 @@ class Predict final : public Command {
 
   std::string artifact_;
   std::vector<std::string> assignments_;
+  std::vector<std::string> more_assignments_;
   std::filesystem::path table_;
   std::filesystem::path store_;
   std::optional<double> after_;
