@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "twin/bundle.hpp"
+#include "twin/definition/file_model.hpp"
 #include "twin/ensemble/ensemble.hpp"
 #include "twin/ensemble/statistics.hpp"
 #include "twin/forecast.hpp"
@@ -19,7 +20,8 @@ void default_horizon(Scenario& scenario, const Description& model, double start)
 }
 
 /// `started` is a bundle if there are several `members`.
-Json play(const Simulator& started, const Scenario& scenario, std::size_t members, Run& run) {
+Json play(const Simulator& started, const Scenario& scenario, std::size_t members, bool must_finish,
+          Run& run) {
   const auto& model = started.description();
   run.recorder.scenario = scenario.name;
   const double end = end_of(model, scenario);
@@ -33,6 +35,11 @@ Json play(const Simulator& started, const Scenario& scenario, std::size_t member
   auto result = run.conclude(cycles);
   if (!model.is_random) return result;
   result["replications"] = members;
+  if (must_finish && !cycles.simulator().finished() && result["status"] == "ok") {
+    result["status"] = to_string(Status::uncertain);
+    result["reason"] =
+        "some replications reached the horizon before their own end, and count as they stood there";
+  }
   if (members > 1) result.erase("state");  // One member's would pass for that of all.
   for (auto& output : result["outputs"])
     output["half_width"] = members > 1 ? Json(half_width(output["sd"], members)) : Json();
@@ -111,12 +118,14 @@ Json predict(const Simulator& model, Run& run) {
 
   if (!is_followed && (options.replications > 1 || !options.is_plain()))
     return play_ensemble(model, scenarios, run);
-  auto result = play(*started, scenarios[0], members, run);
+  const auto* file_model = dynamic_cast<const FileModel*>(&model);
+  const bool must_finish = members > 1 && file_model != nullptr && file_model->is_meant_to_finish();
+  auto result = play(*started, scenarios[0], members, must_finish, run);
   for (const auto& scenario : std::span(scenarios).subspan(1)) {
     // As an ensemble's members do, since an initial value may follow from a changed input.
     Timetable(model.description(), scenario).start(*started);
     result["scenarios"].push_back(
-        compared(scenario.name, play(*started, scenario, members, run), result));
+        compared(scenario.name, play(*started, scenario, members, must_finish, run), result));
   }
   return result;
 }

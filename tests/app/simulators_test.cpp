@@ -85,6 +85,13 @@ TEST_F(SimulatorCommands, KnowAModelFileInAnyLetterCase) {
     EXPECT_EQ(fieldcast("simulate --replications 1 " + file).status, 0) << file;
 }
 
+TEST_F(SimulatorCommands, DoubtMembersThatAreFollowedOnlyPartOfTheirLife) {
+  const auto run =
+      "simulate " + source_path("examples/bearing.toml").string() + " --replications 50 --every 6";
+  EXPECT_EQ(json_of(run + " --horizon 12")["status"], "uncertain");
+  EXPECT_EQ(json_of(run + " --horizon 600")["status"], "ok");
+}
+
 TEST_F(SimulatorCommands, DoubtARunWhoseOutputHasNoValue) {
   scratch.write("root.toml", R"~(horizon = 1
     states.x = { initial = 1, rate = -2 }

@@ -14,7 +14,7 @@ namespace {
 Section flat_section(const Sources& sources) {
   const auto file = sources.file.string();
   auto path = sources.file;
-  if (path.extension() != ".json") path += ".json";
+  path.replace_extension(".json");
   return Section::parse(flatten_plant(parse_json(sources.text, file), file).dump(), path);
 }
 
