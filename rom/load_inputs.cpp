@@ -48,7 +48,7 @@ std::vector<Expression> load_sizes(const fem::Structure& structure) {
     if (size.uses_any("t"))
       throw InputError(size.place(),
                        "depends on t, but a modal model is given its load history as it runs. "
-                       "Make the load an input, and pass the history to `simulate --inputs`.");
+                       "Make the load an input, and pass the history to `simulate --measured`.");
   return sizes;
 }
 
