@@ -13,6 +13,9 @@ constexpr double finest_spread = 0.003;
 constexpr double widest_spread = 0.15;
 /// With this, only order and shape count.
 constexpr double blind_spread = 0.6;
+/// With this, they still do if the start is out by a large factor, as the middle of a wide range
+/// is.
+constexpr double lost_spread = 3;
 
 void sort_by_cost(std::vector<Match>& matches) {
   std::stable_sort(matches.begin(), matches.end(),
@@ -95,7 +98,8 @@ bool ModeSearch::beyond_doubt(const Match& match) const {
 std::vector<Match> ModeSearch::run() {
   std::vector matches{confirmed(descend(parameters_.start(), blind_spread))};
   if (!beyond_doubt(matches[0]))
-    for (const double spread : {0.1, 0.02}) matches.push_back(descend(parameters_.start(), spread));
+    for (const double spread : {0.1, 0.02, lost_spread})
+      matches.push_back(descend(parameters_.start(), spread));
   sort_by_cost(matches);
 
   // Even a sure match gets a few more starts where they are cheap, which may find it a rival.

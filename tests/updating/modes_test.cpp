@@ -175,6 +175,19 @@ TEST(ModeUpdate, CopesWithMissedAndSpuriousModesWithOrWithoutShapes) {
   }
 }
 
+TEST(ModeUpdate, FindsAValueAtTheFarEndOfAWideRange) {
+  FormulaModes source([](auto& x) {
+    const double speed = std::sqrt(x[0] - 0.495);
+    return std::vector{10 * speed, 24 * speed, 62 * speed, 145 * speed, 174 * speed};
+  });
+  const auto truth = source.modes({0.51});
+  std::vector<MeasuredMode> modes;
+  for (const int j : {0, 1, 2}) modes.push_back(measured_mode(truth.frequencies[j]));
+  const auto record = updated(source, modes, 1);
+  EXPECT_THAT(model_modes_in(record), ElementsAre(1, 2, 3));
+  EXPECT_NEAR(found(record, "a"), 0.51, 1e-3);
+}
+
 TEST(ModeUpdate, PredictsAModeOfNoWeightWithoutFittingIt) {
   FormulaModes source(two_families);
   const auto truth = source.modes({1.2, 1.1});
