@@ -41,10 +41,14 @@ std::string describe_tangle(std::vector<std::string> names, const std::vector<st
 
 std::vector<std::string> identifiability(const Parameters& parameters, const Matrix& slopes) {
   const auto count = parameters.size();
-  // What the data say by themselves: a prior 100 times the range only keeps it finite.
-  const Matrix covariance = covariance_of(slopes, Vector::Constant(count, 1e-4 / even_variance));
-  const Vector variances = covariance.diagonal();
   const Vector information = slopes.colwise().squaredNorm().transpose();
+  // What the data say by themselves: a prior 100 times the range only keeps it finite. A parameter
+  // that they hardly see keeps its own range, within which it can make up for no other.
+  Vector precisions(count);
+  for (Eigen::Index i = 0; i < count; ++i)
+    precisions[i] = (information[i] * even_variance < 1 ? 1 : 1e-4) / even_variance;
+  const Matrix covariance = covariance_of(slopes, precisions);
+  const Vector variances = covariance.diagonal();
 
   std::vector<std::string> unseen;
   std::vector<bool> tangled(count);

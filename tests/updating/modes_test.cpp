@@ -214,6 +214,15 @@ TEST(ModeUpdate, SaysThatModulusAndDensityCannotBeSeparated) {
   EXPECT_NEAR(found(record, "b", "sd"), 0.317, 0.03);
 }
 
+TEST(ModeUpdate, DoesNotTangleAParameterWithOneThatHardlyCounts) {
+  FormulaModes source([](auto& x) {
+    const double speed = std::sqrt(x[0]) * std::pow(x[1], 0.001);
+    return std::vector{speed, 3 * speed, 5 * speed, 7 * speed};
+  });
+  EXPECT_THAT(updated(source, {measured_mode(1.1), measured_mode(3.3)})["identifiability"],
+              ElementsAre(HasSubstr("cannot identify b")));
+}
+
 TEST(ModeUpdate, AllowsForTheMeshsErrorAsABiasThatMoreModesCannotAverageOut) {
   FormulaModes source([](auto& x) { return two_families({x[0], x[0]}); });
   const auto truth = source.modes({1});
