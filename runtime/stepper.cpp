@@ -30,6 +30,10 @@ std::unique_ptr<Stepper> make_stepper(const Artifact& artifact) {
   const auto stated = artifact.manifest.value("kind", Json());
   const std::string kind = stated.is_string() ? stated.get<std::string>() : stated.dump();
   const auto found = kinds.find(kind);
+  if (kind == "model")
+    throw InputError({artifact.file},
+                     "is a version of a field model, which only the solver evaluates. `run` its "
+                     "study, and predict with what that publishes.");
   if (found == kinds.end())
     throw InputError({artifact.file},
                      "holds a model of the kind '{}', which this release cannot evaluate. See what "

@@ -103,8 +103,18 @@ class ModeUpdate {
   std::string allow_for_mesh(ModeMisfit& misfit, const Match& match) {
     const auto inputs = parameters_.inputs_at(match.point);
     const auto modes = misfit.follow(source_.modes(inputs), match.spread);
-    const auto mesh = mesh_error(options_, source_.unknowns(), [&](int level) {
-      return source_.mesh_differences(inputs, level);
+    auto options = options_;
+    std::optional<Vector> coarser;
+    if (options.discretisation == Discretisation::automatic && source_.unknowns() > 0)
+      coarser = source_.mesh_differences(inputs, -1);
+    // A coarser mesh should be stiffer. One that is softer says nothing of this one's error.
+    constexpr double clearly_softer = 2e-3;
+    constexpr std::int64_t affordable = 30'000;
+    for (const auto mode : modes)
+      if (coarser && (*coarser)[mode] > clearly_softer && source_.unknowns() <= affordable)
+        options.discretisation = Discretisation::finer;
+    const auto mesh = mesh_error(options, source_.unknowns(), [&](int level) {
+      return level < 0 ? coarser : source_.mesh_differences(inputs, level);
     });
     for (std::size_t i = 0; i < modes.size(); ++i)
       misfit.noise.data[i].mesh_error = mesh.errors.size() > 0     ? mesh.errors[modes[i]]

@@ -94,7 +94,7 @@ Json RequestOptions::request() const {
     throw InputError({.key = "--stream"}, "does not go with --archive. Leave one out.");
   Json request{{"model", model_}};
   const auto add = [](Json& to, const char* key, const Json& value) {
-    if (!value.empty() && value != "") to[key] = value;
+    if (!value.empty() && value != Json("")) to[key] = value;
   };
   const auto number = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
   add(request, "store", store_.string());

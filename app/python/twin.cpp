@@ -110,7 +110,7 @@ py::tuple run_request(const Twin* open, const std::string& text, bool keep_recor
 }  // namespace
 
 void bind_twin(py::module_& module) {
-  py::class_<Twin>(module, "Twin");
+  const py::class_<Twin> handle(module, "Twin");
   module.def("open_model", [](const std::string& model, const std::string& store) {
     return Twin{twin::open_model(model, store)};
   });

@@ -235,6 +235,16 @@ TEST(ModeUpdate, AllowsForTheMeshsErrorAsABiasThatMoreModesCannotAverageOut) {
   EXPECT_NEAR(found(record, "a"), 1, 1e-6);
 }
 
+TEST(ModeUpdate, TurnsToAFinerMeshWhereTheCoarserIsSofter) {
+  FormulaModes source([](auto& x) { return two_families({x[0], x[0]}); });
+  const auto truth = source.modes({1});
+  std::vector<MeasuredMode> modes;
+  for (const double frequency : truth.frequencies) modes.push_back(measured_mode(frequency));
+  source.coarser = Vector::Constant(8, 0.01);  // The finer mesh's too, whose change counts twice.
+  EXPECT_NEAR(found(updated(source, modes, 1), "a", "sd"), 2 * std::sqrt(4e-4 + (4e-6 + 1e-4) / 8),
+              4e-3);
+}
+
 TEST(ModeUpdate, WarnsOfASecondSolution) {
   FormulaModes source([](auto& x) {
     const double factor = 1 + std::pow(x[0] - 1.2, 2);
