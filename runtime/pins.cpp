@@ -1,5 +1,6 @@
 #include "runtime/pins.hpp"
 
+#include <algorithm>
 #include <fstream>
 
 #include "core/error.hpp"
@@ -42,10 +43,11 @@ int pin(const Store& store, const std::string& reference) {
 int roll_back(const Store& store, const std::string& name) {
   require_stored(store, name);
   const int current = store.current(name).value_or(0);
-  const auto versions = store.versions(name);
-  for (auto version = versions.rbegin(); version != versions.rend(); ++version) {
-    const auto reference = fmt::format("{}@{}", name, *version);
-    if (*version < current &&
+  auto versions = store.versions(name);
+  std::reverse(versions.begin(), versions.end());
+  for (const int version : versions) {
+    const auto reference = fmt::format("{}@{}", name, version);
+    if (version < current &&
         load_manifest(store.resolve(reference)).value("/quality/passed"_json_pointer, true))
       return pin(store, reference);
   }

@@ -9,14 +9,19 @@ pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 target_link_libraries(fieldcast_twin
   PUBLIC fieldcast_runtime
   PRIVATE Eigen3::Eigen PkgConfig::muparser ${CVODE_LIBRARY})
+target_compile_definitions(fieldcast_twin PRIVATE FIELDCAST_ARCH="${FIELDCAST_ARCH}")
+# In a batch, GCC takes a source file for a header that others might include.
+target_compile_options(fieldcast_twin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+
+# A file with options of its own is left out of the batches.
+if(FIELDCAST_LINTING)
+  return()
+endif()
 # These only read and report, so they gain nothing from the slower optimisations.
 set_source_files_properties(definition/snapshot.cpp definition/sources.cpp ensemble/checks.cpp
   ensemble/ensemble.cpp ensemble/study_model.cpp equations/transition.cpp plant/document.cpp
   plant/machine_setup.cpp plant/plant_setup.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
-target_compile_definitions(fieldcast_twin PRIVATE FIELDCAST_ARCH="${FIELDCAST_ARCH}")
 # These hot loops are a few items long, and pairing their loads stalls on values just stored.
 file(GLOB short_loops events/*.cpp plant/*.cpp)
 set_property(SOURCE ${short_loops} equations/adaptive.cpp equations/equations.cpp
   equations/rosenbrock.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
-# In a batch, GCC takes a source file for a header that others might include.
-target_compile_options(fieldcast_twin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

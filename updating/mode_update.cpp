@@ -164,8 +164,7 @@ class ModeUpdate {
     }
     const auto pairing = pair_modes(targets, after, assurance(targets, after),
                                     {std::max(spread, 0.02), options_.min_mac});
-    for (std::size_t i = 0; i < targets.size(); ++i)
-      targets[i].forced = targets[i].mode->model_mode - 1;
+    for (auto& target : targets) target.forced = target.mode->model_mode - 1;
     const ModeMisfit paired(source_, parameters_, options_, targets, pairing, after, spread);
     const auto earlier = paired.follow(before_, 0.1);
     const Matrix earlier_macs = assurance(paired.targets(), before_);

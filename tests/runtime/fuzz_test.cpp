@@ -130,7 +130,7 @@ TEST_P(FuzzedArtifact, WithSoundChecksumsAndUnsoundContentsNeverCrashes) {
 }
 
 TEST_P(FuzzedArtifact, WithoutOneOfItsArraysGivesTheSameAnswersOrAnError) {
-  const auto sound = load_artifact(file);
+  auto sound = load_artifact(file);
   const auto answers = outcome_of([&] { return sound; });
   for (const auto& entry : sound.arrays) {
     auto changed = sound;

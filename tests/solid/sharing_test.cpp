@@ -99,16 +99,16 @@ TEST(Sharing, PrestressAndFreeShapesGiveTheFrequenciesOfSeparateSolves) {
 }
 
 TEST(SharingOnRanks, StaticPointsGiveTheResultsOfSeparateSolves) {
-  for (const std::string method : {"direct", "multigrid"})
-    expect_as_separate(
-        fem::make_static_model,
-        bar(clamped + tip_mass + "gravity = [0, 2, -9.81]\nsolver.method = '" + method + R"('
-      loads = [{ on = "z1", pressure = "k^0.5 * x" }]
-      [outputs]
-      tip = { quantity = "displacement", at = [1, 0, 0] }
-      stress = { quantity = "von_mises", at = [0.3, 0.1, 0.1] }
-      )"),
-        10);
+  const auto keys = clamped + tip_mass + R"(
+    gravity = [0, 2, -9.81]
+    loads = [{ on = "z1", pressure = "k^0.5 * x" }]
+    [outputs]
+    tip = { quantity = "displacement", at = [1, 0, 0] }
+    stress = { quantity = "von_mises", at = [0.3, 0.1, 0.1] }
+  )";
+  for (const auto* method : {"direct", "multigrid"})
+    expect_as_separate(fem::make_static_model,
+                       bar(fmt::format("solver.method = '{}'\n{}", method, keys)), 10);
 }
 
 TEST(Sharing, ResultsDoNotDependOnWhatRanBefore) {
