@@ -67,11 +67,12 @@ TEST_F(SimulatorCommands, StartEachMemberAndScenarioFromItsOwnInitialValues) {
   const std::string run = "simulate held.toml --json ";
   const double sd = json_of(run + "--replications 50")["outputs"]["x"]["sd"];
   for (const std::string more : {"--start 5", "--start 5 --every 1"})
-    EXPECT_NEAR(json_of(run + "--replications 50 " + more)["outputs"]["x"]["sd"], sd, 1e-9);
+    EXPECT_NEAR(json_of(fmt::format("{}--replications 50 {}", run, more))["outputs"]["x"]["sd"], sd,
+                1e-9);
   for (const std::string more : {"", "--start 5", "--replications 3", "--replications 3 --every 1"})
-    EXPECT_NEAR(
-        json_of(run + "--what-if middle=3 " + more)["scenarios"][0]["differences"]["x"]["mean"], 2,
-        1e-9)
+    EXPECT_NEAR(json_of(fmt::format("{}--what-if middle=3 {}", run,
+                                    more))["scenarios"][0]["differences"]["x"]["mean"],
+                2, 1e-9)
         << more;
 
   scratch.write("many.json", fieldcast(run + "--replications 3 --every 1").output);
