@@ -15,7 +15,7 @@ namespace {
 fem::Modes modes_beyond(fem::System& system, double band) {
   constexpr int most = 256;
   const double wanted = std::pow(2 * std::numbers::pi * 1.5 * band, 2);
-  const int there = rom::elastic_modes_of(system.solid());
+  const int there = system.solid().elastic_modes();
   fem::Modes modes;
   for (int count = 8; count <= most; count *= 2) {
     modes = system.modes(std::min(count, there), modes.shapes);

@@ -38,7 +38,7 @@ class ComponentReduction final : public Reduction {
     if (const auto tolerance = section_.find("tolerance"))
       tolerance_ = Expression(*tolerance, {}, "", {1e-5, 0.1, true})({});
     library_.rigid = nominal_->free_motions.cols();
-    there_ = static_cast<int>(nominal_->unknowns.count() - nominal_->free_motions.cols());
+    there_ = nominal_->elastic_modes();
     const auto modes = section_.find("modes");
     const int asked = modes ? static_cast<int>(modes->integer(1, 100)) : 10;
     library_.modes = std::min(asked, there_);

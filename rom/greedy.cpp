@@ -23,17 +23,13 @@ std::vector<double> trial_point(std::span<const Input> axes, std::size_t index) 
 }
 
 Greedy::Greedy(Projector& projector, fem::Subspace& subspace)
-    : projector_(projector),
-      subspace_(subspace),
-
-      reaches_(projector.outline().outputs.size()) {}
+    : projector_(projector), subspace_(subspace), reaches_(projector.outline().outputs.size()) {}
 
 void Greedy::add_modes(std::span<const double> inputs, double energy,
                        std::vector<Eigen::VectorXd>& found) {
   const auto& reference = subspace_.reference_modes();
   const auto usual = static_cast<int>(reference.eigenvalues.size());
-  const auto there = static_cast<int>(subspace_.reference().unknowns.count()) - subspace_.rigid();
-  const int most = std::min(4 * usual + 16, there);
+  const int most = std::min(4 * usual + 16, subspace_.reference().elastic_modes());
   for (int count = usual;; count = std::min(2 * count, most)) {
     const auto modes = subspace_.modes(inputs, count, energy / 10);
     const auto shares = subspace_.shares(subspace_.reduced(inputs), modes);

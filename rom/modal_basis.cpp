@@ -1,9 +1,9 @@
 #include "rom/modal_basis.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <numbers>
 
 #include "fem/algebra/dense.hpp"
+#include "fem/algebra/spectrum.hpp"
 
 namespace fieldcast::rom {
 namespace {
@@ -51,10 +51,6 @@ double ModalBasis::hertz(int shape) const {
   return std::sqrt(eigenvalues[shape]) / (2 * std::numbers::pi);
 }
 
-int elastic_modes_of(const fem::Solid& solid) {
-  return static_cast<int>(solid.unknowns.count() - solid.free_motions.cols());
-}
-
 ModalBasis complete_modes(fem::System& system, const fem::Modes& modes, const Vectors& loads,
                           int rounds) {
   const auto& solid = system.solid();
@@ -87,13 +83,13 @@ ModalBasis complete_modes(fem::System& system, const fem::Modes& modes, const Ve
   elastic << modes.shapes, frame.shapes.rightCols(elastic.cols() - count);
   Vectors restoring;
   system.matrices().stiffness().multiply(elastic, restoring);
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> ritz(
-      Eigen::MatrixXd(fem::inner_products(elastic, restoring, partition)));
+  const auto ritz =
+      fem::spectrum_of(Eigen::MatrixXd(fem::inner_products(elastic, restoring, partition)));
   ModalBasis basis{Eigen::VectorXd::Zero(frame.shapes.cols()), std::move(frame.shapes),
                    static_cast<int>(rigid), static_cast<int>(count)};
-  basis.eigenvalues.tail(elastic.cols()) = ritz.eigenvalues();
+  basis.eigenvalues.tail(elastic.cols()) = ritz.values;
   basis.shapes.leftCols(rigid) = rigid_shapes;
-  fem::combine(elastic, Vectors(ritz.eigenvectors()), basis.shapes.rightCols(elastic.cols()));
+  fem::combine(elastic, Vectors(ritz.vectors), basis.shapes.rightCols(elastic.cols()));
   return basis;
 }
 

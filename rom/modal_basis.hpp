@@ -16,9 +16,6 @@ struct ModalBasis {
   [[nodiscard]] double hertz(int shape) const;
 };
 
-/// How many elastic modes a solid's mesh has.
-[[nodiscard]] int elastic_modes_of(const fem::Solid& solid);
-
 /// Completes `modes` so that the static deflection under each of `loads` is exact. With `rounds`
 /// above one it adds the deflection under that shape's inertia, and so on. Collective.
 [[nodiscard]] ModalBasis complete_modes(fem::System& system, const fem::Modes& modes,

@@ -41,7 +41,7 @@ class ModalReduction final : public Reduction {
         solid_(model_.solid_for(nominal_)),
         inputs_(find_load_inputs(*solid_, study)),
         outputs_(model_.quantities(), section_),
-        there_(elastic_modes_of(*solid_)) {
+        there_(solid_->elastic_modes()) {
     if (const auto band = section_.find("band")) band_ = band->positive_number();
     if (const auto tolerance = section_.find("tolerance"))
       tolerance_ = Expression(*tolerance, {}, "", {1e-6, 0.5, true})({});

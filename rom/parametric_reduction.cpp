@@ -80,7 +80,7 @@ class ParametricReduction final : public Reduction {
     if (const auto fields = section.find("fields")) fields_ = fields->flag();
     const auto solid = projector_.full_model().solid_for({nominal_values(study.inputs)});
     unknowns_ = solid->unknowns.count();
-    there_ = static_cast<int>(unknowns_ - solid->free_motions.cols());
+    there_ = solid->elastic_modes();
     if (dynamic()) asked_ = static_cast<int>(section.at("modes").integer(1, 100));
     for (const auto& reading : model_.readings) asked_ = std::max(asked_, reading.mode + 1);
   }

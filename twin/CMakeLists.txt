@@ -1,4 +1,3 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
 # The archive holds the serial vector and the dense solver too, and costs nothing at start-up.
 find_library(CVODE_LIBRARY NAMES libsundials_cvode.a sundials_cvode REQUIRED)
 find_path(CVODE_INCLUDE_DIR cvode/cvode.h REQUIRED)

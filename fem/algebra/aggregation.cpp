@@ -1,7 +1,8 @@
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 
 #include "fem/algebra/multigrid.hpp"
+
+#include "fem/algebra/spectrum.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -59,10 +60,10 @@ struct ClusterMotions {
     for (int c = 0; c < clusters.size(); ++c) {
       Eigen::Matrix<double, 6, 6> gram = decltype(gram)::Zero();
       for (const int node : clusters[c]) gram += at(node).transpose() * at(node);
-      const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> parts(gram);
-      const Eigen::ArrayXd sizes = parts.eigenvalues();
+      const auto parts = spectrum_of(gram);
+      const Eigen::ArrayXd sizes = parts.values;
       const Eigen::VectorXd scales = (sizes > 1e-12 * sizes.maxCoeff()).select(sizes.rsqrt(), 0);
-      const decltype(gram) basis = parts.eigenvectors() * scales.asDiagonal();
+      const decltype(gram) basis = parts.vectors * scales.asDiagonal();
       rigid_motions.block<6, 6>(6 * c, 0) = basis.transpose() * gram;
       for (const int node : clusters[c])
         for (int half = 0; half < 2; ++half) {

@@ -1,9 +1,9 @@
 #include "fem/algebra/smoother.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 
 #include "fem/algebra/inverse.hpp"
+#include "fem/algebra/spectrum.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -106,7 +106,7 @@ double Smoother::largest_eigenvalue() const {
         product - static_cast<float>(alpha) * v - static_cast<float>(step > 0 ? norm : 0) * before;
     before.swap(v);
   }
-  return Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>(tridiagonal).eigenvalues().maxCoeff();
+  return spectrum_of(tridiagonal).values.maxCoeff();
 }
 
 }  // namespace fieldcast::fem

@@ -32,7 +32,7 @@ class ModalModel : public StructuralModel {
     structure_.require_density("a modal model");
     check(structure_.loaded() ? restrained : "");
     const auto solid = solid_for({structure_.nominal});
-    if (const auto there = solid->unknowns.count() - solid->free_motions.cols(); listed_ > there)
+    if (const auto there = solid->elastic_modes(); listed_ > there)
       throw InputError(modes ? modes->place() : structure_.section.place(),
                        "the mesh has only {} elastic modes. Ask for fewer, or use a finer mesh.",
                        there);
@@ -49,14 +49,14 @@ class ModalModel : public StructuralModel {
     if (structure_.loaded()) solid->require_restraint(restrained);
     Result result = solid->start_result();
     Vibration vibration(*solid);
-    const int count = std::min(computed_, vibration.most_modes());
+    const int count = std::min(computed_, solid->elastic_modes());
     Modes modes;
     Resemblance resemblance;
     auto ranks = tracked_;
     if (follow) {
       const Modes known = references_.at(level).on(*solid);
       modes = known;
-      ranks = find_heirs(count, vibration.most_modes(), result, [&](int wanted) {
+      ranks = find_heirs(count, solid->elastic_modes(), result, [&](int wanted) {
         modes = vibration.modes(wanted, modes.shapes);
         return resemblance = vibration.compare(known, modes);
       });
@@ -113,8 +113,7 @@ class ModalModel : public StructuralModel {
     Result result = solid.start_result();
     Reduced reduced;
     ReducedModes modes;
-    const auto most = static_cast<int>(solid.unknowns.count()) - subspace.rigid();
-    const auto ranks = find_heirs(computed_, most, result, [&](int wanted) {
+    const auto ranks = find_heirs(computed_, solid.elastic_modes(), result, [&](int wanted) {
       modes = subspace.modes(request.inputs, wanted, sharing_slack * structure_.solver.tolerance);
       reduced = subspace.reduced(request.inputs);
       return compare(reduced, subspace.rigid(), subspace.reference_modes(), modes);

@@ -21,6 +21,11 @@ struct Solid {
   [[nodiscard]] Eigen::VectorXd at_points(const Expression& expression, const CellValues& values,
                                           double time = 0) const;
 
+  /// How many its mesh has.
+  [[nodiscard]] int elastic_modes() const {
+    return static_cast<int>(unknowns.count() - free_motions.cols());
+  }
+
   /// The six rigid motions as unknowns, whole on every rank.
   [[nodiscard]] Vectors rigid_motions() const;
   /// The displacements of all nodes, from this rank's share of the unknowns. Collective.

@@ -10,10 +10,6 @@ namespace fieldcast::fem {
 Vibration::Vibration(const Solid& solid)
     : solid_(solid), system_(solid, {.prestress = solid.structure.loaded()}) {}
 
-int Vibration::most_modes() const {
-  return static_cast<int>(solid_.unknowns.count() - solid_.free_motions.cols());
-}
-
 Resemblance Vibration::compare(const Modes& reference, const Modes& modes) const {
   const auto& partition = solid_.partition;
   Vectors momenta;

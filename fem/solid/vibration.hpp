@@ -20,9 +20,6 @@ class Vibration {
   /// For each mode, in a row, its share of the mass that moves along x, y and z.
   [[nodiscard]] Vectors effective_masses(const Modes& modes) const;
 
-  /// The most elastic modes that can be asked for.
-  [[nodiscard]] int most_modes() const;
-
  private:
   const Solid& solid_;
   System system_;

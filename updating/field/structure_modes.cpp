@@ -39,7 +39,7 @@ class StructureModes final : public ModalSource {
         reshaping_(fem::reshaping_inputs(structure, false)) {
     const fem::Solid solid(structure, {structure.nominal}, comm);
     unknowns_ = solid.unknowns.count();
-    most_modes_ = static_cast<int>(unknowns_ - solid.free_motions.cols());
+    most_modes_ = solid.elastic_modes();
     extend(first_mode_count(measured));
   }
 
