@@ -1,24 +1,7 @@
-#include <cmath>
-
-#include "runtime/artifact.hpp"
-#include "runtime/store.hpp"
-#include "tests/simulators/models.hpp"
+#include "tests/simulators/lines.hpp"
 
 namespace fieldcast::test {
 namespace {
-
-/// A source, a machine and a sink, with changes.
-std::string line_with(const std::string& changes) {
-  auto model = Json::parse(R"({
-    "objects": {"In": {"class": "Source"}, "M": {"class": "Machine", "time": 1}, "Out": {"class": "Sink"}},
-    "links": [["In", "M", "Out"]]})");
-  model.merge_patch(Json::parse(changes));
-  return model.dump();
-}
-
-Json statistics_at(double horizon, const std::string& changes) {
-  return Drive(plant(line_with(changes))).to(horizon).findings()["objects"];
-}
 
 std::string fault_of(const std::string& changes) {
   return error_of([&] { statistics_at(1000, changes); });
@@ -56,18 +39,6 @@ TEST(Plant, TakesZeroGapsButNotAClockThatStandsStill) {
               HasSubstr("parts leave 'In' without end"));
 }
 
-TEST(Shifts, MayHaveNoServersAndDoNotDiluteUtilisation) {
-  const auto machine = statistics_at(240, R"({"objects": {"M": {"servers": 2, "time": 3,
-    "shifts": {"period": 24, "on": [[0, 8], [8, 16, 0], [16, 20, 1]]}}}})")["M"];
-  EXPECT_EQ(machine["exited"], 120 / 3 + 80 / 3);  // Work that is cut off resumes.
-  EXPECT_NEAR(machine["off_shift"], 28.0 / 48, 1e-12);
-  EXPECT_NEAR(machine["utilisation"], 1, 1e-12);
-  const auto closed =
-      statistics_at(240, R"({"objects": {"M": {"shifts": {"period": 24, "on": [[0, 24, 0]]}}}})");
-  EXPECT_EQ(closed["M"]["entered"], 0);
-  EXPECT_EQ(closed["M"]["utilisation"], 0);
-}
-
 TEST(Plant, GivesEachPurposeItsOwnStreamFromOneSeed) {
   const auto arrivals = [](const std::string& time, const std::string& source) {
     return statistics_at(1000,
@@ -77,20 +48,6 @@ TEST(Plant, GivesEachPurposeItsOwnStreamFromOneSeed) {
   };
   EXPECT_NE(arrivals("0.1", "In"), arrivals("0.1", "In2"));
   EXPECT_EQ(arrivals("0.1", "In"), arrivals("exponential(0.3)", "In"));
-}
-
-TEST(Machine, SetsUpBetweenTypesByTheTablesOfASchedule) {
-  const Scratch scratch;
-  scratch.write("orders.csv", "order,due,type,parts\nA-1,0,1,2\nA-2,1,2,3\nA-3,50,1,1\n");
-  scratch.write("changes.csv", "to1,to2\n0,10\n4,0\n");
-  Drive run(plant(line_with(R"~({"tables": {"orders": "orders.csv", "changes": "changes.csv"},
-    "objects": {"In": {"at": "orders.due(arrival)", "batch": "orders.parts(arrival)",
-                       "arrivals": "orders.rows", "attributes": {"type": "orders.type(arrival)"}},
-                "M": {"setup": "previous_type == 0 ? 0 : changes(previous_type, part.type)"}}})~"),
-                  {}, scratch.path()));
-  EXPECT_EQ(run.to(40).findings()["objects"]["Out"]["last_time"], 15);
-  EXPECT_EQ(run.to(100).findings()["objects"]["Out"]["last_time"], 55);
-  EXPECT_NEAR(run.findings()["objects"]["M"]["setup"], 0.14, 1e-12);
 }
 
 TEST(Plant, RefusesATableWithAStrayTextOrARowOfTotals) {
@@ -104,76 +61,6 @@ TEST(Plant, RefusesATableWithAStrayTextOrARowOfTotals) {
   };
   EXPECT_THAT(fault("order,parts\nA,1\nB,2\nC,about 3\n"), HasSubstr("orders.csv:4: parts"));
   EXPECT_THAT(fault("order,parts\nA,1\nB,2\nTotal,3\n"), HasSubstr("sums up the others"));
-}
-
-TEST(Machine, WaitsForItsRepairCrewByPriority) {
-  const auto objects = statistics_at(24, R"({"objects": {"Crew": {"class": "Resource"},
-      "M": {"failures": {"between": 10, "repair": 4, "clock": "always", "needs": {"Crew": 1}}},
-      "N": {"like": "M", "priority": 1}, "O": {"like": "M", "priority": -1}},
-    "links": [["In", "M", "Out"], ["In", "N", "Out"], ["In", "O", "Out"]]})");
-  EXPECT_NEAR(objects["M"]["failed"], 4.0 / 24, 1e-12);
-  EXPECT_NEAR(objects["O"]["failed"], 8.0 / 24, 1e-12);
-  EXPECT_NEAR(objects["N"]["failed"], 12.0 / 24, 1e-12);
-}
-
-TEST(Conveyor, CarriesPartsAtItsSpeedAndPitchAndFillsUpOrStops) {
-  const auto belt = [](double time, bool accumulates) {
-    return line_with(
-        fmt::format(R"({{"links": [["In", "Belt", "M", "Out"]], "objects": {{"M": {{"time": {}}},
-      "In": {{"interval": 2, "first": 0}},
-      "Belt": {{"class": "Conveyor", "length": 10, "speed": 1, "pitch": 1, "accumulates": {}}}}}}})",
-                    time, accumulates));
-  };
-  EXPECT_EQ(Drive(plant(belt(0.5, true))).to(100).findings()["objects"]["Out"]["mean_age"], 10.5);
-  EXPECT_EQ(Drive(plant(belt(1000, true))).to(100).findings()["objects"]["Belt"]["count"], 10);
-  Drive stopped(plant(belt(1000, false)));
-  EXPECT_EQ(stopped.to(100).findings()["objects"]["Belt"]["count"], 5);
-  const auto view = dynamic_cast<twin::Plant&>(*stopped.model).objects().back()->view();
-  EXPECT_EQ(view.activity, "blocked");
-  EXPECT_NEAR(view.parts[1].second, 0.8, 1e-12);
-  EXPECT_EQ(statistics_at(110, R"({"links": [["In", "M", "Out"]], "objects": {
-    "M": {"class": "Conveyor", "time": null, "length": 20, "speed": 2, "pitch": 0.5}}})")
-                ["Out"]["entered"],
-            401);
-}
-
-TEST(Router, KeepsItsSharesUnderBlockingAndAddsNoPlace) {
-  const auto routed = [](const std::string& route) {
-    return statistics_at(
-        20'000,
-        fmt::format(
-            R"~({{"objects": {{"In": {{"attributes": {{"type": "1 + (mod(arrival, 4) == 0)"}}}},
-      "R": {{"class": "Router", "route": {}}}, "Slow": {{"like": "M", "time": 3}}}},
-      "links": [["In", "R", "M", "Out"], ["R", "Slow", "Out"]]}})~",
-            route));
-  };
-  const auto slow_share = [](const Json& objects) {
-    EXPECT_EQ(objects["R"]["mean_count"], 0);
-    return objects["Slow"]["entered"].get<double>() / objects["R"]["entered"].get<double>();
-  };
-  EXPECT_NEAR(slow_share(routed("[3, 7]")), 0.7, 0.02);
-  EXPECT_NEAR(slow_share(routed(R"("cyclic")")), 0.5, 1e-3);
-  EXPECT_NEAR(slow_share(routed(R"("part.type")")), 0.25, 1e-3);
-  EXPECT_EQ(routed(R"("shortest")")["Out"]["entered"], 20'000 + 6666);
-}
-
-TEST(Buffer, ServesByRankAndMergesFairly) {
-  const auto last_first =
-      statistics_at(10, R"({"variables": {"first": 0}, "links": [["In", "Q", "M", "Out"]],
-    "objects": {"In": {"at": 0, "arrivals": 5}, "Q": {"class": "Buffer", "rank": "-part.id"},
-      "Out": {"on_entry": {"first": "10 * first + part.id"}}, "Seen": {"class": "Monitor", "value": "first"}}})");
-  EXPECT_EQ(last_first["Seen"]["value"], 15432);
-  const auto merged = statistics_at(
-      100, R"({"objects": {"In2": {"like": "In"}}, "links": [["In", "M", "Out"], ["In2", "M"]]})");
-  EXPECT_NEAR(merged["In2"]["exited"], 50, 1);
-}
-
-TEST(Assembly, WaitsForAWholeKit) {
-  const auto objects =
-      statistics_at(100, R"({"objects": {"Wheels": {"class": "Source", "interval": 1},
-    "M": {"class": "Assembly", "takes": {"Wheels": 4}}}, "links": [["In", "M", "Out"], ["Wheels", "M"]]})");
-  EXPECT_EQ(objects["Out"]["entered"], 24);
-  EXPECT_EQ(objects["Wheels"]["exited"], 100);
 }
 
 TEST(Plant, InheritsOverridesAndLooksNamesUpFromTheInsideOut) {
@@ -355,72 +242,6 @@ TEST(Plant, RunsCustomBehaviour) {
   const auto objects = Drive(run.to(1.2)).to(10).findings()["objects"];
   EXPECT_EQ(objects["Out"]["entered"], 3);
   EXPECT_NEAR(objects["Late"]["last_time"], 1 + 1 / 2.0 + 1 / 3.0 + 1 / 4.0, 1e-12);
-}
-
-/// The example's line, over a stand-in for the oven: a heat balance with the same inputs.
-class ForgingLine : public testing::Test {
- protected:
-  ForgingLine() {
-    const std::vector<Input> inputs{
-        {"diameter", 0.095, 0.11}, {"entry_temperature", 0, 150}, {"speed", 0.036, 0.046}};
-    save_surrogate(scratch.path() / "oven.fcast", inputs, "exit_core", 40,
-                   [](auto x) { return x[1] + 0.478 / (x[0] * x[0] * x[2]); });
-    model = Json::parse(read_file(source_path("examples/forging-line.json")));
-    model["horizon"] = 30'000;
-    auto& call = model["objects"]["Oven"]["artifact"];
-    for (int zone = 1; zone <= 5; ++zone) call["inputs"].erase(fmt::format("power{}", zone));
-    Store(scratch.path()).publish("oven", "key", load_artifact(scratch.path() / "oven.fcast"));
-  }
-
-  [[nodiscard]] twin::Plant line() const {
-    return twin::Plant(std::make_shared<twin::Sources>(
-        model.dump(), source_path("examples/forging-line.json"), scratch.path()));
-  }
-
-  Scratch scratch;
-  Json model;
-};
-
-TEST_F(ForgingLine, AsksTheOvenAboutEveryBarAndRespectsItsRefusal) {
-  const auto rate = [&](const Values& inputs, const char* output) -> double {
-    return ensemble(line(), "{}", inputs)["outputs"][output]["mean"];
-  };
-  EXPECT_EQ(rate({}, "refused"), 0);
-  // A third of the bars are cranks, which at this speed are all too cold, or at the next unknown.
-  EXPECT_NEAR(rate({{"speed3", 0.045}, {"cools_in", 1e9}}, "cold"), 1200 * 0.0415, 5);
-  EXPECT_NEAR(rate({{"speed3", 0.047}}, "refused"), 1200 * 0.042, 5);
-
-  model["objects"]["Oven"]["artifact"].erase("on_refusal");
-  model["objects"]["Oven"]["route"] = 1;
-  const auto stopped = ensemble(line(), "{}", {{"speed3", 0.047}});
-  EXPECT_EQ(stopped["status"], "refused");
-  EXPECT_THAT(stopped["reason"].get<std::string>(),
-              AllOf(HasSubstr("part 121 at 'Oven'"), HasSubstr("speed")));
-}
-
-TEST_F(ForgingLine, HasABetterScheduleThanItsFirst) {
-  const auto forge = line();
-  const auto profit = [&](const Values& schedule) -> double {
-    return ensemble(forge, R"({"replications": 2})", schedule)["outputs"]["profit"]["mean"];
-  };
-  Values best;
-  const std::vector speeds{0.036, 0.038, 0.04, 0.042, 0.044, 0.046};
-  for (const auto& [name, choices] :
-       std::map<std::string, std::vector<double>>{{"batch", {20, 60, 120, 240}},
-                                                  {"speed1", speeds},
-                                                  {"speed2", speeds},
-                                                  {"speed3", speeds}})
-    best[name] = *std::ranges::max_element(choices, {}, [&, key = name](double choice) {
-      auto trial = best;
-      trial[key] = choice;
-      return profit(trial);
-    });
-  // Judged on other random numbers than those it was chosen on.
-  std::vector scenarios{scenario_with({}), scenario_with(best)};
-  scenarios[0].seed = scenarios[1].seed = 2;
-  const auto gain =
-      twin::run_ensemble(forge, scenarios, Json::object())["scenarios"][0]["differences"]["profit"];
-  EXPECT_GT(gain["mean"], gain["half_width"]);
 }
 
 }  // namespace
