@@ -2,33 +2,36 @@
 
 #include <petscsf.h>
 
-#include "fem/algebra/graph.hpp"
 #include "fem/algebra/partition.hpp"
 #include "fem/algebra/petsc.hpp"
 
 namespace fieldcast::fem {
 
-/// The nodes of other ranks that this rank's rows of a matrix reach. All calls are collective.
+/// The nodes of other ranks whose values this rank needs. Making it and fetching are collective.
 class Halo {
  public:
-  Halo(const Graph& pattern, const Partition& columns);
+  /// Each rank has the next `owned` nodes. `wanted` are in any order, and may repeat.
+  Halo(const Team& team, int owned, std::vector<int> wanted);
 
-  /// The pattern's columns in local numbers: the owned nodes, and then the fetched ones.
-  [[nodiscard]] const std::vector<int>& local_columns() const { return local_columns_; }
+  /// Ascending.
+  [[nodiscard]] const std::vector<int>& nodes() const { return nodes_; }
 
-  /// The rows of the halo's nodes.
+  /// One number for each node.
+  void fetch(const double* owned, double* fetched) const { exchange(owned, fetched, MPI_DOUBLE); }
+
+  /// Three rows for each node.
   template <typename Scalar>
   [[nodiscard]] VectorsOf<Scalar> fetch(const VectorsOf<Scalar>& owned) const {
-    VectorsOf<Scalar> fetched(3 * size_, owned.cols());
-    exchange(owned.data(), fetched.data(), 3 * owned.cols() * sizeof(Scalar));
+    VectorsOf<Scalar> fetched(3 * std::ssize(nodes_), owned.cols());
+    exchange_bytes(owned.data(), fetched.data(), 3 * owned.cols() * sizeof(Scalar));
     return fetched;
   }
 
  private:
-  void exchange(const void* owned, void* fetched, std::size_t node_bytes) const;
+  void exchange(const void* owned, void* fetched, MPI_Datatype node) const;
+  void exchange_bytes(const void* owned, void* fetched, std::size_t node_bytes) const;
 
-  std::vector<int> local_columns_;
-  int size_ = 0;
+  std::vector<int> nodes_;
   Owned<PetscSF, PetscSFDestroy> links_;
 };
 

@@ -1,6 +1,32 @@
 #include "fem/algebra/operator.hpp"
+#include <algorithm>
 
 namespace fieldcast::fem {
+namespace {
+
+Halo halo_of(const Graph& pattern, const Partition& columns) {
+  std::vector<int> remote;
+  if (!columns.alone())
+    for (const int column : pattern.items)
+      if (!columns.owns(column)) remote.push_back(column);
+  return {columns, columns.owned(), std::move(remote)};
+}
+
+}  // namespace
+
+Operator::Operator(BlockMatrix rows, const Partition& columns)
+    : rows_(std::move(rows)),
+      columns_(columns),
+      halo_(halo_of(rows_.pattern, columns)),
+      local_columns_(rows_.pattern.items) {
+  if (columns.alone()) return;
+  const auto& remote = halo_.nodes();
+  for (int& column : local_columns_)
+    column = columns.owns(column)
+                 ? column - columns.first()
+                 : columns.owned() +
+                       static_cast<int>(std::ranges::lower_bound(remote, column) - remote.begin());
+}
 
 void Operator::multiply(const Vectors& x, Vectors& result) const {
   result.resize(3 * rows_.rows(), x.cols());

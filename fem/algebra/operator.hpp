@@ -10,8 +10,7 @@ namespace fieldcast::fem {
 class Operator {
  public:
   /// `rows` are this rank's, with columns in global numbers.
-  Operator(BlockMatrix rows, const Partition& columns)
-      : rows_(std::move(rows)), columns_(columns), halo_(rows_.pattern, columns) {}
+  Operator(BlockMatrix rows, const Partition& columns);
 
   [[nodiscard]] const BlockMatrix& rows() const { return rows_; }
   [[nodiscard]] const Partition& partition() const { return columns_; }
@@ -26,7 +25,7 @@ class Operator {
               const auto& take) const {
     const auto fetched = halo_.fetch(x);
     const int* starts = rows_.pattern.starts.data();
-    const int* columns = halo_.local_columns().data();
+    const int* columns = local_columns_.data();
     const int owned = columns_.owned();
     const Eigen::Index stride = x.cols();
     for_each_run(stride, [&](auto width, int column) {
@@ -53,6 +52,7 @@ class Operator {
   BlockMatrix rows_;
   Partition columns_;
   Halo halo_;
+  std::vector<int> local_columns_;  ///< The owned nodes come first, and then the halo's.
 };
 
 /// A mass matrix: mostly one number for each pair of nodes, on the pattern of a stiffness matrix.

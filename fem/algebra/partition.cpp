@@ -7,12 +7,9 @@
 
 namespace fieldcast::fem {
 
-Partition::Partition(MPI_Comm comm, int count) : comm_(comm) {
-  int ranks = 1;
-  MPI_Comm_size(comm, &ranks);
-  MPI_Comm_rank(comm, &rank_);
-  for (std::int64_t rank = 0; rank <= ranks; ++rank)
-    starts_.push_back(static_cast<int>(count * rank / ranks));
+Partition::Partition(MPI_Comm comm, int count) : Team(comm) {
+  for (std::int64_t rank = 0; rank <= ranks(); ++rank)
+    starts_.push_back(static_cast<int>(count * rank / ranks()));
 }
 
 Partition Partition::of_subset(std::span<const int> subset) const {
@@ -28,7 +25,7 @@ int Partition::owner(int item) const {
 
 std::vector<int> Partition::starts_of(int count) const {
   std::vector<int> starts(starts_.size());
-  MPI_Allgather(&count, 1, MPI_INT, &starts[1], 1, MPI_INT, comm_);
+  MPI_Allgather(&count, 1, MPI_INT, &starts[1], 1, MPI_INT, comm());
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   return starts;
 }
@@ -40,25 +37,15 @@ void Partition::gather_items(const void* own, void* all, std::size_t item_bytes,
   MPI_Datatype item = MPI_DATATYPE_NULL;
   MPI_Type_contiguous(static_cast<int>(item_bytes), MPI_BYTE, &item);
   MPI_Type_commit(&item);
-  MPI_Allgatherv(own, counts[rank_], item, all, counts.data(), starts.data(), item, comm_);
+  MPI_Allgatherv(own, counts[rank()], item, all, counts.data(), starts.data(), item, comm());
   MPI_Type_free(&item);
 }
 
 Vectors Partition::gather(const Vectors& share) const {
-  if (ranks() == 1) return share;
+  if (alone()) return share;
   Vectors whole(3 * count(), share.cols());
   gather_items(share.data(), whole.data(), 3 * share.cols() * sizeof(double), starts_);
   return whole;
-}
-
-double Partition::sum(double value) const {
-  sum_in_place({&value, 1});
-  return value;
-}
-
-void Partition::sum_in_place(std::span<double> values) const {
-  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM,
-                comm_);
 }
 
 Vectors Partition::noise(int columns) const {

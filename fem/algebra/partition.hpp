@@ -1,10 +1,9 @@
 #pragma once
 
-#include <mpi.h>
-
 #include <Eigen/Core>
 #include <span>
 #include <vector>
+#include "fem/team.hpp"
 
 namespace fieldcast::fem {
 
@@ -15,19 +14,16 @@ using VectorsOf = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::R
 using Vectors = VectorsOf<double>;
 
 /// Which run of numbered items, such as nodes, each rank owns.
-class Partition {
+class Partition : public Team {
  public:
   /// Shares `count` items evenly.
   Partition(MPI_Comm comm, int count);
   /// The partition that this one gives a sorted subset of its items.
   [[nodiscard]] Partition of_subset(std::span<const int> subset) const;
 
-  [[nodiscard]] MPI_Comm comm() const { return comm_; }
-  [[nodiscard]] int ranks() const { return static_cast<int>(starts_.size()) - 1; }
-  [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int count() const { return starts_.back(); }
-  [[nodiscard]] int first() const { return starts_[rank_]; }
-  [[nodiscard]] int last() const { return starts_[rank_ + 1]; }  ///< One beyond.
+  [[nodiscard]] int first() const { return starts_[rank()]; }
+  [[nodiscard]] int last() const { return starts_[rank() + 1]; }  ///< One beyond.
   [[nodiscard]] int owned() const { return last() - first(); }
   [[nodiscard]] bool owns(int item) const { return item >= first() && item < last(); }
   [[nodiscard]] int owner(int item) const;
@@ -48,15 +44,14 @@ class Partition {
     return all;
   }
 
+  using Team::sum;
   /// Sums over the ranks. Collective.
-  [[nodiscard]] double sum(double value) const;
   template <typename Derived>
   [[nodiscard]] typename Derived::PlainObject sum(const Eigen::DenseBase<Derived>& values) const {
     typename Derived::PlainObject total = values;
     sum_in_place({total.data(), static_cast<std::size_t>(total.size())});
     return total;
   }
-  void sum_in_place(std::span<double> values) const;
 
   /// This rank's rows of fixed pseudo-random vectors, the same however they are shared.
   [[nodiscard]] Vectors noise(int columns) const;
@@ -66,8 +61,6 @@ class Partition {
   void gather_items(const void* own, void* all, std::size_t item_bytes,
                     const std::vector<int>& starts) const;
 
-  MPI_Comm comm_;
-  int rank_ = 0;
   std::vector<int> starts_;
 };
 

@@ -69,7 +69,7 @@ void Solver::use_direct() {
   for (const int pin : coarse_pins_) pins.push_back(3 * space_.nodes[pin / 3] + pin % 3);
   const Grounded grounded{matrix_.rows(), matrix_.partition(), pins};
   auto& inverse = linear() ? coarse_ : fine_;
-  if (matrix_.partition().ranks() > 1 || !options_.petsc_options.empty())
+  if (!matrix_.partition().alone() || !options_.petsc_options.empty())
     inverse = distributed_cholesky(grounded);
   else
     inverse = cholesky(grounded, elimination_ ? elimination_->order : Elimination(space_).order);

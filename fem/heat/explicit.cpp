@@ -203,8 +203,8 @@ double ExplicitStepper::end(const State& now, State& next, double instant) {
   for (std::size_t i = 0; i < next.heat.size(); ++i)
     next.heat[i] = length * (first_.flows[i] + last_.flows[i]) / 2;
   settle_held(now, next);
-  subdomain.sum(next.flows);
-  subdomain.sum(next.heat);
+  subdomain.sum_in_place(next.flows);
+  subdomain.sum_in_place(next.heat);
   for (std::size_t i = 0; i < next.heat.size(); ++i) next.heat[i] += now.heat[i];
 
   const auto lag = (as_array(actual_.nodal) - as_array(last_.nodal)) * as_array(inverse_volumes_);

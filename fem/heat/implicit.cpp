@@ -35,7 +35,7 @@ double solve_steady(Problem& problem, State& state) {
     state.flows[problem.loads.term_holding(node)] -= balance.rate()[node];
     through_held += std::abs(balance.rate()[node]);
   }
-  problem.subdomain().sum(state.flows);
+  problem.subdomain().sum_in_place(state.flows);
   return problem.subdomain().sum(through_held);
 }
 
@@ -84,8 +84,8 @@ double ImplicitStepper::step(const State& before, const State& now, State& next,
     heat[term] += balance_->stored()[node] - known[node] - diagonal * length * rates.back()[node];
     next.flows[term] += (balance_->stored()[node] - stored[node]) / length - rates.back()[node];
   }
-  problem_.subdomain().sum(next.flows);
-  problem_.subdomain().sum(heat);
+  problem_.subdomain().sum_in_place(next.flows);
+  problem_.subdomain().sum_in_place(heat);
   next.heat = now.heat;
   add_scaled(next.heat, 1, heat);
 

@@ -155,7 +155,7 @@ double Induction::add(std::span<const double> temperature, std::span<double> loa
   std::vector<double> rim_temperature(planes);
   for (const auto& [column, share] : rim_)
     for (int p = 0; p < planes; ++p) rim_temperature[p] += share * temperature[column * planes + p];
-  body_.subdomain.sum(rim_temperature);
+  body_.subdomain.sum_in_place(rim_temperature);
 
   // For each depth on the ladder, the power of each plane that is spread as at that depth.
   std::map<int, std::vector<double>> powers;

@@ -256,7 +256,7 @@ void Run::report_balance(double through_held) {
     stored += gain;
     moved += std::abs(gain);
   }
-  problem_->subdomain().sum(sums);
+  problem_->subdomain().sum_in_place(sums);
   auto& figures = result_.figures;
   figures[transient ? "energy_in" : "power_in"] = in;
   figures[transient ? "energy_out" : "power_out"] = out;

@@ -173,7 +173,7 @@ class ModalModel : public StructuralModel {
     std::vector<Field> fields;
     fields.reserve(nodal.cols());
     for (int j = 0; j < nodal.cols(); ++j) fields.push_back(shape_field(j, nodal, j));
-    if (solid.partition.rank() == 0) write_vtu(path, solid.mesh, fields);
+    solid.partition.on_first_rank([&] { write_vtu(path, solid.mesh, fields); });
   }
 
   std::vector<int> tracked_;  ///< The reference mode of each frequency output, from zero.

@@ -46,7 +46,7 @@ class StaticModel : public StructuralModel {
     if (request.keep_fields) result.fields = placed_fields_of(*solid, displacements);
     if (!request.paraview.empty()) {
       const auto fields = fields_of(*solid, displacements);
-      if (solid->partition.rank() == 0) write_vtu(request.paraview, solid->mesh, fields);
+      solid->partition.on_first_rank([&] { write_vtu(request.paraview, solid->mesh, fields); });
     }
     return result;
   }

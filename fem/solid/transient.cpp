@@ -173,7 +173,7 @@ void Transient::record_frame(Pass& pass, const Vectors& displacement, double tim
   }
   if (!pass.last || settings_.fields.empty()) return;
   const auto fields = fields_of(solid_, nodal);
-  if (solid_.partition.rank() == 0) series.add(time, grid_of(solid_.mesh), fields);
+  solid_.partition.on_first_rank([&] { series.add(time, grid_of(solid_.mesh), fields); });
 }
 
 Checkpoint::State Transient::pack(const Pass& pass) const {

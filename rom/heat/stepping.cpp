@@ -90,7 +90,7 @@ void record_accuracy(Artifact& artifact, const Lessons& lessons, double toleranc
 class Stepping final : public Reduction {
  public:
   Stepping(const Study& study, MPI_Comm comm)
-      : comm_(comm), bench_(heat_study(study), MPI_COMM_SELF), options_(study, bench_) {
+      : team_(comm), bench_(heat_study(study), MPI_COMM_SELF), options_(study, bench_) {
     for (const auto* table : {"model", "outputs"})
       if (const auto setting = study.root.find(table)) text_ += setting->canonical();
     for (const auto& input : study.inputs)
@@ -139,9 +139,6 @@ class Stepping final : public Reduction {
  private:
   /// Those that the folder holds already are not run again. Only the first rank gets them.
   std::vector<History> run_histories(const Workshop& workshop) {
-    int rank = 0, ranks = 1;
-    MPI_Comm_rank(comm_, &rank);
-    MPI_Comm_size(comm_, &ranks);
     const auto folder = workshop.folder / "histories";
     const auto& design = workshop.design;
     std::vector<std::filesystem::path> files;
@@ -151,10 +148,9 @@ class Stepping final : public Reduction {
                       digest(Json{text_, bench_.provenance(), histories_revision,
                                   options_.driving.driven, point.inputs, point.seed, files.size()}
                                  .dump()));
-    const fem::heat::Subdomain team(*bench_.geometry.reference().mesh, {}, comm_);
-    team.together([&] {
+    team_.together([&] {
       create_directories(folder);
-      for (std::size_t i = rank; i < design.size(); i += ranks) {
+      for (std::size_t i = team_.rank(); i < design.size(); i += team_.ranks()) {
         if (load_history(files[i])) continue;
         workshop.notify(
             fmt::format("Running the full model: history {} of {}.", i + 1, design.size()));
@@ -163,7 +159,7 @@ class Stepping final : public Reduction {
       }
     });
     std::vector<History> histories;
-    if (rank > 0) return histories;
+    if (team_.rank() > 0) return histories;
     for (const auto& entry : std::filesystem::directory_iterator(folder))
       if (std::ranges::count(files, folder / entry.path().stem()) == 0) remove(entry.path());
     for (const auto& file : files) {
@@ -223,7 +219,7 @@ class Stepping final : public Reduction {
     }
   }
 
-  MPI_Comm comm_;
+  fem::Team team_;
   fem::heat::Workbench bench_;
   SteppingOptions options_;
   std::string text_;  ///< Of the study's sections that decide the histories.
