@@ -2,27 +2,20 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cstring>
+#include <nlohmann/json.hpp>
 
 #include "core/digest.hpp"
-#include "core/error.hpp"
 #include "core/files.hpp"
 
 // The file: a line with the format and the run's key, a line with the digest of the rest, and then
-// each array behind its length, all as doubles.
+// CBOR. The key covers the solver's revision, so another release never reads the CBOR.
 
 namespace fieldcast::fem {
 namespace {
 
 constexpr std::string_view checkpoint_mark = "fieldcast checkpoint ";
 
-}  // namespace
-
-std::string seal(const std::string& header, std::string_view body) {
-  return (header + digest(body) + '\n').append(body);
-}
-
+/// The body within `bytes`, unless they have another header or are damaged.
 std::optional<std::string_view> unseal(std::string_view bytes, std::string_view header) {
   const auto end_of_digest = bytes.find('\n', header.size());
   if (!bytes.starts_with(header) || end_of_digest == bytes.npos) return std::nullopt;
@@ -32,53 +25,60 @@ std::optional<std::string_view> unseal(std::string_view bytes, std::string_view 
   return body;
 }
 
-Checkpoint::Checkpoint(MPI_Comm comm, const Request& request, const std::string& model)
-    : comm_(comm),
+}  // namespace
+
+double read_checkpoint_interval(const Section& model) {
+  const auto setting = model.find("checkpoint_interval");
+  return setting ? setting->positive_number() : 60;
+}
+
+Checkpoint::Checkpoint(const Team& team, const Request& request, std::string_view model,
+                       double interval)
+    : team_(team),
       path_(request.checkpoint),
       header_(fmt::format(
           "{}1 {}\n", checkpoint_mark,
           digest(fmt::format("{} {} {} {} {}", model, fmt::join(request.inputs, ","),
-                             request.fidelity.mesh, request.fidelity.time, request.seed)))) {}
+                             request.fidelity.mesh, request.fidelity.time, request.seed)))),
+      interval_(interval) {}
 
-std::optional<Checkpoint::State> Checkpoint::load() const {
-  if (path_.empty() || !std::filesystem::exists(path_)) return std::nullopt;
-  const auto file = read_file(path_);
-  if (!file.empty() && !file.starts_with(checkpoint_mark))
+std::optional<nlohmann::json> Checkpoint::load() {
+  // If some ranks cannot see the file, all must fail, rather than part ways.
+  if (path_.empty() || team_.max(exists(path_) ? 1 : 0) == 0) return std::nullopt;
+  std::string bytes;
+  team_.together([&] { bytes = read_file(path_); });
+  if (bytes.empty()) return std::nullopt;
+  if (!bytes.starts_with(checkpoint_mark))
     throw InputError({path_.string()},
                      "is not a checkpoint, and would be overwritten. Name another file.");
-  const auto body = unseal(file, header_);
-  if (!body) return std::nullopt;
-
-  std::vector<double> numbers(body->size() / sizeof(double));
-  std::memcpy(numbers.data(), body->data(), body->size());
-  State state;
-  for (auto next = numbers.begin(); next < numbers.end(); next += std::ssize(state.back()) + 1)
-    state.emplace_back(next + 1, next + 1 + static_cast<std::ptrdiff_t>(*next));
-  return state;
+  const auto body = unseal(bytes, header_);
+  if (!body) {
+    notes_.emplace_back("The checkpoint is damaged or of another run, so this one began anew.");
+    return std::nullopt;
+  }
+  auto saved = nlohmann::json::from_cbor(*body);
+  notes_.push_back(fmt::format("Resumed at t = {:g} s.", saved.at("time").get<double>()));
+  return std::make_optional(std::move(saved.at("state")));
 }
 
 bool Checkpoint::due() const {
-  if (path_.empty()) return false;
-  int late = since_saved_.seconds() > interval_ ? 1 : 0;
-  MPI_Bcast(&late, 1, MPI_INT, 0, comm_);
-  return late == 1;
+  return !path_.empty() && team_.max(since_saved_.seconds()) >= interval_;
 }
 
-void Checkpoint::save(const State& state) {
-  int rank = 0;
-  MPI_Comm_rank(comm_, &rank);
-  if (path_.empty() || rank != 0) return;
-  const Stopwatch saving;
-  std::vector<double> numbers;
-  for (const auto& array : state) {
-    numbers.push_back(static_cast<double>(array.size()));
-    numbers.insert(numbers.end(), array.begin(), array.end());
-  }
-  const std::string_view body(reinterpret_cast<const char*>(numbers.data()),
-                              numbers.size() * sizeof(double));
-  write_file(path_, seal(header_, body));
-  interval_ = std::max(1.0, 100 * saving.seconds());
+void Checkpoint::save(double time, const std::function<nlohmann::json()>& state) {
+  if (path_.empty()) return;
+  team_.on_first_rank([&] {
+    nlohmann::json saved{{"time", time}};
+    saved["state"] = state();
+    std::string body;
+    nlohmann::json::to_cbor(saved, body);
+    write_file(path_, header_ + digest(body) + '\n' + body);
+  });
   since_saved_ = {};
+}
+
+void Checkpoint::remove() const {
+  if (!path_.empty()) team_.on_first_rank([&] { std::filesystem::remove(path_); });
 }
 
 }  // namespace fieldcast::fem

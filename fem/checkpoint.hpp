@@ -1,46 +1,44 @@
 #pragma once
 
-#include <mpi.h>
-
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "core/model.hpp"
+#include "core/section.hpp"
 #include "core/stopwatch.hpp"
+#include "fem/team.hpp"
 
 namespace fieldcast::fem {
 
-/// A checkpoint's bytes: `header`, a line with the digest of `body`, and `body`.
-[[nodiscard]] std::string seal(const std::string& header, std::string_view body);
-/// The body within `bytes`, unless they have another header or are damaged.
-[[nodiscard]] std::optional<std::string_view> unseal(std::string_view bytes,
-                                                     std::string_view header);
+/// The `checkpoint_interval` of a `[model]`, in seconds of wall time.
+[[nodiscard]] double read_checkpoint_interval(const Section& model);
 
 /// The saved state of one long run, in Request::checkpoint. All calls are collective, and do
 /// nothing if the request has no checkpoint. Keep the state whole, so that any number of ranks can
 /// resume it.
 class Checkpoint {
  public:
-  using State = std::vector<std::vector<double>>;
-
   /// `model` is text that differs between any two models that could give different results.
-  Checkpoint(MPI_Comm comm, const Request& request, const std::string& model);
+  Checkpoint(const Team& team, const Request& request, std::string_view model, double interval);
 
-  /// The state last saved. A file from another run, or a damaged one, counts as none.
-  [[nodiscard]] std::optional<State> load() const;
+  /// The state last saved. A file from another run, or a damaged one, counts as none. Throws
+  /// InputError if the file is no checkpoint at all.
+  [[nodiscard]] std::optional<nlohmann::json> load();
+  /// What load() found, for the user.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
-  /// Whether it is time to save: seldom enough that saving costs about a hundredth of the run.
   [[nodiscard]] bool due() const;
-  /// Saves the first rank's `state`.
-  void save(const State& state);
+  /// Only the first rank calls `state`, which must not communicate. `time` is the model's.
+  void save(double time, const std::function<nlohmann::json()>& state);
+  /// For a run that has ended.
+  void remove() const;
 
  private:
-  MPI_Comm comm_;
+  Team team_;
   std::filesystem::path path_;
   std::string header_;
+  double interval_;
   Stopwatch since_saved_;
-  double interval_ = 1;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace fieldcast::fem

@@ -1,4 +1,5 @@
 #include "fem/heat/description.hpp"
+#include "fem/checkpoint.hpp"
 
 namespace fieldcast::fem::heat {
 namespace {
@@ -123,8 +124,7 @@ Description::Description(const Study& study) {
   if (const auto setting = model.find("frames"))
     frames = static_cast<int>(setting->integer(1, 9999));
   if (const auto setting = model.find("keep_frames")) keep_frames = setting->flag() && transient();
-  if (const auto setting = model.find("checkpoint_interval"))
-    checkpoint_interval = setting->positive_number();
+  checkpoint_interval = read_checkpoint_interval(model);
 
   if (const auto solver = model.find("solver"))
     if (const auto options = solver->section().find("petsc_options"))

@@ -77,7 +77,7 @@ struct Description {
   bool always_implicit = false;
   int frames = 20;
   bool keep_frames = false;  ///< Whether the kept fields include every frame.
-  double checkpoint_interval = 60;
+  double checkpoint_interval = 0;
   std::string petsc_options;
 };
 

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "core/digest.hpp"
+#include "core/stopwatch.hpp"
 #include "fem/heat/run.hpp"
 #include "fem/heat/workbench.hpp"
 #include "fem/models.hpp"
@@ -92,14 +92,11 @@ class HeatModel : public Model {
  private:
   void prepare(const Request& request, Job& job) {
     const auto meshed = bench_.geometry.at(request.inputs, request.fidelity.mesh);
-    std::string key;
-    if (!request.checkpoint.empty())
-      key = digest(
-          Json{text_, provenance(), request.inputs, request.fidelity.mesh, request.fidelity.time}
-              .dump());
+    // The provenance digests the whole mesh, which a run without a checkpoint can spare itself.
+    const auto model = request.checkpoint.empty() ? "" : text_ + provenance().dump();
     job.notes = meshed.notes;
     job.run = std::make_unique<Run>(bench_.pose(request.inputs, meshed), bench_.gauges, request,
-                                    bench_.temperature, key);
+                                    bench_.temperature, model);
   }
 
   std::vector<Job> work_through(std::span<const Request> requests) {

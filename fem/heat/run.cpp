@@ -24,11 +24,11 @@ std::vector<double> initial_temperatures(const Problem& problem, double guess) {
 }  // namespace
 
 Run::Run(std::unique_ptr<Problem> problem, std::span<const Gauge> gauges, Request request,
-         double guess, std::string key)
+         double guess, std::string_view model)
     : problem_(std::move(problem)),
       description_(problem_->description),
       request_(std::move(request)),
-      key_(std::move(key)),
+      checkpoint_(problem_->subdomain(), request_, model, description_.checkpoint_interval),
       timetable_(description_.transient() ? (*description_.duration)(problem_->inputs) : 0),
       initial_(initial_temperatures(*problem_, guess)),
       readings_(gauges, *problem_, timetable_, initial_) {
@@ -86,21 +86,14 @@ Result Run::complete(std::span<const double> temperature) {
 }
 
 bool Run::resume() {
-  const auto& file = request_.checkpoint;
-  const auto& subdomain = problem_->subdomain();
-  if (file.empty() || subdomain.max(std::filesystem::exists(file) ? 1 : 0) == 0) return false;
   if (keeps_frames()) return false;  // A checkpoint does not hold the earlier ones.
-  auto saved = load_checkpoint(file, key_, subdomain);
-  if (!saved) {
-    result_.notes.emplace_back(
-        "The checkpoint is damaged or of another run, so this one began anew.");
-    return false;
-  }
+  auto saved = load_progress(checkpoint_, problem_->subdomain());
+  result_.notes = checkpoint_.notes();
+  if (!saved) return false;
   progress_ = std::move(*saved);
   problem_->loads.drivers = progress_.drivers;
   readings_.values = progress_.readings;
   readings_.latest = progress_.latest_readings;
-  result_.notes.push_back(fmt::format("Resumed at t = {:g} s.", progress_.now.time));
   return true;
 }
 
@@ -220,25 +213,18 @@ void Run::take_frame() {
 }
 
 void Run::keep_fields() {
-  Field position{"position", 3};
-  for (const Point& point : problem_->body->mesh->points)
-    position.values.insert(position.values.end(), point.begin(), point.end());
-  result_.fields.push_back(std::move(position));
+  result_.fields.push_back(position_field(*problem_->body->mesh));
   result_.fields.push_back(
       {"temperature", 1, problem_->subdomain().gather(progress_.now.temperature)});
   if (keeps_frames()) result_.fields.push_back(std::move(frames_));
 }
 
 void Run::save_if_due() {
-  const auto& subdomain = problem_->subdomain();
-  if (request_.checkpoint.empty() ||
-      subdomain.max(since_saved_.seconds()) < description_.checkpoint_interval)
-    return;
+  if (!checkpoint_.due()) return;
   progress_.drivers = problem_->loads.drivers;
   progress_.readings = readings_.values;
   progress_.latest_readings = readings_.latest;
-  save_checkpoint(request_.checkpoint, key_, progress_, subdomain);
-  since_saved_ = {};
+  save_progress(checkpoint_, progress_, problem_->subdomain());
 }
 
 /// The imbalance is relative to all the heat that has moved, within the body too.
@@ -290,8 +276,7 @@ Result Run::finish() {
     result_.time_step = timetable_.duration() / progress_.steps;
     result_.figures["time_steps"] = progress_.steps;
     result_.figures["explicit_steps"] = progress_.explicit_steps;
-    if (!request_.checkpoint.empty())
-      problem_->subdomain().on_first_rank([&] { std::filesystem::remove(request_.checkpoint); });
+    checkpoint_.remove();
   }
   return std::move(result_);
 }

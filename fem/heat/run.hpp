@@ -1,9 +1,8 @@
 #pragma once
 
 #include "core/model.hpp"
-#include "core/stopwatch.hpp"
-#include "fem/heat/checkpoint.hpp"
 #include "fem/heat/explicit.hpp"
+#include "fem/heat/progress.hpp"
 #include "fem/heat/readings.hpp"
 
 namespace fieldcast::fem::heat {
@@ -12,10 +11,10 @@ namespace fieldcast::fem::heat {
 /// for as long as those are the cheaper kind, and finish() does the rest. Its calls are collective.
 class Run {
  public:
-  /// `guess` is the temperature from which to seek a steady state. `key` identifies the run in its
-  /// checkpoint. Throws InputError for what is wrong at this point, before anything is solved.
+  /// `guess` is the temperature from which to seek a steady state. `model` is as for a Checkpoint.
+  /// Throws InputError for what is wrong at this point, before anything is solved.
   Run(std::unique_ptr<Problem> problem, std::span<const Gauge> gauges, Request request,
-      double guess, std::string key);
+      double guess, std::string_view model = "");
 
   [[nodiscard]] const Problem& problem() const { return *problem_; }
 
@@ -55,7 +54,7 @@ class Run {
   std::unique_ptr<Problem> problem_;
   const Description& description_;
   Request request_;
-  std::string key_;
+  Checkpoint checkpoint_;
   Timetable timetable_;
   std::vector<double> initial_;
   Readings readings_;
@@ -64,7 +63,6 @@ class Run {
   std::optional<ExplicitStepper> explicit_;
   std::string obstacle_;  ///< Why the last step could not be taken.
   Field frames_{"temperature_frames"};
-  Stopwatch since_saved_;
   Result result_;
 };
 

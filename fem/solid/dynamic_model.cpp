@@ -14,7 +14,8 @@ constexpr std::string_view needs_equilibrium = "Finding its equilibrium";
 DynamicModel::DynamicModel(const Study& study, MPI_Comm comm)
     : StructuralModel(study, comm, Structure::Time::present,
                       {Quantity::Kind::mass, Quantity::Kind::displacement, Quantity::Kind::stress}),
-      duration_(structure_.section.at("duration"), study.inputs, "", positive) {
+      duration_(structure_.section.at("duration"), study.inputs, "", positive),
+      checkpoint_interval_(read_checkpoint_interval(structure_.section)) {
   const auto& model = structure_.section;
   if (const auto step = model.find("time_step"))
     time_step_.emplace(*step, study.inputs, "", positive);
@@ -39,11 +40,14 @@ Result DynamicModel::solve(const Request& request) {
   auto wanted = readings(request.inputs);
   auto gauges = make_gauges(quantities_, *solid);
   for (std::size_t i = 0; i < wanted.size(); ++i) wanted[i].gauge = std::move(gauges[i]);
-  Checkpoint checkpoint(comm_, request,
-                        identity_ + provenance().dump() + request.paraview.string());
+  Checkpoint checkpoint(solid->partition, request,
+                        identity_ + provenance().dump() + request.paraview.string(),
+                        checkpoint_interval_);
 
   const auto outcome = Transient(*solid, settings, wanted, checkpoint).run();
+  checkpoint.remove();
   Result result = solid->start_result();
+  std::ranges::copy(checkpoint.notes(), std::back_inserter(result.notes));
   result.outputs = outcome.values;
   result.time_step = settings.duration / outcome.steps;
   result.figures["steps"] = outcome.steps;

@@ -19,6 +19,7 @@ class DynamicModel : public StructuralModel {
   [[nodiscard]] std::vector<Reading> readings(std::span<const double> inputs) const;
 
   Expression duration_;
+  double checkpoint_interval_;
   std::optional<Expression> time_step_;
   double tolerance_ = 3e-3;
   bool settled_ = false;

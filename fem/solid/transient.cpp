@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include <nlohmann/json.hpp>
 #include "core/random.hpp"
 
 namespace fieldcast::fem {
@@ -64,8 +65,8 @@ Transient::Outcome Transient::run() {
   // With much fewer steps than the loads have turns, two passes could both miss a resonance.
   const int first_steps =
       frames * static_cast<int>(std::bit_ceil(break_times_.size() / (4 * frames)));
-  const auto saved = checkpoint_.load();
-  Pass pass = saved ? unpack(*saved)
+  auto saved = resume();
+  Pass pass = saved ? std::move(*saved)
               : settings_.time_step > 0
                   ? begin(checked_steps(scale * settings_.duration / settings_.time_step), true)
                   : begin(first_steps, false);
@@ -125,7 +126,7 @@ void Transient::finish(Pass& pass) {
                    stepper.between(before, pass.motion, progress * pass.steps - (pass.done - 1)),
                    progress * duration, series);
     }
-    if (checkpoint_.due()) checkpoint_.save(pack(pass));
+    if (checkpoint_.due()) save(pass);
   }
 }
 
@@ -176,30 +177,35 @@ void Transient::record_frame(Pass& pass, const Vectors& displacement, double tim
   solid_.partition.on_first_rank([&] { series.add(time, grid_of(solid_.mesh), fields); });
 }
 
-Checkpoint::State Transient::pack(const Pass& pass) const {
-  const auto whole = [&](const Vectors& share) {
-    const Vectors all = solid_.partition.gather(share);
+void Transient::save(const Pass& pass) {
+  const Motion whole{solid_.partition.gather(pass.motion.displacement),
+                     solid_.partition.gather(pass.motion.velocity)};
+  const auto listed = [](const Vectors& all) {
     return std::vector(all.data(), all.data() + all.size());
   };
-  return {{static_cast<double>(pass.steps), pass.last ? 1.0 : 0.0, static_cast<double>(pass.done)},
-          whole(pass.motion.displacement),
-          whole(pass.motion.velocity),
-          pass.values,
-          pass.samples,
-          pass.earlier_samples};
+  checkpoint_.save(settings_.duration * pass.done / pass.steps, [&] {
+    return nlohmann::json{{"steps", pass.steps},
+                          {"last", pass.last},
+                          {"done", pass.done},
+                          {"displacement", listed(whole.displacement)},
+                          {"velocity", listed(whole.velocity)},
+                          {"values", pass.values},
+                          {"samples", pass.samples},
+                          {"earlier_samples", pass.earlier_samples}};
+  });
 }
 
-Transient::Pass Transient::unpack(const Checkpoint::State& state) const {
+std::optional<Transient::Pass> Transient::resume() {
+  const auto saved = checkpoint_.load();
+  if (!saved) return std::nullopt;
+  const auto list = [&](const char* key) { return saved->at(key).get<std::vector<double>>(); };
   const auto share = [&](const std::vector<double>& all) {
     return solid_.partition.share_of(Vectors::Map(all.data(), std::ssize(all), 1));
   };
-  return {static_cast<int>(state[0][0]),
-          state[0][1] != 0,
-          static_cast<int>(state[0][2]),
-          {share(state[1]), share(state[2])},
-          state[3],
-          state[4],
-          state[5]};
+  return Pass{saved->at("steps"),     saved->at("last"),
+              saved->at("done"),      {share(list("displacement")), share(list("velocity"))},
+              list("values"),         list("samples"),
+              list("earlier_samples")};
 }
 
 }  // namespace fieldcast::fem

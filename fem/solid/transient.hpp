@@ -58,8 +58,8 @@ class Transient {
   void read_gauges(Pass& pass, const TimeStepper& stepper, const Motion& before) const;
   void record_frame(Pass& pass, const Vectors& displacement, double time,
                     FieldSeries& series) const;
-  [[nodiscard]] Checkpoint::State pack(const Pass& pass) const;
-  [[nodiscard]] Pass unpack(const Checkpoint::State& state) const;
+  void save(const Pass& pass);
+  [[nodiscard]] std::optional<Pass> resume();
 
   const Solid& solid_;
   const Settings& settings_;

@@ -40,7 +40,7 @@ class Journey {
         heat::Run(
             std::make_unique<heat::Problem>(description, leg.inputs, first_->body, first_->matter),
             bench_.gauges, {.inputs = leg.inputs, .fidelity = {.time = 1}, .keep_fields = true},
-            bench_.temperature, "")
+            bench_.temperature)
             .complete(temperatures_);
 
     temperatures_ = std::move(result.fields[1].values);

@@ -81,19 +81,21 @@ TEST(DynamicRanks, AStressWaveDoublesAtAClampedEnd) {
   EXPECT_THAT(bar.outputs, each_within(1e-2, {-1e6 / (8000 * 5000) * (4e-4 - 2.5e-5), -2e6}));
 }
 
-TEST(Dynamic, ResumesFromACheckpointToTheSameResult) {
-  // Checkpoints are written by the clock, so lengthen the run until it leaves one.
-  for (int duration = 100;; duration *= 3) {
-    const StudyFolder study(
-        oscillator("sin(t)", fmt::format("duration = {}\ntime_step = 0.01", duration) + at_the_end +
-                                 "rms = { quantity = 'displacement_z', over_time = 'rms' }"));
-    const auto model = make_model(dynamic, study.study);
-    const Request request{.checkpoint = study.folder.path() / "state"};
-    const auto whole = solve(*model, request);
-    if (!std::filesystem::exists(request.checkpoint)) continue;
-    EXPECT_EQ(solve(*model, request).outputs, whole.outputs);
-    return;
-  }
+TEST(Dynamic, AnInterruptedRunResumesToTheSameResult) {
+  const StudyFolder study(oscillator(
+      "sin(t)", "duration = 2\ntime_step = 0.1\ncheckpoint_interval = 1e-9" + at_the_end +
+                    "rms = { quantity = 'displacement_z', over_time = 'rms' }"));
+  const auto& path = study.folder.path();
+  const auto model = make_model(dynamic, study.study);
+  const Request request{.paraview = path / "a.vtu", .checkpoint = path / "state"};
+  create_directories(path / "a-0053.vtu" / "in the way");
+  EXPECT_FALSE(model->run({&request, 1})[0].ok());
+  remove_all(path / "a-0053.vtu");
+
+  const auto resumed = solve(*model, request);
+  EXPECT_THAT(resumed.notes, testing::ElementsAre("Resumed at t = 1 s."));
+  EXPECT_EQ(resumed.outputs, solve(*model, {}).outputs);
+  EXPECT_FALSE(exists(request.checkpoint));
 }
 
 TEST(Dynamic, WritesATimeSeriesForParaView) {
