@@ -1,6 +1,5 @@
-// What a convergence study reads from a study file, and how it is put into words and JSON.
+// A convergence study in words and in JSON.
 
-#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -37,31 +36,6 @@ Json level_records(const Convergence& study, std::span<const Level> levels) {
 }
 
 }  // namespace
-
-std::optional<ConvergenceOptions> read_convergence(const Section& study,
-                                                   std::span<const std::string> outputs) {
-  const auto found = study.find("convergence");
-  if (!found) return std::nullopt;
-  const auto section = found->section();
-  ConvergenceOptions options;
-  if (const auto tolerance = section.find("tolerance")) {
-    options.tolerance = tolerance->positive_number();
-    if (options.tolerance >= 1)
-      throw InputError(tolerance->place(), "is a share of each value. Write 0.01 for 1%.");
-  }
-  if (const auto level = section.find("max_level"))
-    options.max_level = static_cast<int>(level->integer(0, 12));
-  if (const auto unknowns = section.find("max_unknowns"))
-    options.max_unknowns = unknowns->integer(1, 2'000'000'000);
-  if (const auto absolute = section.find("absolute")) {
-    for (const auto& [name, setting] : absolute->section().entries()) {
-      if (std::find(outputs.begin(), outputs.end(), name) == outputs.end())
-        throw InputError(setting.place(), "is not an output. {}", suggest(name, outputs));
-      options.absolute[name] = setting.positive_number();
-    }
-  }
-  return options;
-}
 
 const Extrapolation& OutputConvergence::leading() const {
   return !mesh || (time && !std::isfinite(time->error)) ? *time : *mesh;

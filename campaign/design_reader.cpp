@@ -5,6 +5,8 @@
 #include <limits>
 
 #include "campaign/design.hpp"
+#include "core/names.hpp"
+#include "core/settings.hpp"
 #include "core/table.hpp"
 
 namespace fieldcast::campaign {
@@ -42,8 +44,7 @@ std::size_t grid_size(const Section& section, std::span<const std::size_t> level
 
 std::vector<Point> read_points(const Setting& file, const Space& space) {
   const auto inputs = space.inputs;
-  std::vector<std::string> names;
-  for (const auto& input : inputs) names.push_back(input.name);
+  const auto names = names_of(inputs);
   TableReader table(file.file(), names);
   std::vector<std::size_t> columns;
   columns.reserve(names.size());
@@ -74,7 +75,7 @@ std::vector<Point> read_points(const Setting& file, const Space& space) {
 }
 
 void read_constraints(const Setting& setting, std::span<const Input> inputs, Design& design) {
-  for (const auto& item : setting.is_list() ? setting.list() : std::vector{setting})
+  for (const auto& item : one_or_more(setting))
     design.constraints.emplace_back(item.text(), inputs, item.place());
   constexpr std::size_t probes = 20;
   const bool all_whole =

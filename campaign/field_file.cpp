@@ -8,18 +8,11 @@
 #include <fstream>
 
 #include "campaign/records.hpp"
+#include "core/bytes.hpp"
 #include "core/error.hpp"
 
 namespace fieldcast::campaign {
-namespace {
-
 static_assert(std::endian::native == std::endian::little);
-
-std::string_view bytes_of(const std::vector<double>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)};
-}
-
-}  // namespace
 
 void fail_to_record(const std::filesystem::path& file) {
   throw WorkError(

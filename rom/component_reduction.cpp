@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "core/random.hpp"
+#include "core/settings.hpp"
 #include "fem/solid/loading.hpp"
 #include "rom/craig_bampton.hpp"
 #include "rom/modal_outputs.hpp"
@@ -36,7 +37,7 @@ class ComponentReduction final : public Reduction {
                        "loads only to a static model.",
                        library_name);
     if (const auto tolerance = section_.find("tolerance"))
-      tolerance_ = Expression(*tolerance, {}, "", {1e-5, 0.1, true})({});
+      tolerance_ = number_between(*tolerance, 1e-5, 0.1);
     library_.rigid = nominal_->free_motions.cols();
     there_ = nominal_->elastic_modes();
     const auto modes = section_.find("modes");

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/settings.hpp"
 #include "fem/algebra/dense.hpp"
 #include "fem/solid/dynamic_model.hpp"
 #include "rom/load_inputs.hpp"
@@ -44,7 +45,7 @@ class ModalReduction final : public Reduction {
         there_(solid_->elastic_modes()) {
     if (const auto band = section_.find("band")) band_ = band->positive_number();
     if (const auto tolerance = section_.find("tolerance"))
-      tolerance_ = Expression(*tolerance, {}, "", {1e-6, 0.5, true})({});
+      tolerance_ = number_between(*tolerance, 1e-6, 0.5);
     if (const auto fields = section_.find("fields")) fields_ = fields->flag();
     if (const auto modes = section_.find("modes"))
       asked_ = static_cast<int>(

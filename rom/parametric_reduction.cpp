@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "core/heirs.hpp"
+#include "core/settings.hpp"
 #include "rom/greedy.hpp"
 #include "rom/modal_band.hpp"
 #include "rom/projection_checks.hpp"
@@ -76,7 +77,7 @@ class ParametricReduction final : public Reduction {
       : projector_(study, comm), model_(projector_.outline()) {
     const auto section = study.root.at("reduced").section();
     const auto tolerance = section.find("tolerance");
-    model_.tolerance = tolerance ? Expression(*tolerance, {}, "", {1e-5, 0.1, true})({}) : 1e-4;
+    model_.tolerance = tolerance ? number_between(*tolerance, 1e-5, 0.1) : 1e-4;
     if (const auto fields = section.find("fields")) fields_ = fields->flag();
     const auto solid = projector_.full_model().solid_for({nominal_values(study.inputs)});
     unknowns_ = solid->unknowns.count();

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/names.hpp"
 #include "core/section.hpp"
 #include "runtime/field_surrogate.hpp"
 #include "runtime/reduced.hpp"
@@ -225,9 +226,7 @@ void fit_fields(Fit& fit, const TrainingData& data, const FieldSource& source, c
                      "needs the fields of {} runs on one mesh, and has {}. Add points, or narrow "
                      "the ranges of the inputs that change the shape.",
                      fewest_field_runs, runs.size());
-  std::vector<std::string> names;
-  names.reserve(layouts.size());
-  for (const auto& layout : layouts) names.push_back(layout.name);
+  const auto names = names_of(layouts);
   for (const auto& name : options.names)
     if (std::ranges::count(names, name) == 0)
       throw InputError(options.place, "the model gives no field '{}'. {}", name,

@@ -2,7 +2,9 @@
 #include <cmath>
 #include <limits>
 
+#include "core/names.hpp"
 #include "core/section.hpp"
+#include "core/settings.hpp"
 #include "surrogate/fit.hpp"
 
 namespace fieldcast {
@@ -58,15 +60,9 @@ FitOptions read_fit_options(const Section& study, std::span<const Output> output
   if (const auto seed = section.find("seed"))
     options.seed = seed->integer(0, std::numeric_limits<std::int64_t>::max());
 
-  if (const auto limits = section.find("spread_limit")) {
-    std::vector<std::string> names;
-    for (const auto& output : outputs) names.push_back(output.name);
-    for (const auto& [name, limit] : limits->section().entries()) {
-      if (std::find(names.begin(), names.end(), name) == names.end())
-        throw InputError(limit.place(), "is not an output. {}", suggest(name, names));
+  if (const auto limits = section.find("spread_limit"))
+    for (const auto& [name, limit] : entries_by_output(*limits, names_of(outputs)))
       options.spread_limits[name] = limit.positive_number();
-    }
-  }
   return options;
 }
 

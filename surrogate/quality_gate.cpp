@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include "core/settings.hpp"
 
 namespace fieldcast {
 
@@ -10,16 +11,13 @@ QualityGate read_quality_gate(const Section& study, std::span<const std::string>
   const auto section = study.find("quality");
   if (!section) return gate;
   for (const std::string measure : {"max_relative_error", "max_error", "relative_rmse", "rmse"}) {
-    const auto add = [&](const std::string& output, const Setting& limit) {
-      if (std::find(outputs.begin(), outputs.end(), output) == outputs.end())
-        throw InputError(limit.place(), "is not an output. {}", suggest(output, outputs));
-      gate.limits.push_back({output, measure, limit.positive_number()});
-    };
     const auto setting = section->section().find(measure);
     if (setting && setting->is_section())
-      for (const auto& entry : setting->section().entries()) add(entry.first, entry.second);
+      for (const auto& [output, limit] : entries_by_output(*setting, outputs))
+        gate.limits.push_back({output, measure, limit.positive_number()});
     else if (setting)
-      for (const auto& output : outputs) add(output, *setting);
+      for (const auto& output : outputs)
+        gate.limits.push_back({output, measure, setting->positive_number()});
   }
   return gate;
 }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace fieldcast::fem {
 
 struct SolverOptions {
   enum class Method { automatic, direct, multigrid };
+  inline static const std::vector<std::string> method_names{"automatic", "direct", "multigrid"};
   Method method = Method::automatic;
   /// Relative: of a displacement in the energy norm, or of an eigenvalue.
   double tolerance = 1e-8;

@@ -109,6 +109,13 @@ class Reader {
 
 }  // namespace
 
+std::vector<const Law*> Boundary::laws() const {
+  std::vector given{&convection};
+  for (const auto* law : {&temperature, &flux, &ambient, &emissivity})
+    if (*law) given.push_back(&**law);
+  return given;
+}
+
 Description::Description(const Study& study) {
   const auto model = study.root.at("model").section();
   place = model.place();

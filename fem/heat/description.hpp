@@ -26,6 +26,9 @@ struct Boundary {
   std::optional<Law> ambient;
   Law convection;
   std::optional<Law> emissivity;
+
+  /// Those that it has.
+  [[nodiscard]] std::vector<const Law*> laws() const;
 };
 
 struct Source {

@@ -1,4 +1,5 @@
 #include "fem/heat/gauges.hpp"
+#include "core/settings.hpp"
 
 namespace fieldcast::fem::heat {
 namespace {
@@ -8,7 +9,7 @@ using Quantity = Gauge::Quantity;
 /// The value of an enumeration whose names are listed in its order.
 template <typename Enum>
 Enum choose(const Setting& setting, const std::vector<std::string>& names) {
-  return static_cast<Enum>(std::ranges::find(names, setting.choice(names)) - names.begin());
+  return static_cast<Enum>(choice_index(setting, names));
 }
 
 std::vector<int> terms_named(const Setting& setting, const Description& description) {

@@ -126,9 +126,8 @@ void Loads::schedule(Timetable& timetable, std::span<const Point> probes,
     }
   };
   for (const auto& boundary : description_.boundaries)
-    for (const auto& law : {boundary.temperature, boundary.flux, boundary.ambient,
-                            std::optional(boundary.convection), boundary.emissivity})
-      if (law) watch(*law, [&] { return boundary.selection.nodes(mesh, inputs_); });
+    for (const Law* law : boundary.laws())
+      watch(*law, [&] { return boundary.selection.nodes(mesh, inputs_); });
   for (const auto& source : description_.sources)
     watch(source.strength, [&] { return distinct(cells_of(source.region, mesh).all_nodes()); });
   for (const auto& induction : inductions_) induction.schedule(timetable, probes);

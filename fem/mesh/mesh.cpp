@@ -4,18 +4,11 @@
 
 #include <algorithm>
 
+#include "core/bytes.hpp"
 #include "core/digest.hpp"
 #include "fem/mesh/cell_values.hpp"
 
 namespace fieldcast::fem {
-namespace {
-
-template <typename T>
-std::string digest_of_bytes(const std::vector<T>& items) {
-  return digest({reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)});
-}
-
-}  // namespace
 
 void Cells::mirror(int i) {
   const auto cell = (*this)[i];
@@ -60,8 +53,8 @@ double mean_cell_size(const Mesh& mesh) {
 }
 
 std::string digest_of(const Mesh& mesh) {
-  auto parts = digest_of_bytes(mesh.points) + digest_of_bytes(mesh.cells.all_nodes());
-  for (const auto& group : mesh.groups) parts += group.name + digest_of_bytes(group.nodes);
+  auto parts = digest(bytes_of(mesh.points)) + digest(bytes_of(mesh.cells.all_nodes()));
+  for (const auto& group : mesh.groups) parts += group.name + digest(bytes_of(group.nodes));
   return digest(parts);
 }
 

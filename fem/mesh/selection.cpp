@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "core/settings.hpp"
 #include "fem/mesh/cell_values.hpp"
 #include "fem/mesh/locator.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 
 std::vector<std::string> read_group_names(const Setting& setting) {
   std::vector<std::string> names;
-  for (const auto& item : setting.is_list() ? setting.list() : std::vector{setting})
+  for (const auto& item : one_or_more(setting))
     names.push_back(item.is_text()
                         ? item.text()
                         : std::to_string(item.integer(1, std::numeric_limits<int>::max())));

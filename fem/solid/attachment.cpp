@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/settings.hpp"
 #include "fem/algebra/spectrum.hpp"
 #include "fem/mesh/cell_values.hpp"
 
@@ -26,7 +27,7 @@ Point centroid_of(const Cells& cells, const Mesh& mesh) {
 
 std::bitset<6> read_fixed(const Setting& setting, int count) {
   std::bitset<6> fixed;
-  for (const auto& item : setting.is_list() ? setting.list() : std::vector{setting}) {
+  for (const auto& item : one_or_more(setting)) {
     const std::string text = item.text();
     for (std::size_t i = 0; i < text.size(); ++i) {
       if (text[i] == ' ' || text[i] == ',') continue;

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/settings.hpp"
 #include "fem/models.hpp"
 
 namespace fieldcast::fem {
@@ -20,7 +21,7 @@ DynamicModel::DynamicModel(const Study& study, MPI_Comm comm)
   if (const auto step = model.find("time_step"))
     time_step_.emplace(*step, study.inputs, "", positive);
   if (const auto tolerance = model.find("time_tolerance"))
-    tolerance_ = Expression(*tolerance, {}, "", {1e-6, 0.1, true})({});
+    tolerance_ = number_between(*tolerance, 1e-6, 0.1);
   if (const auto start = model.find("initial_state"))
     settled_ = start->choice({"unloaded", "equilibrium"}) == "equilibrium";
   if (const auto prestress = model.find("prestress")) prestress_ = prestress->flag();
@@ -73,9 +74,8 @@ void DynamicModel::read_timing(const Section& section, std::span<const Input> in
   const auto over_time = section.find("over_time");
   if (!over_time) return;
   if (instant) throw InputError(over_time->place(), "stands beside 'time'. Keep one of the two.");
-  const std::vector<std::string> names{"max", "min", "peak", "rms"};
-  statistic = static_cast<Reading::Statistic>(
-      1 + std::ranges::find(names, over_time->choice(names)) - names.begin());
+  statistic =
+      static_cast<Reading::Statistic>(1 + choice_index(*over_time, {"max", "min", "peak", "rms"}));
 }
 
 std::vector<Reading> DynamicModel::readings(std::span<const double> inputs) const {

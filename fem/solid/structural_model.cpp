@@ -8,12 +8,11 @@
 namespace fieldcast::fem {
 
 Json StructuralModel::provenance() const {
-  constexpr std::array methods{"automatic", "direct", "multigrid"};
   const auto& solver = structure_.solver;
   return {{"solver", solver_provenance()},
           {"mesh", structure_.geometry.provenance()},
           {"settings",
-           {{"method", methods[static_cast<int>(solver.method)]},
+           {{"method", SolverOptions::method_names[static_cast<int>(solver.method)]},
             {"tolerance", solver.tolerance},
             {"petsc_options", solver.petsc_options}}}};
 }

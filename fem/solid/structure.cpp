@@ -1,6 +1,7 @@
 #include "fem/solid/structure.hpp"
 
 #include <algorithm>
+#include "core/settings.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -31,13 +32,11 @@ Load read_load(const Section& section, std::span<const Input> inputs, const std:
 
 SolverOptions read_solver_options(const Section& section) {
   SolverOptions options;
-  if (const auto method = section.find("method")) {
-    const auto name = method->choice({"automatic", "direct", "multigrid"});
-    if (name == "direct") options.method = SolverOptions::Method::direct;
-    if (name == "multigrid") options.method = SolverOptions::Method::multigrid;
-  }
+  if (const auto method = section.find("method"))
+    options.method =
+        static_cast<SolverOptions::Method>(choice_index(*method, SolverOptions::method_names));
   if (const auto tolerance = section.find("tolerance"))
-    options.tolerance = Expression(*tolerance, {}, "", {1e-12, 1e-3, true})({});
+    options.tolerance = number_between(*tolerance, 1e-12, 1e-3);
   if (const auto share = section.find("share")) options.share = share->flag();
   if (const auto petsc = section.find("petsc_options")) options.petsc_options = petsc->text();
   return options;

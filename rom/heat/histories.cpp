@@ -3,9 +3,11 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "core/bytes.hpp"
 #include "core/files.hpp"
 #include "core/random.hpp"
 #include "fem/heat/run.hpp"
+#include "fem/mesh/cell_values.hpp"
 
 namespace fieldcast::rom {
 namespace {
@@ -64,8 +66,7 @@ class Journey {
   [[nodiscard]] heat::Range initial_range() const {
     heat::Range range;
     for (const auto& point : first_->body->mesh->points)
-      range.extend(
-          (*description_.initial_temperature)(first_->inputs, {point.x(), point.y(), point.z()}));
+      range.extend((*description_.initial_temperature)(first_->inputs, fem::locals_at(point)));
     return range;
   }
   [[nodiscard]] const fem::Mesh& mesh() const { return *first_->body->mesh; }
@@ -110,7 +111,7 @@ void run_history(heat::Workbench& bench, const Driving& driving, const Request& 
     auto leg = draw();
     try {
       const auto frames = journey.run(leg);
-      out.write(reinterpret_cast<const char*>(frames.data()), frames.size() * sizeof(float));
+      out << bytes_of(frames);
       for (const float temperature : frames) range.extend(temperature);
       legs.push_back({leg.inputs, leg.seconds, leg.outputs});
       failure.clear();

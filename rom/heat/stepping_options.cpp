@@ -1,6 +1,8 @@
 #include "rom/heat/stepping_options.hpp"
 
+#include "core/names.hpp"
 #include "core/section.hpp"
+#include "core/settings.hpp"
 
 namespace fieldcast::rom {
 namespace {
@@ -16,9 +18,7 @@ void require_timeless(const heat::Law& law) {
 
 void check_loads(const heat::Description& description, std::span<const double> nominal) {
   for (const auto& boundary : description.boundaries)
-    for (const auto& law : {boundary.temperature, boundary.flux, boundary.ambient,
-                            std::optional(boundary.convection), boundary.emissivity})
-      if (law) require_timeless(*law);
+    for (const auto* law : boundary.laws()) require_timeless(*law);
   for (const auto& source : description.sources) require_timeless(source.strength);
   for (const auto& inductor : description.inductors) {
     for (const auto& row : inductor.rows) require_timeless(row.power);
@@ -101,11 +101,8 @@ SteppingOptions::SteppingOptions(const Study& study, heat::Workbench& bench)
   check_bar(*problem);
   check_outputs(study, bench);
 
-  std::vector<std::string> names;
-  names.reserve(study.inputs.size());
-  for (const auto& input : study.inputs) names.push_back(input.name);
   for (const auto& setting : section.at("driven").list()) {
-    const std::size_t i = std::ranges::find(names, setting.choice(names)) - names.begin();
+    const auto i = choice_index(setting, names_of(study.inputs));
     const auto& input = study.inputs[i];
     auto moved = nominal;
     moved[i] = input.nominal - input.low > input.high - input.nominal ? input.low : input.high;
