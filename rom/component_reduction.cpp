@@ -9,6 +9,7 @@
 #include "core/settings.hpp"
 #include "fem/solid/loading.hpp"
 #include "rom/craig_bampton.hpp"
+#include "rom/manifest.hpp"
 #include "rom/modal_outputs.hpp"
 #include "rom/structural_study.hpp"
 #include "runtime/assembly.hpp"
@@ -40,15 +41,9 @@ class ComponentReduction final : public Reduction {
       tolerance_ = number_between(*tolerance, 1e-5, 0.1);
     library_.rigid = nominal_->free_motions.cols();
     there_ = nominal_->elastic_modes();
-    const auto modes = section_.find("modes");
-    const int asked = modes ? static_cast<int>(modes->integer(1, 100)) : 10;
-    library_.modes = std::min(asked, there_);
-    if (asked > there_)
-      notes_.push_back(
-          fmt::format("{} modes were asked for, but the mesh has only {}.", asked, there_));
-    if (!study.inputs.empty())
-      notes_.emplace_back("The study's inputs are fixed at their nominal values.");
-
+    if (const auto modes = section_.find("modes"))
+      asked_ = static_cast<int>(modes->integer(1, 100));
+    library_.modes = std::min(asked_, there_);
     for (std::size_t mode = 1; mode <= library_.modes; ++mode)
       library_.outputs.push_back({fmt::format("frequency_{}", mode), "Hz"});
     library_.row_counts.resize(library_.modes);
@@ -56,9 +51,7 @@ class ComponentReduction final : public Reduction {
   }
 
   [[nodiscard]] Json provenance() const override {
-    auto provenance = full_->provenance();
-    provenance["reduction"] = {{"type", "components"}, {"revision", component_revision}};
-    return provenance;
+    return reduced_provenance(full_->provenance(), "components", component_revision);
   }
 
   [[nodiscard]] Json outline() const override {
@@ -87,18 +80,21 @@ class ComponentReduction final : public Reduction {
 
     Reduced reduced{to_artifact(library_), {{nominal_->inputs}}, {nominal_->start_result()}};
     auto& manifest = reduced.artifact.manifest;
-    manifest["notes"] = notes_;
+    manifest["notes"] = Json::array();
+    note_missing_modes(asked_, there_, manifest);
+    if (!nominal_->inputs.empty())
+      manifest["notes"].push_back("The study's inputs are fixed at their nominal values.");
     manifest["summary"] = {
         fmt::format("{} components, with {} coordinates in place of {} unknowns",
                     library_.components.size(), library_.size, nominal_->unknowns.count()),
         fmt::format("Error at most {:.1e} in {} assemblies checked", worst, assemblies_checked)};
     manifest["provenance"] = {{"unknowns", nominal_->unknowns.count()}};
-    manifest["quality"] = {{"passed", worst <= tolerance_}, {"tolerance", tolerance_}};
-    if (worst > tolerance_)
-      manifest["quality"]["reason"] = fmt::format(
-          "Its error is {:.1e}, above the tolerance of {:g}. Ask for fewer modes, or raise "
-          "reduced.tolerance.",
-          worst, tolerance_);
+    manifest["quality"] = quality_record(
+        worst <= tolerance_, tolerance_,
+        fmt::format(
+            "Its error is {:.1e}, above the tolerance of {:g}. Ask for fewer modes, or raise "
+            "reduced.tolerance.",
+            worst, tolerance_));
     return reduced;
   }
 
@@ -133,7 +129,7 @@ class ComponentReduction final : public Reduction {
     add_motions(solid.partition.gather(modes.shapes));
     std::vector<double> values;
     for (const double eigenvalue : modes.eigenvalues.head(static_cast<int>(library_.modes)))
-      values.push_back(std::sqrt(eigenvalue) / (2 * std::numbers::pi));
+      values.push_back(fem::hertz_of(eigenvalue));
     if (gauges_.empty()) return values;
     const fem::Vectors deflection = system.solver().solve(fem::Loading(solid).loads());
     add_motions(solid.partition.gather(deflection));
@@ -182,7 +178,7 @@ class ComponentReduction final : public Reduction {
   std::vector<fem::Quantity> gauges_;
   double tolerance_ = 2e-3;
   int there_ = 0;  ///< The elastic modes that the mesh has.
-  std::vector<std::string> notes_;
+  int asked_ = 10;
   fem::Vectors motions_;  ///< Of the whole structure, each of about unit size.
   ComponentLibrary library_;
 };

@@ -1,7 +1,5 @@
 #include "rom/modal_basis.hpp"
 
-#include <numbers>
-
 #include "fem/algebra/dense.hpp"
 #include "fem/algebra/spectrum.hpp"
 
@@ -46,10 +44,6 @@ class MassFrame {
 };
 
 }  // namespace
-
-double ModalBasis::hertz(int shape) const {
-  return std::sqrt(eigenvalues[shape]) / (2 * std::numbers::pi);
-}
 
 ModalBasis complete_modes(fem::System& system, const fem::Modes& modes, const Vectors& loads,
                           int rounds) {

@@ -13,7 +13,7 @@ struct ModalBasis {
   int modes = 0;  ///< The true elastic modes, after the rigid ones.
 
   [[nodiscard]] int size() const { return static_cast<int>(eigenvalues.size()); }
-  [[nodiscard]] double hertz(int shape) const;
+  [[nodiscard]] double hertz(int shape) const { return fem::hertz_of(eigenvalues[shape]); }
 };
 
 /// Completes `modes` so that the static deflection under each of `loads` is exact. With `rounds`

@@ -6,6 +6,7 @@
 #include "fem/algebra/dense.hpp"
 #include "fem/solid/dynamic_model.hpp"
 #include "rom/load_inputs.hpp"
+#include "rom/manifest.hpp"
 #include "rom/modal_band.hpp"
 #include "rom/modal_basis.hpp"
 #include "rom/modal_outputs.hpp"
@@ -57,9 +58,7 @@ class ModalReduction final : public Reduction {
   }
 
   [[nodiscard]] Json provenance() const override {
-    auto provenance = model_.provenance();
-    provenance["reduction"] = {{"type", "modal"}, {"revision", modal_revision}};
-    return provenance;
+    return reduced_provenance(model_.provenance(), "modal", modal_revision);
   }
 
   [[nodiscard]] Json outline() const override {
@@ -139,10 +138,8 @@ class ModalReduction final : public Reduction {
     const int kept = static_cast<int>(system.kept) - basis.rigid;
     auto& notes = manifest["notes"] = reduced.results[0].notes;
     for (const auto& note : outputs_.notes()) notes.push_back(note);
-    if (asked_ > there_)
-      notes.push_back(
-          fmt::format("{} modes were asked for, but the mesh has only {}.", asked_, there_));
-    else if (asked_ > 0 && kept > asked_)
+    note_missing_modes(asked_, there_, manifest);
+    if (asked_ > 0 && kept > asked_)
       notes.push_back(fmt::format("{} modes are kept, as mode {} has an equal.", kept, asked_));
     if (system.modes.rates().back() == 0)
       notes.push_back("The model has no damping, so it rings for ever. Add model.damping.");
@@ -158,19 +155,17 @@ class ModalReduction final : public Reduction {
                     basis.hertz(basis.rigid), basis.hertz(basis.rigid + kept - 1), system.band));
     for (std::size_t i = 0; i < system.outputs.size(); ++i) {
       const double error = error_in_band(system, i);
-      manifest["outputs"][i]["accuracy"] = {{"kind", "estimate"}, {"max_relative_error", error}};
+      manifest["outputs"][i]["accuracy"] = estimated_accuracy(error);
       manifest["summary"].push_back(fmt::format("{}: estimated error at most {:.2g}% in that band",
                                                 system.outputs[i].name, 100 * error));
     }
     manifest["provenance"] = {{"unknowns", solid_->unknowns.count()}};
-    manifest["quality"] = {{"passed", system.band > 0 && system.band >= band_},
-                           {"tolerance", tolerance_}};
-    if (manifest["quality"]["passed"] == false)
-      manifest["quality"]["reason"] =
-          fmt::format("With {} modes it is within {:g}% only up to {:.3g} Hz. {}", kept,
-                      100 * tolerance_, system.band,
-                      asked_ > 0 ? "Give reduced.band, and leave out reduced.modes."
-                                 : "Lower reduced.band, or raise reduced.tolerance.");
+    manifest["quality"] =
+        quality_record(system.band > 0 && system.band >= band_, tolerance_,
+                       fmt::format("With {} modes it is within {:g}% only up to {:.3g} Hz. {}",
+                                   kept, 100 * tolerance_, system.band,
+                                   asked_ > 0 ? "Give reduced.band, and leave out reduced.modes."
+                                              : "Lower reduced.band, or raise reduced.tolerance."));
   }
 
   Section section_;

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numbers>
 
 #include "core/heirs.hpp"
 #include "core/settings.hpp"
 #include "rom/greedy.hpp"
+#include "rom/manifest.hpp"
 #include "rom/modal_band.hpp"
 #include "rom/projection_checks.hpp"
 #include "rom/sparse_grid.hpp"
@@ -18,7 +18,7 @@ namespace fieldcast::rom {
 namespace {
 
 constexpr int parametric_revision = 1;
-/// Shares of the tolerance, at the points checked: for the leading vectors,  for
+/// Shares of the tolerance, at the points checked: for the leading vectors, for
 /// the polynomials, and for the subspace that they come from.
 constexpr double leading_share = 0.4;
 
@@ -87,9 +87,8 @@ class ParametricReduction final : public Reduction {
   }
 
   [[nodiscard]] Json provenance() const override {
-    auto provenance = projector_.full_model().provenance();
-    provenance["reduction"] = {{"type", "parametric"}, {"revision", parametric_revision}};
-    return provenance;
+    return reduced_provenance(projector_.full_model().provenance(), "parametric",
+                              parametric_revision);
   }
 
   [[nodiscard]] Json outline() const override {
@@ -215,9 +214,8 @@ class ParametricReduction final : public Reduction {
     for (const auto& point : checks.points()) {
       move_to(point);
       const double next = system.modes.eigenvalues()[std::min(model_.kept, model_.leading - 1)];
-      model_.band = accurate_band(
-          system, std::min(model_.band, 0.8 * std::sqrt(next) / (2 * std::numbers::pi)),
-          band_tolerance);
+      model_.band =
+          accurate_band(system, std::min(model_.band, 0.8 * fem::hertz_of(next)), band_tolerance);
     }
     move_to(nominal_values(model_.projection.axes));
     system.band = model_.band;
@@ -235,10 +233,8 @@ class ParametricReduction final : public Reduction {
   [[nodiscard]] Reduced report(const ProjectionChecks& checks) const {
     Reduced reduced{.artifact = to_artifact(model_)};
     auto& manifest = reduced.artifact.manifest;
-    auto& notes = manifest["notes"] = projector_.notes();
-    if (asked_ > there_)
-      notes.push_back(
-          fmt::format("{} modes were asked for, but the mesh has only {}.", asked_, there_));
+    manifest["notes"] = projector_.notes();
+    note_missing_modes(asked_, there_, manifest);
     if (!dynamic()) reduced.outputs = model_.outputs;
     for (std::size_t i = 0; i < checks.points().size(); ++i) {
       reduced.requests.push_back({projector_.inputs_at(checks.points()[i])});
@@ -256,19 +252,16 @@ class ParametricReduction final : public Reduction {
       summary.push_back(
           fmt::format("{} modes, for loads up to {:.3g} Hz", model_.kept, model_.band));
     for (int i = 0; i < std::ssize(model_.outputs); ++i) {
-      manifest["outputs"][i]["accuracy"] = {{"kind", "estimate"},
-                                            {"max_relative_error", errors[i]}};
+      manifest["outputs"][i]["accuracy"] = estimated_accuracy(errors[i]);
       summary.push_back(fmt::format("{}: {}error at most {:.1e} at {} points checked",
                                     model_.outputs[i].name, dynamic() ? "static " : "", errors[i],
                                     checks.points().size()));
     }
-    const bool passed = errors.maxCoeff() <= model_.tolerance;
-    manifest["quality"] = {{"passed", passed}, {"tolerance", model_.tolerance}};
-    if (!passed)
-      manifest["quality"]["reason"] = fmt::format(
-          "Its error is {:.1e}, above the tolerance of {:g}. Narrow the ranges, keep kinks out of "
-          "the formulas, or raise reduced.tolerance.",
-          errors.maxCoeff(), model_.tolerance);
+    manifest["quality"] = quality_record(errors.maxCoeff() <= model_.tolerance, model_.tolerance,
+                                         fmt::format("Its error is {:.1e}, above the tolerance of "
+                                                     "{:g}. Narrow the ranges, keep kinks out of "
+                                                     "the formulas, or raise reduced.tolerance.",
+                                                     errors.maxCoeff(), model_.tolerance));
     return reduced;
   }
 

@@ -95,6 +95,11 @@ void solve_upper_transposed(const ConstView& u, View b) {
   for (auto column : b.colwise()) u.triangularView<Upper>().transpose().solveInPlace(column);
 }
 
+void solve_factorised(const ConstView& u, View b) {
+  solve_upper_transposed(u, b);
+  solve_upper(u, b);
+}
+
 Matrix product(const ConstView& a, const ConstView& b) { return a * b; }
 
 Matrix transposed_product(const ConstView& a, const ConstView& b) { return a.transpose() * b; }

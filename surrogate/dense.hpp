@@ -21,6 +21,8 @@ void square_upper(View v);
 /// Replace B with the inverse of U, or of U', times B.
 void solve_upper(const ConstView& u, View b);
 void solve_upper_transposed(const ConstView& u, View b);
+/// Replaces B with the inverse of U'U times B.
+void solve_factorised(const ConstView& u, View b);
 
 [[nodiscard]] Matrix product(const ConstView& a, const ConstView& b);
 /// A'B.

@@ -69,8 +69,7 @@ class CentreRegression {
       if (dense::cholesky(system)) break;
     }
     Vector weights = sums_.col(size_).head(size_);
-    dense::solve_upper_transposed(system, weights);
-    dense::solve_upper(system, weights);
+    dense::solve_factorised(system, weights);
     auto process = process_;
     Eigen::Map<Vector>(process.weights.data(), size_) =
         whitener_.triangularView<Eigen::Upper>() * weights;

@@ -59,8 +59,7 @@ struct Quadratic {
       system.diagonal().array() += held.array() + 0.01 * (std::pow(3, attempt) - 1);
       if (!dense::cholesky(system)) continue;
       Vector step = -slope;
-      dense::solve_upper_transposed(system, step);
-      dense::solve_upper(system, step);
+      dense::solve_factorised(system, step);
       if (step.cwiseAbs().maxCoeff() <= radius) return step.cwiseMax(least).cwiseMin(most);
     }
     return Vector::Zero(slope.size());

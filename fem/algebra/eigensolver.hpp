@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numbers>
 #include "fem/algebra/solver.hpp"
 
 namespace fieldcast::fem {
@@ -8,6 +9,10 @@ struct Modes {
   Eigen::VectorXd eigenvalues;  ///< Squared angular frequencies, ascending.
   Vectors shapes;               ///< This rank's rows, of unit modal mass.
 };
+
+[[nodiscard]] inline double hertz_of(double eigenvalue) {
+  return std::sqrt(eigenvalue) / (2 * std::numbers::pi);
+}
 
 /// The lowest `count` elastic modes of the solver's matrix and `mass`, by the locally optimal block
 /// preconditioned conjugate gradient method (Knyazev's LOBPCG). A block finds every member of an

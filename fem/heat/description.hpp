@@ -16,6 +16,10 @@ struct Material {
   Law specific_heat{1};
   std::optional<Range> valid;
   Place place;
+
+  [[nodiscard]] Range stated_range() const {
+    return valid.value_or(Range{absolute_zero, infinity});
+  }
 };
 
 /// Either a fixed temperature, or any of a flux, convection and radiation.

@@ -143,7 +143,7 @@ std::optional<kernels::Step> ExplicitStepper::begin(const State& before, const S
   range.extend({now.range.low + reach * (now.range.low - before.range.low),
                 now.range.high + reach * (now.range.high - before.range.high)});
   const double margin = 0.005 * window_.span();
-  slopes_ = steepest({range.low - margin, range.high + margin});
+  slopes_ = steepest(range.widened(margin));
   const double stiffness = 1.02 * length * fastest_decay_ * slopes_.potential;
   const int stages = kernels::stages_for(stiffness);
 

@@ -29,15 +29,18 @@ std::vector<double> Problem::gains(std::span<const double> from, std::span<const
   return gained;
 }
 
+Range Problem::known_range(std::size_t material) const {
+  const auto& [conductivity, capacity] = *matter[material];
+  return capacity.range().clamp(
+      conductivity.range().clamp(description.materials[material].stated_range()));
+}
+
 void Problem::require_valid(const State& state) const {
   const double margin = 1e-6 * (1 + state.range.span());
   for (std::size_t m = 0; m < matter.size(); ++m) {
     const Material& material = description.materials[m];
-    const Range stated = material.valid.value_or(Range{absolute_zero, infinity});
-    Range known = stated;
-    for (const Curve* curve : {&matter[m]->conductivity, &matter[m]->capacity})
-      known = {curve->range().clamp(known.low), curve->range().clamp(known.high)};
-    const Range allowed{known.low - margin, known.high + margin};
+    const Range known = known_range(m);
+    const Range allowed = known.widened(margin);
     if (allowed.holds(state.range)) continue;
 
     // A sharp front makes nodes overshoot to temperatures that the body cannot really have.
@@ -49,6 +52,7 @@ void Problem::require_valid(const State& state) const {
     if (allowed.holds(reached)) continue;
 
     const bool hot = reached.high > allowed.high;
+    const Range stated = material.stated_range();
     const double limit = hot ? known.high : known.low;
     const char* cause = limit != (hot ? stated.high : stated.low)
                             ? "where its properties end. Give properties that hold further, and "

@@ -35,6 +35,8 @@ class Problem {
   /// The heat that each owned node has gained between two fields.
   [[nodiscard]] std::vector<double> gains(std::span<const double> from,
                                           std::span<const double> to) const;
+  /// The temperatures at which a material's properties are known.
+  [[nodiscard]] Range known_range(std::size_t material) const;
   /// Throws WorkError if a material is outside the temperatures at which it is known.
   void require_valid(const State& state) const;
 

@@ -20,6 +20,10 @@ struct Range {
   }
   [[nodiscard]] double span() const { return high - low; }
   [[nodiscard]] double clamp(double value) const { return std::min(std::max(value, low), high); }
+  [[nodiscard]] Range clamp(const Range& other) const {
+    return {clamp(other.low), clamp(other.high)};
+  }
+  [[nodiscard]] Range widened(double margin) const { return {low - margin, high + margin}; }
   [[nodiscard]] bool holds(const Range& other) const {
     return other.low >= low && other.high <= high;
   }

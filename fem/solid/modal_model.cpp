@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <map>
-#include <numbers>
 
 #include "fem/models.hpp"
 #include "fem/solid/structural_model.hpp"
@@ -67,7 +66,7 @@ class ModalModel : public StructuralModel {
     if (at_reference && !request.inputs.empty())
       references_[level] = {modes.eigenvalues, solid->at_nodes(modes.shapes), solid->meshed.mesh};
 
-    const Eigen::VectorXd frequencies = modes.eigenvalues.cwiseSqrt() / (2 * std::numbers::pi);
+    const Eigen::VectorXd frequencies = modes.eigenvalues.unaryExpr(&hertz_of);
     auto rank = ranks.begin();
     for (const auto& gauge : make_gauges(quantities_, *solid))
       result.outputs.push_back(gauge ? gauge({}) : frequencies[*rank++]);
@@ -122,8 +121,7 @@ class ModalModel : public StructuralModel {
     for (const auto& quantity : quantities_)
       result.outputs.push_back(quantity.kind == Quantity::Kind::mass
                                    ? reduced.own_mass
-                                   : std::sqrt(modes.eigenvalues[*rank++]) /
-                                         (2 * std::numbers::pi));
+                                   : hertz_of(modes.eigenvalues[*rank++]));
     result.figures["basis_size"] = subspace.size();
     return result;
   }

@@ -17,15 +17,6 @@ Array flat_array(const Values& values) {
   return {{values.size()}, {values.begin(), values.end()}};
 }
 
-/// Where a material is known. The margin lets the reduced model's own error pass.
-heat::Range known_range(const heat::Problem& problem, std::size_t m, double margin) {
-  auto range = problem.description.materials[m].valid.value_or(
-      heat::Range{heat::absolute_zero, heat::infinity});
-  for (const auto* curve : {&problem.matter[m]->conductivity, &problem.matter[m]->capacity})
-    range = {curve->range().clamp(range.low), curve->range().clamp(range.high)};
-  return {range.low - margin, range.high + margin};
-}
-
 bool loads_hold_over(heat::Problem& problem, const heat::Range& range) {
   try {
     heat::Load load;
@@ -41,8 +32,9 @@ bool loads_hold_over(heat::Problem& problem, const heat::Range& range) {
 NetworkLayout lay_out(heat::Problem& nominal, std::span<const Input> inputs, Partition partition,
                       heat::Range tried, double tolerance) {
   heat::Range known;
+  // The margin lets the reduced model's own error pass.
   for (std::size_t m = 0; m < nominal.matter.size(); ++m)
-    known.extend(known_range(nominal, m, tolerance));
+    known.extend(nominal.known_range(m).widened(tolerance));
   known.low = std::max(known.low, heat::absolute_zero);
   auto range = tried;
   for (auto* end : {&range.low, &range.high}) {
@@ -142,8 +134,8 @@ void NetworkWriter::describe(heat::Problem& nominal, double tolerance) {
   for (int column = 0; column < slab.columns(); ++column) {
     auto range = layout.temperatures;
     for (int m = 0; m < slab.volumes.cols(); ++m)
-      if (const auto known = known_range(nominal, m, tolerance); slab.volumes(column, m) > 0)
-        range = {known.clamp(range.low), known.clamp(range.high)};
+      if (slab.volumes(column, m) > 0)
+        range = nominal.known_range(m).widened(tolerance).clamp(range);
     limits[2 * layout.partition.lump_of[column]] = range.low;
     limits[2 * layout.partition.lump_of[column] + 1] = range.high;
   }

@@ -85,8 +85,7 @@ Eigen::MatrixXd learn_readout(const Artifact& artifact, std::span<const History>
            });
   squares.diagonal().array() += samples * std::pow(0.05 * tolerance, 2);
   if (!dense::cholesky(squares)) return readout;
-  dense::solve_upper_transposed(squares, products);
-  dense::solve_upper(squares, products);
+  dense::solve_factorised(squares, products);
   products.rowwise() -= products.colwise().mean().eval();
   return readout + products.transpose();
 }

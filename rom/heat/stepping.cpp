@@ -6,6 +6,7 @@
 #include "rom/heat/network_writer.hpp"
 #include "rom/heat/replay.hpp"
 #include "rom/heat/stepping_options.hpp"
+#include "rom/manifest.hpp"
 #include "runtime/response.hpp"
 #include "surrogate/calibration.hpp"
 
@@ -79,12 +80,12 @@ void record_accuracy(Artifact& artifact, const Lessons& lessons, double toleranc
           "In {} histories that it had not seen, its field was off by at most {:.3g} K, and "
           "by {:.2g} K as a root mean square.",
           lessons.held_out.size(), errors.worst(), root_mean_square(errors.columns))};
-  manifest["quality"] = {{"passed", errors.worst() <= tolerance}, {"tolerance", tolerance}};
-  if (errors.worst() > tolerance)
-    manifest["quality"]["reason"] = fmt::format(
-        "Its field is off by {:.3g} K, above the tolerance of {:.3g} K. Raise reduced.tolerance or "
-        "reduced.lumps, or lower model.time_tolerance.",
-        errors.worst(), tolerance);
+  manifest["quality"] =
+      quality_record(errors.worst() <= tolerance, tolerance,
+                     fmt::format("Its field is off by {:.3g} K, above the tolerance of {:.3g} K. "
+                                 "Raise reduced.tolerance or "
+                                 "reduced.lumps, or lower model.time_tolerance.",
+                                 errors.worst(), tolerance));
 }
 
 class Stepping final : public Reduction {
@@ -102,9 +103,7 @@ class Stepping final : public Reduction {
   }
 
   [[nodiscard]] Json provenance() const override {
-    auto provenance = bench_.provenance();
-    provenance["reduction"] = {{"type", "stepping"}, {"revision", stepping_revision}};
-    return provenance;
+    return reduced_provenance(bench_.provenance(), "stepping", stepping_revision);
   }
   [[nodiscard]] Json outline() const override {
     return {{"unknowns", bench_.geometry.reference().mesh->node_count()}};
