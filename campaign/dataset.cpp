@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "campaign/records.hpp"
+#include "campaign/sealed.hpp"
 #include "core/table.hpp"
 
 namespace fieldcast::campaign {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "campaign/acquisition.hpp"
-#include "campaign/design_record.hpp"
+#include "campaign/designs/acquisition.hpp"
+#include "campaign/designs/record.hpp"
 
 namespace fieldcast::campaign {
 namespace {

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "campaign/records.hpp"
+#include "campaign/sealed.hpp"
 #include "core/bytes.hpp"
 #include "core/error.hpp"
 

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "campaign/records.hpp"
+#include "campaign/sealed.hpp"
 #include "core/files.hpp"
 
 namespace fieldcast::campaign {
@@ -37,9 +38,10 @@ std::size_t read_into(Recorded& recorded, const Notify& notify) {
     const auto record = unsealed(std::string_view(bytes).substr(start, end - start));
     if (record.is_null()) {
       if (damaged++ == 0) first_damaged = lines;
-    } else if (record.value("version", 0) > journal_version) {
-      throw InputError({file.string()}, "is from a later fieldcast. Use that, or another folder.");
-    } else if (record.contains("result")) {
+      continue;
+    }
+    require_version(record, journal_version, file);
+    if (record.contains("result")) {
       recorded.results[record.at("key")] = result_from(record.at("result"));
       if (record.contains("fields"))
         recorded.field_entries[record.at("key")] = field_entries_from(record.at("fields"));

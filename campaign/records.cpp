@@ -3,13 +3,8 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "core/digest.hpp"
-#include "core/files.hpp"
-
 namespace fieldcast::campaign {
 namespace {
-
-constexpr std::size_t checksum_size = 16;
 
 /// JSON holds null for what is not finite.
 double number_from(const Json& value) {
@@ -88,34 +83,6 @@ std::vector<FieldEntry> field_entries_from(const Json& record) {
 
 std::string one_line(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-std::string checksum(std::string_view bytes) { return digest(bytes).substr(0, checksum_size); }
-
-std::string sealed(const Json& record) {
-  const auto text = one_line(record);
-  return fmt::format("{} {}\n", checksum(text), text);
-}
-
-Json unsealed(std::string_view line) {
-  if (line.size() <= checksum_size) return nullptr;
-  const auto text = line.substr(checksum_size + 1);
-  return line.starts_with(checksum(text)) ? Json::parse(text) : Json();
-}
-
-void write_sealed(const std::filesystem::path& file, const Json& record) {
-  write_file(file, sealed(record));
-}
-
-Json read_sealed(const std::filesystem::path& file, int version, const Notify& notify) {
-  if (!exists(file)) return nullptr;
-  const auto text = read_file(file);
-  auto record = unsealed(std::string_view(text).substr(0, text.find('\n')));
-  if (record.is_null())
-    notify(Place{file.string()}.locate("is damaged, and is passed over."));
-  else if (record.value("version", 0) > version)
-    throw InputError({file.string()}, "is from a later fieldcast. Use that, or another folder.");
-  return record;
 }
 
 }  // namespace fieldcast::campaign

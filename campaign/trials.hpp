@@ -1,6 +1,6 @@
 #pragma once
 
-#include "campaign/design.hpp"
+#include "campaign/designs/design.hpp"
 #include "surrogate/fit.hpp"
 
 namespace fieldcast::campaign {

@@ -5,7 +5,7 @@
 #include "fem/algebra/dense.hpp"
 #include "fem/mesh/locator.hpp"
 #include "fem/solid/loading.hpp"
-#include "rom/modal_basis.hpp"
+#include "rom/modal/basis.hpp"
 #include "runtime/oscillators.hpp"
 
 namespace fieldcast::fatigue {

@@ -9,7 +9,7 @@
 #include "surrogate/calibration.hpp"
 #include "surrogate/dense.hpp"
 #include "surrogate/hull.hpp"
-#include "surrogate/tuning.hpp"
+#include "surrogate/kriging/tuning.hpp"
 
 namespace fieldcast {
 namespace {

@@ -5,7 +5,8 @@
 #include <numeric>
 
 #include "surrogate/calibration.hpp"
-#include "surrogate/kriging.hpp"
+#include "surrogate/kriging/kriging.hpp"
+#include "surrogate/polynomial.hpp"
 #include "surrogate/preparation.hpp"
 
 namespace fieldcast {

@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "surrogate/dense.hpp"
 #include "surrogate/fit.hpp"
-#include "surrogate/kriging.hpp"
+#include "surrogate/polynomial.hpp"
 
 namespace fieldcast {
 namespace {

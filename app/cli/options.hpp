@@ -8,6 +8,7 @@
 
 #include "app/cli/command.hpp"
 #include "core/inputs.hpp"
+#include "core/names.hpp"
 
 // The options that several commands share.
 namespace fieldcast::cli {
@@ -18,14 +19,6 @@ namespace fieldcast::cli {
 [[nodiscard]] Option set_option(std::vector<std::string>& assignments);
 [[nodiscard]] Option store_option(std::filesystem::path& store);
 [[nodiscard]] Option study_argument(std::filesystem::path& study);
-
-template <typename Items>
-[[nodiscard]] std::vector<std::string> names_of(const Items& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const auto& item : items) names.push_back(item.name);
-  return names;
-}
 
 /// The text that `option NAME=TEXT` gave each of `names`, if any. Throws InputError for an unknown
 /// or repeated name.

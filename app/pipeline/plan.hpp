@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "campaign/convergence.hpp"
-#include "campaign/design.hpp"
+#include "campaign/convergence/convergence.hpp"
+#include "campaign/designs/design.hpp"
 #include "campaign/dispatcher.hpp"
 #include "core/study.hpp"
 #include "surrogate/field_fit.hpp"

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "campaign/convergence.hpp"
+#include "campaign/convergence/convergence.hpp"
 #include "core/model.hpp"
 #include "surrogate/fit.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "campaign/command_model.hpp"
-#include "campaign/formula_model.hpp"
+#include "campaign/models/command_model.hpp"
+#include "campaign/models/formula_model.hpp"
 #include "fatigue/fatigue_model.hpp"
 #include "fem/models.hpp"
 #include "twin/ensemble/study_model.hpp"

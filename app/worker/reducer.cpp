@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "campaign/design.hpp"
+#include "campaign/designs/design.hpp"
 #include "campaign/records.hpp"
 #include "core/files.hpp"
 

@@ -3,10 +3,10 @@
 #include <map>
 
 #include "app/worker/catalogue.hpp"
-#include "rom/component_reduction.hpp"
+#include "rom/components/reduction.hpp"
 #include "rom/heat/stepping.hpp"
-#include "rom/modal_reduction.hpp"
-#include "rom/parametric_reduction.hpp"
+#include "rom/modal/reduction.hpp"
+#include "rom/parametric/reduction.hpp"
 
 namespace fieldcast::app {
 namespace {

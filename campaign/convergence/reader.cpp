@@ -1,4 +1,4 @@
-#include "campaign/convergence.hpp"
+#include "campaign/convergence/convergence.hpp"
 #include "core/settings.hpp"
 
 namespace fieldcast::campaign {

@@ -1,29 +1,10 @@
 #include "fem/solid/loading.hpp"
 
-#include <set>
-
 #include "fem/algebra/solver.hpp"
 #include "fem/solid/assembly.hpp"
 #include "fem/solid/elastic_cell.hpp"
 
 namespace fieldcast::fem {
-namespace {
-
-constexpr int history_samples = 1 << 19;
-
-/// Halves the run of samples from `first` to `last` until straight lines follow `history`.
-void split(const Eigen::ArrayXd& history, int first, int last, double allowed,
-           std::set<int>& breaks) {
-  const auto line = Eigen::ArrayXd::LinSpaced(last - first + 1, history[first], history[last]);
-  if (last - first < 2 || (history.segment(first, line.size()) - line).abs().sum() <= allowed)
-    return;
-  const int middle = (first + last) / 2;
-  breaks.insert(middle);
-  split(history, first, middle, allowed, breaks);
-  split(history, middle, last, allowed, breaks);
-}
-
-}  // namespace
 
 Eigen::VectorXd nodal_masses(const Solid& solid) {
   const auto& materials = solid.materials;
@@ -107,35 +88,6 @@ void Loading::add_weight(const Point& gravity, Vectors& forces) const {
 
 Vectors Loading::loads(double time) const {
   return solid_.partition.share_of(solid_.unknowns.loads(forces(time) + thermal_));
-}
-
-std::vector<double> Loading::break_times(double duration) const {
-  std::set<int> breaks;
-  const auto follow = [&](const Expression& expression, const Point& point) {
-    if (!expression.uses_any("t")) return;
-    Eigen::ArrayXd history(history_samples + 1);
-    for (int i = 0; i <= history_samples; ++i)
-      history[i] = expression(solid_.inputs, locals_at(point, duration * i / history_samples));
-    const double allowed =
-        1e-5 * (history - history.mean()).abs().sum() + 1e-12 * history.abs().sum();
-    split(history, 0, history_samples, allowed, breaks);
-  };
-  const auto follow_each = [&](const std::optional<VectorExpression>& vector) {
-    for (int i = 0; vector && i < 3; ++i) follow(vector->components()[i], Point::Zero());
-  };
-  follow_each(solid_.structure.gravity);
-  for (const auto& [load, cells] : patches_) {
-    follow_each(load.force);
-    const int places = !load.pressure                   ? 0
-                       : load.pressure->uses_any("xyz") ? std::min(8, cells.size())
-                                                        : 1;
-    for (int i = 0; i < places; ++i)
-      follow(*load.pressure, centre_of(cells[i * cells.size() / places], solid_.mesh.points));
-  }
-  std::vector<double> times;
-  times.reserve(breaks.size());
-  for (const int sample : breaks) times.push_back(duration * sample / history_samples);
-  return times;
 }
 
 Vectors equilibrium(const Solid& solid, const CoarseSpace& space, const Loading& loading) {

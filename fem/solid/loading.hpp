@@ -23,9 +23,6 @@ class Loading {
   /// This rank's share of the loads on the unknowns, with those of thermal strain.
   [[nodiscard]] Vectors loads(double time = 0) const;
 
-  /// Ascending times, between which the loads change almost in a straight line.
-  [[nodiscard]] std::vector<double> break_times(double duration) const;
-
  private:
   struct Patch {
     const Load& load;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fem/solid/quantities.hpp"
-#include "fem/solid/subspace.hpp"
+#include "fem/solid/sharing/subspace.hpp"
 
 namespace fieldcast::fem {
 

@@ -80,12 +80,11 @@ void record_accuracy(Artifact& artifact, const Lessons& lessons, double toleranc
           "In {} histories that it had not seen, its field was off by at most {:.3g} K, and "
           "by {:.2g} K as a root mean square.",
           lessons.held_out.size(), errors.worst(), root_mean_square(errors.columns))};
-  manifest["quality"] =
-      quality_record(errors.worst() <= tolerance, tolerance,
-                     fmt::format("Its field is off by {:.3g} K, above the tolerance of {:.3g} K. "
-                                 "Raise reduced.tolerance or "
-                                 "reduced.lumps, or lower model.time_tolerance.",
-                                 errors.worst(), tolerance));
+  manifest["quality"] = quality_record(
+      errors.worst() <= tolerance, tolerance,
+      fmt::format("Its field is off by {:.3g} K, above the tolerance of {:.3g} K. "
+                  "Raise reduced.tolerance or reduced.lumps, or lower model.time_tolerance.",
+                  errors.worst(), tolerance));
 }
 
 class Stepping final : public Reduction {

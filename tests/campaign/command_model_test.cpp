@@ -1,4 +1,4 @@
-#include "campaign/command_model.hpp"
+#include "campaign/models/command_model.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -1,9 +1,9 @@
-#include "campaign/design.hpp"
+#include "campaign/designs/design.hpp"
 
 #include <cmath>
 #include <set>
 
-#include "campaign/latin_hypercube.hpp"
+#include "campaign/designs/latin_hypercube.hpp"
 #include "tests/support/support.hpp"
 
 namespace fieldcast::campaign {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "campaign/dataset.hpp"
-#include "campaign/design_record.hpp"
+#include "campaign/designs/record.hpp"
 
 #include "core/digest.hpp"
 #include "core/files.hpp"

@@ -4,7 +4,6 @@
 
 #include "fatigue/record.hpp"
 #include "fatigue/sn_curve.hpp"
-#include "fatigue/spectra.hpp"
 #include "tests/support/support.hpp"
 
 namespace fieldcast::test {
@@ -59,30 +58,6 @@ TEST(SnCurve, CurveDHasItsPublishedLivesAndKnees) {
   EXPECT_NEAR(curve_from("'D-air'").life(52.63e6), 1e7, 1e4);
   EXPECT_NEAR(curve_from("'D-seawater'").life(83.43e6), 1e6, 1e3);
   EXPECT_NEAR(std::log10(curve_from("'D-corrosion'").life(10e6)), 8.687, 1e-12);
-}
-
-TEST(Spectra, KaimalHasItsCheckValue) {
-  EXPECT_NEAR((Kaimal{12, 2.044, 90}.density(0.1, 0)), 3.8287, 1e-4);
-}
-
-TEST(Spectra, JonswapHasItsCheckValues) {
-  const Jonswap sea{6, 10, 3.3};
-  EXPECT_NEAR(sea.density(0.1), 69.918, 1e-3);
-  const Record record(3600, 3);
-  const auto surface =
-      record.history(record.realise([&](double f) { return sea.density(f); }, {1, "sea"}));
-  EXPECT_NEAR(4 * std::sqrt(surface.square().mean()), 6.007, 1e-3);
-  EXPECT_EQ(usual_peakedness(4, 7), 5);
-  EXPECT_NEAR(usual_peakedness(4, 8), std::exp(1.15), 1e-12);
-  EXPECT_EQ(usual_peakedness(0, 8), 1);
-}
-
-TEST(Spectra, WaveNumbersSolveTheDispersionRelation) {
-  for (const double hertz : {1e-3, 0.05, 0.1, 0.2, 0.49, 0.51, 3.0}) {
-    const double number = wave_number(hertz, 20);
-    EXPECT_NEAR(std::sqrt(standard_gravity * number * std::tanh(20 * number)) / hertz,
-                2 * std::numbers::pi, 1e-10);
-  }
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include "core/random.hpp"
-#include "rom/component_reduction.hpp"
+#include "rom/components/reduction.hpp"
 #include "runtime/classifier.hpp"
 #include "tests/rom/modal_studies.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "rom/modal_reduction.hpp"
+#include "rom/modal/reduction.hpp"
 #include "runtime/modal_stepper.hpp"
 #include "tests/solid/studies.hpp"
 

@@ -1,9 +1,9 @@
+#include <Eigen/Core>
 #include "core/expression.hpp"
-#include "core/random.hpp"
-#include "rom/parametric_reduction.hpp"
-#include "rom/sparse_grid.hpp"
+#include "rom/parametric/reduction.hpp"
 #include "runtime/fields.hpp"
 #include "tests/rom/modal_studies.hpp"
+#include "tests/rom/unseen_point.hpp"
 
 namespace fieldcast::test {
 namespace {
@@ -11,13 +11,6 @@ namespace {
 Artifact parametric_artifact(const Study& study) {
   static_cast<void>(study.root.at("reduced").section().at("type"));
   return rom::make_parametric_reduction(study, MPI_COMM_WORLD)->build({}).artifact;
-}
-
-std::vector<double> unseen_point(std::span<const Input> inputs, std::uint64_t index) {
-  RandomStream stream(99, "unseen", index);
-  std::vector<double> point;
-  for (const auto& input : inputs) point.push_back(input.at(stream.uniform()));
-  return point;
 }
 
 /// Compares a study's parametric model with its full one, and returns the artifact.
@@ -170,28 +163,6 @@ TEST(Parametric, RefusesAnOutputThatHasNoPlace) {
   const StudyFolder folder(sprung_bar("type = 'static'\n[outputs]\npeak.quantity = 'von_mises'"));
   EXPECT_THAT(error_of([&] { static_cast<void>(parametric_artifact(folder.study)); }),
               testing::AllOf(testing::HasSubstr("outputs.peak"), testing::HasSubstr("Add `at`")));
-}
-
-TEST(SparseGrid, SpendsItsPointsOnTheInputsThatBend) {
-  const auto function = [](std::span<const double> x) {
-    return Eigen::VectorXd::Constant(1, x[0] + 3 * x[1] + x[2] / x[3] + std::log(x[4])).eval();
-  };
-  const std::vector<Input> axes{{"a", -1, 1},
-                                {"b", 1, 1e3, 10, "", true},
-                                {"c", 0, 1},
-                                {"d", 1, 2, 1.5},
-                                {"e", 1e-3, 1, 0.1, "", true}};
-  rom::SparseGrid grid(axes, function, Eigen::VectorXd::Ones(1));
-  EXPECT_TRUE(grid.refine(1e-9, 1000));
-  EXPECT_LT(grid.points(), 120);
-  const auto interpolant = grid.interpolant(0);
-  std::vector<double> table(axes.size() * interpolant.nodes.size());
-  for (int i = 0; i < 20; ++i) {
-    const auto point = unseen_point(axes, i);
-    double value = 0;
-    interpolant.evaluate(point, table, {&value, 1});
-    EXPECT_NEAR(value, function(point)[0], 1e-7);
-  }
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "core/random.hpp"
-#include "fem/solid/probes.hpp"
-#include "fem/solid/subspace.hpp"
+#include "fem/solid/sharing/probes.hpp"
+#include "fem/solid/sharing/subspace.hpp"
 #include "tests/solid/studies.hpp"
 
 namespace fieldcast::test {

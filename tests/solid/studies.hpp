@@ -38,6 +38,11 @@ inline Solved solve_example(ModelMaker make, const std::string& name) {
   return solve(make, Study(source_path("examples/verification") / (name + ".toml")));
 }
 
+/// Of a clamped beam of steel 1 m long, by Euler and Bernoulli.
+inline double cantilever_frequency(double depth) {
+  return 3.51602 / (2 * pi) * depth * std::sqrt(200e9 / 12 / 8000);
+}
+
 MATCHER_P(Within, tolerance, "") {
   return std::abs(std::get<0>(arg) / std::get<1>(arg) - 1) < tolerance;
 }

@@ -1,4 +1,4 @@
-#include "surrogate/likelihood.hpp"
+#include "surrogate/kriging/likelihood.hpp"
 
 #include <Eigen/LU>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fem/solid/reduced.hpp"
+#include "fem/solid/sharing/reduced.hpp"
 #include "updating/parameters.hpp"
 
 namespace fieldcast::updating {

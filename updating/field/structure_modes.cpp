@@ -4,8 +4,8 @@
 #include <map>
 #include <numbers>
 
+#include "fem/solid/sharing/subspace.hpp"
 #include "fem/solid/structural_model.hpp"
-#include "fem/solid/subspace.hpp"
 #include "fem/solid/system.hpp"
 #include "updating/field/expansion.hpp"
 #include "updating/field/sensor_rows.hpp"

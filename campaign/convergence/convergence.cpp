@@ -1,0 +1,239 @@
+#include "campaign/convergence/convergence.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace fieldcast::campaign {
+namespace {
+
+/// Three samples give an order, and a fourth can confirm it.
+constexpr std::size_t wanted_samples = 4;
+constexpr int coarsest_level = -4;
+/// A level that changes the size by less shows noise, not convergence.
+constexpr double least_ratio = 1.2;
+constexpr double share_for_time = 0.25;  ///< Of the tolerance.
+constexpr double negligible_share = 0.05;
+
+/// What a sequence must reach for one output.
+struct Goal {
+  double relative = 0;
+  std::optional<double> absolute;
+  double spent = 0;  ///< The error that comes from elsewhere.
+
+  [[nodiscard]] double tolerance(double value) const {
+    return absolute.value_or(relative * std::abs(value));
+  }
+};
+
+/// Runs of a model that differ along one axis: the mesh or the time step.
+class Sequence {
+ public:
+  Sequence(Model& model, Request request, int Fidelity::*axis, Result first,
+           std::vector<Goal> goals, Notify notify)
+      : model_(model),
+        request_(std::move(request)),
+        axis_(axis),
+        goals_(std::move(goals)),
+        notify_(std::move(notify)) {
+    levels_.push_back({request_.fidelity, size_of(first), std::move(first)});
+  }
+
+  [[nodiscard]] const std::vector<Level>& levels() const { return levels_; }
+  [[nodiscard]] double value(std::size_t output) const {
+    return levels_.back().result.outputs[output];
+  }
+
+  [[nodiscard]] Extrapolation judge(std::size_t output, std::size_t without_last = 0) const {
+    std::vector<Sample> samples;
+    for (const auto& level : std::span(levels_).first(levels_.size() - without_last))
+      samples.push_back({level.size, level.result.outputs[output]});
+    const auto& goal = goals_[output];
+    return extrapolate(samples, std::max(negligible_share * goal.tolerance(value(output)),
+                                         std::isfinite(goal.spent) ? goal.spent : 0));
+  }
+
+  [[nodiscard]] double error_at(const Level& level, std::size_t output) const {
+    return std::abs(level.result.outputs[output] - value(output)) + judge(output).error +
+           goals_[output].spent;
+  }
+
+  /// Adds finer levels until no output gains by more. Returns the limit that was met, if one was.
+  std::string refine(const ConvergenceOptions& options) {
+    for (int level = 1; !finished(); ++level) {
+      if (level > options.max_level)
+        return fmt::format("The {} was refined as far as max_level = {} allows.", name(),
+                           options.max_level);
+      if (const auto next = next_unknowns(); on_mesh() && next > options.max_unknowns)
+        return fmt::format("The next mesh would have about {} unknowns, over max_unknowns = {}.",
+                           next, options.max_unknowns);
+      try {
+        if (auto next = run(level); next.size * least_ratio <= levels_.back().size)
+          levels_.push_back(std::move(next));
+      } catch (const std::runtime_error& error) {
+        return fmt::format("The run at {} level {} failed: {}", name(), level, error.what());
+      }
+    }
+    return "";
+  }
+
+  /// Adds coarser levels, as far as the model can coarsen, until there are `count` in all.
+  void coarsen_to(std::size_t count) {
+    while (levels_.size() < count && next_coarser_ >= coarsest_level) {
+      try {
+        if (auto next = run(next_coarser_--); next.size >= least_ratio * levels_.front().size)
+          levels_.insert(levels_.begin(), std::move(next));
+      } catch (const std::runtime_error&) {
+        next_coarser_ = coarsest_level - 1;
+      }
+    }
+  }
+
+  /// The coarsest level from which on every output that meets its goal at all does so.
+  [[nodiscard]] const Level& cheapest() const {
+    bool all_met = true;
+    for (std::size_t i = 0; i < goals_.size(); ++i) all_met = all_met && meets(levels_.back(), i);
+    auto level = levels_.end() - 1;
+    for (; level != levels_.begin() && (all_met || level->fidelity.*axis_ > 0); --level)
+      for (std::size_t i = 0; i < goals_.size(); ++i)
+        if (meets(levels_.back(), i) && !meets(*(level - 1), i)) return *level;
+    return *level;
+  }
+
+ private:
+  [[nodiscard]] bool on_mesh() const { return axis_ == &Fidelity::mesh; }
+  [[nodiscard]] std::string name() const { return on_mesh() ? "mesh" : "time step"; }
+  [[nodiscard]] double size_of(const Result& result) const {
+    return on_mesh() ? result.cell_size : result.time_step;
+  }
+
+  [[nodiscard]] bool meets(const Level& level, std::size_t output) const {
+    return error_at(level, output) <= goals_[output].tolerance(value(output));
+  }
+
+  /// Whether a mesh sequence could be the start of a slow divergence, whatever its band says.
+  [[nodiscard]] bool suspect(std::size_t output) const {
+    const auto judged = judge(output);
+    return on_mesh() && (judged.trend == Trend::irregular || judged.slow());
+  }
+
+  [[nodiscard]] bool finished() const {
+    if (levels_.size() < (on_mesh() ? wanted_samples : 3)) return false;
+    for (std::size_t i = 0; i < goals_.size(); ++i) {
+      const bool hopeless = goals_[i].spent > goals_[i].tolerance(value(i));
+      if (!hopeless && (!meets(levels_.back(), i) || suspect(i))) return false;
+    }
+    return true;
+  }
+
+  /// By the faster of the last two growths, or else for cells of half the size.
+  [[nodiscard]] std::int64_t next_unknowns() const {
+    const auto unknowns = [&](std::size_t i) {
+      return static_cast<double>(std::max<std::int64_t>(levels_[i].result.unknowns, 1));
+    };
+    const auto last = levels_.size() - 1;
+    double growth = last == 0 ? 8 : 1;
+    for (auto i = last; i > 0 && i + 2 > last; --i)
+      growth = std::max(growth, unknowns(i) / unknowns(i - 1));
+    return std::llround(unknowns(last) * std::min(growth, 8.0));
+  }
+
+  Level run(int level) {
+    request_.fidelity.*axis_ = level;
+    auto result = model_.solve(request_);
+    if (notify_)
+      notify_(fmt::format("  {} level {:2}: {:.3g} {}, {} unknowns, solved in {:.2g} s", name(),
+                          level, size_of(result), on_mesh() ? "m" : "s", result.unknowns,
+                          result.seconds));
+    return {request_.fidelity, size_of(result), std::move(result)};
+  }
+
+  Model& model_;
+  Request request_;
+  int Fidelity::*axis_;
+  std::vector<Goal> goals_;
+  Notify notify_;
+  std::vector<Level> levels_;
+  int next_coarser_ = -1;
+};
+
+std::vector<Goal> goals_for(std::span<const Output> outputs, const ConvergenceOptions& options,
+                            double share) {
+  std::vector<Goal> goals;
+  for (const auto& output : outputs) {
+    auto& goal = goals.emplace_back(Goal{.relative = share * options.tolerance});
+    if (options.absolute.contains(output.name))
+      goal.absolute = share * options.absolute.at(output.name);
+  }
+  return goals;
+}
+
+}  // namespace
+
+bool Convergence::converged() const {
+  return std::all_of(outputs.begin(), outputs.end(), [](const auto& o) { return o.converged(); });
+}
+
+Convergence study_convergence(Model& model, const Request& request,
+                              const ConvergenceOptions& options, const Notify& notify) {
+  const auto outputs = model.outputs();
+  if (outputs.empty()) throw InputError({}, "there is nothing to converge. Add [outputs].");
+  auto goals = goals_for(outputs, options, 1);
+  auto base = request;
+  base.fidelity = {};
+  auto start = model.solve(base);
+  if (start.cell_size <= 0 && start.time_step <= 0)
+    throw InputError({}, "this model has neither a mesh nor a time step to refine.");
+
+  Convergence study;
+  for (const auto& output : outputs) study.outputs.push_back({.output = output});
+  const auto refine = [&](Sequence& sequence) {
+    if (auto limit = sequence.refine(options); !limit.empty()) study.limits.push_back(limit);
+  };
+
+  std::vector<double> time_shift(outputs.size());
+  if (start.time_step > 0) {
+    Sequence steps(model, base, &Fidelity::time, start,
+                   goals_for(outputs, options, start.cell_size > 0 ? share_for_time : 1), notify);
+    refine(steps);
+    const auto& chosen = steps.cheapest();
+    base.fidelity = chosen.fidelity;
+    start = chosen.result;
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      auto& output = study.outputs[i];
+      output.time = steps.judge(i);
+      output.value = start.outputs[i];
+      output.extrapolated = output.time->limit;
+      output.error = output.chosen_error = goals[i].spent = steps.error_at(chosen, i);
+      time_shift[i] = output.time->limit.value_or(steps.value(i)) - output.value;
+    }
+    study.steps = steps.levels();
+  }
+  study.chosen = base.fidelity;
+
+  if (start.cell_size > 0) {
+    Sequence meshes(model, base, &Fidelity::mesh, start, goals, notify);
+    meshes.coarsen_to(wanted_samples - 1);
+    refine(meshes);
+    meshes.coarsen_to(wanted_samples);
+    for (std::size_t count = 0; count < meshes.levels().size();) {
+      count = meshes.levels().size();
+      if (&meshes.cheapest() == &meshes.levels().front()) meshes.coarsen_to(count + 1);
+    }
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      auto& output = study.outputs[i];
+      output.mesh = meshes.judge(i);
+      output.value = meshes.value(i);
+      output.extrapolated = output.mesh->limit;
+      if (output.extrapolated) *output.extrapolated += time_shift[i];
+      output.error = meshes.error_at(meshes.levels().back(), i);
+      output.chosen_error = meshes.error_at(meshes.cheapest(), i);
+    }
+    study.chosen = meshes.cheapest().fidelity;
+    study.meshes = meshes.levels();
+  }
+  for (std::size_t i = 0; i < outputs.size(); ++i)
+    study.outputs[i].tolerance = goals[i].tolerance(study.outputs[i].value);
+  return study;
+}
+
+}  // namespace fieldcast::campaign

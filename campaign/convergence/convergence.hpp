@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "campaign/convergence/extrapolation.hpp"
+#include "core/model.hpp"
+#include "core/section.hpp"
+
+namespace fieldcast::campaign {
+
+/// The limits count levels and unknowns, not seconds, so that the outcome is the same everywhere.
+struct ConvergenceOptions {
+  double tolerance = 0.01;  ///< Relative to each output's value.
+  /// By output name, in its own unit: replaces `tolerance`, as for a value near zero.
+  std::map<std::string, double> absolute;
+  int max_level = 4;  ///< Of the mesh and of the time step.
+  /// A finer mesh is not run if it is expected to have more.
+  std::int64_t max_unknowns = 400'000;
+};
+
+/// The `[convergence]` section of a study, if it has one.
+[[nodiscard]] std::optional<ConvergenceOptions> read_convergence(
+    const Section& study, std::span<const std::string> outputs);
+
+/// One run in a sequence.
+struct Level {
+  Fidelity fidelity;
+  double size = 0;  ///< The cell size or the time step, whichever the sequence refines.
+  Result result;
+};
+
+struct OutputConvergence {
+  Output output;
+  double value = 0;  ///< On the finest mesh.
+  /// The time steps' error and extrapolation are added to the mesh's in `error` and `extrapolated`.
+  double error = 0;
+  std::optional<double> extrapolated;
+  std::optional<Extrapolation> mesh;
+  std::optional<Extrapolation> time;
+  double tolerance = 0;     ///< In the output's unit.
+  double chosen_error = 0;  ///< Of a run at Convergence::chosen.
+
+  [[nodiscard]] bool converged() const { return error <= tolerance; }
+  /// The mesh's, or the time steps' if they are all there is or what diverges.
+  [[nodiscard]] const Extrapolation& leading() const;
+  /// The outcome in a sentence.
+  [[nodiscard]] std::string verdict() const;
+};
+
+struct Convergence {
+  std::vector<Level> meshes;  ///< From coarse to fine, at the chosen time level.
+  std::vector<Level> steps;   ///< Likewise, on the study's own mesh. Empty for a steady model.
+  std::vector<OutputConvergence> outputs;
+  /// The cheapest that keeps the converged outputs within tolerance. If any output has not
+  /// converged, it is no coarser than the study's own.
+  Fidelity chosen;
+  std::vector<std::string> limits;  ///< What ended a refinement early.
+
+  [[nodiscard]] bool converged() const;
+};
+
+/// Refines the time step and then the mesh, at the inputs of `request`, until each output is within
+/// tolerance or a limit is reached. `notify` hears of each run.
+[[nodiscard]] Convergence study_convergence(Model& model, const Request& request,
+                                            const ConvergenceOptions& options,
+                                            const Notify& notify = {});
+
+[[nodiscard]] Json to_record(const Convergence& convergence);
+
+}  // namespace fieldcast::campaign

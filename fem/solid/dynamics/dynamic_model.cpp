@@ -1,0 +1,98 @@
+#include "fem/solid/dynamics/dynamic_model.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/settings.hpp"
+#include "fem/models.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+constexpr std::string_view needs_equilibrium = "Finding its equilibrium";
+
+}  // namespace
+
+DynamicModel::DynamicModel(const Study& study, MPI_Comm comm)
+    : StructuralModel(study, comm, Structure::Time::present,
+                      {Quantity::Kind::mass, Quantity::Kind::displacement, Quantity::Kind::stress}),
+      duration_(structure_.section.at("duration"), study.inputs, "", positive),
+      checkpoint_interval_(read_checkpoint_interval(structure_.section)) {
+  const auto& model = structure_.section;
+  if (const auto step = model.find("time_step"))
+    time_step_.emplace(*step, study.inputs, "", positive);
+  if (const auto tolerance = model.find("time_tolerance"))
+    tolerance_ = number_between(*tolerance, 1e-6, 0.1);
+  if (const auto start = model.find("initial_state"))
+    settled_ = start->choice({"unloaded", "equilibrium"}) == "equilibrium";
+  if (const auto prestress = model.find("prestress")) prestress_ = prestress->flag();
+  for (const auto& quantity : quantities_) read_timing(quantity.section, study.inputs);
+  static_cast<void>(readings(structure_.nominal));
+
+  structure_.require_density("a dynamic model");
+  check(settled_ || prestress_ ? needs_equilibrium : "");
+  identity_ = model.canonical();
+  for (const auto& quantity : quantities_) identity_ += quantity.section.canonical();
+}
+
+Result DynamicModel::solve(const Request& request) {
+  const auto solid = solid_for(request);
+  if (settled_ || prestress_) solid->require_restraint(needs_equilibrium);
+  const auto settings = this->settings(request);
+  auto wanted = readings(request.inputs);
+  auto gauges = make_gauges(quantities_, *solid);
+  for (std::size_t i = 0; i < wanted.size(); ++i) wanted[i].gauge = std::move(gauges[i]);
+  Checkpoint checkpoint(solid->partition, request,
+                        identity_ + provenance().dump() + request.paraview.string(),
+                        checkpoint_interval_);
+
+  const auto outcome = Transient(*solid, settings, wanted, checkpoint).run();
+  checkpoint.remove();
+  Result result = solid->start_result();
+  std::ranges::copy(checkpoint.notes(), std::back_inserter(result.notes));
+  result.outputs = outcome.values;
+  result.time_step = settings.duration / outcome.steps;
+  result.figures["steps"] = outcome.steps;
+  if (request.keep_fields) result.fields = placed_fields_of(*solid, outcome.displacements);
+  return result;
+}
+
+Transient::Settings DynamicModel::settings(const Request& request) const {
+  return {.duration = duration_(request.inputs),
+          .damping = structure_.damping(request.inputs),
+          .settled = settled_,
+          .prestress = prestress_,
+          .time_step = time_step_ ? (*time_step_)(request.inputs) : 0,
+          .tolerance = tolerance_,
+          .level = request.fidelity.time,
+          .fields = request.paraview};
+}
+
+void DynamicModel::read_timing(const Section& section, std::span<const Input> inputs) {
+  auto& [statistic, time] = timings_.emplace_back();
+  const auto instant = section.find("time");
+  if (instant) time.emplace(*instant, inputs, "", non_negative);
+  const auto over_time = section.find("over_time");
+  if (!over_time) return;
+  if (instant) throw InputError(over_time->place(), "stands beside 'time'. Keep one of the two.");
+  statistic =
+      static_cast<Reading::Statistic>(1 + choice_index(*over_time, {"max", "min", "peak", "rms"}));
+}
+
+std::vector<Reading> DynamicModel::readings(std::span<const double> inputs) const {
+  const double duration = duration_(inputs);
+  std::vector<Reading> result;
+  for (const auto& [statistic, time] : timings_) {
+    result.push_back({statistic, time ? (*time)(inputs) : duration});
+    if (result.back().time > duration)
+      throw InputError(time->place(),
+                       "is {:g} s, after the run ends at {:g} s. Raise model.duration.",
+                       result.back().time, duration);
+  }
+  return result;
+}
+
+std::unique_ptr<Model> make_dynamic_model(const Study& study, MPI_Comm comm) {
+  return std::make_unique<DynamicModel>(study, comm);
+}
+
+}  // namespace fieldcast::fem

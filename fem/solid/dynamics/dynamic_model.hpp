@@ -1,0 +1,31 @@
+#pragma once
+
+#include "fem/solid/dynamics/transient.hpp"
+#include "fem/solid/structural_model.hpp"
+
+namespace fieldcast::fem {
+
+/// The motion of a structure under loads that vary in time.
+class DynamicModel : public StructuralModel {
+ public:
+  DynamicModel(const Study& study, MPI_Comm comm);
+
+  [[nodiscard]] Result solve(const Request& request) override;
+
+  [[nodiscard]] Transient::Settings settings(const Request& request) const;
+
+ private:
+  void read_timing(const Section& section, std::span<const Input> inputs);
+  [[nodiscard]] std::vector<Reading> readings(std::span<const double> inputs) const;
+
+  Expression duration_;
+  double checkpoint_interval_;
+  std::optional<Expression> time_step_;
+  double tolerance_ = 3e-3;
+  bool settled_ = false;
+  bool prestress_ = false;
+  std::vector<std::pair<Reading::Statistic, std::optional<Expression>>> timings_;
+  std::string identity_;
+};
+
+}  // namespace fieldcast::fem

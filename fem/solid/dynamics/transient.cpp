@@ -1,0 +1,212 @@
+#include "fem/solid/dynamics/transient.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include <nlohmann/json.hpp>
+#include "core/random.hpp"
+#include "fem/solid/dynamics/break_times.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+using Statistic = Reading::Statistic;
+
+constexpr int frames = 100;
+constexpr int sampled_nodes = 32;
+constexpr double most_steps = 1e7;
+constexpr int most_chosen_steps = frames << 12;
+
+/// Richardson's estimate of the error of the finer of two passes, relative to the largest change.
+double step_error(const std::vector<double>& coarse, const std::vector<double>& fine) {
+  double difference = 0;
+  double change = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < fine.size(); ++i) {
+    difference = std::max(difference, std::abs(fine[i] - coarse[i]));
+    change = std::max(change, std::abs(fine[i] - fine[i % (3 * sampled_nodes)]));
+    size = std::max(size, std::abs(fine[i]));
+  }
+  return difference == 0 ? 0 : difference / 3 / std::max(change, 1e-4 * size);
+}
+
+int checked_steps(double steps) {
+  if (steps > most_steps)
+    throw WorkError(
+        "the run would take {:.3g} time steps, and the limit is {:g}. Raise time_step, or shorten "
+        "the duration.",
+        steps, most_steps);
+  return std::max(1, static_cast<int>(std::ceil(steps - 1e-6)));
+}
+
+}  // namespace
+
+Transient::Transient(const Solid& solid, const Settings& settings,
+                     std::span<const Reading> readings, Checkpoint& checkpoint)
+    : solid_(solid),
+      settings_(settings),
+      readings_(readings),
+      checkpoint_(checkpoint),
+      space_(coarse_space_of(solid)),
+      loading_(solid),
+      break_times_(break_times(solid, settings.duration)),
+      start_(Vectors::Zero(3 * solid.partition.owned(), 1)) {
+  const Vectors stressed = settings.prestress ? equilibrium(solid, space_, loading_) : Vectors();
+  matrices_.emplace(
+      solid, Matrices::Wanted{.mass = true, .prestress = settings.prestress ? &stressed : nullptr});
+  if (!settings.settled && !settings.prestress) return;
+  // This also finds a prestress that buckles the body, which stepping alone would not.
+  Solver solver(matrices_->stiffness(), space_, solid.free_motions, solid.structure.solver);
+  const Vectors settled = solver.solve(loading_.loads());
+  if (settings.settled) start_ = settled;
+}
+
+Transient::Outcome Transient::run() {
+  const double scale = std::exp2(settings_.level);
+  // With much fewer steps than the loads have turns, two passes could both miss a resonance.
+  const int first_steps =
+      frames * static_cast<int>(std::bit_ceil(break_times_.size() / (4 * frames)));
+  auto saved = resume();
+  Pass pass = saved ? std::move(*saved)
+              : settings_.time_step > 0
+                  ? begin(checked_steps(scale * settings_.duration / settings_.time_step), true)
+                  : begin(first_steps, false);
+  for (finish(pass); !pass.last; finish(pass)) {
+    if (!pass.earlier_samples.empty() &&
+        step_error(pass.earlier_samples, pass.samples) <= settings_.tolerance) {
+      if (settings_.level == 0 && settings_.fields.empty()) break;
+      pass = begin(checked_steps(scale * pass.steps), true);
+      continue;
+    }
+    if (pass.steps >= most_chosen_steps)
+      throw WorkError(
+          "the motion still changes with the step at {} steps. Add damping, raise time_tolerance, "
+          "or give a time_step.",
+          pass.steps);
+    auto samples = std::move(pass.samples);
+    pass = begin(2 * pass.steps, false);
+    pass.earlier_samples = std::move(samples);
+  }
+  for (std::size_t i = 0; i < readings_.size(); ++i)
+    if (readings_[i].statistic == Statistic::rms)
+      pass.values[i] = std::sqrt(pass.values[i] / pass.steps);
+  return {pass.values, pass.steps, solid_.at_nodes(pass.motion.displacement)};
+}
+
+Transient::Pass Transient::begin(int steps, bool last) const {
+  Pass pass{steps, last, 0, {start_, Vectors::Zero(start_.rows(), 1)}};
+  const Vectors nodal = solid_.at_nodes(start_);
+  for (const auto& reading : readings_) {
+    const double value = reading.gauge(nodal);
+    pass.values.push_back(reading.statistic == Statistic::rms    ? value * value / 2
+                          : reading.statistic == Statistic::peak ? std::abs(value)
+                                                                 : value);
+  }
+  return pass;
+}
+
+void Transient::finish(Pass& pass) {
+  const double duration = settings_.duration;
+  TimeStepper stepper(*matrices_, space_, solid_.structure.solver, settings_.damping,
+                      duration / pass.steps, pass.steps);
+  // Frames are evenly spaced in time, whatever the step.
+  const auto frames_done = [&] { return pass.samples.size() / (3 * sampled_nodes); };
+  std::vector<double> times;
+  while (times.size() < frames_done())
+    times.push_back(duration * static_cast<double>(times.size()) / frames);
+  FieldSeries series(settings_.fields, times);
+
+  while (pass.done < pass.steps) {
+    const Motion before =
+        std::exchange(pass.motion, stepper.advance(pass.motion, mean_load(pass.done, pass.steps)));
+    ++pass.done;
+    read_gauges(pass, stepper, before);
+    while (frames_done() * pass.steps <= static_cast<std::size_t>(pass.done) * frames) {
+      const double progress = static_cast<double>(frames_done()) / frames;
+      record_frame(pass,
+                   stepper.between(before, pass.motion, progress * pass.steps - (pass.done - 1)),
+                   progress * duration, series);
+    }
+    if (checkpoint_.due()) save(pass);
+  }
+}
+
+Vectors Transient::mean_load(int step, int steps) const {
+  const double start = settings_.duration * step / steps;
+  const double end = settings_.duration * (step + 1) / steps;
+  Vectors impulse = Vectors::Zero(start_.rows(), 1);
+  auto next = std::ranges::upper_bound(break_times_, start);
+  for (double from = start; from < end;) {
+    const double to = next != break_times_.end() && *next < end ? *next++ : end;
+    impulse += (to - from) * loading_.loads((from + to) / 2);
+    from = to;
+  }
+  return impulse / (end - start);
+}
+
+void Transient::read_gauges(Pass& pass, const TimeStepper& stepper, const Motion& before) const {
+  Vectors nodal;
+  for (std::size_t i = 0; i < readings_.size(); ++i) {
+    const auto& reading = readings_[i];
+    double& value = pass.values[i];
+    if (reading.statistic == Statistic::at_time) {
+      const double fraction = reading.time / settings_.duration * pass.steps - (pass.done - 1);
+      if (fraction > 0 && fraction <= 1)
+        value = reading.gauge(solid_.at_nodes(stepper.between(before, pass.motion, fraction)));
+      continue;
+    }
+    if (nodal.size() == 0) nodal = solid_.at_nodes(pass.motion.displacement);
+    const double now = reading.gauge(nodal);
+    if (reading.statistic == Statistic::max) value = std::max(value, now);
+    if (reading.statistic == Statistic::min) value = std::min(value, now);
+    if (reading.statistic == Statistic::peak) value = std::max(value, std::abs(now));
+    if (reading.statistic == Statistic::rms)
+      value += now * now * (pass.done == pass.steps ? 0.5 : 1);
+  }
+}
+
+void Transient::record_frame(Pass& pass, const Vectors& displacement, double time,
+                             FieldSeries& series) const {
+  const Vectors nodal = solid_.at_nodes(displacement);
+  RandomStream stream(0, "sampled nodes");
+  for (int i = 0; i < sampled_nodes; ++i) {
+    const double* node = nodal.data() + 3 * stream.below(solid_.mesh.points.size());
+    pass.samples.insert(pass.samples.end(), node, node + 3);
+  }
+  if (!pass.last || settings_.fields.empty()) return;
+  const auto fields = fields_of(solid_, nodal);
+  solid_.partition.on_first_rank([&] { series.add(time, grid_of(solid_.mesh), fields); });
+}
+
+void Transient::save(const Pass& pass) {
+  const Motion whole{solid_.partition.gather(pass.motion.displacement),
+                     solid_.partition.gather(pass.motion.velocity)};
+  const auto listed = [](const Vectors& all) {
+    return std::vector(all.data(), all.data() + all.size());
+  };
+  checkpoint_.save(settings_.duration * pass.done / pass.steps, [&] {
+    return nlohmann::json{{"steps", pass.steps},
+                          {"last", pass.last},
+                          {"done", pass.done},
+                          {"displacement", listed(whole.displacement)},
+                          {"velocity", listed(whole.velocity)},
+                          {"values", pass.values},
+                          {"samples", pass.samples},
+                          {"earlier_samples", pass.earlier_samples}};
+  });
+}
+
+std::optional<Transient::Pass> Transient::resume() {
+  const auto saved = checkpoint_.load();
+  if (!saved) return std::nullopt;
+  const auto list = [&](const char* key) { return saved->at(key).get<std::vector<double>>(); };
+  const auto share = [&](const std::vector<double>& all) {
+    return solid_.partition.share_of(Vectors::Map(all.data(), std::ssize(all), 1));
+  };
+  return Pass{saved->at("steps"),     saved->at("last"),
+              saved->at("done"),      {share(list("displacement")), share(list("velocity"))},
+              list("values"),         list("samples"),
+              list("earlier_samples")};
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "fem/checkpoint.hpp"
+#include "fem/solid/dynamics/time_stepper.hpp"
+#include "fem/solid/loading.hpp"
+#include "fem/solid/quantities.hpp"
+
+namespace fieldcast::fem {
+
+/// One number from a gauge's history.
+struct Reading {
+  enum class Statistic { at_time, max, min, peak, rms };
+  Statistic statistic = Statistic::at_time;
+  double time = 0;
+  Gauge gauge;
+};
+
+/// The motion of a solid under its loads. Without a given step, it is computed again with half the
+/// step until that hardly changes it. Collective. All arguments must outlive it.
+class Transient {
+ public:
+  struct Settings {
+    double duration = 0;
+    Damping damping;
+    bool settled = false;    ///< Whether it starts in equilibrium, rather than unloaded.
+    bool prestress = false;  ///< Whether the loads at time zero change the stiffness.
+    double time_step = 0;    ///< Zero to choose one.
+    double tolerance = 0;    ///< Of displacements, relative to their largest change.
+    int level = 0;           ///< How often to halve the step after that.
+    std::filesystem::path fields;
+  };
+  struct Outcome {
+    std::vector<double> values;  ///< Of the readings.
+    int steps = 0;
+    Vectors displacements;  ///< Of the nodes, at the end.
+  };
+
+  Transient(const Solid& solid, const Settings& settings, std::span<const Reading> readings,
+            Checkpoint& checkpoint);
+
+  [[nodiscard]] Outcome run();
+
+ private:
+  /// One pass from start to end, as far as it has come.
+  struct Pass {
+    int steps = 0;
+    bool last = false;
+    int done = 0;
+    Motion motion;
+    std::vector<double> values;
+    std::vector<double> samples;  ///< Some displacements at each frame, to compare passes by.
+    std::vector<double> earlier_samples;
+  };
+
+  [[nodiscard]] Pass begin(int steps, bool last) const;
+  void finish(Pass& pass);
+  [[nodiscard]] Vectors mean_load(int step, int steps) const;
+  void read_gauges(Pass& pass, const TimeStepper& stepper, const Motion& before) const;
+  void record_frame(Pass& pass, const Vectors& displacement, double time,
+                    FieldSeries& series) const;
+  void save(const Pass& pass);
+  [[nodiscard]] std::optional<Pass> resume();
+
+  const Solid& solid_;
+  const Settings& settings_;
+  std::span<const Reading> readings_;
+  Checkpoint& checkpoint_;
+  CoarseSpace space_;
+  Loading loading_;
+  std::vector<double> break_times_;
+  std::optional<Matrices> matrices_;
+  Vectors start_;
+};
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,189 @@
+#include <algorithm>
+#include <map>
+
+#include "fem/models.hpp"
+#include "fem/solid/modes/vibration.hpp"
+#include "fem/solid/structural_model.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+class ModalModel : public StructuralModel {
+ public:
+  ModalModel(const Study& study, MPI_Comm comm)
+      : StructuralModel(study, comm, Structure::Time::absent,
+                        {Quantity::Kind::mass, Quantity::Kind::frequency}) {
+    const auto modes = structure_.section.find("modes");
+    const int most = modes ? static_cast<int>(modes->integer(1, mode_limit)) : mode_limit;
+    for (const auto& quantity : quantities_) {
+      if (quantity.kind != Quantity::Kind::frequency) continue;
+      const auto mode = quantity.section.at("mode");
+      tracked_.push_back(static_cast<int>(mode.integer(1, mode_limit)) - 1);
+      if (tracked_.back() >= most)
+        throw InputError(mode.place(), "is {}, but only {} modes are computed. Raise model.modes.",
+                         tracked_.back() + 1, most);
+    }
+    const int highest = tracked_.empty() ? 0 : std::ranges::max(tracked_) + 1;
+    listed_ = modes ? most : std::max(6, highest);
+    // Modes are followed together with their equals, so those must be found too.
+    computed_ = std::max(listed_, study.inputs.empty() || tracked_.empty() ? 0 : highest + 2);
+
+    structure_.require_density("a modal model");
+    check(structure_.loaded() ? restrained : "");
+    const auto solid = solid_for({structure_.nominal});
+    if (const auto there = solid->elastic_modes(); listed_ > there)
+      throw InputError(modes ? modes->place() : structure_.section.place(),
+                       "the mesh has only {} elastic modes. Ask for fewer, or use a finer mesh.",
+                       there);
+  }
+
+  Result solve(const Request& request) override {
+    const int level = request.fidelity.mesh;
+    const bool at_reference = request.inputs == structure_.nominal;
+    const bool follow = !at_reference && !tracked_.empty();
+    if (follow && !references_.contains(level))
+      static_cast<void>(solve({structure_.nominal, request.fidelity}));
+
+    const auto solid = solid_for(request);
+    if (structure_.loaded()) solid->require_restraint(restrained);
+    Result result = solid->start_result();
+    Vibration vibration(*solid);
+    const int count = std::min(computed_, solid->elastic_modes());
+    Modes modes;
+    Resemblance resemblance;
+    auto ranks = tracked_;
+    if (follow) {
+      const Modes known = references_.at(level).on(*solid);
+      modes = known;
+      ranks = find_heirs(count, solid->elastic_modes(), result, [&](int wanted) {
+        modes = vibration.modes(wanted, modes.shapes);
+        return resemblance = vibration.compare(known, modes);
+      });
+    } else {
+      modes = vibration.modes(count, {});
+      if (request.keep_fields) resemblance = vibration.compare(modes, modes);
+    }
+    if (at_reference && !request.inputs.empty())
+      references_[level] = {modes.eigenvalues, solid->at_nodes(modes.shapes), solid->meshed.mesh};
+
+    const Eigen::VectorXd frequencies = modes.eigenvalues.unaryExpr(&hertz_of);
+    auto rank = ranks.begin();
+    for (const auto& gauge : make_gauges(quantities_, *solid))
+      result.outputs.push_back(gauge ? gauge({}) : frequencies[*rank++]);
+    const int listed = std::min(listed_, count);
+    result.lists["frequencies"] = {frequencies.begin(), frequencies.begin() + listed};
+    const Vectors shares = vibration.effective_masses(modes);
+    for (int axis = 0; axis < 3; ++axis)
+      result.lists[fmt::format("effective_mass_{}", "xyz"[axis])] = {
+          shares.col(axis).begin(), shares.col(axis).begin() + listed};
+    result.figures["rigid_modes"] = static_cast<double>(solid->free_motions.cols());
+    if (!request.paraview.empty())
+      write_shapes(request.paraview, *solid, modes.shapes.leftCols(listed));
+    if (request.keep_fields)
+      result.fields = tracked_shapes(*solid, modes.shapes, resemblance, ranks);
+    return result;
+  }
+
+ private:
+  static constexpr int mode_limit = 500;
+  /// A shared point stops short of the solver's tolerance, which lies near the rounding of a thin
+  /// wall. By default that leaves its frequencies within about 1e-7.
+  static constexpr double sharing_slack = 20;
+  static constexpr std::string_view restrained = "Finding its prestress";
+
+  /// The modes at the nominal inputs, which give every mode its identity.
+  struct Reference {
+    Eigen::VectorXd eigenvalues;
+    Vectors nodal_shapes;
+    std::shared_ptr<const Mesh> mesh;
+
+    [[nodiscard]] Modes on(const Solid& solid) const {
+      const Vectors shapes = solid.unknowns.fit(
+          solid.meshed.same_cells ? nodal_shapes : carry_over(nodal_shapes, *mesh, solid.mesh));
+      return {eigenvalues, solid.partition.share_of(shapes)};
+    }
+  };
+
+  std::optional<Result> solve_shared(const Request& request) override {
+    // A shape is only as good as the root of its frequency, so it would show what ran before it.
+    if (tracked_.empty() || request.keep_fields) return std::nullopt;
+    auto& subspace = shared({request.fidelity.mesh, computed_, structure_.loaded(), tracked_});
+    const Solid& solid = subspace.solid_for(request.inputs);
+    Result result = solid.start_result();
+    Reduced reduced;
+    ReducedModes modes;
+    const auto ranks = find_heirs(computed_, solid.elastic_modes(), result, [&](int wanted) {
+      modes = subspace.modes(request.inputs, wanted, sharing_slack * structure_.solver.tolerance);
+      reduced = subspace.reduced(request.inputs);
+      return compare(reduced, subspace.rigid(), subspace.reference_modes(), modes);
+    });
+    auto rank = ranks.begin();
+    for (const auto& quantity : quantities_)
+      result.outputs.push_back(quantity.kind == Quantity::Kind::mass
+                                   ? reduced.own_mass
+                                   : hertz_of(modes.eigenvalues[*rank++]));
+    result.figures["basis_size"] = subspace.size();
+    return result;
+  }
+
+  /// The rank of each tracked mode, among as many as it takes. `find(count)` finds that many, and
+  /// returns their resemblance to the reference.
+  std::vector<int> find_heirs(int count, int there, Result& result, const auto& find) const {
+    const int most = std::min(4 * computed_ + 16, there);
+    for (;; count = std::min(2 * count, most)) {
+      const auto followed = follow_modes(find(count), tracked_);
+      if (followed.lost && followed.beyond && count < most) continue;
+      if (followed.lost)
+        throw WorkError(
+            "mode {} cannot be followed: none of the lowest {} modes here clearly has its "
+            "shape at the nominal inputs. Narrow the inputs' ranges, or move their nominal values "
+            "nearer.",
+            *followed.lost + 1, count);
+      if (followed.loosely)
+        result.notes.emplace_back(
+            "Modes within 2% of each other at the nominal inputs have mixed "
+            "here, and were followed together, in order of frequency.");
+      return followed.modes;
+    }
+  }
+
+  static Field shape_field(int mode, const Vectors& nodal, Eigen::Index column) {
+    return {
+        fmt::format("mode_{}", mode + 1), 3, {nodal.col(column).begin(), nodal.col(column).end()}};
+  }
+
+  [[nodiscard]] std::vector<Field> tracked_shapes(const Solid& solid, const Vectors& shapes,
+                                                  const Resemblance& resemblance,
+                                                  std::span<const int> ranks) const {
+    std::vector<Field> fields{position_field(solid.mesh)};
+    for (const int mode : distinct(tracked_)) {
+      const int rank = ranks[std::ranges::find(tracked_, mode) - tracked_.begin()];
+      const Vectors shape = shapes * continuation(resemblance, mode, rank);
+      fields.push_back(shape_field(mode, solid.at_nodes(shape), 0));
+    }
+    if (solid.partition.rank() != 0) fields.clear();
+    return fields;
+  }
+
+  static void write_shapes(const std::filesystem::path& path, const Solid& solid,
+                           const Vectors& shapes) {
+    const Vectors nodal = solid.at_nodes(shapes);
+    std::vector<Field> fields;
+    fields.reserve(nodal.cols());
+    for (int j = 0; j < nodal.cols(); ++j) fields.push_back(shape_field(j, nodal, j));
+    solid.partition.on_first_rank([&] { write_vtu(path, solid.mesh, fields); });
+  }
+
+  std::vector<int> tracked_;  ///< The reference mode of each frequency output, from zero.
+  int listed_ = 0;
+  int computed_ = 0;
+  std::map<int, Reference> references_;  ///< By mesh level.
+};
+
+}  // namespace
+
+std::unique_ptr<Model> make_modal_model(const Study& study, MPI_Comm comm) {
+  return std::make_unique<ModalModel>(study, comm);
+}
+
+}  // namespace fieldcast::fem

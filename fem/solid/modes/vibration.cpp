@@ -1,0 +1,55 @@
+#include "fem/solid/modes/vibration.hpp"
+
+#include <Eigen/LU>
+
+#include "fem/algebra/dense.hpp"
+#include "fem/mesh/locator.hpp"
+
+namespace fieldcast::fem {
+
+Vibration::Vibration(const Solid& solid)
+    : solid_(solid), system_(solid, {.prestress = solid.structure.loaded()}) {}
+
+Resemblance Vibration::compare(const Modes& reference, const Modes& modes) const {
+  const auto& partition = solid_.partition;
+  Vectors momenta;
+  system_.matrices().mass().multiply(reference.shapes, momenta);
+  Eigen::MatrixXd among = inner_products(reference.shapes, momenta, partition);
+  if (const Vectors& free = system_.free_motions(); free.cols() > 0) {
+    // With the mass changed, the reference shapes hold some rigid motion, which is not to count.
+    Vectors rigid_momenta;
+    system_.matrices().mass().multiply(free, rigid_momenta);
+    const Eigen::MatrixXd rigid_mass = inner_products(free, rigid_momenta, partition);
+    const Eigen::MatrixXd held = inner_products(free, momenta, partition);
+    among -= held.transpose() * rigid_mass.inverse() * held;
+  }
+  return {reference.eigenvalues, modes.eigenvalues, among,
+          inner_products(momenta, modes.shapes, partition)};
+}
+
+Vectors Vibration::effective_masses(const Modes& modes) const {
+  const Vectors translations = system_.rigid_motions().leftCols(3);
+  Vectors momenta;
+  system_.matrices().mass().multiply(translations, momenta);
+  const Eigen::VectorXd moving = inner_products(translations, momenta, solid_.partition).diagonal();
+  const Eigen::VectorXd inverse = (moving.array() > 0).select(moving.cwiseInverse(), 0);
+  return inner_products(modes.shapes, momenta, solid_.partition).cwiseAbs2() * inverse.asDiagonal();
+}
+
+Vectors carry_over(const Vectors& fields, const Mesh& from, const Mesh& to) {
+  const auto old_box = bounding_box(from);
+  const auto new_box = bounding_box(to);
+  const Point stretch = old_box.sizes().cwiseQuotient(new_box.sizes());
+  const Locator locator(from);
+  Vectors result = Vectors::Zero(3 * to.node_count(), fields.cols());
+  for (int node = 0; node < to.node_count(); ++node) {
+    const auto location =
+        locator.nearest(old_box.min() + (to.points[node] - new_box.min()).cwiseProduct(stretch));
+    const auto nodes = from.cells[location.cell].nodes;
+    for (int a = 0; a < std::ssize(nodes); ++a)
+      result.middleRows<3>(3 * node) += location.shapes[a] * fields.middleRows<3>(3 * nodes[a]);
+  }
+  return result;
+}
+
+}  // namespace fieldcast::fem

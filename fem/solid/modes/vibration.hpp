@@ -1,0 +1,31 @@
+#pragma once
+
+#include "fem/solid/modes/mode_tracking.hpp"
+#include "fem/solid/system.hpp"
+
+namespace fieldcast::fem {
+
+/// The free vibration of a solid, about its equilibrium if it is loaded. All calls are collective.
+class Vibration {
+ public:
+  /// `solid` must outlive this.
+  explicit Vibration(const Solid& solid);
+
+  /// The lowest elastic modes. `guess` holds this rank's share of approximate ones, if any.
+  [[nodiscard]] Modes modes(int count, const Vectors& guess) { return system_.modes(count, guess); }
+
+  /// Compares `modes` with `reference`, whose shapes are given as this solid's unknowns.
+  [[nodiscard]] Resemblance compare(const Modes& reference, const Modes& modes) const;
+
+  /// For each mode, in a row, its share of the mass that moves along x, y and z.
+  [[nodiscard]] Vectors effective_masses(const Modes& modes) const;
+
+ private:
+  const Solid& solid_;
+  System system_;
+};
+
+/// Nodal fields on one mesh, carried to another mesh of much the same body.
+[[nodiscard]] Vectors carry_over(const Vectors& fields, const Mesh& from, const Mesh& to);
+
+}  // namespace fieldcast::fem

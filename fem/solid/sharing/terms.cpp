@@ -1,0 +1,187 @@
+#include "fem/solid/sharing/terms.hpp"
+
+#include <algorithm>
+
+#include "fem/algebra/basis.hpp"
+#include "fem/solid/loading.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+bool only_scales(const Expression& property) {
+  return property.uses_inputs() && !property.uses_any("xyz");
+}
+
+/// If the inputs only scale a property, this returns its formula and leaves 1 in its place.
+std::string take_factor(Expression& property) {
+  return only_scales(property) ? std::exchange(property, Expression(1)).text() : "1";
+}
+
+/// This rank's rows of a matrix, without the empty ones at both ends.
+std::pair<Eigen::Index, Eigen::Index> filled_rows(const Operator& matrix) {
+  const auto& starts = matrix.rows().pattern.starts;
+  const auto last = std::ranges::lower_bound(starts, starts.back()) - starts.begin();
+  const auto first = std::min(std::ranges::upper_bound(starts, 0) - starts.begin() - 1, last);
+  return {3 * first, 3 * (last - first)};
+}
+
+}  // namespace
+
+std::vector<int> reshaping_inputs(const Structure& structure, bool prestressed) {
+  std::vector<int> found;
+  for (int input = 0; input < std::ssize(structure.inputs); ++input) {
+    const auto varies_unevenly = [&](const Expression& property) {
+      return property.uses_input(input) && !only_scales(property);
+    };
+    bool reshapes = prestressed || structure.geometry.uses_input(input);
+    for (const auto& material : structure.materials)
+      reshapes = reshapes || varies_unevenly(material.youngs_modulus) ||
+                 varies_unevenly(material.poisson_ratio) ||
+                 varies_unevenly(material.density.value_or(Expression()));
+    for (const auto& layer : structure.layers)
+      reshapes = reshapes || layer.on().uses_input(input) ||
+                 std::ranges::any_of(layer.densities(), varies_unevenly);
+    for (const auto& support : structure.supports)
+      reshapes = reshapes || support.where.uses_input(input);
+    for (const auto& attachment : structure.attachments)
+      reshapes = reshapes || attachment.is_moved_by(input);
+    if (reshapes) found.push_back(input);
+  }
+  return found;
+}
+
+Terms::Terms(const Solid& solid, bool with_mass) : solid_(solid) {
+  for (int index = 0; index < std::ssize(solid.structure.materials); ++index)
+    add_material(index, with_mass);
+  for (const auto& layer : solid.structure.layers)
+    if (with_mass || layer.kind() == Layer::Kind::foundation) add_layer(layer);
+  for (const auto& body : solid.unknowns.bodies()) {
+    for (const auto& placed : body.attachments) {
+      const Matrix6 motion = body.at(placed.centroid);
+      for (const auto& [is_mass, factor, matrix] : placed.source->parts())
+        if (with_mass || !is_mass)
+          body_parts_.push_back({term_for(is_mass ? Kind::mass : Kind::stiffness, factor),
+                                 body.first_unknown, motion.transpose() * matrix * motion});
+    }
+  }
+}
+
+Terms::Terms(const System& system, bool with_mass) : solid_(system.solid()) {
+  cell_parts_.push_back({term_for(Kind::stiffness, "1"), &system.matrices()});
+  if (!with_mass) return;
+  cell_parts_.push_back({term_for(Kind::mass, "1"), &system.matrices()});
+  terms_.back().own_mass = nodal_masses(solid_).sum();
+}
+
+std::size_t Terms::term_for(Kind kind, const std::string& factor) {
+  for (std::size_t i = 0; i < terms_.size(); ++i)
+    if (terms_[i].kind == kind && terms_[i].factor.text() == factor) return i;
+  const auto& structure = solid_.structure;
+  terms_.push_back({kind, Expression(factor, structure.inputs, structure.section.place())});
+  return terms_.size() - 1;
+}
+
+void Terms::add_material(int index, bool with_mass) {
+  Material unit = solid_.structure.materials[index];
+  const auto modulus = take_factor(unit.youngs_modulus);
+  const auto density = with_mass ? take_factor(*unit.density) : "";
+  const auto add = [&](const std::string& factor, bool mass) {
+    const auto& matrices = owned_.emplace_back(solid_, index, unit, mass);
+    cell_parts_.push_back({term_for(Kind::stiffness, factor), &matrices});
+    if (!mass) return;
+    cell_parts_.push_back({term_for(Kind::mass, density), &matrices});
+    terms_[cell_parts_.back().term].own_mass += nodal_masses(solid_, index, *unit.density).sum();
+  };
+  if (!only_scales(unit.poisson_ratio)) return add(modulus, with_mass);
+
+  // Stiffness is linear in Lamé's constants, so any ratio is a mixture of 0 and 1/4.
+  const auto ratio = std::exchange(unit.poisson_ratio, Expression(0)).text();
+  const auto common = fmt::format("({0}) / (1 + ({1})) / (1 - 2 * ({1}))", modulus, ratio);
+  add(fmt::format("{} * (1 - 4 * ({}))", common, ratio), with_mass);
+  unit.poisson_ratio = Expression(0.25);
+  add(fmt::format("{} * 2.5 * ({})", common, ratio), false);
+}
+
+void Terms::add_layer(const Layer& layer) {
+  const auto kind = layer.kind() == Layer::Kind::foundation ? Kind::stiffness : Kind::mass;
+  for (const std::size_t direction : {0, 1}) {
+    std::array<Expression, 2> densities;
+    densities.at(direction) = layer.densities().at(direction);
+    const auto factor = take_factor(densities.at(direction));
+    cell_parts_.push_back(
+        {term_for(kind, factor), &owned_.emplace_back(solid_, layer.with(densities))});
+  }
+}
+
+void Terms::multiply(const CellPart& part, const Vectors& x, Vectors& result) const {
+  if (terms_[part.term].kind == Kind::mass)
+    part.matrices->mass().multiply(x, result);
+  else
+    part.matrices->stiffness().multiply(x, result);
+}
+
+Eigen::MatrixXd Terms::rows_of(const BodyPart& part, const View& vectors) const {
+  const auto& partition = solid_.partition;
+  Eigen::MatrixXd rows = Eigen::MatrixXd::Zero(6, vectors.cols());
+  for (int half = 0; half < 2; ++half)
+    if (const int triple = part.first_unknown + half; partition.owns(triple))
+      rows.middleRows<3>(3 * half) = vectors.middleRows<3>(3 * (triple - partition.first()));
+  return partition.sum(rows);
+}
+
+Vectors Terms::multiply(Kind kind, std::span<const double> inputs, const Vectors& x) const {
+  Vectors sum = Vectors::Zero(x.rows(), x.cols());
+  Vectors product;
+  for (const auto& part : cell_parts_) {
+    if (terms_[part.term].kind != kind) continue;
+    multiply(part, x, product);
+    const auto [first, rows] = filled_rows(part.matrices->stiffness());
+    sum.middleRows(first, rows) +=
+        terms_[part.term].factor(inputs) * product.middleRows(first, rows);
+  }
+  const auto& partition = solid_.partition;
+  for (const auto& part : body_parts_) {
+    if (terms_[part.term].kind != kind) continue;
+    const Eigen::MatrixXd loads = terms_[part.term].factor(inputs) * part.matrix * rows_of(part, x);
+    for (int half = 0; half < 2; ++half)
+      if (const int triple = part.first_unknown + half; partition.owns(triple))
+        sum.middleRows<3>(3 * (triple - partition.first())) += loads.middleRows<3>(3 * half);
+  }
+  return sum;
+}
+
+void Terms::project(const View& vectors, int tests, std::vector<Eigen::MatrixXd>& projected) const {
+  constexpr Eigen::Index most_at_once = 16;
+  projected.resize(terms_.size());
+  const Eigen::Index size = vectors.cols() - tests;
+  Eigen::Index done = std::min(projected[0].cols(), size);
+  for (auto& matrix : projected)
+    matrix.conservativeResizeLike(Eigen::MatrixXd::Zero(tests + size, size));
+
+  Vectors product;
+  Vectors block;
+  while (done < size) {
+    const auto width = std::min(most_at_once, size - done);
+    const View left = vectors.leftCols(tests + done + width);
+    const Vectors right = padded(left.rightCols(width));
+    const auto columns_of = [&](std::size_t term) {
+      return projected[term].block(0, done, left.cols(), width);
+    };
+    for (const auto& part : cell_parts_) {
+      multiply(part, right, product);
+      const auto [first, rows] = filled_rows(part.matrices->stiffness());
+      inner_products(left.middleRows(first, rows), product.middleRows(first, rows), block);
+      columns_of(part.term) += solid_.partition.sum(block).leftCols(width);
+    }
+    for (const auto& part : body_parts_) {
+      const Eigen::MatrixXd rows = rows_of(part, left);
+      columns_of(part.term) += rows.transpose() * (part.matrix * rows.rightCols(width));
+    }
+    for (auto& matrix : projected)
+      matrix.block(tests + done, 0, width, done) =
+          matrix.block(tests, done, done, width).transpose();
+    done += width;
+  }
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,108 @@
+#include "rom/components/parts.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace fieldcast::rom {
+namespace {
+
+Parts::State read_state(const std::string& name, const Section& section,
+                        std::span<const Input> inputs) {
+  const auto property = [&](std::string_view key, Bounds bounds) -> std::optional<Expression> {
+    if (const auto setting = section.find(key)) return Expression(*setting, inputs, "xyz", bounds);
+    return std::nullopt;
+  };
+  const auto prior = section.find("prior");
+  Parts::State state{
+      name, prior ? prior->positive_number() : 1, property("youngs_modulus", positive),
+      property("poisson_ratio", {.low = -1, .high = 0.5}), property("density", positive)};
+  section.reject_unknown_keys();
+  if (name == "pristine")
+    throw InputError(section.place(),
+                     "every component has this variant already. Choose another name.");
+  if (!state.youngs_modulus && !state.poisson_ratio && !state.density)
+    throw InputError(section.place(),
+                     "changes nothing. Add youngs_modulus, poisson_ratio or density.");
+  return state;
+}
+
+}  // namespace
+
+Parts::Parts(const Section& reduced, const fem::Solid& nominal)
+    : nominal_(nominal), part_of_cell_(nominal.mesh.cells.size(), -1) {
+  const auto components = reduced.at("components").section();
+  for (const auto& [name, setting] : components.entries()) {
+    const auto section = setting.section();
+    static_cast<void>(section.at("region"));
+    for (const int cell : fem::Region(section).cells(nominal.mesh)) {
+      if (part_of_cell_[cell] >= 0)
+        throw InputError(section.place(),
+                         "shares cells with the component {}. Give each its own region.",
+                         parts_[part_of_cell_[cell]].name);
+      part_of_cell_[cell] = static_cast<int>(parts_.size());
+    }
+    auto& part = parts_.emplace_back(Part{name, {{"pristine"}}});
+    if (const auto variants = section.find("variants"))
+      for (const auto& [variant, changes] : variants->section().entries())
+        part.states.push_back(read_state(variant, changes.section(), nominal.structure.inputs));
+  }
+  if (const auto left = std::ranges::find(part_of_cell_, -1); left != part_of_cell_.end())
+    throw InputError(
+        components.place(), "none holds the cell at {} m. Add a component for its region.",
+        fem::to_text(centre_of(nominal.mesh.cells[static_cast<int>(left - part_of_cell_.begin())],
+                               nominal.mesh.points)));
+  find_interfaces();
+  if (interfaces_.empty())
+    throw InputError(components.place(), "no two of them meet. Name two or more that share faces.");
+}
+
+void Parts::find_interfaces() {
+  const auto cells = transposed(triples_of_cells(nominal_, false), nominal_.unknowns.triples());
+  std::map<std::vector<int>, std::vector<int>> shared;
+  for (int triple = 0; triple < cells.size(); ++triple) {
+    std::vector<int> parts;
+    for (const int cell : cells[triple]) parts.push_back(part_of_cell_[cell]);
+    parts = fem::distinct(std::move(parts));
+    sole_part_.push_back(parts.size() == 1 ? parts[0] : -1);
+    if (parts.size() > 1) shared[parts].push_back(triple);
+  }
+  for (auto& [parts, triples] : shared) interfaces_.push_back({parts, std::move(triples)});
+}
+
+/// Each component gets materials of its own, so that no stress is averaged across an interface.
+void Parts::alter(fem::Solid& solid, std::span<const std::size_t> states) const {
+  const auto& originals = nominal_.materials;
+  solid.materials.clear();
+  std::map<std::pair<int, int>, int> numbers;
+  for (std::size_t cell = 0; cell < part_of_cell_.size(); ++cell) {
+    const int part = part_of_cell_[cell];
+    const int original = nominal_.material_of_cell[cell];
+    const auto [entry, fresh] = numbers.try_emplace({part, original}, solid.materials.size());
+    solid.material_of_cell[cell] = entry->second;
+    if (!fresh) continue;
+    const auto& state = parts_[part].states[states[part]];
+    auto& material = solid.materials.emplace_back(originals[original]);
+    if (state.youngs_modulus) material.youngs_modulus = *state.youngs_modulus;
+    if (state.poisson_ratio) material.poisson_ratio = *state.poisson_ratio;
+    if (state.density) material.density = state.density;
+  }
+}
+
+fem::Solid Parts::whole(std::span<const std::size_t> states) const {
+  fem::Solid solid = nominal_;
+  alter(solid, states);
+  return solid;
+}
+
+fem::Solid Parts::inside(int part, std::span<const std::size_t> states) const {
+  std::vector<int> held;
+  for (int node = 0; node < nominal_.mesh.node_count(); ++node)
+    if (const auto triples = nominal_.unknowns.to_nodes().pattern[node];
+        !triples.empty() && sole_part_[triples[0]] != part)
+      held.push_back(node);
+  fem::Solid solid(nominal_.structure, {nominal_.inputs}, nominal_.partition.comm(), held);
+  alter(solid, states);
+  return solid;
+}
+
+}  // namespace fieldcast::rom

@@ -1,0 +1,192 @@
+#include "rom/components/reduction.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "core/random.hpp"
+#include "core/settings.hpp"
+#include "fem/solid/loading.hpp"
+#include "rom/components/craig_bampton.hpp"
+#include "rom/manifest.hpp"
+#include "rom/sensor_rows.hpp"
+#include "rom/structural_study.hpp"
+#include "runtime/assembly.hpp"
+
+namespace fieldcast::rom {
+namespace {
+
+constexpr int component_revision = 1;
+constexpr std::string_view library_name = "a library of components";
+constexpr int most_rounds = 4;
+constexpr int assemblies_checked = 4;
+
+class ComponentReduction final : public Reduction {
+ public:
+  ComponentReduction(const Study& study, MPI_Comm comm)
+      : section_(study.root.at("reduced").section()),
+        full_(structural_model(study, comm, {"modal", "static"}, library_name)),
+        nominal_(full_->solid_for({nominal_values(study.inputs)})),
+        parts_(section_, *nominal_) {
+    const auto& structure = full_->structure();
+    const bool modal = structure.section.at("type").text() == "modal";
+    structure.require_density(library_name);
+    if (structure.temperature || (modal && structure.loaded()))
+      throw InputError(structure.section.place(),
+                       "{} has no prestress or thermal strain. Leave out the temperature, and give "
+                       "loads only to a static model.",
+                       library_name);
+    if (const auto tolerance = section_.find("tolerance"))
+      tolerance_ = number_between(*tolerance, 1e-5, 0.1);
+    library_.rigid = nominal_->free_motions.cols();
+    there_ = nominal_->elastic_modes();
+    if (const auto modes = section_.find("modes"))
+      asked_ = static_cast<int>(modes->integer(1, 100));
+    library_.modes = std::min(asked_, there_);
+    for (std::size_t mode = 1; mode <= library_.modes; ++mode)
+      library_.outputs.push_back({fmt::format("frequency_{}", mode), "Hz"});
+    library_.row_counts.resize(library_.modes);
+    if (!modal) read_gauges();
+  }
+
+  [[nodiscard]] Json provenance() const override {
+    return reduced_provenance(full_->provenance(), "components", component_revision);
+  }
+
+  [[nodiscard]] Json outline() const override {
+    return {{"unknowns", nominal_->unknowns.count()}, {"components", parts_.list().size()}};
+  }
+
+  Reduced build(const Workshop& workshop) override {
+    workshop.notify("Finding how the interfaces move.");
+    motions_ = nominal_->rigid_motions();
+    std::size_t most_states = 0;
+    for (const auto& part : parts_.list()) most_states = std::max(most_states, part.states.size());
+    for (std::size_t state = 0; state < most_states; ++state) {
+      const auto values = solve_whole(choose([&](std::size_t count) { return state % count; }));
+      if (state == 0 && library_.rigid > 0)
+        library_.shift = std::pow(2 * std::numbers::pi * values[0], 2);
+    }
+
+    RandomStream random(0, "assemblies");
+    double worst = 1;
+    for (int round = 0; round < most_rounds && worst > tolerance_; ++round) {
+      const int modes = (static_cast<int>(library_.modes) + 1) << round;
+      workshop.notify(fmt::format("Reducing each variant to {} shapes and its interfaces.", modes));
+      reduce_components(parts_, motions_, modes, gauges_, library_);
+      worst = check(random);
+    }
+
+    Reduced reduced{to_artifact(library_), {{nominal_->inputs}}, {nominal_->start_result()}};
+    auto& manifest = reduced.artifact.manifest;
+    manifest["notes"] = Json::array();
+    note_missing_modes(asked_, there_, manifest);
+    if (!nominal_->inputs.empty())
+      manifest["notes"].push_back("The study's inputs are fixed at their nominal values.");
+    manifest["summary"] = {
+        fmt::format("{} components, with {} coordinates in place of {} unknowns",
+                    library_.components.size(), library_.size, nominal_->unknowns.count()),
+        fmt::format("Error at most {:.1e} in {} assemblies checked", worst, assemblies_checked)};
+    manifest["provenance"] = {{"unknowns", nominal_->unknowns.count()}};
+    manifest["quality"] = quality_record(
+        worst <= tolerance_, tolerance_,
+        fmt::format(
+            "Its error is {:.1e}, above the tolerance of {:g}. Ask for fewer modes, or raise "
+            "reduced.tolerance.",
+            worst, tolerance_));
+    return reduced;
+  }
+
+ private:
+  void read_gauges() {
+    gauges_ = full_->quantities();
+    for (const auto& gauge : gauges_) {
+      require_point(gauge, library_name);
+      if (std::ranges::count(library_.outputs, gauge.output.name, &Output::name) > 0)
+        throw InputError(gauge.section.place(),
+                         "the library has a frequency of this name. Rename it.");
+      library_.outputs.push_back(gauge.output);
+      library_.row_counts.push_back(sensor_row_count(gauge));
+    }
+  }
+
+  /// `pick(count)` chooses among a component's variants.
+  [[nodiscard]] std::vector<std::size_t> choose(const auto& pick) const {
+    std::vector<std::size_t> states;
+    states.reserve(parts_.list().size());
+    for (const auto& part : parts_.list()) states.push_back(pick(part.states.size()));
+    return states;
+  }
+
+  /// The full model's outputs. Its modes and deflection join the motions.
+  std::vector<double> solve_whole(std::span<const std::size_t> states) {
+    constexpr int spare_modes = 4;
+    const auto solid = parts_.whole(states);
+    fem::System system(solid, {.repeats = 2});
+    const auto modes =
+        system.modes(std::min(static_cast<int>(library_.modes) + spare_modes, there_), {});
+    add_motions(solid.partition.gather(modes.shapes));
+    std::vector<double> values;
+    for (const double eigenvalue : modes.eigenvalues.head(static_cast<int>(library_.modes)))
+      values.push_back(fem::hertz_of(eigenvalue));
+    if (gauges_.empty()) return values;
+    const fem::Vectors deflection = system.solver().solve(fem::Loading(solid).loads());
+    add_motions(solid.partition.gather(deflection));
+    const fem::Vectors nodal = solid.at_nodes(deflection);
+    for (const auto& gauge : fem::make_gauges(gauges_, solid)) values.push_back(gauge(nodal));
+    return values;
+  }
+
+  void add_motions(const fem::Vectors& motions) {
+    const auto known = motions_.cols();
+    motions_.conservativeResize(Eigen::NoChange, known + motions.cols());
+    for (int j = 0; j < motions.cols(); ++j)
+      motions_.col(known + j) =
+          motions.col(j) / (motions.col(j).lpNorm<Eigen::Infinity>() + 1e-300);
+  }
+
+  /// Sets the library's errors from some random assemblies, and returns the greatest relative one.
+  double check(RandomStream& random) {
+    const auto& outputs = library_.outputs;
+    library_.errors.assign(outputs.size(), 0);
+    Assembly assembly(library_);
+    double worst = 0;
+    for (int trial = 0; trial < assemblies_checked; ++trial) {
+      const auto states = choose([&](std::size_t count) { return random.below(count); });
+      const auto truth = solve_whole(states);
+      const auto values = assembly.solve(states, true);
+      if (values.empty()) throw fem::NotPositiveDefinite();
+      for (std::size_t i = 0; i < outputs.size(); ++i) {
+        // A gauge that reads next to nothing is judged by the others of its kind.
+        double size = std::abs(truth[i]);
+        for (auto other = library_.modes; other < outputs.size(); ++other)
+          if (outputs[other].unit == outputs[i].unit)
+            size = std::max(size, 0.1 * std::abs(truth[other]));
+        const double error = std::abs(values[i] - truth[i]);
+        library_.errors[i] = std::max(library_.errors[i], error);
+        if (error > 0) worst = std::max(worst, error / size);
+      }
+    }
+    return worst;
+  }
+
+  Section section_;
+  std::unique_ptr<fem::StructuralModel> full_;
+  std::shared_ptr<const fem::Solid> nominal_;
+  Parts parts_;
+  std::vector<fem::Quantity> gauges_;
+  double tolerance_ = 2e-3;
+  int there_ = 0;  ///< The elastic modes that the mesh has.
+  int asked_ = 10;
+  fem::Vectors motions_;  ///< Of the whole structure, each of about unit size.
+  ComponentLibrary library_;
+};
+
+}  // namespace
+
+std::unique_ptr<Reduction> make_component_reduction(const Study& study, MPI_Comm comm) {
+  return std::make_unique<ComponentReduction>(study, comm);
+}
+
+}  // namespace fieldcast::rom

@@ -1,0 +1,54 @@
+#include "rom/modal/outputs.hpp"
+
+#include <algorithm>
+#include "rom/sensor_rows.hpp"
+
+namespace fieldcast::rom {
+
+using fem::Quantity;
+
+ModalOutputs::ModalOutputs(std::span<const Quantity> quantities, const Section& reduced) {
+  for (const auto& quantity : quantities) {
+    if (quantity.at && !quantity.section.find("over_time")) {
+      outputs_.push_back(quantity.output);
+      sources_.emplace_back(quantity, 0);
+    } else {
+      notes_.push_back(fmt::format(
+          "The output {} is left out: a modal model gives values at one point and one instant.",
+          quantity.output.name));
+    }
+  }
+  if (outputs_.empty())
+    throw InputError(reduced.place(),
+                     "a modal model needs an output with `at` and without `over_time`. Add one.");
+  if (const auto names = reduced.find("velocities")) add_rates(*names, 1);
+  if (const auto names = reduced.find("accelerations")) add_rates(*names, 2);
+}
+
+void ModalOutputs::add_rates(const Setting& names, int derivative) {
+  std::vector<std::string> displacements;
+  for (const auto& [quantity, order] : sources_)
+    if (order == 0 && quantity.kind == Quantity::Kind::displacement)
+      displacements.push_back(quantity.output.name);
+  for (const auto& entry : names.list()) {
+    const auto name = entry.choice(displacements);
+    const Output rate{name + (derivative == 1 ? "_velocity" : "_acceleration"),
+                      derivative == 1 ? "m/s" : "m/s^2"};
+    if (std::ranges::count(outputs_, rate.name, &Output::name) > 0)
+      throw InputError(entry.place(), "there is an output {} already. Rename one.", rate.name);
+    const auto source = std::ranges::find(outputs_, name, &Output::name) - outputs_.begin();
+    sources_.emplace_back(Quantity(sources_[source].first), derivative);
+    outputs_.push_back(rate);
+  }
+}
+
+std::vector<Sensor> ModalOutputs::sensors(const fem::Solid& solid,
+                                          const fem::Vectors& nodal) const {
+  std::vector<Sensor> sensors;
+  sensors.reserve(sources_.size());
+  for (const auto& [quantity, derivative] : sources_)
+    sensors.push_back({sensor_rows(quantity, solid, nodal), derivative});
+  return sensors;
+}
+
+}  // namespace fieldcast::rom

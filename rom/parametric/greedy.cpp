@@ -1,0 +1,126 @@
+#include "rom/parametric/greedy.hpp"
+
+#include <Eigen/Cholesky>
+#include <Eigen/QR>
+
+#include "core/random.hpp"
+#include "fem/algebra/spectrum.hpp"
+
+namespace fieldcast::rom {
+namespace {
+
+constexpr int most_subspace_vectors = 800;
+constexpr std::size_t points_for_reach = 6;
+
+}  // namespace
+
+std::vector<double> trial_point(std::span<const Input> axes, std::size_t index) {
+  RandomStream stream(0, "trial points", index);
+  std::vector<double> point;
+  for (const auto& axis : axes)
+    point.push_back(axis.at(index % 2 == 0 ? std::round(stream.uniform()) : stream.uniform()));
+  return point;
+}
+
+Greedy::Greedy(Projector& projector, fem::Subspace& subspace)
+    : projector_(projector), subspace_(subspace), reaches_(projector.outline().outputs.size()) {}
+
+void Greedy::add_modes(std::span<const double> inputs, double energy,
+                       std::vector<Eigen::VectorXd>& found) {
+  const auto& reference = subspace_.reference_modes();
+  const auto usual = static_cast<int>(reference.eigenvalues.size());
+  const int most = std::min(4 * usual + 16, subspace_.reference().elastic_modes());
+  for (int count = usual;; count = std::min(2 * count, most)) {
+    const auto modes = subspace_.modes(inputs, count, energy / 10);
+    const auto shares = subspace_.shares(subspace_.reduced(inputs), modes);
+    if (shares.sum() < static_cast<double>(subspace_.followed().size()) - 0.3 && count < most)
+      continue;
+    for (int mode = 0; mode < count; ++mode)
+      if (shares[mode] > 0.05)
+        found.emplace_back(modes.shapes.col(mode).tail(subspace_.size() - subspace_.rigid()) /
+                           std::sqrt(modes.eigenvalues[mode]));
+    return;
+  }
+}
+
+void Greedy::add_deflections(std::span<const double> point, std::vector<Eigen::VectorXd>& found) {
+  const auto inputs = projector_.inputs_at(point);
+  const auto& outline = projector_.outline();
+  const fem::Vectors loads = projector_.loads(point);
+  const fem::Vectors moved = subspace_.deflect(inputs, loads);
+  const Eigen::MatrixXd work =
+      fem::inner_products(subspace_.vectors(), loads, subspace_.reference().partition);
+  const Eigen::MatrixXd amounts = subspace_.reduced(inputs).stiffness.llt().solve(work);
+  for (int load = 0; load < loads.cols(); ++load) {
+    const double energy = amounts.col(load).dot(work.col(load));
+    if (energy > 0) found.emplace_back(amounts.col(load) / std::sqrt(energy));
+    if (points_ > points_for_reach) continue;
+    const auto reached = projector_.reaches(point, outline.load_reach(load) * moved.col(load));
+    for (std::size_t i = 0; i < reached.size(); ++i)
+      reaches_[i] = std::max(reaches_[i], reached[i]);
+  }
+}
+
+std::vector<Eigen::VectorXd> Greedy::solve(std::span<const double> point, double energy) {
+  const auto analysis = projector_.outline().analysis;
+  std::vector<Eigen::VectorXd> found;
+  if (analysis != ParametricModel::Analysis::statics)
+    add_modes(projector_.inputs_at(point), energy, found);
+  if (analysis != ParametricModel::Analysis::modal) add_deflections(point, found);
+  return found;
+}
+
+bool Greedy::grow(double energy, int patience, std::size_t most_points, const Notify& notify) {
+  for (int served = 0; served < patience; ++served) {
+    if (points_ >= most_points || subspace_.size() > most_subspace_vectors) return false;
+    const int known = subspace_.size() - subspace_.rigid();
+    double lacking = 0;
+    for (auto& solution :
+         solve(trial_point(projector_.outline().projection.axes, points_++), energy)) {
+      lacking = std::max(lacking, solution.tail(solution.size() - known).squaredNorm());
+      solutions_.push_back(std::move(solution));
+    }
+    if (lacking < energy) continue;
+    served = -1;
+    if (!subspace_.affine())
+      notify(fmt::format("Point {} raised the basis to {} vectors.", points_, subspace_.size()));
+  }
+  return true;
+}
+
+std::vector<double> Greedy::check_point(double energy) {
+  auto point = trial_point(projector_.outline().projection.axes, points_++);
+  static_cast<void>(solve(point, energy));
+  return point;
+}
+
+Eigen::MatrixXd Greedy::ranked_basis(const Eigen::MatrixXd& stiffness) const {
+  using Eigen::MatrixXd;
+  const auto size = stiffness.rows();
+  const auto& ranks = subspace_.followed();
+  const auto followed = std::ssize(ranks);
+  const auto& reference = subspace_.reference_modes();
+  MatrixXd basis = MatrixXd::Zero(size, size);
+  for (int i = 0; i < followed; ++i) {
+    const auto shape =
+        reference.shapes.col(ranks[i]).tail(reference.shapes.rows() - subspace_.rigid());
+    basis.col(i).head(shape.size()) = shape / std::sqrt(reference.eigenvalues[ranks[i]]);
+  }
+  MatrixXd solutions = MatrixXd::Zero(size, std::ssize(solutions_));
+  for (int j = 0; j < solutions.cols(); ++j)
+    solutions.col(j).head(solutions_[j].size()) = solutions_[j];
+  if (followed == size) return basis;
+
+  const Eigen::LLT<MatrixXd> metric(stiffness);
+  const MatrixXd root = metric.matrixU();
+  const MatrixXd others = MatrixXd(Eigen::HouseholderQR<MatrixXd>(root * basis).householderQ())
+                              .rightCols(size - followed);
+  const MatrixXd left = others.transpose() * root * solutions;
+  const auto parts = fem::spectrum_of(left * left.transpose());
+  MatrixXd ranked = others * MatrixXd(parts.vectors.rowwise().reverse());
+  metric.matrixU().solveInPlace(ranked);
+  basis.rightCols(size - followed) = ranked;
+  return basis;
+}
+
+}  // namespace fieldcast::rom

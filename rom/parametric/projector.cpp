@@ -1,0 +1,194 @@
+#include "rom/parametric/projector.hpp"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+
+#include "fem/solid/dynamics/dynamic_model.hpp"
+#include "fem/solid/loading.hpp"
+#include "fem/solid/stress.hpp"
+#include "rom/load_inputs.hpp"
+#include "rom/modal/outputs.hpp"
+#include "rom/sensor_rows.hpp"
+
+namespace fieldcast::rom {
+namespace {
+
+constexpr std::string_view parametric_name = "a parametric model";
+
+}  // namespace
+
+using Analysis = ParametricModel::Analysis;
+using QuantityKind = fem::Quantity::Kind;
+
+Projected Projected::on(const Eigen::MatrixXd& mixture) const {
+  return {own_mass,
+          damping,
+          mixture.transpose() * stiffness * mixture,
+          mixture.transpose() * mass * mixture,
+          loads * mixture,
+          rows * mixture,
+          offsets,
+          recoil * mixture};
+}
+
+Eigen::VectorXd Projected::packed(std::size_t size) const {
+  std::vector<double> numbers{own_mass, damping.mass, damping.stiffness};
+  const auto add = [&](const Eigen::MatrixXd& matrix, Eigen::Index row, std::size_t count) {
+    std::copy_n(matrix.row(row).begin(), count, std::back_inserter(numbers));
+  };
+  for (const auto* matrix : {&stiffness, &mass})
+    for (std::size_t row = 0; row < size; ++row) add(*matrix, static_cast<int>(row), row + 1);
+  for (const auto* matrix : {&loads, &rows, &recoil}) {
+    for (Eigen::Index row = 0; row < matrix->rows(); ++row) {
+      add(*matrix, row, size);
+      if (matrix == &rows) numbers.push_back(offsets[row]);
+    }
+  }
+  return Eigen::VectorXd::Map(numbers.data(), std::ssize(numbers));
+}
+
+Projector::Projector(const Study& study, MPI_Comm comm)
+    : study_(study),
+      full_(structural_model(study, comm, {"modal", "static", "dynamic"}, parametric_name)),
+      comm_(comm),
+      outline_{.inputs = study.inputs} {
+  const auto type = full_->structure().section.at("type").text();
+  if (type == "dynamic") {
+    read_dynamic_model();
+  } else {
+    outline_.analysis = type == "modal" ? Analysis::modal : Analysis::statics;
+    prestress_ = type == "modal" && full_->structure().loaded();
+    for (const auto& quantity : full_->quantities()) add_reading(quantity.output, quantity, 0);
+  }
+  if (std::ranges::all_of(gauges_,
+                          [](const auto& gauge) { return gauge.kind == QuantityKind::mass; }))
+    throw InputError(
+        study.root.at("reduced").place(),
+        "has nothing to solve for. Add a frequency, displacement or stress to [outputs].");
+
+  outline_.layout.loads = type == "modal" ? 0 : outline_.load_inputs.size() + 1;
+  for (std::size_t i = 0; i < study.inputs.size(); ++i)
+    if (std::ranges::count(outline_.load_inputs, i) == 0)
+      outline_.projection.axes.push_back(study.inputs[i]);
+}
+
+void Projector::read_dynamic_model() {
+  const auto& structure = full_->structure();
+  if (structure.temperature)
+    throw InputError(structure.temperature->place(),
+                     "a parametric dynamic model has no thermal strain. Leave it out.");
+  const auto solid = full_->solid_for({structure.nominal});
+  solid->require_restraint("A parametric dynamic model");
+  const auto settings = static_cast<fem::DynamicModel&>(*full_).settings({structure.nominal});
+  outline_.analysis = Analysis::dynamic;
+  prestress_ = settings.prestress;
+  settled_ = settings.settled;
+  for (const auto& load : find_load_inputs(*solid, study_).loads)
+    outline_.load_inputs.push_back(std::ranges::find(study_.inputs, load.name, &Input::name) -
+                                   study_.inputs.begin());
+  const ModalOutputs outputs(full_->quantities(), study_.root.at("reduced").section());
+  for (std::size_t i = 0; i < outputs.outputs().size(); ++i)
+    add_reading(outputs.outputs()[i], outputs.sources()[i].first, outputs.sources()[i].second);
+  notes_ = outputs.notes();
+}
+
+void Projector::add_reading(const Output& output, const fem::Quantity& quantity, int derivative) {
+  ParametricOutput reading{.derivative = derivative};
+  if (quantity.kind == QuantityKind::frequency) {
+    reading.mode = static_cast<int>(quantity.section.at("mode").number()) - 1;
+  } else if (quantity.kind != QuantityKind::mass) {
+    require_point(quantity, parametric_name);
+    reading.first_row = outline_.layout.rows;
+    reading.rows = sensor_row_count(quantity);
+    outline_.layout.rows += reading.rows;
+  }
+  outline_.outputs.push_back(output);
+  outline_.readings.push_back(reading);
+  gauges_.push_back(quantity);
+}
+
+fem::Subspace& Projector::start(int modes) {
+  fem::Subspace::Needs needs{.modes = modes, .prestress = prestress_};
+  // A lower mode left out of the basis would come back, roughly and at any frequency.
+  for (const auto& reading : outline_.readings)
+    for (int mode = 0; mode <= reading.mode; ++mode) needs.followed.push_back(mode);
+  return subspace_.emplace(full_->structure(), comm_, needs);
+}
+
+std::vector<double> Projector::inputs_at(std::span<const double> point) const {
+  auto inputs = full_->structure().nominal;
+  auto next = point.begin();
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    if (std::ranges::count(outline_.load_inputs, i) == 0) inputs[i] = *next++;
+  return inputs;
+}
+
+const fem::Solid& Projector::solid_at(std::span<const double> point) {
+  const auto inputs = inputs_at(point);
+  if (!subspace_->affine()) return subspace_->solid_for(inputs);
+  solid_ = full_->solid_for({inputs});
+  return *solid_;
+}
+
+fem::Vectors Projector::loads(std::span<const double> point) {
+  if (outline_.analysis == Analysis::modal) return {subspace_->vectors().rows(), 0};
+  const auto& solid = solid_at(point);
+  if (outline_.analysis == Analysis::statics) return fem::Loading(solid).loads();
+  return find_load_inputs(solid, study_).patterns;
+}
+
+std::vector<double> Projector::reaches(std::span<const double> point, const fem::Vectors& share) {
+  const auto& solid = solid_at(point);
+  const fem::Vectors moved = solid.at_nodes(share);
+  const double stress = fem::nodal_stresses(solid, moved).lpNorm<Eigen::Infinity>();
+  std::vector<double> found;
+  for (const auto& gauge : gauges_) {
+    const auto modulus = [&] {
+      return solid.materials[0].youngs_modulus(solid.inputs,
+                                               fem::locals_at((*gauge.at)(solid.inputs)));
+    };
+    found.push_back(gauge.kind == QuantityKind::displacement ? moved.lpNorm<Eigen::Infinity>()
+                    : gauge.kind != QuantityKind::stress     ? 0
+                    : gauge.direction                        ? stress / modulus()
+                                                             : stress);
+  }
+  return found;
+}
+
+Projected Projector::project(std::span<const double> point, const Eigen::MatrixXd& mixture) {
+  const auto inputs = inputs_at(point);
+  const auto reduced = subspace_->reduced(inputs);
+  const auto size = mixture.rows();
+  const auto [mass, recoil] = fem::without_rigid_motion(reduced.mass, subspace_->rigid());
+  const Eigen::MatrixXd work = fem::inner_products(
+      loads(point), subspace_->vectors().rightCols(size), subspace_->reference().partition);
+  Projected projection = Projected{.own_mass = reduced.own_mass,
+                                   .stiffness = reduced.stiffness.bottomRightCorner(size, size),
+                                   .mass = mass,
+                                   .loads = work,
+                                   .rows = Eigen::MatrixXd(0, size),
+                                   .recoil = recoil}
+                             .on(mixture);
+  if (outline_.analysis == Analysis::modal) return projection;
+
+  const auto& solid = solid_at(point);
+  // A last, empty shape shows what thermal strain adds to every stress.
+  Eigen::MatrixXd shapes = Eigen::MatrixXd::Zero(size, mixture.cols() + 1);
+  shapes.leftCols(mixture.cols()) = mixture;
+  const fem::Vectors nodal = subspace_->at_nodes(shapes);
+  std::vector<double> readings;
+  for (const auto& gauge : gauges_)
+    if (gauge.kind == QuantityKind::mass)
+      projection.own_mass = fem::nodal_masses(solid).sum();
+    else
+      std::ranges::copy(sensor_rows(gauge, solid, nodal), std::back_inserter(readings));
+  const auto rows =
+      fem::Vectors::Map(readings.data(), std::ssize(readings) / nodal.cols(), nodal.cols());
+  projection.offsets = rows.rightCols<1>();
+  projection.rows = rows.leftCols(mixture.cols()).colwise() - projection.offsets;
+  if (outline_.analysis == Analysis::dynamic)
+    projection.damping = static_cast<fem::DynamicModel&>(*full_).settings({inputs}).damping;
+  return projection;
+}
+
+}  // namespace fieldcast::rom

@@ -1,0 +1,33 @@
+#include "rom/sensor_rows.hpp"
+
+namespace fieldcast::rom {
+
+using fem::Quantity;
+
+std::size_t sensor_row_count(const Quantity& quantity) {
+  if (quantity.component != Quantity::magnitude) return 1;
+  return quantity.kind == Quantity::Kind::stress ? 6 : 3;
+}
+
+std::vector<double> sensor_rows(const Quantity& quantity, const fem::Solid& solid,
+                                const fem::Vectors& nodal) {
+  const bool length = quantity.component == Quantity::magnitude;
+  const bool stress = quantity.kind == Quantity::Kind::stress;
+  std::vector<Quantity> parts(sensor_row_count(quantity), quantity);
+  for (int i = 0; length && i < std::ssize(parts); ++i) parts[i].component = i;
+  const auto gauges = fem::make_gauges(parts, solid);
+  fem::Vectors rows(gauges.size(), nodal.cols());
+  for (int shape = 0; shape < nodal.cols(); ++shape) {
+    const fem::Vectors displacements = nodal.col(shape);
+    for (int i = 0; i < rows.rows(); ++i) rows(i, shape) = gauges[i](displacements);
+  }
+  if (length && stress) {  // Von Mises' stress is the length of these.
+    const fem::Vectors direct = rows.topRows(3);
+    for (int i = 0; i < 3; ++i)
+      rows.row(i) = (direct.row(i) - direct.row((i + 1) % 3)) / std::sqrt(2);
+    rows.bottomRows(3) *= std::sqrt(3);
+  }
+  return {rows.data(), rows.data() + rows.size()};
+}
+
+}  // namespace fieldcast::rom

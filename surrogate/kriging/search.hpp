@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "surrogate/kriging/candidate.hpp"
+
+namespace fieldcast {
+
+struct FitOptions;
+
+/// Tunes recipes that the options allow, each from the simpler ones before it, and returns the few
+/// that deserve cross-validation.
+[[nodiscard]] std::vector<Candidate> search_candidates(const Samples& samples,
+                                                       const FitOptions& options);
+
+/// The recipes of `wanted`, tuned by a search that knows nothing of their parameters.
+[[nodiscard]] std::vector<Candidate> search_afresh(const std::vector<Candidate>& wanted,
+                                                   const Samples& samples,
+                                                   const FitOptions& options);
+
+}  // namespace fieldcast
