@@ -24,11 +24,14 @@ target_link_libraries(fieldcast_fem
   PUBLIC fieldcast_core MPI::MPI_CXX Eigen3::Eigen PkgConfig::petsc
   PRIVATE fieldcast_kernels ${DEAL_II_TARGET_RELEASE} gmsh cholmod metis BLAS::BLAS ${OpenMP_CXX_LIBRARIES} Boost::headers)
 
-file(GLOB_RECURSE solver_sources CONFIGURE_DEPENDS *.cpp *.hpp)
+# What decides a field model's numbers: this folder, and the parts of core/ that compute for it.
+set(computing expression formula_parser heirs random strain)
+list(TRANSFORM computing REPLACE ".+" "${PROJECT_SOURCE_DIR}/core/\\0.?pp")
+file(GLOB_RECURSE solver_sources CONFIGURE_DEPENDS *.cpp *.hpp ${computing})
+set(revision_script ${PROJECT_SOURCE_DIR}/cmake/SolverRevision.cmake)
 set(revision_header ${PROJECT_BINARY_DIR}/generated/fem/revision.hpp)
-add_custom_command(OUTPUT ${revision_header} DEPENDS ${solver_sources}
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${revision_header}
-          -P ${PROJECT_SOURCE_DIR}/cmake/SolverRevision.cmake)
+add_custom_command(OUTPUT ${revision_header} DEPENDS ${solver_sources} ${revision_script} VERBATIM
+  COMMAND ${CMAKE_COMMAND} "-DSOURCES=${solver_sources}" -DOUTPUT=${revision_header} -P ${revision_script})
 add_custom_target(fieldcast_revision DEPENDS ${revision_header})
 add_dependencies(fieldcast_fem fieldcast_revision)
 target_include_directories(fieldcast_fem PRIVATE ${PROJECT_BINARY_DIR}/generated)
