@@ -1,12 +1,8 @@
 #include "app/cli/modal_options.hpp"
 
-#include <cmath>
-
-#include "app/cli/console.hpp"
+#include "app/cli/artifact_option.hpp"
 #include "app/cli/options.hpp"
 #include "core/error.hpp"
-#include "runtime/staleness.hpp"
-#include "runtime/store.hpp"
 
 namespace fieldcast::cli {
 
@@ -17,12 +13,7 @@ std::vector<Option> ModalOptions::around(std::vector<Option> own) {
   return own;
 }
 
-Artifact ModalOptions::load() const {
-  auto loaded = load_artifact(resolve_artifact(artifact, store));
-  if (const auto stale = staleness(loaded.manifest, loaded.file, store))
-    note("warning: the artifact is " + stale->message());
-  return loaded;
-}
+Artifact ModalOptions::load() const { return load_for_use(artifact, store); }
 
 std::vector<std::size_t> gauge_outputs(const ModalSystem& system) {
   std::vector<std::size_t> outputs;
@@ -37,12 +28,6 @@ std::vector<std::string> output_names(const ModalSystem& system,
   names.reserve(outputs.size());
   for (const auto output : outputs) names.push_back(system.outputs[output].name);
   return names;
-}
-
-double checked_noise(double noise) {
-  if (!(noise > 0) || std::isinf(noise))
-    throw InputError({.key = "--noise"}, "is {}. Give a standard deviation above zero.", noise);
-  return noise;
 }
 
 }  // namespace fieldcast::cli

@@ -23,7 +23,4 @@ struct ModalOptions {
 [[nodiscard]] std::vector<std::string> output_names(const ModalSystem& system,
                                                     std::span<const std::size_t> outputs);
 
-/// Throws InputError unless `noise` is a standard deviation.
-[[nodiscard]] double checked_noise(double noise);
-
 }  // namespace fieldcast::cli

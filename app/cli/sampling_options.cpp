@@ -1,14 +1,15 @@
 #include "app/cli/sampling_options.hpp"
 
+#include "app/cli/artifact_option.hpp"
+#include "app/cli/checks.hpp"
 #include "app/cli/options.hpp"
 #include "core/error.hpp"
-#include "runtime/store.hpp"
 
 namespace fieldcast::cli {
 
 std::vector<Option> SamplingOptions::options() {
   return {
-      {"ARTIFACT", &artifact_, "A .fcast file, or NAME or NAME@VERSION in the store", true},
+      artifact_argument(artifact_),
       assignment_option(
           "--set", assignments_,
           "An input's value or distribution, as NAME=2.5 or 'NAME=normal(2.5, 0.1)'; also uniform, "
@@ -19,9 +20,7 @@ std::vector<Option> SamplingOptions::options() {
       json_option(json_)};
 }
 
-Artifact SamplingOptions::artifact() const {
-  return load_artifact(resolve_artifact(artifact_, store_));
-}
+Artifact SamplingOptions::artifact() const { return load_for_use(artifact_, store_); }
 
 std::vector<Distribution> SamplingOptions::distributions(std::span<const Input> inputs) const {
   const auto assigned = assigned_texts(assignments_, names_of(inputs));
@@ -36,9 +35,7 @@ std::vector<Distribution> SamplingOptions::distributions(std::span<const Input> 
 Sampling SamplingOptions::sampling() const {
   constexpr int fewest = 64;
   constexpr int most = 1 << 22;
-  if (samples_ < fewest || samples_ > most)
-    throw InputError({.key = "--samples"}, "is {}. Give a number from {} to {}.", samples_, fewest,
-                     most);
+  within("--samples", samples_, fewest, most);
   return {static_cast<std::size_t>(samples_), static_cast<std::uint64_t>(seed_)};
 }
 

@@ -98,7 +98,7 @@ TEST_F(SurrogateCommands, FitSaysWhatIsWrongWithItsInput) {
   expect_error(fit("mass,period\n1,2\n1,3\n1,4\n"), "an input that varies");
   expect_error(fit(period_table(), "--kernel matern"), "matern52");
   expect_error(fit(period_table(), "--range mass=2"), "NAME=LOW:HIGH");
-  expect_error(fieldcast("fit t.csv --output period --to t.csv"), "overwrite the table");
+  expect_error(fieldcast("fit t.csv --output period --to t.csv"), "would overwrite t.csv");
   expect_error(fieldcast("predict t.csv --set mass=1"), "not a fieldcast artifact");
 }
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/cli/artifact_option.hpp"
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
 #include "core/table.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/classifier.hpp"
-#include "runtime/store.hpp"
 
 namespace fieldcast::cli {
 namespace {
@@ -96,7 +96,7 @@ class Classify final : public Command {
   Usage usage() override {
     return {"classify",
             "Which variants of a library's components best explain sensor readings",
-            {{"ARTIFACT", &artifact_, "A .fcast file, NAME or NAME@VERSION", true},
+            {artifact_argument(artifact_),
              {"--readings", &readings_, "A table with a column for each output that was measured",
               true},
              {"--noise", &noise_, "The readings' standard deviation, as a share of their size"},
@@ -113,7 +113,7 @@ class Classify final : public Command {
     if (load_sd_ && !(*load_sd_ >= 0 && *load_sd_ <= 100))
       throw InputError({.key = "--load-sd"},
                        "is {:g}. Give a share from 0 to 100, such as 0.1 for 10%.", *load_sd_);
-    Assembly assembly(load_artifact(resolve_artifact(artifact_, store_)));
+    Assembly assembly(load_for_use(artifact_, store_));
     const auto& library = assembly.library();
     const auto diagnosis =
         classify(assembly, read_surveys(readings_, library, noise_), load_sd_.value_or(0));

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "app/cli/artifact_option.hpp"
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/fmu_package.hpp"
@@ -16,7 +17,7 @@ class Export final : public Command {
   Usage usage() override {
     return {"export",
             "Pack an artifact as a self-contained co-simulation FMU",
-            {{"ARTIFACT", &artifact_, "A .fcast file, or NAME or NAME@VERSION in the store", true},
+            {artifact_argument(artifact_),
              {"--fmu", &fmu_, "The .fmu file to write", true},
              {"--fmi", &version_, "The version of FMI: 2 (default) or 3"},
              store_option(store_),

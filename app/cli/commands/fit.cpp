@@ -7,6 +7,7 @@
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
+#include "app/cli/output_file.hpp"
 #include "core/digest.hpp"
 #include "core/files.hpp"
 #include "core/table.hpp"
@@ -49,7 +50,7 @@ class FitTable final : public Command {
 
   Exit run() override {
     complete_options();
-    check_destination();
+    check_output_file("--to", to_, {table_, cheap_});
     std::vector<std::string> notes;
     auto data = read_training_data(table_, cheap_, columns_,
                                    [&](const std::string& text) { notes.push_back(text); });
@@ -76,16 +77,6 @@ class FitTable final : public Command {
     for (std::size_t i = 0; i < limits.size(); ++i)
       if (limits[i]) options_.spread_limits[columns_.outputs[i]] = *limits[i];
     check_fit_options(options_);
-  }
-
-  void check_destination() const {
-    if (is_directory(to_) || !is_directory(absolute(to_).parent_path()))
-      throw InputError({.key = "--to"},
-                       "'{}' cannot be written. Name a file in a folder that exists.",
-                       to_.string());
-    std::error_code missing;
-    if (equivalent(to_, table_, missing) || equivalent(to_, cheap_, missing))
-      throw InputError({.key = "--to"}, "would overwrite the table. Name a .fcast file.");
   }
 
   void report(const TrainingData& data, Fit& fit) const {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "app/cli/artifact_option.hpp"
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
@@ -42,7 +43,7 @@ class Inspect final : public Command {
   Usage usage() override {
     return {"inspect",
             "Check an artifact, and show its domain, accuracy and lineage",
-            {{"ARTIFACT", &artifact_, "A .fcast file, or NAME or NAME@VERSION in the store", true},
+            {artifact_argument(artifact_),
              store_option(store_),
              {"--samples", &samples_, "Print the posterior of an updated model, as CSV"},
              json_option(json_)}};

@@ -3,21 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/cli/artifact_option.hpp"
+#include "app/cli/checks.hpp"
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/response.hpp"
-#include "runtime/store.hpp"
 
 namespace fieldcast::cli {
 namespace {
-
-double checked_time(double value, const std::string& option) {
-  if (!(value > 0) || std::isinf(value))
-    throw InputError({.key = option}, "is {}. Give a number above zero.", value);
-  return value;
-}
 
 class Lifetime final : public Command {
  public:
@@ -25,7 +20,7 @@ class Lifetime final : public Command {
     return {
         "lifetime",
         "Sum a surrogate's fatigue damage over a site's scatter table",
-        {{"ARTIFACT", &artifact_, "A .fcast file, or NAME or NAME@VERSION in the store", true},
+        {artifact_argument(artifact_),
          {"--table", &table_, "The site's states: the inputs, and how often each row occurs", true},
          {"--years", &years_, "The length of service (default: 25)"},
          assignment_option("--set", assignments_, "An input that the table lacks, as NAME=VALUE"),
@@ -36,8 +31,8 @@ class Lifetime final : public Command {
   }
 
   Exit run() override {
-    const double years = checked_time(years_.value_or(25), "--years");
-    const auto artifact = load_artifact(resolve_artifact(artifact_, store_));
+    const double years = above_zero("--years", years_.value_or(25));
+    const auto artifact = load_for_use(artifact_, store_);
     Predictor predictor(artifact);
     const auto names = names_of(predictor.outputs());
     const std::size_t output = std::ranges::find(names, output_) - names.begin();
@@ -80,12 +75,12 @@ class Lifetime final : public Command {
 
  private:
   [[nodiscard]] double record_seconds(const Artifact& artifact) const {
-    if (seconds_) return checked_time(*seconds_, "--seconds");
+    if (seconds_) return above_zero("--seconds", seconds_);
     const Json::json_pointer stated("/provenance/model/fatigue/duration");
     if (!artifact.manifest.contains(stated) || !artifact.manifest.at(stated).is_number())
       throw InputError({artifact.file},
                        "does not say what time its damage stands for. Add --seconds.");
-    return checked_time(artifact.manifest.at(stated), "duration");
+    return above_zero("duration", artifact.manifest.at(stated).get<double>());
   }
 
   std::string artifact_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/cli/checks.hpp"
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/modal_options.hpp"
@@ -73,9 +74,7 @@ class PlaceGauges final : public Command {
  private:
   [[nodiscard]] PlacementOptions placement_options(const ModalSystem& system) const {
     constexpr int most_gauges = 200;
-    if (count_ < 1 || count_ > most_gauges)
-      throw InputError({.key = "--gauges"}, "is {}. Give a number from 1 to {}.", count_,
-                       most_gauges);
+    within("--gauges", count_, 1, most_gauges);
     if (quantity_ != "strain" && quantity_ != "displacement")
       throw InputError({.key = "--quantity"}, "is '{}'. Give strain or displacement.", quantity_);
     const auto possible = gauge_outputs(system);
@@ -89,7 +88,8 @@ class PlaceGauges final : public Command {
       fitted.push_back(possible[found - names.begin()]);
     }
     PlacementOptions options{static_cast<std::size_t>(count_), quantity_ == "strain",
-                             noise_ ? checked_noise(*noise_) : 0, usual_gauges(system, fitted)};
+                             noise_ ? above_zero("--noise", *noise_) : 0,
+                             usual_gauges(system, fitted)};
     if (where_.empty()) return options;
     const std::vector<Input> axes{
         {.name = "x", .nominal = 1}, {.name = "y", .nominal = 1}, {.name = "z", .nominal = 1}};

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "app/cli/checks.hpp"
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/modal_options.hpp"
@@ -77,10 +78,7 @@ class FrequencyResponse final : public Command {
     if (single_ && (from_ || to_ || points_))
       throw InputError({.key = "--frequency"},
                        "goes with none of --from, --to and --points. Leave it or them out.");
-    const int points = single_ ? 1 : points_.value_or(201);
-    if (points < 1 || points > most_points)
-      throw InputError({.key = "--points"}, "is {}. Give a number from 1 to {}.", points,
-                       most_points);
+    const int points = single_ ? 1 : within("--points", points_.value_or(201), 1, most_points);
     const double high = single_.value_or(to_.value_or(std::max(system.band, from_.value_or(0))));
     const double low = single_.value_or(from_.value_or(free_body(system) ? high / points : 0));
     if (!(low >= 0 && low <= high) || std::isinf(high))

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/cli/checks.hpp"
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/modal_options.hpp"
@@ -57,7 +58,7 @@ class Sense final : public Command {
     auto gauges = usual_gauges(system_, outputs);
     const auto noises = assigned_values(noises_, output_names(system_, outputs), "--noise");
     for (std::size_t g = 0; g < gauges.size(); ++g)
-      if (noises[g]) gauges[g].noise = checked_noise(*noises[g]);
+      if (noises[g]) gauges[g].noise = above_zero("--noise", *noises[g]);
     return {system_, gauges};
   }
 

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "app/cli/checks.hpp"
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
@@ -10,12 +11,6 @@
 
 namespace fieldcast::cli {
 namespace {
-
-double above_zero(const std::string& option, std::optional<double> value) {
-  if (!value || !std::isfinite(*value) || *value <= 0)
-    throw InputError({.key = option}, "needs a finite number above zero. Give one.");
-  return *value;
-}
 
 class Size final : public Command {
  public:

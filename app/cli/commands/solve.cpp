@@ -3,6 +3,7 @@
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
+#include "app/cli/output_file.hpp"
 #include "app/pipeline/field_model.hpp"
 #include "app/pipeline/provenance.hpp"
 #include "app/pipeline/stop.hpp"
@@ -10,15 +11,6 @@
 
 namespace fieldcast::cli {
 namespace {
-
-/// Refuses before the solve what would fail after it.
-std::filesystem::path file_to_write(const std::filesystem::path& path, const std::string& option) {
-  if (path.empty()) return path;
-  if (is_directory(path) || !is_directory(absolute(path).parent_path()))
-    throw InputError({.key = option},
-                     "'{}' cannot be written. Name a file in a folder that exists.", path.string());
-  return absolute(path);
-}
 
 void print_result(const std::vector<Output>& outputs, const Result& result) {
   for (std::size_t i = 0; i < outputs.size(); ++i)
@@ -67,6 +59,14 @@ class Solve final : public Command {
   }
 
  private:
+  /// Refuses before the solve what would fail after it.
+  [[nodiscard]] std::filesystem::path file_to_write(const std::filesystem::path& path,
+                                                    const std::string& option) const {
+    if (path.empty()) return path;
+    check_output_file(option, path, {study_});
+    return absolute(path);
+  }
+
   [[nodiscard]] Json report(const app::Plan& plan, const Model& model, const Request& request,
                             const Result& result) const {
     Json json{{"inputs", app::named_values(plan.study.inputs, request.inputs)},

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "app/cli/command.hpp"
+#include "runtime/artifact.hpp"
+
+namespace fieldcast::cli {
+
+[[nodiscard]] Option artifact_argument(std::string& artifact);
+
+/// Loads the artifact that the argument names, and warns if it is stale.
+[[nodiscard]] Artifact load_for_use(const std::string& artifact,
+                                    const std::filesystem::path& store);
+
+}  // namespace fieldcast::cli
