@@ -7,6 +7,7 @@
 #include <numbers>
 #include <numeric>
 #include <stdexcept>
+#include "runtime/interval.hpp"
 
 namespace fieldcast {
 
@@ -91,7 +92,7 @@ Verdict Assembly::read(std::span<const double> state, std::span<const double> in
   for (std::size_t i = 0; i < estimates.size(); ++i) {
     const double value = verdict.status == Status::ok ? values_[i] : std::nan("");
     const double sd = std::isnan(value) ? value : library_->errors[i];
-    estimates[i] = {value, sd, value - interval_reach * sd, value + interval_reach * sd};
+    estimates[i] = estimate_of(value, sd);
   }
   return verdict;
 }

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "runtime/batches.hpp"
+#include "runtime/interval.hpp"
 #include "runtime/reduced.hpp"
 
 namespace fieldcast {
@@ -138,7 +139,7 @@ Verdict ModalStepper::read(std::span<const double> state, std::span<const double
     const auto [value, variance] = weigh_modes(tables_.sensors[output], motions_[sensor.derivative],
                                                variances_[sensor.derivative]);
     const double sd = std::sqrt(variance);
-    estimates[output] = {value, sd, value - interval_reach * sd, value + interval_reach * sd};
+    estimates[output] = estimate_of(value, sd);
     if (verdict.status == Status::ok && !(sd <= sensor.spread_limit && std::isfinite(value)))
       verdict = {Status::uncertain, Cause::wide_spread, output, sd};
   }

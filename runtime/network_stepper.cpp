@@ -8,6 +8,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "runtime/interval.hpp"
 #include "runtime/reduced.hpp"
 
 namespace fieldcast {
@@ -204,7 +205,7 @@ Verdict NetworkStepper::read(std::span<const double> state, std::span<const doub
     const bool refused = verdict.status == Status::refused;
     const double mean = refused ? std::numeric_limits<double>::quiet_NaN() : value_of(i);
     const double sd = refused ? mean : gauges_[i].sd;
-    estimates[i] = {mean, sd, mean - interval_reach * sd, mean + interval_reach * sd};
+    estimates[i] = estimate_of(mean, sd);
   }
   return verdict;
 }

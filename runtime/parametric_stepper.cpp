@@ -6,6 +6,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "runtime/interval.hpp"
 #include "runtime/reduced.hpp"
 
 namespace fieldcast {
@@ -78,7 +79,7 @@ Verdict ParametricStepper::read(std::span<const double> state, std::span<const d
     const double value = verdict.status == Status::refused ? std::nan("") : estimates[i].mean;
     const double sd =
         estimates[i].sd + output.unseen_error * std::max(std::abs(value), output.least_size);
-    estimates[i] = {value, sd, value - interval_reach * sd, value + interval_reach * sd};
+    estimates[i] = estimate_of(value, sd);
   }
   return verdict;
 }

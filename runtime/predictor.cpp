@@ -7,6 +7,7 @@
 #include <limits>
 #include <stdexcept>
 
+#include "runtime/interval.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/surrogate.hpp"
 
@@ -101,8 +102,7 @@ void Predictor::predict_group(const double* points, std::size_t count, Estimate*
     responses[output].moments(inside, *work_, moments.data());
     for (std::size_t k = 0; k < inside; ++k) {
       const double mean = moments[k].mean, sd = std::sqrt(moments[k].variance);
-      estimates[accepted[k] * responses.size() + output] = {mean, sd, mean - interval_reach * sd,
-                                                            mean + interval_reach * sd};
+      estimates[accepted[k] * responses.size() + output] = estimate_of(mean, sd);
       auto& verdict = verdicts[accepted[k]];
       if (verdict.status == Status::ok && !(sd <= responses[output].spread_limit))
         verdict = {Status::uncertain, Cause::wide_spread, output, sd};

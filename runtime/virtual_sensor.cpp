@@ -7,6 +7,7 @@
 #include <limits>
 #include <stdexcept>
 
+#include "runtime/interval.hpp"
 #include "runtime/response.hpp"
 
 namespace fieldcast {
@@ -100,7 +101,7 @@ Estimate VirtualSensor::estimate(std::size_t output) const {
   for (auto start = positions_.size(); start < sensor.rows.size(); start += positions_.size())
     value = std::hypot(value, product_sum(positions_, &sensor.rows[start]));
   const double sd = spreads_[output];
-  return {value, sd, value - interval_reach * sd, value + interval_reach * sd};
+  return estimate_of(value, sd);
 }
 
 }  // namespace fieldcast

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "runtime/interval.hpp"
 #include "surrogate/calibration.hpp"
 #include "surrogate/kriging/kriging.hpp"
 #include "surrogate/polynomial.hpp"
@@ -79,9 +80,7 @@ std::vector<HeldOut> held_out_runs(const ResponseFit& fit, const Prepared& prepa
         std::pow(fit.response.noise, 2) * (1 - 1 / static_cast<double>(runs.size()));
     const double mean = fit.held_out[i].mean, sd = std::sqrt(fit.held_out[i].variance + scatter);
     for (const auto run : runs)
-      held_out.push_back({run,
-                          data.runs[run].outputs[output],
-                          {mean, sd, mean - interval_reach * sd, mean + interval_reach * sd}});
+      held_out.push_back({run, data.runs[run].outputs[output], estimate_of(mean, sd)});
   }
   std::sort(held_out.begin(), held_out.end(), [](auto& a, auto& b) { return a.run < b.run; });
   return held_out;
