@@ -10,5 +10,6 @@ target_link_libraries(fieldcast PRIVATE
   fieldcast_surrogate
   fieldcast_trainer
 )
+target_compile_definitions(fieldcast PRIVATE FIELDCAST_ARCH="${FIELDCAST_ARCH}")
 add_dependencies(fieldcast fieldcast-worker fieldcast-hdf5 fieldcast-server
   fieldcast_fmu_portable fieldcast_fmu_tuned)

@@ -44,6 +44,8 @@ CommandMaker make_sense;
 CommandMaker make_place;
 CommandMaker make_classify;
 CommandMaker make_lifetime;
+CommandMaker make_doctor;
+CommandMaker make_completion;
 
 /// In the order that --help lists them.
 inline const std::vector<CommandMaker*> commands{
@@ -86,6 +88,9 @@ inline const std::vector<CommandMaker*> commands{
     make_place,
     make_classify,
     make_lifetime,
+    // Set-up
+    make_doctor,
+    make_completion,
 };
 
 }  // namespace fieldcast::cli

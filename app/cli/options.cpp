@@ -22,8 +22,9 @@ Option set_option(std::vector<std::string>& assignments) {
 }
 
 Option store_option(std::filesystem::path& store) {
-  return {"--store", &store,
-          "The store of artifacts (default: $FIELDCAST_STORE, else ~/.local/share/fieldcast)"};
+  return {
+      "--store", &store,
+      "The store of artifacts (default: $FIELDCAST_STORE, else ~/.local/share/fieldcast/store)"};
 }
 
 Option study_argument(std::filesystem::path& study) {

@@ -100,6 +100,20 @@ TEST_F(Slurm, ACampaignSpansBothNodesAndOddNamesStayText) {
   EXPECT_THAT(fieldcast("logs " + id + store).output, HasSubstr("Fitting"));
 }
 
+TEST_F(Slurm, TheDoctorTriesThePartitionTheLauncherAndTwoNodes) {
+  const auto sound = fieldcast("doctor" + profile("nodes = 2\nranks_per_node = 8"));
+  EXPECT_EQ(sound.status, 0) << sound.output;
+  EXPECT_THAT(sound.output, HasSubstr("2 ranks on 2 node(s) gave the exact answer"));
+
+  for (const auto& [setting, complaint] :
+       {std::pair{"partition = 'nope'", "invalid partition"},
+        std::pair{"launcher = ['srun', '--mpi=nope']", "mpi/nope"}}) {
+    const auto outcome = fieldcast("doctor" + profile(setting));
+    EXPECT_EQ(outcome.status, 1) << setting;
+    EXPECT_THAT(outcome.output, HasSubstr(complaint));
+  }
+}
+
 TEST_F(Slurm, ARefusalIsBadInputAndFreesTheKeyAndADryRunSubmitsNothing) {
   const auto wrong = profile("partition = 'nope'");
   for (const auto* command :
