@@ -168,6 +168,13 @@ std::string fmu_library(const char* name) {
   return read_file(file);
 }
 
+/// What a processor must have to run the tuned library, as Linux names it. For most builds that is
+/// not known, but all that this processor has is surely enough.
+std::set<std::string> tuned_features() {
+  if (std::string_view(FIELDCAST_ARCH) != "x86-64-v3") return fmu::processor_features();
+  return {"abm", "avx", "avx2", "bmi1", "bmi2", "f16c", "fma", "movbe", "xsave"};
+}
+
 std::string platform_folder(int version) {
   utsname system{};
   uname(&system);
@@ -189,7 +196,7 @@ std::string package_fmu(const std::filesystem::path& artifact_file, int version)
                    {"parent", is_published ? fmt::format("{}@{}", name, manifest["version"].dump())
                                            : xml_text(artifact_file.filename())},
                    {"parent_digest", sha256},
-                   {"processor_features", fmu::processor_features()}};
+                   {"processor_features", tuned_features()}};
 
   const auto identifier = c_identifier(name);
   const std::string resources = "resources/";

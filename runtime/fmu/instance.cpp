@@ -18,7 +18,7 @@ namespace {
 
 enum Slot : std::size_t { time_slot, skipped_slot, step_status_slot, first_input_slot };
 
-/// The exporter ran the code that the tuned library holds, so any processor like its own can.
+/// The exporter has listed features that are enough for the tuned library.
 bool can_run_tuned(const Json& facts) {
   const std::set<std::string> needed = facts.at("processor_features");
   const auto present = processor_features();
