@@ -14,6 +14,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Most of a file's time goes on the templates of Eigen, JSON and GoogleTest, which a batch shares.
 option(CMAKE_UNITY_BUILD "Compile sources in batches" ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# An installed program still finds the libraries of a cluster's modules.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
@@ -25,6 +27,15 @@ add_compile_options(-march=${FIELDCAST_ARCH} -fno-math-errno
   "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-array-bounds;-Wno-restrict>"
   $<$<BOOL:${FIELDCAST_WERROR}>:-Werror>)
 add_link_options(LINKER:--as-needed)
+
+# fieldcast_mark_processor(TARGET): notes in a shared library which level of x86-64 it needs, so that
+# on an older processor it fails to load, rather than crash its host.
+function(fieldcast_mark_processor target)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64
+     AND NOT FIELDCAST_LINTING)
+    target_compile_options(${target} PRIVATE -mneeded)
+  endif()
+endfunction()
 
 # fieldcast_library(NAME [FOLDERS ...]): the target fieldcast_NAME, from the sources in the current
 # folder and the subfolders named.

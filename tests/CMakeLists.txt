@@ -54,6 +54,8 @@ if(TARGET fieldcast_python)
            ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/shipping/module_test.py)
   add_test(NAME python_plant COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
            ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/shipping/plant_test.py)
+  add_test(NAME installation COMMAND ${Python_EXECUTABLE}
+           ${CMAKE_CURRENT_SOURCE_DIR}/shipping/installation_test.py ${PROJECT_BINARY_DIR})
 endif()
 
 find_package(OpenSSL REQUIRED COMPONENTS SSL)

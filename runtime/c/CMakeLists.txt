@@ -4,6 +4,7 @@ include(GNUInstallDirs)
 
 add_library(fieldcast_c SHARED fieldcast.cpp)
 target_link_libraries(fieldcast_c PRIVATE fieldcast_runtime)
+fieldcast_mark_processor(fieldcast_c)
 target_link_options(fieldcast_c PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined)
 target_include_directories(fieldcast_c INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)

@@ -16,9 +16,12 @@ File = str | os.PathLike[str]
 
 @functools.cache
 def path() -> str:
-    """The program of the build that holds this package, else the one on the PATH; else ""."""
-    built = Path(__file__).resolve().parent.parent.parent / "bin" / "fieldcast"
-    return str(built) if built.is_file() else shutil.which("fieldcast") or ""
+    """The program that was built or installed with this package, else the PATH's; else ""."""
+    # This file lies in BUILD/python/fieldcast, or in PREFIX/lib/PYTHON/PACKAGES/fieldcast.
+    for root in Path(__file__).resolve().parents[2:5:2]:
+        if own := shutil.which("fieldcast", path=root / "bin"):
+            return own
+    return shutil.which("fieldcast") or ""
 
 
 def call(command: str, argument: File, **options: Any) -> dict[str, Any]:
