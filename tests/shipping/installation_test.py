@@ -65,10 +65,13 @@ class Installed(unittest.TestCase):
 
     def test_every_example_and_template_is_there_and_scripts_can_be_run(self):
         for folder in ("examples", "meshes", "slurm"):
-            for name in run("git", "ls-files", "-z", folder, cwd=SOURCE).split("\0")[:-1]:
+            for file in (SOURCE / folder).rglob("*"):
+                name = str(file.relative_to(SOURCE))
+                if file.is_dir() or re.search(r"(\.run|\.update|__pycache__)/", name):
+                    continue
                 copy = self.prefix / "share/fieldcast" / name
-                self.assertEqual(copy.read_bytes(), (SOURCE / name).read_bytes())
-                if os.access(SOURCE / name, os.X_OK):
+                self.assertEqual(copy.read_bytes(), file.read_bytes())
+                if os.access(file, os.X_OK):
                     self.assertTrue(os.access(copy, os.X_OK), name)
 
     def test_no_library_comes_from_the_build(self):
