@@ -33,7 +33,7 @@ foreach(folder core runtime fem surrogate campaign rom updating fatigue jobs twi
 endforeach()
 
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES build/bin/fieldcast RESOLVED_DEPENDENCIES_VAR heavy)
-list(FILTER heavy INCLUDE REGEX "mpi|deal|petsc|gmsh")
+list(FILTER heavy INCLUDE REGEX "mpi|deal|petsc|gmsh|odbc|paho")
 if(heavy)
   message(SEND_ERROR "fieldcast must stay light, but links ${heavy}")
 endif()

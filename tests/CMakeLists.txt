@@ -46,6 +46,17 @@ fieldcast_tests(app fieldcast_campaign)
 target_compile_definitions(app_tests PRIVATE FIELDCAST_PROGRAM="$<TARGET_FILE:fieldcast>")
 add_dependencies(app_tests fieldcast)
 
+if(FIELDCAST_WITH_ODBC AND FIELDCAST_WITH_MQTT)
+  find_program(MOSQUITTO mosquitto PATHS /usr/sbin)
+  file(GLOB postgres_folders /usr/lib/postgresql/*/bin)
+  find_path(POSTGRES_FOLDER initdb PATHS ${postgres_folders} ENV PATH)
+  fieldcast_tests(links fieldcast_runtime)
+  target_sources(links_tests PRIVATE app/program.cpp)
+  target_compile_definitions(links_tests PRIVATE FIELDCAST_PROGRAM="$<TARGET_FILE:fieldcast>"
+    MOSQUITTO_PROGRAM="${MOSQUITTO}" POSTGRES_FOLDER="${POSTGRES_FOLDER}")
+  add_dependencies(links_tests fieldcast)
+endif()
+
 add_test(NAME fmu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shipping/with_fmpy.sh ${PROJECT_BINARY_DIR}
          ${CMAKE_CURRENT_SOURCE_DIR}/shipping/fmu_test.py ${PROJECT_BINARY_DIR})
 set_tests_properties(fmu PROPERTIES SKIP_RETURN_CODE 77)

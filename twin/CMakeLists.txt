@@ -11,6 +11,7 @@ target_link_libraries(fieldcast_twin
 target_compile_definitions(fieldcast_twin PRIVATE FIELDCAST_ARCH="${FIELDCAST_ARCH}")
 # In a batch, GCC takes a source file for a header that others might include.
 target_compile_options(fieldcast_twin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+add_subdirectory(links)
 
 # A file with options of its own is left out of the batches.
 if(FIELDCAST_LINTING)

@@ -24,6 +24,7 @@ Cycles::Cycles(std::unique_ptr<Simulator> simulator, Timetable timetable, const 
     : simulator_(std::move(simulator)),
       timetable_(std::move(timetable)),
       request_(request),
+      notify_(services.notify),
       recorder_(recorder),
       recorded_(recorded) {
   const auto& model = simulator_->description();
@@ -98,6 +99,7 @@ void Cycles::run(const Reading& reading, bool is_live, bool may_drop) {
     ++answers_[static_cast<int>(answer_.quality.status)];
     recorder_.write(model, answer_, answer_.instant);
     compare(reading);
+    if (!reading.state.empty() && !model.is_steady) take_state(reading.state);
 
     if (request_.ahead > 0 && (model.is_steady || verdict_ != Status::refused)) {
       const bool shortens = request_.overrun == Overrun::shorten;
@@ -171,6 +173,26 @@ void Cycles::compare(const Reading& reading) {
   }
 }
 
+void Cycles::take_state(const std::string& seen) {
+  const auto changes = Json::parse(seen);
+  const auto before = simulator_->state();
+  try {
+    auto state = changed_state(before, changes, simulator_->description());
+    state.instant = before.instant;
+    // What is pending belongs to the mode that is left.
+    if (state.mode != before.mode && !changes.contains("detail")) state.detail.clear();
+    simulator_->set_state(state);
+    history_.reset();
+  } catch (const InputError& error) {
+    if (request_.mode == RunMode::replay)
+      throw InputError({}, "The state read at {:.15g}: {}", before.instant, error.what());
+    simulator_->set_state(before);
+    if (++unfit_states_ <= most_reading_warnings && notify_)
+      notify_(fmt::format("warning: the state read at {:.15g} is skipped: {}", before.instant,
+                          error.what()));
+  }
+}
+
 bool Cycles::take_up(std::unique_ptr<Simulator> successor) {
   const auto& model = successor->description();
   if (!model.is_steady && !history_) return false;
@@ -205,6 +227,7 @@ void Cycles::report(Json& result) const {
                         {"uncertain", answers_[1]},
                         {"refused", answers_[2]},
                         {"dropped", dropped_}};
+  if (unfit_states_ > 0) result["states_skipped"] = unfit_states_;
   const auto& outputs = simulator_->description().outputs;
   for (std::size_t i = 0; i < outputs.size(); ++i)
     if (const auto& sums = residuals_[i]; sums.count > 0)

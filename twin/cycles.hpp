@@ -59,6 +59,7 @@ class Cycles {
   Quality advance(double instant);
   void take_inputs(const Reading& reading);
   void compare(const Reading& reading);
+  void take_state(const std::string& seen);
 
   std::unique_ptr<Simulator> simulator_;
   Timetable timetable_;
@@ -66,6 +67,7 @@ class Cycles {
   /// So each starts from this.
   std::optional<Timetable> unmeasured_;
   const RunRequest& request_;
+  const Notify& notify_;
   Recorder& recorder_;
   Clock wall_clock_;
   std::optional<Pacer> pacer_;
@@ -91,6 +93,7 @@ class Cycles {
   Quality doubt_;  ///< What the state or the model has suffered, which later answers inherit.
   std::array<std::size_t, 3> answers_{};
   std::size_t dropped_ = 0;
+  std::size_t unfit_states_ = 0;
   std::vector<Residuals> residuals_;
   std::uint64_t other_steps_ = 0;
 };

@@ -2,35 +2,50 @@
 #include <cstring>
 #include <fstream>
 
+#include "core/names.hpp"
+#include "twin/links/run_links.hpp"
 #include "twin/modes.hpp"
 #include "twin/monitor.hpp"
+#include "twin/reading_order.hpp"
 #include "twin/versions.hpp"
 
 namespace fieldcast::twin {
 namespace {
 
 std::vector<std::string> channels_of(const Description& model) {
-  std::vector<std::string> channels;
-  channels.reserve(model.inputs.size() + model.outputs.size());
-  for (const auto& input : model.inputs) channels.push_back(input.name);
+  auto channels = names_of(model.inputs);
   for (const auto& output : model.outputs) channels.push_back(output.name);
   return channels;
+}
+
+std::unique_ptr<Source> open_readings(const Run& run, const std::vector<std::string>& channels,
+                                      double seconds_per_unit) {
+  const Link* link = run.links.readings();
+  if (link == nullptr)
+    return open_source(run.request.readings, channels, seconds_per_unit, run.services.notify);
+  const bool follows = run.request.mode == RunMode::shadow;
+  if (run.recorded != nullptr && follows && link->type != LinkType::file)
+    throw InputError(link->place,
+                     "gave live readings, which were not kept. Run with --provenance.");
+  return open_link_source(*link, follows, channels, seconds_per_unit, run.services);
 }
 
 /// A run's readings: in order of time, each with an instant, and kept for its reproduction.
 class Feed {
  public:
   Feed(const Description& model, Run& run)
-      : model_(model),
-        run_(run),
+      : run_(run),
         channels_(channels_of(model)),
-        source_(open_source(run.request.readings, channels_, model.seconds_per_unit,
-                            run.services.notify)) {
+        source_(open_readings(run, channels_, model.seconds_per_unit)),
+        order_(*source_, model.is_steady, run.request.mode == RunMode::replay, run.services.notify),
+        whole_(source_->place()) {
+    whole_.line = 0;
     for (std::size_t i = 0; i < model.inputs.size() && model.is_steady; ++i)
       if (!source_->may_give(i) && !has_series(run.request.scenario, model.inputs[i]))
-        throw InputError({source_->place().file}, "has no column '{}'. Add it, or set that input.",
-                         channels_[i]);
-    if (!is_live() || run.services.tape.empty()) return;
+        throw InputError(whole_, "has no column '{}'. Add it, or set that input.", channels_[i]);
+    const Link* link = run.links.readings();
+    const bool will_change = is_live() || (link != nullptr && link->type != LinkType::file);
+    if (!will_change || run.services.tape.empty()) return;
     if (std::error_code missing; equivalent(run.services.tape, "/dev/stdin", missing))
       throw InputError({run.services.tape}, "would be overwritten as it is read. Name another.");
     tape_.open(run.services.tape);
@@ -39,29 +54,18 @@ class Feed {
   }
 
   [[nodiscard]] bool is_live() const { return source_->is_live(); }
-  [[nodiscard]] Place place() const { return source_->place(); }
+  [[nodiscard]] const Place& place() const { return whole_; }
 
   bool next(Reading& reading) {
-    while (source_->next(reading)) {
-      if (std::isnan(reading.instant) && model_.is_steady)
-        reading.instant = count_ > 0 ? last_ + 1 : 1;
-      if (!(reading.instant >= last_)) {
-        skip(std::isnan(reading.instant) ? "has no time. Give it as 't' or 'time'."
-                                         : "is older than the one before. Send readings in order.");
-        continue;
-      }
-      last_ = reading.instant;
-      ++count_;
-      digest_.add({&reading.instant, 1});
-      digest_.add(reading.values);
-      if (tape_.is_open()) keep(to_line(reading, channels_));
-      return true;
-    }
-    return false;
+    if (!order_.next(reading)) return false;
+    digest_.add({&reading.instant, 1});
+    digest_.add(reading.values);
+    if (tape_.is_open()) keep(to_line(reading, channels_));
+    return true;
   }
 
   void report(Json& result) const {
-    result["readings"] = {{"taken", count_}, {"skipped", skipped_}};
+    result["readings"] = order_.counts();
     run_.facts["readings_digest"] = digest_.value();
   }
 
@@ -72,23 +76,13 @@ class Feed {
                       run_.services.tape.string(), std::strerror(errno));
   }
 
-  void skip(std::string_view cause) {
-    constexpr std::size_t most_warnings = 10;
-    if (run_.request.mode == RunMode::replay) throw InputError(place(), "The reading {}", cause);
-    if (++skipped_ <= most_warnings && run_.services.notify)
-      run_.services.notify("warning: " +
-                           place().locate(fmt::format("A skipped reading {}", cause)));
-  }
-
-  const Description& model_;
   Run& run_;
   std::vector<std::string> channels_;
   std::unique_ptr<Source> source_;
+  ReadingOrder order_;
+  Place whole_;
   std::ofstream tape_;
   RunningDigest digest_;
-  double last_ = -HUGE_VAL;
-  std::size_t count_ = 0;
-  std::size_t skipped_ = 0;
 };
 
 /// Moves `reading` to the first one from the start of the run. Gives the inputs at that start: the
@@ -102,8 +96,7 @@ std::vector<double> first_inputs(Feed& feed, Reading& reading, const Run& run, s
         inputs[i] = reading.values[i];
     if (!is_early) return inputs;
   }
-  throw InputError({feed.place().file},
-                   "gave no reading from the start of the run on. Supply some.");
+  throw InputError(feed.place(), "gave no reading from the start of the run on. Supply some.");
 }
 
 }  // namespace

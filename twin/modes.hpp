@@ -4,10 +4,13 @@
 
 namespace fieldcast::twin {
 
+class RunLinks;
+
 /// What the run modes share while one of them runs.
 struct Run {
   RunRequest request;
   const Services& services;
+  const RunLinks& links;
   Recorder recorder;
   const Json* recorded;  ///< The provenance of a run to follow, or null.
   /// What the mode has to add to the provenance.

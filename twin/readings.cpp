@@ -9,13 +9,17 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
+#include "core/json_text.hpp"
+#include "core/names.hpp"
 #include "core/table.hpp"
+#include "twin/links/uses.hpp"
 
 namespace fieldcast::twin {
 namespace {
 
 constexpr std::array<const char*, 2> time_names{"time", "t"};
 constexpr const char* change_name = "asset_change";
+constexpr const char* state_name = "state";
 
 /// The names of time that the model does not use itself.
 std::vector<std::string> free_time_names(const std::vector<std::string>& channels) {
@@ -34,9 +38,10 @@ std::vector<std::string> with_time(std::vector<std::string> channels) {
 class TableSource final : public Source {
  public:
   TableSource(const std::filesystem::path& file, const std::vector<std::string>& channels,
-              double seconds_per_unit)
+              double seconds_per_unit, const Notify& notify)
       : Source(seconds_per_unit),
         table_(file, with_time(channels)),
+        serial_dates_(seconds_per_unit, notify),
         change_(table_.find(change_name)) {
     const auto& header = table_.columns();
     const auto is_channel = [&](std::size_t column) {
@@ -59,6 +64,7 @@ class TableSource final : public Source {
   bool next(Reading& reading) override {
     if (!table_.next()) return false;
     reading.instant = time_ ? instant() : NAN;
+    serial_dates_.check(reading.instant, *this);
     reading.values.clear();
     for (const auto& column : columns_)
       reading.values.push_back(column ? table_.number(*column) : NAN);
@@ -86,6 +92,7 @@ class TableSource final : public Source {
   }
 
   TableReader table_;
+  SerialDates serial_dates_;
   std::optional<std::size_t> change_;
   std::optional<std::size_t> time_;
   std::vector<std::optional<std::size_t>> columns_;
@@ -93,17 +100,23 @@ class TableSource final : public Source {
 
 /// Fills the reading from `at(NAME)`, which points to a JSON value or is null.
 template <typename At>
-void take_reading(Reading& reading, const std::vector<std::string>& channels, const Source& source,
+void fill_reading(Reading& reading, const std::vector<std::string>& channels, const Source& source,
                   const At& at) {
   const auto number = [&](const std::string& name, bool is_time) -> double {
     const Json* value = at(name);
     if (value == nullptr || value->is_null()) return NAN;
-    if (value->is_number()) return value->get<double>();
-    if (is_time && value->is_string())
-      if (const auto instant = parse_timestamp(value->get<std::string>(), source.seconds_per_unit))
-        return *instant;
-    throw InputError(source.place(), "'{}' is no {}. Write a number.", name,
-                     is_time ? "time" : "number");
+    if (value->is_boolean() && !is_time) return value->get<bool>() ? 1 : 0;
+    std::optional<double> found;
+    if (value->is_number()) found = value->get<double>();
+    if (const auto* text = value->get_ptr<const std::string*>()) {
+      found = text->empty() ? NAN : parse_number(*text);
+      if (!found && is_time) found = parse_timestamp(*text, source.seconds_per_unit);
+    }
+    if (found && !std::isinf(*found)) return *found;
+    throw InputError(source.place(), "{} in '{}' is no {}.",
+                     value->dump(-1, ' ', true, Json::error_handler_t::replace).substr(0, 40), name,
+                     is_time ? "time. Write a number, or a date like 2027-01-31T08:15:00Z"
+                             : "number. Write one without units or thousands separators");
   };
   reading.instant = NAN;
   for (const auto& name : free_time_names(channels))
@@ -112,6 +125,12 @@ void take_reading(Reading& reading, const std::vector<std::string>& channels, co
   for (const auto& name : channels) reading.values.push_back(number(name, false));
   const Json* change = at(change_name);
   reading.change = change != nullptr && change->is_string() ? change->get<std::string>() : "";
+  // A database holds it as text. A word, such as "running", is the plant's own affair.
+  reading.state.clear();
+  if (const Json* state = at(state_name); state != nullptr && state->is_object())
+    reading.state = state->dump();
+  else if (state != nullptr && state->is_string() && state->get<std::string>().starts_with('{'))
+    reading.state = parse_json(state->get<std::string>(), source.place().locate(state_name)).dump();
 }
 
 class LineSource final : public Source {
@@ -119,63 +138,33 @@ class LineSource final : public Source {
   LineSource(const std::string& file, std::vector<std::string> channels, double seconds_per_unit,
              Notify notify)
       : Source(seconds_per_unit),
-        place_{file == "-" ? "standard input" : file},
         channels_(std::move(channels)),
-        notify_(std::move(notify)),
+        garbled_(std::move(notify)),
         is_live_(file == "-" || !std::filesystem::is_regular_file(file)),
-        stream_(stdin, [](FILE* /*shared*/) { return 0; }) {
-    if (file != "-") stream_ = {std::fopen(file.c_str(), "re"), std::fclose};
-    if (!stream_ || std::filesystem::is_directory(file))
-      throw InputError(place_, "cannot be read. Name a file or a pipe.");
-  }
+        lines_(file) {}
 
   bool next(Reading& reading) override {
-    while (next_line()) {
-      if (line_.find_first_not_of(" \t\r") == std::string::npos) continue;
+    for (;;) {
       try {
-        parse(reading);
+        if (!lines_.next(object_)) return false;
+        take_reading(reading, channels_, *this, object_);
         return true;
       } catch (const InputError& error) {
-        // One garbled message must not stop a live twin.
         if (!is_live_) throw;
-        if (notify_) notify_(fmt::format("warning: {} The line is skipped.", error.what()));
+        garbled_.skip(error);
       }
     }
-    return false;
   }
   [[nodiscard]] bool is_live() const override { return is_live_; }
-  [[nodiscard]] Place place() const override { return place_; }
+  [[nodiscard]] std::size_t garbled() const override { return garbled_.count(); }
+  [[nodiscard]] Place place() const override { return lines_.place(); }
 
  private:
-  static constexpr std::size_t longest_line = 1 << 20;
-
-  bool next_line() {
-    line_.clear();
-    int letter = 0;
-    while ((letter = getc_unlocked(stream_.get())) != EOF && letter != '\n')
-      if (line_.size() < longest_line) line_ += static_cast<char>(letter);
-    ++place_.line;
-    return letter != EOF || !line_.empty();
-  }
-
-  void parse(Reading& reading) const {
-    const auto object = Json::parse(
-        line_, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) { return depth < 3; },
-        false);
-    if (!object.is_object())
-      throw InputError(place_, R"(is no JSON object. Write one like {{"t": 2, "speed": 0.04}}.)");
-    take_reading(reading, channels_, *this, [&](const std::string& name) {
-      const auto found = object.find(name);
-      return found != object.end() ? &*found : nullptr;
-    });
-  }
-
-  Place place_;
   std::vector<std::string> channels_;
-  Notify notify_;
+  GarbledReadings garbled_;
   bool is_live_;
-  std::unique_ptr<FILE, int (*)(FILE*)> stream_;
-  std::string line_;
+  JsonLines lines_;
+  Json object_;
 };
 
 class ColumnSource final : public Source {
@@ -189,7 +178,7 @@ class ColumnSource final : public Source {
 
   bool next(Reading& reading) override {
     if (columns_.empty() || row_ == columns_.front().size()) return false;
-    take_reading(reading, channels_, *this, [&, row = row_++](const std::string& name) {
+    fill_reading(reading, channels_, *this, [&, row = row_++](const std::string& name) {
       const auto found = columns_.find(name);
       return found != columns_.end() ? &(*found)[row] : nullptr;
     });
@@ -206,13 +195,97 @@ class ColumnSource final : public Source {
   std::size_t row_ = 0;
 };
 
+std::unique_ptr<Source> open_table(const std::filesystem::path& file,
+                                   const std::vector<std::string>& channels,
+                                   double seconds_per_unit, const Notify& notify) {
+  if (is_json_file(file) || has_json_lines(file))
+    return open_link_source(link_to_file(file), false, channels, seconds_per_unit,
+                            {.notify = notify});
+  return std::make_unique<TableSource>(file, channels, seconds_per_unit, notify);
+}
+
 }  // namespace
+
+void take_reading(Reading& reading, const std::vector<std::string>& channels, const Source& source,
+                  const Json& object) {
+  fill_reading(reading, channels, source, [&](const std::string& name) {
+    const auto found = object.find(name);
+    return found != object.end() ? &*found : nullptr;
+  });
+}
+
+void GarbledReadings::skip(const InputError& error) {
+  if (++count_ <= most_reading_warnings && notify_)
+    notify_(fmt::format("warning: {} It is skipped.", error.what()));
+}
+
+// To a model that counts days, such dates are sound times.
+SerialDates::SerialDates(double seconds_per_unit, Notify notify)
+    : notify_(std::move(notify)), is_possible_(seconds_per_unit != 86400) {}
+
+void SerialDates::check(double instant, const Source& source) {
+  constexpr double year_2000 = 36526, year_2100 = 73051;
+  if (!is_possible_ || instant == last_) return;
+  const auto off_grid = [&](double parts) { return std::abs(std::remainder(instant * parts, 1)); };
+  // A time of day has endless decimals, which a spreadsheet rounds to five or more.
+  const bool is_round = off_grid(1e4) < 1e-4;
+  const bool is_on_the_clock = off_grid(86400) < 0.005 || off_grid(1440) < 0.0075;
+  const bool is_first = std::isnan(std::exchange(last_, instant));
+  is_possible_ = instant >= year_2000 && instant < year_2100;
+  if (is_possible_ && is_first && notify_)
+    notify_("warning: " + source.place().locate(fmt::format(
+                              "the times start at {}, which is taken in the model's unit. If that "
+                              "is a spreadsheet's date, format the column as 2027-01-31 08:15:00.",
+                              instant)));
+  is_possible_ = is_possible_ && (is_round || is_on_the_clock);
+  if (is_possible_ && !is_round && ++signs_ == 2)
+    throw InputError(source.place(),
+                     "the time {} is a spreadsheet's serial date, by its size and its decimals. "
+                     "Format the column as 2027-01-31 08:15:00 and save it again. If it is a plain "
+                     "time, round the column to four decimals.",
+                     instant);
+}
+
+JsonLines::JsonLines(const std::string& file)
+    : place_{file == "-" ? "standard input" : file},
+      stream_(stdin, [](FILE* /*shared*/) { return 0; }) {
+  if (file != "-") stream_ = {std::fopen(file.c_str(), "re"), std::fclose};
+  if (!stream_ || std::filesystem::is_directory(file))
+    throw InputError(place_, "cannot be read. Name a file or a pipe.");
+}
+
+bool JsonLines::next_line() {
+  constexpr std::size_t longest_line = 1 << 20;
+  line_.clear();
+  int letter = 0;
+  while ((letter = getc_unlocked(stream_.get())) != EOF && letter != '\n')
+    if (line_.size() < longest_line) line_ += static_cast<char>(letter);
+  ++place_.line;
+  return letter != EOF || !line_.empty();
+}
+
+bool JsonLines::next(Json& object) {
+  do {
+    if (!next_line()) return false;
+  } while (line_.find_first_not_of(" \t\r") == std::string::npos);
+  try {
+    object = parse_json(line_, "");
+  } catch (const InputError&) {
+    object = nullptr;  // Its message would count the line as the first.
+  }
+  if (!object.is_object())
+    throw InputError(place_, R"(is no JSON object. Write one like {{"t": 2, "speed": 0.04}}.)");
+  return true;
+}
+
+bool has_json_lines(const std::filesystem::path& file) {
+  return same_but_for_case(file.extension().string(), ".jsonl");
+}
 
 std::unique_ptr<Source> open_source(const Json& link, const std::vector<std::string>& channels,
                                     double seconds_per_unit, const Notify& notify) {
   if (link.contains("table"))
-    return std::make_unique<TableSource>(link["table"].get<std::string>(), channels,
-                                         seconds_per_unit);
+    return open_table(link["table"].get<std::string>(), channels, seconds_per_unit, notify);
   if (link.contains("lines"))
     return std::make_unique<LineSource>(link["lines"], channels, seconds_per_unit, notify);
   if (link.contains("columns"))
@@ -222,7 +295,8 @@ std::unique_ptr<Source> open_source(const Json& link, const std::vector<std::str
 
 Json link_to(const std::filesystem::path& file) {
   if (file == "-") return {{"lines", "-"}};
-  const bool has_lines = same_but_for_case(file.extension().string(), ".jsonl") || is_other(file);
+  if (const auto name = link_name_in(file.string())) return {{"link", *name}};
+  const bool has_lines = has_json_lines(file) || is_other(file);
   return {{has_lines ? "lines" : "table", absolute(file).lexically_normal().string()}};
 }
 
@@ -233,22 +307,26 @@ std::string to_line(const Reading& reading, const std::vector<std::string>& chan
   for (std::size_t i = 0; i < channels.size(); ++i)
     if (!std::isnan(reading.values[i])) object[channels[i]] = reading.values[i];
   if (!reading.change.empty()) object[change_name] = reading.change;
+  if (!reading.state.empty()) object[state_name] = Json::parse(reading.state);
   return object.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 std::vector<Series> read_series(const std::filesystem::path& table, const Description& model,
                                 Origin origin) {
-  std::vector<std::string> names;
+  return read_series(*open_table(table, names_of(model.inputs), model.seconds_per_unit, {}), model,
+                     origin);
+}
+
+std::vector<Series> read_series(Source& source, const Description& model, Origin origin) {
   std::vector<Series> series;
-  for (const auto& input : model.inputs) {
-    names.push_back(input.name);
-    series.push_back({input.name, origin});
-  }
-  TableSource source(table, names, model.seconds_per_unit);
+  series.reserve(model.inputs.size());
+  for (const auto& input : model.inputs) series.push_back({input.name, origin});
+  auto whole = source.place();
+  whole.line = 0;
   double last = -HUGE_VAL;
   for (Reading reading; source.next(reading); last = reading.instant) {
     if (std::isnan(reading.instant))
-      throw InputError({table}, "has no column of times. Name it 't' or 'time'.");
+      throw InputError(whole, "has no column of times. Name it 't' or 'time'.");
     if (reading.instant < last)
       throw InputError(source.place(), "goes back in time. Sort the rows by time.");
     for (std::size_t i = 0; i < series.size(); ++i) {
@@ -258,7 +336,8 @@ std::vector<Series> read_series(const std::filesystem::path& table, const Descri
     }
   }
   std::erase_if(series, [](const Series& each) { return each.values.empty(); });
-  if (series.empty()) throw InputError({table}, "holds no values. Add rows below its header.");
+  if (series.empty())
+    throw InputError(whole, "holds no values of the model's inputs. Add rows that do.");
   return series;
 }
 

@@ -41,10 +41,16 @@ class Sink {
   virtual void write(const Record& record) = 0;
   /// Called at the end, and in a live run after each cycle. Throws if records were lost.
   virtual void flush() {}
+  /// The file that it replaces, if any.
+  [[nodiscard]] virtual std::filesystem::path file() const { return {}; }
 };
 
-/// A row for each record. The file is replaced when the first ones come.
-[[nodiscard]] std::unique_ptr<Sink> csv_sink(const std::filesystem::path& file);
+/// The record's fields by name. A number that is not finite is null.
+[[nodiscard]] Json as_json(const Record& record);
+
+/// A row for each record: a JSON list in *.json, JSON lines in *.jsonl, and else CSV. The file is
+/// replaced when the first ones come.
+[[nodiscard]] std::unique_ptr<Sink> file_sink(const std::filesystem::path& file);
 
 /// A model's outputs at one instant.
 struct Answer {

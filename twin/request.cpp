@@ -135,9 +135,10 @@ RunMode mode_of(const Json& request) {
 }
 
 RunRequest read_request(const Json& request, const Description& model) {
-  allow_keys(request, "request",
-             {"model", "store", "mode", "asset", "state", "inputs", "horizon", "seed", "solver",
-              "what_if", "readings", "ensemble", "every", "ahead", "widths", "pace", "overrun"});
+  allow_keys(
+      request, "request",
+      {"model", "store", "mode", "asset", "state", "inputs", "horizon", "seed", "solver", "what_if",
+       "readings", "ensemble", "every", "ahead", "widths", "pace", "overrun", "data", "records"});
   RunRequest result{.mode = mode_of(request),
                     .asset = value_at(request, "asset", model.name),
                     .scenario = read_scenario(request, model),

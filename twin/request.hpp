@@ -22,7 +22,7 @@ struct RunRequest {
   Scenario scenario;               ///< Its state is filled in by begin().
   Json state;                      ///< What differs from the model's own initial state.
   std::vector<Scenario> what_ifs;  ///< Each with a name, and the series that it changes.
-  Json readings;                   ///< The link that open_source() takes.
+  Json readings;                   ///< {"link": NAME}, or what open_source() takes.
   Json ensemble = Json::object();
   double every = 0;  ///< Between the records of a prediction; zero for its end alone.
   double ahead = 0;  ///< How far each cycle forecasts.

@@ -13,6 +13,7 @@
 #include "runtime/parallel.hpp"
 #include "runtime/staleness.hpp"
 #include "twin/catalogue.hpp"
+#include "twin/links/run_links.hpp"
 #include "twin/modes.hpp"
 
 namespace fieldcast::twin {
@@ -177,7 +178,8 @@ Json run(const Json& request, const Services& services) {
 Json run(const Simulator& model, const Json& request, const Services& services,
          const Json* recorded) {
   const auto& about = model.description();
-  auto checked = read_request(request, about);
+  RunLinks links(model, request, services);
+  auto checked = read_request(links.request(), about);
   const auto mode = checked.mode;
   if (mode == RunMode::generate)
     throw InputError({.key = "mode"}, "generate takes a study. Name one as the model.");
@@ -186,14 +188,14 @@ Json run(const Simulator& model, const Json& request, const Services& services,
   auto written = as_json(checked);
   const auto store = text_at(request, "store");
   written["store"] = store.empty() ? store : std::filesystem::absolute(store).string();
-  // Equal requests give equal runs, unless they read from outside.
-  const auto id =
-      digest(about.digest + binary(written) + (checked.readings.is_null() ? "" : nonce()))
-          .substr(0, 16);
+  // Equal requests give equal runs, unless they read from outside. Those that write to a link keep
+  // their records apart.
+  const bool is_unique = !checked.readings.is_null() || links.writes();
+  const auto id = digest(about.digest + binary(written) + (is_unique ? nonce() : "")).substr(0, 16);
 
+  Recorder recorder(links.open_sinks(), checked.asset, id);
   const Stopwatch stopwatch;
-  Recorder recorder(services.records, checked.asset, id);
-  Run current{std::move(checked), services, std::move(recorder), recorded};
+  Run current{std::move(checked), services, links, std::move(recorder), recorded};
   const bool follows_store = mode == RunMode::shadow && recorded == nullptr && about.version > 0 &&
                              text_at(request, "model") == about.name;
   auto result = mode == RunMode::predict || mode == RunMode::what_if
@@ -222,6 +224,7 @@ Json run(const Simulator& model, const Json& request, const Services& services,
                      {"records_digest", current.recorder.digest()},
                      {"outputs", result["outputs"]}});
   provenance["request"] = std::move(written);
+  links.report(provenance);
   result["provenance"] = std::move(provenance);
   return result;
 }

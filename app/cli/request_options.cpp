@@ -7,6 +7,7 @@
 #include "app/cli/options.hpp"
 #include "core/files.hpp"
 #include "core/json_text.hpp"
+#include "twin/links/link.hpp"
 #include "twin/readings.hpp"
 
 namespace fieldcast::cli {
@@ -54,7 +55,10 @@ std::vector<Option> RequestOptions::options() {
       assignment_option("--what-if", what_ifs_,
                         "A scenario, as NAME=VALUE[,NAME=VALUE] or a table"),
       {"--archive", &archive_, "Replay this table of measured inputs and outputs"},
-      {"--stream", &stream_, "Shadow these readings: JSON lines from a pipe or -, or a table"},
+      {"--stream", &stream_,
+       "Shadow these readings: JSON lines from a pipe or -, a table, or link:NAME"},
+      {"--data", &data_,
+       "A file that declares more data links. Any table may be given as link:NAME"},
       {"--ahead", &ahead_, "Forecast this far ahead at each cycle"},
       {"--pace", &pace_, "Hold to the wall clock, this many times faster"},
       {"--overrun", &overrun_, "When too slow: fall-behind (default), shorten, coarsen or drop"},
@@ -100,6 +104,7 @@ Json RequestOptions::request() const {
   add(request, "store", store_.string());
   add(request, "mode", mode_.empty() && !stream_.empty() ? "shadow" : mode_);
   add(request, "asset", asset_);
+  add(request, "data", data_.string());
   add(request, "inputs", inputs());
   add(request, "what_if", what_ifs());
   add(request, "widths", named_numbers(widths_, "--width"));
@@ -111,7 +116,9 @@ Json RequestOptions::request() const {
   if (!seed_.empty()) request["seed"] = number_or_text(seed_);
   if (const auto& file = stream_.empty() ? archive_ : stream_; !file.empty())
     request["readings"] = twin::link_to(file);
-  if (!state_.empty()) {
+  if (const auto link = twin::link_name_in(state_.string())) {
+    request["state"] = {{"link", *link}};
+  } else if (!state_.empty()) {
     const auto given = parse_json(read_file(state_), state_);
     if (!given.is_object()) throw InputError({state_}, "holds no JSON object. See docs/twin.md.");
     if (given.contains("provenance") && !given.contains("state"))
@@ -132,7 +139,7 @@ Json RequestOptions::request() const {
 
 std::vector<std::filesystem::path> RequestOptions::files_read() const {
   std::vector<std::filesystem::path> files{model_, measured_, forecast_, assumed_,
-                                           state_, archive_,  stream_};
+                                           state_, archive_,  stream_,   data_};
   files.insert(files.end(), what_ifs_.begin(), what_ifs_.end());
   if (stream_ == "-") files.emplace_back("/dev/stdin");
   return files;

@@ -38,6 +38,7 @@ class RequestOptions {
   std::filesystem::path state_;
   std::filesystem::path archive_;
   std::filesystem::path stream_;
+  std::filesystem::path data_;
   std::filesystem::path store_;
   std::optional<double> horizon_;
   std::optional<double> step_;

@@ -36,6 +36,7 @@ FileModel::FileModel(std::shared_ptr<Sources> sources, const Section& root)
     warm_up_ = Formula(*warm_up, scope_)
                    .within({0, std::nextafter(description_.horizon.value_or(INFINITY), 0), true});
 
+  sources_->declare_links(root);
   for (const auto& [key, setting] : entries_under(root, "tables")) read_table(key, setting);
   for (const auto& [key, setting] : entries_under(root, "parameters")) read_parameter(key, setting);
   if (const auto ensemble = root.find("ensemble")) ensemble_.read(ensemble->section());

@@ -16,6 +16,7 @@ class FileModel : public Simulator {
   [[nodiscard]] const Description& description() const final { return description_; }
   [[nodiscard]] std::vector<std::string> streams() const final;
 
+  [[nodiscard]] const Sources& sources() const { return *sources_; }
   /// The file's own `ensemble` section.
   [[nodiscard]] const EnsembleOptions& ensemble() const { return ensemble_; }
   /// Importance sampling, from the next start() on. See Stream::shift.

@@ -9,20 +9,14 @@
 #include "core/table.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/store.hpp"
+#include "twin/links/uses.hpp"
 
 namespace fieldcast::twin {
+namespace {
 
-Sources::Sources(std::string model_text, std::filesystem::path model_file,
-                 std::filesystem::path store)
-    : text(std::move(model_text)),
-      file(std::move(model_file)),
-      store_(std::move(store)),
-      digests_(fieldcast::digest(text)) {}
-
-const Sources::Table& Sources::table(const Setting& name) {
-  if (const auto found = tables_.find(name.text()); found != tables_.end()) return found->second;
-  TableReader reader(name.file());
-  Table table;
+template <typename Reader>
+Sources::Table read_columns(Reader& reader, const Setting& name) {
+  Sources::Table table;
   for (const auto& column : reader.columns()) table.columns.push_back({column});
   std::vector<std::optional<InputError>> first_texts(table.columns.size());
   for (; reader.next(); ++table.rows) {
@@ -45,8 +39,37 @@ const Sources::Table& Sources::table(const Setting& name) {
     values.clear();
   }
   if (table.rows == 0) throw InputError(name.place(), "'{}' has no rows. Add some.", name.text());
-  depend_on(name.file());
-  return tables_[name.text()] = std::move(table);
+  return table;
+}
+
+}  // namespace
+
+Sources::Sources(std::string model_text, std::filesystem::path model_file,
+                 std::filesystem::path store)
+    : text(std::move(model_text)),
+      file(std::move(model_file)),
+      store_(std::move(store)),
+      digests_(fieldcast::digest(text)) {}
+
+void Sources::declare_links(const Section& root) {
+  if (!links_) links_ = read_links(root);
+  static_cast<void>(root.find("data"));
+}
+
+const Sources::Table& Sources::table(const Setting& name) {
+  if (const auto found = tables_.find(name.text()); found != tables_.end()) return found->second;
+  const auto link_name = link_name_in(name.text());
+  if (!link_name && !is_json_file(name.file()) && !has_json_lines(name.file())) {
+    TableReader reader(name.file());
+    depend_on(name.file());
+    return tables_[name.text()] = read_columns(reader, name);
+  }
+  const auto link =
+      link_name ? link_named(links(), *link_name, name.place()) : link_to_file(name.file());
+  LinkTable reader(link);
+  digests_ += reader.digest();
+  if (link.type == LinkType::file) depend_on(link.file());
+  return tables_[name.text()] = read_columns(reader, name);
 }
 
 const Stepper& Sources::artifact(const Setting& reference) {

@@ -9,6 +9,7 @@
 #include "core/section.hpp"
 #include "runtime/stepper.hpp"
 #include "twin/events/log.hpp"
+#include "twin/links/link.hpp"
 
 namespace fieldcast::twin {
 
@@ -28,6 +29,9 @@ class Sources {
   Sources(std::string model_text, std::filesystem::path model_file,
           std::filesystem::path store = {});
 
+  void declare_links(const Section& root);
+  [[nodiscard]] const Links& links() const { return *links_; }
+  /// `name` is a file beside the model, or link:NAME.
   [[nodiscard]] const Table& table(const Setting& name);
   /// `reference` is a `.fcast` file beside the model, or NAME or NAME@VERSION in the store.
   [[nodiscard]] const Stepper& artifact(const Setting& reference);
@@ -35,6 +39,7 @@ class Sources {
   [[nodiscard]] std::shared_ptr<const EventLog> log(const Setting& name);
   /// Makes the file count in the digest.
   void depend_on(const std::filesystem::path& other);
+  [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return others_; }
   [[nodiscard]] std::string digest() const;
 
   const std::string text;
@@ -42,6 +47,7 @@ class Sources {
 
  private:
   std::filesystem::path store_;
+  std::optional<Links> links_;
   std::map<std::string, Table> tables_;
   std::map<std::string, std::unique_ptr<Stepper>> artifacts_;
   std::shared_ptr<const EventLog> log_;

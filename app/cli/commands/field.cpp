@@ -12,6 +12,7 @@
 #include "runtime/fields.hpp"
 #include "runtime/store.hpp"
 #include "twin/catalogue.hpp"
+#include "twin/links/run_links.hpp"
 #include "twin/request.hpp"
 
 namespace fieldcast::cli {
@@ -133,7 +134,8 @@ class WriteFields final : public Command {
   /// The frames before a refusal are kept.
   twin::Quality write(FieldReader& reader, twin::Simulator& simulator, const Json& given) {
     const auto& model = simulator.description();
-    auto request = twin::read_request(given, model);
+    const twin::Services services{.notify = note};
+    auto request = twin::read_request(twin::RunLinks(simulator, given, services).request(), model);
     const double start = twin::instant_in(request.state, 0);
     const auto instants = frame_instants(model, request, start);
     request.scenario.state = twin::State{start};

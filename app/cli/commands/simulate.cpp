@@ -10,6 +10,7 @@
 #include "app/cli/request_options.hpp"
 #include "app/trainer/trainer.hpp"
 #include "core/files.hpp"
+#include "twin/links/link.hpp"
 #include "twin/records.hpp"
 #include "twin/run.hpp"
 
@@ -68,6 +69,13 @@ std::string simulation_text(const Json& result) {
     text +=
         fmt::format("Cycles: {} ok, {} uncertain, {} refused, {} dropped\n", cycles["ok"].dump(),
                     cycles["uncertain"].dump(), cycles["refused"].dump(), cycles["dropped"].dump());
+  const auto readings = result.value("readings", Json::object());
+  if (std::ranges::any_of(std::array{"skipped", "repeated", "reordered", "garbled"},
+                          [&](const char* key) { return readings.value(key, 0) > 0; }))
+    text += fmt::format("Readings: {} taken, {} skipped, {} repeated, {} reordered, {} garbled\n",
+                        readings["taken"].dump(), readings["skipped"].dump(),
+                        readings["repeated"].dump(), readings["reordered"].dump(),
+                        readings["garbled"].dump());
   const auto residuals = result.value("residuals", Json::object());
   for (const auto& item : residuals.items())
     text += fmt::format("Residual of {}: bias {:.3g}, rms {:.3g}, worst {:.3g}\n", item.key(),
@@ -87,7 +95,9 @@ class Simulate final : public Command {
     for (auto& option : ensemble_.options()) options.push_back(std::move(option));
     options.insert(
         options.end(),
-        {{"--records", &records_, "Write every record to this CSV file"},
+        {{"--records", &records_,
+          "Write every record to this CSV or JSON file, or to link:NAME; may be repeated", false,
+          true},
          {"--provenance", &provenance_, "Write what `reproduce` needs to this JSON file"},
          {"--retrain", &retraining_, "While shadowing, retrain under this policy file"},
          {"--threads", &threads_, "Threads (default: one for each core)"},
@@ -107,10 +117,15 @@ class Simulate final : public Command {
     auto others = request_.files_read();
     others.push_back(retraining_);
     std::unique_ptr<twin::Sink> sink;
-    if (!records_.empty()) {
-      check_output_file("--records", records_, others);
-      others.push_back(records_);
-      services.records = (sink = twin::csv_sink(records_)).get();
+    for (const auto& target : records_) {
+      if (const auto link = twin::link_name_in(target)) {
+        request["records"].push_back(*link);
+        continue;
+      }
+      if (sink) throw InputError({.key = "--records"}, "names two files. Leave one out.");
+      check_output_file("--records", target, others);
+      others.emplace_back(target);
+      services.records = (sink = twin::file_sink(target)).get();
     }
     if (!provenance_.empty()) {
       check_output_file("--provenance", provenance_, others);
@@ -132,7 +147,7 @@ class Simulate final : public Command {
  private:
   RequestOptions request_;
   EnsembleOptions ensemble_;
-  std::filesystem::path records_;
+  std::vector<std::string> records_;
   std::filesystem::path provenance_;
   std::filesystem::path retraining_;
   int threads_ = 0;

@@ -1,6 +1,6 @@
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +21,9 @@ class Series(NamedTuple):
 Inputs = Mapping[str, float | Series | list[Series]]
 
 
-def _series(inputs: Inputs) -> list[dict[str, Any]]:
+def _series(inputs: Inputs | File) -> list[dict[str, Any]]:
+    if isinstance(inputs, str | os.PathLike):
+        return [{"table": os.fspath(inputs)}]
     series: list[dict[str, Any]] = []
     for name, given in inputs.items():
         if isinstance(given, Series):
@@ -61,12 +63,13 @@ def open_model(model: File, store: File = "") -> _native.Twin:
 
 def simulate(
     model: File | _native.Twin,
-    inputs: Inputs | None = None,
+    inputs: Inputs | File | None = None,
     *,
-    what_if: Mapping[str, Inputs] | None = None,
+    what_if: Mapping[str, Inputs | File] | None = None,
     readings: File | Mapping[str, ArrayLike] | None = None,
     replications: int | None = None,
     records: bool = False,
+    write_to: Sequence[str] = (),
     threads: int = 0,
     tape: File = "",
     retrain: File = "",
@@ -75,7 +78,8 @@ def simulate(
     """Runs a twin model, and returns what `fieldcast simulate --json` prints.
 
     `request` takes the run contract's other keys, such as horizon, every, seed, state and solver.
-    With `records`, the result's "records" maps each field of a record to an array.
+    With `records`, the result's "records" maps each field of a record to an array. A table of
+    inputs or readings may be "link:NAME", and `write_to` names links that take the records.
     """
     twin = model if isinstance(model, _native.Twin) else None
     if twin is None:
@@ -86,6 +90,8 @@ def simulate(
         request["what_if"] = [{"name": k, "inputs": _series(v)} for k, v in what_if.items()]
     if readings is not None:
         request["readings"] = _link(readings)
+    if write_to:
+        request["records"] = [write_to] if isinstance(write_to, str) else list(write_to)
     if replications is not None:
         request["ensemble"] = {**request.get("ensemble", {}), "replications": replications}
     text, columns = _native.run(

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "twin/links/link.hpp"
+#include "twin/records.hpp"
+#include "twin/services.hpp"
+
+// What every type of link offers: rows to read, and a sink to write to.
+namespace fieldcast::twin {
+
+/// A link's data, each row a JSON object under the plant's own names.
+class Rows {
+ public:
+  virtual ~Rows() = default;
+  /// Waits for the next row. False at the end.
+  [[nodiscard]] virtual bool next(Json& row) = 0;
+  /// Whether next() would return without waiting for the plant.
+  [[nodiscard]] virtual bool is_at_hand() const { return true; }
+
+  std::vector<std::string> columns;  ///< Empty unless every row has the same.
+  Place place;                       ///< Of the last row.
+};
+
+enum class Purpose {
+  table,    ///< What there is now, in the order of the link's key.
+  history,  ///< What there is now, in the order of time.
+  stream    ///< That, and all that comes.
+};
+
+/// `names` are the model's, which the rows are expected to hold.
+[[nodiscard]] std::unique_ptr<Rows> open_file_rows(const Link& link,
+                                                   const std::vector<std::string>& names);
+[[nodiscard]] std::unique_ptr<Rows> open_database_rows(const Link& link, Purpose purpose,
+                                                       const std::vector<std::string>& names,
+                                                       const Services& services);
+[[nodiscard]] std::unique_ptr<Rows> open_broker_rows(const Link& link, Purpose purpose,
+                                                     const Services& services);
+
+[[nodiscard]] std::unique_ptr<Sink> open_database_sink(const Link& link, const Services& services);
+[[nodiscard]] std::unique_ptr<Sink> open_broker_sink(const Link& link, const Services& services);
+
+/// The rows in a file's or a message's JSON, as an array: it is one object, a list of them, or an
+/// object of lists that are its columns.
+[[nodiscard]] Json rows_in(Json document, const Place& place);
+
+/// The column of that name; failing that, one that differs only in letter case. Else null.
+[[nodiscard]] const std::string* find_column(const std::vector<std::string>& columns,
+                                             const std::string& name);
+/// One that must be there.
+[[nodiscard]] const std::string& column_named(const std::vector<std::string>& columns,
+                                              const std::string& name, const Place& place);
+
+/// A number, or a text that spells one.
+[[nodiscard]] std::optional<double> number_in(const Json& cell);
+
+/// The record with its `sequence` in the run, from 1, by which a gap or a repeat can be told.
+[[nodiscard]] Json numbered_row(const Record& record, std::int64_t sequence);
+
+}  // namespace fieldcast::twin
