@@ -11,6 +11,7 @@ using CommandMaker = std::unique_ptr<Command>();
 
 // Each is defined in its own file under commands/.
 CommandMaker make_run;
+CommandMaker make_mesh;
 CommandMaker make_solve;
 CommandMaker make_converge;
 CommandMaker make_design;
@@ -51,6 +52,7 @@ CommandMaker make_completion;
 inline const std::vector<CommandMaker*> commands{
     // Field work
     make_run,
+    make_mesh,
     make_solve,
     make_converge,
     make_design,

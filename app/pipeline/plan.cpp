@@ -51,9 +51,11 @@ CampaignSettings read_campaign_settings(const Plan& plan) {
 
 }  // namespace
 
-Plan::Plan(std::filesystem::path study_file)
+Plan::Plan(const std::filesystem::path& study_file) : Plan(study_file, read_file(study_file)) {}
+
+Plan::Plan(std::filesystem::path study_file, std::string study_text)
     : file(std::move(study_file)),
-      text(read_file(file)),
+      text(std::move(study_text)),
       study(Section::parse(text, file)),
       design(campaign::read_design(study)) {
   std::vector<std::string> names;

@@ -22,7 +22,9 @@ struct CampaignSettings {
 /// A study file, with every section read and checked but for `[model]` and `[outputs]`, which are
 /// the worker's to read.
 struct Plan {
-  explicit Plan(std::filesystem::path study_file);
+  explicit Plan(const std::filesystem::path& study_file);
+  /// As if the file held `study_text`.
+  Plan(std::filesystem::path study_file, std::string study_text);
 
   /// Throws InputError unless the study has what a campaign needs.
   void check_for_campaign() const;

@@ -10,6 +10,7 @@
 #include "core/stopwatch.hpp"
 #include "fem/mesh/geometry.hpp"
 #include "fem/mesh/paraview.hpp"
+#include "fem/mesh/survey.hpp"
 
 namespace fieldcast::app {
 namespace {
@@ -62,7 +63,10 @@ std::string Service::answer(const std::string& order) {
     const auto parsed = Json::parse(order);
     reply = parsed.contains("open")             ? open(parsed["open"])
             : parsed.contains("open_reduction") ? open_reduction(parsed["open_reduction"])
-            : parsed.contains("reduce")         ? reducer_->build(parsed["reduce"])
+            : parsed.contains("open_study")     ? open_study(parsed["open_study"])
+            : parsed.contains("survey")
+                ? fem::survey_mesh(*opened_, parsed["survey"].get<std::string>())
+            : parsed.contains("reduce") ? reducer_->build(parsed["reduce"])
             : parsed.contains("update") ? update_modes(*model_, *opened_, parsed["update"], comm_)
             : parsed.contains("grid")   ? grid(parsed["grid"])
             : parsed.contains("solve")  ? solve(parsed["solve"])
@@ -86,6 +90,11 @@ Json Service::open(const Json& study) {
   return {{"outputs", outputs},
           {"provenance", model_->provenance()},
           {"batch_size", model_->batch_size()}};
+}
+
+Json Service::open_study(const Json& study) {
+  opened_.emplace(study_from(study));
+  return Json::object();
 }
 
 Json Service::open_reduction(const Json& study) {

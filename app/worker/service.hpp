@@ -18,6 +18,8 @@ namespace fieldcast::app {
 ///   {"update": {measured, ...}}        ->  the record of update_modes()
 ///   {"grid": mesh level}               ->  {points, connectivity, ends, types}
 /// or, for a reduced model, {"open_reduction": as "open"} and then {"reduce": ...}: see Reducer.
+/// or, for a study that may be unfinished, {"open_study": as "open"} and then {"survey": a file for
+/// ParaView or ""}: see fem::survey_mesh().
 /// An order that cannot be carried out gets {"error": message, "bad_input": flag}.
 class Service {
  public:
@@ -27,6 +29,7 @@ class Service {
 
  private:
   [[nodiscard]] Json open(const Json& study);
+  [[nodiscard]] Json open_study(const Json& study);
   [[nodiscard]] Json open_reduction(const Json& study);
   [[nodiscard]] Json solve(const Json& request);
   [[nodiscard]] Json run(const Json& requests);

@@ -209,6 +209,14 @@ void straighten(const Cell& cell, std::vector<Point>& points) {
   }
 }
 
+/// Whether a cell's corners are numbered the other way round. Curving a sliver can also turn all of
+/// it inside out.
+bool is_mirrored(const Cell& cell, const std::vector<Point>& points) {
+  CellValues straight;
+  straight.map({Element::of(cell.element.shape, 1), cell.corners()}, points);
+  return straight.weights().sum() < 0;
+}
+
 }  // namespace
 
 BuiltMesh build_mesh(const Tessellation& tessellation, int order, const Place& place) {
@@ -225,7 +233,9 @@ int unfold(Tessellation& tessellation) {
       for (int i = 0; entity.dimension == 3 && i < entity.cells.size(); ++i) {
         if (entity.cells[i].element.order == 1) continue;
         values.map(entity.cells[i], tessellation.points);
-        if (values.distortion() > 0.02 || values.weights().maxCoeff() < 0) continue;
+        if (values.distortion() > 0.02) continue;
+        if (values.weights().maxCoeff() < 0 && is_mirrored(entity.cells[i], tessellation.points))
+          continue;
         straighten(entity.cells[i], tessellation.points);
         folded.emplace(entity.tag, i);
         moved = true;

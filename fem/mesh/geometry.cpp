@@ -158,6 +158,9 @@ class Geometry::Mesher {
 
     auto tessellation = model.tessellate(meshing(nominal_, level));
     auto reference = finish(tessellation);
+    if (!model.overlaps().empty())
+      reference.meshed.notes.push_back(model.overlaps() +
+                                       " What two share belongs to the one with the lower number.");
     if (has_shape_inputs()) {
       reference.entities = tessellation.entities;
       reference.morph.emplace(std::move(tessellation), model);

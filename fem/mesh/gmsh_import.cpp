@@ -120,8 +120,11 @@ Tessellation import_cells(int order, const GeometryFile& file) {
   NodeMaker maker(result.points);
   std::map<int, Conversion> conversions;
   std::vector<int> corners;
+  int faces = 0;
   for (const auto& [dimension, tag] : entities) {
     Tessellation::Entity entity{dimension, tag, group_names(dimension, tag)};
+    // A STEP file has no groups, so each of its faces is one. Gluing has left gaps in their tags.
+    if (file.format == Format::step && dimension == 2) entity.groups = {std::to_string(++faces)};
     std::vector<int> types;
     std::vector<std::vector<std::size_t>> cell_tags;
     std::vector<std::vector<std::size_t>> node_tags;

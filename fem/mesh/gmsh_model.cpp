@@ -6,8 +6,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <numbers>
 
 #include "fem/mesh/gmsh_import.hpp"
+#include "fem/mesh/step_solids.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -50,23 +52,6 @@ gmsh::vectorpair volumes() {
   return found;
 }
 
-/// The solids of a STEP file touch without sharing faces, and have no groups. Glue them, and
-/// number them as the file does.
-void glue_solids() {
-  const auto solids = volumes();
-  std::vector<gmsh::vectorpair> pieces{solids};
-  if (solids.size() > 1) {
-    gmsh::vectorpair all;
-    gmsh::model::occ::fragment(solids, {}, all, pieces);
-    gmsh::model::occ::synchronize();
-  }
-  for (std::size_t i = 0; i < solids.size(); ++i) {
-    std::vector<int> tags;
-    for (const auto& piece : pieces[i]) tags.push_back(piece.second);
-    gmsh::model::addPhysicalGroup(3, tags, static_cast<int>(i) + 1);
-  }
-}
-
 Point extent() {
   Point low;
   Point high;
@@ -92,6 +77,28 @@ double estimate_cells(double size) {
     volume += part;
   }
   return 5 * volume / std::pow(size, 3);
+}
+
+/// How small curvature may make a STEP file's cells. Slivers can follow a fillet, so that gets no
+/// great number of cells; but cells much wider than a hole or a pin would cut across it.
+double least_cell_size(double largest) {
+  double least = largest / 4;
+  gmsh::vectorpair faces;
+  gmsh::model::getEntities(faces, 2);
+  for (const auto& face : faces) {
+    std::string type;
+    gmsh::model::getType(2, face.second, type);
+    if (type != "Cylinder") continue;
+    std::vector<double> low;
+    std::vector<double> high;
+    gmsh::model::getParametrizationBounds(2, face.second, low, high);
+    // Many CAD programs write a hole as two halves.
+    if (high[0] - low[0] < 0.99 * std::numbers::pi) continue;
+    std::vector<double> curvature;
+    gmsh::model::getCurvature(2, face.second, low, curvature);
+    least = std::min(least, 1.5 / curvature[0]);
+  }
+  return std::max(least, largest / 100);
 }
 
 std::optional<std::string> first_error() {
@@ -143,7 +150,7 @@ GmshModel::GmshModel(GeometryFile file, const std::map<std::string, double>& con
   load(file_);
   check("cannot read", "Open the file in Gmsh to see the fault, or export it again.");
   if (file_.format != Format::step) return;
-  glue_solids();
+  overlaps_ = glue_solids();
   check("cannot join the solids of", "Unite them in your CAD program.");
 }
 
@@ -180,6 +187,11 @@ void GmshModel::generate(const Meshing& meshing) {
                      file_.path.filename().string());
   if (meshing.size || file_.format == Format::step) {
     const double size = meshing.size ? *meshing.size / file_.unit : extent().norm() / 20;
+    if (file_.format == Format::step && size > extent().norm())
+      throw InputError(file_.place,
+                       "the body measures {} m, which is less than one cell of {:g} m. Give "
+                       "mesh_size in metres.",
+                       to_text(extent() * file_.unit), size * file_.unit);
     if (estimate_cells(size * meshing.size_factor) > most_cells)
       throw InputError(file_.place,
                        "the body measures {} m, so cells of {:g} m would be too many. "
@@ -189,7 +201,7 @@ void GmshModel::generate(const Meshing& meshing) {
     gmsh::option::setNumber("Mesh.MeshSizeMin", std::min(size, option("Mesh.MeshSizeMin")));
     if (file_.format == Format::step) {
       gmsh::option::setNumber("Mesh.MeshSizeFromCurvature", 8);
-      gmsh::option::setNumber("Mesh.MeshSizeMin", size / 4);
+      gmsh::option::setNumber("Mesh.MeshSizeMin", least_cell_size(size));
     }
   }
   // A script may have meshed itself, in a way that a fresh mesh would lose.
@@ -199,7 +211,9 @@ void GmshModel::generate(const Meshing& meshing) {
     gmsh::option::setNumber("Mesh.ElementOrder", 1);
     generate_with_retries();
   }
-  check("cannot mesh", "Try a smaller mesh_size, or repair the geometry.");
+  check("cannot mesh", overlaps_.empty()
+                           ? "Try a smaller mesh_size, or repair the geometry."
+                           : overlaps_ + " Make them just touch, in your CAD program.");
   for (int i = 0; i < meshing.splits && gmsh_can_split(); ++i) gmsh::model::mesh::refine();
   gmsh::option::setNumber("Mesh.SecondOrderIncomplete", 0);
   if (meshing.order == 2 || (meshing.splits > 0 && !gmsh_can_split()))

@@ -41,6 +41,8 @@ class GmshModel {
   [[nodiscard]] Tessellation tessellate(const Meshing& meshing);
 
   [[nodiscard]] double unit() const { return file_.unit; }
+  /// A sentence that names the solids of a STEP file that overlap, if any do.
+  [[nodiscard]] const std::string& overlaps() const { return overlaps_; }
 
  private:
   struct Library {
@@ -55,6 +57,7 @@ class GmshModel {
 
   Library library_;
   GeometryFile file_;
+  std::string overlaps_;
 };
 
 [[nodiscard]] std::string gmsh_version();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 
 #include "core/settings.hpp"
 #include "fem/mesh/cell_values.hpp"
@@ -33,6 +32,7 @@ const Group& find_group(const Mesh& mesh, const std::string& name, int least, in
     choices.push_back(group.name);
     if (group.name == name && (best == nullptr || group.dimension > best->dimension)) best = &group;
   }
+  constexpr std::size_t most_listed = 15;
   constexpr std::array kinds{"point", "curve", "surface", "volume"};
   const std::string kind = least == most ? kinds[most] : "surface, curve or point";
   if (best == nullptr && namesake != nullptr)
@@ -40,8 +40,9 @@ const Group& find_group(const Mesh& mesh, const std::string& name, int least, in
                      kinds[namesake->dimension], kind);
   if (best == nullptr)
     throw InputError(place, "the geometry has no physical {} '{}'. {}", kind, name,
-                     !choices.empty() ? suggest(name, choices)
-                     : most == 3      ? "It names no volumes: leave this key out."
+                     choices.size() > most_listed ? "`fieldcast mesh` lists those that it has."
+                     : !choices.empty()           ? suggest(name, choices)
+                     : most == 3                  ? "It names no volumes: leave this key out."
                                  : "It names none: select with where = \"z < 1e-6\" or the like.");
   if (best->nodes.empty())
     throw InputError(place,
@@ -70,22 +71,35 @@ Cells faces_within(const Mesh& mesh, const std::vector<int>& nodes) {
 Cells boundary_of(const Mesh& mesh, const std::vector<std::string>& names, int least,
                   const Place& place) {
   Cells cells;
-  std::set<std::vector<int>> seen;
+  FaceSet seen;
   for (const auto& name : names) {
     const auto& group = find_group(mesh, name, least, 2, place);
     if (!cells.empty() && cells[0].element.dimension != group.dimension)
       throw InputError(place,
                        "mixes surfaces, curves and points. Give each kind an entry of its own.");
-    for (int i = 0; i < group.boundary.size(); ++i) {
-      const auto corners = group.boundary[i].corners();
-      if (seen.insert(distinct({corners.begin(), corners.end()})).second)
-        cells.add(group.boundary[i]);
-    }
+    for (int i = 0; i < group.boundary.size(); ++i)
+      if (seen.insert(group.boundary[i])) cells.add(group.boundary[i]);
   }
   return cells;
 }
 
+std::vector<int> sorted_corners(const Cell& face) {
+  return distinct({face.corners().begin(), face.corners().end()});
+}
+
 }  // namespace
+
+bool is_group_number(const std::string& name) {
+  return name.find_first_not_of("0123456789") == std::string::npos;
+}
+
+FaceSet::FaceSet(const Cells& faces) {
+  for (int f = 0; f < faces.size(); ++f) insert(faces[f]);
+}
+
+bool FaceSet::insert(const Cell& face) { return corners_.insert(sorted_corners(face)).second; }
+
+bool FaceSet::contains(const Cell& face) const { return corners_.contains(sorted_corners(face)); }
 
 Selection::Selection(const Section& section, std::span<const Input> inputs) {
   const auto on = section.find("on");
@@ -95,7 +109,7 @@ Selection::Selection(const Section& section, std::span<const Input> inputs) {
     place_ = where->place();
     if (!where->is_text())
       throw InputError(place_, "is not text. Write a condition such as \"z < 1e-6\".");
-    condition_.emplace(*where, inputs, "xyz");
+    condition_.emplace(*where, inputs);
   } else if (on) {
     place_ = on->place();
     groups_ = read_group_names(*on);
@@ -104,30 +118,54 @@ Selection::Selection(const Section& section, std::span<const Input> inputs) {
                      "does not say where it acts. Add on = \"group\" or "
                      "where = \"z < 1e-6\".");
   }
+  if (const auto except = section.find("except")) {
+    exceptions_place_ = except->place();
+    exceptions_ = read_group_names(*except);
+  }
 }
 
 std::vector<int> Selection::nodes(const Mesh& mesh, std::span<const double> inputs) const {
+  return exceptions_.empty() ? nodes_before_exceptions(mesh, inputs)
+                             : distinct(faces(mesh, inputs).all_nodes());
+}
+
+std::vector<int> Selection::nodes_before_exceptions(const Mesh& mesh,
+                                                    std::span<const double> inputs) const {
   std::vector<int> nodes;
   for (const auto& name : groups_) {
     const auto& more = find_group(mesh, name, 0, 2, place_).nodes;
     nodes.insert(nodes.end(), more.begin(), more.end());
   }
-  for (int node = 0; condition_ && node < mesh.node_count(); ++node)
-    if ((*condition_)(inputs, locals_at(mesh.points[node])) != 0) nodes.push_back(node);
+  if (condition_) {
+    // Rounding near zero can only be judged against the size of the body.
+    const double negligible = 1e-12 * bounding_box(mesh).diagonal().norm();
+    for (int node = 0; node < mesh.node_count(); ++node) {
+      const Point& point = mesh.points[node];
+      if ((*condition_)(inputs, locals_at((point.array().abs() < negligible).select(0, point))))
+        nodes.push_back(node);
+    }
+  }
   if (nodes.empty()) throw InputError(place_, "holds at no node. Widen it. {}", extent_of(mesh));
   return distinct(std::move(nodes));
 }
 
 Cells Selection::faces(const Mesh& mesh, std::span<const double> inputs) const {
-  if (!condition_) return boundary_of(mesh, groups_, 2, place_);
-  auto faces = faces_within(mesh, nodes(mesh, inputs));
+  auto faces = condition_ ? faces_within(mesh, nodes_before_exceptions(mesh, inputs))
+                          : boundary_of(mesh, groups_, 2, place_);
   if (faces.empty())
     throw InputError(place_, "holds on no whole face of the surface. Widen it. {}",
                      extent_of(mesh));
-  return faces;
+  if (exceptions_.empty()) return faces;
+  const FaceSet excepted(boundary_of(mesh, exceptions_, 2, exceptions_place_));
+  Cells rest;
+  for (int f = 0; f < faces.size(); ++f)
+    if (!excepted.contains(faces[f])) rest.add(faces[f]);
+  if (rest.empty()) throw InputError(exceptions_place_, "leaves no face. Name fewer surfaces.");
+  return rest;
 }
 
 Cells Selection::boundary(const Mesh& mesh, std::span<const double> inputs) const {
+  if (!exceptions_.empty()) return faces(mesh, inputs);
   if (!condition_) return boundary_of(mesh, groups_, 0, place_);
   const auto chosen = nodes(mesh, inputs);
   auto cells = faces_within(mesh, chosen);

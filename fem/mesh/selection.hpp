@@ -1,15 +1,33 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
-#include "core/expression.hpp"
+#include "core/condition.hpp"
 #include "core/section.hpp"
 #include "fem/mesh/mesh.hpp"
 
 namespace fieldcast::fem {
 
+/// Whether a group goes by a number, rather than by a name that someone gave it.
+[[nodiscard]] bool is_group_number(const std::string& name);
+
+/// Faces, lines or points of one mesh, told apart by their corners.
+class FaceSet {
+ public:
+  explicit FaceSet(const Cells& faces = {});
+
+  /// Whether the face is new.
+  bool insert(const Cell& face);
+  [[nodiscard]] bool contains(const Cell& face) const;
+
+ private:
+  std::set<std::vector<int>> corners_;
+};
+
 /// Where a support, load or boundary condition acts: `on` one physical group or a list of them, or
-/// `where` a condition on x, y and z holds. Selecting nothing is an InputError.
+/// `where` a condition on x, y and z holds, `except` on some surfaces. Selecting nothing is an
+/// InputError.
 class Selection {
  public:
   Selection(const Section& section, std::span<const Input> inputs);
@@ -27,9 +45,14 @@ class Selection {
   }
 
  private:
+  [[nodiscard]] std::vector<int> nodes_before_exceptions(const Mesh& mesh,
+                                                         std::span<const double> inputs) const;
+
   Place place_;
   std::vector<std::string> groups_;
-  std::optional<Expression> condition_;
+  std::optional<Condition> condition_;
+  Place exceptions_place_;
+  std::vector<std::string> exceptions_;
 };
 
 /// The `region` of a material or source: one physical volume or a list, or else the whole body.

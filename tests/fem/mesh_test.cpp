@@ -99,7 +99,7 @@ TEST(Mesh, GluesTheSolidsOfAStepFileAndReadsItsMillimetres) {
       Section::parse("geometry = 'two.step'\nmesh_size = 0.005", part.folder.path() / "s"), {});
   EXPECT_NEAR(volume_of(*step.reference().mesh), 1250e-9, 1e-15);
   EXPECT_EQ(step.reference().mesh->part_count, 1);
-  EXPECT_EQ(step.reference().mesh->groups.size(), 2);
+  EXPECT_EQ(std::ranges::count(step.reference().mesh->groups, 3, &Group::dimension), 2);
 }
 
 TEST(Mesh, TakesCellsOfEitherOrientationAndCellsListedOnceForEachGroup) {

@@ -1,0 +1,212 @@
+#include "fem/mesh/survey.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "fem/mesh/cell_values.hpp"
+#include "fem/mesh/geometry.hpp"
+#include "fem/mesh/paraview.hpp"
+#include "fem/mesh/selection.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+/// What one `on` or `where` of the study takes.
+struct Taken {
+  Place place;
+  Cells boundary;
+  FaceSet faces;
+};
+
+/// Every table in `setting`, at any depth, that says where it acts.
+void find_selections(const Setting& setting, const Study& study, const Mesh& mesh,
+                     std::vector<Taken>& found) {
+  if (setting.is_list())
+    for (const auto& item : setting.list()) find_selections(item, study, mesh, found);
+  if (!setting.is_section()) return;
+  bool selects = false;
+  for (const auto& [key, value] : setting.section().entries()) {
+    selects |= (key == "on" || key == "where") && !value.is_section();
+    find_selections(value, study, mesh, found);
+  }
+  if (!selects) return;
+  const Selection selection(setting.section(), study.inputs);
+  const auto boundary = selection.boundary(mesh, nominal_values(study.inputs));
+  found.push_back({selection.place(), boundary, FaceSet(boundary)});
+}
+
+Json coordinates_of(const Point& point, double negligible) {
+  const Point tidy = (point.array().abs() < negligible).select(0, point);
+  return {tidy.x(), tidy.y(), tidy.z()};
+}
+
+/// The `low` and `high` corners of the box around some nodes.
+Json box_around(const std::vector<int>& nodes, const Mesh& mesh) {
+  Point low = mesh.points[nodes.front()];
+  Point high = low;
+  for (const int node : nodes) {
+    low = low.cwiseMin(mesh.points[node]);
+    high = high.cwiseMax(mesh.points[node]);
+  }
+  const double negligible = 1e-9 * (high - low).norm();
+  return {{"low", coordinates_of(low, negligible)}, {"high", coordinates_of(high, negligible)}};
+}
+
+/// The direction that a flat surface faces, or null.
+Json flat_normal(const Cells& faces, const Mesh& mesh) {
+  constexpr double flatness = 1e-6;
+  CellValues values;
+  values.map(faces[0], mesh.points);
+  const Point first = values.normal(0);
+  for (int f = 0; f < faces.size(); ++f) {
+    values.map(faces[f], mesh.points);
+    // Between two solids, a face may belong to a cell of either.
+    for (int q = 0; q < values.size(); ++q)
+      if (1 - std::abs(values.normal(q).dot(first)) > flatness) return nullptr;
+  }
+  return coordinates_of(first, flatness);
+}
+
+class Survey {
+ public:
+  Survey(const Study& study, const Mesh& mesh) : mesh_(mesh) {
+    for (const auto& group : mesh.groups) {
+      if (group.dimension == 3) add_region(group);
+      if (group.dimension == 2 && !group.nodes.empty()) surfaces_.push_back(&group);
+    }
+    std::ranges::sort(regions_, by_name, [](const auto& region) { return region.group; });
+    std::ranges::sort(surfaces_, by_name);
+    for (const auto* table : {"model", "outputs"})
+      if (const auto setting = study.root.find(table))
+        find_selections(*setting, study, mesh, selections_);
+  }
+
+  [[nodiscard]] Json regions() const {
+    auto list = Json::array();
+    for (const auto& [group, names] : regions_) {
+      Cells cells;
+      for (const int cell : group->cells) cells.add(mesh_.cells[cell]);
+      list.push_back({{"names", names}, {"volume", measure_of(cells, mesh_.points)}});
+      list.back().update(box_around(group->nodes, mesh_));
+    }
+    return list;
+  }
+
+  [[nodiscard]] Json surfaces() const {
+    auto list = Json::array();
+    for (const auto* surface : surfaces_) {
+      list.push_back({{"name", surface->name},
+                      {"regions", regions_beside(*surface)},
+                      {"area", measure_of(surface->boundary, mesh_.points)},
+                      {"normal", flat_normal(surface->boundary, mesh_)}});
+      list.back().update(box_around(surface->nodes, mesh_));
+    }
+    return list;
+  }
+
+  [[nodiscard]] Json selections() const {
+    auto list = Json::array();
+    for (const auto& [place, boundary, faces] : selections_) {
+      std::vector<std::string> whole;
+      std::vector<std::string> part;
+      for (const auto* surface : surfaces_) {
+        int count = 0;
+        for (int f = 0; f < surface->boundary.size(); ++f)
+          count += faces.contains(surface->boundary[f]) ? 1 : 0;
+        if (count > 0) (count == surface->boundary.size() ? whole : part).push_back(surface->name);
+      }
+      const bool has_area = boundary[0].element.dimension == 2;
+      list.push_back({{"key", place.key},
+                      {"line", place.line},
+                      {"nodes", distinct(boundary.all_nodes()).size()},
+                      {"area", has_area ? measure_of(boundary, mesh_.points) : 0.0},
+                      {"whole", whole},
+                      {"part", part}});
+    }
+    return list;
+  }
+
+  /// Each face gets nodes of its own, so that a number does not blend into its neighbour's.
+  void write(const std::filesystem::path& path) const {
+    Mesh skin;
+    std::vector<Field> fields{{"surface"}};
+    for (const auto& selection : selections_) fields.push_back({selection.place.key});
+    FaceSet drawn;
+    const auto draw = [&](const Cells& faces, std::size_t number) {
+      for (int f = 0; f < faces.size(); ++f) {
+        if (!drawn.insert(faces[f])) continue;
+        std::vector<int> nodes;
+        for (const int node : faces[f].nodes) {
+          nodes.push_back(skin.node_count());
+          skin.points.push_back(mesh_.points[node]);
+        }
+        skin.cells.add({faces[f].element, nodes});
+        fields[0].values.resize(skin.points.size(), static_cast<double>(number));
+        for (std::size_t s = 0; s < selections_.size(); ++s)
+          fields[s + 1].values.resize(skin.points.size(),
+                                      selections_[s].faces.contains(faces[f]) ? 1 : 0);
+      }
+    };
+    for (std::size_t s = 0; s < surfaces_.size(); ++s) draw(surfaces_[s]->boundary, s + 1);
+    draw(mesh_.surface, 0);
+    write_vtu(path, skin, fields);
+  }
+
+ private:
+  /// Groups of the same cells, such as a solid's number and its name, are one region.
+  struct NamedRegion {
+    const Group* group;
+    std::vector<std::string> names;
+  };
+
+  /// Numbers come in their own order, and before words.
+  static bool by_name(const Group* a, const Group* b) {
+    const auto key = [](const std::string& name) {
+      return std::pair(is_group_number(name) ? name.size() : std::string::npos, name);
+    };
+    return key(a->name) < key(b->name);
+  }
+
+  void add_region(const Group& group) {
+    const auto same = std::ranges::find_if(
+        regions_, [&](const auto& region) { return region.group->cells == group.cells; });
+    if (same == regions_.end())
+      regions_.push_back({&group, {group.name}});
+    else
+      same->names.push_back(group.name);
+  }
+
+  [[nodiscard]] std::vector<std::string> regions_beside(const Group& surface) const {
+    std::vector<std::string> names;
+    for (const auto& region : regions_)
+      if (std::ranges::all_of(surface.nodes, [&](int node) {
+            return std::ranges::binary_search(region.group->nodes, node);
+          }))
+        names.push_back(region.group->name);
+    return names;
+  }
+
+  const Mesh& mesh_;
+  std::vector<NamedRegion> regions_;
+  std::vector<const Group*> surfaces_;
+  std::vector<Taken> selections_;
+};
+
+}  // namespace
+
+Json survey_mesh(const Study& study, const std::filesystem::path& paraview) {
+  const Geometry geometry(study.root.at("model").section(), study.inputs);
+  const Mesh& mesh = *geometry.reference().mesh;
+  const Survey survey(study, mesh);
+  if (!paraview.empty()) survey.write(paraview);
+  Json result{
+      {"cells", mesh.cells.size()}, {"nodes", mesh.node_count()}, {"parts", mesh.part_count}};
+  result.update(box_around(mesh.surface.all_nodes(), mesh));
+  result.update({{"regions", survey.regions()},
+                 {"surfaces", survey.surfaces()},
+                 {"selections", survey.selections()},
+                 {"notes", geometry.reference().notes}});
+  return result;
+}
+
+}  // namespace fieldcast::fem
