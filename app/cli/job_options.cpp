@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "app/cli/options.hpp"
-#include "app/pipeline/plan.hpp"
 #include "app/pipeline/worker_launch.hpp"
 #include "app/report/wording.hpp"
 #include "core/files.hpp"
@@ -57,13 +56,6 @@ jobs::Submission SubmissionOptions::submission() const {
   if (ranks_) app::check_ranks(work.workers = *ranks_);
   if (ranks_per_point_) app::check_ranks(work.profile.ranks_per_point = *ranks_per_point_);
   return work;
-}
-
-void check_study(const std::string& command, const std::filesystem::path& study) {
-  if (command == "simulate") return;
-  // The rest of [model] is the worker's to read, but this slip should not wait out a queue.
-  const auto geometry = app::Plan(study).study.root.at("model").section().find("geometry");
-  if (geometry) static_cast<void>(geometry->file());
 }
 
 Option job_argument(std::string& id) { return {"JOB", &id, "As `submit` gave it", true}; }

@@ -29,9 +29,6 @@ class SubmissionOptions {
   std::optional<int> ranks_per_point_;
 };
 
-/// Throws InputError for whatever can be seen to be wrong without starting a model.
-void check_study(const std::string& command, const std::filesystem::path& study);
-
 [[nodiscard]] Option job_argument(std::string& id);
 
 /// "running: 12 of 40 points, about 3 min 10 s left".

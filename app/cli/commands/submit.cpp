@@ -8,6 +8,7 @@
 #include "app/cli/console.hpp"
 #include "app/cli/job_options.hpp"
 #include "app/cli/options.hpp"
+#include "app/pipeline/study_check.hpp"
 #include "app/report/wording.hpp"
 #include "core/study.hpp"
 #include "jobs/rehearsal.hpp"
@@ -44,7 +45,7 @@ class Submit final : public Command {
     work.key = key_;
     const jobs::Jobs jobs(options_.store);
     const auto check = [&](const std::filesystem::path& study) {
-      check_study(work.command, study);
+      app::check_study(work.command, study);
     };
     if (dry_run_) {
       const auto rehearsal = jobs::rehearse(jobs, work, check);
@@ -116,7 +117,7 @@ class ScheduleStudy final : public Command {
  private:
   jobs::ScheduleStatus add(const jobs::Schedules& schedules) {
     const auto& work = schedule_.work;
-    check_study(work.command, work.study);
+    app::check_study(work.command, work.study);
     if (schedule_.name.empty()) {
       schedule_.name =
           work.command == "simulate" ? work.study.stem().string() : Study(work.study).name;
