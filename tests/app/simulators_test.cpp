@@ -42,6 +42,7 @@ TEST_F(SimulatorCommands, CheckAStepAndTraceAPlant) {
   EXPECT_THAT(unstable.errors, HasSubstr("is unstable"));
   EXPECT_THAT(fieldcast("trace " + example("three-machines.json") + " --horizon 20").output,
               AllOf(testing::StartsWith("time,object,event\n"), HasSubstr(",M3,finish\n")));
+  EXPECT_THAT(fieldcast("trace " + cell).errors, HasSubstr("is not a plant model"));
 }
 
 TEST_F(SimulatorCommands, MakeASurrogateOfAPlantThatIsWithinItsReplicationsNoise) {

@@ -3,6 +3,7 @@
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
+#include "core/table.hpp"
 #include "twin/catalogue.hpp"
 #include "twin/ensemble/checks.hpp"
 #include "twin/plant/plant.hpp"
@@ -102,6 +103,10 @@ class TracePlant final : public Command {
   }
 
   Exit run() override {
+    if (!same_but_for_case(std::filesystem::path(run_.model).extension().string(), ".json"))
+      throw InputError({run_.model},
+                       "is not a plant model, which is a .json file, so it has no events to trace. "
+                       "For its course through time, use `simulate` with --every and --records.");
     const auto plant = twin::open_plant(run_.model, run_.store);
     const auto scenario = run_.scenario(plant->description());
     twin::EventLog log;
