@@ -69,6 +69,18 @@ if(TARGET fieldcast_python)
            ${CMAKE_CURRENT_SOURCE_DIR}/shipping/installation_test.py ${PROJECT_BINARY_DIR})
 endif()
 
+find_program(CHROMEDRIVER chromedriver)
+set(names routes)
+if(FIELDCAST_HAS_STUDIO AND CHROMEDRIVER)
+  list(APPEND names browser)
+endif()
+if(Python_EXECUTABLE)
+  foreach(name ${names})
+    add_test(NAME studio_${name} COMMAND ${CMAKE_COMMAND} -E env FIELDCAST_PROGRAM=$<TARGET_FILE:fieldcast>
+             ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/studio/${name}_test.py)
+  endforeach()
+endif()
+
 find_package(OpenSSL REQUIRED COMPONENTS SSL)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 fieldcast_tests(jobs fieldcast_jobs PkgConfig::httplib OpenSSL::SSL)

@@ -10,4 +10,5 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS openapi.json)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fieldcast-server ${sources})
 target_include_directories(fieldcast-server SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(fieldcast-server PRIVATE fieldcast_jobs PkgConfig::httplib OpenSSL::SSL)
+target_link_libraries(fieldcast-server PRIVATE
+  fieldcast_jobs fieldcast_pipeline fieldcast_studio fieldcast_twin PkgConfig::httplib OpenSSL::SSL)

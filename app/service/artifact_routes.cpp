@@ -7,6 +7,8 @@
 #include "core/digest.hpp"
 #include "core/files.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/pins.hpp"
+#include "runtime/staleness.hpp"
 
 namespace fieldcast::service {
 namespace {
@@ -126,6 +128,7 @@ Reply list_artifacts(const Store& store) {
   for (const auto& name : names) {
     all[name]["versions"] = store.versions(name);
     if (const auto current = store.current(name)) all[name]["current"] = *current;
+    all[name]["pinned"] = pinned_version(store, name).has_value();
   }
   return json_reply({{"artifacts", all}});
 }
@@ -146,8 +149,12 @@ void add_artifact_routes(Router& router, const std::filesystem::path& store) {
   router.add("GET", "/artifacts/{artifact}",
              [shelf](const Call& call) { return artifact_reply(shelf->file_of(call.part)); });
   router.add("GET", "/artifacts/{artifact}/manifest", [shelf](const Call& call) {
-    auto manifest = load_manifest(shelf->file_of(call.part));
+    const auto file = shelf->file_of(call.part);
+    auto manifest = load_manifest(file);
     manifest.erase("model");
+    const auto stale = staleness(manifest, file, shelf->store().folder());
+    manifest["stale"] = stale.has_value();
+    if (stale) manifest["staleness"] = {{"built_on", stale->built_on}, {"current", stale->current}};
     return json_reply(manifest);
   });
 }

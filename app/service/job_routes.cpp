@@ -4,7 +4,9 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "app/pipeline/study_check.hpp"
 #include "app/service/routes.hpp"
+#include "core/files.hpp"
 #include "jobs/schedules.hpp"
 
 namespace fieldcast::service {
@@ -79,7 +81,7 @@ class JobDesk {
     const bool is_new = is_unknown(work.key);
     if (is_new) check_room(1);
     try {
-      const auto status = jobs_.submit(work);
+      const auto status = jobs_.submit(work, std::bind_front(app::check_study, work.command));
       auto reply = json_reply(for_client(status), is_new ? 201 : 200);
       reply.headers["Location"] = "/jobs/" + status.id;
       return reply;
@@ -128,6 +130,12 @@ class JobDesk {
     auto json = as_json(collected(call));
     for (const char* path : {"artifact", "results", "report", "samples"}) json.erase(path);
     return json_reply(json);
+  }
+
+  Reply report(const Call& call) {
+    const std::filesystem::path file = as_json(collected(call)).value("report", "");
+    if (!is_regular_file(file)) throw Rejection(404, "this job has no report, or it was pruned.");
+    return {.type = "text/html; charset=utf-8", .body = read_file(file)};
   }
 
   Reply artifact(const Call& call) {
@@ -193,6 +201,7 @@ void add_job_routes(Router& router, const jobs::Jobs& jobs, const Settings& sett
   add("POST", "/jobs/{job}/cancel", &JobDesk::cancel);
   add("GET", "/jobs/{job}/log", &JobDesk::log);
   add("GET", "/jobs/{job}/result", &JobDesk::result);
+  add("GET", "/jobs/{job}/report", &JobDesk::report);
   add("GET", "/jobs/{job}/artifact", &JobDesk::artifact);
   add("POST", "/events/{event}", &JobDesk::fire);
 }

@@ -1,6 +1,5 @@
 // The HTTP service. `fieldcast serve` reads the options and becomes this program.
 
-#include <openssl/rand.h>
 #include <unistd.h>
 
 #include <array>
@@ -10,7 +9,7 @@
 
 #include "app/service/routes.hpp"
 #include "app/service/server.hpp"
-#include "core/digest.hpp"
+#include "app/service/token.hpp"
 #include "jobs/schedules.hpp"
 
 namespace {
@@ -20,13 +19,6 @@ using namespace fieldcast;
 constexpr std::string_view openapi =
 #include "openapi.inc"
     ;
-
-std::string new_token() {
-  std::array<unsigned char, 32> bytes{};
-  if (RAND_bytes(bytes.data(), bytes.size()) != 1)
-    throw WorkError("no token can be made. Set FIELDCAST_TOKEN.");
-  return digest({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-}
 
 void print_line(const std::string& message) { fmt::print(stderr, "{}\n", message); }
 
@@ -45,8 +37,9 @@ void print_line(const std::string& message) { fmt::print(stderr, "{}\n", message
   }
 }
 
-void run_service(const std::array<std::string, 8>& arguments) {
-  const auto& [host, port, certificate, private_key, store, config, profile, format] = arguments;
+void run_service(const std::array<std::string, 9>& arguments) {
+  const auto& [host, port, certificate, private_key, store, config, profile, workspace, format] =
+      arguments;
   const jobs::Jobs jobs(store);
   const auto settings = service::read_settings(config, jobs.store(), profile);
   const char* variable = std::getenv("FIELDCAST_TOKEN");
@@ -55,12 +48,14 @@ void run_service(const std::array<std::string, 8>& arguments) {
                                        std::stoi(port),
                                        certificate,
                                        private_key,
-                                       generates ? new_token() : variable,
+                                       generates ? service::new_token() : variable,
                                        static_cast<std::size_t>(settings.max_request_bytes)};
 
   service::Router router;
   add_artifact_routes(router, jobs.store());
   add_job_routes(router, jobs, settings);
+  add_plant_routes(router, jobs, workspace);
+  add_page_routes(router);
   router.add("GET", "/openapi.json",
              [](const service::Call&) { return service::Reply{.body = std::string(openapi)}; });
 
@@ -71,7 +66,9 @@ void run_service(const std::array<std::string, 8>& arguments) {
                  "\n",
                  url, generates ? fmt::format(R"(, "token": "{}")", shown) : "");
     else
-      fmt::print("Listening on {}\n{}", url, generates ? fmt::format("Token: {}\n", shown) : "");
+      fmt::print("Listening on {0}\n{1}Studio: {0}/{2}\n", url,
+                 generates ? fmt::format("Token: {}\n", shown) : "",
+                 generates ? "#token=" + shown : "");
     std::fflush(stdout);
     std::thread(keep_house, jobs).detach();
   });
@@ -80,7 +77,7 @@ void run_service(const std::array<std::string, 8>& arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  std::array<std::string, 8> arguments;
+  std::array<std::string, 9> arguments;
   if (argc != std::ssize(arguments) + 1) {
     std::fputs("This program is started by `fieldcast serve`. Run that instead.\n", stderr);
     return 2;

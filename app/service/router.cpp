@@ -65,6 +65,11 @@ void Router::add(std::string method, const std::string& pattern, Handler handler
                      std::move(handler)});
 }
 
+void Router::add_public(const std::string& path, Reply reply) {
+  public_.insert(path);
+  add("GET", path, [reply = std::move(reply)](const Call&) { return reply; });
+}
+
 Reply Router::answer(Call call) const {
   std::string allowed;
   for (const auto& route : routes_) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <initializer_list>
 #include <map>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -52,6 +53,9 @@ class Router {
 
   /// `pattern` may have one "{name}", which stands for any text without a '/'.
   void add(std::string method, const std::string& pattern, Handler handler);
+  /// A fixed reply to GET, which needs no token.
+  void add_public(const std::string& path, Reply reply);
+  [[nodiscard]] bool is_public(const std::string& path) const { return public_.contains(path); }
   [[nodiscard]] Reply answer(Call call) const;
 
  private:
@@ -63,6 +67,7 @@ class Router {
     Handler handler;
   };
   std::vector<Route> routes_;
+  std::set<std::string> public_;
 };
 
 }  // namespace fieldcast::service

@@ -4,11 +4,15 @@
 #include "app/service/settings.hpp"
 #include "jobs/jobs.hpp"
 
-// Each group of routes is a file. openapi.json describes them all.
+// Each group of routes is a file. openapi.json describes all but the pages.
 namespace fieldcast::service {
 
 void add_job_routes(Router& router, const jobs::Jobs& jobs, const Settings& settings);
 void add_artifact_routes(Router& router, const std::filesystem::path& store);
+/// An empty `workspace` is `models` in the store.
+void add_plant_routes(Router& router, const jobs::Jobs& jobs,
+                      const std::filesystem::path& workspace);
+void add_page_routes(Router& router);
 
 /// An artifact's bytes, with their SHA-256 as the ETag.
 [[nodiscard]] Reply artifact_reply(const std::filesystem::path& file);

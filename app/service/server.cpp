@@ -46,6 +46,7 @@ void send_reply(Reply reply, httplib::Response& response) {
   response.headers.insert(reply.headers.begin(), reply.headers.end());
   response.set_header("Content-Type", reply.type);
   response.set_header("X-Content-Type-Options", "nosniff");
+  response.set_header("Cross-Origin-Resource-Policy", "same-origin");
   response.set_header("Cache-Control", "no-store");
 }
 
@@ -61,12 +62,14 @@ class Server final : public httplib::Server {
     });
     set_keep_alive_max_count(1'000'000);
 
-    set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
-      const auto refusal = screen(request);
-      if (!refusal) return HandlerResponse::Unhandled;
-      send_reply(*refusal, response);
-      return HandlerResponse::Handled;
-    });
+    set_pre_routing_handler(
+        [this, &router](const httplib::Request& request, httplib::Response& response) {
+          const bool is_public = request.method == "GET" && router.is_public(request.path);
+          const auto refusal = is_public ? std::nullopt : screen(request);
+          if (!refusal) return HandlerResponse::Unhandled;
+          send_reply(*refusal, response);
+          return HandlerResponse::Handled;
+        });
     const Handler answer = [this, &router](const httplib::Request& request,
                                            httplib::Response& response) {
       exchange.in_step = request.method == "POST" || !has_body(request);

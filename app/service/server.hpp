@@ -17,9 +17,9 @@ struct ServerOptions {
   std::size_t max_request_bytes = 0;
 };
 
-/// Answers the calls that bear the token, until the process ends. `ready` gets the service's URL.
-/// Throws InputError for an address beyond loopback without TLS, where the token could be
-/// overheard.
+/// Answers the calls that bear the token or are public, until the process ends. `ready` gets the
+/// service's URL. Throws InputError for an address beyond loopback without TLS, where the token
+/// could be overheard.
 void serve(const Router& router, const ServerOptions& options,
            const std::function<void(const std::string&)>& ready);
 

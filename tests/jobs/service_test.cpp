@@ -120,6 +120,7 @@ TEST_F(Service, AJobOutlivesAKilledServerAndItsKeyStillFindsIt) {
   EXPECT_EQ(result["sha256"], digest(get("/jobs/" + id + "/artifact").body));
   EXPECT_EQ(get("/artifacts/cheap").body, text_of("store/artifacts/cheap/1.fcast"));
   EXPECT_THAT(get("/jobs/" + id + "/log").body, HasSubstr("Fitting"));
+  EXPECT_THAT(get("/jobs/" + id + "/report").body, HasSubstr("<h1>cheap "));
   EXPECT_EQ(get("/jobs").json()["jobs"].size(), 1);
   EXPECT_EQ(text_of("calls"), std::string(8, '\n'))
       << "The model ran once for each point, and never saw the token.";
@@ -133,8 +134,9 @@ TEST_F(Service, AClientGetsOnlyWhatIsOnOffer) {
     EXPECT_EQ(post("/jobs", Json{{"study", study}}.dump()).status, 404);
   for (const auto* rest :
        {R"("overrides": {"design.points": 21})", R"("overrides": {"design.points": "9"})",
-        R"("overrides": {"inputs.a.range[1]": 0})", R"("overrides": {"inputs.a.range[2]": -1})",
-        R"("dir": "elsewhere")", R"("key": 1)", R"("key": [[[[[[[[[[[]]]]]]]]]]])", "oops"})
+        R"("overrides": {"design.points": 6.5})", R"("overrides": {"inputs.a.range[1]": 0})",
+        R"("overrides": {"inputs.a.range[2]": -1})", R"("dir": "elsewhere")", R"("key": 1)",
+        R"("key": [[[[[[[[[[[]]]]]]]]]]])", "oops"})
     EXPECT_EQ(post("/jobs", fmt::format(R"({{"study": "cheap", {}}})", rest)).status, 400) << rest;
   // The first two lie in the server's own folder.
   for (const auto* path : {"/artifacts/line.fcast", "/artifacts/s.toml",

@@ -156,6 +156,11 @@ const Object* Plant::bottleneck() const {
   return busiest->load() > 0 ? busiest.get() : nullptr;
 }
 
+double Plant::evaluate(const std::string& formula) {
+  floor_.current = nullptr;
+  return Formula(formula, {}, scope_)();
+}
+
 void Plant::replay(EventLog log) {
   script_ = std::make_shared<const EventLog>(std::move(log));
   floor_.engine.replay(*script_);

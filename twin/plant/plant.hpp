@@ -38,6 +38,8 @@ class Plant final : public FileModel {
   }
   /// Null if nothing has worked yet.
   [[nodiscard]] const Object* bottleneck() const;
+  /// A formula's value now. Like an output, it may draw nothing.
+  [[nodiscard]] double evaluate(const std::string& formula);
 
   // These three take effect at the next start(), and never change the course of a run that they
   // only watch. Copies replay too, but neither record nor are watched.

@@ -16,10 +16,11 @@ class Serve final : public Command {
   Usage usage() override {
     return {
         "serve",
-        "Offer jobs, artifacts and predictions over HTTP, to holders of $FIELDCAST_TOKEN",
+        "Offer the studio, jobs and predictions over HTTP, to holders of $FIELDCAST_TOKEN",
         {{"--port", &port_, "0 for any free one (default: 8750)"},
          {"--host", &host_, "The address to listen on (default: 127.0.0.1)"},
          {"--config", &config_, "The studies on offer, and limits (default: STORE/service.toml)"},
+         {"--workspace", &workspace_, "The folder of the studio's models (default: STORE/models)"},
          {"--profile", &profile_, "As for submit"},
          {"--certificate", &certificate_, "For TLS: the certificate and its chain, as PEM"},
          {"--private-key", &private_key_, "For TLS: its key, as PEM"},
@@ -34,7 +35,7 @@ class Serve final : public Command {
     const auto server = app::companion_program("fieldcast-server");
     execl(server.c_str(), server.c_str(), host_.c_str(), std::to_string(port_).c_str(),
           certificate_.c_str(), private_key_.c_str(), store_.c_str(), config_.c_str(),
-          profile_.c_str(), json_ ? "json" : "text", nullptr);
+          profile_.c_str(), workspace_.c_str(), json_ ? "json" : "text", nullptr);
     throw WorkError("{} cannot be started: {}.", server.string(), std::strerror(errno));
   }
 
@@ -42,6 +43,7 @@ class Serve final : public Command {
   int port_ = 8750;
   std::string host_ = "127.0.0.1";
   std::filesystem::path config_;
+  std::filesystem::path workspace_;
   std::filesystem::path profile_;
   std::filesystem::path certificate_;
   std::filesystem::path private_key_;
