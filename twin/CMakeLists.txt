@@ -18,7 +18,7 @@ if(FIELDCAST_LINTING)
   return()
 endif()
 # These only read and report, so they gain nothing from the slower optimisations.
-set_source_files_properties(definition/snapshot.cpp definition/sources.cpp ensemble/checks.cpp
+set_source_files_properties(definition/sources.cpp ensemble/checks.cpp
   ensemble/ensemble.cpp ensemble/study_model.cpp equations/transition.cpp plant/document.cpp
   plant/machine_setup.cpp plant/plant_setup.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 # These hot loops are a few items long, and pairing their loads stalls on values just stored.

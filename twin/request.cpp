@@ -214,7 +214,7 @@ Json as_json(const State& state, const Description& model) {
   for (std::size_t i = 0; i < model.states.size(); ++i)
     values.emplace_back(model.states[i].name, state.values.at(i));
   json["values"] = std::move(values);
-  if (!state.detail.empty()) json["detail"] = state.detail;
+  if (!state.detail.empty()) json["detail"] = state.detail.json();
   return json;
 }
 
@@ -231,7 +231,7 @@ State changed_state(State state, const Json& changes, const Description& model) 
   state.instant = instant_in(changes, state.instant);
   state.mode = value_at(changes, "mode", state.mode);
   if (const auto detail = value_at(changes, "detail", Json()); !detail.is_null())
-    state.detail = detail.is_string() ? detail.get<std::string>() : detail.dump();
+    state.detail = Detail::parse(detail.is_string() ? detail.get<std::string>() : detail.dump());
   if (changes.contains("mode")) position_of(state.mode, model.modes, "state.mode");
   const auto values = value_at(changes, "values", Json::object());
   const auto names = names_in(model.states);

@@ -94,7 +94,7 @@ Timetable Run::begin(Simulator& simulator, double instant, std::span<const doubl
     scenario.state.reset();
   } else {
     state.instant = instant;
-    state.detail.clear();  // What is pending belongs to the state that this one replaces.
+    state.detail = {};  // What is pending belongs to the state that this one replaces.
     // What the request leaves out is each member's and each scenario's own, which NaN stands for.
     auto stated = state;
     std::ranges::fill(stated.values, NAN);

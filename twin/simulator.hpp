@@ -11,6 +11,7 @@
 #include "core/json.hpp"
 #include "core/random.hpp"
 #include "runtime/predictor.hpp"
+#include "twin/detail.hpp"
 
 namespace fieldcast::twin {
 
@@ -20,7 +21,7 @@ struct State {
   double instant = 0;
   std::string mode;            ///< Empty for a model without modes.
   std::vector<double> values;  ///< In the order of Description::states.
-  std::string detail;          ///< JSON text for the rest, such as pending events; may be empty.
+  Detail detail;               ///< The rest, such as pending events; may be empty.
 
   friend bool operator==(const State&, const State&) = default;
 };

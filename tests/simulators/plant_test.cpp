@@ -177,14 +177,17 @@ TEST(Plant, GoesOnAlikeWhetherPausedCopiedRestoredWatchedOrRunAgain) {
 TEST(Plant, RestartsFromAStateThatSomeoneObserved) {
   Drive run(plant(line_with(R"({"links": [["In", "Q", "M", "Out"]],
     "objects": {"In": {"interval": 1000}, "Q": {"class": "Buffer"}}})")));
-  run.model->set_state({.instant = 100, .detail = R"({"objects": {"Q": {"parts": 3},
-    "M": {"servers": [{"part": {}, "remaining": 0.25, "repair": {"due": 110}}]}}})"});
+  run.model->set_state(
+      {.instant = 100, .detail = twin::Detail::parse(R"({"objects": {"Q": {"parts": 3},
+    "M": {"servers": [{"part": {}, "remaining": 0.25, "repair": {"due": 110}}]}}})")});
   const auto objects = run.to(200).findings()["objects"];
   EXPECT_EQ(objects["Out"]["entered"], 4);
   EXPECT_EQ(objects["Out"]["last_time"], 113.25);
   EXPECT_NEAR(objects["M"]["failed"], 0.1, 1e-12);
   EXPECT_THAT(
-      error_of([&] { run.model->set_state({.detail = R"({"objects": {"Q": {"part": 3}}})"}); }),
+      error_of([&] {
+        run.model->set_state({.detail = twin::Detail::parse(R"({"objects": {"Q": {"part": 3}}})")});
+      }),
       HasSubstr("objects.Q.part: unknown key. Did you mean 'parts'?"));
 }
 

@@ -1,93 +1,31 @@
 #include "twin/definition/snapshot.hpp"
 
-#include <cmath>
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 namespace fieldcast::twin {
-namespace {
 
-// JSON has no numbers that are not finite, so those are text.
-Json to_snapshot(double value) {
-  return std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value));
+void Snapshot::append(std::string_view key, double value, Kind kind) {
+  saved_->push_back({std::string(key), value, 0, kind});
 }
 
-double from_snapshot(const Setting& setting) {
-  if (!setting.is_text()) return setting.number();
-  return std::stod(setting.choice({"inf", "-inf", "nan", "-nan"}));
+const Detail::Node* Snapshot::search(std::string_view key) {
+  sought_.emplace_back(key);
+  for (const Node* node = next_; node != end_; node = node->next())
+    if (node->key == key) return node;
+  return nullptr;
 }
 
-}  // namespace
-
-std::string Snapshot::save(const Visit& visit) {
-  auto json = Json::object();
-  Snapshot snapshot(&json);
-  visit(snapshot);
-  return json.empty() ? "" : json.dump();
-}
-
-void Snapshot::load(const std::string& text, const Visit& visit) {
-  if (text.empty()) return;
-  const auto root = Section::parse(text, "state.json");
-  Snapshot snapshot(nullptr, root);
-  visit(snapshot);
-  root.reject_unknown_keys();
-}
-
-Place Snapshot::place() const { return source_ ? source_->place() : Place{"state.json"}; }
-
-std::optional<Setting> Snapshot::find(const std::string& key) const {
-  return source_ ? source_->find(key) : std::nullopt;
-}
-
-void Snapshot::number(const std::string& key, double& value, bool any) {
-  if (!is_loading())
-    (*target_)[key] = to_snapshot(value);
-  else if (const auto setting = find(key))
-    value = any ? from_snapshot(*setting) : setting->number();
-}
-
-double Snapshot::whole_number(const std::string& key, double value, double most) {
-  if (!is_loading())
-    (*target_)[key] = static_cast<std::int64_t>(value);
-  else if (const auto setting = find(key))
-    return static_cast<double>(setting->integer(0, static_cast<std::int64_t>(most)));
-  return value;
-}
-
-void Snapshot::numbers(const std::string& key, std::span<double> values) {
+void Snapshot::numbers(std::string_view key, std::span<double> values) {
   if (!is_loading()) {
-    for (const double value : values) (*target_)[key].push_back(to_snapshot(value));
-  } else if (const auto setting = find(key)) {
-    std::ranges::transform(setting->list(values.size()), values.begin(), from_snapshot);
-  }
-}
-
-void Snapshot::child(const std::string& key, const Visit& visit) {
-  if (!is_loading()) {
-    auto json = Json::object();
-    Snapshot snapshot(&json);
-    visit(snapshot);
-    if (!json.empty()) (*target_)[key] = std::move(json);
-  } else if (const auto setting = find(key)) {
-    Snapshot snapshot(nullptr, setting->section());
-    visit(snapshot);
-  }
-}
-
-void Snapshot::list(const std::string& key, std::size_t count,
-                    const std::function<void(Snapshot&, std::size_t)>& visit) {
-  if (!is_loading()) {
-    for (std::size_t i = 0; i < count; ++i) {
-      Snapshot snapshot(&(*target_)[key].emplace_back(Json::object()));
-      visit(snapshot, i);
-    }
-  } else if (const auto setting = find(key)) {
-    const auto items = setting->is_list() ? setting->list() : std::vector<Setting>();
-    count = setting->is_list() ? items.size() : setting->integer(0, 1'000'000);
-    for (std::size_t i = 0; i < count; ++i) {
-      Snapshot snapshot(nullptr, items.empty() ? std::nullopt : std::optional(items[i].section()));
-      visit(snapshot, i);
-    }
+    save_group(key, Kind::list, [&](Snapshot& items) {
+      for (const double value : values) items.append({}, value, Kind::number);
+    });
+  } else if (const Node* list = take(key)) {
+    const std::span items(list + 1, list->next());
+    if (list->kind != Kind::list || items.size() != values.size() ||
+        std::ranges::any_of(items, [](const Node& item) { return item.kind != Kind::number; }))
+      reject(*list, fmt::format("a list of {} numbers", values.size()));
+    std::ranges::transform(items, values.begin(), &Node::value);
   }
 }
 
@@ -99,6 +37,37 @@ void Snapshot::streams(Scope& scope) {
       if (is_loading()) stream.seek(position);
     }
   });
+}
+
+Place Snapshot::place() const {
+  return parent_ == nullptr ? Place{"state.json"} : parent_->place_of(*node_);
+}
+
+Place Snapshot::place_of(const Node& member) const {
+  auto where = place();
+  if (node_ != nullptr && node_->kind == Kind::list) {
+    int number = 1;
+    for (const Node* item = node_ + 1; item != &member; item = item->next()) ++number;
+    where.key += fmt::format("[{}]", number);
+  } else {
+    where.key += (where.key.empty() ? "" : ".") + member.key;
+  }
+  return where;
+}
+
+void Snapshot::reject_unknown_keys() const {
+  for (const Node* node = next_; node != end_; node = node->next())
+    if (std::ranges::find(sought_, node->key) == sought_.end())
+      throw InputError(place_of(*node), "unknown key. {}",
+                       sought_.empty() ? "Remove it." : suggest(node->key, sought_));
+}
+
+void Snapshot::reject(const Node& member, std::string_view expected) const {
+  throw InputError(place_of(member), "must be {}.", expected);
+}
+
+void Snapshot::reject_whole(const Node& member, double most) const {
+  reject(member, fmt::format("a whole number from 0 to {:.0f}", most));
 }
 
 }  // namespace fieldcast::twin

@@ -1,51 +1,145 @@
 #pragma once
 
-#include <functional>
-#include <optional>
+#include <cmath>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "core/json.hpp"
 #include "twin/definition/formula.hpp"
+#include "twin/detail.hpp"
 
 namespace fieldcast::twin {
 
-/// State::detail, being saved or loaded. One function describes an object's state for both. On
-/// loading, a key that is absent leaves its value alone, and an unknown one is an InputError.
+/// A Detail, being saved or loaded. One function describes an object's state for both. On loading,
+/// a key that is absent leaves its value alone, and an unknown one is an InputError. Keys may come
+/// in any order, but in that of saving each costs one comparison.
 class Snapshot {
  public:
-  using Visit = std::function<void(Snapshot&)>;
+  [[nodiscard]] static Detail save(const auto& visit) {
+    std::vector<Node> nodes;
+    Snapshot snapshot(&nodes);
+    visit(snapshot);
+    return Detail(std::move(nodes));
+  }
+  static void load(const Detail& detail, const auto& visit) {
+    if (detail.empty()) return;
+    const auto nodes = detail.nodes();
+    Snapshot snapshot(nullptr, nullptr, nodes.data(), nodes.data() + nodes.size());
+    visit(snapshot);
+    snapshot.finish();
+  }
 
-  [[nodiscard]] static std::string save(const Visit& visit);
-  static void load(const std::string& text, const Visit& visit);
-
-  [[nodiscard]] bool is_loading() const { return target_ == nullptr; }
+  [[nodiscard]] bool is_loading() const { return saved_ == nullptr; }
   [[nodiscard]] Place place() const;
-  /// On loading, what stands under `key`.
-  [[nodiscard]] std::optional<Setting> find(const std::string& key) const;
 
-  /// Only a value that may be infinite or NaN takes `any`.
-  void number(const std::string& key, double& value, bool any = false);
+  /// Whether there was one to load. Only a value that may be infinite or NaN takes `any`.
+  [[gnu::always_inline]] bool number(std::string_view key, double& value, bool any = false) {
+    const Node* node = exchange(key, value);
+    if (node == nullptr) return false;
+    if (!any && !std::isfinite(node->value)) [[unlikely]]
+      reject(*node, "a finite number");
+    value = node->value;
+    return true;
+  }
   template <class Whole>
-  void whole(const std::string& key, Whole& value, double most = 0x1p53) {
-    value = static_cast<Whole>(whole_number(key, static_cast<double>(value), most));
+  [[gnu::always_inline]] void whole(std::string_view key, Whole& value, double most = 0x1p53) {
+    if (const Node* node = exchange(key, static_cast<double>(value)))
+      value = static_cast<Whole>(whole_in(*node, most));
   }
   /// A list that must keep its size.
-  void numbers(const std::string& key, std::span<double> values);
-  void child(const std::string& key, const Visit& visit);
+  void numbers(std::string_view key, std::span<double> values);
+
+  [[gnu::always_inline]] void child(std::string_view key, const auto& visit) {
+    if (!is_loading()) {
+      if (save_group(key, Kind::object, visit) == 0) saved_->pop_back();
+    } else if (const Node* node = take(key)) {
+      load_object(*node, visit);
+    }
+  }
   /// Saves `count` items, or loads as many as there are. A number stands for so many empty items.
-  void list(const std::string& key, std::size_t count,
-            const std::function<void(Snapshot&, std::size_t)>& visit);
+  void list(std::string_view key, std::size_t count, const auto& visit) {
+    std::size_t i = 0;
+    const auto visit_next = [&](Snapshot& item) { visit(item, i++); };
+    if (!is_loading()) {
+      if (count > 0)
+        save_group(key, Kind::list, [&](Snapshot& items) {
+          while (i < count) items.save_group({}, Kind::object, visit_next);
+        });
+    } else if (const Node* node = take(key)) {
+      Snapshot items(this, node, node + 1, node->next());
+      if (node->kind != Kind::list)
+        for (count = whole_in(*node, 1e6); i < count;) visit_next(items);
+      for (const Node* item = node + 1; item != node->next(); item = item->next())
+        items.load_object(*item, visit_next);
+    }
+  }
   /// How far each stream has gone. Its numbers still follow from the seed of whoever loads this.
   void streams(Scope& scope);
 
  private:
-  explicit Snapshot(Json* target, std::optional<Section> source = {})
-      : target_(target), source_(std::move(source)) {}
-  double whole_number(const std::string& key, double value, double most);
+  using Node = Detail::Node;
+  using Kind = Detail::Kind;
 
-  Json* target_;
-  std::optional<Section> source_;
+  explicit Snapshot(std::vector<Node>* saved) : saved_(saved) {}
+  Snapshot(const Snapshot* parent, const Node* node, const Node* first, const Node* end)
+      : parent_(parent), node_(node), next_(first), end_(end) {}
+
+  /// Saves `value`, or else finds the number to load.
+  [[gnu::always_inline]] const Node* exchange(std::string_view key, double value) {
+    if (!is_loading()) {
+      append(key, value, Kind::number);
+      return nullptr;
+    }
+    const Node* node = take(key);
+    if (node != nullptr && node->kind != Kind::number) [[unlikely]]
+      reject(*node, "a number");
+    return node;
+  }
+  [[gnu::always_inline]] const Node* take(std::string_view key) {
+    if (next_ == end_) return nullptr;
+    if (next_->key == key) [[likely]]
+      return std::exchange(next_, next_->next());
+    return search(key);
+  }
+  [[nodiscard]] std::int64_t whole_in(const Node& node, double most) const {
+    if (node.kind != Kind::number || !(node.value >= 0 && node.value <= most) ||
+        node.value != std::floor(node.value)) [[unlikely]]
+      reject_whole(node, most);
+    return static_cast<std::int64_t>(node.value);
+  }
+
+  /// Returns the number of nodes within it.
+  std::uint32_t save_group(std::string_view key, Kind kind, const auto& visit) {
+    append(key, 0, kind);
+    const auto first = saved_->size();
+    visit(*this);
+    return (*saved_)[first - 1].descendants = static_cast<std::uint32_t>(saved_->size() - first);
+  }
+  void load_object(const Node& node, const auto& visit) const {
+    if (node.kind != Kind::object) [[unlikely]]
+      reject(node, "an object");
+    Snapshot inner(this, &node, &node + 1, node.next());
+    visit(inner);
+    inner.finish();
+  }
+  void finish() const {
+    if (next_ != end_) [[unlikely]]
+      reject_unknown_keys();
+  }
+
+  void append(std::string_view key, double value, Kind kind);
+  const Node* search(std::string_view key);
+  void reject_unknown_keys() const;
+  [[nodiscard]] Place place_of(const Node& member) const;
+  [[noreturn]] void reject(const Node& member, std::string_view expected) const;
+  [[noreturn]] void reject_whole(const Node& member, double most) const;
+
+  std::vector<Node>* saved_ = nullptr;
+  const Snapshot* parent_ = nullptr;
+  const Node* node_ = nullptr;
+  const Node* next_ = nullptr;  ///< Every member before it has been taken.
+  const Node* end_ = nullptr;
+  std::vector<std::string> sought_;  ///< The keys that were asked for out of turn.
 };
 
 }  // namespace fieldcast::twin

@@ -220,8 +220,7 @@ void Lumped::set_state(const State& state) {
   equations_.set_mode(mode - modes.begin());
   run_.y = state.values;
   begin_at(state.instant);
-  if (!state.detail.empty())
-    Snapshot::load(state.detail, [this](Snapshot& snapshot) { visit(snapshot); });
+  Snapshot::load(state.detail, [this](Snapshot& snapshot) { visit(snapshot); });
 }
 
 std::unique_ptr<Simulator> Lumped::copy() const {

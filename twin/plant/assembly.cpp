@@ -27,7 +27,7 @@ void Assembly::visit(Snapshot& snapshot) {
     for (auto& bin : bins_) {
       floor_.visit(inner, bin.parts, bin.from->name);
       if (!snapshot.is_loading()) continue;
-      bin.count = static_cast<double>(bin.parts.all().size());
+      bin.count = static_cast<double>(bin.parts.size());
       restore_count(count() + static_cast<std::int64_t>(bin.count));
     }
     if (snapshot.is_loading() && is_complete())

@@ -44,7 +44,7 @@ void Buffer::visit(Snapshot& snapshot) {
   Object::visit(snapshot);
   floor_.visit(snapshot, ready_, "parts");
   if (!snapshot.is_loading()) return;
-  restore_count(std::ssize(ready_.all()));
+  restore_count(ready_.size());
   if (is_passage_ && count() > 0)
     throw InputError(snapshot.place(), "holds {} parts, but has no place. Give it one.", count());
   room_ -= count();

@@ -47,7 +47,7 @@ void Conveyor::visit(Snapshot& snapshot) {
   double speed = *speed_;
   snapshot.number("speed", speed);
   if (!snapshot.is_loading()) return;
-  restore_count(std::ssize(ready_.all()) + std::ssize(moving_.all()));
+  restore_count(ready_.size() + moving_.size());
   room_ -= count();
   if (speed == *speed_) return;
   if (!is_stopped()) travel_ += speed * (floor_.now() - std::exchange(travel_time_, floor_.now()));

@@ -141,7 +141,7 @@ void Floor::visit(Snapshot& snapshot, Part& part) {
   });
 }
 
-void Floor::visit(Snapshot& snapshot, Timer& timer, const std::string& key) {
+void Floor::visit(Snapshot& snapshot, Timer& timer, std::string_view key) {
   if (!snapshot.is_loading() && !timer.pending()) return;
   snapshot.child(key, [&](Snapshot& inner) {
     double due = snapshot.is_loading() ? NAN : timer.due();
@@ -155,10 +155,10 @@ void Floor::visit(Snapshot& snapshot, Timer& timer, const std::string& key) {
   });
 }
 
-void Floor::visit(Snapshot& snapshot, PartList& parts, const std::string& key) {
-  const auto held = parts.all();
-  snapshot.list(key, held.size(), [&](Snapshot& inner, std::size_t i) {
-    if (!snapshot.is_loading()) return visit(inner, *held[i]);
+void Floor::visit(Snapshot& snapshot, PartList& parts, std::string_view key) {
+  Part* held = parts.front();
+  snapshot.list(key, parts.size(), [&](Snapshot& inner, std::size_t /*index*/) {
+    if (!snapshot.is_loading()) return visit(inner, *std::exchange(held, held->next));
     parts.push_back(make_part());
     parts.back()->mark = 0;
     visit(inner, *parts.back());

@@ -68,8 +68,8 @@ class Floor {
   bool measure();
 
   void visit(Snapshot& snapshot, Part& part);
-  void visit(Snapshot& snapshot, Timer& timer, const std::string& key);
-  void visit(Snapshot& snapshot, PartList& parts, const std::string& key);
+  void visit(Snapshot& snapshot, Timer& timer, std::string_view key);
+  void visit(Snapshot& snapshot, PartList& parts, std::string_view key);
 
   Engine engine;
   Scope& scope;

@@ -122,8 +122,8 @@ void Object::visit(Snapshot& snapshot) {
   snapshot.whole("exited", exited_);
   snapshot.whole("waited", waited_);
   snapshot.whole("most", most_);
-  if (snapshot.is_loading()) has_saved_area_ = snapshot.find("area").has_value();
-  snapshot.number("area", area_);
+  const bool has_area = snapshot.number("area", area_);
+  if (snapshot.is_loading()) has_saved_area_ = has_area;
   snapshot.number("total_stay", total_stay_);
 }
 

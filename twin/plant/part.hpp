@@ -38,6 +38,12 @@ class PartList {
     return part;
   }
 
+  /// Counts them.
+  [[nodiscard]] std::int64_t size() const {
+    std::int64_t count = 0;
+    for (const Part* part = front_; part != nullptr; part = part->next) ++count;
+    return count;
+  }
   [[nodiscard]] std::vector<Part*> all() const {
     std::vector<Part*> parts;
     for (Part* part = front_; part != nullptr; part = part->next) parts.push_back(part);

@@ -49,7 +49,7 @@ void PartSource::visit(Snapshot& snapshot) {
   snapshot.whole("lost", lost_);
   floor_.visit(snapshot, ready_, "parts");
   floor_.visit(snapshot, timer_, "arrive");
-  if (snapshot.is_loading()) restore_count(std::ssize(ready_.all()));
+  if (snapshot.is_loading()) restore_count(ready_.size());
 }
 
 void PartSource::begin() {
