@@ -81,6 +81,42 @@ TEST(DynamicRanks, AStressWaveDoublesAtAClampedEnd) {
   EXPECT_THAT(bar.outputs, each_within(1e-2, {-1e6 / (8000 * 5000) * (4e-4 - 2.5e-5), -2e6}));
 }
 
+/// A beam of some 3,000 unknowns, with and without a solve for each step.
+std::array<Solved, 2> shared_and_not(const std::string& keys) {
+  const auto solved = [&](bool share) {
+    return solve_text(dynamic, part(clamped + keys + fmt::format("\nsolver.share = {}", share) + R"(
+      parameters = { b = 0.1, c = 0.06, cells = 1, nx = 20, ny = 2, nz = 2 }
+      duration = 0.1
+      [outputs]
+      tip = { quantity = "displacement_z", at = [1, 0, 0] }
+      early = { quantity = "displacement_y", at = [1, 0, 0], time = 0.03711 }
+      root = { quantity = "stress_xx", at = [0.1, 0, 0], over_time = "peak" })",
+                                    200e9, 0.3));
+  };
+  return {solved(true), solved(false)};
+}
+
+TEST(DynamicRanks, SuperposingGivesWhatASolveForEachStepDoes) {
+  const auto [shared, plain] = shared_and_not(R"x(
+    damping = { ratio = 0.02, frequencies = [50, 300] }
+    initial_state = "equilibrium"
+    gravity = [0, "20 * sin(400 * t)", -9.81]
+    time_step = 2e-4
+    loads = [{ on = "x1", force = [0, 0, "t > 0.0133 ? 900 : 0"] }])x");
+  EXPECT_EQ(shared.figures.at("superposed"), 1);
+  EXPECT_EQ(plain.figures.at("superposed"), 0);
+  for (const auto* name : {"tip", "early", "root"})
+    EXPECT_NEAR(shared[name] / plain[name], 1, 1e-6) << name;
+}
+
+TEST(Dynamic, ALoadThatTravelsIsSolvedAtEachStep) {
+  const auto [shared, plain] = shared_and_not(R"x(
+    time_step = 1e-3
+    loads = [{ on = "z1", pressure = "1e5 * exp(-(30 * (x - 10 * t))^2)" }])x");
+  EXPECT_EQ(shared.figures.at("superposed"), 0);
+  EXPECT_EQ(shared.outputs, plain.outputs);
+}
+
 TEST(Dynamic, AnInterruptedRunResumesToTheSameResult) {
   const StudyFolder study(oscillator(
       "sin(t)", "duration = 2\ntime_step = 0.1\ncheckpoint_interval = 1e-9" + at_the_end +

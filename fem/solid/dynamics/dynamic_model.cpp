@@ -52,6 +52,7 @@ Result DynamicModel::solve(const Request& request) {
   result.outputs = outcome.values;
   result.time_step = settings.duration / outcome.steps;
   result.figures["steps"] = outcome.steps;
+  result.figures["superposed"] = outcome.superposed ? 1 : 0;
   if (request.keep_fields) result.fields = placed_fields_of(*solid, outcome.displacements);
   return result;
 }

@@ -2,36 +2,32 @@
 
 namespace fieldcast::fem {
 
-// With d the change of displacement over a step h, and v' = 2 d / h - v:
-//   M (v' - v) / h + C d / h + K (u + d / 2) = mean load.
-
 TimeStepper::TimeStepper(const Matrices& matrices, const CoarseSpace& space,
-                         const SolverOptions& options, Damping damping, double step, int steps)
+                         const SolverOptions& options, Damping damping, double length, int steps,
+                         StepLoads loads, Motion start)
     : matrices_(matrices),
-      step_(step),
-      stiffness_weight_(0.5 + damping.stiffness / step),
-      effective_(
-          matrices.mass().added_to_stiffness((2 / step + damping.mass) / step / stiffness_weight_),
-          matrices.stiffness().partition()),
-      solver_(effective_, space, Eigen::MatrixXd(6, 0), options, steps) {}
+      length_(length),
+      stiffness_weight_(0.5 + damping.stiffness / length),
+      effective_(matrices.mass().added_to_stiffness((2 / length + damping.mass) / length /
+                                                    stiffness_weight_),
+                 matrices.stiffness().partition()),
+      solver_(effective_, space, Eigen::MatrixXd(6, 0), options, steps),
+      loads_(std::move(loads)),
+      now_(std::move(start)) {}
 
-Motion TimeStepper::advance(const Motion& from, const Vectors& mean_load) {
+void TimeStepper::advance(int step) {
   Vectors force;
   Vectors momentum;
-  matrices_.stiffness().multiply(from.displacement, force);
-  matrices_.mass().multiply(from.velocity, momentum);
-  const Vectors load = (mean_load - force + 2 / step_ * momentum) / stiffness_weight_;
+  matrices_.stiffness().multiply(now_.displacement, force);
+  matrices_.mass().multiply(now_.velocity, momentum);
+  const Vectors load = (loads_(step) - force + 2 / length_ * momentum) / stiffness_weight_;
   Vectors change;
   if (solver_.exact())
     solver_.apply(load, change);
   else
     change = solver_.solve(load);
-  return {from.displacement + change, 2 / step_ * change - from.velocity};
-}
-
-Vectors TimeStepper::between(const Motion& from, const Motion& to, double fraction) const {
-  return from.displacement +
-         fraction * step_ * (from.velocity + fraction / 2 * (to.velocity - from.velocity));
+  before_ = std::move(now_);
+  now_ = {before_.displacement + change, 2 / length_ * change - before_.velocity};
 }
 
 }  // namespace fieldcast::fem

@@ -3,34 +3,33 @@
 #include "fem/algebra/solver.hpp"
 #include "fem/solid/assembly.hpp"
 #include "fem/solid/damping.hpp"
+#include "fem/solid/dynamics/stepping.hpp"
 
 namespace fieldcast::fem {
 
-/// This rank's share of the unknowns and their rates.
-struct Motion {
-  Vectors displacement;
-  Vectors velocity;
-};
-
-/// Newmark's average-acceleration rule: stable for any step, of second order, and with no damping
-/// of its own. Written for the mean load over a step, it keeps every impulse whole. Collective.
-class TimeStepper {
+/// Steps all the unknowns, with a solve for each step.
+class TimeStepper final : public Stepping {
  public:
   /// The matrices and the space must outlive this.
   TimeStepper(const Matrices& matrices, const CoarseSpace& space, const SolverOptions& options,
-              Damping damping, double step, int steps);
+              Damping damping, double length, int steps, StepLoads loads, Motion start);
 
-  [[nodiscard]] Motion advance(const Motion& from, const Vectors& mean_load);
-
-  /// The displacement a `fraction` of the way through a step, as the rule has it.
-  [[nodiscard]] Vectors between(const Motion& from, const Motion& to, double fraction) const;
+  void advance(int step) override;
+  [[nodiscard]] Vectors between(double fraction) const override {
+    return displacement_between(before_, now_, length_, fraction);
+  }
+  [[nodiscard]] Vectors displacement() override { return now_.displacement; }
+  [[nodiscard]] Motion motion() const override { return now_; }
 
  private:
   const Matrices& matrices_;
-  double step_;
+  double length_;
   double stiffness_weight_;
   Operator effective_;
   Solver solver_;
+  StepLoads loads_;
+  Motion before_;
+  Motion now_;
 };
 
 }  // namespace fieldcast::fem

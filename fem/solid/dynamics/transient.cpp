@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include "core/random.hpp"
 #include "fem/solid/dynamics/break_times.hpp"
+#include "fem/solid/dynamics/time_stepper.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -16,6 +17,8 @@ constexpr int frames = 100;
 constexpr int sampled_nodes = 32;
 constexpr double most_steps = 1e7;
 constexpr int most_chosen_steps = frames << 12;
+/// Below this, a solve for each step is about as cheap.
+constexpr int fewest_superposed_nodes = 500;
 
 /// Richardson's estimate of the error of the finer of two passes, relative to the largest change.
 double step_error(const std::vector<double>& coarse, const std::vector<double>& fine) {
@@ -50,7 +53,9 @@ Transient::Transient(const Solid& solid, const Settings& settings,
       space_(coarse_space_of(solid)),
       loading_(solid),
       break_times_(break_times(solid, settings.duration)),
-      start_(Vectors::Zero(3 * solid.partition.owned(), 1)) {
+      start_(Vectors::Zero(3 * solid.partition.owned(), 1)),
+      may_superpose_(solid.structure.solver.share && solid.free_motions.cols() == 0 &&
+                     solid.partition.count() >= fewest_superposed_nodes) {
   const Vectors stressed = settings.prestress ? equilibrium(solid, space_, loading_) : Vectors();
   matrices_.emplace(
       solid, Matrices::Wanted{.mass = true, .prestress = settings.prestress ? &stressed : nullptr});
@@ -90,7 +95,7 @@ Transient::Outcome Transient::run() {
   for (std::size_t i = 0; i < readings_.size(); ++i)
     if (readings_[i].statistic == Statistic::rms)
       pass.values[i] = std::sqrt(pass.values[i] / pass.steps);
-  return {pass.values, pass.steps, solid_.at_nodes(pass.motion.displacement)};
+  return {pass.values, pass.steps, may_superpose_, solid_.at_nodes(pass.motion.displacement)};
 }
 
 Transient::Pass Transient::begin(int steps, bool last) const {
@@ -105,10 +110,29 @@ Transient::Pass Transient::begin(int steps, bool last) const {
   return pass;
 }
 
+std::unique_ptr<Stepping> Transient::stepping_for(const Pass& pass) {
+  const auto& options = solid_.structure.solver;
+  const StepLoads loads = [this, steps = pass.steps](int step) { return mean_load(step, steps); };
+  may_superpose_ = may_superpose_ && pass.steps >= frames && pass.steps <= most_chosen_steps;
+  if (may_superpose_) {
+    if (!superposition_)
+      superposition_.emplace(*matrices_, space_, options, settings_.damping, settings_.duration,
+                             start_);
+    if (auto stepping = superposition_->stepping(pass.steps, loads)) {
+      for (int step = 0; step < pass.done; ++step) stepping->advance(step);
+      return stepping;
+    }
+  }
+  may_superpose_ = false;
+  superposition_.reset();
+  return std::make_unique<TimeStepper>(*matrices_, space_, options, settings_.damping,
+                                       settings_.duration / pass.steps, pass.steps, loads,
+                                       pass.motion);
+}
+
 void Transient::finish(Pass& pass) {
   const double duration = settings_.duration;
-  TimeStepper stepper(*matrices_, space_, solid_.structure.solver, settings_.damping,
-                      duration / pass.steps, pass.steps);
+  const auto stepping = stepping_for(pass);
   // Frames are evenly spaced in time, whatever the step.
   const auto frames_done = [&] { return pass.samples.size() / (3 * sampled_nodes); };
   std::vector<double> times;
@@ -117,17 +141,16 @@ void Transient::finish(Pass& pass) {
   FieldSeries series(settings_.fields, times);
 
   while (pass.done < pass.steps) {
-    const Motion before =
-        std::exchange(pass.motion, stepper.advance(pass.motion, mean_load(pass.done, pass.steps)));
-    ++pass.done;
-    read_gauges(pass, stepper, before);
+    stepping->advance(pass.done++);
+    read_gauges(pass, *stepping);
     while (frames_done() * pass.steps <= static_cast<std::size_t>(pass.done) * frames) {
       const double progress = static_cast<double>(frames_done()) / frames;
-      record_frame(pass,
-                   stepper.between(before, pass.motion, progress * pass.steps - (pass.done - 1)),
+      record_frame(pass, stepping->between(progress * pass.steps - (pass.done - 1)),
                    progress * duration, series);
     }
-    if (checkpoint_.due()) save(pass);
+    const bool saves = checkpoint_.due();
+    if (saves || pass.done == pass.steps) pass.motion = stepping->motion();
+    if (saves) save(pass);
   }
 }
 
@@ -144,7 +167,7 @@ Vectors Transient::mean_load(int step, int steps) const {
   return impulse / (end - start);
 }
 
-void Transient::read_gauges(Pass& pass, const TimeStepper& stepper, const Motion& before) const {
+void Transient::read_gauges(Pass& pass, Stepping& stepping) const {
   Vectors nodal;
   for (std::size_t i = 0; i < readings_.size(); ++i) {
     const auto& reading = readings_[i];
@@ -152,10 +175,10 @@ void Transient::read_gauges(Pass& pass, const TimeStepper& stepper, const Motion
     if (reading.statistic == Statistic::at_time) {
       const double fraction = reading.time / settings_.duration * pass.steps - (pass.done - 1);
       if (fraction > 0 && fraction <= 1)
-        value = reading.gauge(solid_.at_nodes(stepper.between(before, pass.motion, fraction)));
+        value = reading.gauge(solid_.at_nodes(stepping.between(fraction)));
       continue;
     }
-    if (nodal.size() == 0) nodal = solid_.at_nodes(pass.motion.displacement);
+    if (nodal.size() == 0) nodal = solid_.at_nodes(stepping.displacement());
     const double now = reading.gauge(nodal);
     if (reading.statistic == Statistic::max) value = std::max(value, now);
     if (reading.statistic == Statistic::min) value = std::min(value, now);

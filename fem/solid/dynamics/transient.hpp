@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fem/checkpoint.hpp"
-#include "fem/solid/dynamics/time_stepper.hpp"
+#include "fem/solid/dynamics/superposition.hpp"
 #include "fem/solid/loading.hpp"
 #include "fem/solid/quantities.hpp"
 
@@ -32,6 +32,7 @@ class Transient {
   struct Outcome {
     std::vector<double> values;  ///< Of the readings.
     int steps = 0;
+    bool superposed = false;
     Vectors displacements;  ///< Of the nodes, at the end.
   };
 
@@ -53,9 +54,10 @@ class Transient {
   };
 
   [[nodiscard]] Pass begin(int steps, bool last) const;
+  [[nodiscard]] std::unique_ptr<Stepping> stepping_for(const Pass& pass);
   void finish(Pass& pass);
   [[nodiscard]] Vectors mean_load(int step, int steps) const;
-  void read_gauges(Pass& pass, const TimeStepper& stepper, const Motion& before) const;
+  void read_gauges(Pass& pass, Stepping& stepping) const;
   void record_frame(Pass& pass, const Vectors& displacement, double time,
                     FieldSeries& series) const;
   void save(const Pass& pass);
@@ -70,6 +72,8 @@ class Transient {
   std::vector<double> break_times_;
   std::optional<Matrices> matrices_;
   Vectors start_;
+  bool may_superpose_;
+  std::optional<Superposition> superposition_;
 };
 
 }  // namespace fieldcast::fem
