@@ -116,6 +116,22 @@ TEST(Adaptive, FollowsAStiffForcedSolutionBetweenItsStepsWithFewStatesOrMany) {
   }
 }
 
+TEST(Stiff, TakesTheJacobianOfALongRodInAFewEvaluations) {
+  // Half a sine wave between cold ends keeps its shape. The flows stand between the states.
+  constexpr int cells = 999;
+  const double angle = std::acos(-1) / (cells + 1);
+  std::string text = "parameters = { T0 = 0, T1000 = 0 }\nvariables.q0 = '1e5 * (T0 - T1)'\n";
+  for (int i = 1; i <= cells; ++i)
+    text += fmt::format(
+        "states.T{0} = {{ initial = {3}, rate = 'q{1} - q{0}' }}\n"
+        "variables.q{0} = '1e5 * (T{0} - T{2})'\n",
+        i, i - 1, i + 1, std::sin(angle * i));
+  Drive run(equations(text), {}, {"stiff"});
+  EXPECT_NEAR(run.to(2)["T500"], std::exp(-2 * 2e5 * (1 - std::cos(angle))), 1e-7);
+  EXPECT_LT(run.findings()["evaluations"], cells);
+  EXPECT_EQ(Drive(run).to(3)["T500"], run.to(3)["T500"]);
+}
+
 TEST(Adaptive, DoesNotStepOverAPulse) {
   for (const auto* method : {"adaptive", "stiff"})
     EXPECT_NEAR(Drive(equations(R"(states.y = { initial = 0, rate = "t > 1000 && t < 1000.5" })"),

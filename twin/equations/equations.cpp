@@ -98,6 +98,9 @@ void Equations::read_modes(const Section& root) {
 }
 
 void Equations::put_in_order() {
+  std::map<const double*, std::size_t> makers;
+  for (std::size_t i = 0; i < nodes_.size(); ++i)
+    for (const double* value : nodes_[i].values) makers[value] = i;
   std::map<const Node*, bool> is_done;
   const std::function<void(Node&)> visit = [&](Node& node) {
     const auto [seen, is_new] = is_done.try_emplace(&node, false);
@@ -106,9 +109,12 @@ void Equations::put_in_order() {
     for (const auto& formula :
          node.artifact != nullptr ? node.artifact->formulas() : node.formulas) {
       note_times(formula);
-      const auto is_read = [&](const double* value) { return formula.reads().contains(value); };
-      for (auto& other : nodes_)
-        if (!node.is_constraint && std::ranges::any_of(other.values, is_read)) visit(other);
+      if (node.is_constraint) continue;
+      std::set<std::size_t> others;  // In the file's order, and not that of their addresses.
+      for (const double* value : formula.reads())
+        if (const auto maker = makers.find(value); maker != makers.end())
+          others.insert(maker->second);
+      for (const auto other : others) visit(nodes_[other]);
     }
     seen->second = true;
     (node.is_unknown ? unknowns_ : order_).push_back(&node);
@@ -203,6 +209,33 @@ void Equations::rates(double t, std::span<const double> y, std::span<double> slo
 
 void Equations::settle(double t, std::span<const double> y) {
   if (!unknowns_.empty() && evaluate(t, y)) guesses = solution_;
+}
+
+const Sparsity* Equations::sparsity() {
+  if (sparsity_) return &*sparsity_;
+  if (states.size() < 60 || !unknowns_.empty()) return nullptr;
+  std::map<const double*, std::vector<int>> sources;  // The states behind each value.
+  for (int i = 0; i < std::ssize(states); ++i) sources[states[i].value] = {i};
+  const auto add_sources = [&](const Formula& formula, std::vector<int>& all) {
+    for (const double* value : formula.reads())
+      all.insert(all.end(), sources[value].begin(), sources[value].end());
+    std::ranges::sort(all);
+    all.erase(std::unique(all.begin(), all.end()), all.end());
+  };
+  for (const Node* node : order_) {
+    std::vector<int> all;
+    for (const auto& formula :
+         node->artifact != nullptr ? node->artifact->formulas() : node->formulas)
+      add_sources(formula, all);
+    for (const double* value : node->values) sources[value] = all;
+  }
+  std::vector<std::vector<int>> reads(states.size());
+  std::size_t entries = 0;
+  for (std::size_t i = 0; i < states.size(); ++i) {
+    for (const auto& mode : rates_) add_sources(mode[i], reads[i]);
+    if ((entries += reads[i].size()) > states.size() * states.size() / 8) return nullptr;
+  }
+  return &sparsity_.emplace(reads);
 }
 
 void Equations::note_times(const Formula& formula) {

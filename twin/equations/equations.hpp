@@ -38,6 +38,7 @@ class Equations final : public Rates {
   bool evaluate(double t, std::span<const double> y);
   void rates(double t, std::span<const double> y, std::span<double> slopes) override;
   void settle(double t, std::span<const double> y) override;
+  [[nodiscard]] const Sparsity* sparsity() override;
 
   /// Notes the numbers in a formula of time, at which it may jump.
   void note_times(const Formula& formula);
@@ -82,6 +83,7 @@ class Equations final : public Rates {
   std::vector<Node*> unknowns_;
   std::vector<double> solution_;
   std::vector<Formula> timed_;
+  std::optional<Sparsity> sparsity_;
 };
 
 }  // namespace fieldcast::twin

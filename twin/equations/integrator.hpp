@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "twin/equations/sparsity.hpp"
 #include "twin/simulator.hpp"
 
 namespace fieldcast::twin {
@@ -16,6 +17,8 @@ class Rates {
   /// Gives NaN where it has no answer.
   virtual void rates(double t, std::span<const double> y, std::span<double> slopes) = 0;
   [[nodiscard]] virtual bool depends_on_time() const { return true; }
+  /// Null where a dense Jacobian serves as well. It lives as long as this.
+  [[nodiscard]] virtual const Sparsity* sparsity() { return nullptr; }
   /// Hears of each point that a step reaches, and may update `guesses`.
   virtual void settle(double /*t*/, std::span<const double> /*y*/) {}
 

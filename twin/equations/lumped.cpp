@@ -252,6 +252,7 @@ void Lumped::report(Json& findings) const {
   }
   if (!has_rates_) return;
   findings["evaluations"] = integrator_->evaluations;
+  if (run_.y.size() > 300) return;  // The eigenvalues would cost more than the run.
   const auto values = spectrum(equations_, run_.now, run_.y);
   if (values.empty()) return;
   std::vector<double> times(values.size());

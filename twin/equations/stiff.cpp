@@ -2,14 +2,17 @@
 #include <nvector/nvector_serial.h>
 #include <sunlinsol/sunlinsol_dense.h>
 #include <sunmatrix/sunmatrix_dense.h>
+#include <sunmatrix/sunmatrix_sparse.h>
 
 #include <algorithm>
 #include <cmath>
 #include <exception>
+#include <limits>
 #include <utility>
 
 #include "core/error.hpp"
 #include "twin/equations/integrator.hpp"
+#include "twin/equations/sparse_solver.hpp"
 
 namespace fieldcast::twin {
 namespace {
@@ -20,11 +23,15 @@ void require(bool succeeded) {
 
 /// What CVODE allocates for one size of problem.
 struct Cvode {
-  explicit Cvode(sunindextype size) {
+  Cvode(sunindextype size, const Sparsity* pattern) : sparsity(pattern) {
     if (SUNContext_Create(nullptr, &context) != 0) return;
     point = N_VNew_Serial(size, context);
-    matrix = SUNDenseMatrix(size, size, context);
-    if (point != nullptr && matrix != nullptr) solver = SUNLinSol_Dense(point, matrix, context);
+    matrix = sparsity != nullptr
+                 ? SUNSparseMatrix(size, size, std::ssize(sparsity->rows), CSC_MAT, context)
+                 : SUNDenseMatrix(size, size, context);
+    if (point == nullptr || matrix == nullptr) return;
+    solver =
+        sparsity != nullptr ? make_sparse_solver(context) : SUNLinSol_Dense(point, matrix, context);
     if (solver != nullptr) memory = CVodeCreate(CV_BDF, context);
   }
   Cvode(const Cvode&) = delete;
@@ -37,6 +44,7 @@ struct Cvode {
     SUNContext_Free(&context);
   }
 
+  const Sparsity* sparsity;
   SUNContext context = nullptr;
   N_Vector point = nullptr;
   SUNMatrix matrix = nullptr;
@@ -72,7 +80,7 @@ class Stiff final : public Integrator {
     end_ = first_point_;
     limits_.clear();
     // A new one each time: CVodeReInit keeps a Jacobian, on which a copy could not draw.
-    cvode_ = std::make_unique<Cvode>(std::ssize(y));
+    cvode_ = std::make_unique<Cvode>(std::ssize(y), rates_.sparsity());
     void* memory = cvode_->memory;
     require(memory != nullptr);
     std::ranges::copy(y, values_of(cvode_->point).begin());
@@ -82,6 +90,7 @@ class Stiff final : public Integrator {
             CVodeSStolerances(memory, solver_.relative_tolerance, solver_.absolute_tolerance) ==
                 0 &&
             CVodeSetLinearSolver(memory, cvode_->solver, cvode_->matrix) == 0 &&
+            (cvode_->sparsity == nullptr || CVodeSetJacFn(memory, sparse_jacobian) == 0) &&
             CVodeSetMaxErrTestFails(memory, 30) == 0 && CVodeSetMaxConvFails(memory, 30) == 0);
   }
 
@@ -127,6 +136,36 @@ class Stiff final : public Integrator {
     }
     return std::ranges::all_of(values_of(slopes), [](double x) { return std::isfinite(x); }) ? 0
                                                                                              : 1;
+  }
+
+  /// By forward differences, of the lengths that CVODE takes for a dense one.
+  static int sparse_jacobian(double t, N_Vector y, N_Vector slopes, SUNMatrix jacobian, void* user,
+                             N_Vector moved, N_Vector moved_slopes, N_Vector weights) {
+    constexpr double rounding = std::numeric_limits<double>::epsilon();
+    const Cvode& cvode = *static_cast<Stiff*>(user)->cvode_;
+    const auto& [starts, rows, groups] = *cvode.sparsity;
+    std::ranges::copy(starts, SM_INDEXPTRS_S(jacobian));
+    std::ranges::copy(rows, SM_INDEXVALS_S(jacobian));
+    double step = 0;
+    CVodeGetCurrentStep(cvode.memory, &step);
+    CVodeGetErrWeights(cvode.memory, weights);
+    const auto at = values_of(y);
+    const double speed = N_VWrmsNorm(slopes, weights);
+    const double least =
+        speed > 0 ? 1000 * rounding * std::abs(step) * static_cast<double>(at.size()) * speed : 1;
+    for (const auto& group : groups) {
+      std::ranges::copy(at, NV_DATA_S(moved));
+      for (const int j : group)
+        NV_Ith_S(moved, j) +=
+            std::max(std::sqrt(rounding) * std::abs(at[j]), least / NV_Ith_S(weights, j));
+      if (const int outcome = slopes_for(t, moved, moved_slopes, user)) return outcome;
+      for (const int j : group)
+        for (auto entry = starts[j]; entry < starts[j + 1]; ++entry)
+          SM_DATA_S(jacobian)
+          [entry] = (NV_Ith_S(moved_slopes, rows[entry]) - NV_Ith_S(slopes, rows[entry])) /
+                    (NV_Ith_S(moved, j) - at[j]);
+    }
+    return 0;
   }
 
   Rates& rates_;
