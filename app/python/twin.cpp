@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/python/bindings.hpp"
+#include "app/python/json.hpp"
 #include "app/trainer/trainer.hpp"
 #include "core/stopwatch.hpp"
 #include "twin/catalogue.hpp"
@@ -85,15 +86,17 @@ twin::Services python_services(int threads) {
 }
 
 template <typename Work>
-std::string unlocked(const Work& work) {
-  const py::gil_scoped_release release;
-  return work().dump(-1, ' ', false, Json::error_handler_t::replace);
+py::object unlocked(const Work& work) {
+  return python_of([&] {
+    const py::gil_scoped_release release;
+    return work();
+  }());
 }
 
-py::tuple run_request(const Twin* open, const std::string& text, bool keep_records, int threads,
+py::tuple run_request(const Twin* open, const py::dict& given, bool keep_records, int threads,
                       const std::string& tape, const std::string& retraining,
                       const std::string& program) {
-  const auto request = Json::parse(text);
+  const auto request = json_of(given);
   RecordColumns records;
   auto services = python_services(threads);
   services.records = keep_records ? &records : nullptr;
@@ -115,10 +118,10 @@ void bind_twin(py::module_& module) {
     return Twin{twin::open_model(model, store)};
   });
   module.def("run", run_request);
-  module.def("link_to", [](const std::string& file) { return twin::link_to(file).dump(); });
-  module.def("reproduce", [](const std::string& record, const std::string& model, int threads) {
-    return unlocked(
-        [&] { return twin::reproduce(Json::parse(record), python_services(threads), model); });
+  module.def("link_to", [](const std::string& file) { return python_of(twin::link_to(file)); });
+  module.def("reproduce", [](const py::dict& given, const std::string& model, int threads) {
+    const auto record = json_of(given);
+    return unlocked([&] { return twin::reproduce(record, python_services(threads), model); });
   });
 }
 

@@ -1,4 +1,3 @@
-import json
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -37,23 +36,9 @@ def _series(inputs: Inputs | File) -> list[dict[str, Any]]:
 
 def _link(readings: File | Mapping[str, ArrayLike]) -> dict[str, Any]:
     if isinstance(readings, str | os.PathLike):
-        return json.loads(_native.link_to(os.fspath(readings)))
+        return _native.link_to(os.fspath(readings))
     columns = {name: np.asarray(values, float) for name, values in readings.items()}
     return {"columns": {k: np.where(np.isnan(v), None, v) for k, v in columns.items()}}
-
-
-def _text(value: Any) -> str:
-    def plain(other: Any) -> Any:
-        if isinstance(other, os.PathLike):
-            return os.fspath(other)
-        if hasattr(other, "tolist"):
-            return other.tolist()
-        raise TypeError(f"{other!r} is neither a number, a text nor an array")
-
-    try:
-        return json.dumps(value, default=plain, allow_nan=False)
-    except ValueError as error:
-        raise _native.InputError("The request holds NaN or infinity. Give numbers.") from error
 
 
 def open_model(model: File, store: File = "") -> _native.Twin:
@@ -94,10 +79,9 @@ def simulate(
         request["records"] = [write_to] if isinstance(write_to, str) else list(write_to)
     if replications is not None:
         request["ensemble"] = {**request.get("ensemble", {}), "replications": replications}
-    text, columns = _native.run(
-        twin, _text(request), records, threads, os.fspath(tape), os.fspath(retrain), _program.path()
+    result, columns = _native.run(
+        twin, request, records, threads, os.fspath(tape), os.fspath(retrain), _program.path()
     )
-    result: dict[str, Any] = json.loads(text)
     if records:
         result["records"] = columns
     return result
@@ -105,6 +89,4 @@ def simulate(
 
 def reproduce(result: Mapping[str, Any], model: File = "", threads: int = 0) -> dict[str, Any]:
     """Runs again from a result or its provenance. The answer's "matched" says if they agree."""
-    record = _text(result.get("provenance", result))
-    outcome: dict[str, Any] = json.loads(_native.reproduce(record, os.fspath(model), threads))
-    return outcome
+    return _native.reproduce(dict(result.get("provenance", result)), os.fspath(model), threads)
