@@ -38,10 +38,12 @@ class Journey {
     auto description = description_;
     description.duration = Expression(leg.seconds);
     for (auto& inductor : description.inductors) inductor.travelled -= inductor.travel(leg.inputs);
+    // A study's own tolerance may be near the reduced model's. The default is far within it.
+    const int level = description.time_tolerance || !description.inductors.empty() ? 1 : -1;
     auto result =
         heat::Run(
             std::make_unique<heat::Problem>(description, leg.inputs, first_->body, first_->matter),
-            bench_.gauges, {.inputs = leg.inputs, .fidelity = {.time = 1}, .keep_fields = true},
+            bench_.gauges, {.inputs = leg.inputs, .fidelity = {.time = level}, .keep_fields = true},
             bench_.temperature)
             .complete(temperatures_);
 
