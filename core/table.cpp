@@ -270,11 +270,18 @@ void TableWriter::start_cell() {
 
 TableWriter& TableWriter::text(std::string_view cell) {
   start_cell();
-  const bool quoted = cell.find_first_of(",;\t\"\r\n") != std::string_view::npos;
+  if (cell.empty()) return *this;
+  const bool quoted = std::ranges::any_of(cell, [](char c) {
+    return c == ',' || c == ';' || c == '"' || c == '\t' || c == '\r' || c == '\n';
+  });
   if (quoted) csv_ += '"';
-  if (cell.find_first_of("=+-@\t\r") == 0) csv_ += '\'';
+  if (std::ranges::count(std::string_view("=+-@\t\r"), cell[0]) > 0) csv_ += '\'';
+  if (!quoted) {
+    csv_ += cell;
+    return *this;
+  }
   for (const char letter : cell) csv_.append(letter == '"' ? 2 : 1, letter);
-  if (quoted) csv_ += '"';
+  csv_ += '"';
   return *this;
 }
 
