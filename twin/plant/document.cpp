@@ -47,6 +47,7 @@ class Flattener {
     for (const char* table : {"parameters", "variables", "objects"}) flat_[table] = Json::object();
     flat_["links"] = Json::array();
     expand({document, nullptr, ""}, 0);
+    flat_["objects"] = std::move(objects_);
     return std::move(flat_);
   }
 
@@ -93,13 +94,14 @@ class Flattener {
     auto known = word == "class" ? library_classes : std::vector<std::string>();
     if (word == "class") known.emplace_back("Frame");
     if (std::ranges::count(known, parent) > 0) base = Json{{"class", parent}};
-    for (const Frame* scope = &frame; scope != nullptr && !base; scope = scope->outer) {
+    for (const Frame* scope = &frame; scope != nullptr && !base; scope = scope->outer)
       base = inside(*scope, table, parent, depth);
-      for (const auto& entry : table_of(*scope, table).items()) known.push_back(entry.key());
-    }
-    if (!base)
+    if (!base) {
+      for (const Frame* scope = &frame; scope != nullptr; scope = scope->outer)
+        for (const auto& entry : table_of(*scope, table).items()) known.push_back(entry.key());
       throw InputError(at(key + "." + word), "'{}' is not known. {}", parent,
                        suggest(parent, known));
+    }
     overlay(*base, own);
     return std::move(*base);
   }
@@ -126,7 +128,7 @@ class Flattener {
       if (object["class"] == "Frame") {
         expand_frame({object, &frame, name + "."}, name, depth + 1);
       } else {
-        flat_["objects"][name].merge_patch(object);  // Which drops the nulls.
+        objects_.emplace_back(name, Json()).second.merge_patch(object);  // Which drops the nulls.
         ports_[name] = {name, name};
       }
     }
@@ -182,6 +184,7 @@ class Flattener {
   };
   std::string file_;
   Json flat_;
+  Json::object_t objects_;  ///< Added to directly, since a look-up searches them all.
   std::vector<std::string> names_;
   std::map<std::string, Ports> ports_;
 };

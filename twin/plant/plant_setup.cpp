@@ -148,9 +148,10 @@ void Plant::save(const std::filesystem::path& file) const {
 
 void Plant::report(Json& findings) const {
   std::int64_t unfinished = 0;
-  auto& all = findings["objects"] = Json::object();
+  auto& all = (findings["objects"] = Json::object()).get_ref<Json::object_t&>();
+  all.reserve(floor_.objects.size());
   for (const auto& object : floor_.objects) {
-    auto& figures = all[object->name];
+    auto& figures = all.emplace_back(object->name, Json()).second;
     for (const auto& [key, value] : object->statistics) figures[key] = value();
     if (object->holds_stock()) unfinished += object->count();
   }
