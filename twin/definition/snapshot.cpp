@@ -15,6 +15,12 @@ const Detail::Node* Snapshot::search(std::string_view key) {
   return nullptr;
 }
 
+const Detail::Node* Snapshot::take_number(std::string_view key) {
+  const Node* node = take(key);
+  if (node != nullptr && node->kind != Kind::number) reject(*node, "a number");
+  return node;
+}
+
 void Snapshot::numbers(std::string_view key, std::span<double> values) {
   if (!is_loading()) {
     save_group(key, Kind::list, [&](Snapshot& items) {

@@ -12,7 +12,8 @@ namespace fieldcast::twin {
 
 /// A Detail, being saved or loaded. One function describes an object's state for both. On loading,
 /// a key that is absent leaves its value alone, and an unknown one is an InputError. Keys may come
-/// in any order, but in that of saving each costs one comparison.
+/// in any order, but in that of saving each costs one comparison; those that are often absent
+/// are best saved last.
 class Snapshot {
  public:
   [[nodiscard]] static Detail save(const auto& visit) {
@@ -67,7 +68,9 @@ class Snapshot {
         });
     } else if (const Node* node = take(key)) {
       Snapshot items(this, node, node + 1, node->next());
-      if (node->kind != Kind::list)
+      if (node->kind == Kind::object) [[unlikely]]
+        reject(*node, "a list, or a count");
+      if (node->kind == Kind::number)
         for (count = whole_in(*node, 1e6); i < count;) visit_next(items);
       for (const Node* item = node + 1; item != node->next(); item = item->next())
         items.load_object(*item, visit_next);
@@ -90,10 +93,10 @@ class Snapshot {
       append(key, value, Kind::number);
       return nullptr;
     }
-    const Node* node = take(key);
-    if (node != nullptr && node->kind != Kind::number) [[unlikely]]
-      reject(*node, "a number");
-    return node;
+    // Unlike take(), this need not wait for the node to say where the next one is.
+    if (next_ != end_ && next_->kind == Kind::number && next_->key == key) [[likely]]
+      return next_++;
+    return take_number(key);
   }
   [[gnu::always_inline]] const Node* take(std::string_view key) {
     if (next_ == end_) return nullptr;
@@ -102,8 +105,8 @@ class Snapshot {
     return search(key);
   }
   [[nodiscard]] std::int64_t whole_in(const Node& node, double most) const {
-    if (node.kind != Kind::number || !(node.value >= 0 && node.value <= most) ||
-        node.value != std::floor(node.value)) [[unlikely]]
+    if (!(node.value >= 0 && node.value <= most) || node.value != std::floor(node.value))
+        [[unlikely]]
       reject_whole(node, most);
     return static_cast<std::int64_t>(node.value);
   }
@@ -129,6 +132,7 @@ class Snapshot {
 
   void append(std::string_view key, double value, Kind kind);
   const Node* search(std::string_view key);
+  const Node* take_number(std::string_view key);
   void reject_unknown_keys() const;
   [[nodiscard]] Place place_of(const Node& member) const;
   [[noreturn]] void reject(const Node& member, std::string_view expected) const;

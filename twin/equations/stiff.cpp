@@ -160,10 +160,9 @@ class Stiff final : public Integrator {
             std::max(std::sqrt(rounding) * std::abs(at[j]), least / NV_Ith_S(weights, j));
       if (const int outcome = slopes_for(t, moved, moved_slopes, user)) return outcome;
       for (const int j : group)
-        for (auto entry = starts[j]; entry < starts[j + 1]; ++entry)
-          SM_DATA_S(jacobian)
-          [entry] = (NV_Ith_S(moved_slopes, rows[entry]) - NV_Ith_S(slopes, rows[entry])) /
-                    (NV_Ith_S(moved, j) - at[j]);
+        for (auto entry = starts[j]; entry < starts[j + 1]; ++entry) SM_DATA_S(jacobian)
+      [entry] = (NV_Ith_S(moved_slopes, rows[entry]) - NV_Ith_S(slopes, rows[entry])) /
+                (NV_Ith_S(moved, j) - at[j]);
     }
     return 0;
   }

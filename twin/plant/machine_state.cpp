@@ -43,8 +43,6 @@ void Machine::visit(Snapshot& snapshot) {
   snapshot.whole("failures", failures_);
   snapshot.whole("finishes", finishes_);
   snapshot.whole("on_duty", on_duty_);
-  floor_.visit(snapshot, shift_change_, "shift");
-  if (snapshot.is_loading()) shifts_.revise(floor_.engine, shift_change_, on_duty_);
   snapshot.list("servers", servers_.size(), [&](Snapshot& inner, std::size_t i) {
     if (i >= servers_.size())
       throw InputError(inner.place(),
@@ -53,7 +51,9 @@ void Machine::visit(Snapshot& snapshot) {
                        servers_.size());
     visit(inner, *servers_[i]);
   });
+  floor_.visit(snapshot, shift_change_, "shift");
   if (!snapshot.is_loading()) return;
+  shifts_.revise(floor_.engine, shift_change_, on_duty_);
 
   // Finished parts leave in the order in which they were finished.
   std::vector<const Server*> finished;
