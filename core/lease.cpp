@@ -64,10 +64,17 @@ std::string living_holder(const fs::path& claim, fs::file_time_type now) {
                      Lease::term_seconds);
 }
 
+/// By its whole name, as a dead claim is removed and the folder may be the user's own.
+bool is_claim(const fs::path& file) {
+  const auto name = file.filename().string();
+  return name.starts_with("lease-") && name.size() == 22 &&
+         name.find_first_not_of("0123456789abcdef", 6) == std::string::npos;
+}
+
 /// The holder of a claim beside `ours`, if there is one. Removes the claims of the dead.
 std::string rival_of(const fs::path& ours) {
   for (const auto& entry : fs::directory_iterator(ours.parent_path())) {
-    if (entry.path() == ours || !entry.path().filename().string().starts_with("lease-")) continue;
+    if (entry.path() == ours || !is_claim(entry)) continue;
     if (auto holder = living_holder(entry, fs::last_write_time(ours)); !holder.empty())
       return holder;
     fs::remove(entry);
@@ -111,7 +118,7 @@ Lease::~Lease() { unlink(claim_.c_str()); }
 std::string Lease::holder(const fs::path& folder) {
   std::error_code none;
   for (const auto& entry : fs::directory_iterator(folder, none)) {
-    if (!entry.path().filename().string().starts_with("lease-")) continue;
+    if (!is_claim(entry)) continue;
     if (auto name = living_holder(entry, fs::file_time_type::clock::now()); !name.empty())
       return name;
   }

@@ -93,7 +93,7 @@ TEST_F(JournalTest, HasOneWriterAtATime) {
 }
 
 TEST_F(JournalTest, RespectsAWriterOnAnotherMachineUntilItsLeaseLapses) {
-  const auto claim = scratch.write("lease-1", "4242 1 another-boot node17\n");
+  const auto claim = scratch.write("lease-0123456789abcdef", "4242 1 another-boot node17\n");
   EXPECT_THAT(error_of([&] { open(); }), HasSubstr("node17"));
   last_write_time(claim, last_write_time(claim) - std::chrono::seconds(Lease::term_seconds + 1));
   EXPECT_EQ(error_of([&] { open(); }), "no error");

@@ -1,5 +1,6 @@
 #include "core/digest.hpp"
 #include "core/files.hpp"
+#include "core/lease.hpp"
 #include "core/random.hpp"
 #include "tests/support/support.hpp"
 
@@ -20,6 +21,14 @@ TEST(Files, ANewFileNeverReplacesAnOldOneAndLeavesNoDraft) {
   EXPECT_EQ(read_file(path), "third");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
   EXPECT_THAT(error_of([&] { write_file(path / "b", ""); }), HasSubstr("cannot be written"));
+}
+
+TEST(Lease, LeavesAloneAFileThatIsOnlyNamedLikeAClaim) {
+  const Scratch scratch;
+  const auto file = scratch.write("lease-terms.txt", "The site is let for 25 years.");
+  last_write_time(file, last_write_time(file) - std::chrono::hours(1));
+  const Lease lease(scratch.path());
+  EXPECT_TRUE(exists(file));
 }
 
 TEST(RandomStream, RepeatsForOneSeedAndPurposeOnly) {

@@ -68,6 +68,19 @@ void explain_failed_gate(const app::RunOutcome& outcome) {
       outcome.published.version));
 }
 
+/// A run replaces its files at will, so they must not be someone else's.
+void refuse_to_overwrite(const std::filesystem::path& folder) {
+  for (const char* mark : {"journal", "reference.json", "reduced.key", "draft.fcast"})
+    if (is_regular_file(folder / mark)) return;
+  for (const char* name :
+       {"results.csv", "report.html", "failures.log", "design", "runs", "fields"})
+    if (exists(folder / name))
+      throw InputError(
+          {.key = "--dir"},
+          "{} is not from an earlier run, and would be overwritten. Name another folder.",
+          (folder / name).string());
+}
+
 class RunStudy final : public Command {
  public:
   Usage usage() override {
@@ -97,6 +110,7 @@ class RunStudy final : public Command {
     change(plan);
     app::adopt_for_campaign(plan, options_.store, model_, note);
     if (options_.folder.empty()) options_.folder = plan.study.name + ".run";
+    if (!dry_run_) refuse_to_overwrite(options_.folder);
     app::check_ranks(ranks_.value_or(1), options_.ranks_per_point);
     options_.workers = ranks_.value_or(plan.reduced ? 1 : default_workers(plan));
     if (!time_limit_.empty()) {
