@@ -35,9 +35,11 @@ std::string Place::locate(std::string_view message) const {
 }
 
 std::string nearest_word(std::string_view word, std::span<const std::string> candidates) {
+  constexpr std::size_t longest_word = 200;
   std::string nearest;
   std::size_t limit = 1 + (word.size() + 1) / 3;
   for (const auto& candidate : candidates) {
+    if (std::max(word.size(), candidate.size()) > longest_word) continue;
     if (const auto distance = edit_distance(word, candidate); distance < limit) {
       nearest = candidate;
       limit = distance;
@@ -50,7 +52,9 @@ std::string suggest(std::string_view word, std::span<const std::string> choices)
   if (choices.empty()) return "There is none to choose from.";
   if (const auto nearest = nearest_word(word, choices); !nearest.empty())
     return fmt::format("Did you mean '{}'?", nearest);
-  return fmt::format("Choose from: {}.", fmt::join(choices, ", "));
+  const auto listed = choices.first(std::min<std::size_t>(choices.size(), 60));
+  return fmt::format("Choose from: {}{}.", fmt::join(listed, ", "),
+                     listed.size() < choices.size() ? ", and more" : "");
 }
 
 }  // namespace fieldcast

@@ -6,12 +6,11 @@
 
 #include <cstdio>
 #include <cstring>
-#include <fstream>
 #include <memory>
 #include <random>
-#include <sstream>
 
 #include "core/error.hpp"
+#include "core/input_file.hpp"
 
 namespace fieldcast {
 namespace {
@@ -48,14 +47,10 @@ class Draft {
 }  // namespace
 
 std::string read_file(const std::filesystem::path& path) {
-  if (std::filesystem::is_directory(path))
-    throw InputError({path.string()}, "is a folder. Name a file.");
-  const std::ifstream file(path, std::ios::binary);
-  if (!file)
-    throw InputError({path.string()}, "cannot be read: {}. Check the path.", std::strerror(errno));
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  return std::move(bytes).str();
+  InputFile file(path);
+  std::string bytes;
+  while (!file.ended()) bytes += file.read_block();
+  return bytes;
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <muParser.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <vector>
@@ -45,6 +46,15 @@ double modulo(double value, double period) { return value - period * std::floor(
 
 void compile_formula(mu::Parser& parser, const std::string& text, const std::string& written,
                      const Place& place, const std::function<double*(const std::string&)>& bind) {
+  if (text.size() >= mu::MaxLenExpression)
+    throw InputError(place, "has {} characters, and a formula may have {}. Shorten it.",
+                     text.size(), mu::MaxLenExpression - 1);
+  const auto odd = std::ranges::find_if(written, [](unsigned char byte) { return byte > 127; });
+  if (odd != written.end())
+    throw InputError(place,
+                     "character {} of \"{}\" is not ASCII, though it may look like a space or a "
+                     "minus sign. Type it again.",
+                     odd - written.begin() + 1, written);
   if (has_assignment(text))
     throw InputError(place, "\"{}\" has a lone '='. Compare with a margin, as in abs(z) < 1e-6.",
                      written);

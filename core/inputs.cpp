@@ -31,6 +31,8 @@ Input read_input(const std::string& name, const Section& section) {
                      "runs from {:g} to {:g}. Write the lower end first, and below "
                      "the upper.",
                      input.low, input.high);
+  if (!std::isfinite(input.high - input.low))
+    throw InputError(range.place(), "is wider than a number can hold. Narrow it.");
   if (const auto scale = section.find("scale"))
     input.logarithmic = scale->choice({"linear", "log"}) == "log";
   if (input.logarithmic && input.low <= 0)
@@ -67,10 +69,16 @@ double Input::at(double fraction) const {
 }
 
 std::vector<Input> read_inputs(const Section& study) {
+  constexpr std::size_t most_inputs = 1000;
   std::vector<Input> inputs;
-  if (const auto table = study.find("inputs"))
-    for (const auto& [name, setting] : table->section().entries())
-      inputs.push_back(read_input(name, setting.section()));
+  const auto table = study.find("inputs");
+  if (!table) return inputs;
+  for (const auto& [name, setting] : table->section().entries()) {
+    if (inputs.size() == most_inputs)
+      throw InputError(setting.place(), "a study may have {} inputs. Make some of them constants.",
+                       most_inputs);
+    inputs.push_back(read_input(name, setting.section()));
+  }
   return inputs;
 }
 

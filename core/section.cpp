@@ -9,15 +9,17 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "core/files.hpp"
 #include "core/json_text.hpp"
+#include "core/table.hpp"
+#include "core/text_file.hpp"
 
 namespace fieldcast {
 
 struct Setting::Document {
   std::filesystem::path file;
   toml::table root;
-  std::map<const void*, std::vector<std::string>> asked;  ///< For each table opened.
+  /// For each table opened, the keys asked for, and in which order.
+  std::map<const void*, std::map<std::string, std::size_t, std::less<>>> asked;
   std::map<const void*, int> ranks;  ///< The order of values from JSON, which have no lines.
 };
 
@@ -25,8 +27,30 @@ namespace {
 
 const toml::node& as_node(const void* node) { return *static_cast<const toml::node*>(node); }
 
-bool contains(const std::vector<std::string>& words, std::string_view word) {
-  return std::find(words.begin(), words.end(), word) != words.end();
+/// toml++ bounds the nesting of brackets, but recurses through a key such as a.b.c without limit.
+void refuse_deep_keys(std::string_view text, const std::string& file) {
+  constexpr int most_parts = 1000;
+  Place place{file, 1};
+  int parts = 1;
+  char before = 0;
+  for (const char letter : text) {
+    if (letter == '\n') ++place.line;
+    if (std::string_view("\n=,*(").find(letter) != std::string_view::npos) parts = 1;
+    if (letter == '.' && before != '.' && ++parts > most_parts)
+      throw InputError(place, "has a key of more than {} parts. Flatten it.", most_parts);
+    before = letter;
+  }
+}
+
+/// No key takes one, and the canonical text would not be JSON.
+void refuse_non_finite(const toml::node& node, const std::string& file) {
+  if (node.is_floating_point() && !std::isfinite(node.value_or(0.0)))
+    throw InputError({file, static_cast<int>(node.source().begin.line)},
+                     "has {}. Write a finite number.", node.value_or(0.0));
+  if (const auto* table = node.as_table())
+    for (const auto& entry : *table) refuse_non_finite(entry.second, file);
+  if (const auto* list = node.as_array())
+    for (const auto& item : *list) refuse_non_finite(item, file);
 }
 
 /// Hands `add` the TOML node for `value`. It returns the node in its final place.
@@ -85,8 +109,7 @@ bool Setting::is_section() const { return as_node(node_).is_table(); }
 
 double Setting::number() const {
   const auto value = as_node(node_).value<double>();
-  if (!value || !std::isfinite(*value))
-    expected(is_text() ? "a number, without quotes or unit" : "a finite number");
+  if (!value) expected(is_text() ? "a number, without quotes or unit" : "a finite number");
   return *value;
 }
 
@@ -96,9 +119,14 @@ double Setting::positive_number() const {
 }
 
 std::int64_t Setting::integer(std::int64_t least, std::int64_t most) const {
-  const auto value = as_node(node_).value<std::int64_t>();
-  if (!as_node(node_).is_number() || !value || *value < least || *value > most)
-    expected(fmt::format("a whole number from {} to {}", least, most));
+  const auto& node = as_node(node_);
+  // toml++ would cast a larger one without looking.
+  const bool fits =
+      node.is_integer() || (node.is_number() && std::abs(node.value_or(0.0)) < 0x1p63);
+  const auto value = fits ? node.value<std::int64_t>() : std::nullopt;
+  if (!value || *value < least || *value > most)
+    expected(fmt::format("a whole number from {} to {}{}", least, most,
+                         is_text() ? ", without quotes" : ""));
   return *value;
 }
 
@@ -113,16 +141,20 @@ std::string Setting::text() const {
 }
 
 std::string Setting::choice(const std::vector<std::string>& choices) const {
-  if (!contains(choices, text()))
+  if (std::ranges::count(choices, text()) == 0)
     throw InputError(place(), "'{}' is not known. {}", text(), suggest(text(), choices));
   return text();
 }
 
 std::filesystem::path Setting::file() const {
   auto path = document_->file.parent_path() / text();
-  if (!std::filesystem::is_regular_file(path))
-    throw InputError(place(), "there is no file '{}'. Give its path relative to {}.", path.string(),
-                     document_->file.filename().string());
+  std::error_code too_long;
+  if (!is_regular_file(path, too_long)) {
+    const bool as_on_windows = text().find_first_of("\\\b\f\n\r\t") != std::string::npos;
+    throw InputError(place(), "there is no file '{}'. Give its path relative to {}{}.",
+                     path.string(), document_->file.filename().string(),
+                     as_on_windows ? ", with '/' between folders" : "");
+  }
   return path;
 }
 
@@ -159,23 +191,25 @@ Section::Section(Setting self) : self_(std::move(self)) {
   self_.document_->asked.try_emplace(self_.node_);
 }
 
-Section Section::read(const std::filesystem::path& file) { return parse(read_file(file), file); }
+Section Section::read(const std::filesystem::path& file) { return parse(read_text(file), file); }
 
 Section Section::parse(std::string_view text, const std::filesystem::path& file) {
   auto document = std::make_shared<Setting::Document>();
   document->file = file;
   try {
-    if (file.extension() == ".json") {
+    if (same_but_for_case(file.extension().string(), ".json")) {
       const auto json = parse_json(text, file.string());
       if (!json.is_object()) throw InputError({file.string()}, "must hold one object, in braces.");
       convert_json(json, document->ranks, {file.string()},
                    [&](toml::node&&) -> toml::node& { return document->root; });
     } else {
+      refuse_deep_keys(text, file.string());
       document->root = toml::parse(text);
+      refuse_non_finite(document->root, file.string());
     }
   } catch (const toml::parse_error& error) {
     throw InputError({file.string(), static_cast<int>(error.source().begin.line)},
-                     "{}. Correct this line: a study is TOML, saved as UTF-8.",
+                     "{}. Correct this line: the file is TOML, saved as UTF-8.",
                      error.description());
   }
   const toml::node* root = &document->root;
@@ -184,7 +218,7 @@ Section Section::parse(std::string_view text, const std::filesystem::path& file)
 
 std::optional<Setting> Section::find(std::string_view key) const {
   auto& asked = self_.document_->asked[self_.node_];
-  if (!contains(asked, key)) asked.emplace_back(key);
+  if (!asked.contains(key)) asked.emplace(key, asked.size());
   const toml::node* child = as_node(self_.node_).as_table()->get(key);
   if (child == nullptr) return std::nullopt;
   return Setting(self_.document_, child,
@@ -195,7 +229,7 @@ Setting Section::at(std::string_view key) const {
   if (auto setting = find(key)) return *setting;
   const std::vector<std::string> wanted{std::string(key)};
   for (const auto& [name, setting] : children()) {
-    if (!contains(self_.document_->asked[self_.node_], name) && !nearest_word(name, wanted).empty())
+    if (!self_.document_->asked[self_.node_].contains(name) && !nearest_word(name, wanted).empty())
       throw InputError(setting.place(), "unknown key. {}", suggest(name, wanted));
   }
   throw InputError(place(), "'{}' is missing. Add it.", key);
@@ -235,8 +269,11 @@ std::vector<std::pair<std::string, Setting>> Section::entries() const {
 void Section::reject_unknown_keys() const {
   const auto& asked = self_.document_->asked;
   for (const auto& [name, setting] : children()) {
-    if (!contains(asked.at(self_.node_), name))
-      throw InputError(setting.place(), "unknown key. {}", suggest(name, asked.at(self_.node_)));
+    if (const auto& keys = asked.at(self_.node_); !keys.contains(name)) {
+      std::vector<std::string> known(keys.size());
+      for (const auto& [key, rank] : keys) known[rank] = key;
+      throw InputError(setting.place(), "unknown key. {}", suggest(name, known));
+    }
     for (const auto& item : setting.is_list() ? setting.list() : std::vector{setting})
       if (asked.contains(item.node_)) item.section().reject_unknown_keys();
   }

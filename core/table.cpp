@@ -5,22 +5,22 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 #include <deque>
-#include <fstream>
 #include <limits>
 #include <utility>
+
+#include "core/input_file.hpp"
 
 namespace fieldcast {
 namespace {
 
 using Record = TableReader::Record;
 
-/// How much of a file is looked at to learn its separator, decimal mark and header.
-constexpr std::size_t head_bytes = 1 << 16;
+/// A file's separator, decimal mark and header are learnt from the blocks that hold so many lines.
+constexpr int head_lines = 20;
+constexpr std::size_t longest_row = 16 << 20;
 
 std::optional<double> parse_with_comma(std::string text) {
   if (text.find('.') != std::string::npos) return {};
@@ -37,12 +37,18 @@ bool marks_missing(std::string_view cell) {
                      [&](const char* mark) { return same_but_for_case(cell, mark); });
 }
 
-/// Turns bytes into the records that are not blank.
+char line_end_of(std::string_view head) {
+  return head.find('\n') == std::string_view::npos && head.find('\r') < head.size() - 1 ? '\r'
+                                                                                        : '\n';
+}
+
+/// Turns bytes into records.
 class Splitter {
  public:
-  explicit Splitter(char separator) : separator_(separator) {
-    csv_init(&parser_, 0);
+  Splitter(char separator, char line_end) : separator_(separator), line_end_(line_end) {
+    csv_init(&parser_, CSV_REPALL_NL);
     csv_set_delim(&parser_, separator);
+    csv_set_blk_size(&parser_, 1 << 18);  // By which a long cell grows.
   }
   Splitter(const Splitter&) = delete;
   Splitter& operator=(const Splitter&) = delete;
@@ -50,9 +56,10 @@ class Splitter {
 
   void feed(std::string_view bytes) {
     while (!bytes.empty()) {
-      const auto size = std::min(bytes.find('\n'), bytes.size() - 1) + 1;
+      const auto size = std::min(bytes.find(line_end_), bytes.size() - 1) + 1;
+      open_bytes += size;
       csv_parse(&parser_, bytes.data(), size, end_cell, end_record, this);
-      line_ += bytes[size - 1] == '\n' ? 1 : 0;
+      line += bytes[size - 1] == line_end_ ? 1 : 0;
       bytes.remove_prefix(size);
     }
   }
@@ -63,6 +70,9 @@ class Splitter {
   }
 
   std::deque<Record> records;
+  int line = 1;
+  int ended_line = 0;          ///< Where the last record or blank line ended.
+  std::size_t open_bytes = 0;  ///< Since then.
 
  private:
   static void end_cell(void* bytes, std::size_t size, void* self) {
@@ -70,40 +80,33 @@ class Splitter {
     std::string_view cell(static_cast<const char*>(bytes), size);
     while (cell.starts_with(' ')) cell.remove_prefix(1);
     while (cell.ends_with(' ')) cell.remove_suffix(1);
-    if (!cell.empty() || splitter.separator_ != ' ') splitter.cells_.emplace_back(cell);
+    if (cell.empty() && splitter.separator_ == ' ') return;
+    // A number that is copied from a printed page starts with a true minus sign.
+    constexpr std::string_view minus = "\u2212";
+    auto& text = splitter.cells_.emplace_back(cell);
+    if (cell.starts_with(minus)) text.replace(0, minus.size(), "-");
   }
   static void end_record(int /*terminator*/, void* self) {
     auto& splitter = *static_cast<Splitter*>(self);
     auto& cells = splitter.cells_;
+    const auto width = cells.size();
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    if (!cells.empty()) splitter.records.push_back({cells, splitter.line_});
+    if (width > 0)
+      splitter.records.push_back(
+          {cells, splitter.line, width, std::exchange(splitter.blank_lines_, 0)});
+    else if (splitter.ended_line < splitter.line)
+      ++splitter.blank_lines_;
     cells.clear();
+    splitter.ended_line = splitter.line;
+    splitter.open_bytes = 0;
   }
 
   csv_parser parser_{};
   char separator_;
+  char line_end_;
   std::vector<std::string> cells_;
-  int line_ = 1;
+  int blank_lines_ = 0;
 };
-
-/// The separator that leaves the most text in numbers, or without numbers the most cells.
-char choose_separator(std::string_view head) {
-  char best = ',';
-  std::pair<std::size_t, std::size_t> best_score;
-  for (const char separator : {',', ';', '\t', '|', ' '}) {
-    Splitter splitter(separator);
-    splitter.feed(head);
-    splitter.finish();
-    std::pair<std::size_t, std::size_t> score;
-    for (const auto& record : splitter.records) {
-      if (record.cells.size() < 2) continue;
-      if (separator != ' ' && score.first == 0) score.second += record.cells.size();
-      for (const auto& cell : record.cells) score.first += is_numeric(cell) ? cell.size() : 0;
-    }
-    if (score > best_score) std::tie(best, best_score) = std::pair(separator, score);
-  }
-  return best;
-}
 
 /// "1,234" could be a thousand and more, so it counts only where semicolons part the cells.
 bool uses_decimal_commas(const std::deque<Record>& records, char separator) {
@@ -144,28 +147,54 @@ std::optional<std::size_t> find_header(const std::deque<Record>& records,
   return header;
 }
 
+/// The separator that leaves the most text in numbers, in rows that fit their header; or without
+/// such numbers, the most cells.
+char choose_separator(std::string_view head, std::span<const std::string> expected) {
+  char best = ',';
+  std::pair<std::size_t, std::size_t> best_score;
+  std::size_t best_width = 0;
+  for (const char separator : {',', ';', '\t', '|', ' '}) {
+    Splitter splitter(separator, line_end_of(head));
+    splitter.feed(head);
+    splitter.finish();
+    const auto header = find_header(splitter.records, expected);
+    const auto width = header ? splitter.records[*header].width : 0;
+    std::pair<std::size_t, std::size_t> score;
+    for (const auto& record : splitter.records) {
+      if (record.cells.size() < 2) continue;
+      if (separator != ' ' && score.first == 0) score.second += record.cells.size();
+      if (record.cells.size() > width) continue;
+      for (const auto& cell : record.cells) score.first += is_numeric(cell) ? cell.size() : 0;
+    }
+    if (score > best_score)
+      std::tie(best, best_score, best_width) = std::tuple(separator, score, width);
+  }
+  // Below a lone heading, commas can only be decimal ones.
+  return best == ',' && best_width == 1 ? '|' : best;
+}
+
 }  // namespace
 
 class TableReader::Source {
  public:
-  explicit Source(const std::filesystem::path& file)
-      : place_{file.string()}, stream_(file, std::ios::binary) {
-    if (is_directory(file)) throw InputError(place_, "is a folder. Name a file.");
-    if (!stream_)
-      throw InputError(place_, "cannot be read: {}. Check the path.", std::strerror(errno));
-    auto head = read_block();
-    if (head.find('\0') != std::string_view::npos)
-      throw InputError(place_, "is not UTF-8 text. Save it as \"CSV UTF-8\".");
-    if (head.starts_with("\xEF\xBB\xBF")) head.remove_prefix(3);
-    separator = choose_separator(head);
-    splitter.emplace(separator);
+  Source(const std::filesystem::path& file, std::span<const std::string> expected)
+      : place_{file.string()}, file_(file) {
+    auto head = read_head();
+    if (head.starts_with("\xEF\xBB\xBF")) head.erase(0, 3);
+    separator = choose_separator(head, expected);
+    splitter.emplace(separator, line_end_of(head));
     feed(head);
   }
 
-  bool next(Record& record) {
-    while (splitter->records.empty() && stream_) feed(read_block());
+  bool next(Record& record, bool with_blank_lines) {
+    while (splitter->records.empty() && !file_.ended()) feed(file_.read_block());
     if (splitter->records.empty()) return false;
-    record = std::move(splitter->records.front());
+    auto& first = splitter->records.front();
+    if (with_blank_lines && first.blank_lines_above > 0) {
+      record = {.line = first.line - first.blank_lines_above--};
+      return true;
+    }
+    record = std::move(first);
     splitter->records.pop_front();
     return true;
   }
@@ -174,24 +203,39 @@ class TableReader::Source {
   std::optional<Splitter> splitter;
 
  private:
-  std::string_view read_block() {
-    stream_.read(block_.data(), head_bytes);
-    if (stream_.bad()) throw InputError(place_, "cannot be read to its end. Check the disk.");
-    return {block_.data(), static_cast<std::size_t>(stream_.gcount())};
+  std::string read_head() {
+    std::string head;
+    for (std::ptrdiff_t lines = 0; lines < head_lines && !file_.ended();) {
+      const auto block = file_.read_block();
+      if (block.find('\0') != std::string_view::npos)
+        throw InputError(place_, "is not UTF-8 text. Save it as \"CSV UTF-8\".");
+      lines += std::ranges::count(block, line_end_of(block));
+      if ((head += block).size() <= longest_row) continue;
+      if (lines == 0) refuse_long_row(1);
+      break;
+    }
+    return head;
+  }
+  [[noreturn]] void refuse_long_row(int line) const {
+    throw InputError({place_.file, line},
+                     "starts a row of more than {} MiB. Close its quote, or name a table.",
+                     longest_row >> 20);
   }
   void feed(std::string_view bytes) {
     splitter->feed(bytes);
-    if (!stream_ && !splitter->finish())
-      throw InputError(place_, "ends inside a quoted cell. Close the quote, or remove it.");
+    const int open_line = splitter->ended_line + 1;
+    if (splitter->open_bytes > longest_row) refuse_long_row(open_line);
+    if (file_.ended() && !splitter->finish())
+      throw InputError({place_.file, open_line},
+                       "starts a quoted cell that never ends. Close the quote, or remove it.");
   }
 
   Place place_;
-  std::ifstream stream_;
-  std::array<char, head_bytes> block_{};
+  InputFile file_;
 };
 
 TableReader::TableReader(const std::filesystem::path& file, std::span<const std::string> expected)
-    : file_(file.string()), source_(std::make_unique<Source>(file)) {
+    : file_(file.string()), source_(std::make_unique<Source>(file, expected)) {
   auto& records = source_->splitter->records;
   const auto header = find_header(records, expected);
   if (!header) throw InputError({file_}, "has no header. Name the columns in its first row.");
@@ -225,15 +269,16 @@ std::size_t TableReader::column(std::string_view name) const {
   throw InputError({file_, header_.line}, "has no column '{}'. {}", name, suggest(name, columns_));
 }
 
-bool TableReader::next() {
+bool TableReader::next(EmptyRows empty_rows) {
+  const bool keep_empty = empty_rows == EmptyRows::keep;
   const auto is_comment = [&] {
     return row_.cells[0].starts_with('#') && !marks_missing(row_.cells[0]) &&
-           (row_.cells[0] == "#" || row_.cells[0].starts_with("# ") ||
-            row_.cells.size() < columns_.size());
+           (row_.cells[0] == "#" || row_.cells[0].starts_with("# ") || row_.cells.size() == 1 ||
+            row_.width < columns_.size());
   };
   do {
-    if (!source_->next(row_)) return false;
-  } while (row_.cells == header_.cells || is_comment());
+    if (!source_->next(row_, keep_empty && columns_.size() == 1)) return false;
+  } while (row_.cells.empty() ? !keep_empty : row_.cells == header_.cells || is_comment());
   if (row_.cells.size() > columns_.size())
     throw InputError({file_, row_.line},
                      "has {} cells, but the header on line {} names {} columns. Name every "

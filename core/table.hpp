@@ -30,8 +30,11 @@ class TableReader {
   /// A column that must be there.
   [[nodiscard]] std::size_t column(std::string_view name) const;
 
+  /// A row of empty cells. A blank line is one only in a table of one column, and above its last
+  /// value.
+  enum class EmptyRows { skip, keep };
   /// Moves to the next row, at first to the first. False at the end.
-  [[nodiscard]] bool next();
+  [[nodiscard]] bool next(EmptyRows empty_rows = EmptyRows::skip);
   [[nodiscard]] const std::string& text(std::size_t column) const { return row_.cells[column]; }
   /// NaN for an empty cell or a mark such as "NaN" or "#N/A"; nothing for other text.
   [[nodiscard]] std::optional<double> try_number(std::size_t column) const;
@@ -41,8 +44,10 @@ class TableReader {
   [[nodiscard]] Place place(std::size_t column) const;
 
   struct Record {
-    std::vector<std::string> cells;
+    std::vector<std::string> cells;  ///< Without the empty ones at its end.
     int line = 0;
+    std::size_t width = 0;  ///< With those.
+    int blank_lines_above = 0;
   };
 
  private:

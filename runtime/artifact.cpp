@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/json_text.hpp"
 #include "core/version.hpp"
 #include "runtime/entries.hpp"
 #include "runtime/npy.hpp"
@@ -11,42 +12,13 @@ namespace {
 
 constexpr std::string_view array_suffix = ".npy";
 
-/// Reads JSON without keeping it. Copying a value recurses, and an object finds its keys by
-/// searching, so the depth and the width of a sound manifest are both bounded.
-class ShapeCheck final : public nlohmann::json_sax<Json> {
- public:
-  bool null() override { return true; }
-  bool boolean(bool /*value*/) override { return true; }
-  bool number_integer(number_integer_t /*value*/) override { return true; }
-  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
-  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
-  bool string(string_t& /*value*/) override { return true; }
-  bool binary(binary_t& /*value*/) override { return true; }
-  bool key(string_t& /*name*/) override { return ++keys_.back() <= most_keys; }
-  bool start_object(std::size_t /*size*/) override { return open(); }
-  bool start_array(std::size_t /*size*/) override { return open(); }
-  bool end_object() override { return close(); }
-  bool end_array() override { return close(); }
-  bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
-                   const Json::exception& /*error*/) override {
-    return false;
+Json json_or_null(std::string_view text) {
+  try {
+    return parse_json(text, "");
+  } catch (const InputError&) {
+    return {};
   }
-
- private:
-  static constexpr std::size_t most_depth = 64;
-  static constexpr std::size_t most_keys = 10'000;
-
-  bool open() {
-    keys_.push_back(0);
-    return keys_.size() <= most_depth;
-  }
-  bool close() {
-    keys_.pop_back();
-    return true;
-  }
-
-  std::vector<std::size_t> keys_;
-};
+}
 
 }  // namespace
 
@@ -73,8 +45,7 @@ std::vector<ZipEntry> artifact_entries(const Artifact& artifact) {
 }
 
 Json parse_manifest(std::string_view text, const std::string& file) {
-  ShapeCheck shape;
-  auto manifest = Json::sax_parse(text, &shape) ? Json::parse(text) : Json();
+  auto manifest = json_or_null(text);
   if (!manifest.is_object() || manifest["format"] != "fieldcast" ||
       !manifest["format_version"].is_number_unsigned() || manifest["format_version"] == 0)
     reject_damaged(file, "its manifest cannot be read");

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/files.hpp"
+#include "core/text_file.hpp"
 #include "runtime/staleness.hpp"
 #include "updating/options.hpp"
 
@@ -51,7 +51,7 @@ CampaignSettings read_campaign_settings(const Plan& plan) {
 
 }  // namespace
 
-Plan::Plan(const std::filesystem::path& study_file) : Plan(study_file, read_file(study_file)) {}
+Plan::Plan(const std::filesystem::path& study_file) : Plan(study_file, read_text(study_file)) {}
 
 Plan::Plan(std::filesystem::path study_file, std::string study_text)
     : file(std::move(study_file)),

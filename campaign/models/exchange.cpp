@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "core/json_text.hpp"
 #include "core/random.hpp"
 #include "core/table.hpp"
 
@@ -61,10 +62,9 @@ std::vector<double> Exchange::outputs_from(const std::string& text) const {
   if (is_dakota()) return dakota_results(text);
   Json written;
   try {
-    written = Json::parse(text);
-  } catch (const Json::exception& error) {
-    throw WorkError("{} is not JSON, which has no NaN or infinity: {}", outputs_file_,
-                    error.what());
+    written = parse_json(text, outputs_file_);
+  } catch (const InputError& error) {
+    throw WorkError("{}", error.what());
   }
   std::vector<double> values;
   for (const auto& output : outputs_) {

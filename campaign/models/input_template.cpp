@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "campaign/records.hpp"
-#include "core/files.hpp"
 #include "core/section.hpp"
+#include "core/text_file.hpp"
 
 namespace fieldcast::campaign {
 namespace {
@@ -37,9 +37,7 @@ std::string formatted(const std::string& format, double value) {
 }  // namespace
 
 InputTemplate::InputTemplate(const std::filesystem::path& file, std::span<const Input> variables) {
-  const auto text = read_file(file);
-  if (text.find('\0') != std::string::npos)
-    throw InputError({file.string()}, "is binary or UTF-16. Save a template as UTF-8 or ASCII.");
+  const auto text = read_text(file);
   std::size_t done = 0;
   int line = 1;
   for (std::size_t open = 0; (open = text.find("{{", done)) != std::string::npos;) {

@@ -35,6 +35,30 @@ std::vector<std::string_view> tokens_of(std::string_view text) {
   return tokens;
 }
 
+/// For these faults Gmsh names no cause, and it would run a mesh that starts wrongly as a script.
+void check_form(const std::filesystem::path& path, std::string_view text) {
+  const auto require = [&](bool holds, std::string_view message) {
+    if (!holds) throw InputError({path.string()}, "{}", message);
+  };
+  const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  constexpr std::string_view cut_short = "is cut short. Copy or export it again.";
+  const auto extension = extension_of(path);
+  if (extension == ".msh") {
+    require(text.starts_with("$MeshFormat") || text.starts_with("$Comments"),
+            "does not start with $MeshFormat, so it is not a Gmsh mesh. "
+            "Export it from Gmsh again or, if you edited it, save it with no byte-order mark.");
+    require(text.substr(text.rfind("\n$") + 1).starts_with("$End"), cut_short);
+  } else if (extension == ".step" || extension == ".stp") {
+    require(has("ISO-10303-21") && !text.starts_with("\xEF\xBB\xBF"),
+            "does not start with ISO-10303-21, so it is not a STEP file. "
+            "Export it again or, if you edited it, save it as UTF-8 with no byte-order mark.");
+    require(has("END-ISO-10303-21"), cut_short);
+  } else if (extension == ".geo") {
+    require(!has({"\0", 1}), "is binary or UTF-16. Save it as plain text, in UTF-8.");
+    require(has("\n") || !has("\r"), "ends its lines with CR alone. Save it with LF or CRLF.");
+  }
+}
+
 }  // namespace
 
 GeometryFile read_geometry_file(const Section& model) {
@@ -69,13 +93,7 @@ GeometrySources::GeometrySources(const GeometryFile& file) {
 
 void GeometrySources::add(const std::filesystem::path& path, const std::filesystem::path& folder) {
   const auto text = read_file(path);
-  // Gmsh would run it as a script.
-  if (extension_of(path) == ".msh" && !text.starts_with("$MeshFormat") &&
-      !text.starts_with("$Comments"))
-    throw InputError(
-        {path.string(), 1},
-        "does not start with $MeshFormat, so it is not a Gmsh mesh. "
-        "Export it from Gmsh again or, if you edited it, save it with no byte-order mark.");
+  check_form(path, text);
   const auto name = path.lexically_normal().lexically_proximate(folder.lexically_normal());
   if (!digests.emplace(name, digest(text)).second || extension_of(path) != ".geo") return;
 

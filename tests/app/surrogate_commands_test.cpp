@@ -75,14 +75,16 @@ TEST_F(SurrogateCommands, PredictRefusesByStatusAndAnswersEveryRow) {
   EXPECT_EQ(fieldcast("predict m.fcast --set mass=1.5e-6").status, 2);
 
   scratch.write("q.csv",
-                "who,Stiffness,rig,mass\nann,4e9,4,1.6e-6\nbo,4e9,5,1.6e-6\ncy,?,4,1.6e-6\n");
+                "who,Stiffness,rig,mass\nann,4e9,4,1.6e-6\nbo,4e9,5,1.6e-6\n,,,\ncy,?,4,1.6e-6\n");
   const auto rows = fieldcast("predict m.fcast --table q.csv");
   EXPECT_EQ(rows.status, 0);
+  EXPECT_THAT(rows.errors, HasSubstr("q.csv:5: Stiffness: '?' is not a number"));
   EXPECT_THAT(rows.output,
               testing::MatchesRegex(
                   "mass,stiffness,rig,period,period_sd,period_low,period_high,status,reason\n"
                   "1.6e-06,4e.09,4,[^\n]*,ok,\n"
                   "1.6e-06,4e.09,5,,,,,refused,[^\n]*rig[^\n]*\n"
+                  ",,,,,,,refused,input mass is not a number\n"
                   "1.6e-06,,4,,,,,refused,input stiffness is not a number\n"));
 }
 

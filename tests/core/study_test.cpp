@@ -56,6 +56,10 @@ TEST(Section, CanonicalTextIgnoresLayoutButNotTheLastDigit) {
   EXPECT_NE(canonical("a = 0.1"), canonical("a = 0.10000000000000002"));
 }
 
+TEST(Expression, NamesACharacterThatOnlyLooksRight) {
+  EXPECT_THAT(error_of([] { formula("'b\u00A0+ 1'"); }), HasSubstr("character 2 of"));
+}
+
 TEST(Expression, CombinesInputsAndLocals) {
   const auto expression = formula("'b^2 * sin(pi * x) + (z >= 1 ? log(exp(2)) : 0)'", "xyz");
   EXPECT_DOUBLE_EQ(expression(std::vector{3.0, 0.0}, {.x = 0.5, .z = 1}), 11);

@@ -131,6 +131,12 @@ TEST(Mesh, NamesWhatIsWrongWithAFile) {
   disguised.folder.write("part.msh", block_geo);
   EXPECT_THAT(error_of([&] { geometry_of(disguised); }), HasSubstr("not a Gmsh mesh"));
 
+  disguised.folder.write("part.msh", "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n7\n1 0 0");
+  EXPECT_THAT(error_of([&] { geometry_of(disguised); }), HasSubstr("part.msh: is cut short"));
+  const StudyFolder half_copied("geometry = 'part.step'");
+  half_copied.folder.write("part.step", "ISO-10303-21;\nHEADER;\n");
+  EXPECT_THAT(error_of([&] { geometry_of(half_copied); }), HasSubstr("part.step: is cut short"));
+
   const StudyFolder unended(geo);
   unended.folder.write("part.geo", "a = 1;\nb = 2; c = 3;");
   EXPECT_THAT(error_of([&] { geometry_of(unended); }), HasSubstr("part.geo:2: Gmsh would skip"));

@@ -2,6 +2,7 @@
 
 #include "core/files.hpp"
 #include "core/json_text.hpp"
+#include "core/text_file.hpp"
 #include "twin/plant/document.hpp"
 #include "twin/plant/library.hpp"
 #include "twin/plant/machine.hpp"
@@ -161,7 +162,7 @@ void Plant::report(Json& findings) const {
 
 std::unique_ptr<Plant> open_plant(const std::filesystem::path& file,
                                   const std::filesystem::path& store, Behaviours behaviours) {
-  return std::make_unique<Plant>(std::make_shared<Sources>(read_file(file), file, store),
+  return std::make_unique<Plant>(std::make_shared<Sources>(read_text(file), file, store),
                                  std::move(behaviours));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
@@ -58,13 +59,18 @@ void predict_table(const Evaluator& evaluator, const std::filesystem::path& file
     for (const char* suffix : {"", "_sd", "_low", "_high"}) csv.text(output.name + suffix);
   csv.text("status").text("reason").end_row();
 
+  std::set<std::size_t> columns_with_text;
+  const auto value_in = [&](std::size_t column) {
+    const auto value = table.try_number(column);
+    if (!value && columns_with_text.insert(column).second)
+      note(fmt::format("warning: {} Such rows are refused.", table.not_a_number(column).what()));
+    return value.value_or(std::numeric_limits<double>::quiet_NaN());
+  };
   std::vector<double> points;
   do {
     points.clear();
-    while (points.size() < block_rows * columns.size() && table.next())
-      for (const auto column : columns)
-        points.push_back(
-            table.try_number(column).value_or(std::numeric_limits<double>::quiet_NaN()));
+    while (points.size() < block_rows * columns.size() && table.next(TableReader::EmptyRows::keep))
+      for (const auto column : columns) points.push_back(value_in(column));
     write_predictions(evaluator, points, seconds, threads, csv);
     fmt::print("{}", csv.take());
   } while (!points.empty());
