@@ -6,12 +6,27 @@
 
 #include "core/error.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/design_domain.hpp"
 #include "runtime/field_surrogate.hpp"
 #include "runtime/modal_field_reader.hpp"
 #include "runtime/network_stepper.hpp"
 #include "runtime/parametric_fields.hpp"
 
 namespace fieldcast {
+namespace {
+
+std::unique_ptr<FieldReader> field_reader_of_kind(const Artifact& artifact) {
+  const std::string kind = artifact.manifest.value("kind", "");
+  if (kind == "modal") return make_modal_field_reader(artifact);
+  if (kind == "stepping") return std::make_unique<NetworkStepper>(artifact);
+  if (kind == "parametric" && artifact.arrays.contains("grid/points"))
+    return make_parametric_fields(artifact);
+  if (kind == "surrogate" && artifact.manifest.contains("fields"))
+    return make_field_surrogate(artifact);
+  return nullptr;
+}
+
+}  // namespace
 
 bool FieldReader::can_fill(const Verdict& verdict, std::size_t field, std::span<double> mean,
                            std::span<double> sd) const {
@@ -25,13 +40,8 @@ bool FieldReader::can_fill(const Verdict& verdict, std::size_t field, std::span<
 
 std::unique_ptr<FieldReader> make_field_reader(const Artifact& artifact) {
   try {
-    const std::string kind = artifact.manifest.value("kind", "");
-    if (kind == "modal") return make_modal_field_reader(artifact);
-    if (kind == "stepping") return std::make_unique<NetworkStepper>(artifact);
-    if (kind == "parametric" && artifact.arrays.contains("grid/points"))
-      return make_parametric_fields(artifact);
-    if (kind == "surrogate" && artifact.manifest.contains("fields"))
-      return make_field_surrogate(artifact);
+    if (auto reader = field_reader_of_kind(artifact))
+      return within_design_domain(std::move(reader), artifact);
   } catch (const Json::exception& error) {
     reject_damaged(artifact.file, error.what());
   }

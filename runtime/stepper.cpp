@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/assembly.hpp"
+#include "runtime/design_domain.hpp"
 #include "runtime/modal_stepper.hpp"
 #include "runtime/network_stepper.hpp"
 #include "runtime/parametric_stepper.hpp"
@@ -40,7 +41,7 @@ std::unique_ptr<Stepper> make_stepper(const Artifact& artifact) {
                      "it is with `fieldcast inspect`.",
                      kind);
   try {
-    return found->second(artifact);
+    return within_design_domain(found->second(artifact), artifact);
   } catch (const Json::exception& error) {
     reject_damaged(artifact.file, fmt::format("its manifest is incomplete ({})", error.what()));
   }

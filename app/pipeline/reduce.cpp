@@ -9,6 +9,7 @@
 #include "core/lease.hpp"
 #include "core/stopwatch.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/design_domain.hpp"
 
 namespace fieldcast::app {
 namespace {
@@ -112,6 +113,8 @@ RunOutcome build_reduced(const Plan& plan, const RunOptions& options) {
   provenance["study_text"] = plan.text;
 
   auto artifact = load_artifact(draft);
+  record_design_domain(artifact, plan.study.inputs,
+                       plan.design ? plan.design->constraints : std::vector<Constraint>());
   auto& manifest = artifact.manifest;
   manifest["provenance"].update(provenance);
   if (!manifest.contains("quality")) manifest["quality"] = {{"passed", true}};

@@ -35,6 +35,25 @@ class Library : public ProgramTest {
   }
 };
 
+TEST_F(Library, RodAsAParametricModelRefusesWhatItsDesignRulesOut) {
+  auto study = replaced(text_of("rod.toml"), "200e9", "\"E\"");
+  study = study.substr(0, study.find("[reduced]")) + R"(
+    [inputs]
+    E.range = [100e9, 300e9]
+    [design]
+    constraints = "E < 250e9"
+    [reduced]
+    type = "parametric"
+  )";
+  scratch.write("soft.toml", study);
+  json_of("run soft.toml");
+  EXPECT_NEAR(json_of("predict soft --set E=2e11")["outputs"]["a"]["mean"].get<double>(), 5e-4,
+              1e-7);
+  const auto stiff = fieldcast("predict soft --set E=2.6e11");
+  EXPECT_EQ(stiff.status, 3);
+  EXPECT_THAT(stiff.output, HasSubstr("break the constraint E < 250e9"));
+}
+
 TEST_F(Library, AssemblesVariantsAndClassifiesReadings) {
   const auto outputs = json_of("predict rod --set near=0 --set far=1")["outputs"];
   EXPECT_NEAR(outputs["a"]["mean"].get<double>(), 5e-4, 1e-8);
