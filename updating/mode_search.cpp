@@ -16,6 +16,8 @@ constexpr double blind_spread = 0.6;
 /// With this, they still do if the start is out by a large factor, as the middle of a wide range
 /// is.
 constexpr double lost_spread = 3;
+/// What is left once that factor is taken out.
+constexpr double scaled_spread = 0.05;
 
 void sort_by_cost(std::vector<Match>& matches) {
   std::stable_sort(matches.begin(), matches.end(),
@@ -50,10 +52,38 @@ Match ModeSearch::judge(const Vector& point, double least_spread, double most_sp
   return best;
 }
 
+std::vector<Match> ModeSearch::scaled_matches(std::size_t most) const {
+  const auto model = source_.modes(parameters_.inputs_at(parameters_.start()));
+  const Matrix macs = assurance(targets_, model);
+  std::vector<Match> matches;
+  // Either of the lowest two may be spurious.
+  for (const auto& target : targets_.first(std::min<std::size_t>(2, targets_.size())))
+    for (const double frequency : model.frequencies) {
+      auto scaled = model;
+      scaled.frequencies *= target.mode->frequency / frequency;
+      const auto pairing = pair_modes(targets_, scaled, macs, {scaled_spread, options_.min_mac});
+      matches.push_back({parameters_.start(), pairing, lost_spread, pairing.cost});
+    }
+  sort_by_cost(matches);
+  std::vector<Match> distinct;
+  for (const auto& match : matches) {
+    const auto is_same = [&](const Match& other) {
+      return other.pairing.modes == match.pairing.modes;
+    };
+    if (distinct.size() < most && std::ranges::none_of(distinct, is_same))
+      distinct.push_back(match);
+  }
+  for (auto& match : distinct) match.cost = INFINITY;  // Unscaled, they fit nowhere yet.
+  return distinct;
+}
+
 Match ModeSearch::descend(const Vector& start, double spread) const {
+  return descend(judge(start, spread, spread));
+}
+
+Match ModeSearch::descend(Match match) const {
   constexpr int most_rounds = 8;
   constexpr double rough = 3e-3;
-  auto match = judge(start, spread, spread);
   for (int round = 0; round < most_rounds && count_paired(match.pairing) > 0; ++round) {
     auto misfit = misfit_of(match);
     // A narrow spread lets the fit stand against the priors, however loose the pairing was.
@@ -97,9 +127,12 @@ bool ModeSearch::beyond_doubt(const Match& match) const {
 
 std::vector<Match> ModeSearch::run() {
   std::vector matches{confirmed(descend(parameters_.start(), blind_spread))};
-  if (!beyond_doubt(matches[0]))
+  if (!beyond_doubt(matches[0])) {
     for (const double spread : {0.1, 0.02, lost_spread})
       matches.push_back(descend(parameters_.start(), spread));
+    for (const auto& match : scaled_matches(source_.cheap() ? 4 : 1))
+      matches.push_back(descend(match));
+  }
   sort_by_cost(matches);
 
   // Even a sure match gets a few more starts where they are cheap, which may find it a rival.

@@ -28,7 +28,10 @@ class ModeSearch {
  private:
   /// The best pairing at a point, for a spread of at least `least_spread`.
   [[nodiscard]] Match judge(const Vector& point, double least_spread, double most_spread) const;
+  /// The best pairings at the start, if all the model's frequencies may be out by one factor.
+  [[nodiscard]] std::vector<Match> scaled_matches(std::size_t most) const;
   [[nodiscard]] Match descend(const Vector& start, double spread) const;
+  [[nodiscard]] Match descend(Match match) const;
   /// Descends from the match again, until the full model agrees.
   [[nodiscard]] Match confirmed(Match match) const;
   [[nodiscard]] bool beyond_doubt(const Match& match) const;

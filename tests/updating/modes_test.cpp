@@ -65,8 +65,9 @@ MeasuredMode measured_mode(double frequency, const Vector& shape = {}) {
   return {.frequency = frequency, .sd = 0.002 * frequency, .shape = {shape.begin(), shape.end()}};
 }
 
-Json updated(FormulaModes& source, const std::vector<MeasuredMode>& modes, int inputs = 2) {
-  std::vector<Input> all{{"a", 0.5, 2, 1}, {"b", 0.5, 2, 1}};
+Json updated(FormulaModes& source, const std::vector<MeasuredMode>& modes, int inputs = 2,
+             const Input& first = {"a", 0.5, 2, 1}) {
+  std::vector<Input> all{first, {"b", 0.5, 2, 1}};
   all.resize(inputs);
   Options options;
   options.samples = 1000;
@@ -186,6 +187,30 @@ TEST(ModeUpdate, FindsAValueAtTheFarEndOfAWideRange) {
   const auto record = updated(source, modes, 1);
   EXPECT_THAT(model_modes_in(record), ElementsAre(1, 2, 3));
   EXPECT_NEAR(found(record, "a"), 0.51, 1e-3);
+}
+
+TEST(ModeUpdate, PairsRightlyInAVeryWideRangeWhicheverModeWasMissed) {
+  FormulaModes source([](auto& x) {
+    std::vector<double> frequencies{10, 24, 62, 145, 174, 290, 340, 520};
+    for (double& frequency : frequencies) frequency *= std::sqrt(x[0]);
+    return frequencies;
+  });
+  for (const double high : {30.0, 1e3, 1e4})
+    for (int missed = 1; missed <= 4; ++missed) {
+      std::vector<MeasuredMode> modes;
+      std::vector<int> expected;
+      for (int rank = 1; rank <= 5; ++rank) {
+        if (rank == missed) continue;
+        modes.push_back(measured_mode(source.modes({1}).frequencies[rank - 1]));
+        expected.push_back(rank);
+      }
+      SCOPED_TRACE(fmt::format("up to {}, without mode {}", high, missed));
+      Json record;
+      EXPECT_NO_THROW(record = updated(source, modes, 1, {"a", 0.01, high, high / 2}));
+      if (record.is_null()) continue;
+      EXPECT_EQ(model_modes_in(record), expected);
+      EXPECT_NEAR(found(record, "a"), 1, 2e-3);
+    }
 }
 
 TEST(ModeUpdate, PredictsAModeOfNoWeightWithoutFittingIt) {
