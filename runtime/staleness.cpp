@@ -38,7 +38,7 @@ std::optional<Staleness> compare_with_store(const Json& manifest, const Store& s
   const int version = basis.at("version");
   const auto current = store.current(name);
   if (!current || *current == version) return std::nullopt;
-  const std::string study = provenance.value("study_path", provenance.at("study"));
+  const std::string study = provenance.at("study");
   return Staleness{version > 0 ? fmt::format("{}@{}", name, version) : "",
                    fmt::format("{}@{}", name, *current),
                    fmt::format("fieldcast run {} --store {}{}", shell_word(study),
@@ -49,8 +49,10 @@ std::optional<Staleness> compare_with_store(const Json& manifest, const Store& s
 }  // namespace
 
 std::string Staleness::message() const {
-  return fmt::format("stale: it was built on {}, and the model is now {}. Rebuild it with: {}",
-                     built_on.empty() ? "the study's own values" : built_on, current, rebuild);
+  return fmt::format(
+      "stale: it was built on {}, and the model is now {}. Rebuild it in its study's folder, with: "
+      "{}",
+      built_on.empty() ? "the study's own values" : built_on, current, rebuild);
 }
 
 std::optional<Staleness> staleness(const Json& manifest, const std::filesystem::path& file,

@@ -12,7 +12,6 @@ Json study_provenance(const Plan& plan) {
   const bool updated = plan.field_model.version > 0;
   Json provenance{{"fieldcast", version()},
                   {"study", plan.file.filename().string()},
-                  {"study_path", absolute(plan.file).lexically_normal().string()},
                   {"study_digest", digest(plan.study.root.canonical() + plan.changes +
                                           (updated ? field_model.dump() : ""))},
                   {"field_model", field_model}};

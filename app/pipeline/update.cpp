@@ -100,7 +100,7 @@ std::string starting_version(const Store& store, const std::string& name, const 
 
 Json update_model(Plan plan, const UpdateOptions& options) {
   const auto settings = settings_for(plan, options);
-  const Json measurements{{"file", absolute(options.measured).lexically_normal().string()},
+  const Json measurements{{"file", options.measured.filename().string()},
                           {"digest", digest(read_file(options.measured))}};
   const auto task = digest(
       fmt::format("{} {} {} {} {}", plan.study.root.canonical(), measurements["digest"].dump(),

@@ -72,8 +72,15 @@ TEST_F(RunTest, PublishesASurrogateThatPredictsAndKnowsItsOrigin) {
               std::sin(1.2) + std::log(7), 0.01);
   const auto provenance = json_of("inspect cheap@1")["provenance"];
   EXPECT_EQ(provenance["study_text"], cheap_study);
+  EXPECT_THAT(provenance.dump(), Not(HasSubstr(scratch.path().string())));
   EXPECT_EQ(provenance["model_digest"], json_of("solve s.toml")["provenance"]["model_digest"]);
   EXPECT_GT(provenance["cost"]["core_seconds"], 0);
+}
+
+TEST_F(RunTest, LeavesAloneResultsThatAreNotItsOwn) {
+  scratch.write("results.csv", "a,b,y\n0.5,2,1.7\n");
+  EXPECT_THAT(fieldcast("run s.toml --dir .").errors, HasSubstr("would be overwritten"));
+  EXPECT_EQ(text_of("results.csv"), "a,b,y\n0.5,2,1.7\n");
 }
 
 TEST_F(RunTest, OneAndThreeWorkersGiveTheSameResultsAndSurrogate) {
