@@ -123,6 +123,16 @@ TEST(Lumped, AveragesOnlyAfterItsWarmUp) {
   EXPECT_NEAR(run.to(10)["late"], (1000 - 64) / 18.0, 1e-9);
 }
 
+TEST(Lumped, WarmsUpFromWhereItStartsAndOnlyOnce) {
+  const auto text = R"(warm_up = 4
+    outputs.late = { mean = "t" })";
+  Drive run(equations(text)), resumed(equations(text));
+  run.model->set_state({.instant = 100, .values = {0}});
+  resumed.model->set_state(run.to(102).model->state());
+  EXPECT_NEAR(run.to(110)["late"], 107, 1e-9);
+  EXPECT_NEAR(resumed.to(110)["late"], 107, 1e-9);
+}
+
 TEST(Lumped, StopsWhereAnArtifactRefuses) {
   const Scratch scratch;
   save_surrogate(scratch.path() / "gain.fcast", {{"level", 0, 2}}, "gain", 20,

@@ -14,6 +14,15 @@ TEST(Plant, IncludesItsHorizonAndReportsUnfinishedWork) {
   EXPECT_EQ(run.findings()["unfinished"], 11);
 }
 
+TEST(Plant, WarmsUpFromWhereItStartsAndOnlyOnce) {
+  const auto text = line_with(R"({"warm_up": 4.5})");
+  Drive run(plant(text)), resumed(plant(text));
+  run.model->set_state({.instant = 100});
+  resumed.model->set_state(run.to(102).model->state());
+  EXPECT_EQ(run.to(110).findings()["objects"]["Out"]["entered"], 6);
+  EXPECT_EQ(resumed.to(110).findings()["objects"]["Out"]["entered"], 6);
+}
+
 TEST(Plant, FinishesEachPartOnceWhenCompletionsTie) {
   auto model = plant(line_with(R"({
     "objects": {"In": {"arrivals": 12}, "M": {"servers": 3}, "N": {"like": "M", "servers": 1}},

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/files.hpp"
+#include "core/text_file.hpp"
 
 // How a lumped model is read, started, saved and reported on.
 namespace fieldcast::twin {
@@ -159,6 +159,7 @@ void Lumped::start(std::span<const double> inputs, const Randomness& randomness,
 
 void Lumped::begin_at(double instant) {
   run_.now = run_.origin = run_.marked_time = run_.last_sample = run_.averaged_from = instant;
+  run_.warm_at = warm_up_ > 0 ? instant + warm_up_ : -HUGE_VAL;
   run_.next_sample = period_ > 0 ? (std::floor(instant / period_ + 1e-9) + 1) * period_ : INFINITY;
   run_.is_finished = false;
   run_.is_new_mode = run_.is_entering = true;
@@ -186,6 +187,7 @@ void Lumped::visit(Snapshot& snapshot) {
     if (snapshot.is_loading()) progress.armed = armed;
   });
   if (!averages_.empty()) snapshot.number("averaged_from", run_.averaged_from);
+  if (!averages_.empty() && warm_up_ > 0) snapshot.number("warm_at", run_.warm_at);
   if (!equations_.guesses.empty()) snapshot.numbers("guesses", equations_.guesses);
   std::size_t index = 0;
   for (auto& artifact : equations_.artifacts)
@@ -269,7 +271,7 @@ void Lumped::report(Json& findings) const {
 
 std::unique_ptr<Lumped> open_lumped(const std::filesystem::path& file,
                                     const std::filesystem::path& store) {
-  return std::make_unique<Lumped>(std::make_shared<Sources>(read_file(file), file, store));
+  return std::make_unique<Lumped>(std::make_shared<Sources>(read_text(file), file, store));
 }
 
 }  // namespace fieldcast::twin

@@ -49,6 +49,7 @@ class Lumped final : public FileModel {
     double next_sample = INFINITY;
     double last_sample = 0;
     double averaged_from = 0;
+    double warm_at = 0;  ///< When the warm-up ends.
     bool is_finished = false;
     Quality quality;
 

@@ -41,8 +41,9 @@ Quality Lumped::read(std::span<const double> inputs, std::span<Estimate> estimat
   auto quality = advance(run_.now, inputs);
   if (evaluate_now()) keep_worse(quality, equations_.quality);
   keep_worse(quality, run_.quality);
-  if (!averages_.empty() && run_.averaged_from < warm_up_)
-    keep_worse(quality, {Status::uncertain, fmt::format("the warm-up lasts until {:g}", warm_up_)});
+  if (!averages_.empty() && run_.averaged_from < run_.warm_at)
+    keep_worse(quality,
+               {Status::uncertain, fmt::format("the warm-up lasts until {:.10g}", run_.warm_at)});
   write_outputs(quality, estimates);
   return quality;
 }
@@ -121,7 +122,7 @@ bool Lumped::sample() {
 
 void Lumped::settle(double until) {
   if (run_.now >= run_.next_sample && !sample()) return;
-  if (run_.averaged_from < warm_up_ && run_.now >= warm_up_) {
+  if (run_.averaged_from < run_.warm_at && run_.now >= run_.warm_at) {
     run_.averaged_from = run_.now;
     for (const auto state : averages_) run_.y[state] = 0;
   }

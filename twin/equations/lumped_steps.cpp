@@ -22,7 +22,7 @@ double meeting_share(double before, double after, double variance, Stream& strea
 double Lumped::next_stop() const {
   double stop = run_.next_sample;
   const auto consider = [&](double time) { stop = time > run_.now ? std::min(stop, time) : stop; };
-  if (!averages_.empty()) consider(warm_up_);
+  if (!averages_.empty()) consider(run_.warm_at);
   for (const auto& progress : run_.progress) {
     consider(progress.due);
     if (!progress.is_provisional) consider(progress.armed);

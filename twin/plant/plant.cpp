@@ -7,6 +7,7 @@ namespace fieldcast::twin {
 
 void Plant::clear(double instant) {
   floor_.clear(instant);
+  warm_at_ = warm_up_ > 0 ? instant + warm_up_ : -HUGE_VAL;
   floor_.measure();
   for (const auto& object : floor_.objects) object->clear();
   for (const auto& object : floor_.objects) object->reset_statistics();
@@ -14,8 +15,8 @@ void Plant::clear(double instant) {
 }
 
 void Plant::time_warm_up() {
-  if (floor_.measured_from < warm_up_ && floor_.now() <= warm_up_)
-    floor_.engine.schedule_at(warm_up_end_, warm_up_);
+  if (floor_.measured_from < warm_at_ && floor_.now() <= warm_at_)
+    floor_.engine.schedule_at(warm_up_end_, warm_at_);
 }
 
 void Plant::go_on() {
@@ -48,6 +49,7 @@ void Plant::start(std::span<const double> inputs, const Randomness& randomness,
 
 void Plant::visit(Snapshot& snapshot) {
   snapshot.number("measured_from", floor_.measured_from);
+  if (warm_up_ > 0) snapshot.number("warm_at", warm_at_);
   snapshot.child("objects", [&](Snapshot& all) {
     for (const auto& object : floor_.objects)
       all.child(object->name, [&](Snapshot& own) { object->visit(own); });
@@ -139,8 +141,8 @@ Quality Plant::advance(double until, std::span<const double> inputs) {
 Quality Plant::read(std::span<const double> inputs, std::span<Estimate> estimates) {
   follow(inputs);
   auto quality = floor_.quality;
-  if (quality.status == Status::ok && warm_up_ > 0 && floor_.now() <= warm_up_)
-    quality = {Status::uncertain, fmt::format("the warm-up lasts until {:g}", warm_up_)};
+  if (quality.status == Status::ok && floor_.now() <= warm_at_)
+    quality = {Status::uncertain, fmt::format("the warm-up lasts until {:.10g}", warm_at_)};
   floor_.current = nullptr;
   write_outputs(quality, estimates);
   return quality;

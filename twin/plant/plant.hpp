@@ -67,6 +67,7 @@ class Plant final : public FileModel {
   std::vector<std::pair<double*, Formula>> variables_;  ///< With their initial values.
   std::vector<FormulaMonitor*> monitors_;
   Timer& warm_up_end_;
+  double warm_at_ = 0;  ///< When the warm-up ends.
   Solver solver_;
   bool is_started_ = false;
   bool may_deadlock_ = false;
