@@ -120,6 +120,8 @@ TEST_F(Local, BadInputIsRefusedAtOnceAndAFailureKeepsItsCause) {
     EXPECT_EQ(fieldcast(command).status, 2) << command;
   EXPECT_THAT(fieldcast("submit s.toml --override 'inputs.a.range[1]=2'").errors,
               testing::StartsWith("error: s.toml:2:"));
+  scratch.write("typo.toml", replaced(text_of("s.toml"), "\"sh\"", "\"no-such-solver\""));
+  EXPECT_THAT(fieldcast("submit typo.toml").errors, HasSubstr("no program 'no-such-solver'"));
   EXPECT_TRUE(library().list().empty());
 
   scratch.write("driver.sh", "echo no licence; exit 1");

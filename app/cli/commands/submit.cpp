@@ -8,14 +8,24 @@
 #include "app/cli/console.hpp"
 #include "app/cli/job_options.hpp"
 #include "app/cli/options.hpp"
+#include "app/pipeline/plan.hpp"
 #include "app/pipeline/study_check.hpp"
 #include "app/report/wording.hpp"
+#include "campaign/models/command_model.hpp"
 #include "core/study.hpp"
 #include "jobs/rehearsal.hpp"
 #include "jobs/schedules.hpp"
 
 namespace fieldcast::cli {
 namespace {
+
+/// Reads a command model as its worker will, unless only the job's modules may bring its program.
+void check_command(const jobs::Submission& work, const std::filesystem::path& study) {
+  if (work.command == "simulate" || (work.profile.on_slurm() && !work.profile.modules.empty()))
+    return;
+  if (const app::Plan plan(study); plan.is_command())
+    static_cast<void>(campaign::make_command_model(plan.study));
+}
 
 void print_rehearsal(const jobs::Rehearsal& rehearsal) {
   fmt::print("{}", rehearsal.script.empty() ? "" : rehearsal.script + "\n");
@@ -46,6 +56,7 @@ class Submit final : public Command {
     const jobs::Jobs jobs(options_.store);
     const auto check = [&](const std::filesystem::path& study) {
       app::check_study(work.command, study);
+      check_command(work, study);
     };
     if (dry_run_) {
       const auto rehearsal = jobs::rehearse(jobs, work, check);
@@ -118,6 +129,7 @@ class ScheduleStudy final : public Command {
   jobs::ScheduleStatus add(const jobs::Schedules& schedules) {
     const auto& work = schedule_.work;
     app::check_study(work.command, work.study);
+    check_command(work, work.study);
     if (schedule_.name.empty()) {
       schedule_.name =
           work.command == "simulate" ? work.study.stem().string() : Study(work.study).name;
