@@ -71,6 +71,10 @@ std::vector<SiteState> read_scatter_table(const std::filesystem::path& file,
         {file.string()},
         "its column '{}' sums to {:g}. Make that above 0 and at most {:g}, or name it 'count'.",
         table.columns()[weights.column], sum, whole);
+  if (weights.whole > 1 && std::abs(sum - 1) < 0.02)
+    throw InputError({file.string()},
+                     "its column '{}' sums to {:g}, as shares of one do. Name it 'probability'.",
+                     table.columns()[weights.column], sum);
   for (auto& state : states) state.share /= whole;
   return states;
 }
@@ -99,6 +103,13 @@ YearlyDamage yearly_damage(Predictor& predictor, std::size_t output, double seco
   if (refused > 0)
     year.reason = fmt::format("{:.3g}% of the time lies outside the surrogate's domain: {}",
                               100 * refused, year.reason);
+  // A table may leave out the calm hours, but hardly more.
+  if (year.covered < 0.8 && year.status != Status::refused) {
+    year.reason =
+        fmt::format("the table covers {:.3g}% of the time, and the rest counts as harmless{}{}",
+                    100 * year.covered, year.reason.empty() ? "" : "; ", year.reason);
+    year.status = Status::uncertain;
+  }
   return year;
 }
 

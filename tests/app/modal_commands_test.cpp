@@ -109,6 +109,9 @@ TEST_F(LifetimeCommand, SumsTheDamageOfEachStateOverItsHours) {
   const auto half = at_site("wind,probability\n1,0.5\n", "--set waves=0");
   EXPECT_NEAR(half.json()["life"].get<double>(), 1 / (2e-6 * 4383), 0.1);
   EXPECT_THAT(half.errors, HasSubstr("covers 50% of the time"));
+  EXPECT_EQ(half.json()["status"], "uncertain");
+  EXPECT_THAT(at_site("wind,waves,percent\n1,1,0.25\n2,3,0.75\n").errors,
+              HasSubstr("Name it 'probability'"));
 }
 
 TEST_F(LifetimeCommand, AStateOutsideTheDomainRefusesTheSum) {
