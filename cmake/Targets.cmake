@@ -46,3 +46,5 @@ function(fieldcast_library name)
   add_library(fieldcast_${name} STATIC ${sources})
   target_include_directories(fieldcast_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 endfunction()
+
+include(${CMAKE_CURRENT_LIST_DIR}/Sanitizers.cmake)

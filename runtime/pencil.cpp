@@ -21,7 +21,11 @@ struct Pencil::Work {
         scratch(size),
         eigenvalues(leading),
         directions(leading, leading),
-        shapes(leading, leading) {}
+        shapes(leading, leading) {
+    // Until it has run, Eigen's solver has no status, and copying it is undefined.
+    solver.computeFromTridiagonal(VectorXd::Ones(leading), VectorXd::Zero(leading - 1),
+                                  Eigen::EigenvaluesOnly);
+  }
 
   /// Multiplies `matrix` on the right by L⁻ᵀ.
   void divide(MatrixXd& matrix) const {

@@ -41,6 +41,7 @@ fieldcast_tests(updating fieldcast_updating)
 fieldcast_tests(campaign fieldcast_campaign)
 fieldcast_tests(twin fieldcast_twin)
 fieldcast_tests(simulators fieldcast_twin fieldcast_surrogate)
+fieldcast_tests(fuzz fieldcast_campaign fieldcast_jobs fieldcast_twin fieldcast_updating)
 
 fieldcast_tests(app fieldcast_campaign)
 target_compile_definitions(app_tests PRIVATE FIELDCAST_PROGRAM="$<TARGET_FILE:fieldcast>")
