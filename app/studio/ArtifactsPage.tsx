@@ -31,7 +31,9 @@ function Entry(props: { name: string; shelf: Shelf; isShown: boolean; show: () =
     <button className="entry" aria-current={props.isShown} onClick={props.show}>
       <b>{props.name}</b>
       {manifest?.stale && <Badge tone="stale">stale</Badge>}
-      <small>{manifest?.kind} · {versions.length} version{versions.length > 1 && "s"}</small>
+      <small>
+        {manifest?.kind} · {versions.length} version{versions.length > 1 && "s"}
+      </small>
     </button>
   );
 }
@@ -39,10 +41,16 @@ function Entry(props: { name: string; shelf: Shelf; isShown: boolean; show: () =
 function Accuracy({ output: { name, unit, accuracy } }: { output: Output }) {
   if (!accuracy) return null;
   const { max_error, max_relative_error, held_out, coverage } = accuracy;
-  const error = max_error === undefined ? percent(max_relative_error) : `${figure(max_error, 2)} ${unit}`;
+  const error =
+    max_error === undefined ? percent(max_relative_error) : `${figure(max_error, 2)} ${unit}`;
   const within = coverage === undefined ? "" : `; ${percent(coverage)} in the interval`;
-  return <Tile name={`Worst error of ${name}`} value={error}
-               note={held_out ? `of ${held_out} held-out runs${within}` : "an estimate"} />;
+  return (
+    <Tile
+      name={`Worst error of ${name}`}
+      value={error}
+      note={held_out ? `of ${held_out} held-out runs${within}` : "an estimate"}
+    />
+  );
 }
 
 function Version({ reference }: { reference: string }) {
@@ -51,15 +59,28 @@ function Version({ reference }: { reference: string }) {
   const { inputs = [], outputs = [], staleness } = manifest;
   return (
     <>
-      <p className="soft">{manifest.kind}, published {moment(manifest.published)}</p>
-      <Problem text={staleness && `Stale: it was built on ${
-        staleness.built_on || "the study's own values"}, and the model is now ${
-        staleness.current}. \`fieldcast inspect ${reference}\` gives the command that rebuilds it.`} />
-      {manifest.kind === "model"
-        ? <p className="empty">An updated field model. Other artifacts are built on it.</p>
-        : <Explorer reference={reference} inputs={inputs} outputs={outputs} />}
+      <p className="soft">
+        {manifest.kind}, published {moment(manifest.published)}
+      </p>
+      <Problem
+        text={
+          staleness &&
+          `Stale: it was built on ${
+            staleness.built_on || "the study's own values"
+          }, and the model is now ${
+            staleness.current
+          }. \`fieldcast inspect ${reference}\` gives the command that rebuilds it.`
+        }
+      />
+      {manifest.kind === "model" ? (
+        <p className="empty">An updated field model. Other artifacts are built on it.</p>
+      ) : (
+        <Explorer reference={reference} inputs={inputs} outputs={outputs} />
+      )}
       <div className="tiles">
-        {outputs.map((output) => <Accuracy key={output.name} output={output} />)}
+        {outputs.map((output) => (
+          <Accuracy key={output.name} output={output} />
+        ))}
       </div>
     </>
   );
@@ -73,9 +94,14 @@ function Details({ name, shelf }: { name: string; shelf: Shelf }) {
       <div className="heading">
         <h2>{name}</h2>
         {shelf.versions.map((each) => (
-          <button key={each} className="version" aria-pressed={each === version}
-                  onClick={() => choose(each)}>
-            v{each}{each === shelf.current && (shelf.pinned ? " · pinned" : " · current")}
+          <button
+            key={each}
+            className="version"
+            aria-pressed={each === version}
+            onClick={() => choose(each)}
+          >
+            v{each}
+            {each === shelf.current && (shelf.pinned ? " · pinned" : " · current")}
           </button>
         ))}
         {shelf.current === undefined && <Badge tone="failed">none passed its quality gate</Badge>}
@@ -88,7 +114,10 @@ function Details({ name, shelf }: { name: string; shelf: Shelf }) {
 export function ArtifactsPage() {
   const [chosen, choose] = useState("");
   const { value, error } = useLoaded(
-    () => get<{ artifacts: Record<string, Shelf> }>("/artifacts"), [], 3000);
+    () => get<{ artifacts: Record<string, Shelf> }>("/artifacts"),
+    [],
+    3000,
+  );
   const all = Object.entries(value?.artifacts ?? {}).filter(([, { versions }]) => versions.length);
   const shown = all.find(([name]) => name === chosen) ?? all.at(0);
   return (
@@ -97,12 +126,21 @@ export function ArtifactsPage() {
         <h3>Artifacts</h3>
         <Problem text={error} />
         {all.map(([name, shelf]) => (
-          <Entry key={name} name={name} shelf={shelf} isShown={name === shown?.[0]}
-                 show={() => choose(name)} />
+          <Entry
+            key={name}
+            name={name}
+            shelf={shelf}
+            isShown={name === shown?.[0]}
+            show={() => choose(name)}
+          />
         ))}
       </aside>
-      {shown ? <Details key={shown[0]} name={shown[0]} shelf={shown[1]} /> : (
-        <p className="empty">The store is empty. <code>fieldcast run</code> publishes to it.</p>
+      {shown ? (
+        <Details key={shown[0]} name={shown[0]} shelf={shown[1]} />
+      ) : (
+        <p className="empty">
+          The store is empty. <code>fieldcast run</code> publishes to it.
+        </p>
       )}
     </main>
   );

@@ -38,7 +38,11 @@ function Submit({ offers, show }: { offers: Offers; show: (job: string) => void 
   const [study, setStudy] = useState(Object.keys(offers)[0]);
   const [error, setError] = useState("");
   if (study === undefined)
-    return <p className="soft">Studies that <code>service.toml</code> offers can be started here.</p>;
+    return (
+      <p className="soft">
+        Studies that <code>service.toml</code> offers can be started here.
+      </p>
+    );
   const submit = (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault();
     const overrides: Record<string, number> = {};
@@ -46,19 +50,29 @@ function Submit({ offers, show }: { offers: Offers; show: (job: string) => void 
       if (value !== "") overrides[key] = Number(value);
     });
     setError("");
-    post<Job>("/jobs", { study, overrides })
-      .then(({ job }) => show(job), (error) => setError(messageOf(error)));
+    post<Job>("/jobs", { study, overrides }).then(
+      ({ job }) => show(job),
+      (error) => setError(messageOf(error)),
+    );
   };
   return (
     <form className="submit" onSubmit={submit}>
       <select aria-label="Study" value={study} onChange={(event) => setStudy(event.target.value)}>
-        {Object.keys(offers).map((name) => <option key={name}>{name}</option>)}
+        {Object.keys(offers).map((name) => (
+          <option key={name}>{name}</option>
+        ))}
       </select>
       {Object.entries(offers[study].overrides).map(([key, [low, high]]) => (
         <label key={study + key} className="field">
           <span>{key}</span>
-          <input name={key} type="number" step="any" min={low} max={high}
-                 placeholder={`${low} to ${high}`} />
+          <input
+            name={key}
+            type="number"
+            step="any"
+            min={low}
+            max={high}
+            placeholder={`${low} to ${high}`}
+          />
         </label>
       ))}
       <Problem text={error} />
@@ -82,7 +96,11 @@ function Report({ id }: { id: string }) {
 
 function Log({ id, isLive }: { id: string; isLive: boolean }) {
   const { value, error } = useLoaded(() => getText(path`/jobs/${id}/log`), [id], isLive ? 1000 : 0);
-  return <div className="log"><pre>{error ?? value}</pre></div>;
+  return (
+    <div className="log">
+      <pre>{error ?? value}</pre>
+    </div>
+  );
 }
 
 function Result({ id }: { id: string }) {
@@ -134,17 +152,27 @@ export function JobsPage() {
         <h3>Jobs</h3>
         <Problem text={error} />
         {jobs.map((job) => (
-          <button key={job.job} className="entry" aria-current={job === shown}
-                  onClick={() => choose(job.job)}>
+          <button
+            key={job.job}
+            className="entry"
+            aria-current={job === shown}
+            onClick={() => choose(job.job)}
+          >
             <b>{job.name}</b>
             <Badge tone={job.state}>{job.state}</Badge>
-            <small>{job.command} · {moment(job.submitted)}</small>
+            <small>
+              {job.command} · {moment(job.submitted)}
+            </small>
             {job.state !== "succeeded" && <Progress job={job} />}
           </button>
         ))}
       </aside>
-      {shown ? <Details key={shown.job} job={shown} /> : (
-        <p className="empty">No jobs yet. Start one here, or with <code>fieldcast submit</code>.</p>
+      {shown ? (
+        <Details key={shown.job} job={shown} />
+      ) : (
+        <p className="empty">
+          No jobs yet. Start one here, or with <code>fieldcast submit</code>.
+        </p>
       )}
     </main>
   );

@@ -1,13 +1,30 @@
 import {
-  Chart, ChartDataset, Filler, Legend, LinearScale, LineController, LineElement, LogarithmicScale,
-  PointElement, ScatterDataPoint, Tooltip,
+  Chart,
+  ChartDataset,
+  Filler,
+  Legend,
+  LinearScale,
+  LineController,
+  LineElement,
+  LogarithmicScale,
+  PointElement,
+  ScatterDataPoint,
+  Tooltip,
 } from "chart.js";
 import { useEffect, useRef } from "react";
 
 import { figure } from "./format";
 
-Chart.register(Filler, Legend, LinearScale, LineController, LineElement, LogarithmicScale,
-               PointElement, Tooltip);
+Chart.register(
+  Filler,
+  Legend,
+  LinearScale,
+  LineController,
+  LineElement,
+  LogarithmicScale,
+  PointElement,
+  Tooltip,
+);
 Chart.defaults.color = "#7b8696";
 Chart.defaults.borderColor = "#7b869626";
 Chart.defaults.font.family = "system-ui, sans-serif";
@@ -20,8 +37,12 @@ export function LineChart(props: { lines: Line[]; x: string; y: string; logarith
   const canvas = useRef<HTMLCanvasElement>(null);
   const chart = useRef<Chart<"line">>();
   useEffect(() => {
-    const ticks = { maxTicksLimit: 7, maxRotation: 0, includeBounds: false,
-                    callback: (value: string | number) => figure(+value, 6) };
+    const ticks = {
+      maxTicksLimit: 7,
+      maxRotation: 0,
+      includeBounds: false,
+      callback: (value: string | number) => figure(+value, 6),
+    };
     chart.current = new Chart(canvas.current!, {
       type: "line",
       data: { datasets: [] },
@@ -31,8 +52,11 @@ export function LineChart(props: { lines: Line[]; x: string; y: string; logarith
         elements: { point: { radius: 0 }, line: { borderWidth: 2 } },
         interaction: { mode: "nearest", axis: "x", intersect: false },
         scales: {
-          x: { type: props.logarithmic ? "logarithmic" : "linear", ticks,
-               title: { display: true, text: props.x, padding: 0 } },
+          x: {
+            type: props.logarithmic ? "logarithmic" : "linear",
+            ticks,
+            title: { display: true, text: props.x, padding: 0 },
+          },
           y: { ticks, title: { display: true, text: props.y } },
           shade: { axis: "y", display: false, min: 0, max: 1 },
         },
@@ -46,7 +70,10 @@ export function LineChart(props: { lines: Line[]; x: string; y: string; logarith
   }, [props.x, props.y, props.logarithmic]);
   useEffect(() => {
     const along = props.lines[0]?.data;
-    Object.assign(chart.current!.options.scales!.x!, { min: along?.at(0)?.x, max: along?.at(-1)?.x });
+    Object.assign(chart.current!.options.scales!.x!, {
+      min: along?.at(0)?.x,
+      max: along?.at(-1)?.x,
+    });
     chart.current!.data.datasets = props.lines;
     chart.current!.update();
   }, [props.lines, props.x, props.y, props.logarithmic]);

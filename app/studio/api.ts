@@ -1,7 +1,10 @@
 // The service's HTTP interface, which /openapi.json describes.
 
 export class Refusal extends Error {
-  constructor(readonly status: number, message: string) {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
     super(message);
   }
 }

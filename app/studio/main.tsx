@@ -33,7 +33,14 @@ function SignIn({ done }: { done: () => void }) {
         <p className="soft">
           <code>fieldcast serve</code> printed it, or took it from <code>FIELDCAST_TOKEN</code>.
         </p>
-        <input name="token" type="password" aria-label="Token" pattern="[ -~]+" required autoFocus />
+        <input
+          name="token"
+          type="password"
+          aria-label="Token"
+          pattern="[ -~]+"
+          required
+          autoFocus
+        />
         <Problem text={token.get() && "The server does not accept the last one."} />
         <button className="primary">Open the studio</button>
       </form>
@@ -47,13 +54,16 @@ function Studio() {
   useEffect(() => {
     addEventListener("unauthorised", () => setSignedIn(false));
     addEventListener("hashchange", () =>
-      takeToken() ? setSignedIn(true) : setFragment(location.hash));
+      takeToken() ? setSignedIn(true) : setFragment(location.hash),
+    );
   }, []);
   const page = pages.find((name) => fragment === `#${name.toLowerCase()}`) ?? "Plant";
   return (
     <>
       <header>
-        <h1>fieldcast <span>studio</span></h1>
+        <h1>
+          fieldcast <span>studio</span>
+        </h1>
         <Tabs names={pages} chosen={page} choose={(name) => (location.hash = name.toLowerCase())} />
       </header>
       {/* It stays mounted, so that unsaved work outlasts a look at a job, or a new token. */}

@@ -5,11 +5,15 @@ export const Badge = ({ tone, children }: { tone: string; children: ReactNode })
 );
 
 export const Problem = ({ text }: { text?: string }) =>
-  text ? <p className="problem" role="alert">{text}</p> : null;
+  text ? (
+    <p className="problem" role="alert">
+      {text}
+    </p>
+  ) : null;
 
 export const Tile = (props: { name: string; value: string; note?: string }) => (
   <div className="tile" data-tile={props.name}>
-    <span>{props.name}</span>
+    <span title={props.name}>{props.name}</span>
     <b>{props.value}</b>
     <small>{props.note}</small>
   </div>
@@ -23,8 +27,14 @@ export function Tabs<Name extends string>(props: {
   return (
     <nav className="tabs" role="tablist">
       {props.names.map((name) => (
-        <button key={name} role="tab" aria-selected={name === props.chosen}
-                onClick={() => props.choose(name)}>{name}</button>
+        <button
+          key={name}
+          role="tab"
+          aria-selected={name === props.chosen}
+          onClick={() => props.choose(name)}
+        >
+          {name}
+        </button>
       ))}
     </nav>
   );
@@ -32,5 +42,7 @@ export function Tabs<Name extends string>(props: {
 
 /** `shape` is an SVG path in a square of 24. */
 export const Icon = ({ shape }: { shape: string }) => (
-  <svg className="icon" viewBox="0 0 24 24" aria-hidden><path d={shape} /></svg>
+  <svg className="icon" viewBox="0 0 24 24" aria-hidden>
+    <path d={shape} />
+  </svg>
 );

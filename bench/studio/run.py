@@ -13,11 +13,16 @@ from chromium import Browser  # noqa: E402
 from selenium.webdriver import Keys  # noqa: E402
 from server import Server  # noqa: E402
 
-FRAMES = """const [seconds, done] = arguments, times = [];
+FRAMES = """const [seconds, dragged, done] = arguments, times = [];
+const point = (type, x) => dragged && document.querySelector(dragged).dispatchEvent(
+  new PointerEvent(type, { bubbles: true, clientX: 700 + x, clientY: 300 }));
+point("pointerdown", 0);
 const tick = (now) => {
   times.push(now);
-  if (now - times[0] < 1000 * seconds) requestAnimationFrame(tick);
-  else done(times.slice(1).map((time, i) => time - times[i]));
+  point("pointermove", 100 * Math.sin(now / 300));
+  if (now - times[0] < 1000 * seconds) return requestAnimationFrame(tick);
+  point("pointercancel", 0);
+  done(times.slice(1).map((time, i) => time - times[i]));
 };
 requestAnimationFrame(tick);"""
 
@@ -74,9 +79,13 @@ def main() -> None:
             page.await_state("running")
             for pace, keys in (("5 units a second", Keys.RIGHT * 2), ("full speed", Keys.END)):
                 page.one("[aria-label=Speed]").send_keys(keys)
-                page.execute_async_script(FRAMES, 3)  # The lines fill meanwhile.
-                print(f"{pace}: frames {summary(page.execute_async_script(FRAMES, 6))}")
-                print(f"{pace}: pauses {summary(page.execute_async_script(PAUSES, 20))}")
+                measure = page.execute_async_script
+                measure(FRAMES, 3, "")  # The lines fill meanwhile.
+                print(f"{pace}: frames {summary(measure(FRAMES, 6, ''))}")
+                print(f"{pace}: pauses {summary(measure(PAUSES, 20))}")
+            page.press("Pause")
+            for name, dragged in (("an object", ".object rect"), ("the floor", ".floor svg")):
+                print(f"dragging {name}: frames {summary(measure(FRAMES, 3, dragged))}")
     finally:
         server.close()
 

@@ -8,7 +8,7 @@ import unittest
 from itertools import pairwise
 
 from chromium import Browser, eventually
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
 from server import ROOT, Server
 
 MARKUP = "<img src=x onerror=alert(1)>'; DROP TABLE a;--"
@@ -171,6 +171,35 @@ class Studio(unittest.TestCase):
         self.assertEqual(saved["outputs"], {"made": "Store.entered"})
         link = {"type": "mqtt", "connection": "broker", "topic": "cell/state"}
         self.assertEqual(saved["data"], {"mqtt": link})
+
+    def test_objects_move_links_break_and_classes_are_made(self):
+        page = self.browser
+        self.server.add_model("cells", CELLS)
+        page.visit(self.server)
+        page.open_model("cells")
+        for link, inherited in ((0, True), (2, False)):
+            ActionChains(page).click(page.one(f"[data-link='{link}']")).perform()
+            page.press("Remove")
+            self.assertEqual(len(page.all(".properties .danger")), inherited)
+        self.assertIn("This link is inherited", page.text("[role=log]"))
+        page.drag(self.shape("A.In"), self.shape("Out"), 0, 132)  # A row, at this zoom.
+        page.press("Raw")
+        page.press("Make a class")
+
+        saved = self.save("cells")
+        self.assertEqual(saved["objects"]["A"]["objects"]["In"], {"position": [3, 1]})
+        self.assertEqual(saved["objects"]["Raw"], {"class": "RawClass", "position": [0, 0]})
+        self.assertEqual(saved["classes"]["RawClass"], CELLS["objects"]["Raw"])
+        self.assertEqual(saved["links"], [["Raw", "A"]])
+
+        page.press("JSON")
+        page.fill("Document", '{"objects": {},\n"objects": {}}')
+        page.press("Apply")
+        eventually(lambda: "stands twice" in page.text(".source .problem"))
+        page.fill("Document", json.dumps(CELLS))
+        page.press("Apply")
+        page.one(".unsaved")
+        self.assertEqual(self.save("cells"), CELLS)
 
     def test_names_stay_text(self):
         page = self.browser

@@ -70,7 +70,7 @@ class Server:
 
     def call(self, path: str, body: Any = None) -> tuple[int, Any]:
         """A GET, or with a body a POST. Gives the status and the JSON."""
-        connection = http.client.HTTPConnection(self.url.removeprefix("http://"))
+        connection = http.client.HTTPConnection(self.url.removeprefix("http://"), timeout=60)
         connection.request(
             "GET" if body is None else "POST",
             path,

@@ -15,49 +15,85 @@ export interface Ensemble {
   reason: string;
 }
 
-const colours = ["#2b7fd0", "#e8801a", "#2fa566", "#a073e0", "#e5484d", "#0e97b0", "#c2477f", "#64748b"];
+const colours = [
+  "#2b7fd0",
+  "#e8801a",
+  "#2fa566",
+  "#a073e0",
+  "#e5484d",
+  "#0e97b0",
+  "#c2477f",
+  "#64748b",
+];
 const mostBars = 12;
 
 function Tiles({ title, result }: { title: string; result: Ensemble }) {
   return (
     <>
       <h3>{title}</h3>
-      {result.status !== "ok" && <small>{result.status}: {result.reason}</small>}
+      {result.status !== "ok" && (
+        <small>
+          {result.status}: {result.reason}
+        </small>
+      )}
       <div className="tiles">
         {Object.entries(result.outputs).map(([name, { mean, half_width, unit }]) => (
-          <Tile key={name} name={name} value={figure(mean, 6)}
-                note={`${half_width ? `± ${figure(half_width, 2)} ` : ""}${unit ?? ""}`} />
+          <Tile
+            key={name}
+            name={name}
+            value={figure(mean, 6)}
+            note={`${half_width ? `± ${figure(half_width, 2)} ` : ""}${unit ?? ""}`}
+          />
         ))}
       </div>
     </>
   );
 }
 
-function Bars({ statistics: { objects, bottleneck }, select }: {
+function Bars({
+  statistics: { objects, bottleneck },
+  select,
+}: {
   statistics: Statistics;
   select: (object: string) => void;
 }) {
   const all = Object.entries(objects).filter(([, figures]) => "utilisation" in figures);
-  const rank = ([name, { utilisation }]: typeof all[0]) => (name === bottleneck ? 2 : utilisation ?? 0);
-  const shown = all.length > mostBars ? all.sort((a, b) => rank(b) - rank(a)).slice(0, mostBars) : all;
+  const rank = ([name, { utilisation }]: (typeof all)[0]) =>
+    name === bottleneck ? 2 : (utilisation ?? 0);
+  const shown =
+    all.length > mostBars ? all.sort((a, b) => rank(b) - rank(a)).slice(0, mostBars) : all;
   return (
     <>
-      <h3>Utilisation and blocking{shown.length < all.length && `: the busiest ${mostBars}`}</h3>
+      <h3>Utilisation and blocking</h3>
       {shown.map(([name, figures]) => (
-        <button key={name} className={name === bottleneck ? "bar bottleneck" : "bar"}
-                title={name === bottleneck ? "The bottleneck" : name} onClick={() => select(name)}>
+        <button
+          key={name}
+          className={name === bottleneck ? "bar bottleneck" : "bar"}
+          title={name === bottleneck ? "The bottleneck" : name}
+          onClick={() => select(name)}
+        >
           <span>{name}</span>
           <span className="stack">
             {Object.entries(activities).map(([activity, background]) => {
               const share = figures[activity] ?? (activity === "working" ? figures.utilisation : 0);
-              return share ? <i key={activity} title={`${activity}: ${percent(share)}`}
-                                style={{ width: `${100 * share}%`, background }} /> : null;
+              return share ? (
+                <i
+                  key={activity}
+                  title={`${activity}: ${percent(share)}`}
+                  style={{ width: `${100 * share}%`, background }}
+                />
+              ) : null;
             })}
           </span>
           <span>{percent(figures.utilisation)}</span>
         </button>
       ))}
-      {bottleneck && <small>The bottleneck is <b>{bottleneck}</b>.</small>}
+      {shown.length < all.length && <small>These are the busiest of {all.length}. </small>}
+      {bottleneck && (
+        <small>
+          The bottleneck is <b>{bottleneck}</b>.
+        </small>
+      )}
     </>
   );
 }
@@ -70,11 +106,16 @@ export function Charts(props: {
 }) {
   const { ensemble, unit } = props;
   const statistics = useRun(props.runner, (runner) => runner.statistics);
-  const lines = useMemo(() => Object.entries(statistics?.history ?? {}).map(
-    ([label, samples], i): Line => ({
-      label, borderColor: colours[i], backgroundColor: colours[i],
-      data: samples.map(([x, y]) => ({ x, y: y ?? NaN })),
-    })), [statistics]);
+  const lines = useMemo(
+    () =>
+      Object.entries(statistics?.history ?? {}).map(([label, samples], i): Line => ({
+        label,
+        borderColor: colours[i],
+        backgroundColor: colours[i],
+        data: samples.map(([x, y]) => ({ x, y: y ?? NaN })),
+      })),
+    [statistics],
+  );
   if (!statistics && !ensemble) return <p className="empty">Run the model to see its figures.</p>;
   return (
     <div className="charts">
@@ -84,9 +125,17 @@ export function Charts(props: {
             <Tiles title={`Mean of ${ensemble.replications ?? 1} replications`} result={ensemble} />
           </div>
         )}
-        {statistics && <div className="live"><Tiles title="This run" result={statistics} /></div>}
+        {statistics && (
+          <div className="live">
+            <Tiles title="This run" result={statistics} />
+          </div>
+        )}
       </div>
-      {statistics && <div><Bars statistics={statistics} select={props.select} /></div>}
+      {statistics && (
+        <div>
+          <Bars statistics={statistics} select={props.select} />
+        </div>
+      )}
       {statistics && (
         <div className="plot">
           <h3>Throughput so far</h3>

@@ -1,14 +1,21 @@
 // The canvas on which objects are placed and linked.
 
 import {
-  memo, MutableRefObject, PointerEvent as Press, useEffect, useMemo, useRef, useState, WheelEvent,
+  memo,
+  MutableRefObject,
+  PointerEvent as Press,
+  useEffect,
+  useMemo,
+  useRef,
+  useState,
+  WheelEvent,
 } from "react";
 
 import { Animation, View } from "./animation";
 import { addLink, framesOf, isSameLink, Link } from "./document";
 import { drag } from "./drag";
 import { toField } from "./json";
-import { boundsOf, cell, Layout, move, Point, sizeOf, Spot } from "./layout";
+import { boundsOf, cell, Layout, move, pin, Point, sizeOf, Spot } from "./layout";
 import { activities, kindOf } from "./library";
 import { courseOf } from "./routing";
 import { Runner, useRun } from "./runner";
@@ -20,10 +27,17 @@ export type Locate = (pointer: { clientX: number; clientY: number }) => Point | 
 const shorten = (text: string, most: number) =>
   text.length > most ? `${text.slice(0, most - 1)}…` : text;
 
-const objectAt = (element: Element | null) => element?.closest<SVGElement>("[data-object]")?.dataset.object;
+const objectAt = (element: Element | null) =>
+  element?.closest<SVGElement>("[data-object]")?.dataset.object;
 
 const Shape = memo(function Shape(props: {
-  name: string; label: string; headline: string; x: number; y: number; kind: string; marks: string;
+  name: string;
+  label: string;
+  headline: string;
+  x: number;
+  y: number;
+  kind: string;
+  marks: string;
 }) {
   const { name, kind } = props;
   const { width, height } = sizeOf(kind);
@@ -31,16 +45,32 @@ const Shape = memo(function Shape(props: {
   const isBelt = kind === "Conveyor";
   const caption = props.label && props.label.length <= 13 ? props.label : name.split(".").at(-1)!;
   return (
-    <g data-object={name} className={`object ${kind} ${props.marks}`}
-       transform={`translate(${props.x} ${props.y})`}>
+    <g
+      data-object={name}
+      className={`object ${kind} ${props.marks}`}
+      transform={`translate(${props.x} ${props.y})`}
+    >
       <title>{props.label ? `${name}: ${props.label}` : name}</title>
       <rect x={-width / 2} y={-height / 2} width={width} height={height} rx={isBelt ? 11 : 9} />
-      {isBelt ? <path className="rollers" d="M-48 0h97" />
-              : <path className="icon" d={icon} stroke={colour} transform="translate(-12 -25)" />}
+      {isBelt ? (
+        <path className="rollers" d="M-48 0h97" />
+      ) : (
+        <path className="icon" d={icon} stroke={colour} transform="translate(-12 -25)" />
+      )}
       <text y={isBelt ? -18 : 13}>{shorten(caption, 13)}</text>
-      {props.headline && <text className="headline" y={height / 2 + 14}>{shorten(props.headline, 24)}</text>}
-      {props.marks.includes("bottleneck") && <text className="flag" y={-40}>bottleneck</text>}
-      {!["Sink", "Resource", "Monitor"].includes(kind) && <circle className="port" cx={width / 2} r={6} />}
+      {props.headline && (
+        <text className="headline" y={height / 2 + 14}>
+          {shorten(props.headline, 24)}
+        </text>
+      )}
+      {props.marks.includes("bottleneck") && (
+        <text className="flag" y={-40}>
+          bottleneck
+        </text>
+      )}
+      {!["Sink", "Resource", "Monitor"].includes(kind) && (
+        <circle className="port" cx={width / 2} r={6} />
+      )}
     </g>
   );
 });
@@ -57,7 +87,11 @@ function Frames({ layout }: { layout: Layout }) {
         return (
           <g key={name} className="frame" data-frame={name}>
             <rect {...box} rx={12} />
-            {inset === 0 && <text x={box.x + 9} y={box.y + 14}>{name}</text>}
+            {inset === 0 && (
+              <text x={box.x + 9} y={box.y + 14}>
+                {name}
+              </text>
+            )}
           </g>
         );
       })}
@@ -95,7 +129,11 @@ function Parts(props: { runner: Runner; layout: Layout; links: Link[]; view: Vie
   return <canvas ref={canvas} />;
 }
 
-export function Floor(props: { editor: Editor; runner: Runner; locate: MutableRefObject<Locate | undefined> }) {
+export function Floor(props: {
+  editor: Editor;
+  runner: Runner;
+  locate: MutableRefObject<Locate | undefined>;
+}) {
   const { editor, runner } = props;
   const { flat, selection, select } = editor;
   const svg = useRef<SVGSVGElement>(null);
@@ -114,10 +152,12 @@ export function Floor(props: { editor: Editor; runner: Runner; locate: MutableRe
   };
   props.locate.current = (pointer) =>
     svg.current!.contains(document.elementFromPoint(pointer.clientX, pointer.clientY))
-      ? pointOf(pointer) : null;
+      ? pointOf(pointer)
+      : null;
 
   const fit = () => {
-    const { width, height } = svg.current!.getBoundingClientRect();
+    const legend = 26;
+    const [width, height] = [svg.current!.clientWidth, svg.current!.clientHeight - legend];
     if (layout.size === 0 || width === 0) return setView(home);
     const box = boundsOf([...layout.values()], { x: 80, y: 80 });
     const zoom = Math.min(1.2, width / box.width, height / box.height);
@@ -132,23 +172,26 @@ export function Floor(props: { editor: Editor; runner: Runner; locate: MutableRe
     setView({ x: view.x + x * (view.zoom - zoom), y: view.y + y * (view.zoom - zoom), zoom });
   };
 
-  const dragLink = (press: Press, from: string) => drag(press, {
-    move: (pointer) => setHeld({ name: from, at: pointOf(pointer), isLink: true }),
-    drop: ({ clientX, clientY }) => {
-      const to = objectAt(document.elementFromPoint(clientX, clientY));
-      if (to && to !== from && !flat.links.some((link) => isSameLink(link, [from, to])))
-        editor.edit((model) => addLink(model, [from, to]));
-    },
-    end: () => setHeld(undefined),
-  });
+  const dragLink = (press: Press, from: string) =>
+    drag(press, {
+      move: (pointer) => setHeld({ name: from, at: pointOf(pointer), isLink: true }),
+      drop: ({ clientX, clientY }) => {
+        const to = objectAt(document.elementFromPoint(clientX, clientY));
+        if (to && to !== from && !flat.links.some((link) => isSameLink(link, [from, to])))
+          editor.edit((model) => addLink(pin(model, layout), [from, to]));
+      },
+      end: () => setHeld(undefined),
+    });
 
   const dragObject = (press: Press, name: string) => {
     const [spot, grip] = [layout.get(name)!, pointOf(press)];
-    const placeOf = (pointer: PointerEvent) =>
-      ({ x: spot.x + pointOf(pointer).x - grip.x, y: spot.y + pointOf(pointer).y - grip.y });
+    const placeOf = (pointer: PointerEvent) => ({
+      x: spot.x + pointOf(pointer).x - grip.x,
+      y: spot.y + pointOf(pointer).y - grip.y,
+    });
     drag(press, {
       move: (pointer) => setHeld({ name, at: placeOf(pointer), isLink: false }),
-      drop: (pointer) => editor.edit((model) => move(model, layout, name, placeOf(pointer))),
+      drop: (pointer) => editor.edit((model) => move(pin(model, layout), name, placeOf(pointer))),
       end: () => setHeld(undefined),
     });
   };
@@ -162,66 +205,115 @@ export function Floor(props: { editor: Editor; runner: Runner; locate: MutableRe
     select(object ? { object } : link ? { link: flat.links[+link] } : null);
     if (name) return target.matches(".port") ? dragLink(press, name) : dragObject(press, name);
     drag(press, {
-      move: ({ clientX, clientY }) => setView(
-        { ...view, x: view.x + clientX - press.clientX, y: view.y + clientY - press.clientY }),
+      move: ({ clientX, clientY }) =>
+        setView({
+          ...view,
+          x: view.x + clientX - press.clientX,
+          y: view.y + clientY - press.clientY,
+        }),
     });
   };
 
   const isFaulty = (name: string) =>
     [".", ":"].some((mark) => editor.problem?.startsWith(`objects.${name}${mark}`));
-  const drawing = useMemo(() => (
-    <>
-      <Frames layout={layout} />
-      {flat.links.map(([from, to], i) => {
-        const isChosen = selection && "link" in selection && isSameLink(selection.link, [from, to]);
-        const d = courseOf(layout.get(from)!, layout.get(to)!, layout);
-        return (
-          <g key={i} className={isChosen ? "link chosen" : "link"}>
-            <path d={d} markerEnd="url(#arrow)" />
-            <path d={d} data-link={i} />
-          </g>
-        );
-      })}
-      {[...layout].map(([name, { x, y, kind }]) => {
-        const marks = [selection && "object" in selection && selection.object === name && "chosen",
-                       name === bottleneck && "bottleneck", isFaulty(name) && "faulty"];
-        const object = flat.objects[name];
-        const { headline = "" } = kindOf(kind);
-        const value = toField(object[headline]);
-        return <Shape key={name} {...{ name, x, y, kind }} label={toField(object.label)}
-                      headline={value && value.length < 12 ? `${headline} ${value}` : value}
-                      marks={marks.filter(Boolean).join(" ")} />;
-      })}
-    </>
-  ), [layout, flat, selection, bottleneck, editor.problem]);
+  const drawing = useMemo(
+    () => (
+      <>
+        <Frames layout={layout} />
+        {flat.links.map(([from, to], i) => {
+          const isChosen =
+            selection && "link" in selection && isSameLink(selection.link, [from, to]);
+          const d = courseOf(layout.get(from)!, layout.get(to)!, layout);
+          return (
+            <g key={i} className={isChosen ? "link chosen" : "link"}>
+              <path d={d} markerEnd="url(#arrow)" />
+              <path d={d} data-link={i} />
+            </g>
+          );
+        })}
+        {[...layout].map(([name, { x, y, kind }]) => {
+          const marks = [
+            selection && "object" in selection && selection.object === name && "chosen",
+            name === bottleneck && "bottleneck",
+            isFaulty(name) && "faulty",
+          ];
+          const object = flat.objects[name];
+          const { headline = "" } = kindOf(kind);
+          const value = toField(object[headline]);
+          return (
+            <Shape
+              key={name}
+              {...{ name, x, y, kind }}
+              label={toField(object.label)}
+              headline={value && value.length < 12 ? `${headline} ${value}` : value}
+              marks={marks.filter(Boolean).join(" ")}
+            />
+          );
+        })}
+      </>
+    ),
+    [layout, flat, selection, bottleneck, editor.problem],
+  );
 
   const dots = (length: number) => `${(length * view.zoom) / (view.zoom < 0.4 ? 0.5 : 4)}px`;
   return (
-    <div className="floor" style={{ backgroundPosition: `${view.x}px ${view.y}px`,
-                                    backgroundSize: `${dots(cell.width)} ${dots(cell.height)}` }}>
-      <svg ref={svg} tabIndex={0} aria-label="Floor" className={view.zoom < 0.35 ? "far" : ""}
-           onPointerDown={onPress} onWheel={zoomAt}>
-        <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="5" markerHeight="5" orient="auto">
+    <div
+      className="floor"
+      style={{
+        backgroundPosition: `${view.x}px ${view.y}px`,
+        backgroundSize: `${dots(cell.width)} ${dots(cell.height)}`,
+      }}
+    >
+      <svg
+        ref={svg}
+        tabIndex={0}
+        aria-label="Floor"
+        className={view.zoom < 0.35 ? "far" : ""}
+        onPointerDown={onPress}
+        onWheel={zoomAt}
+      >
+        <marker
+          id="arrow"
+          viewBox="0 0 8 8"
+          refX="7"
+          refY="4"
+          markerWidth="5"
+          markerHeight="5"
+          orient="auto"
+        >
           <path d="M0 0l8 4-8 4z" />
         </marker>
         <g transform={`translate(${view.x} ${view.y}) scale(${view.zoom})`}>
           {drawing}
-          {held?.isLink && <path className="draft" d={courseOf(layout.get(held.name)!, held.at, layout)} />}
+          {held?.isLink && (
+            <path className="draft" d={courseOf(layout.get(held.name)!, held.at, layout)} />
+          )}
         </g>
       </svg>
       <Parts runner={runner} layout={layout} links={flat.links} view={view} />
       {layout.size === 0 && !editor.problem && (
         <p className="empty">
-          Drag classes from the library to here.<br />Then drag from an object's dot to the next object.
+          Drag classes from the library to here.
+          <br />
+          Then drag from an object's dot to the next object.
         </p>
       )}
-      {editor.problem && <p className="problem" role="alert">{editor.problem}</p>}
+      {editor.problem && (
+        <p className="problem" role="alert">
+          {editor.problem}
+        </p>
+      )}
       <p className="legend">
         {Object.entries(activities).map(([name, background]) => (
-          <span key={name}><i style={{ background }} />{name.replace("_", " ")}</span>
+          <span key={name}>
+            <i style={{ background }} />
+            {name.replace("_", " ")}
+          </span>
         ))}
       </p>
-      <button className="fit" onClick={fit}>Fit</button>
+      <button className="fit" onClick={fit}>
+        Fit
+      </button>
     </div>
   );
 }

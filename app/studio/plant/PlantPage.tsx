@@ -19,7 +19,7 @@ import { useEditor } from "./useEditor";
 const panels = ["Charts", "Console", "Data links", "JSON"] as const;
 
 export function PlantPage({ isShown, isSignedIn }: { isShown: boolean; isSignedIn: boolean }) {
-  const [panel, setPanel] = useState<typeof panels[number]>("Charts");
+  const [panel, setPanel] = useState<(typeof panels)[number]>("Charts");
   const [messages, setMessages] = useState<Message[]>([]);
   const say = (message: Message) => setMessages((earlier) => [...earlier.slice(-200), message]);
   const complain = (error: unknown) => {
@@ -87,21 +87,36 @@ export function PlantPage({ isShown, isSignedIn }: { isShown: boolean; isSignedI
   return (
     <main className="plant" hidden={!isShown}>
       <div className="toolbar">
-        <FileTools editor={editor} isSignedIn={isSignedIn} save={() => save().catch(complain)}
-                   open={(name) => editor.open(name).catch(complain)} />
-        <RunTools {...{ runner, subject, unit, setSeed }} replicate={isReplicating ? undefined : replicate} />
+        <FileTools
+          editor={editor}
+          isSignedIn={isSignedIn}
+          save={() => save().catch(complain)}
+          open={(name) => editor.open(name).catch(complain)}
+        />
+        <RunTools
+          {...{ runner, subject, unit, setSeed }}
+          replicate={isReplicating ? undefined : replicate}
+        />
       </div>
       <Sidebar editor={editor} locate={(pointer) => locate.current!(pointer)} />
       <Floor editor={editor} runner={runner} locate={locate} />
       <section className="dock">
         <Tabs names={panels} chosen={panel} choose={setPanel} />
         {panel === "Charts" && (
-          <Charts runner={runner} unit={unit} select={(object) => editor.select({ object })}
-                  ensemble={ensemble?.essence === essence ? ensemble.result : undefined} />
+          <Charts
+            runner={runner}
+            unit={unit}
+            select={(object) => editor.select({ object })}
+            ensemble={ensemble?.essence === essence ? ensemble.result : undefined}
+          />
         )}
-        {panel === "Console" && <Console {...{ runner, messages, evaluate }} words={editor.words} />}
+        {panel === "Console" && (
+          <Console {...{ runner, messages, evaluate }} words={editor.words} />
+        )}
         {panel === "Data links" && <DataLinks editor={editor} />}
-        <div hidden={panel !== "JSON"}><Source editor={editor} /></div>
+        <div hidden={panel !== "JSON"}>
+          <Source editor={editor} />
+        </div>
       </section>
       <Properties editor={editor} runner={runner} />
     </main>

@@ -4,16 +4,20 @@ import { figure } from "../format";
 import { makeClass, pathOf, removeLink, removeObject, renameObject } from "./document";
 import { Field, FieldGroups, Scope, TextInput } from "./fields";
 import { at, put, tableAt, toField } from "./json";
+import { pin } from "./layout";
 import { kindOf, modelGroups } from "./library";
 import { Runner, useRun } from "./runner";
 import { Editor } from "./useEditor";
 
-export function removeSelection({ selection, select, edit }: Editor) {
+export function removeSelection({ selection, select, edit, layout }: Editor) {
   if (!selection) return;
   const isDone = edit((model) =>
-    "link" in selection ? removeLink(model, selection.link)
-    : "object" in selection ? removeObject(model, selection.object)
-    : put(model, ["classes", selection.class]));
+    "link" in selection
+      ? removeLink(pin(model, layout), selection.link)
+      : "object" in selection
+        ? removeObject(pin(model, layout), selection.object)
+        : put(model, ["classes", selection.class]),
+  );
   if (isDone) select(null);
 }
 
@@ -25,14 +29,25 @@ function Figures({ runner, name }: { runner: Runner; name: string }) {
       <summary>Statistics</summary>
       <dl>
         {Object.entries(tableAt(objects, [name])).map(([key, value]) => (
-          <div key={key}><dt>{key}</dt><dd>{figure(value as number, 4)}</dd></div>
+          <div key={key}>
+            <dt>{key}</dt>
+            <dd>{figure(value as number, 4)}</dd>
+          </div>
         ))}
       </dl>
     </details>
   );
 }
 
-function ObjectProperties({ editor, runner, name }: { editor: Editor; runner: Runner; name: string }) {
+function ObjectProperties({
+  editor,
+  runner,
+  name,
+}: {
+  editor: Editor;
+  runner: Runner;
+  name: string;
+}) {
   const whole = at(editor.flat.objects, [name]);
   const own = tableAt(editor.model, pathOf(name));
   const scope: Scope = { editor, path: pathOf(name), whole, prefix: `objects.${name}.` };
@@ -47,7 +62,10 @@ function ObjectProperties({ editor, runner, name }: { editor: Editor; runner: Ru
         {isInFrame ? <b>{name}</b> : <TextInput label="name" value={name} commit={rename} />}
       </label>
       <Field scope={scope} about={{ name: "label", type: "text" }} />
-      <FieldGroups scope={scope} groups={kindOf(at(whole, ["class"]) ?? own.class, editor.model).groups} />
+      <FieldGroups
+        scope={scope}
+        groups={kindOf(at(whole, ["class"]) ?? own.class, editor.model).groups}
+      />
       <Figures runner={runner} name={name} />
       {!isInFrame && own.class && (
         <button onClick={() => editor.edit((model) => makeClass(model, name))}>Make a class</button>
@@ -73,13 +91,19 @@ export function Properties({ editor, runner }: { editor: Editor; runner: Runner 
       ) : "class" in selection ? (
         <>
           <h3>Class {selection.class}</h3>
-          <FieldGroups groups={kindOf(selection.class, model).groups}
-                       scope={{ editor, path: ["classes", selection.class], prefix: "classes." }} />
+          <FieldGroups
+            groups={kindOf(selection.class, model).groups}
+            scope={{ editor, path: ["classes", selection.class], prefix: "classes." }}
+          />
         </>
       ) : (
         <ObjectProperties editor={editor} runner={runner} name={selection.object} />
       )}
-      {selection && <button className="danger" onClick={() => removeSelection(editor)}>Remove</button>}
+      {selection && (
+        <button className="danger" onClick={() => removeSelection(editor)}>
+          Remove
+        </button>
+      )}
     </aside>
   );
 }

@@ -12,7 +12,9 @@ import { frameKind, Kind, kindOf, library } from "./library";
 import { Editor } from "./useEditor";
 
 const KindIcon = ({ kind }: { kind: Kind }) => (
-  <span style={{ color: kind.colour }}><Icon shape={kind.icon} /></span>
+  <span style={{ color: kind.colour }}>
+    <Icon shape={kind.icon} />
+  </span>
 );
 
 export function Sidebar({ editor, locate }: { editor: Editor; locate: Locate }) {
@@ -30,18 +32,23 @@ export function Sidebar({ editor, locate }: { editor: Editor; locate: Locate }) 
     const [column, row] = cellAt([...layout.values()].at(-1) ?? { x: -cell.width, y: 0 });
     add(className, [column + 1, row]);
   };
-  const carry = (press: Press, name: string) => drag(press, {
-    move: ({ clientX, clientY }) => setGhost({ name, left: clientX, top: clientY }),
-    drop: (pointer) => {
-      const point = locate(pointer);
-      if (point) add(name, cellAt(point));
-    },
-    end: () => setGhost(undefined),
-  });
+  const carry = (press: Press, name: string) =>
+    drag(press, {
+      move: ({ clientX, clientY }) => setGhost({ name, left: clientX, top: clientY }),
+      drop: (pointer) => {
+        const point = locate(pointer);
+        if (point) add(name, cellAt(point));
+      },
+      end: () => setGhost(undefined),
+    });
 
   const row = (name: string, kind: Kind, target: Selection) => (
-    <button key={name} aria-current={JSON.stringify(target) === JSON.stringify(selection)}
-            style={{ paddingLeft: 8 + 16 * framesOf(name).length }} onClick={() => select(target)}>
+    <button
+      key={name}
+      aria-current={JSON.stringify(target) === JSON.stringify(selection)}
+      style={{ paddingLeft: 8 + 16 * framesOf(name).length }}
+      onClick={() => select(target)}
+    >
       <KindIcon kind={kind} />
       <span>{name.split(".").at(-1)}</span>
     </button>
@@ -53,8 +60,13 @@ export function Sidebar({ editor, locate }: { editor: Editor; locate: Locate }) 
       <h3>Library</h3>
       <div className="library">
         {[...library.keys(), ...classes].map((name) => (
-          <button key={name} data-class={name} title={kindOf(name, model).about}
-                  onPointerDown={(press) => carry(press, name)} onClick={() => addAtEnd(name)}>
+          <button
+            key={name}
+            data-class={name}
+            title={kindOf(name, model).about}
+            onPointerDown={(press) => carry(press, name)}
+            onClick={() => addAtEnd(name)}
+          >
             <KindIcon kind={kindOf(name, model)} />
             <span>{name}</span>
           </button>
@@ -65,13 +77,15 @@ export function Sidebar({ editor, locate }: { editor: Editor; locate: Locate }) 
         {classes.map((name) => row(name, kindOf(name, model), { class: name }))}
         <h3>Objects</h3>
         <button aria-current={selection === null} onClick={() => select(null)}>
-          <KindIcon kind={frameKind} /><b>{editor.name}</b>
+          <KindIcon kind={frameKind} />
+          <b>{editor.name}</b>
         </button>
         {[...objects].map((object) => row(object, kindOf(layout.get(object)?.kind), { object }))}
       </div>
       {ghost && (
         <div className="ghost" style={{ left: ghost.left, top: ghost.top }}>
-          <KindIcon kind={kindOf(ghost.name, model)} />{ghost.name}
+          <KindIcon kind={kindOf(ghost.name, model)} />
+          {ghost.name}
         </div>
       )}
     </aside>

@@ -30,12 +30,20 @@ export function FileTools(props: {
     <div className="tools">
       <button onClick={() => props.open("")}>New</button>
       <select aria-label="Open" value="" onChange={({ target }) => props.open(target.value)}>
-        <option value="" hidden>Open…</option>
-        {names.map((name) => <option key={name} value={name}>{name}</option>)}
+        <option value="" hidden>
+          Open…
+        </option>
+        {names.map((name) => (
+          <option key={name} value={name}>
+            {name}
+          </option>
+        ))}
         {names.length === 0 && <option disabled>The workspace is empty</option>}
       </select>
       <TextInput label="Model name" value={editor.name} commit={editor.setName} />
-      <button className={editor.isSaved ? "save" : "save unsaved"} onClick={props.save}>Save</button>
+      <button className={editor.isSaved ? "save" : "save unsaved"} onClick={props.save}>
+        Save
+      </button>
       <Tool label="Undo" icon="M9 5l-5 5 5 5M4 10h10a5 5 0 0 1 0 10h-3" act={editor.undo} />
       <Tool label="Redo" icon="M15 5l5 5-5 5M20 10H10a5 5 0 0 0 0 10h3" act={editor.redo} />
     </div>
@@ -46,7 +54,9 @@ function Clock({ runner, unit }: { runner: Runner; unit: string }) {
   const frame = useRun(runner, (runner) => runner.frame);
   return (
     <div className="clock" data-state={frame?.state ?? "ready"} data-events={frame?.events}>
-      <b>{(frame?.time ?? 0).toFixed(2)} {unit}</b>
+      <b>
+        {(frame?.time ?? 0).toFixed(2)} {unit}
+      </b>
       <small>{frame?.state ?? "ready"}</small>
       <progress value={frame?.time ?? 0} max={frame?.horizon || 1} />
     </div>
@@ -75,23 +85,41 @@ export function RunTools(props: {
   };
   return (
     <div className="tools">
-      <button className="primary play" onClick={state === "running" ? () => runner.pause(subject) : play}>
+      <button
+        className="primary play"
+        onClick={state === "running" ? () => runner.pause(subject) : play}
+      >
         <Icon shape={state === "running" ? "M8 5v14M16 5v14" : "M7 5l12 7-12 7z"} />
         {state === "running" ? "Pause" : "Run"}
       </button>
-      <Tool label="Step" icon="M6 6l9 6-9 6zM18 6v12" act={hasEnded ? undefined : () => runner.step(subject)} />
+      <Tool
+        label="Step"
+        icon="M6 6l9 6-9 6zM18 6v12"
+        act={hasEnded ? undefined : () => runner.step(subject)}
+      />
       <Tool label="Reset" icon="M18 6l-9 6 9 6zM6 6v12" act={state && runner.reset} />
       <label className="speed">
-        <input type="range" aria-label="Speed" max={speeds.length - 1} value={speeds.indexOf(speed)}
-               onChange={({ target }) => changeSpeed(speeds[target.valueAsNumber])} />
-        <small>{Number.isFinite(speed) ? `${figure(speed)} ${unit} per second` : "full speed"}</small>
+        <input
+          type="range"
+          aria-label="Speed"
+          max={speeds.length - 1}
+          value={speeds.indexOf(speed)}
+          onChange={({ target }) => changeSpeed(speeds[target.valueAsNumber])}
+        />
+        <small>
+          {Number.isFinite(speed) ? `${figure(speed)} ${unit} per second` : "full speed"}
+        </small>
       </label>
       <Clock runner={runner} unit={unit} />
       <label className="seed">
-        seed <TextInput label="Seed" value={`${subject.seed}`} commit={(text) => props.setSeed(+text)} />
+        seed{" "}
+        <TextInput label="Seed" value={`${subject.seed}`} commit={(text) => props.setSeed(+text)} />
       </label>
-      <button disabled={!props.replicate} onClick={props.replicate}
-              title="Save, and run every replication as `fieldcast simulate` does">
+      <button
+        disabled={!props.replicate}
+        onClick={props.replicate}
+        title="Save, and run every replication as `fieldcast simulate` does"
+      >
         {props.replicate ? "Replicate" : "Replicating…"}
       </button>
     </div>

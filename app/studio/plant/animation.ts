@@ -33,7 +33,11 @@ export class Animation {
   private scenes = new WeakMap<Frame, Scene>();
   private onward = new Map<string, string[]>();
 
-  constructor(private runner: Runner, private layout: Layout, links: Link[]) {
+  constructor(
+    private runner: Runner,
+    private layout: Layout,
+    links: Link[],
+  ) {
     for (const [from, to] of links) this.onward.set(from, [...(this.onward.get(from) ?? []), to]);
   }
 

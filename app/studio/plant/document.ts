@@ -20,13 +20,18 @@ export const pathOf = (name: string): Path => name.split(".").flatMap((part) => 
 
 /** "A" and "A.B" for "A.B.C". */
 export const framesOf = (name: string) =>
-  name.split(".").slice(0, -1).map((_, i, parts) => parts.slice(0, i + 1).join("."));
+  name
+    .split(".")
+    .slice(0, -1)
+    .map((_, i, parts) => parts.slice(0, i + 1).join("."));
 
 export function exists(thing: NonNullable<Selection>, model: Table, flat: Flat): boolean {
   if ("link" in thing) return flat.links.some((link) => isSameLink(link, thing.link));
   if ("class" in thing) return at(model, ["classes", thing.class]) !== undefined;
-  return at(model, pathOf(thing.object)) !== undefined ||
-    Object.keys(flat.objects).some((name) => isWithin(name, thing.object));
+  return (
+    at(model, pathOf(thing.object)) !== undefined ||
+    Object.keys(flat.objects).some((name) => isWithin(name, thing.object))
+  );
 }
 
 export const isSameLink = (a: Link, b: Link) => a[0] === b[0] && a[1] === b[1];
@@ -51,10 +56,16 @@ function cut(model: Table, name: string, goes: (link: Link) => boolean): Table {
     const pieces: string[][] = [];
     for (const chain of chains)
       chain.forEach((end, i) =>
-        i === 0 || goes([prefix + chain[i - 1], prefix + end]) ? pieces.push([end])
-                                                                : pieces.at(-1)!.push(end));
+        i === 0 || goes([prefix + chain[i - 1], prefix + end])
+          ? pieces.push([end])
+          : pieces.at(-1)!.push(end),
+      );
     if (pieces.length > chains.length)
-      model = put(model, [...path, "links"], pieces.filter((piece) => piece.length > 1));
+      model = put(
+        model,
+        [...path, "links"],
+        pieces.filter((piece) => piece.length > 1),
+      );
   }
   return model;
 }
@@ -73,8 +84,9 @@ export function removeObject(model: Table, name: string): Table {
   const own = tableAt(model, pathOf(name));
   if (!own.class && !own.like)
     throw new Error(`'${name}' is inherited. Change the frame's class, under JSON.`);
-  const heir = Object.entries(tableAt(model, ["objects"]))
-    .find(([, object]) => at(object, ["like"]) === name);
+  const heir = Object.entries(tableAt(model, ["objects"])).find(
+    ([, object]) => at(object, ["like"]) === name,
+  );
   if (heir) throw new Error(`'${heir[0]}' is like '${name}'. Remove or change that first.`);
   const unlinked = cut(model, name, (ends) => ends.some((end) => isWithin(end, name)));
   return put(unlinked, pathOf(name), undefined, pathOf(name).length - 1);
@@ -87,7 +99,16 @@ export function renameObject(model: Table, from: string, to: string): Table {
   const inName = (name: string) => (isWithin(name, from) ? to + name.slice(from.length) : name);
   const inFormula = (text: string) =>
     text.replace(/[\w.]+/g, (word) => (word.includes(".") ? inName(word) : word));
-  const holdsNoObject = ["label", "description", "tables", "data", "use", "replay", "unit", "links"];
+  const holdsNoObject = [
+    "label",
+    "description",
+    "tables",
+    "data",
+    "use",
+    "replay",
+    "unit",
+    "links",
+  ];
 
   const visit = (value: Json, key: string): Json => {
     if (holdsNoObject.includes(key)) return value;
@@ -96,8 +117,12 @@ export function renameObject(model: Table, from: string, to: string): Table {
     // Within a frame that has an object of this name, the name means that one.
     if (!isTable(value) || (key !== "" && at(value, pathOf(from)) !== undefined)) return value;
     const hasNames = key === "needs" || key === "takes";
-    return Object.fromEntries(Object.entries(value).map(
-      ([inner, item]) => [hasNames ? inName(inner) : inner, visit(item, inner)]));
+    return Object.fromEntries(
+      Object.entries(value).map(([inner, item]) => [
+        hasNames ? inName(inner) : inner,
+        visit(item, inner),
+      ]),
+    );
   };
   const renamed = visit(model, "") as Table;
   const objects = renameKey(tableAt(renamed, ["objects"]), from, to);
@@ -115,6 +140,7 @@ export function makeClass(model: Table, name: string): Table {
 /** Equal for two documents that differ only in how they are drawn. */
 export const essenceOf = (model: Table) =>
   JSON.stringify(model, function (key, value) {
-    const isDrawing = key === "position" ? Array.isArray(value) : key === "label" && (this.class || this.like);
+    const isDrawing =
+      key === "position" ? Array.isArray(value) : key === "label" && (this.class || this.like);
     return isDrawing ? undefined : value;
   });

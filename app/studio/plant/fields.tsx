@@ -2,7 +2,18 @@
 
 import { KeyboardEvent, useState } from "react";
 
-import { at, freeKey, fromField, isTable, Json, Path, put, renameKey, tableAt, toField } from "./json";
+import {
+  at,
+  freeKey,
+  fromField,
+  isTable,
+  Json,
+  Path,
+  put,
+  renameKey,
+  tableAt,
+  toField,
+} from "./json";
 import { Groups, Key } from "./library";
 import { Editor } from "./useEditor";
 
@@ -19,8 +30,11 @@ export function TextInput(props: {
   const [draft, setDraft] = useState<{ text: string; caret: number }>();
   const [marked, mark] = useState(0);
   const word = /[A-Za-z_][\w.]*$/.exec(draft?.text.slice(0, draft.caret) ?? "")?.[0];
-  const offers = !word ? [] : (props.words ?? [])
-    .filter((each) => each.toLowerCase().startsWith(word.toLowerCase()) && each !== word).slice(0, 8);
+  const offers = !word
+    ? []
+    : (props.words ?? [])
+        .filter((each) => each.toLowerCase().startsWith(word.toLowerCase()) && each !== word)
+        .slice(0, 8);
 
   const finish = () => {
     setDraft(undefined);
@@ -41,19 +55,32 @@ export function TextInput(props: {
   };
   return (
     <span className="text-input">
-      <input aria-label={props.label} className={props.words && "formula"} spellCheck={false}
-             autoComplete="off" placeholder={props.hint} value={draft?.text ?? props.value}
-             title={props.value || props.hint} onKeyDown={onKey}
-             onBlur={props.isPrompt ? undefined : finish}
-             onChange={({ target }) => {
-               setDraft({ text: target.value, caret: target.selectionStart ?? 0 });
-               mark(0);
-             }} />
+      <input
+        aria-label={props.label}
+        className={props.words && "formula"}
+        spellCheck={false}
+        autoComplete="off"
+        placeholder={props.hint}
+        value={draft?.text ?? props.value}
+        title={props.value || props.hint}
+        onKeyDown={onKey}
+        onBlur={props.isPrompt ? undefined : finish}
+        onChange={({ target }) => {
+          setDraft({ text: target.value, caret: target.selectionStart ?? 0 });
+          mark(0);
+        }}
+      />
       {offers.length > 0 && (
         <ul role="listbox" onMouseDown={(event) => event.preventDefault()}>
           {offers.map((offer, i) => (
-            <li key={offer} role="option" aria-selected={i === marked}
-                onClick={() => complete(offer)}>{offer}</li>
+            <li
+              key={offer}
+              role="option"
+              aria-selected={i === marked}
+              onClick={() => complete(offer)}
+            >
+              {offer}
+            </li>
           ))}
         </ul>
       )}
@@ -70,8 +97,10 @@ export interface Scope {
   prefix: string;
 }
 
-const setter = ({ editor, path }: Scope, key: Path) => (value?: Json) =>
-  editor.edit((model) => put(model, [...path, ...key], value, path.length));
+const setter =
+  ({ editor, path }: Scope, key: Path) =>
+  (value?: Json) =>
+    editor.edit((model) => put(model, [...path, ...key], value, path.length));
 
 function TableField({ scope, name }: { scope: Scope; name: string }) {
   const { editor } = scope;
@@ -83,20 +112,35 @@ function TableField({ scope, name }: { scope: Scope; name: string }) {
   return (
     <div className="table-field">
       <span>{key.at(-1)!.replace("_", " ")}</span>
-      <button aria-label={`Add to ${name}`}
-              onClick={() => setter(scope, [...key, freeKey(own, "name")])(1)}>+</button>
+      <button
+        aria-label={`Add to ${name}`}
+        onClick={() => setter(scope, [...key, freeKey(own, "name")])(1)}
+      >
+        +
+      </button>
       {Object.keys({ ...whole, ...own }).map((entry) => {
         // One with a unit is edited by its value.
-        const tail = isTable(at(own, [entry])) && at(own, [entry, "value"]) !== undefined ? ["value"] : [];
+        const tail =
+          isTable(at(own, [entry])) && at(own, [entry, "value"]) !== undefined ? ["value"] : [];
         const set = setter(scope, [...key, entry, ...tail]);
         return (
           <div key={entry}>
             <TextInput label={`Name in ${name}`} value={entry} commit={(to) => rename(entry, to)} />
-            <TextInput label={`${name}.${entry}`} value={toField(at(own, [entry, ...tail]))}
-                       hint={toField(at(whole, [entry]))} words={editor.words}
-                       commit={(text) => set(fromField(text))} />
-            <button aria-label={`Remove ${entry}`} onClick={() =>
-              setter(scope, [...key, entry])(Object.hasOwn(own, entry) ? undefined : null)}>×</button>
+            <TextInput
+              label={`${name}.${entry}`}
+              value={toField(at(own, [entry, ...tail]))}
+              hint={toField(at(whole, [entry]))}
+              words={editor.words}
+              commit={(text) => set(fromField(text))}
+            />
+            <button
+              aria-label={`Remove ${entry}`}
+              onClick={() =>
+                setter(scope, [...key, entry])(Object.hasOwn(own, entry) ? undefined : null)
+              }
+            >
+              ×
+            </button>
           </div>
         );
       })}
@@ -108,18 +152,26 @@ function ValueField({ scope, about: { name, hint, type } }: { scope: Scope; abou
   const key = name.split(".");
   const own = toField(at(scope.editor.model, [...scope.path, ...key]));
   const inherited = own ? "" : toField(at(scope.whole, key));
-  const set = (text: string) => setter(scope, key)(type === "text" ? text || undefined : fromField(text));
+  const set = (text: string) =>
+    setter(scope, key)(type === "text" ? text || undefined : fromField(text));
   return (
     <label className="field">
       <span>{key.at(-1)!.replace("_", " ")}</span>
       {typeof type === "object" ? (
         <select aria-label={name} value={own} onChange={({ target }) => set(target.value)}>
           <option value="">{`(${inherited || type[0]})`}</option>
-          {type.map((choice) => <option key={choice}>{choice}</option>)}
+          {type.map((choice) => (
+            <option key={choice}>{choice}</option>
+          ))}
         </select>
       ) : (
-        <TextInput label={name} value={own} hint={inherited || hint} commit={set}
-                   words={type === "text" ? undefined : scope.editor.words} />
+        <TextInput
+          label={name}
+          value={own}
+          hint={inherited || hint}
+          commit={set}
+          words={type === "text" ? undefined : scope.editor.words}
+        />
       )}
     </label>
   );
@@ -131,9 +183,14 @@ export function Field({ scope, about }: { scope: Scope; about: Key }) {
   const isAtFault = problem.startsWith(place) && /^[.:[]/.test(problem.slice(place.length));
   return (
     <>
-      {about.type === "table" ? <TableField scope={scope} name={about.name} />
-                              : <ValueField scope={scope} about={about} />}
-      {isAtFault && <p className="problem">{problem.slice(problem.indexOf(": ", place.length) + 2)}</p>}
+      {about.type === "table" ? (
+        <TableField scope={scope} name={about.name} />
+      ) : (
+        <ValueField scope={scope} about={about} />
+      )}
+      {isAtFault && (
+        <p className="problem">{problem.slice(problem.indexOf(": ", place.length) + 2)}</p>
+      )}
     </>
   );
 }
@@ -147,7 +204,9 @@ export function FieldGroups({ scope, groups }: { scope: Scope; groups: Groups })
       {Object.entries(groups).map(([title, keys], i) => (
         <details key={title} open={i === 0 || keys.some(isUsed)}>
           <summary>{title}</summary>
-          {keys.map((about) => <Field key={about.name} scope={scope} about={about} />)}
+          {keys.map((about) => (
+            <Field key={about.name} scope={scope} about={about} />
+          ))}
         </details>
       ))}
     </>

@@ -11,7 +11,9 @@ export const isTable = (value: Json | undefined): value is Table =>
 
 export const at = (root: Json | undefined, path: Path) =>
   path.reduce<Json | undefined>(
-    (value, key) => (isTable(value) && Object.hasOwn(value, key) ? value[key] : undefined), root);
+    (value, key) => (isTable(value) && Object.hasOwn(value, key) ? value[key] : undefined),
+    root,
+  );
 
 export function tableAt(root: Json | undefined, path: Path): Table {
   const value = at(root, path);
@@ -52,12 +54,15 @@ export function fromField(text: string): Json | undefined {
 }
 
 const entriesOf = (value: Json[] | Table): [string, Json][] =>
-  Array.isArray(value) ? value.map((item) => ["", item])
-                       : Object.entries(value).map(([key, item]) => [`${JSON.stringify(key)}: `, item]);
+  Array.isArray(value)
+    ? value.map((item) => ["", item])
+    : Object.entries(value).map(([key, item]) => [`${JSON.stringify(key)}: `, item]);
 
 function oneLine(value: Json): string {
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  const items = entriesOf(value).map(([lead, item]) => lead + oneLine(item)).join(", ");
+  const items = entriesOf(value)
+    .map(([lead, item]) => lead + oneLine(item))
+    .join(", ");
   return Array.isArray(value) ? `[${items}]` : `{${items}}`;
 }
 

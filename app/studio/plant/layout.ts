@@ -23,11 +23,15 @@ export const sizeOf = (kind: string) =>
   kind === "Conveyor" ? { width: 116, height: 22 } : { width: 104, height: 66 };
 
 /** The nearest quarter of a cell. */
-export const cellAt = ({ x, y }: Point): Cell =>
-  [Math.round((4 * x) / cell.width) / 4, Math.round((4 * y) / cell.height) / 4];
+export const cellAt = ({ x, y }: Point): Cell => [
+  Math.round((4 * x) / cell.width) / 4,
+  Math.round((4 * y) / cell.height) / 4,
+];
 
 const asCell = (value: Json | undefined) =>
-  Array.isArray(value) && value.length === 2 && value.every(Number.isFinite) ? (value as Cell) : null;
+  Array.isArray(value) && value.length === 2 && value.every(Number.isFinite)
+    ? (value as Cell)
+    : null;
 
 const ownCell = (model: Table, name: string) => asCell(at(model, [...pathOf(name), "position"]));
 
@@ -61,8 +65,11 @@ export function layOut(model: Table, flat: Flat): Layout {
     seen.add(name);
     for (const feeder of feeders.get(name)!) settle(feeder, depth + 1);
     // A frame with a place of its own keeps its objects there, whatever feeds it.
-    const anchor = framesOf(name).filter((frame) => ownCell(model, frame)).at(-1);
-    const before = feeders.get(name)!
+    const anchor = framesOf(name)
+      .filter((frame) => ownCell(model, frame))
+      .at(-1);
+    const before = feeders
+      .get(name)!
       .filter((feeder) => cells.has(feeder) && (!anchor || framesOf(feeder).includes(anchor)))
       .map((feeder) => cells.get(feeder)!);
     const column = Math.max(...before.map(([column]) => column)) + 1;
@@ -70,20 +77,24 @@ export function layOut(model: Table, flat: Flat): Layout {
   };
   for (const name of names) settle(name, 0);
 
-  return new Map(names.map((name) => {
-    const [column, row] = cells.get(name)!;
-    const [kind, isLoose] = [`${flat.objects[name].class}`, !ownCell(model, name)];
-    return [name, { x: column * cell.width, y: row * cell.height, kind, isLoose }];
-  }));
+  return new Map(
+    names.map((name) => {
+      const [column, row] = cells.get(name)!;
+      const [kind, isLoose] = [`${flat.objects[name].class}`, !ownCell(model, name)];
+      return [name, { x: column * cell.width, y: row * cell.height, kind, isLoose }];
+    }),
+  );
 }
 
-/** Also fixes each loose object where it is drawn, or they would all shift about. */
-export function move(model: Table, layout: Layout, moved: string, to: Point): Table {
-  for (const [name, spot] of layout) {
-    if (name !== moved && !spot.isLoose) continue;
-    const [[column, row], [x, y]] = [cellAt(name === moved ? to : spot), originOf(model, name)];
-    model = put(model, [...pathOf(name), "position"], [column - x, row - y]);
-  }
+export function move(model: Table, name: string, to: Point): Table {
+  const [[column, row], [x, y]] = [cellAt(to), originOf(model, name)];
+  return put(model, [...pathOf(name), "position"], [column - x, row - y]);
+}
+
+/** Fixes each loose object where it is drawn, or a move or a new link would shift them all. */
+export function pin(model: Table, layout: Layout): Table {
+  for (const [name, spot] of layout)
+    if (spot.isLoose && at(model, pathOf(name).slice(0, 2))) model = move(model, name, spot);
   return model;
 }
 

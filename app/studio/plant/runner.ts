@@ -79,8 +79,10 @@ export class Runner {
 
   private async send({ name, text, seed }: Subject, verb: string, body: object) {
     if (!this.id) {
-      const started = await post<{ run: string; objects: string[] }>(
-        path`/models/${name}/runs`, { text, seed });
+      const started = await post<{ run: string; objects: string[] }>(path`/models/${name}/runs`, {
+        text,
+        seed,
+      });
       [this.id, this.names] = [started.run, started.objects];
     }
     const epoch = ++this.epoch;
@@ -89,7 +91,7 @@ export class Runner {
   }
 
   private async follow(epoch: number) {
-    for (let counted = -Infinity; epoch === this.epoch; ) {
+    for (let counted = -Infinity; epoch === this.epoch;) {
       const began = performance.now();
       const isRunning = this.frame?.state === "running";
       if (!isRunning || began - counted > statisticsInterval) {

@@ -31,7 +31,9 @@ export function useEditor(isSignedIn: boolean, complain: (message: string) => vo
 
   const isEmpty = Object.keys(tableAt(model, ["objects"])).length === 0;
   const ask = async <Reply>(verb: string) =>
-    isSignedIn && !isEmpty ? post<Reply>(path`/models/${name || "untitled"}/${verb}`, { text }) : null;
+    isSignedIn && !isEmpty
+      ? post<Reply>(path`/models/${name || "untitled"}/${verb}`, { text })
+      : null;
   const inputs = [text, name, isSignedIn, opened];
   const flattened = useLoaded(async () => ({ opened, flat: await ask<Flat>("flatten") }), inputs);
   const checked = useLoaded(() => ask<{ statistics: Record<string, string[]> }>("check"), inputs);
@@ -40,12 +42,16 @@ export function useEditor(isSignedIn: boolean, complain: (message: string) => vo
   // An undo may take away what was selected.
   const selection = chosen && exists(chosen, model, flat) ? chosen : null;
 
-  const words = useMemo(() => [
-    ...["parameters", "variables", "tables"].flatMap((key) => Object.keys(tableAt(flat, [key]))),
-    ...formulaWords,
-    ...Object.entries(checked.value?.statistics ?? {})
-      .flatMap(([object, keys]) => keys.map((key) => `${object}.${key}`)),
-  ], [flat, checked.value]);
+  const words = useMemo(
+    () => [
+      ...["parameters", "variables", "tables"].flatMap((key) => Object.keys(tableAt(flat, [key]))),
+      ...formulaWords,
+      ...Object.entries(checked.value?.statistics ?? {}).flatMap(([object, keys]) =>
+        keys.map((key) => `${object}.${key}`),
+      ),
+    ],
+    [flat, checked.value],
+  );
   const layout = useMemo(() => layOut(model, flat), [model, flat]);
 
   /** Whether it was done. `change` may throw, to say why not. */
@@ -65,7 +71,8 @@ export function useEditor(isSignedIn: boolean, complain: (message: string) => vo
   };
 
   const travel = (steps: number) =>
-    history.versions[history.now + steps] && (() => setHistory({ ...history, now: history.now + steps }));
+    history.versions[history.now + steps] &&
+    (() => setHistory({ ...history, now: history.now + steps }));
 
   /** An empty name gives a new model. */
   const open = async (name: string) => {
@@ -83,14 +90,30 @@ export function useEditor(isSignedIn: boolean, complain: (message: string) => vo
   const save = async () => {
     if (!name) throw new Error("Give the model a name first.");
     const replaced = name === file.name ? file.revision : "";
-    const { revision } = await post<{ revision: string }>(
-      path`/models/${name}`, { text, revision: replaced });
+    const { revision } = await post<{ revision: string }>(path`/models/${name}`, {
+      text,
+      revision: replaced,
+    });
     setFile({ name, revision, model });
   };
 
   return {
-    model, text, flat, layout, words, name, setName, file, isSaved, selection, select, edit,
-    open, save, undo: travel(-1), redo: travel(1),
+    model,
+    text,
+    flat,
+    layout,
+    words,
+    name,
+    setName,
+    file,
+    isSaved,
+    selection,
+    select,
+    edit,
+    open,
+    save,
+    undo: travel(-1),
+    redo: travel(1),
     /** Changes when another model is ready to be drawn. */
     shown: flattened.value?.opened,
     /** As "objects.M1.time: cause and remedy". */
