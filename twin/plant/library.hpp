@@ -44,7 +44,6 @@ class Buffer : public Object {
   void clear() override;
   void stock() override;
   void visit(Snapshot& snapshot) override;
-  [[nodiscard]] bool is_passage() const { return is_passage_; }
 
  protected:
   const double* capacity_ = nullptr;

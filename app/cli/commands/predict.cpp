@@ -4,14 +4,13 @@
 #include <limits>
 #include <set>
 
+#include "app/cli/artifact_option.hpp"
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
 #include "core/table.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/evaluator.hpp"
-#include "runtime/staleness.hpp"
-#include "runtime/store.hpp"
 
 namespace fieldcast::cli {
 namespace {
@@ -81,7 +80,7 @@ class Predict final : public Command {
   Usage usage() override {
     return {"predict",
             "Evaluate an artifact, which refuses points outside its domain",
-            {{"ARTIFACT", &artifact_, "A .fcast file, or NAME or NAME@VERSION in the store", true},
+            {artifact_argument(artifact_),
              set_option(assignments_),
              {"MORE", &more_assignments_, "Further values, as in --set a=1 b=2"},
              {"--table", &table_, "Predict every row of this table, and print CSV"},
@@ -97,7 +96,7 @@ class Predict final : public Command {
     if (!table_.empty() && (!assignments_.empty() || gradient_))
       throw InputError({.key = "--table"},
                        "goes with neither --set nor --gradient. Leave one out.");
-    Evaluator evaluator(load());
+    Evaluator evaluator(load_for_use(artifact_, store_));
     if (gradient_ && evaluator.surrogate() == nullptr)
       throw InputError({.key = "--gradient"}, "Only a surrogate gives slopes. Leave it out.");
     if (!after_ && !evaluator.model().initial_state().empty())
@@ -109,13 +108,6 @@ class Predict final : public Command {
   }
 
  private:
-  [[nodiscard]] Artifact load() const {
-    auto artifact = load_artifact(resolve_artifact(artifact_, store_));
-    if (const auto stale = staleness(artifact.manifest, artifact.file, store_))
-      note("warning: the artifact is " + stale->message());
-    return artifact;
-  }
-
   [[nodiscard]] std::vector<double> assigned_point(const Stepper& model) const {
     const auto& inputs = model.inputs();
     const auto names = names_of(model.inputs());
