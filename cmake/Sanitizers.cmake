@@ -1,4 +1,4 @@
-# FIELDCAST_SANITIZE: a build whose tests stop at the first memory error, undefined behaviour or race.
+# FIELDCAST_SANITIZE: a build whose tests fail on a memory error, undefined behaviour or a race.
 
 set(FIELDCAST_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them: address,undefined or thread")
 if(NOT FIELDCAST_SANITIZE)
