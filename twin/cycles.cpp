@@ -180,7 +180,7 @@ void Cycles::take_state(const std::string& seen) {
     auto state = changed_state(before, changes, simulator_->description());
     state.instant = before.instant;
     // What is pending belongs to the mode that is left.
-    if (state.mode != before.mode && !changes.contains("detail")) state.detail.clear();
+    if (state.mode != before.mode && !changes.contains("detail")) state.detail = {};
     simulator_->set_state(state);
     history_.reset();
   } catch (const InputError& error) {

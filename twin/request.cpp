@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/names.hpp"
 #include "twin/readings.hpp"
 
 namespace fieldcast::twin {
@@ -14,13 +15,6 @@ std::size_t position_of(const std::string& word, const std::vector<std::string>&
   if (found == choices.end())
     throw InputError({.key = key}, "'{}' is not known. {}", word, suggest(word, choices));
   return found - choices.begin();
-}
-
-std::vector<std::string> names_in(const std::vector<Output>& quantities) {
-  std::vector<std::string> names;
-  names.reserve(quantities.size());
-  for (const auto& quantity : quantities) names.push_back(quantity.name);
-  return names;
 }
 
 void allow_keys(const Json& object, const std::string& key, const std::vector<std::string>& keys) {
@@ -165,7 +159,7 @@ RunRequest read_request(const Json& request, const Description& model) {
          .inputs = read_all_series(entry, model)});
   }
   const auto widths = value_at(request, "widths", Json::object());
-  allow_keys(widths, "widths", names_in(model.outputs));
+  allow_keys(widths, "widths", names_of(model.outputs));
   for (const auto& item : widths.items()) result.widths[item.key()] = size_at(widths, item.key());
   check_fit(result, model);
   return result;
@@ -234,7 +228,7 @@ State changed_state(State state, const Json& changes, const Description& model) 
     state.detail = Detail::parse(detail.is_string() ? detail.get<std::string>() : detail.dump());
   if (changes.contains("mode")) position_of(state.mode, model.modes, "state.mode");
   const auto values = value_at(changes, "values", Json::object());
-  const auto names = names_in(model.states);
+  const auto names = names_of(model.states);
   for (const auto& item : values.items()) {
     if (!item.value().is_number() || !std::isfinite(item.value().get<double>()))
       throw InputError({.key = "state.values." + item.key()}, "is no number. Give one.");

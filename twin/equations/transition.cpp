@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/settings.hpp"
+
 namespace fieldcast::twin {
 namespace {
 
@@ -26,10 +28,6 @@ std::string margin_of(const std::string& condition) {
   return flag;
 }
 
-std::vector<Setting> one_or_many(const Setting& setting) {
-  return setting.is_list() ? setting.list() : std::vector{setting};
-}
-
 }  // namespace
 
 Transition::Transition(const Section& section, std::size_t index, Equations& equations,
@@ -44,7 +42,7 @@ Transition::Transition(const Section& section, std::size_t index, Equations& equ
   const auto from = section.find("from");
   applies.assign(std::max<std::size_t>(modes.size(), 1), !from);
   if (from)
-    for (const auto& mode : one_or_many(*from)) applies[mode_of(mode)] = true;
+    for (const auto& mode : one_or_more(*from)) applies[mode_of(mode)] = true;
   else if (to)
     applies[*to] = false;
 
@@ -55,7 +53,7 @@ Transition::Transition(const Section& section, std::size_t index, Equations& equ
       margin = Formula(margin_of(condition->text()), condition->place(), scope);
   }
   if (const auto times = section.find("at"))
-    for (const auto& time : one_or_many(*times))
+    for (const auto& time : one_or_more(*times))
       if (!at.emplace_back(time, scope).is_fixed())
         throw InputError(time.place(), "must be a formula of parameters alone. Or use 'after'.");
   if (const auto delay = section.find("after")) {
