@@ -39,10 +39,11 @@ INSTANTIATE_TEST_SUITE_P(, DatabaseLinks, testing::Values("SQLite", "PostgreSQL"
                          [](const auto& each) { return each.param; });
 
 TEST_P(DatabaseLinks, GiveAPlantItsOrders) {
-  sql(R"(CREATE TABLE orders (number INTEGER, line TEXT, product TEXT, released REAL, work NUMERIC);
-    INSERT INTO orders VALUES (3, 'A', 'hub', 10, 4), (1, 'A', 'crank', 0, 2.5),
-                              (2, 'A', 'hub', 1, 3), (4, 'B', 'hub', 11, 100))");
-  scratch.write("shop.json", R"~({"horizon": 50,
+  sql(R"(CREATE TABLE orders (number INTEGER, line TEXT, product TEXT, released TIMESTAMP, work NUMERIC);
+    INSERT INTO orders VALUES (3, 'A', 'hub', '1970-01-01 00:10', 4),
+      (1, 'A', 'crank', '1970-01-01 00:00', 2.5), (2, 'A', 'hub', '1970-01-01 00:01', 3),
+      (4, 'B', 'hub', '1970-01-01 00:11', 100))");
+  scratch.write("shop.json", R"~({"horizon": 50, "time_unit": "min",
     "data": {"erp": {"type": "odbc", "connection": "erp", "table": "orders", "key": "Number",
                      "where": {"line": "A"}, "columns": {"due": "released"}}},
     "tables": {"orders": "link:erp"},
@@ -57,6 +58,19 @@ TEST_P(DatabaseLinks, GiveAPlantItsOrders) {
   EXPECT_EQ(fieldcast("reproduce run.json").status, 0);
   sql("UPDATE orders SET work = 5 WHERE number = 3");
   EXPECT_THAT(fieldcast("reproduce run.json").output, HasSubstr("model has changed"));
+}
+
+TEST_P(DatabaseLinks, ReachTheWorkersOfACampaign) {
+  sql("CREATE TABLE orders (id INTEGER, size REAL); INSERT INTO orders VALUES (2, 5), (1, 3)");
+  write_tank("horizon = 1\ntables.orders = 'link:erp'\noutputs.due = 'inflow * orders.size(2)'\n" +
+             link("erp", "orders", ", key = 'id'"));
+  scratch.write("study.toml", R"(name = "tank"
+    inputs.inflow = { range = [1, 3] }
+    model = { type = "twin", file = "tank.toml" }
+    outputs.due = {}
+    design = { type = "lhs", points = 8, seed = 1 })");
+  json_of("simulate study.toml --mode generate");
+  EXPECT_NEAR(json_of("predict tank --set inflow=2")["outputs"]["due"]["mean"], 10, 0.01);
 }
 
 TEST_P(DatabaseLinks, GiveAStateAndDatedSeriesAndKeepThemForReproduction) {

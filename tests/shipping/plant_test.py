@@ -2,9 +2,11 @@
 
 import json
 import math
+import os
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import fieldcast
 
@@ -55,6 +57,25 @@ class Behaviour(unittest.TestCase):
             file = Path(folder) / "line.json"
             fieldcast.save_plant(fieldcast.open_plant(LINE, {"custom": Learner}), file)
             self.assertEqual(json.loads(file.read_text()), LINE | {"format": 1})
+
+
+class Links(unittest.TestCase):
+    def test_a_request_declares_them_and_reads_and_writes_through_them(self):
+        with tempfile.TemporaryDirectory() as folder:
+            (Path(folder) / "plan.json").write_text('{"t": [0], "places": [5]}')
+            data = {
+                name: {"type": "file", "connection": "share", "file": f"{name}.json"}
+                for name in ("plan", "out")
+            }
+            model = EXAMPLES / "three-machines.json"
+            with mock.patch.dict(os.environ, FIELDCAST_LINK_SHARE=folder):
+                fieldcast.simulate(model, "link:plan", data=data, write_to=["out"], replications=1)
+            records = json.loads((Path(folder) / "out.json").read_text())
+        outputs = fieldcast.simulate(model, {"places": 5}, replications=1)["outputs"]
+        self.assertEqual(
+            {record["name"]: record["value"] for record in records},
+            {name: output["mean"] for name, output in outputs.items()},
+        )
 
 
 class Optimising(unittest.TestCase):

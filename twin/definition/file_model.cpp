@@ -44,7 +44,7 @@ FileModel::FileModel(std::shared_ptr<Sources> sources, const Section& root)
 }
 
 void FileModel::read_table(const std::string& name, const Setting& setting) {
-  const auto& table = sources_->table(setting);
+  const auto& table = sources_->table(setting, description_.seconds_per_unit);
   const auto look_up = [&table](std::span<const double> at) -> double {
     const bool inside = at[1] >= 1 && at[1] <= static_cast<double>(table.columns.size());
     return inside ? cell_of(table.columns[static_cast<std::size_t>(at[1]) - 1].values, at[0]) : NAN;

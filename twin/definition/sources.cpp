@@ -15,7 +15,7 @@ namespace fieldcast::twin {
 namespace {
 
 template <typename Reader>
-Sources::Table read_columns(Reader& reader, const Setting& name) {
+Sources::Table read_columns(Reader& reader, const Setting& name, double seconds_per_unit) {
   Sources::Table table;
   for (const auto& column : reader.columns()) table.columns.push_back({column});
   std::vector<std::optional<InputError>> first_texts(table.columns.size());
@@ -23,7 +23,9 @@ Sources::Table read_columns(Reader& reader, const Setting& name) {
     if (same_but_for_case(reader.text(0), "total") || same_but_for_case(reader.text(0), "sum"))
       throw InputError(reader.place(0), "this row sums up the others. Delete it.");
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      if (const auto number = reader.try_number(i))
+      auto number = reader.try_number(i);
+      if (!number) number = parse_timestamp(reader.text(i), seconds_per_unit);
+      if (number)
         table.columns[i].values.push_back(*number);
       else if (!first_texts[i])
         first_texts[i] = reader.not_a_number(i);
@@ -56,20 +58,20 @@ void Sources::declare_links(const Section& root) {
   static_cast<void>(root.find("data"));
 }
 
-const Sources::Table& Sources::table(const Setting& name) {
+const Sources::Table& Sources::table(const Setting& name, double seconds_per_unit) {
   if (const auto found = tables_.find(name.text()); found != tables_.end()) return found->second;
   const auto link_name = link_name_in(name.text());
   if (!link_name && !is_json_file(name.file()) && !has_json_lines(name.file())) {
     TableReader reader(name.file());
     depend_on(name.file());
-    return tables_[name.text()] = read_columns(reader, name);
+    return tables_[name.text()] = read_columns(reader, name, seconds_per_unit);
   }
   const auto link =
       link_name ? link_named(links(), *link_name, name.place()) : link_to_file(name.file());
   LinkTable reader(link);
   digests_ += reader.digest();
   if (link.type == LinkType::file) depend_on(link.file());
-  return tables_[name.text()] = read_columns(reader, name);
+  return tables_[name.text()] = read_columns(reader, name, seconds_per_unit);
 }
 
 const Stepper& Sources::artifact(const Setting& reference) {

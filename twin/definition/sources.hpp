@@ -31,8 +31,8 @@ class Sources {
 
   void declare_links(const Section& root);
   [[nodiscard]] const Links& links() const { return *links_; }
-  /// `name` is a file beside the model, or link:NAME.
-  [[nodiscard]] const Table& table(const Setting& name);
+  /// `name` is a file beside the model, or link:NAME. Its dates become the model's times.
+  [[nodiscard]] const Table& table(const Setting& name, double seconds_per_unit);
   /// `reference` is a `.fcast` file beside the model, or NAME or NAME@VERSION in the store.
   [[nodiscard]] const Stepper& artifact(const Setting& reference);
   /// The event log that a plant replays.

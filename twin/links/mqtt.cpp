@@ -208,7 +208,8 @@ class PahoSubscriber final : public Subscriber, public PahoSession {
   }
 
   std::optional<std::string> receive(double seconds) override {
-    for (const Stopwatch waited;; outage_.heed_stop()) {
+    for (const Stopwatch waited;;) {
+      outage_.heed_stop();  // Also among a flood of messages that give no reading.
       // Before those that wait here, as the broker keeps only so many for an absent client.
       reconnect_if_lost();
       outage_.end();

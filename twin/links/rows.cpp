@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/files.hpp"
 #include "core/json_text.hpp"
 #include "core/table.hpp"
+#include "core/text_file.hpp"
 #include "twin/readings.hpp"
 
 namespace fieldcast::twin {
@@ -44,7 +44,7 @@ class CsvRows final : public Rows {
 class JsonRows final : public Rows {
  public:
   explicit JsonRows(const std::filesystem::path& file)
-      : rows_(rows_in(parse_json(read_file(file), file), {file})) {
+      : rows_(rows_in(parse_json(read_text(file), file), {file})) {
     place = {file};
   }
 
