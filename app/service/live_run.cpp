@@ -36,7 +36,7 @@ LiveRun::LiveRun(std::unique_ptr<twin::Plant> plant, std::uint64_t seed)
     : plant_(std::move(plant)),
       inputs_(nominal_values(plant_->description().inputs)),
       horizon_(twin::end_of(plant_->description(), {})),
-      sample_interval_(std::ldexp(horizon_, -16)) {
+      sample_interval_(std::ldexp(horizon_, -28)) {
   for (const auto& object : plant_->objects())
     if (dynamic_cast<const twin::PartSink*>(object.get()) != nullptr && sinks_.size() < most_sinks)
       sinks_.push_back(object.get());

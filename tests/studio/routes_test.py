@@ -1,8 +1,12 @@
 """The calls behind the studio: runs, saving, and what keeps a client within the workspace."""
 
 import json
+import os
 import shutil
+import socket
+import subprocess
 import unittest
+from unittest import mock
 
 from server import ROOT, Server, eventually
 
@@ -115,6 +119,22 @@ class Routes(unittest.TestCase):
         self.assertIn("clock has stopped", self.finish(self.start(line(0)))["fault"])
         for keys in ({"seed": -1}, {"seed": 1.5}, {"seed": "1"}, {"text": 1}):
             self.assertEqual(self.server.call("/models/m/runs", text_of(line()) | keys)[0], 400)
+
+    def test_a_silent_topic_does_not_hold_a_call_for_its_patience(self):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        program = shutil.which("mosquitto") or "/usr/sbin/mosquitto"
+        broker = subprocess.Popen([program, "-p", str(port)], stderr=subprocess.PIPE, text=True)
+        self.addCleanup(broker.communicate)
+        self.addCleanup(broker.terminate)
+        self.assertTrue(any("running" in logged for logged in broker.stderr))
+        with mock.patch.dict(os.environ, FIELDCAST_LINK_SHOP=f"mqtt://127.0.0.1:{port}"):
+            server = Server()
+        self.addCleanup(server.close)
+        link = {"type": "mqtt", "connection": "shop", "topic": "orders", "patience": 1e6}
+        model = line(data={"orders": link}, tables={"orders": "link:orders"})
+        self.assertIn(" 3 s", server.call("/models/m/check", text_of(model))[1]["error"])
 
     def test_saving_loses_nobodys_work(self):
         call, workspace = self.server.call, self.server.workspace
