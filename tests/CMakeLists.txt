@@ -100,6 +100,20 @@ foreach(suite ${suites})
   set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION SKIPPED)
 endforeach()
 
+find_program(PYTHON3 python3 REQUIRED)
+set(docs ${CMAKE_CURRENT_SOURCE_DIR}/docs)
+add_test(NAME manual COMMAND ${PYTHON3} -B ${docs}/manual_test.py $<TARGET_FILE:fieldcast>)
+foreach(page tower oven own-geometry own-solver)
+  set(python ${PYTHON3})
+  if(page STREQUAL own-geometry)
+    set(python ${CMAKE_CURRENT_SOURCE_DIR}/shipping/with_fmpy.sh ${PROJECT_BINARY_DIR})
+  endif()
+  add_test(NAME tutorial_${page} COMMAND ${python} -B ${docs}/tutorial_test.py $<TARGET_FILE:fieldcast>
+           ${PROJECT_SOURCE_DIR}/docs/tutorials/${page}.md)
+endforeach()
+# It shares the FMU test's FMPy, which only one of them may install.
+set_tests_properties(fmu tutorial_own-geometry PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK fmpy)
+
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES
   TIMEOUT 900 ENVIRONMENT "OPENBLAS_NUM_THREADS=1;OMPI_MCA_btl=self,vader;OMPI_MCA_mpi_yield_when_idle=1")
