@@ -50,11 +50,13 @@ add_dependencies(app_tests fieldcast)
 if(FIELDCAST_WITH_ODBC AND FIELDCAST_WITH_MQTT)
   find_program(MOSQUITTO mosquitto PATHS /usr/sbin)
   file(GLOB postgres_folders /usr/lib/postgresql/*/bin)
-  find_path(POSTGRES_FOLDER initdb PATHS ${postgres_folders} ENV PATH)
+  find_program(INITDB initdb HINTS ${postgres_folders})
+  file(REAL_PATH ${INITDB} initdb)  # A link to it may stand apart from the other programs.
+  cmake_path(GET initdb PARENT_PATH postgres_folder)
   fieldcast_tests(links fieldcast_runtime)
   target_sources(links_tests PRIVATE app/program.cpp)
   target_compile_definitions(links_tests PRIVATE FIELDCAST_PROGRAM="$<TARGET_FILE:fieldcast>"
-    MOSQUITTO_PROGRAM="${MOSQUITTO}" POSTGRES_FOLDER="${POSTGRES_FOLDER}")
+    MOSQUITTO_PROGRAM="${MOSQUITTO}" POSTGRES_FOLDER="${postgres_folder}")
   add_dependencies(links_tests fieldcast)
 endif()
 
