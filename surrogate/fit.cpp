@@ -13,8 +13,6 @@
 namespace fieldcast {
 namespace {
 
-constexpr std::size_t most_inputs = 100;
-
 Box checked_box(const TrainingData& data, std::vector<std::string>& notes) {
   auto inputs = data.inputs;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -37,9 +35,9 @@ Box checked_box(const TrainingData& data, std::vector<std::string>& notes) {
   Box box(std::move(inputs));
   if (box.dimensions() == 0 || data.outputs.empty())
     throw InputError({}, "A surrogate needs an output, and an input that varies. Add one.");
-  if (box.dimensions() > most_inputs)
+  if (box.dimensions() > most_surrogate_inputs)
     throw InputError({}, "{} inputs vary, but a surrogate takes at most {}. Leave some out.",
-                     box.dimensions(), most_inputs);
+                     box.dimensions(), most_surrogate_inputs);
   return box;
 }
 

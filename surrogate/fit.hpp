@@ -15,6 +15,8 @@ namespace fieldcast {
 
 class Section;
 
+inline constexpr std::size_t most_surrogate_inputs = 100;
+
 /// One run of the full model.
 struct Run {
   std::vector<double> inputs;

@@ -115,6 +115,10 @@ void publish(const Plan& plan, const FieldWork& work, const std::string& key,
 }  // namespace
 
 RunOutcome run_study(Plan plan, const RunOptions& options) {
+  if (plan.study.inputs.size() > most_surrogate_inputs)
+    throw InputError({plan.file.string(), 0, "inputs"},
+                     "there are {}, but a surrogate takes at most {}. Leave some out.",
+                     plan.study.inputs.size(), most_surrogate_inputs);
   const auto work = do_field_work(plan, options);
   RunOutcome outcome{.results = absolute(options.folder / results_file).lexically_normal(),
                      .report = absolute(options.folder / report_file).lexically_normal()};

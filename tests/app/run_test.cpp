@@ -226,6 +226,14 @@ TEST_F(RunTest, SensitivityAndPropagationMatchTheFormula) {
   EXPECT_EQ(fieldcast("propagate cheap --set a=7").status, 2);
 }
 
+TEST_F(RunTest, TooManyInputsForASurrogateAreRefusedBeforeAnyRun) {
+  std::string study = "model.type = 'formula'\noutputs.y.formula = 'x0'\ndesign.points = 5\n";
+  for (int i = 0; i <= 100; ++i) study += fmt::format("inputs.x{}.range = [0, 1]\n", i);
+  scratch.write("wide.toml", study);
+  EXPECT_EQ(fieldcast("run wide.toml").status, 2);
+  EXPECT_FALSE(exists(scratch.path() / "wide.run"));
+}
+
 TEST_F(RunTest, SolveRunsOnePointAndChecksItsOptions) {
   EXPECT_DOUBLE_EQ(json_of("solve --set a=0.25 s.toml")["outputs"]["y"],
                    std::sin(0.75) + std::log(10));
