@@ -119,6 +119,7 @@ const double& Floor::size(double constant) {
 }
 
 bool Floor::measure() {
+  if (measured_epoch_ == scope.epoch) return false;
   bool changed = false;
   for (auto& size : sizes_) {
     const double value = size.formula.within(size.bounds);
@@ -127,6 +128,7 @@ bool Floor::measure() {
     changed = changed || value != size.value;
     size.value = value;
   }
+  measured_epoch_ = scope.epoch;
   return changed;
 }
 

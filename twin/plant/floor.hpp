@@ -103,6 +103,7 @@ class Floor {
   std::vector<std::string> attributes_set_;
   std::vector<Place> first_readers_;
   std::deque<Size> sizes_;
+  std::uint64_t measured_epoch_ = 0;
 };
 
 }  // namespace fieldcast::twin
