@@ -20,8 +20,9 @@ struct Array {
   std::vector<double> values;
 };
 
-/// The contents of a `.fcast` file, whatever kind of model it holds. docs/artifacts.md describes
-/// the manifest. Its "provenance" is free-form, and belongs to whoever made the training data.
+/// The contents of a `.fcast` file, whatever kind of model it holds. docs/artifact-format.md
+/// describes the manifest. Its "provenance" is free-form, and belongs to whoever made the training
+/// data.
 struct Artifact {
   Json manifest;
   std::map<std::string, Array> arrays;

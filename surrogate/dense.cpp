@@ -95,6 +95,7 @@ void solve_upper_transposed(const ConstView& u, View b) {
   for (auto column : b.colwise()) u.triangularView<Upper>().transpose().solveInPlace(column);
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the view is written through.
 void solve_factorised(const ConstView& u, View b) {
   solve_upper_transposed(u, b);
   solve_upper(u, b);

@@ -60,20 +60,20 @@ class Snapshot {
   /// Saves `count` items, or loads as many as there are. A number stands for so many empty items.
   void list(std::string_view key, std::size_t count, const auto& visit) {
     std::size_t i = 0;
-    const auto visit_next = [&](Snapshot& item) { visit(item, i++); };
+    const auto visit_item = [&](Snapshot& item) { visit(item, i); };
     if (!is_loading()) {
       if (count > 0)
         save_group(key, Kind::list, [&](Snapshot& items) {
-          while (i < count) items.save_group({}, Kind::object, visit_next);
+          for (; i < count; ++i) items.save_group({}, Kind::object, visit_item);
         });
     } else if (const Node* node = take(key)) {
       Snapshot items(this, node, node + 1, node->next());
       if (node->kind == Kind::object) [[unlikely]]
         reject(*node, "a list, or a count");
       if (node->kind == Kind::number)
-        for (count = whole_in(*node, 1e6); i < count;) visit_next(items);
-      for (const Node* item = node + 1; item != node->next(); item = item->next())
-        items.load_object(*item, visit_next);
+        for (count = whole_in(*node, 1e6); i < count; ++i) visit_item(items);
+      for (const Node* item = node + 1; item != node->next(); item = item->next(), ++i)
+        items.load_object(*item, visit_item);
     }
   }
   /// How far each stream has gone. Its numbers still follow from the seed of whoever loads this.

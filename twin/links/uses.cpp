@@ -98,7 +98,7 @@ void take_state(Json& state, const Json& row, const std::vector<std::string>& na
       state["values"].update(value);
     } else if (key == "state" && value.is_object()) {
       take_state(state, value, names, place);
-    } else if ((key == "mode" && value != "") || key == "detail") {
+    } else if ((key == "mode" && value != Json("")) || key == "detail") {
       state[key] = value;
     }
   }
