@@ -5,7 +5,7 @@
 
 #include "fem/kernels/diffusion.hpp"
 
-#ifdef __AVX512F__
+#ifdef __AVX2__
 #include <immintrin.h>
 #endif
 
@@ -38,8 +38,13 @@ struct OneLane {
 };
 
 /// Compilers do not find these instructions by themselves, so they are spelt out.
-struct AllLanes {
+struct VectorLanes {
+#ifdef __AVX512F__
   static constexpr int width = lane_count;
+#else
+  /// GCC takes a vector that is wider than the registers through memory.
+  static constexpr int width = lane_count / 2;
+#endif
   using Values = double __attribute__((vector_size(width * sizeof(double))));
 
   static Values load(const double* from) {
@@ -76,10 +81,25 @@ struct AllLanes {
   }
 #else
   static void store(double* to, Values values, int count) {
-    for (int lane = 0; lane < count; ++lane) to[lane] = values[lane];
+    if (count >= width) {
+      std::memcpy(to, &values, sizeof values);
+      return;
+    }
+    for (int lane = 0; lane < width - 1; ++lane)
+      if (lane < count) to[lane] = values[lane];
   }
   static OnPiece<Values> interpolate(const double* tables, const int* start, Values within,
                                      Values place) {
+#ifdef __AVX2__
+    const __m128i piece = _mm256_cvttpd_epi32(within);
+    const auto index = reinterpret_cast<__v4su>(
+        _mm_add_epi32(piece, _mm_loadu_si128(reinterpret_cast<const __m128i*>(start))));
+    const Values even = _mm256_loadu2_m128d(tables + index[2], tables + index[0]);
+    const Values odd = _mm256_loadu2_m128d(tables + index[3], tables + index[1]);
+    const Values left = _mm256_unpacklo_pd(even, odd);
+    const Values rise = _mm256_unpackhi_pd(even, odd) - left;
+    return {left + (place - _mm256_cvtepi32_pd(piece)) * rise, rise};
+#else
     OnPiece<Values> all{};
     for (int lane = 0; lane < width; ++lane) {
       const auto one = OneLane::interpolate(tables, start + lane, within[lane], place[lane]);
@@ -87,6 +107,7 @@ struct AllLanes {
       all.rise[lane] = one.rise;
     }
     return all;
+#endif
   }
 #endif
 };

@@ -60,17 +60,17 @@ struct Stage {
   KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& pack, int lane) const {
     const int first = pack.first + lane;
     typename L::Values inflow[parts];
-    for (int part = 0, i = first; part < parts; ++part, i += L::width)
+    for (int part = 0, i = first; part < parts; ++part, i += lane_count)
       inflow[part] = L::load(load + i) + L::load(&of.time[lane]) * L::load(load_change + i);
     int e = pack.begin;
     const auto term = [&](int entry, int part) {
-      return weights[entry] * L::load(potential + first + offsets[entry] + part * L::width);
+      return weights[entry] * L::load(potential + first + offsets[entry] + part * lane_count);
     };
     for (; parts == 1 && e + 1 < pack.end; e += 2) inflow[0] -= term(e, 0) + term(e + 1, 0);
     for (; e < pack.end; ++e)
       for (int part = 0; part < parts; ++part) inflow[part] -= term(e, part);
     const auto scale = L::load(&of.rate[lane]) * pack.inverse_volume;
-    for (int part = 0, i = first; part < parts; ++part, i += L::width) {
+    for (int part = 0, i = first; part < parts; ++part, i += lane_count) {
       const int count = part + 1 < parts ? L::width : pack.first + pack.count - i;
       const auto before = L::load(last + i);
       const auto after = L::load(&of.last[lane]) * before +
@@ -95,7 +95,7 @@ struct Opening {
   template <typename L, int parts>
   KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& pack, int lane) const {
     const auto scale = L::load(&withdrawal[lane]) * (1 / pack.inverse_volume);
-    for (int part = 0, i = pack.first + lane; part < parts; ++part, i += L::width) {
+    for (int part = 0, i = pack.first + lane; part < parts; ++part, i += lane_count) {
       const int count = part + 1 < parts ? L::width : pack.first + pack.count - i;
       const auto from = L::load(start + i);
       const auto rise = L::load(first_stage + i) - from;
@@ -140,6 +140,12 @@ struct Sweep {
     }
   }
 
+  template <int parts>
+  [[gnu::always_inline]] static void take_lanes(const Work& work, const Pack& pack) {
+    for (int lane = 0; lane < lane_count; lane += VectorLanes::width)
+      work.template apply<VectorLanes, parts>(pack, lane);
+  }
+
   void take_block(const Pack* first, const Pack* end) const {
     const Work local = work;  // No store can alias this copy, so it stays in registers.
     for (const Pack* next = first; next != end; ++next) {
@@ -147,19 +153,21 @@ struct Sweep {
       if (pack.count == 1)
         local.template apply<OneLane, 1>(pack, 0);
       else if (pack.count <= lane_count)
-        local.template apply<AllLanes, 1>(pack, 0);
+        take_lanes<1>(local, pack);
       else if (pack.count <= 2 * lane_count)
-        local.template apply<AllLanes, 2>(pack, 0);
+        take_lanes<2>(local, pack);
       else if (pack.count <= 3 * lane_count)
-        local.template apply<AllLanes, 3>(pack, 0);
+        take_lanes<3>(local, pack);
       else
-        local.template apply<AllLanes, 4>(pack, 0);
+        take_lanes<4>(local, pack);
     }
     if (lookup.result == nullptr) return;
     const Lookup table = lookup;
     const int stop = end[-1].first + end[-1].count;
     int i = first->first;
-    for (; i + lane_count <= stop; i += lane_count) table.apply<AllLanes>(i, 0);
+    for (; i + lane_count <= stop; i += lane_count)
+      for (int lane = 0; lane < lane_count; lane += VectorLanes::width)
+        table.apply<VectorLanes>(i + lane, lane);
     for (; i < stop; ++i) table.apply<OneLane>(i, 0);
   }
 };
