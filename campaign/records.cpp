@@ -27,6 +27,7 @@ Json to_record(const Request& request) {
   if (!request.paraview.empty()) record["fields"] = request.paraview.string();
   if (!request.checkpoint.empty()) record["checkpoint"] = request.checkpoint.string();
   if (request.keep_fields) record["keep_fields"] = true;
+  if (request.estimate_errors) record["estimate_errors"] = true;
   return record;
 }
 
@@ -42,11 +43,15 @@ Json to_record(const std::vector<FieldEntry>& entries) {
 }
 
 Json to_record(const Result& result) {
-  return {{"failure", result.failure},     {"outputs", result.outputs},
-          {"seconds", result.seconds},     {"unknowns", result.unknowns},
-          {"cell_size", result.cell_size}, {"time_step", result.time_step},
-          {"lists", result.lists},         {"figures", result.figures},
-          {"notes", result.notes}};
+  Json record{{"failure", result.failure},     {"outputs", result.outputs},
+              {"seconds", result.seconds},     {"unknowns", result.unknowns},
+              {"cell_size", result.cell_size}, {"time_step", result.time_step},
+              {"lists", result.lists},         {"figures", result.figures},
+              {"notes", result.notes}};
+  for (const auto& [half_width, tolerance, singular] : result.errors)
+    record["errors"].push_back(
+        {{"half_width", half_width}, {"tolerance", tolerance}, {"singular", singular}});
+  return record;
 }
 
 Request request_from(const Json& record) {
@@ -55,7 +60,8 @@ Request request_from(const Json& record) {
           .seed = record.at("seed"),
           .paraview = record.value("fields", ""),
           .checkpoint = record.value("checkpoint", ""),
-          .keep_fields = record.value("keep_fields", false)};
+          .keep_fields = record.value("keep_fields", false),
+          .estimate_errors = record.value("estimate_errors", false)};
 }
 
 Result result_from(const Json& record) {
@@ -70,6 +76,9 @@ Result result_from(const Json& record) {
     result.lists[list.key()] = numbers_from(list.value());
   for (const auto& figure : record.at("figures").items())
     result.figures[figure.key()] = number_from(figure.value());
+  for (const auto& band : record.value("errors", Json::array()))
+    result.errors.push_back({number_from(band.at("half_width")), number_from(band.at("tolerance")),
+                             band.at("singular")});
   return result;
 }
 

@@ -29,7 +29,17 @@ struct Request {
   std::filesystem::path paraview;  ///< If set, where to write the fields for ParaView.
   /// If set, a long run saves its state here and resumes from it.
   std::filesystem::path checkpoint;
-  bool keep_fields = false;  ///< Whether the result is to hold the fields.
+  bool keep_fields = false;      ///< Whether the result is to hold the fields.
+  bool estimate_errors = false;  ///< Whether the result is to hold the outputs' errors.
+};
+
+/// The error that the mesh and the time step leave in an output, in the output's unit.
+struct Band {
+  double half_width = 0;  ///< About the output, to hold its converged value 95 times in 100.
+  double tolerance = 0;   ///< The widest half-width at which the output is `ok`.
+  bool singular = false;  ///< It has no converged value, and grows as the mesh is refined.
+
+  [[nodiscard]] bool ok() const { return !singular && half_width <= tolerance; }
 };
 
 struct Result {
@@ -44,6 +54,7 @@ struct Result {
   std::map<std::string, double> figures;
   std::vector<std::string> notes;  ///< What the user should know about this run.
   std::vector<Field> fields;       ///< If asked for. The first is "position", of the nodes.
+  std::vector<Band> errors;  ///< If asked for, one for each output. A model with no mesh has none.
 
   [[nodiscard]] bool ok() const { return failure.empty(); }
 };
