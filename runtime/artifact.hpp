@@ -12,7 +12,7 @@
 namespace fieldcast {
 
 /// The newest layout of an artifact that this release reads.
-inline constexpr int artifact_format = 1;
+inline constexpr int artifact_format = 2;
 
 /// Numbers in row-major order.
 struct Array {

@@ -89,7 +89,7 @@ class StepperInDomain final : public Stepper {
                std::span<Estimate> estimates) override {
     const auto verdict = domain_.check(inputs);
     if (verdict.status == Status::ok) return model_->read(state, inputs, estimates);
-    std::ranges::fill(estimates, Estimate{NAN, NAN, NAN, NAN});
+    std::ranges::fill(estimates, no_estimate);
     return verdict;
   }
   [[nodiscard]] std::string reason(const Verdict& verdict) const override {

@@ -29,7 +29,7 @@ Verdict Evaluator::predict(std::span<const double> point, std::span<Estimate> es
   std::copy_n(model_->initial_state().begin(), state_.size(), state_.begin());
   const auto stepped = seconds > 0 ? stepper_->step(state_, point, seconds) : Verdict();
   if (stepped.status == Status::refused) {
-    std::fill(estimates.begin(), estimates.end(), Estimate{NAN, NAN, NAN, NAN});
+    std::fill(estimates.begin(), estimates.end(), no_estimate);
     return stepped;
   }
   const auto read = stepper_->read(state_, point, estimates);

@@ -64,6 +64,15 @@ std::string_view Verdict::fallback() const {
       return "Supply a number, or hold the last good prediction.";
     case Cause::runs_failed:
       return "Find out why the full model fails here, or move towards runs that succeeded.";
+    case Cause::failed_gate:
+      return "Use a version that passed its quality gate, or run the full model at this point.";
+    case Cause::missed_nearby:
+      return "Run the full model at this point, or build again with more runs or a narrower range.";
+    case Cause::coarse_mesh:
+      return "Allow for the interval, or build again on a finer mesh. More runs will not help.";
+    case Cause::singular:
+      return "Round the corner, spread the load or support over a surface, or read the output "
+             "further away.";
     default:
       return "Run the full model at this point, or retrain with runs that cover it.";
   }
@@ -89,8 +98,7 @@ Verdict Predictor::check(std::span<const double> point) {
 void Predictor::predict_group(const double* points, std::size_t count, Estimate* estimates,
                               Verdict* verdicts) {
   const auto& responses = model_->responses;
-  std::fill_n(estimates, count * responses.size(),
-              Estimate{no_value, no_value, no_value, no_value});
+  std::fill_n(estimates, count * responses.size(), no_estimate);
   std::array<std::size_t, Whitener::group> accepted{};
   std::size_t inside = 0;
   for (std::size_t i = 0; i < count; ++i) {

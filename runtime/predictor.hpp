@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <span>
 #include <string>
@@ -11,21 +12,41 @@
 namespace fieldcast {
 
 struct Artifact;
+class ErrorBudget;
 struct Surrogate;
 struct Workspace;
 
-/// One output at one point. `low` to `high` should hold 95% of the full model's results.
+/// One output at one point. `low` to `high` should hold the converged value 95 times in 100.
 struct Estimate {
   double mean = 0;
   double sd = 0;
   double low = 0;
   double high = 0;
+  /// The two standard deviations whose squares add up to that of `sd`. A kind of model leaves them
+  /// to its ErrorBudget.
+  double model = sd;  ///< Against the full model. More runs can reduce it.
+  double mesh = 0;    ///< Of the full model against the converged value. NaN if never studied.
 };
+
+/// What a refused point gets.
+inline constexpr Estimate no_estimate{NAN, NAN, NAN, NAN, NAN, NAN};
 
 enum class Status { ok, uncertain, refused };
 [[nodiscard]] std::string_view to_string(Status status);
 
-enum class Cause { none, wide_spread, not_a_number, outside_range, runs_failed, no_data };
+enum class Cause {
+  none,
+  wide_spread,
+  not_a_number,
+  outside_range,
+  runs_failed,
+  no_data,
+  // These come from the ErrorBudget, which also gives their reasons.
+  failed_gate,
+  missed_nearby,
+  coarse_mesh,
+  singular,
+};
 
 /// Whether a prediction may be used.
 struct Verdict {
@@ -36,6 +57,10 @@ struct Verdict {
 
   /// What to do instead. Empty if the status is ok.
   [[nodiscard]] std::string_view fallback() const;
+  /// Whether only the mesh is at fault, which no more runs of the same model can mend.
+  [[nodiscard]] bool blames_mesh() const {
+    return cause == Cause::coarse_mesh || cause == Cause::singular;
+  }
 };
 
 /// Evaluates a surrogate. Calls on one point allocate nothing. A Predictor serves one thread at a
@@ -85,6 +110,7 @@ class Predictor {
   void write_means(const Verdict& verdict, double* results);
 
   std::shared_ptr<const Surrogate> model_;
+  std::shared_ptr<const ErrorBudget> budget_;
   std::unique_ptr<Workspace> work_;
 };
 

@@ -161,7 +161,7 @@ void Cycles::compare(const Reading& reading) {
     measurement.inputs = Origin::measured;
     recorder_.write(measurement);
 
-    const auto& [mean, sd, low, high] = answer_.estimates[output];
+    const auto& [mean, sd, low, high, model_sd, mesh_sd] = answer_.estimates[output];
     const double residual = measured - mean;
     if (std::isnan(residual)) continue;
     record.value = {residual, sd, measured - high, measured - low};

@@ -139,7 +139,7 @@ Json Run::conclude(const Cycles& cycles) {
               {"outputs", Json::object()}};
   for (std::size_t i = 0; i < answer.estimates.size() && answer.quality.status != Status::refused;
        ++i) {
-    const auto& [mean, sd, low, high] = answer.estimates[i];
+    const auto& [mean, sd, low, high, model_sd, mesh_sd] = answer.estimates[i];
     result["outputs"][model.outputs[i].name] = {{"mean", mean}, {"half_width", (high - low) / 2},
                                                 {"sd", sd},     {"low", low},
                                                 {"high", high}, {"unit", model.outputs[i].unit}};

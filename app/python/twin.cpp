@@ -22,7 +22,7 @@ class RecordColumns final : public twin::Sink {
  public:
   void write(const twin::Record& record) override {
     const auto& binding = record.binding;
-    const auto& [mean, sd, low, high] = record.value;
+    const auto& [mean, sd, low, high, model_sd, mesh_sd] = record.value;
     numbers_.insert(numbers_.end(), {mean, sd, low, high, record.as_of, record.issued,
                                      static_cast<double>(binding.version)});
     for (const auto text :

@@ -15,7 +15,6 @@
 using fieldcast::Estimate;
 using fieldcast::Verdict;
 
-static_assert(sizeof(fieldcast_estimate) == sizeof(Estimate));
 static_assert(static_cast<int>(fieldcast::Status::refused) == FIELDCAST_REFUSED);
 
 struct __attribute__((visibility("hidden"))) fieldcast_handle {
@@ -35,6 +34,7 @@ struct __attribute__((visibility("hidden"))) fieldcast_handle {
   std::span<const double> initial_state = evaluator.model().initial_state();
   std::vector<fieldcast_variable> inputs;
   std::vector<fieldcast_variable> outputs;
+  std::vector<Estimate> estimates = std::vector<Estimate>(evaluator.model().outputs().size());
   std::mutex turn;
 };
 
@@ -79,8 +79,13 @@ std::span<T> array_of(T* values, std::size_t size) {
   return {values, size};
 }
 
-std::span<Estimate> estimates_of(fieldcast_estimate* estimates, std::size_t size) {
-  return array_of(reinterpret_cast<Estimate*>(estimates), size);
+void hand_over(std::span<const Estimate> results, fieldcast_estimate* estimates,
+               fieldcast_parts* parts) {
+  auto to = array_of(estimates, results.size()).begin();
+  for (const auto& [mean, sd, low, high, model, mesh] : results) {
+    *to++ = {mean, sd, low, high};
+    if (parts != nullptr) *parts++ = {model, mesh};
+  }
 }
 
 template <typename Call>
@@ -139,22 +144,37 @@ const double* fieldcast_initial_state(const fieldcast_model* model) {
 
 fieldcast_status fieldcast_predict(fieldcast_model* model, const double* inputs,
                                    fieldcast_estimate* estimates) {
+  return fieldcast_predict_parts(model, inputs, estimates, nullptr);
+}
+
+fieldcast_status fieldcast_predict_parts(fieldcast_model* model, const double* inputs,
+                                         fieldcast_estimate* estimates, fieldcast_parts* parts) {
   return in_turn(model, [&](fieldcast_handle& handle) {
-    return handle.evaluator.predict(array_of(inputs, handle.inputs.size()),
-                                    estimates_of(estimates, handle.outputs.size()));
+    const auto verdict =
+        handle.evaluator.predict(array_of(inputs, handle.inputs.size()), handle.estimates);
+    hand_over(handle.estimates, estimates, parts);
+    return verdict;
   });
 }
 
 fieldcast_status fieldcast_predict_many(const fieldcast_model* model, size_t count,
                                         const double* inputs, fieldcast_estimate* estimates,
                                         fieldcast_status* statuses, int threads) {
+  return fieldcast_predict_many_parts(model, count, inputs, estimates, nullptr, statuses, threads);
+}
+
+fieldcast_status fieldcast_predict_many_parts(const fieldcast_model* model, size_t count,
+                                              const double* inputs, fieldcast_estimate* estimates,
+                                              fieldcast_parts* parts, fieldcast_status* statuses,
+                                              int threads) {
   return guarded(FIELDCAST_ERROR, [&] {
     const auto& handle = handle_of(model);
     const auto results = array_of(statuses, count);
     std::vector<Verdict> verdicts(count);
-    handle.evaluator.predict(array_of(inputs, count * handle.inputs.size()),
-                             estimates_of(estimates, count * handle.outputs.size()), verdicts, 0,
+    std::vector<Estimate> answers(count * handle.outputs.size());
+    handle.evaluator.predict(array_of(inputs, count * handle.inputs.size()), answers, verdicts, 0,
                              threads);
+    hand_over(answers, estimates, parts);
     auto worst = FIELDCAST_OK;
     for (std::size_t i = 0; i < count; ++i)
       worst = std::max(worst, results[i] = static_cast<fieldcast_status>(verdicts[i].status));
@@ -173,10 +193,18 @@ fieldcast_status fieldcast_step(fieldcast_model* model, double* state, const dou
 
 fieldcast_status fieldcast_read(fieldcast_model* model, const double* state, const double* inputs,
                                 fieldcast_estimate* estimates) {
+  return fieldcast_read_parts(model, state, inputs, estimates, nullptr);
+}
+
+fieldcast_status fieldcast_read_parts(fieldcast_model* model, const double* state,
+                                      const double* inputs, fieldcast_estimate* estimates,
+                                      fieldcast_parts* parts) {
   return in_turn(model, [&](fieldcast_handle& handle) {
-    return handle.evaluator.stepper().read(array_of(state, handle.initial_state.size()),
-                                           array_of(inputs, handle.inputs.size()),
-                                           estimates_of(estimates, handle.outputs.size()));
+    const auto verdict =
+        handle.evaluator.stepper().read(array_of(state, handle.initial_state.size()),
+                                        array_of(inputs, handle.inputs.size()), handle.estimates);
+    hand_over(handle.estimates, estimates, parts);
+    return verdict;
   });
 }
 

@@ -17,7 +17,7 @@ typedef struct fieldcast_model fieldcast_model;
 
 typedef enum {
   FIELDCAST_OK = 0,
-  FIELDCAST_UNCERTAIN = 1, /* Answered, with a spread above its limit. */
+  FIELDCAST_UNCERTAIN = 1, /* Answered, but not to be relied on. See fieldcast_reason. */
   FIELDCAST_REFUSED = 2,   /* Outside the validity domain. Every estimate is NaN. */
   FIELDCAST_ERROR = 3      /* A bad call. See fieldcast_error. */
 } fieldcast_status;
@@ -26,6 +26,12 @@ typedef enum {
 typedef struct {
   double mean, sd, low, high;
 } fieldcast_estimate;
+
+/* The two standard deviations whose squares add up to that of `sd`: of the artifact against its
+ * full model, and of that against the converged value. `mesh` is NaN if it was never studied. */
+typedef struct {
+  double model, mesh;
+} fieldcast_parts;
 
 typedef struct {
   const char* name;
@@ -66,6 +72,17 @@ fieldcast_status fieldcast_step(fieldcast_model* model, double* state, const dou
                                 double seconds);
 fieldcast_status fieldcast_read(fieldcast_model* model, const double* state, const double* inputs,
                                 fieldcast_estimate* estimates);
+
+/* The same three calls, which also fill `parts` as they fill `estimates`, unless it is NULL. */
+fieldcast_status fieldcast_predict_parts(fieldcast_model* model, const double* inputs,
+                                         fieldcast_estimate* estimates, fieldcast_parts* parts);
+fieldcast_status fieldcast_predict_many_parts(const fieldcast_model* model, size_t count,
+                                              const double* inputs, fieldcast_estimate* estimates,
+                                              fieldcast_parts* parts, fieldcast_status* statuses,
+                                              int threads);
+fieldcast_status fieldcast_read_parts(fieldcast_model* model, const double* state,
+                                      const double* inputs, fieldcast_estimate* estimates,
+                                      fieldcast_parts* parts);
 
 /* Why this thread's last predict, step or read was not ok, if that was on `model`; else "". It
  * lasts until the thread asks again. */

@@ -100,7 +100,8 @@ void Instance::get_reals(std::span<const unsigned> references, double* values) {
       *values++ = inputs()[reference - first_input];
     } else {
       update_outputs();
-      const auto& [mean, sd, low, high] = estimates_[(reference - first_output) / 4];
+      const auto& [mean, sd, low, high, model_sd, mesh_sd] =
+          estimates_[(reference - first_output) / 4];
       *values++ = std::array{mean, sd, low, high}[(reference - first_output) % 4];
     }
   }
@@ -143,7 +144,7 @@ void Instance::update_outputs() {
   if (std::exchange(outputs_are_current_, true)) return;
   read_verdict_ = stepper_->read(state(), inputs(), estimates_);
   if (present_status() == Status::refused)
-    std::fill(estimates_.begin(), estimates_.end(), Estimate{NAN, NAN, NAN, NAN});
+    std::fill(estimates_.begin(), estimates_.end(), no_estimate);
 }
 
 Status Instance::present_status() const {

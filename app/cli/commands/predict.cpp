@@ -143,7 +143,7 @@ class Predict final : public Command {
                 {"outputs", Json::object()}};
     std::string text;
     for (std::size_t i = 0; i < outputs.size() && !refused; ++i) {
-      const auto& [mean, sd, low, high] = estimates[i];
+      const auto& [mean, sd, low, high, model_sd, mesh_sd] = estimates[i];
       auto& entry = result["outputs"][outputs[i].name];
       entry = {{"mean", mean}, {"sd", sd}, {"low", low}, {"high", high}};
       text += fmt::format("{} = {} (sd {:.2g}; 95% interval {:.7g} to {:.7g})\n", outputs[i].name,

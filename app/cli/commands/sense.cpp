@@ -79,7 +79,7 @@ class Sense final : public Command {
     std::string text;
     for (const auto output : refused ? std::vector<std::size_t>() : sensed_outputs(system_)) {
       const auto& [name, unit] = system_.outputs[output];
-      const auto [mean, sd, low, high] = sensor.estimate(output);
+      const auto [mean, sd, low, high, model_sd, mesh_sd] = sensor.estimate(output);
       json["outputs"][name] = {{"mean", mean}, {"sd", sd}, {"low", low}, {"high", high}};
       text += fmt::format("{} = {} (sd {:.2g})\n", name, with_unit(mean, unit), sd);
     }
