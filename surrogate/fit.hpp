@@ -24,6 +24,9 @@ struct Run {
   std::vector<double> outputs;
   /// The standard error of each output, where replications have measured it; else empty.
   std::vector<double> noise;
+  /// Whether it was placed where a fit is likeliest to be wrong. It is then predicted by a fit to
+  /// the runs that were not, before the published fit takes it in.
+  bool audit = false;
 };
 
 struct TrainingData {
@@ -54,6 +57,8 @@ struct FitOptions {
   bool calibrate = true;
   /// By output name: the standard deviation above which a prediction is uncertain.
   std::map<std::string, double> spread_limits;
+  /// The names of the outputs that cannot be negative by their kind, as a frequency cannot.
+  std::vector<std::string> positive;
   std::size_t exact_limit = 2000;  ///< Above this many runs, the fit is approximate.
   std::uint64_t seed = 1;
   int threads = 0;  ///< Zero means one for each core. Results do not depend on it.
@@ -97,7 +102,7 @@ struct Fit {
 };
 
 /// Rises whenever the same data and options would give another surrogate.
-inline constexpr int fit_revision = 1;
+inline constexpr int fit_revision = 2;
 
 /// Throws InputError if an output has too few results to fit.
 [[nodiscard]] Fit fit_surrogate(const TrainingData& data, const FitOptions& options = {});
