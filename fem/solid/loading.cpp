@@ -39,11 +39,17 @@ Vectors internal_forces(const Solid& solid, const Vectors& displacements) {
 }
 
 Loading::Loading(const Solid& solid)
-    : solid_(solid), thermal_(Vectors::Zero(3 * solid.mesh.node_count(), 1)) {
-  for (const auto& load : solid.structure.loads)
-    patches_.push_back({load, load.cells(solid.mesh, solid.inputs)});
-  if (solid.structure.gravity) masses_ = nodal_masses(solid);
+    : Loading(solid, solid.structure.loads, solid.structure.gravity) {
   if (solid.structure.temperature) thermal_ = -internal_forces(solid, thermal_);
+}
+
+Loading::Loading(const Solid& solid, std::span<const Load> loads,
+                 std::optional<VectorExpression> gravity)
+    : solid_(solid),
+      gravity_(std::move(gravity)),
+      thermal_(Vectors::Zero(3 * solid.mesh.node_count(), 1)) {
+  for (const auto& load : loads) patches_.push_back({load, load.cells(solid.mesh, solid.inputs)});
+  if (gravity_) masses_ = nodal_masses(solid);
 }
 
 Vectors Loading::forces(double time) const {
@@ -66,8 +72,7 @@ Vectors Loading::forces(double time) const {
       }
     }
   }
-  if (const auto& gravity = solid_.structure.gravity)
-    add_weight((*gravity)(solid_.inputs, {.t = time}), forces);
+  if (gravity_) add_weight((*gravity_)(solid_.inputs, {.t = time}), forces);
   return forces;
 }
 

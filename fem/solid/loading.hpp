@@ -17,6 +17,8 @@ namespace fieldcast::fem {
 class Loading {
  public:
   explicit Loading(const Solid& solid);
+  /// These in place of the structure's own, and no thermal strain. `loads` must outlive it.
+  Loading(const Solid& solid, std::span<const Load> loads, std::optional<VectorExpression> gravity);
 
   /// Pressures, forces and weights, at every node.
   [[nodiscard]] Vectors forces(double time = 0) const;
@@ -31,6 +33,7 @@ class Loading {
   void add_weight(const Point& gravity, Vectors& forces) const;
 
   const Solid& solid_;
+  std::optional<VectorExpression> gravity_;
   std::vector<Patch> patches_;
   Eigen::VectorXd masses_;
   Vectors thermal_;

@@ -1,0 +1,165 @@
+#include "runtime/input_formula.hpp"
+
+#include <algorithm>
+
+namespace fieldcast {
+namespace {
+
+using FormulaNode = FormulaTree::Node;
+using AffineSum = std::optional<std::vector<AffineTerm>>;
+
+constexpr FormulaTree::Dialect with_locals{.locals = "xyztT"};
+constexpr std::size_t most_affine_terms = 256;
+
+bool is_mixed(const FormulaNode& node) { return node.reads_inputs && node.reads_locals; }
+
+std::string product_text(const std::string& a, const std::string& b) {
+  return a == "1" ? b : b == "1" ? a : fmt::format("({})*({})", a, b);
+}
+
+AffineSum added(AffineSum sum, const AffineSum& more) {
+  if (!sum || !more) return std::nullopt;
+  for (const auto& term : *more) {
+    const auto like = std::ranges::find(*sum, term.coefficient, &AffineTerm::coefficient);
+    if (like == sum->end())
+      sum->push_back(term);
+    else
+      like->shape = fmt::format("({})+({})", like->shape, term.shape);
+  }
+  return sum;
+}
+
+AffineSum multiplied(const AffineSum& left, const AffineSum& right) {
+  if (!left || !right || left->size() * right->size() > most_affine_terms) return std::nullopt;
+  AffineSum product(std::in_place);
+  for (const auto& a : *left)
+    for (const auto& b : *right)
+      product = added(std::move(product), std::vector<AffineTerm>{{
+                                              product_text(a.coefficient, b.coefficient),
+                                              product_text(a.shape, b.shape),
+                                          }});
+  return product;
+}
+
+/// Takes a tree apart, by the rules under which sums of products stay such.
+class Separator {
+ public:
+  explicit Separator(const FormulaTree& tree) : tree_(tree) {}
+
+  [[nodiscard]] AffineSum terms(const FormulaNode& node) const {
+    if (!node.reads_inputs) return std::vector<AffineTerm>{{"1", tree_.text(node)}};
+    if (!node.reads_locals) return std::vector<AffineTerm>{{tree_.text(node), "1"}};
+    const auto part = [&](std::size_t i) { return terms(tree_.argument(node, i)); };
+    const AffineSum minus = std::vector<AffineTerm>{{"1", "-1"}};
+    if (node.kind == FormulaNode::Kind::choice) {
+      const auto& condition = tree_.argument(node, 0);
+      return added(guarded(part(1), condition, "({})?({}):0"),
+                   guarded(part(2), condition, "({})?0:({})"));
+    }
+    if (node.name == "negative") return multiplied(minus, part(0));
+    if (node.name == "+") return added(part(0), part(1));
+    if (node.name == "-") return added(part(0), multiplied(minus, part(1)));
+    if (node.name == "*") return multiplied(part(0), part(1));
+    if (node.name == "/") return multiplied(part(0), reciprocal(part(1)));
+    if (node.name == "^") return power(part(0), tree_.argument(node, 1));
+    return std::nullopt;
+  }
+
+ private:
+  /// A branch may have no value where it is not taken, so a factor of zero would not do.
+  [[nodiscard]] AffineSum guarded(AffineSum branch, const FormulaNode& condition,
+                                  std::string_view pattern) const {
+    if (!branch || is_mixed(condition)) return std::nullopt;
+    std::erase_if(*branch, [](const AffineTerm& term) { return term.shape == "0"; });
+    for (auto& term : *branch) {
+      auto& text = condition.reads_inputs ? term.coefficient : term.shape;
+      text = fmt::format(fmt::runtime(pattern), tree_.text(condition), text);
+    }
+    return branch;
+  }
+
+  static AffineSum reciprocal(AffineSum sum) {
+    if (!sum || sum->size() != 1) return std::nullopt;
+    for (auto* text : {&sum->front().coefficient, &sum->front().shape})
+      if (*text != "1") *text = fmt::format("1/({})", *text);
+    return sum;
+  }
+
+  [[nodiscard]] static AffineSum power(const AffineSum& base, const FormulaNode& exponent) {
+    auto product = base;
+    for (int degree = 1; exponent.kind == FormulaNode::Kind::number && degree <= 4; ++degree) {
+      if (exponent.number == degree) return product;
+      product = multiplied(product, base);
+    }
+    return std::nullopt;
+  }
+
+  const FormulaTree& tree_;
+};
+
+bool has_linear_form(const FormulaTree& tree, const FormulaNode& node) {
+  if (!node.reads_inputs || node.kind == FormulaNode::Kind::input) return true;
+  std::size_t moving = 0;
+  for (std::size_t i = 0; i < node.arguments.size(); ++i) {
+    const auto& argument = tree.argument(node, i);
+    if (!argument.reads_inputs) continue;
+    ++moving;
+    const bool may_move = node.name == "+" || node.name == "-" || node.name == "negative" ||
+                          (node.name == "*" && moving == 1) || (node.name == "/" && i == 0) ||
+                          (node.kind == FormulaNode::Kind::choice && i > 0) ||
+                          (node.kind == FormulaNode::Kind::curve && i > 0 && i % 2 == 0);
+    if (!may_move || !has_linear_form(tree, argument)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool InputFormula::uses_input(std::size_t index) const {
+  return std::ranges::any_of(tree_.nodes(), [&](const FormulaNode& node) {
+    return node.kind == FormulaNode::Kind::input && node.input == index;
+  });
+}
+
+bool is_linear(std::string text, std::span<const Input> inputs, const Place& place) {
+  const FormulaTree tree(std::move(text), inputs, place, with_locals);
+  return has_linear_form(tree, tree.root());
+}
+
+std::string with_inputs_fixed(std::string text, std::span<const Input> inputs,
+                              std::span<const Input> fixed, const Place& place) {
+  const FormulaTree tree(text, inputs, place, with_locals);
+  for (auto node = tree.nodes().rbegin(); node != tree.nodes().rend(); ++node) {
+    if (node->kind != FormulaNode::Kind::input) continue;
+    const auto found = std::ranges::find(fixed, inputs[node->input].name, &Input::name);
+    if (found != fixed.end())
+      text.replace(node->from, node->to - node->from, fmt::format("({})", found->nominal));
+  }
+  return text;
+}
+
+std::vector<std::string> input_parts(std::string text, std::span<const Input> inputs,
+                                     const Place& place) {
+  const FormulaTree tree(std::move(text), inputs, place, with_locals);
+  std::vector<std::string> parts;
+  const auto note = [&](const FormulaNode& node, std::string_view pattern) {
+    if (!node.reads_inputs || node.reads_locals) return;
+    auto part = fmt::format(fmt::runtime(pattern), tree.text(node));
+    if (std::ranges::count(parts, part) == 0) parts.push_back(std::move(part));
+  };
+  note(tree.root(), "{}");
+  for (const auto& node : tree.nodes())
+    for (std::size_t i = 0; is_mixed(node) && i < node.arguments.size(); ++i)
+      note(tree.argument(node, i), node.name == "/" && i == 1                         ? "1/({})"
+                                   : node.kind == FormulaNode::Kind::choice && i == 0 ? "({})!=0"
+                                                                                      : "{}");
+  return parts;
+}
+
+std::optional<std::vector<AffineTerm>> affine_terms(std::string text, std::span<const Input> inputs,
+                                                    const Place& place) {
+  const FormulaTree tree(std::move(text), inputs, place, with_locals);
+  return Separator(tree).terms(tree.root());
+}
+
+}  // namespace fieldcast

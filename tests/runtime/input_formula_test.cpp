@@ -1,0 +1,72 @@
+#include "runtime/input_formula.hpp"
+
+#include "core/expression.hpp"
+#include "core/random.hpp"
+#include "core/section.hpp"
+#include "tests/support/support.hpp"
+
+namespace fieldcast {
+namespace {
+
+const std::vector<Input> formula_inputs{{"a", 0, 1, 0.5}, {"b", 0, 1, 0.5}};
+
+Expression by_muparser(const std::string& text) {
+  return {Section::parse("c = '" + text + "'", "s.toml").at("c"), formula_inputs, "xT"};
+}
+
+TEST(InputFormula, AgreesWithMuparser) {
+  RandomStream random(1, "formulas");
+  for (const std::string text :
+       {"abs(a - 0.5) < 0.1 ? 0 : a > b ? -a^2 : +b", "a < 0.5 ? b < 0.5 ? 1 : 2 : 3",
+        "interp(a, 0.2, 1, 0.4, b, 0.4, 7, 0.9, -2)", "2^-a * b - 2^a^b / 3 / b",
+        "(a < b) * 3 + (a >= 0.3 && b != 1 || a == 2)", "min(a, b, 0.4) + max(a) + mod(-7 * a, b)",
+        "sum(a, b, 1) * avg(a, b, 2) + sum(a) - avg(b)", "sign(a - b) + rint(9 * a) * ceil(4 * b)",
+        "floor(5 * a) + asin(a) * acos(b) + atan(a) - atan2(a, -b)", "ln(a) + log2(b) + _e * pi",
+        "sinh(a) + cosh(b) * tanh(a) + asinh(a) + acosh(1 + b) + atanh(a / 2)", " 1.e-1 * .5 "}) {
+    const InputFormula formula(text, formula_inputs);
+    const auto peer = by_muparser(text);
+    for (int i = 0; i < 200; ++i) {
+      const std::array point{random.uniform(), random.uniform()};
+      ASSERT_NEAR(formula(point.data()), peer(point), 1e-12 * (1 + std::abs(peer(point)))) << text;
+    }
+  }
+}
+
+TEST(InputFormula, NamesThePartsThroughWhichInputsAct) {
+  EXPECT_THAT(input_parts("a * exp(-b) * sin(x) / b + (a > 1 ? T : 2)", formula_inputs),
+              testing::ElementsAre("a * exp(-b)", "1/(b)", "(a > 1)!=0"));
+  EXPECT_THAT(input_parts("3 * x", formula_inputs), testing::IsEmpty());
+}
+
+TEST(InputFormula, KnowsALinearForm) {
+  for (const auto* text : {"2 - a * sin(x) / 3 + b", "x > 1 ? -a : b", "interp(x, 0, a, 1, b)"})
+    EXPECT_TRUE(is_linear(text, formula_inputs)) << text;
+  for (const auto* text :
+       {"a * b", "1 / a", "abs(a - 0.3) < 1e-9 ? 0 : a", "interp(a, 0, 0, 1, 1)"})
+    EXPECT_FALSE(is_linear(text, formula_inputs)) << text;
+  EXPECT_EQ(with_inputs_fixed("(b) * a^b", formula_inputs, std::span(formula_inputs).last(1)),
+            "(0.5) * a^(0.5)");
+}
+
+TEST(InputFormula, SeparatesTheInputsFromThePlace) {
+  RandomStream random(2, "formulas");
+  for (const std::string text :
+       {"a * x * b - (x - a)^2 / (b * T)", "a < 0.3 ? -x * b : x + a", "7", "x > 0.5 ? sin(a) : T",
+        "a * x + a * T", "x < 0.5 ? a * sqrt(0.5 - x) : 0"}) {
+    const auto terms = affine_terms(text, formula_inputs).value_or(std::vector<AffineTerm>());
+    for (int i = 0; i < 20; ++i) {
+      const std::array point{random.uniform(), 1 + random.uniform()};
+      const Locals locals{.x = random.uniform(), .T = 1 + random.uniform()};
+      double sum = 0;
+      for (const auto& [coefficient, shape] : terms)
+        sum += InputFormula(coefficient, formula_inputs)(point.data()) *
+               by_muparser(shape)(std::array{0.0, 0.0}, locals);
+      ASSERT_NEAR(sum, by_muparser(text)(point, locals), 1e-12) << text;
+    }
+  }
+  for (const auto* text : {"exp(a * x)", "x < a ? 1 : 0", "1 / (a + x)", "abs(a * x)"})
+    EXPECT_FALSE(affine_terms(text, formula_inputs)) << text;
+}
+
+}  // namespace
+}  // namespace fieldcast
