@@ -59,10 +59,11 @@ Verdict ParametricStepper::read_steady(std::span<Estimate> estimates) {
     const auto& output = model_->readings[i];
     const auto answer = solver_.answer(output);
     if (!answer) return {Status::refused, Cause::no_data, i};
-    estimates[i] = {answer->value, answer->error};
+    const double error = answer->error + answer->doubt;
+    estimates[i] = {answer->value, error};
     const double limit = model_->tolerance * std::max(std::abs(answer->value), output.least_size);
-    if (verdict.status == Status::ok && !(answer->error <= limit))
-      verdict = {Status::uncertain, Cause::wide_spread, i, answer->error};
+    if (verdict.status == Status::ok && !(error <= limit))
+      verdict = {Status::uncertain, Cause::wide_spread, i, error};
   }
   return verdict;
 }
@@ -91,7 +92,7 @@ std::string ParametricStepper::reason(const Verdict& verdict) const {
     case Cause::runs_failed:
       return "the structure is unstable at these inputs";
     case Cause::no_data:
-      return fmt::format("no mode here clearly has the shape that {} has at the nominal inputs",
+      return fmt::format("no mode here has any of the shape that {} has at the nominal inputs",
                          outputs()[verdict.index].name);
     case Cause::wide_spread:
       if (modes_) return modes_->reason(verdict);

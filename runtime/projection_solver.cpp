@@ -5,8 +5,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "core/heirs.hpp"
-
 namespace fieldcast {
 namespace {
 
@@ -22,14 +20,17 @@ ProjectionSolver::ProjectionSolver(const ParametricModel& model)
       pencil_(model.layout.size, model.leading),
       coarse_(model.leading),
       fine_(model.layout.size),
-      shares_(model.leading),
-      momenta_(model.reference_eigenvalues.size() * model.leading) {}
+      lineage_(static_cast<int>(model.reference_eigenvalues.size()),
+               static_cast<int>(model.leading)),
+      momentum_(model.leading) {}
 
 bool ProjectionSolver::solve() {
   if (!pencil_.set_stiffness(&numbers_[ProjectionLayout::stiffness])) return false;
   if (model_.layout.loads > 0) deflect(0);
-  return model_.analysis == ParametricModel::Analysis::statics ||
-         pencil_.find_modes(&numbers_[model_.layout.mass()]);
+  if (model_.analysis == ParametricModel::Analysis::statics) return true;
+  if (!pencil_.find_modes(&numbers_[model_.layout.mass()])) return false;
+  follow_modes();
+  return true;
 }
 
 void ProjectionSolver::deflect(std::size_t load) {
@@ -66,32 +67,32 @@ std::optional<Answer> ProjectionSolver::answer(const ParametricOutput& output) {
   if (output.mode < 0) return Answer{numbers_[ProjectionLayout::own_mass]};
   const auto rank = heir(output.mode);
   if (!rank) return std::nullopt;
-  const double hertz = std::sqrt(pencil_.eigenvalues()[*rank]) / (2 * std::numbers::pi);
-  return Answer{hertz, hertz * pencil_.excess(*rank) / 2};
+  const auto hertz_at = [&](int mode) {
+    return mode < 0 ? 0 : std::sqrt(pencil_.eigenvalues()[mode]) / (2 * std::numbers::pi);
+  };
+  const double hertz = hertz_at(*rank);
+  // The full model's shapes differ slightly, so it may have decided for the rival.
+  const double doubt = std::abs(hertz - hertz_at(lineage_.rival(output.mode)));
+  return Answer{hertz, hertz * pencil_.excess(*rank) / 2, doubt};
 }
 
-std::optional<int> ProjectionSolver::heir(int mode) {
-  const auto size = model_.leading;
+std::optional<int> ProjectionSolver::heir(int mode) const {
+  const int rank = lineage_.heir(mode);
+  return rank < 0 ? std::nullopt : std::optional(rank);
+}
+
+void ProjectionSolver::follow_modes() {
   const double* mass = &numbers_[model_.layout.mass()];
-  for (const double gap : {equal_gap, close_gap}) {
-    const auto [first, count] = cluster_around(mode, model_.reference_eigenvalues, gap);
-    std::fill(shares_.begin(), shares_.end(), 0);
-    // The momenta of the cluster's shapes, made orthonormal by Cholesky's steps.
-    for (std::size_t member = 0; member < static_cast<std::size_t>(count); ++member) {
-      const auto vector = first + member;
-      double* momentum = &momenta_[member * size];
-      for (std::size_t j = 0; j < size; ++j)
-        momentum[j] = mass[packed_size(std::max(j, vector)) + std::min(j, vector)];
-      for (const double* earlier = momenta_.data(); earlier < momentum; earlier += size)
-        for (std::size_t j = 0; j < size; ++j) momentum[j] -= earlier[vector] * earlier[j];
-      const double length = std::sqrt(momentum[vector]);
-      for (std::size_t j = 0; j < size; ++j) momentum[j] /= length;
-      for (std::size_t rank = 0; rank < size; ++rank)
-        shares_[rank] += std::pow(work_on(pencil_.shape(rank), momentum), 2);
-    }
-    if (const auto rank = heir_of(mode - first, count, shares_, pencil_.eigenvalues())) return rank;
+  int highest = -1;
+  for (const auto& output : model_.readings) highest = std::max(highest, output.mode);
+  for (int vector = 0; vector < std::ssize(model_.reference_eigenvalues); ++vector) {
+    for (int j = 0; j < std::ssize(momentum_); ++j)
+      momentum_[j] = mass[packed_size(std::max(j, vector)) + std::min(j, vector)];
+    for (int j = 0; j <= vector; ++j) lineage_.among(vector, j) = momentum_[j];
+    for (int rank = 0; rank < std::ssize(momentum_); ++rank)
+      lineage_.across(vector, rank) = work_on(pencil_.shape(rank), momentum_.data());
   }
-  return std::nullopt;
+  lineage_.follow(model_.reference_eigenvalues, pencil_.eigenvalues(), highest);
 }
 
 ModalSystem ProjectionSolver::blank_system() const {

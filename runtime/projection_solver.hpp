@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/heirs.hpp"
 #include "runtime/modal_system.hpp"
 #include "runtime/parametric.hpp"
 
@@ -11,6 +12,7 @@ namespace fieldcast {
 struct Answer {
   double value = 0;
   double error = 0;
+  double doubt = 0;  ///< How far off a frequency is, if its mode was only just preferred.
 };
 
 /// Solves a parametric model's projection at one point. Only the constructors allocate.
@@ -34,7 +36,7 @@ class ProjectionSolver {
   /// Nothing for a frequency whose mode cannot be followed.
   [[nodiscard]] std::optional<Answer> answer(const ParametricOutput& output);
   /// The rank of the mode that continues one of the reference modes.
-  [[nodiscard]] std::optional<int> heir(int mode);
+  [[nodiscard]] std::optional<int> heir(int mode) const;
   [[nodiscard]] const Pencil& pencil() const { return pencil_; }
 
   /// Of a dynamic model: a system of the right sizes, and then its values at this point.
@@ -42,6 +44,7 @@ class ProjectionSolver {
   void describe(ModalSystem& system) const;
 
  private:
+  void follow_modes();
   [[nodiscard]] double reading(const ParametricOutput& output,
                                std::span<const double> amounts) const;
 
@@ -50,8 +53,8 @@ class ProjectionSolver {
   Pencil pencil_;
   std::vector<double> coarse_;
   std::vector<double> fine_;
-  std::vector<double> shares_;
-  std::vector<double> momenta_;  ///< Rows, for an orthonormal set of a cluster's reference shapes.
+  Lineage lineage_;
+  std::vector<double> momentum_;
 };
 
 }  // namespace fieldcast

@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <Eigen/QR>
 
+#include "core/heirs.hpp"
 #include "core/random.hpp"
 #include "fem/algebra/spectrum.hpp"
 
@@ -32,11 +33,15 @@ void Greedy::add_modes(std::span<const double> inputs, double energy,
   const int most = std::min(4 * usual + 16, subspace_.reference().elastic_modes());
   for (int count = usual;; count = std::min(2 * count, most)) {
     const auto modes = subspace_.modes(inputs, count, energy / 10);
-    const auto shares = subspace_.shares(subspace_.reduced(inputs), modes);
-    if (shares.sum() < static_cast<double>(subspace_.followed().size()) - 0.3 && count < most)
-      continue;
+    const auto matrices = subspace_.reduced(inputs);
+    const auto followed = fem::follow_modes(
+        fem::compare(matrices, subspace_.rigid(), reference, modes), subspace_.followed());
+    if (followed.beyond && count < most) continue;
+    const auto shares = subspace_.shares(matrices, modes);
+    // A mode that an heir has passed took part in choosing it.
+    const int passed = followed.modes.empty() ? 0 : std::ranges::max(followed.modes);
     for (int mode = 0; mode < count; ++mode)
-      if (shares[mode] > 0.05)
+      if (shares[mode] > (mode < passed ? coupled_share / 3 : 0.05))
         found.emplace_back(modes.shapes.col(mode).tail(subspace_.size() - subspace_.rigid()) /
                            std::sqrt(modes.eigenvalues[mode]));
     return;
@@ -97,14 +102,12 @@ std::vector<double> Greedy::check_point(double energy) {
 Eigen::MatrixXd Greedy::ranked_basis(const Eigen::MatrixXd& stiffness) const {
   using Eigen::MatrixXd;
   const auto size = stiffness.rows();
-  const auto& ranks = subspace_.followed();
-  const auto followed = std::ssize(ranks);
+  const auto followed = std::ssize(projector_.outline().reference_eigenvalues);
   const auto& reference = subspace_.reference_modes();
   MatrixXd basis = MatrixXd::Zero(size, size);
   for (int i = 0; i < followed; ++i) {
-    const auto shape =
-        reference.shapes.col(ranks[i]).tail(reference.shapes.rows() - subspace_.rigid());
-    basis.col(i).head(shape.size()) = shape / std::sqrt(reference.eigenvalues[ranks[i]]);
+    const auto shape = reference.shapes.col(i).tail(reference.shapes.rows() - subspace_.rigid());
+    basis.col(i).head(shape.size()) = shape / std::sqrt(reference.eigenvalues[i]);
   }
   MatrixXd solutions = MatrixXd::Zero(size, std::ssize(solutions_));
   for (int j = 0; j < solutions.cols(); ++j)

@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 
+#include "core/heirs.hpp"
 #include "fem/solid/dynamics/dynamic_model.hpp"
 #include "fem/solid/loading.hpp"
 #include "fem/solid/stress.hpp"
@@ -112,7 +113,13 @@ fem::Subspace& Projector::start(int modes) {
   // A lower mode left out of the basis would come back, roughly and at any frequency.
   for (const auto& reading : outline_.readings)
     for (int mode = 0; mode <= reading.mode; ++mode) needs.followed.push_back(mode);
-  return subspace_.emplace(full_->structure(), comm_, needs);
+  subspace_.emplace(full_->structure(), comm_, needs);
+  if (!needs.followed.empty()) {
+    const auto& nominal = subspace_->reference_modes().eigenvalues;
+    auto& references = outline_.reference_eigenvalues = {nominal.begin(), nominal.end()};
+    references.resize(references_for(subspace_->followed().back(), references));
+  }
+  return *subspace_;
 }
 
 std::vector<double> Projector::inputs_at(std::span<const double> point) const {

@@ -17,7 +17,7 @@
 namespace fieldcast::rom {
 namespace {
 
-constexpr int parametric_revision = 1;
+constexpr int parametric_revision = 2;
 /// Shares of the tolerance, at the points checked: for the leading vectors, for
 /// the polynomials, and for the subspace that they come from.
 constexpr double leading_share = 0.4;
@@ -140,20 +140,12 @@ class ParametricReduction final : public Reduction {
     return model_.analysis == ParametricModel::Analysis::dynamic;
   }
 
-  /// Numbers the outputs' modes among those that are followed.
   void choose_modes(const fem::Subspace& subspace) {
+    model_.reference_eigenvalues = projector_.outline().reference_eigenvalues;
+    if (!dynamic()) return;
     const auto& nominal = subspace.reference_modes().eigenvalues;
     const std::span eigenvalues(nominal.data(), nominal.size());
-    const auto& followed = subspace.followed();
-    if (dynamic()) {
-      const auto last = cluster_around(std::min(asked_, there_) - 1, eigenvalues, equal_gap);
-      model_.kept = last.first + last.size;
-    }
-    for (auto& reading : model_.readings)
-      if (reading.mode >= 0)
-        reading.mode =
-            static_cast<int>(std::ranges::find(followed, reading.mode) - followed.begin());
-    for (const int mode : followed) model_.reference_eigenvalues.push_back(eigenvalues[mode]);
+    model_.kept = cluster_around(std::min(asked_, there_) - 1, eigenvalues, equal_gap).end();
   }
 
   /// Also sets `basis`, on which the checks' projections are.

@@ -101,6 +101,23 @@ TEST(Parametric, ModesKeepTheirIdentityThroughACrossingAndGiveTheirShapes) {
   EXPECT_LT(std::min((shape - expected).norm(), (shape + expected).norm()), 0.01 * expected.norm());
 }
 
+TEST(Parametric, AHeavyMassDoesNotMakeOneModeAnswerForAnother) {
+  const StudyFolder folder(R"(
+    reduced.type = "parametric"
+    inputs.m = { range = [0.05, 300], nominal = 0.5, scale = "log" }
+    outputs = { low = { quantity = "frequency", mode = 1 }, high = { quantity = "frequency", mode = 3 } }
+  )" + part(clamped + R"(
+    parameters = { b = 0.03, c = 0.02, cells = 1, nx = 12, ny = 1, nz = 1 }
+    masses = [{ on = "x1", mass = "m" }]
+  )",
+            200e9, 0));
+  std::vector<Estimate> estimates(2);
+  const auto model = make_stepper(expect_like_full_model(fem::make_modal_model, folder, 6, 1e-4));
+  EXPECT_EQ(model->read({}, std::array{300.0}, estimates).status, Status::ok);
+  // So heavy a mass props the beam.
+  EXPECT_NEAR(estimates[1].mean / cantilever_frequency(0.02), std::pow(3.92660 / 1.87510, 2), 0.03);
+}
+
 TEST(Parametric, AFreeBodyHasItsElasticFrequencies) {
   expect_like_full_model(fem::make_modal_model,
                          StudyFolder(R"(

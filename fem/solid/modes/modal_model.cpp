@@ -55,10 +55,11 @@ class ModalModel : public StructuralModel {
     if (follow) {
       const Modes known = references_.at(level).on(*solid);
       modes = known;
-      ranks = find_heirs(count, solid->elastic_modes(), result, [&](int wanted) {
+      const auto followed = find_heirs(count, solid->elastic_modes(), result, [&](int wanted) {
         modes = vibration.modes(wanted, modes.shapes);
         return resemblance = vibration.compare(known, modes);
       });
+      ranks = followed.modes;
     } else {
       modes = vibration.modes(count, {});
       if (request.keep_fields) resemblance = vibration.compare(modes, modes);
@@ -112,12 +113,14 @@ class ModalModel : public StructuralModel {
     Result result = solid.start_result();
     Reduced reduced;
     ReducedModes modes;
-    const auto ranks = find_heirs(computed_, solid.elastic_modes(), result, [&](int wanted) {
+    const auto followed = find_heirs(computed_, solid.elastic_modes(), result, [&](int wanted) {
       modes = subspace.modes(request.inputs, wanted, sharing_slack * structure_.solver.tolerance);
       reduced = subspace.reduced(request.inputs);
       return compare(reduced, subspace.rigid(), subspace.reference_modes(), modes);
     });
-    auto rank = ranks.begin();
+    // A near decision would depend on the basis, and so on what ran before.
+    if (followed.doubtful) return std::nullopt;
+    auto rank = followed.modes.begin();
     for (const auto& quantity : quantities_)
       result.outputs.push_back(quantity.kind == Quantity::Kind::mass
                                    ? reduced.own_mass
@@ -128,22 +131,21 @@ class ModalModel : public StructuralModel {
 
   /// The rank of each tracked mode, among as many as it takes. `find(count)` finds that many, and
   /// returns their resemblance to the reference.
-  std::vector<int> find_heirs(int count, int there, Result& result, const auto& find) const {
+  Followed find_heirs(int count, int there, Result& result, const auto& find) const {
     const int most = std::min(4 * computed_ + 16, there);
     for (;; count = std::min(2 * count, most)) {
-      const auto followed = follow_modes(find(count), tracked_);
-      if (followed.lost && followed.beyond && count < most) continue;
+      auto followed = follow_modes(find(count), tracked_);
+      if (followed.beyond && count < most) continue;
       if (followed.lost)
         throw WorkError(
-            "mode {} cannot be followed: none of the lowest {} modes here clearly has its "
-            "shape at the nominal inputs. Narrow the inputs' ranges, or move their nominal values "
-            "nearer.",
+            "mode {} cannot be followed: none of the lowest {} modes here has any of its shape "
+            "at the nominal inputs. Raise model.modes, or narrow the inputs' ranges.",
             *followed.lost + 1, count);
       if (followed.loosely)
         result.notes.emplace_back(
             "Modes within 2% of each other at the nominal inputs have mixed "
             "here, and were followed together, in order of frequency.");
-      return followed.modes;
+      return followed;
     }
   }
 

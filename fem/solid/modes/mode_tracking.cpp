@@ -1,7 +1,5 @@
 #include "fem/solid/modes/mode_tracking.hpp"
 
-#include <Eigen/Cholesky>
-
 #include "core/heirs.hpp"
 
 namespace fieldcast::fem {
@@ -11,35 +9,33 @@ std::span<const double> span_of(const Eigen::VectorXd& values) {
   return {values.data(), static_cast<std::size_t>(values.size())};
 }
 
-Followed follow_one(const Resemblance& resemblance, int mode, double gap) {
-  const auto [first, size] = cluster_around(mode, span_of(resemblance.reference_eigenvalues), gap);
-  const Eigen::MatrixXd across = resemblance.across.middleRows(first, size);
-  const Eigen::MatrixXd among = resemblance.among_reference.block(first, first, size, size);
-  const Eigen::VectorXd shares =
-      across.cwiseProduct(Eigen::MatrixXd(among.ldlt().solve(across))).colwise().sum();
-  const auto heir = heir_of(mode - first, size, span_of(shares), span_of(resemblance.eigenvalues));
-  if (!heir) return {.lost = mode, .beyond = size - shares.sum() > clear_share};
-  return {.modes = {*heir}};
-}
-
 }  // namespace
 
 Followed follow_modes(const Resemblance& resemblance, std::span<const int> wanted) {
-  Followed all;
-  for (const int mode : wanted) {
-    auto one = follow_one(resemblance, mode, equal_gap);
-    if (one.lost && !one.beyond) {
-      one = follow_one(resemblance, mode, close_gap);
-      all.loosely = true;
-    }
-    if (one.lost) return one;
-    const int heir = one.modes[0];
-    const bool single = cluster_around(heir, span_of(resemblance.eigenvalues), equal_gap).size == 1;
-    for (std::size_t i = 0; i < all.modes.size(); ++i)
-      if (single && all.modes[i] == heir && wanted[i] != mode) return {.lost = mode};
-    all.modes.push_back(heir);
+  if (wanted.empty()) return {};
+  const auto before = span_of(resemblance.reference_eigenvalues);
+  const auto now = span_of(resemblance.eigenvalues);
+  const int highest = std::ranges::max(wanted);
+  const int references = references_for(highest, before);
+  Lineage lineage(references, static_cast<int>(now.size()));
+  for (int i = 0; i < references; ++i) {
+    for (int k = 0; k <= i; ++k) lineage.among(i, k) = resemblance.among_reference(i, k);
+    for (int j = 0; j < std::ssize(now); ++j) lineage.across(i, j) = resemblance.across(i, j);
   }
-  return all;
+  lineage.follow(before.first(references), now, highest);
+
+  Followed followed{.beyond = lineage.undecided(), .loosely = lineage.loosely()};
+  for (const int mode : wanted) {
+    const int heir = followed.modes.emplace_back(lineage.heir(mode));
+    const int rival = lineage.rival(mode);
+    if (heir < 0) {
+      followed.lost = mode;
+      followed.beyond = true;
+    } else if (rival < 0 || std::abs(now[rival] / now[heir] - 1) > 1e-6) {
+      followed.doubtful = true;
+    }
+  }
+  return followed;
 }
 
 Eigen::VectorXd continuation(const Resemblance& resemblance, int mode, int heir) {

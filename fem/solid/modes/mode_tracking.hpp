@@ -18,13 +18,13 @@ struct Resemblance {
 
 struct Followed {
   std::vector<int> modes;   ///< For each reference mode asked for, its rank now, from zero.
-  std::optional<int> lost;  ///< A reference mode that no mode clearly continues.
-  bool beyond = false;      ///< Whether the lost one may be among higher modes than were given.
+  std::optional<int> lost;  ///< One whose heir is not among the modes given.
+  bool beyond = false;      ///< Whether higher modes than were given could change the answer.
   bool loosely = false;     ///< Whether close modes had to be followed together, in their order.
+  bool doubtful = false;    ///< Whether slightly other shapes would give another frequency.
 };
 
-/// Follows the `wanted` reference modes by shape. Those of equal frequency have no shapes of their
-/// own, so they are followed as one subspace, within which they keep their order.
+/// Gives each of the `wanted` reference modes an heir of its own, as Lineage does.
 [[nodiscard]] Followed follow_modes(const Resemblance& resemblance, std::span<const int> wanted);
 
 /// The mixture of a reference mode's `heir` and its equals that is most like that mode.

@@ -56,8 +56,9 @@ Subspace::Subspace(const Structure& structure, MPI_Comm comm, const Needs& needs
   const std::span nominal(reference_modes_.eigenvalues.data(), reference_modes_.eigenvalues.size());
   for (const int mode : needs.followed) {
     const auto close = cluster_around(mode, nominal, close_gap);
-    for (int i = 0; i < close.size; ++i) needs_.followed.push_back(close.first + i);
+    for (int i = 0; i < close.size; ++i) kin_.push_back(close.first + i);
   }
+  kin_ = distinct(kin_);
   needs_.followed = distinct(needs_.followed);
   if (affine_ && rigid() == 0) add_attachment_shapes();
   first_size_ = basis_->size();
@@ -157,9 +158,12 @@ double Subspace::error_factor(std::span<const double> inputs) const {
 Eigen::VectorXd Subspace::shares(const Reduced& matrices, const ReducedModes& modes) const {
   if (followed().empty()) return Eigen::VectorXd::Ones(modes.eigenvalues.size());
   const auto like = compare(matrices, rigid(), reference_modes_, modes);
-  const MatrixXd among = like.among_reference(followed(), followed());
-  const MatrixXd across = like.across(followed(), Eigen::all);
-  return across.cwiseProduct(MatrixXd(among.llt().solve(across))).colwise().sum();
+  const MatrixXd among = like.among_reference(kin_, kin_);
+  const MatrixXd across = like.across(kin_, Eigen::all);
+  Eigen::VectorXd held = across.cwiseProduct(MatrixXd(among.llt().solve(across))).colwise().sum();
+  for (const int heir : follow_modes(like, followed()).modes)
+    if (heir >= 0) held[heir] = 1;
+  return held;
 }
 
 /// A mode near an heir can pull at it, so it counts too. The others need only be known to be far.

@@ -37,9 +37,10 @@ class Subspace {
   [[nodiscard]] const Solid& solid_for(std::span<const double> inputs);
   /// The modes that the basis started with, at the nominal inputs.
   [[nodiscard]] const ReducedModes& reference_modes() const { return reference_modes_; }
-  /// Those that were named, and those close to them, in order.
+  /// Those that were named, in order.
   [[nodiscard]] const std::vector<int>& followed() const { return needs_.followed; }
-  /// How much of each of `modes` lies in the span of the followed ones; 1 if there are none.
+  /// How much of each of `modes` lies in the span of the followed ones and those close to them. It
+  /// is 1 for their heirs, and for all if none is followed.
   [[nodiscard]] Eigen::VectorXd shares(const Reduced& matrices, const ReducedModes& modes) const;
   /// Whether no input reshapes the matrices. If one does, each new point costs an assembly.
   [[nodiscard]] bool affine() const { return affine_; }
@@ -95,6 +96,7 @@ class Subspace {
   std::optional<Basis> basis_;
   int first_size_ = 0;
   ReducedModes reference_modes_;
+  std::vector<int> kin_;               ///< The followed modes, and those close to them.
   std::vector<double> effectivities_;  ///< True over estimated errors, at reshaped points.
 };
 
