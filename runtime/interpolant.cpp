@@ -7,6 +7,12 @@ namespace fieldcast {
 
 void Interpolant::evaluate(std::span<const double> point, std::span<double> table,
                            std::span<double> values) const {
+  std::fill(values.begin(), values.end(), 0);
+  add_to(point, 1, table, values.data());
+}
+
+void Interpolant::add_to(std::span<const double> point, double scale, std::span<double> table,
+                         double* sums) const {
   const auto count = nodes.size();
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const auto& axis = axes[i];
@@ -18,13 +24,12 @@ void Interpolant::evaluate(std::span<const double> point, std::span<double> tabl
     for (std::size_t k = 1; k < count; ++k)
       table[i * count + k] = table[i * count + k - 1] * 2 * (2 * fraction - 1 - nodes[k - 1]);
   }
-  std::fill(values.begin(), values.end(), 0);
   for (std::size_t term = 0; term < terms(); ++term) {
-    double weight = 1;
+    double weight = scale;
     for (std::size_t i = 0; i < axes.size(); ++i)
       weight *= table[i * count + degrees[term * axes.size() + i]];
     const double* row = &coefficients[term * width];
-    for (std::size_t j = 0; j < width; ++j) values[j] += weight * row[j];
+    for (std::size_t j = 0; j < width; ++j) sums[j] += weight * row[j];
   }
 }
 

@@ -20,6 +20,9 @@ struct Interpolant {
   /// `table` has room for every node on every axis.
   void evaluate(std::span<const double> point, std::span<double> table,
                 std::span<double> values) const;
+  /// Adds `scale` times its values to `sums`.
+  void add_to(std::span<const double> point, double scale, std::span<double> table,
+              double* sums) const;
 };
 
 }  // namespace fieldcast

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "runtime/input_formula.hpp"
 #include "runtime/interpolant.hpp"
 #include "runtime/pencil.hpp"
+#include "runtime/residual_form.hpp"
 
 namespace fieldcast {
 
@@ -12,7 +14,10 @@ struct ProjectionLayout {
   std::size_t size = 0;   ///< Of the basis, without rigid motions.
   std::size_t loads = 0;  ///< Rows of `size`.
   std::size_t rows = 0;   ///< Of gauges: `size` readings, and then one for no displacement.
-  std::size_t rigid = 0;  ///< Rows of `size`: the rigid motion that each vector carries along.
+  /// Rows of `size`, and then a square: the mass between the rigid motions and the vectors, and
+  /// among those motions. Once condensed, the rows are the rigid motion that each vector carries
+  /// along.
+  std::size_t rigid = 0;
 
   static constexpr std::size_t own_mass = 0;
   static constexpr std::size_t damping = 1;  ///< Rayleigh's coefficients of mass and stiffness.
@@ -23,7 +28,15 @@ struct ProjectionLayout {
   }
   [[nodiscard]] std::size_t row(std::size_t i) const { return load(loads) + i * (size + 1); }
   [[nodiscard]] std::size_t recoil(std::size_t i) const { return row(rows) + i * size; }
-  [[nodiscard]] std::size_t width() const { return recoil(rigid); }
+  [[nodiscard]] std::size_t rigid_mass(std::size_t i) const { return recoil(rigid) + i * rigid; }
+  [[nodiscard]] std::size_t width() const { return rigid_mass(rigid); }
+};
+
+/// A formula of the study times a run of numbers. A projection is the sum of its terms.
+struct ProjectionTerm {
+  std::size_t factor = 0;
+  std::size_t first = 0;
+  Interpolant amounts;  ///< Constant, unless the model has axes.
 };
 
 /// How one output follows from a projection. With neither a mode nor rows, it is the mass.
@@ -52,13 +65,20 @@ struct ParametricModel {
   std::size_t leading = 0;
   /// Of the first vectors, which are modes at the nominal inputs.
   std::vector<double> reference_eigenvalues;
-  Interpolant projection;  ///< Its axes are the inputs that do not scale a load, in order.
+  std::vector<InputFormula> factors;
+  /// The inputs that do more than scale fixed parts, and so are interpolated over.
+  std::vector<std::size_t> axes;
+  std::vector<ProjectionTerm> terms;
+  bool condensed = false;  ///< Whether the terms' mass is already without rigid motion.
+  ResidualForm residual;   ///< Empty unless the errors have a bound.
   double tolerance = 0;
 
   std::size_t kept = 0;  ///< The modes that a dynamic model steps.
   double band = 0;       ///< In hertz.
   std::vector<double> initial_state;
 
+  /// The index of the factor with that text, which is added if it is new.
+  [[nodiscard]] std::size_t factor_for(const std::string& text);
   /// The greatest size of the input that scales a load; 1 if none does.
   [[nodiscard]] double load_reach(std::size_t load) const;
   /// Copies the inputs that the projection depends on.

@@ -15,8 +15,7 @@ ParametricStepper::ParametricStepper(ParametricModel model)
     : model_(std::make_shared<const ParametricModel>(std::move(model))),
       box_(model_->inputs),
       solver_(*model_),
-      table_(model_->projection.axes.size() * model_->projection.nodes.size()),
-      parameters_(model_->projection.axes.size()),
+      parameters_(model_->inputs.size() - model_->load_inputs.size()),
       solved_at_(parameters_),
       loads_(model_->load_inputs.size()),
       modal_state_(model_->initial_state.size()) {
@@ -31,8 +30,7 @@ Verdict ParametricStepper::prepare(std::span<const double> state, std::span<cons
   model_->select_parameters(inputs, parameters_);
   if (!solved_ || parameters_ != solved_at_) {
     solved_at_ = parameters_;
-    model_->projection.evaluate(parameters_, table_, solver_.numbers());
-    solved_ = solver_.solve();
+    solved_ = solver_.move_to(inputs) && solver_.solve();
     if (!solved_) return {Status::refused, Cause::runs_failed};
     if (modes_) modes_->change([&](ModalSystem& system) { solver_.describe(system); });
   }
@@ -59,10 +57,11 @@ Verdict ParametricStepper::read_steady(std::span<Estimate> estimates) {
     const auto& output = model_->readings[i];
     const auto answer = solver_.answer(output);
     if (!answer) return {Status::refused, Cause::no_data, i};
-    const double error = answer->error + answer->doubt;
-    estimates[i] = {answer->value, error};
-    const double limit = model_->tolerance * std::max(std::abs(answer->value), output.least_size);
-    if (verdict.status == Status::ok && !(error <= limit))
+    // The interval holds the bound.
+    estimates[i] = {answer->value, answer->error + answer->bound / interval_reach + answer->doubt};
+    const double size = std::max(std::abs(answer->value), output.least_size);
+    const double error = answer->error + answer->bound + answer->doubt;
+    if (verdict.status == Status::ok && !(error <= model_->tolerance * size))
       verdict = {Status::uncertain, Cause::wide_spread, i, error};
   }
   return verdict;

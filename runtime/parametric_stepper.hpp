@@ -40,7 +40,6 @@ class ParametricStepper final : public Stepper {
   std::shared_ptr<const ParametricModel> model_;
   Box box_;
   ProjectionSolver solver_;
-  std::vector<double> table_;
   std::vector<double> parameters_;
   std::vector<double> solved_at_;
   bool solved_ = false;

@@ -1,12 +1,15 @@
 #include "runtime/projection_solver.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
 
 namespace fieldcast {
 namespace {
+
+constexpr std::array whole_load{1.0};
 
 double work_on(std::span<const double> amounts, const double* row) {
   return std::transform_reduce(amounts.begin(), amounts.end(), row, 0.0);
@@ -22,12 +25,58 @@ ProjectionSolver::ProjectionSolver(const ParametricModel& model)
       fine_(model.layout.size),
       lineage_(static_cast<int>(model.reference_eigenvalues.size()),
                static_cast<int>(model.leading)),
-      momentum_(model.leading) {}
+      momentum_(model.leading),
+      factors_(model.factors.size()),
+      place_(model.axes.size()),
+      auxiliary_(model.layout.size),
+      residual_(model.residual.rank()) {
+  for (const auto& term : model.terms)
+    table_.resize(std::max(table_.size(), place_.size() * term.amounts.nodes.size()));
+}
+
+bool ProjectionSolver::move_to(std::span<const double> inputs) {
+  for (std::size_t i = 0; i < factors_.size(); ++i) {
+    factors_[i] = model_.factors[i](inputs.data());
+    if (!std::isfinite(factors_[i])) return false;
+  }
+  for (std::size_t i = 0; i < place_.size(); ++i) place_[i] = inputs[model_.axes[i]];
+  std::fill(numbers_.begin(), numbers_.end(), 0);
+  for (const auto& [factor, first, amounts] : model_.terms)
+    amounts.add_to(place_, factors_[factor], table_, &numbers_[first]);
+  return true;
+}
+
+/// An elastic mode carries just the rigid motion that leaves it without momentum, which Gauss's
+/// elimination finds.
+void ProjectionSolver::condense() {
+  const auto& layout = model_.layout;
+  const auto subtract = [&](std::size_t from, double times, std::size_t row, std::size_t count) {
+    for (std::size_t j = 0; j < count; ++j) numbers_[from + j] -= times * numbers_[row + j];
+  };
+  for (std::size_t i = 0; i < layout.rigid; ++i) {
+    const double pivot = numbers_[layout.rigid_mass(i) + i];
+    for (std::size_t k = 0; k < layout.size; ++k)
+      subtract(layout.mass() + packed_size(k), numbers_[layout.recoil(i) + k] / pivot,
+               layout.recoil(i), k + 1);
+    for (auto k = i + 1; k < layout.rigid; ++k) {
+      const double ratio = numbers_[layout.rigid_mass(k) + i] / pivot;
+      subtract(layout.recoil(k), ratio, layout.recoil(i), layout.size);
+      subtract(layout.rigid_mass(k), ratio, layout.rigid_mass(i), layout.rigid);
+    }
+  }
+  for (auto i = layout.rigid; i-- > 0;) {
+    const double* masses = &numbers_[layout.rigid_mass(i)];
+    for (auto k = i + 1; k < layout.rigid; ++k)
+      subtract(layout.recoil(i), -masses[k], layout.recoil(k), layout.size);
+    for (std::size_t j = 0; j < layout.size; ++j) numbers_[layout.recoil(i) + j] /= -masses[i];
+  }
+}
 
 bool ProjectionSolver::solve() {
   if (!pencil_.set_stiffness(&numbers_[ProjectionLayout::stiffness])) return false;
   if (model_.layout.loads > 0) deflect(0);
   if (model_.analysis == ParametricModel::Analysis::statics) return true;
+  if (!model_.condensed) condense();
   if (!pencil_.find_modes(&numbers_[model_.layout.mass()])) return false;
   follow_modes();
   return true;
@@ -38,6 +87,9 @@ void ProjectionSolver::deflect(std::size_t load) {
     std::copy_n(&numbers_[model_.layout.load(load)], amounts->size(), amounts->begin());
     pencil_.deflect(*amounts);
   }
+  if (!model_.residual.empty())
+    energy_error_ =
+        model_.residual.error(factors_, ResidualForm::driving, whole_load, fine_, residual_);
 }
 
 double ProjectionSolver::deflection_error() const {
@@ -59,10 +111,43 @@ double ProjectionSolver::reading(const ParametricOutput& output,
   return output.rows > 1 ? std::sqrt(squares) : value;
 }
 
+/// By Galerkin's orthogonality, a row's error is at most the product of two errors in energy: that
+/// of the deflection, and that of the deflection under the row itself.
+double ProjectionSolver::reading_bound(const ParametricOutput& output) {
+  if (model_.residual.empty()) return 0;
+  double squares = 0;
+  for (auto row = output.first_row; row < output.first_row + output.rows; ++row) {
+    std::copy_n(&numbers_[model_.layout.row(row)], auxiliary_.size(), auxiliary_.begin());
+    pencil_.deflect(auxiliary_);
+    squares += std::pow(model_.residual.error(factors_, ResidualForm::first_row + row, whole_load,
+                                              auxiliary_, residual_),
+                        2);
+  }
+  return energy_error_ * std::sqrt(squares);
+}
+
+/// An eigenvalue's error is the energy that the basis misses of the deflection under the mode's
+/// inertia, times the resonance of the modes outside the basis. That is at most 2 if their
+/// eigenvalues are twice this one or more.
+double ProjectionSolver::mode_bound(int rank) {
+  if (model_.residual.empty()) return 0;
+  const auto shape = pencil_.shape(rank);
+  const double* mass = &numbers_[model_.layout.mass()];
+  for (std::size_t i = 0; i < auxiliary_.size(); ++i) {
+    const double* row = mass + packed_size(i);
+    auxiliary_[i] = work_on(shape.first(std::min(i + 1, shape.size())), row);
+    for (std::size_t j = 0; i < shape.size() && j < i; ++j) auxiliary_[j] += row[j] * shape[i];
+  }
+  pencil_.deflect(auxiliary_);
+  const double error =
+      model_.residual.error(factors_, ResidualForm::driving, shape, auxiliary_, residual_);
+  return 2 * error * error * pencil_.eigenvalues()[rank];
+}
+
 std::optional<Answer> ProjectionSolver::answer(const ParametricOutput& output) {
   if (output.rows > 0) {
     const double value = reading(output, coarse_);
-    return Answer{value, std::abs(value - reading(output, fine_))};
+    return Answer{value, std::abs(value - reading(output, fine_)), reading_bound(output)};
   }
   if (output.mode < 0) return Answer{numbers_[ProjectionLayout::own_mass]};
   const auto rank = heir(output.mode);
@@ -73,7 +158,7 @@ std::optional<Answer> ProjectionSolver::answer(const ParametricOutput& output) {
   const double hertz = hertz_at(*rank);
   // The full model's shapes differ slightly, so it may have decided for the rival.
   const double doubt = std::abs(hertz - hertz_at(lineage_.rival(output.mode)));
-  return Answer{hertz, hertz * pencil_.excess(*rank) / 2, doubt};
+  return Answer{hertz, hertz * pencil_.excess(*rank) / 2, hertz * mode_bound(*rank) / 2, doubt};
 }
 
 std::optional<int> ProjectionSolver::heir(int mode) const {

@@ -12,16 +12,19 @@ namespace fieldcast {
 struct Answer {
   double value = 0;
   double error = 0;
+  double bound = 0;  ///< On the error that all the vectors leave, if the model has a residual.
   double doubt = 0;  ///< How far off a frequency is, if its mode was only just preferred.
 };
 
 /// Solves a parametric model's projection at one point. Only the constructors allocate.
 class ProjectionSolver {
  public:
-  /// `model` must outlive this. Its interpolant is not used.
+  /// `model` must outlive this.
   explicit ProjectionSolver(const ParametricModel& model);
 
-  /// To be filled in, as the model's layout says, before solve().
+  /// Sums the model's terms. False if one of its formulas has no value at these inputs.
+  [[nodiscard]] bool move_to(std::span<const double> inputs);
+  /// As the model's layout says. Without move_to(), they are the caller's to set before solve().
   [[nodiscard]] std::span<double> numbers() { return numbers_; }
   /// False if they describe no structure. Ends with deflect(0), if there is a load.
   [[nodiscard]] bool solve();
@@ -44,7 +47,11 @@ class ProjectionSolver {
   void describe(ModalSystem& system) const;
 
  private:
+  void condense();
   void follow_modes();
+  [[nodiscard]] double reading_bound(const ParametricOutput& output);
+  /// As a share of the eigenvalue.
+  [[nodiscard]] double mode_bound(int rank);
   [[nodiscard]] double reading(const ParametricOutput& output,
                                std::span<const double> amounts) const;
 
@@ -55,6 +62,13 @@ class ProjectionSolver {
   std::vector<double> fine_;
   Lineage lineage_;
   std::vector<double> momentum_;
+  std::vector<double> factors_;
+  std::vector<double> place_;  ///< The inputs on the model's axes.
+  std::vector<double> table_;
+  std::vector<double>
+      auxiliary_;  ///< The deflection under a gauge's adjoint load or a mode's inertia.
+  std::vector<double> residual_;
+  double energy_error_ = 0;  ///< A bound on that of `fine_`.
 };
 
 }  // namespace fieldcast

@@ -30,4 +30,12 @@ Damping DampingLaw::operator()(std::span<const double> inputs) const {
   return {2 * ratio * a * b / (a + b), 2 * ratio / (a + b)};
 }
 
+std::array<std::string, 2> DampingLaw::formulas() const {
+  if (!ratio_) return {mass_.text(), stiffness_.text()};
+  const auto stiffness =
+      fmt::format("({}) / (pi * (({}) + ({})))", ratio_->text(), low_.text(), high_.text());
+  return {fmt::format("{} * 4 * pi^2 * ({}) * ({})", stiffness, low_.text(), high_.text()),
+          stiffness};
+}
+
 }  // namespace fieldcast::fem

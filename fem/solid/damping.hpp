@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "core/expression.hpp"
@@ -24,6 +25,8 @@ class DampingLaw {
   DampingLaw(const Section& model, std::span<const Input> inputs);
 
   [[nodiscard]] Damping operator()(std::span<const double> inputs) const;
+  /// Of the two coefficients, in the language of a study.
+  [[nodiscard]] std::array<std::string, 2> formulas() const;
 
  private:
   Expression mass_;

@@ -46,7 +46,7 @@ const RowMatrix& ElasticCell::mass() {
 
 std::vector<Eigen::Matrix3d> ElasticCell::stresses(const Vectors& displacements) const {
   Eigen::VectorXd swelling = Eigen::VectorXd::Zero(values_.size());
-  if (const auto& temperature = solid_.structure.temperature)
+  if (const auto& temperature = solid_.temperature)
     swelling = solid_.at_points(*temperature, values_)
                    .cwiseProduct(solid_.at_points(*material().thermal_expansion, values_));
 

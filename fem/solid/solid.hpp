@@ -44,7 +44,8 @@ struct Solid {
   std::vector<double> inputs;
   Meshed meshed;
   const Mesh& mesh;
-  std::vector<Material> materials;  ///< The structure's, until the owner alters them.
+  std::vector<Material> materials;        ///< The structure's, until the owner alters them.
+  std::optional<Expression> temperature;  ///< Likewise.
   std::vector<int> material_of_cell;
   Unknowns unknowns;
   Partition partition;   ///< Of the unknowns' triples.

@@ -90,6 +90,23 @@ StressGauge::StressGauge(const Solid& solid, const Location& location) : solid_(
         weights[a] = location.shapes[b] / sharers[b];
 }
 
+Vectors StressGauge::forces() const {
+  Vectors result = Vectors::Zero(3 * solid_.mesh.node_count(), 6);
+  Vectors unit = Vectors::Zero(result.rows(), 1);
+  ElasticCell cell(solid_);
+  for (const auto& [c, weights] : weights_) {
+    cell.move_to(c);
+    for (const int node : cell.cell().nodes) {
+      for (int row = 3 * node; row < 3 * node + 3; ++row) {
+        unit(row, 0) = 1;
+        result.row(row) += weights.transpose().lazyProduct(fitted_stresses(cell, unit));
+        unit(row, 0) = 0;
+      }
+    }
+  }
+  return result;
+}
+
 Stress StressGauge::operator()(const Vectors& displacements) const {
   Stress sum = Stress::Zero();
   ElasticCell cell(solid_);

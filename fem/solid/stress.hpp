@@ -21,6 +21,9 @@ class StressGauge {
   StressGauge(const Solid& solid, const Location& location);
 
   [[nodiscard]] Stress operator()(const Vectors& displacements) const;
+  /// The nodal forces whose work on any displacements is each component, if there is no thermal
+  /// strain.
+  [[nodiscard]] Vectors forces() const;
 
  private:
   const Solid& solid_;

@@ -4,7 +4,6 @@
 #include <Eigen/QR>
 
 #include "core/heirs.hpp"
-#include "core/random.hpp"
 #include "fem/algebra/spectrum.hpp"
 
 namespace fieldcast::rom {
@@ -15,16 +14,10 @@ constexpr std::size_t points_for_reach = 6;
 
 }  // namespace
 
-std::vector<double> trial_point(std::span<const Input> axes, std::size_t index) {
-  RandomStream stream(0, "trial points", index);
-  std::vector<double> point;
-  for (const auto& axis : axes)
-    point.push_back(axis.at(index % 2 == 0 ? std::round(stream.uniform()) : stream.uniform()));
-  return point;
-}
-
-Greedy::Greedy(Projector& projector, fem::Subspace& subspace)
-    : projector_(projector), subspace_(subspace), reaches_(projector.outline().outputs.size()) {}
+Greedy::Greedy(Projector& projector)
+    : projector_(projector),
+      subspace_(projector.subspace()),
+      reaches_(projector.outline().outputs.size()) {}
 
 void Greedy::add_modes(std::span<const double> inputs, double energy,
                        std::vector<Eigen::VectorXd>& found) {
@@ -48,19 +41,30 @@ void Greedy::add_modes(std::span<const double> inputs, double energy,
   }
 }
 
-void Greedy::add_deflections(std::span<const double> point, std::vector<Eigen::VectorXd>& found) {
-  const auto inputs = projector_.inputs_at(point);
-  const auto& outline = projector_.outline();
-  const fem::Vectors loads = projector_.loads(point);
-  const fem::Vectors moved = subspace_.deflect(inputs, loads);
+fem::Vectors Greedy::deflect(std::span<const double> point, const fem::Vectors& loads,
+                             double weight, std::vector<Eigen::VectorXd>& found) {
+  fem::Vectors moved = subspace_.deflect(point, loads);
+  if (subspace_.size() == 0) return moved;
   const Eigen::MatrixXd work =
       fem::inner_products(subspace_.vectors(), loads, subspace_.reference().partition);
-  const Eigen::MatrixXd amounts = subspace_.reduced(inputs).stiffness.llt().solve(work);
-  for (int load = 0; load < loads.cols(); ++load) {
-    const double energy = amounts.col(load).dot(work.col(load));
-    if (energy > 0) found.emplace_back(amounts.col(load) / std::sqrt(energy));
-    if (points_ > points_for_reach) continue;
-    const auto reached = projector_.reaches(point, outline.load_reach(load) * moved.col(load));
+  const Eigen::MatrixXd amounts = subspace_.reduced(point).stiffness.llt().solve(work);
+  for (int load = 0; load < loads.cols(); ++load)
+    if (const double energy = amounts.col(load).dot(work.col(load)); energy > 0)
+      found.emplace_back(weight * amounts.col(load) / std::sqrt(energy));
+  return moved;
+}
+
+void Greedy::add_sources(std::span<const double> point, const fem::Vectors& loads, double weight) {
+  deflect(point, loads, weight, solutions_);
+}
+
+void Greedy::add_deflections(std::span<const double> point, std::vector<Eigen::VectorXd>& found) {
+  const auto known = found.size();
+  const fem::Vectors moved = deflect(point, projector_.loads(point), 1, found);
+  if (found.size() == known || loaded_points_++ >= points_for_reach) return;
+  for (int load = 0; load < moved.cols(); ++load) {
+    const auto reached =
+        projector_.reaches(point, projector_.outline().load_reach(load) * moved.col(load));
     for (std::size_t i = 0; i < reached.size(); ++i)
       reaches_[i] = std::max(reaches_[i], reached[i]);
   }
@@ -69,23 +73,28 @@ void Greedy::add_deflections(std::span<const double> point, std::vector<Eigen::V
 std::vector<Eigen::VectorXd> Greedy::solve(std::span<const double> point, double energy) {
   const auto analysis = projector_.outline().analysis;
   std::vector<Eigen::VectorXd> found;
-  if (analysis != ParametricModel::Analysis::statics)
-    add_modes(projector_.inputs_at(point), energy, found);
+  if (analysis != ParametricModel::Analysis::statics) add_modes(point, energy, found);
   if (analysis != ParametricModel::Analysis::modal) add_deflections(point, found);
   return found;
 }
 
-bool Greedy::grow(double energy, int patience, std::size_t most_points, const Notify& notify) {
+bool Greedy::learn(const std::vector<double>& point, double energy) {
+  ++points_;
+  const int known = subspace_.size() - subspace_.rigid();
+  double lacking = 0;
+  for (auto& solution : solve(point, energy)) {
+    lacking = std::max(lacking, solution.tail(solution.size() - known).squaredNorm());
+    solutions_.push_back(std::move(solution));
+  }
+  if (lacking >= energy) hard_points_.push_back(point);
+  return lacking >= energy;
+}
+
+bool Greedy::grow(TrialPoints& trials, double energy, int patience, std::size_t most_points,
+                  const Notify& notify) {
   for (int served = 0; served < patience; ++served) {
     if (points_ >= most_points || subspace_.size() > most_subspace_vectors) return false;
-    const int known = subspace_.size() - subspace_.rigid();
-    double lacking = 0;
-    for (auto& solution :
-         solve(trial_point(projector_.outline().projection.axes, points_++), energy)) {
-      lacking = std::max(lacking, solution.tail(solution.size() - known).squaredNorm());
-      solutions_.push_back(std::move(solution));
-    }
-    if (lacking < energy) continue;
+    if (!learn(trials.next(), energy)) continue;
     served = -1;
     if (!subspace_.affine())
       notify(fmt::format("Point {} raised the basis to {} vectors.", points_, subspace_.size()));
@@ -93,10 +102,8 @@ bool Greedy::grow(double energy, int patience, std::size_t most_points, const No
   return true;
 }
 
-std::vector<double> Greedy::check_point(double energy) {
-  auto point = trial_point(projector_.outline().projection.axes, points_++);
+void Greedy::cover(std::span<const double> point, double energy) {
   static_cast<void>(solve(point, energy));
-  return point;
 }
 
 Eigen::MatrixXd Greedy::ranked_basis(const Eigen::MatrixXd& stiffness) const {

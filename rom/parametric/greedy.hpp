@@ -1,30 +1,34 @@
 #pragma once
 
 #include "rom/parametric/projector.hpp"
+#include "rom/parametric/trial_points.hpp"
 
 namespace fieldcast::rom {
-
-/// A point within the ranges. Every other one is a corner, where a basis is most likely to fail.
-[[nodiscard]] std::vector<double> trial_point(std::span<const Input> axes, std::size_t index);
 
 /// Grows a subspace at the points where it falls short, and keeps the solutions. Collective.
 class Greedy {
  public:
-  Greedy(Projector& projector, fem::Subspace& subspace);
+  explicit Greedy(Projector& projector);
 
-  /// Tries fresh points until `patience` in a row lack under `energy` of any solution's energy.
-  /// False if `most_points` ran out.
-  bool grow(double energy, int patience, std::size_t most_points, const Notify& notify);
+  /// Solves at a point. Returns whether the subspace lacked `energy` of some solution's energy.
+  bool learn(const std::vector<double>& point, double energy);
+  /// Learns fresh points until `patience` in a row teach nothing. False if `most_points` ran out.
+  bool grow(TrialPoints& trials, double energy, int patience, std::size_t most_points,
+            const Notify& notify);
+  /// Adds the deflections under `loads`, which count in the ranking with that `weight`.
+  void add_sources(std::span<const double> point, const fem::Vectors& loads, double weight);
 
-  /// Makes the subspace exact at a fresh point, whose solutions are not kept, and returns it.
-  [[nodiscard]] std::vector<double> check_point(double energy);
+  /// Makes the subspace exact at a point, but keeps none of its solutions.
+  void cover(std::span<const double> point, double energy);
 
   /// Coordinates of a basis of the subspace: the followed modes, and then the directions that hold
   /// the most of the solutions' energy in `stiffness`, in order.
   [[nodiscard]] Eigen::MatrixXd ranked_basis(const Eigen::MatrixXd& stiffness) const;
 
   [[nodiscard]] std::size_t points() const { return points_; }
-  /// For each output, the greatest value of its quantity anywhere, at the first few points.
+  /// Those that taught it something.
+  [[nodiscard]] const std::vector<std::vector<double>>& hard_points() const { return hard_points_; }
+  /// For each output, the greatest value of its quantity anywhere, at the first few loaded points.
   [[nodiscard]] const std::vector<double>& reaches() const { return reaches_; }
 
  private:
@@ -33,11 +37,16 @@ class Greedy {
   void add_modes(std::span<const double> inputs, double energy,
                  std::vector<Eigen::VectorXd>& found);
   void add_deflections(std::span<const double> point, std::vector<Eigen::VectorXd>& found);
+  /// Returns this rank's share of the displacements.
+  fem::Vectors deflect(std::span<const double> point, const fem::Vectors& loads, double weight,
+                       std::vector<Eigen::VectorXd>& found);
 
   Projector& projector_;
   fem::Subspace& subspace_;
 
   std::size_t points_ = 0;
+  std::size_t loaded_points_ = 0;
+  std::vector<std::vector<double>> hard_points_;
   std::vector<Eigen::VectorXd> solutions_;
   std::vector<double> reaches_;
 };

@@ -68,15 +68,38 @@ ProjectionChecks::Errors ProjectionChecks::errors(std::size_t size) const {
 
 ProjectionChecks::Errors ProjectionChecks::errors(const ParametricModel& model,
                                                   std::size_t size) const {
-  const auto& projection = model.projection;
-  std::vector<double> table(projection.axes.size() * projection.nodes.size());
-  Eigen::VectorXd numbers(projection.width);
+  ProjectionSolver solver(model);
   Errors greatest = Errors::Zero(truths_[0].rows());
   for (std::size_t point = 0; point < points_.size(); ++point) {
-    projection.evaluate(points_[point], table, {numbers.data(), projection.width});
+    if (!solver.move_to(points_[point])) return Errors::Ones(greatest.size());
+    const Eigen::VectorXd numbers =
+        Eigen::VectorXd::Map(solver.numbers().data(), std::ssize(solver.numbers()));
     greatest = greatest.max(errors_at(point, answers_of(model_, model.layout.size, size, numbers)));
   }
   return greatest;
+}
+
+bool ProjectionChecks::sharp(const ParametricModel& model, double slack, double share) const {
+  ProjectionSolver solver(model);
+  Errors surplus = Errors::Zero(std::ssize(model.readings));
+  double wide = 0;
+  for (const auto& point : points_) {
+    if (!solver.move_to(point) || !solver.solve()) continue;
+    double widest = 0;
+    for (int i = 0; i < surplus.size(); ++i) {
+      const auto answer = solver.answer(model.readings[i]);
+      if (!answer || answer->bound == 0) continue;
+      const double size = std::max(std::abs(answer->value), model.readings[i].least_size);
+      surplus[i] += answer->bound / size - slack * (answer->error / size + 1e-4 * model.tolerance);
+      widest = std::max(widest, answer->bound / size);
+    }
+    if (widest > model.tolerance / 2) ++wide;
+  }
+  return (surplus <= 0).all() && wide <= share * static_cast<double>(points_.size());
+}
+
+void ProjectionChecks::turn(const Eigen::MatrixXd& mixture) {
+  for (auto& projection : projections_) projection = projection.on(mixture);
 }
 
 std::size_t ProjectionChecks::size_for(const Errors& allowed, std::size_t least) const {

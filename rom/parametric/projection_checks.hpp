@@ -4,7 +4,7 @@
 
 namespace fieldcast::rom {
 
-/// Points that took no part in choosing a basis, with the full model's answers there.
+/// Points at which a basis is judged, with the full model's answers there.
 class ProjectionChecks {
  public:
   /// Each projection is on the whole of a subspace that is exact at its point.
@@ -15,8 +15,14 @@ class ProjectionChecks {
   using Errors = Eigen::ArrayXd;
   /// Of the first `size` vectors.
   [[nodiscard]] Errors errors(std::size_t size) const;
-  /// Of the first `size` of a model's vectors, with the model's own polynomials.
+  /// Of the first `size` of a model's vectors, with the model's own terms.
   [[nodiscard]] Errors errors(const ParametricModel& model, std::size_t size) const;
+  /// Whether a model's residual bounds are, on average, within `slack` times the errors that it
+  /// estimates without them, and pass half its tolerance at no more than a `share` of the points.
+  [[nodiscard]] bool sharp(const ParametricModel& model, double slack, double share) const;
+
+  /// Changes the basis to the vectors whose coordinates are the columns of `mixture`.
+  void turn(const Eigen::MatrixXd& mixture);
 
   /// The fewest vectors, from `least`, whose errors are within those `allowed`; else all.
   [[nodiscard]] std::size_t size_for(const Errors& allowed, std::size_t least) const;

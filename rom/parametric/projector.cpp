@@ -9,6 +9,7 @@
 #include "fem/solid/stress.hpp"
 #include "rom/load_inputs.hpp"
 #include "rom/modal/outputs.hpp"
+#include "rom/parametric/study_terms.hpp"
 #include "rom/sensor_rows.hpp"
 
 namespace fieldcast::rom {
@@ -21,6 +22,16 @@ constexpr std::string_view parametric_name = "a parametric model";
 using Analysis = ParametricModel::Analysis;
 using QuantityKind = fem::Quantity::Kind;
 
+Projected Projected::of(const Eigen::MatrixXd& stiffness, const Eigen::MatrixXd& mass, int rigid) {
+  const auto size = mass.rows() - rigid;
+  return {.stiffness = stiffness.bottomRightCorner(size, size),
+          .mass = mass.bottomRightCorner(size, size),
+          .loads = Eigen::MatrixXd(0, size),
+          .rows = Eigen::MatrixXd(0, size),
+          .recoil = mass.topRightCorner(rigid, size),
+          .rigid_mass = mass.topLeftCorner(rigid, rigid)};
+}
+
 Projected Projected::on(const Eigen::MatrixXd& mixture) const {
   return {own_mass,
           damping,
@@ -29,7 +40,8 @@ Projected Projected::on(const Eigen::MatrixXd& mixture) const {
           loads * mixture,
           rows * mixture,
           offsets,
-          recoil * mixture};
+          recoil * mixture,
+          rigid_mass};
 }
 
 Eigen::VectorXd Projected::packed(std::size_t size) const {
@@ -45,6 +57,7 @@ Eigen::VectorXd Projected::packed(std::size_t size) const {
       if (matrix == &rows) numbers.push_back(offsets[row]);
     }
   }
+  std::copy_n(rigid_mass.data(), rigid_mass.size(), std::back_inserter(numbers));
   return Eigen::VectorXd::Map(numbers.data(), std::ssize(numbers));
 }
 
@@ -68,9 +81,6 @@ Projector::Projector(const Study& study, MPI_Comm comm)
         "has nothing to solve for. Add a frequency, displacement or stress to [outputs].");
 
   outline_.layout.loads = type == "modal" ? 0 : outline_.load_inputs.size() + 1;
-  for (std::size_t i = 0; i < study.inputs.size(); ++i)
-    if (std::ranges::count(outline_.load_inputs, i) == 0)
-      outline_.projection.axes.push_back(study.inputs[i]);
 }
 
 void Projector::read_dynamic_model() {
@@ -119,22 +129,21 @@ fem::Subspace& Projector::start(int modes) {
     auto& references = outline_.reference_eigenvalues = {nominal.begin(), nominal.end()};
     references.resize(references_for(subspace_->followed().back(), references));
   }
+  outline_.layout.rigid = subspace_->rigid();
+  outline_.condensed = subspace_->rigid() > 0 && !subspace_->affine();
+  for (const auto input : entangled_inputs(full_->structure(), gauges_, whole()))
+    if (std::ranges::count(outline_.load_inputs, input) == 0) outline_.axes.push_back(input);
   return *subspace_;
 }
 
-std::vector<double> Projector::inputs_at(std::span<const double> point) const {
-  auto inputs = full_->structure().nominal;
-  auto next = point.begin();
-  for (std::size_t i = 0; i < inputs.size(); ++i)
-    if (std::ranges::count(outline_.load_inputs, i) == 0) inputs[i] = *next++;
-  return inputs;
+const fem::Solid& Projector::plain_solid_at(std::span<const double> point) {
+  solid_ = full_->solid_for({{point.begin(), point.end()}});
+  subspace_->require_same_unknowns(*solid_);
+  return *solid_;
 }
 
 const fem::Solid& Projector::solid_at(std::span<const double> point) {
-  const auto inputs = inputs_at(point);
-  if (!subspace_->affine()) return subspace_->solid_for(inputs);
-  solid_ = full_->solid_for({inputs});
-  return *solid_;
+  return subspace_->affine() ? plain_solid_at(point) : subspace_->solid_for(point);
 }
 
 fem::Vectors Projector::loads(std::span<const double> point) {
@@ -162,27 +171,29 @@ std::vector<double> Projector::reaches(std::span<const double> point, const fem:
   return found;
 }
 
-Projected Projector::project(std::span<const double> point, const Eigen::MatrixXd& mixture) {
-  const auto inputs = inputs_at(point);
-  const auto reduced = subspace_->reduced(inputs);
-  const auto size = mixture.rows();
-  const auto [mass, recoil] = fem::without_rigid_motion(reduced.mass, subspace_->rigid());
-  const Eigen::MatrixXd work = fem::inner_products(
-      loads(point), subspace_->vectors().rightCols(size), subspace_->reference().partition);
-  Projected projection = Projected{.own_mass = reduced.own_mass,
-                                   .stiffness = reduced.stiffness.bottomRightCorner(size, size),
-                                   .mass = mass,
-                                   .loads = work,
-                                   .rows = Eigen::MatrixXd(0, size),
-                                   .recoil = recoil}
-                             .on(mixture);
+Projected Projector::matrices(std::span<const double> point) {
+  const auto reduced = subspace_->reduced(point);
+  auto projection = Projected::of(reduced.stiffness, reduced.mass, subspace_->rigid());
+  projection.own_mass = reduced.own_mass;
+  if (outline_.condensed) {
+    // Such a model has no fields, and so no use for the rigid motions.
+    projection.mass = fem::without_rigid_motion(reduced.mass, subspace_->rigid()).mass;
+    projection.recoil.setZero();
+    projection.rigid_mass.setZero();
+  }
+  return projection;
+}
+
+Projected Projector::project(std::span<const double> point) {
+  auto projection = matrices(point);
   if (outline_.analysis == Analysis::modal) return projection;
 
+  const auto size = projection.stiffness.rows();
+  projection.loads =
+      fem::inner_products(loads(point), subspace_->vectors(), subspace_->reference().partition);
   const auto& solid = solid_at(point);
   // A last, empty shape shows what thermal strain adds to every stress.
-  Eigen::MatrixXd shapes = Eigen::MatrixXd::Zero(size, mixture.cols() + 1);
-  shapes.leftCols(mixture.cols()) = mixture;
-  const fem::Vectors nodal = subspace_->at_nodes(shapes);
+  const fem::Vectors nodal = subspace_->at_nodes(Eigen::MatrixXd::Identity(size, size + 1));
   std::vector<double> readings;
   for (const auto& gauge : gauges_)
     if (gauge.kind == QuantityKind::mass)
@@ -192,9 +203,9 @@ Projected Projector::project(std::span<const double> point, const Eigen::MatrixX
   const auto rows =
       fem::Vectors::Map(readings.data(), std::ssize(readings) / nodal.cols(), nodal.cols());
   projection.offsets = rows.rightCols<1>();
-  projection.rows = rows.leftCols(mixture.cols()).colwise() - projection.offsets;
+  projection.rows = rows.leftCols(size).colwise() - projection.offsets;
   if (outline_.analysis == Analysis::dynamic)
-    projection.damping = static_cast<fem::DynamicModel&>(*full_).settings({inputs}).damping;
+    projection.damping = full_->structure().damping(point);
   return projection;
 }
 

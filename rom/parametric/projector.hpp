@@ -16,7 +16,11 @@ struct Projected {
   Eigen::MatrixXd rows;
   Eigen::VectorXd offsets;
   Eigen::MatrixXd recoil;
+  Eigen::MatrixXd rigid_mass;
 
+  /// Only the matrices, from those between vectors of which the first are `rigid` motions.
+  [[nodiscard]] static Projected of(const Eigen::MatrixXd& stiffness, const Eigen::MatrixXd& mass,
+                                    int rigid);
   /// On the vectors whose coordinates are the columns of `mixture`.
   [[nodiscard]] Projected on(const Eigen::MatrixXd& mixture) const;
   /// The numbers of its first `size` vectors.
@@ -24,8 +28,7 @@ struct Projected {
 };
 
 /// Reads what a parametric model of a study is to give, and projects the study's structure on a
-/// growing subspace. Points leave out the inputs that only scale a dynamic model's loads. All calls
-/// are collective.
+/// growing subspace. All calls are collective.
 class Projector {
  public:
   Projector(const Study& study, MPI_Comm comm);
@@ -34,13 +37,21 @@ class Projector {
   /// A model with all that is known before solving. Its outputs' modes are ranks at the nominal
   /// inputs.
   [[nodiscard]] const ParametricModel& outline() const { return outline_; }
+  /// One for each output.
+  [[nodiscard]] const std::vector<fem::Quantity>& gauges() const { return gauges_; }
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
   /// Whether a dynamic model starts in equilibrium.
   [[nodiscard]] bool settled() const { return settled_; }
 
   /// Makes the subspace, with that many modes. To be called before any of the following.
   fem::Subspace& start(int modes);
-  [[nodiscard]] std::vector<double> inputs_at(std::span<const double> point) const;
+  [[nodiscard]] fem::Subspace& subspace() { return *subspace_; }
+  [[nodiscard]] const fem::Subspace& subspace() const { return *subspace_; }
+  /// Whether the matrices have no terms: under prestress, or where the inputs reshape a free body.
+  [[nodiscard]] bool whole() const { return prestress_ || outline_.condensed; }
+
+  /// Without its matrices. It lasts until the next call. Throws OtherUnknowns.
+  [[nodiscard]] const fem::Solid& plain_solid_at(std::span<const double> point);
 
   /// This rank's share of each load.
   [[nodiscard]] fem::Vectors loads(std::span<const double> point);
@@ -48,8 +59,9 @@ class Projector {
   [[nodiscard]] std::vector<double> reaches(std::span<const double> point,
                                             const fem::Vectors& share);
 
-  /// `mixture` has a row for each of the subspace's elastic vectors.
-  [[nodiscard]] Projected project(std::span<const double> point, const Eigen::MatrixXd& mixture);
+  /// On the subspace's elastic vectors: only the stiffness and mass, or all.
+  [[nodiscard]] Projected matrices(std::span<const double> point);
+  [[nodiscard]] Projected project(std::span<const double> point);
 
  private:
   void read_dynamic_model();
@@ -60,7 +72,7 @@ class Projector {
   std::unique_ptr<fem::StructuralModel> full_;
   MPI_Comm comm_;
   ParametricModel outline_;
-  std::vector<fem::Quantity> gauges_;  ///< One for each output.
+  std::vector<fem::Quantity> gauges_;
   std::vector<std::string> notes_;
   bool prestress_ = false;
   bool settled_ = false;

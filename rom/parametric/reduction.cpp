@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <Eigen/LU>
 #include <algorithm>
 
 #include "core/heirs.hpp"
@@ -10,7 +11,8 @@
 #include "rom/modal/band.hpp"
 #include "rom/parametric/greedy.hpp"
 #include "rom/parametric/projection_checks.hpp"
-#include "rom/parametric/sparse_grid.hpp"
+#include "rom/parametric/residual_loads.hpp"
+#include "rom/parametric/term_fit.hpp"
 #include "runtime/projection_solver.hpp"
 #include "runtime/reduced.hpp"
 
@@ -18,11 +20,9 @@ namespace fieldcast::rom {
 namespace {
 
 constexpr int parametric_revision = 2;
-/// Shares of the tolerance, at the points checked: for the leading vectors, for
-/// the polynomials, and for the subspace that they come from.
+/// Shares of the tolerance, at the points checked: for the leading vectors, and for the subspace
+/// that they come from.
 constexpr double leading_share = 0.4;
-
-constexpr double polynomial_share = 0.003;
 constexpr double subspace_share = 0.02;
 /// A dynamic model's band ends where the modes left out make this relative error.
 constexpr double band_tolerance = 0.01;
@@ -32,49 +32,36 @@ struct Effort {
   int patience;
   std::size_t most_trials;
   std::size_t checks;
-  std::size_t most_nodes;
+  std::size_t breakpoints;
 };
-constexpr Effort affine_effort{60, 2000, 64, 3000};
-constexpr Effort reshaped_effort{20, 300, 16, 1500};
+constexpr Effort affine_effort{60, 2000, 64, 128};
+/// An eigenvalue feels the whole body, so its errors vary less from point to point than a gauge's.
+constexpr Effort reshaped_mode_effort{20, 300, 24, 24};
+constexpr Effort reshaped_gauge_effort{20, 300, 64, 32};
 
-/// What an error in each of a projection's numbers costs, relative to the answers.
-Eigen::VectorXd error_weights(const ParametricModel& model, std::span<const Projected> samples) {
-  const auto size = static_cast<Eigen::Index>(model.layout.size);
-  const auto inverse = [](double value) { return value > 0 ? 1 / value : 0; };
-  Projected weights = samples[0];
-  Eigen::VectorXd loads = Eigen::VectorXd::Zero(weights.loads.rows());
-  fem::Damping damping;
-  for (const auto& sample : samples) {
-    loads = loads.cwiseMax(sample.loads.rowwise().norm());
-    damping = {std::max(damping.mass, sample.damping.mass),
-               std::max(damping.stiffness, sample.damping.stiffness)};
-  }
-  const auto modes =
-      static_cast<Eigen::Index>(std::max(model.reference_eigenvalues.size(), model.kept));
-  const double least_mass = modes > 0 ? weights.mass.diagonal().head(modes).minCoeff() : 0;
-  const Eigen::VectorXd masses =
-      weights.mass.diagonal().cwiseMax(least_mass).cwiseSqrt().unaryExpr(inverse);
-  weights.own_mass = inverse(weights.own_mass);
-  weights.damping = {inverse(damping.mass), inverse(damping.stiffness)};
-  weights.stiffness.setOnes();
-  weights.mass = masses * masses.transpose();
-  weights.loads.colwise() = loads.unaryExpr(inverse);
-  weights.recoil.setConstant(0.01 * inverse(weights.recoil.norm()));
-  double deflection = 0;
-  for (int load = 0; load < loads.size(); ++load)
-    deflection += model.load_reach(load) * loads[load];
-  for (const auto& reading : model.readings) {
-    const auto rows = Eigen::seqN(reading.first_row, reading.rows);
-    weights.offsets(rows).setConstant(0.1 * inverse(reading.least_size));
-    weights.rows(rows, Eigen::all).setConstant(0.1 * deflection * inverse(reading.least_size));
-  }
-  return weights.packed(size);
+/// An orthogonal matrix whose first columns span the `wanted` ones, and whose others keep the order
+/// of the axes as well as they can. Also returns how many the former are.
+std::pair<Eigen::MatrixXd, Eigen::Index> rotation_to(const Eigen::MatrixXd& wanted) {
+  const auto size = wanted.rows();
+  Eigen::MatrixXd rotation(size, size);
+  Eigen::Index found = 0;
+  const auto offer = [&](Eigen::VectorXd vector) {
+    for (int pass = 0; pass < 2; ++pass)
+      vector -= rotation.leftCols(found) * (rotation.leftCols(found).transpose() * vector);
+    if (found < size && vector.norm() > 1e-8) rotation.col(found++) = vector.normalized();
+  };
+  for (const auto& column : wanted.colwise()) offer(column);
+  const auto spanning = found;
+  for (Eigen::Index axis = 0; axis < size; ++axis) offer(Eigen::VectorXd::Unit(size, axis));
+  return {rotation, spanning};
 }
 
 class ParametricReduction final : public Reduction {
  public:
   ParametricReduction(const Study& study, MPI_Comm comm)
-      : projector_(study, comm), model_(projector_.outline()) {
+      : projector_(study, comm),
+        model_(projector_.outline()),
+        breakpoints_(find_breakpoints(study)) {
     const auto section = study.root.at("reduced").section();
     const auto tolerance = section.find("tolerance");
     model_.tolerance = tolerance ? number_between(*tolerance, 1e-5, 0.1) : 1e-4;
@@ -98,35 +85,43 @@ class ParametricReduction final : public Reduction {
   Reduced build(const Workshop& workshop) override {
     workshop.notify("Solving at the nominal inputs.");
     auto& subspace = projector_.start(asked_ == 0 ? 0 : std::min(asked_ + 3, there_));
-    const auto effort = subspace.affine() ? affine_effort : reshaped_effort;
-    choose_modes(subspace);
-    Greedy greedy(projector_, subspace);
+    take_outline();
+    const auto effort = subspace.affine()         ? affine_effort
+                        : model_.layout.rows == 0 ? reshaped_mode_effort
+                                                  : reshaped_gauge_effort;
+    std::optional<ResidualLoads> residual;
+    if (model_.axes.empty() && subspace.affine() && subspace.rigid() == 0 && !dynamic())
+      residual.emplace(projector_, model_);
+
     // An eigenvalue errs as the energy that its shape lacks, and other outputs as its root.
     const double unseen = subspace_share * model_.tolerance;
     const double energy = model_.layout.loads == 0 ? unseen : std::max(unseen * unseen, 1e-10);
     workshop.notify("Growing the basis.");
-    if (!greedy.grow(energy, effort.patience, effort.most_trials, workshop.notify))
+    TrialPoints trials(model_, breakpoints_);
+    Greedy greedy(projector_);
+    for (const auto& point : trials.on_breakpoints(effort.breakpoints)) greedy.learn(point, energy);
+    if (!greedy.grow(trials, energy, effort.patience, effort.most_trials, workshop.notify))
       workshop.notify("The basis has reached its limit, and is still growing.");
+    if (residual) add_sources(greedy, trials, residual->sources());
     for (std::size_t i = 0; i < model_.readings.size(); ++i)
       model_.readings[i].least_size = 0.01 * greedy.reaches()[i];
 
-    workshop.notify(fmt::format("Checking it at {} other points.", effort.checks));
+    auto points = trials.on_breakpoints(effort.breakpoints);
+    for (std::size_t i = 0; i < effort.checks; ++i) points.push_back(trials.next());
+    workshop.notify(fmt::format("Checking it at {} other points.", points.size()));
     Eigen::MatrixXd basis;
-    const auto checks = make_checks(greedy, subspace, effort.checks, energy, basis);
-    const auto least = std::max({model_.reference_eigenvalues.size(), model_.kept, std::size_t(1)});
-    model_.leading = checks.size_for(ProjectionChecks::Errors::Constant(
-                                         checks.truth(0).rows(), leading_share * model_.tolerance),
-                                     least);
-    // The other vectors can show each output's error only if they remove most of it.
-    const ProjectionChecks::Errors left =
-        (0.05 * checks.errors(model_.leading)).max(1e-3 * model_.tolerance);
-    model_.layout.size = dynamic() ? model_.leading : checks.size_for(left, model_.leading + 2);
+    auto checks = make_checks(greedy, std::move(points), energy, basis);
+    choose_sizes(checks);
+    if (residual) add_bound(*residual, checks, basis);
     basis = basis.leftCols(static_cast<Eigen::Index>(model_.layout.size)).eval();
 
-    workshop.notify(fmt::format("Interpolating the projection on {} vectors.", basis.cols()));
-    const auto nodes = interpolate(checks, basis, effort.most_nodes);
+    if (!model_.axes.empty())
+      workshop.notify(fmt::format("Interpolating the projection on {} vectors.", basis.cols()));
+    const auto nodes = fit_terms(projector_, checks, basis, model_);
+    const double discord = dynamic() ? 0 : discord_with_full_model(checks);
+    state_unseen_errors(checks, discord);
     if (dynamic()) complete_dynamic_model(checks);
-    Reduced reduced = report(checks);
+    Reduced reduced = report(checks, discord);
     reduced.artifact.manifest["provenance"] = {{"unknowns", unknowns_},
                                                {"trial_points", greedy.points()},
                                                {"subspace_size", subspace.size()},
@@ -140,66 +135,116 @@ class ParametricReduction final : public Reduction {
     return model_.analysis == ParametricModel::Analysis::dynamic;
   }
 
-  void choose_modes(const fem::Subspace& subspace) {
-    model_.reference_eigenvalues = projector_.outline().reference_eigenvalues;
+  /// Copies what the projector has learnt by starting.
+  void take_outline() {
+    const double tolerance = model_.tolerance;
+    model_ = projector_.outline();
+    model_.tolerance = tolerance;
     if (!dynamic()) return;
-    const auto& nominal = subspace.reference_modes().eigenvalues;
+    const auto& nominal = projector_.subspace().reference_modes().eigenvalues;
     const std::span eigenvalues(nominal.data(), nominal.size());
     model_.kept = cluster_around(std::min(asked_, there_) - 1, eigenvalues, equal_gap).end();
   }
 
-  /// Also sets `basis`, on which the checks' projections are.
-  ProjectionChecks make_checks(Greedy& greedy, fem::Subspace& subspace, std::size_t count,
+  /// They rank below the solutions, as a bound needs only a few digits of them.
+  static void add_sources(Greedy& greedy, TrialPoints& trials, const fem::Vectors& sources) {
+    constexpr double weight = 3e-3;
+    if (sources.cols() == 0) return;
+    for (auto count = std::clamp<Eigen::Index>(200 / sources.cols(), 1, 12); count > 0; --count)
+      greedy.add_sources(trials.next(), sources, weight);
+  }
+
+  /// At fresh `points`, and wherever the subspace fell short as it grew. Also sets `basis`, on
+  /// which the checks' projections are.
+  ProjectionChecks make_checks(Greedy& greedy, std::vector<std::vector<double>> points,
                                double energy, Eigen::MatrixXd& basis) {
-    std::vector<std::vector<double>> points(count);
-    for (auto& point : points) point = greedy.check_point(energy);
-    model_.layout.rigid = subspace.rigid();
-    const int size = subspace.size() - subspace.rigid();
+    for (const auto& point : points) greedy.cover(point, energy);
+    points.insert(points.end(), greedy.hard_points().begin(), greedy.hard_points().end());
+    const int size = projector_.subspace().size() - projector_.subspace().rigid();
     if (size == 0) throw WorkError("no load moves the structure. Add one to [model].");
     std::vector<Projected> projections;
     Eigen::MatrixXd stiffness = Eigen::MatrixXd::Zero(size, size);
     for (const auto& point : points)
-      stiffness +=
-          projections.emplace_back(projector_.project(point, Eigen::MatrixXd::Identity(size, size)))
-              .stiffness;
-    basis = greedy.ranked_basis(stiffness / count);
+      stiffness += projections.emplace_back(projector_.project(point)).stiffness;
+    basis = greedy.ranked_basis(stiffness / points.size());
     for (auto& projection : projections) projection = projection.on(basis);
     return {model_, std::move(points), std::move(projections)};
   }
 
-  /// Returns how many points it took.
-  std::size_t interpolate(const ProjectionChecks& checks, const Eigen::MatrixXd& basis,
-                          std::size_t most_points) {
-    const auto size = model_.layout.size;
-    SparseGrid grid(
-        model_.projection.axes,
-        [&](auto point) { return projector_.project(point, basis).packed(size); },
-        error_weights(model_, checks.projections()));
-    const double allowed = checks.errors(size).maxCoeff() + polynomial_share * model_.tolerance;
-    for (int round = 0; round < 8; ++round) {
-      const double threshold = model_.tolerance * std::pow(0.25, round);
-      const bool converged = grid.refine(threshold, most_points);
-      model_.projection = grid.interpolant(threshold / 30);
-      if (!converged || checks.errors(model_, size).maxCoeff() <= allowed) break;
+  void choose_sizes(const ProjectionChecks& checks) {
+    const auto least = std::max({model_.reference_eigenvalues.size(), model_.kept, std::size_t(1)});
+    model_.leading = checks.size_for(ProjectionChecks::Errors::Constant(
+                                         checks.truth(0).rows(), leading_share * model_.tolerance),
+                                     least);
+    // The other vectors can show each output's error only if they remove most of it.
+    const ProjectionChecks::Errors left =
+        (0.05 * checks.errors(model_.leading)).max(1e-3 * model_.tolerance);
+    model_.layout.size = dynamic() ? model_.leading : checks.size_for(left, model_.leading + 2);
+  }
+
+  /// Adds vectors until the residual's bound is sharp. A model whose bound would be too wide or too
+  /// dear goes without.
+  void add_bound(ResidualLoads& residual, ProjectionChecks& checks, Eigen::MatrixXd& basis) {
+    constexpr std::size_t most_products = 4'000'000;  // For one answer: about a millisecond.
+    const auto all = static_cast<std::size_t>(basis.cols());
+    const auto others = static_cast<Eigen::Index>(all - model_.leading);
+    Eigen::MatrixXd springs = basis.partialPivLu().solve(projector_.subspace().spring_shapes());
+    for (auto column : springs.colwise()) column.normalize();
+    const auto [rotation, added] = rotation_to(springs.bottomRows(others));
+    Eigen::MatrixXd mixture = Eigen::MatrixXd::Identity(basis.cols(), basis.cols());
+    mixture.bottomRightCorner(others, others) = rotation;
+    basis *= mixture;
+    checks.turn(mixture);
+
+    auto& size = model_.layout.size;
+    const auto least = size = std::min(all, size + added);
+    const auto residuals = std::max(model_.layout.rows + 1, model_.readings.size());
+    for (;; size = std::min(all, size + 2 + size / 6)) {
+      residual.extend(basis, size);
+      fit_terms(projector_, checks, basis.leftCols(static_cast<Eigen::Index>(size)), model_);
+      if (checks.sharp(model_, 0.5, 0)) return;
+      if (size == all || residuals * model_.residual.coordinates.size() > most_products) break;
     }
-    const auto unseen = checks.errors(model_, size);
+    if (checks.sharp(model_, 8, 0.05)) return;
+    model_.residual = {};
+    size = least;
+  }
+
+  /// The greatest relative difference between the checks' answers and separate solves, at a few
+  /// points. It is the rounding and the tolerance of the solver, unless the subspace has missed a
+  /// mode.
+  double discord_with_full_model(const ProjectionChecks& checks) {
+    constexpr std::size_t solves = 3;
+    double greatest = 0;
+    for (std::size_t i = 0; i < solves; ++i) {
+      const auto point = i * (checks.points().size() - 1) / (solves - 1);
+      const auto full = projector_.full_model().solve({checks.points()[point]}).outputs;
+      for (int k = 0; k < std::ssize(full); ++k)
+        if (const double miss = std::abs(checks.truth(point)(k, 0) - full[k]); miss > 0)
+          greatest =
+              std::max(greatest, miss / std::max(std::abs(full[k]), model_.readings[k].least_size));
+    }
+    return greatest;
+  }
+
+  void state_unseen_errors(const ProjectionChecks& checks, double discord) {
     // At a resonance, an error in frequency shows in the motion many times over.
     constexpr double resonance = 25;
-    constexpr double typical = 0.15;  // Of the greatest error, which is at some corner.
+    constexpr double rounding = 1e-11;
+    // So that 6 sd are about twice the greatest error seen, which a bound already covers.
+    const double typical = model_.residual.empty() ? 0.3 : 0;
+    const auto unseen = checks.errors(model_, model_.layout.size);
     const auto modes = unseen.size() - std::ssize(model_.readings);
     for (int i = 0; i < std::ssize(model_.readings); ++i)
-      model_.readings[i].unseen_error =
-          typical * unseen[i] + (modes > 0 ? resonance * unseen.tail(modes).maxCoeff() : 0);
-    return grid.points();
+      model_.readings[i].unseen_error = rounding + discord + typical * unseen[i] +
+                                        (modes > 0 ? resonance * unseen.tail(modes).maxCoeff() : 0);
   }
 
   void complete_dynamic_model(const ProjectionChecks& checks) {
     ProjectionSolver solver(model_);
     auto system = solver.blank_system();
-    std::vector<double> table(model_.projection.axes.size() * model_.projection.nodes.size());
     const auto move_to = [&](std::span<const double> point) {
-      model_.projection.evaluate(point, table, solver.numbers());
-      if (!solver.solve()) throw fem::NotPositiveDefinite();
+      if (!solver.move_to(point) || !solver.solve()) throw fem::NotPositiveDefinite();
       solver.describe(system);
     };
     model_.band = std::numeric_limits<double>::infinity();
@@ -209,7 +254,7 @@ class ParametricReduction final : public Reduction {
       model_.band =
           accurate_band(system, std::min(model_.band, 0.8 * fem::hertz_of(next)), band_tolerance);
     }
-    move_to(nominal_values(model_.projection.axes));
+    move_to(nominal_values(model_.inputs));
     system.band = model_.band;
     for (std::size_t i = 0; i < model_.readings.size(); ++i)
       model_.readings[i].spread_limit = band_tolerance * usual_size(system, i);
@@ -222,24 +267,31 @@ class ParametricReduction final : public Reduction {
     }
   }
 
-  [[nodiscard]] Reduced report(const ProjectionChecks& checks) const {
+  [[nodiscard]] Reduced report(const ProjectionChecks& checks, double discord) const {
     Reduced reduced{.artifact = to_artifact(model_)};
     auto& manifest = reduced.artifact.manifest;
     manifest["notes"] = projector_.notes();
     note_missing_modes(asked_, there_, manifest);
     if (!dynamic()) reduced.outputs = model_.outputs;
     for (std::size_t i = 0; i < checks.points().size(); ++i) {
-      reduced.requests.push_back({projector_.inputs_at(checks.points()[i])});
+      reduced.requests.push_back({checks.points()[i]});
       const auto values = checks.truth(i).col(0).head(std::ssize(reduced.outputs));
       reduced.results.push_back(values.hasNaN()
                                     ? Result{.failure = "a mode cannot be followed here."}
                                     : Result{.outputs = {values.begin(), values.end()}});
     }
 
-    const auto errors = checks.errors(model_, model_.leading);
+    const ProjectionChecks::Errors errors = checks.errors(model_, model_.leading) + discord;
     auto& summary = manifest["summary"];
-    summary.push_back(fmt::format("{} vectors in place of {} unknowns, and {} polynomial terms",
-                                  model_.leading, unknowns_, model_.projection.terms()));
+    summary.push_back(fmt::format("{} vectors in place of {} unknowns, and {} terms",
+                                  model_.leading, unknowns_, model_.terms.size()));
+    std::vector<std::string> axes;
+    for (const auto input : model_.axes) axes.push_back(model_.inputs[input].name);
+    if (!axes.empty())
+      summary.push_back(fmt::format("interpolated over {}", fmt::join(axes, ", ")));
+    if (!model_.residual.empty())
+      summary.push_back(
+          fmt::format("each error is bounded by the residual of {} vectors", model_.layout.size));
     if (dynamic())
       summary.push_back(
           fmt::format("{} modes, for loads up to {:.3g} Hz", model_.kept, model_.band));
@@ -278,6 +330,7 @@ class ParametricReduction final : public Reduction {
 
   Projector projector_;
   ParametricModel model_;
+  std::vector<Breakpoint> breakpoints_;
   std::int64_t unknowns_ = 0;
   int there_ = 0;  ///< The elastic modes that the mesh has.
   int asked_ = 0;

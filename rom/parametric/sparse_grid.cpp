@@ -54,7 +54,7 @@ double SparseGrid::weigh(const Eigen::VectorXd& values) const {
 void SparseGrid::add(const Degrees& degrees) {
   const auto& nodes = whole_.nodes;
   std::vector<double> point;
-  double height = 1;  // Of the term's polynomial at its own point.
+  double height = 1;
   for (std::size_t i = 0; i < degrees.size(); ++i) {
     point.push_back(whole_.axes[i].at((nodes[degrees[i]] + 1) / 2));
     for (int k = 0; k < degrees[i]; ++k) height *= 2 * (nodes[degrees[i]] - nodes[k]);
@@ -64,7 +64,7 @@ void SparseGrid::add(const Degrees& degrees) {
   whole_.evaluate(point, table, {surplus.data(), whole_.width});
   surplus = function_(point) - surplus;
 
-  terms_[degrees] = {whole_.terms(), weigh(surplus)};
+  terms_[degrees] = {whole_.terms(), weigh(surplus), height};
   surplus /= height;
   whole_.degrees.insert(whole_.degrees.end(), degrees.begin(), degrees.end());
   whole_.coefficients.insert(whole_.coefficients.end(), surplus.begin(), surplus.end());
@@ -97,11 +97,22 @@ bool SparseGrid::refine(double threshold, std::size_t most_points) {
 }
 
 Interpolant SparseGrid::interpolant(double threshold) const {
-  Interpolant kept{.axes = whole_.axes, .width = whole_.width};
+  return interpolant(threshold, 0, whole_.width);
+}
+
+Interpolant SparseGrid::interpolant(double threshold, std::size_t first, std::size_t width) const {
+  Interpolant kept{.axes = whole_.axes, .width = width};
+  const auto weights = weights_(Eigen::seqN(first, width));
   int highest = 0;
   for (const auto& [degrees, term] : terms_) {
-    if (term.weight < threshold) continue;
-    const auto row = std::span(whole_.coefficients).subspan(term.row * kept.width, kept.width);
+    const auto row =
+        Eigen::VectorXd::Map(&whole_.coefficients[term.row * whole_.width + first], weights.size());
+    // The weights may never have seen a number matter, so its constant part always stays.
+    if (term.row == 0
+            ? row.isZero(0)
+            : std::abs(term.height) * row.cwiseProduct(weights).lpNorm<Eigen::Infinity>() <
+                  threshold)
+      continue;
     kept.degrees.insert(kept.degrees.end(), degrees.begin(), degrees.end());
     kept.coefficients.insert(kept.coefficients.end(), row.begin(), row.end());
     for (const int degree : degrees) highest = std::max(highest, degree);

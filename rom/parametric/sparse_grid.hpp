@@ -22,6 +22,9 @@ class SparseGrid {
 
   /// Without the terms that weigh under `threshold`.
   [[nodiscard]] Interpolant interpolant(double threshold) const;
+  /// Of only the `width` numbers from the `first`.
+  [[nodiscard]] Interpolant interpolant(double threshold, std::size_t first,
+                                        std::size_t width) const;
   [[nodiscard]] std::size_t points() const { return terms_.size(); }
 
  private:
@@ -29,6 +32,7 @@ class SparseGrid {
   struct Term {
     std::size_t row;
     double weight;
+    double height;  ///< Of its polynomial at its own point.
     bool refined = false;
   };
   void add(const Degrees& degrees);

@@ -2,6 +2,7 @@
 #include "core/expression.hpp"
 #include "rom/parametric/reduction.hpp"
 #include "runtime/fields.hpp"
+#include "runtime/projection_solver.hpp"
 #include "tests/rom/modal_studies.hpp"
 #include "tests/rom/unseen_point.hpp"
 
@@ -107,6 +108,7 @@ TEST(Parametric, AHeavyMassDoesNotMakeOneModeAnswerForAnother) {
     inputs.m = { range = [0.05, 300], nominal = 0.5, scale = "log" }
     outputs = { low = { quantity = "frequency", mode = 1 }, high = { quantity = "frequency", mode = 3 } }
   )" + part(clamped + R"(
+    type = "modal"
     parameters = { b = 0.03, c = 0.02, cells = 1, nx = 12, ny = 1, nz = 1 }
     masses = [{ on = "x1", mass = "m" }]
   )",
@@ -140,6 +142,162 @@ TEST(Parametric, StaticResponseFollowsShapeLoadAndThermalStrain) {
     stress = { quantity = "von_mises", at = [0.3, 0, 0] }
   )")),
                          6, 1e-4);
+}
+
+/// Two formulas with narrow features, which no polynomial through a few points would show.
+TEST(Parametric, EvaluatesTheStudysOwnFormulas) {
+  const auto artifact = parametric_artifact(StudyFolder(R"toml(
+    reduced.type = "parametric"
+    inputs = { heat.range = [0, 100], speed.range = [0, 50] }
+    outputs = { stretch = { quantity = "displacement_x", at = [1, 0, 0] }, stress = { quantity = "stress_xx", at = [0.5, 0, 0] } }
+    [model]
+    type = "static"
+    geometry = "part.geo"
+    parameters = { b = 0.1, c = 0.1, cells = 1, nx = 3, ny = 1, nz = 1 }
+    materials = [{ youngs_modulus = "1e9 * (2 - exp(-((heat - 71) / 0.3)^2))", poisson_ratio = 0 }]
+    supports = [{ on = "x0", fix = "xyz" }]
+    loads = [{ on = "x1", force = ["abs(speed - 13) < 0.05 ? 500 : 0", 0, 0] }]
+  )toml")
+                                                .study);
+  EXPECT_EQ(artifact.manifest["quality"]["passed"], true);
+  const auto model = make_stepper(artifact);
+  std::vector<Estimate> estimates(2);
+  for (const auto& [heat, speed, modulus, force] :
+       {std::array<double, 4>{71, 13, 1e9, 500}, {20, 13.04, 2e9, 500}, {71, 13.06, 1e9, 0}}) {
+    EXPECT_EQ(model->read({}, std::array{heat, speed}, estimates).status, Status::ok);
+    const std::array exact{force / (0.01 * modulus), force / 0.01};
+    for (const int i : {0, 1}) {
+      EXPECT_NEAR(estimates[i].mean, exact.at(i), 1e-4 * exact.at(i));
+      EXPECT_NEAR(estimates[i].mean, exact.at(i), estimates[i].high - estimates[i].mean);
+    }
+  }
+}
+
+/// The share of a model's answers, at random points, that are `ok`; and of those, the share whose
+/// intervals hold the full model's values, the worst miss in sd, and the worst median of an
+/// output's half-widths over its rms error.
+struct Honesty {
+  double ok = 0;
+  double covered = 0;
+  double worst = 0;
+  double width = 0;
+};
+
+Honesty honesty_of(ModelMaker make, const Study& study, const Artifact& artifact, int points) {
+  EXPECT_EQ(artifact.manifest["quality"]["passed"], true) << artifact.manifest["summary"];
+  const auto model = make_stepper(artifact);
+  const auto full = make_model(make, study);
+  std::vector<Estimate> estimates(model->outputs().size());
+  Eigen::ArrayXXd errors(points, estimates.size());
+  Eigen::ArrayXXd widths(points, estimates.size());
+  int count = 0;
+  for (int i = 0; i < points; ++i) {
+    const auto point = unseen_point(study.inputs, i);
+    if (model->read({}, point, estimates).status != Status::ok) continue;
+    const auto truth = full->solve({point}).outputs;
+    for (int k = 0; k < std::ssize(truth); ++k) {
+      errors(count, k) = std::abs(estimates[k].mean - truth[k]);
+      widths(count, k) = estimates[k].high - estimates[k].mean;
+    }
+    ++count;
+  }
+  errors.conservativeResize(count, Eigen::NoChange);
+  widths.conservativeResize(count, Eigen::NoChange);
+  Honesty found{1.0 * count / points, (errors <= widths).cast<double>().mean(),
+                1.96 * (errors / widths).maxCoeff()};
+  for (int k = 0; k < errors.cols(); ++k) {
+    std::sort(widths.col(k).begin(), widths.col(k).end());
+    found.width =
+        std::max(found.width, widths(count / 2, k) / std::sqrt(errors.col(k).square().mean()));
+  }
+  return found;
+}
+
+/// Materials, a soil and coupled springs that each vary widely, under loads of every kind.
+StudyFolder affine_bar(const std::string& keys) {
+  return StudyFolder(R"(
+    reduced = { type = "parametric", tolerance = 1e-3 }
+    inputs = { E = { range = [2e9, 2e11], scale = "log" }, nu.range = [0.1, 0.4], soil = { range = [1e6, 1e10], scale = "log" }, k = { range = [1e4, 1e9], scale = "log" }, m.range = [1, 80] }
+    [model]
+    geometry = "part.geo"
+    parameters = { b = 0.15, c = 0.1, cells = 1, nx = 6, ny = 1, nz = 1 }
+    materials = [{ youngs_modulus = "E", poisson_ratio = "nu", density = "2000 + 20 * m", thermal_expansion = "1e-5 * nu" }]
+    supports = [{ on = "x0", fix = "xyz" }]
+    foundations = [{ on = "z0", normal = "soil" }]
+    masses = [{ on = "x1", mass = "m", offset = ["m / 400", 0, 0.05] }]
+    springs = [{ on = "x1", stiffness = { z = "k", ry = "k / 10", z_ry = "k * nu / 2" } }]
+  )" + keys);
+}
+
+TEST(Parametric, TheResidualBoundsEveryErrorOfAnAffineModel) {
+  const auto statics = affine_bar(R"toml(
+    type = "static"
+    gravity = [0, "nu", -9.81]
+    temperature = "m * z + 1"
+    loads = [{ on = "z1", pressure = "1e4 * (1 + nu * x)" }, { on = "x1", force = [0, "10 * m", 300] }]
+    [outputs]
+    sag = { quantity = "displacement", at = [0.7, 0, 0.1] }
+    stress = { quantity = "von_mises", at = [0.3, 0, 0] }
+    gauge = { quantity = "strain", at = [0.4, 0.1, 0.1], direction = [1, 1, 0] }
+  )toml");
+  const auto modal = affine_bar(R"(
+    type = "modal"
+    [outputs]
+    f1 = { quantity = "frequency", mode = 1 }
+    f2 = { quantity = "frequency", mode = 2 }
+  )");
+  for (const auto& [make, folder] :
+       {std::pair{&fem::make_static_model, &statics}, {&fem::make_modal_model, &modal}}) {
+    const auto artifact = parametric_artifact(folder->study);
+    EXPECT_TRUE(artifact.arrays.contains("residual/loads")) << artifact.manifest["summary"];
+    const auto honesty = honesty_of(make, folder->study, artifact, 40);
+    EXPECT_GE(honesty.ok, 0.9);
+    EXPECT_EQ(honesty.covered, 1);
+    EXPECT_LT(honesty.width, 10);
+  }
+}
+
+/// With every vector among the leading ones, only the residual can tell the error.
+TEST(Parametric, TheBoundAloneHoldsTheErrorOfTheWholeBasis) {
+  const auto folder = affine_bar(R"(
+    type = "static"
+    loads = [{ on = "z1", pressure = 1e4 }]
+    [outputs]
+    stress = { quantity = "stress_xx", at = [0.3, 0, 0] }
+  )");
+  auto model = read_parametric_model(parametric_artifact(folder.study));
+  model.leading = model.layout.size;
+  ProjectionSolver solver(model);
+  const auto full = make_model(fem::make_static_model, folder.study);
+  for (int i = 0; i < 30; ++i) {
+    const auto point = unseen_point(folder.study.inputs, i);
+    ASSERT_TRUE(solver.move_to(point) && solver.solve());
+    const auto answer = *solver.answer(model.readings[0]);
+    const double truth = full->solve({point}).outputs[0];
+    EXPECT_EQ(answer.error, 0);
+    EXPECT_LE(std::abs(answer.value - truth), answer.bound + 1e-11 * std::abs(truth));
+  }
+}
+
+TEST(Parametric, ALocalStrainNearAMovingSoftSpotStatesItsError) {
+  const StudyFolder folder(R"toml(
+    reduced = { type = "parametric", tolerance = 0.01 }
+    inputs = { spot.range = [0.2, 0.8], loss.range = [0.1, 0.7] }
+    outputs = { gauge = { quantity = "strain", at = [0.55, 0, 0.04], direction = [1, 0, 0] } }
+    [model]
+    type = "static"
+    geometry = "part.geo"
+    parameters = { b = 0.04, c = 0.04, cells = 1, nx = 12, ny = 1, nz = 1 }
+    materials = [{ youngs_modulus = "7e10 * (1 - loss * exp(-((x - spot) / 0.06)^2))", poisson_ratio = 0.3 }]
+    supports = [{ on = "x0", fix = "xyz" }]
+    loads = [{ on = "x1", force = [0, 0, 100] }]
+  )toml");
+  const auto honesty =
+      honesty_of(fem::make_static_model, folder.study, parametric_artifact(folder.study), 80);
+  EXPECT_GE(honesty.ok, 0.9);
+  EXPECT_GE(honesty.covered, 0.93);
+  EXPECT_LT(honesty.worst, 6);
+  EXPECT_LT(honesty.width, 10);
 }
 
 TEST(Parametric, DynamicResponseFollowsTheFullTransient) {

@@ -120,7 +120,8 @@ class ModalModel : public StructuralModel {
     });
     // A near decision would depend on the basis, and so on what ran before.
     if (followed.doubtful) return std::nullopt;
-    auto rank = followed.modes.begin();
+    const auto& ranks = followed.modes;
+    auto rank = ranks.begin();
     for (const auto& quantity : quantities_)
       result.outputs.push_back(quantity.kind == Quantity::Kind::mass
                                    ? reduced.own_mass

@@ -60,7 +60,11 @@ Subspace::Subspace(const Structure& structure, MPI_Comm comm, const Needs& needs
   }
   kin_ = distinct(kin_);
   needs_.followed = distinct(needs_.followed);
-  if (affine_ && rigid() == 0) add_attachment_shapes();
+  // With the deflections under loads on the attachments in the basis, no residual moves an
+  // attachment. The nominal inverse then suits springs of any stiffness.
+  if (affine_ && rigid() == 0)
+    if (const auto loads = attachment_loads(true); loads.cols() > 0)
+      basis_->extend(system.solver().solve_each(padded(loads), 1e-6));
   first_size_ = basis_->size();
 }
 
@@ -72,26 +76,40 @@ int Subspace::rigid() const { return static_cast<int>(reference().free_motions.c
 View Subspace::vectors() const { return basis_->vectors().rightCols(size()); }
 const Solid& Subspace::solid_for(std::span<const double> inputs) { return point_for(inputs).solid; }
 
-/// With the deflections under loads on the attachments in the basis, no residual moves an
-/// attachment. The nominal inverse then suits springs of any stiffness.
-void Subspace::add_attachment_shapes() {
+System& Subspace::nominal_system() { return *reference_->system; }
+const Terms& Subspace::nominal_terms() const { return *reference_->terms; }
+
+void Subspace::require_same_unknowns(const Solid& solid) const {
+  if (!same_unknowns(solid, reference())) throw OtherUnknowns();
+}
+
+Vectors Subspace::attachment_loads(bool masses) const {
   const Solid& solid = reference();
-  const auto varies = [](const auto& placed) {
-    return std::ranges::any_of(placed.source->parts(),
-                               [](const auto& part) { return part.factor != "1"; });
+  const auto varies = [&](const auto& placed) {
+    return std::ranges::any_of(placed.source->parts(), [&](const auto& part) {
+      return part.factor != "1" && (masses || !part.is_mass);
+    });
   };
+  Vectors loads(3 * solid.unknowns.triples(), 0);
   for (const auto& body : solid.unknowns.bodies()) {
     if (std::ranges::none_of(body.attachments, varies)) continue;
-    Vectors loads = Vectors::Zero(3 * solid.unknowns.triples(), 8);
-    loads.block<6, 6>(3 * body.first_unknown, 0) = body.freedom.transpose() * body.freedom;
-    basis_->extend(reference_->system->solver().solve_each(solid.partition.share_of(loads), 1e-6));
+    loads.conservativeResizeLike(Vectors::Zero(loads.rows(), loads.cols() + 6));
+    loads.block<6, 6>(3 * body.first_unknown, loads.cols() - 6) =
+        body.freedom.transpose() * body.freedom;
   }
+  return solid.partition.share_of(loads);
+}
+
+MatrixXd Subspace::spring_shapes() const {
+  const Vectors loads = attachment_loads(false);
+  if (loads.cols() == 0) return MatrixXd::Zero(size(), 0);
+  return inner_products(vectors(), loads, reference().partition);
 }
 
 std::unique_ptr<Subspace::Point> Subspace::make_point(std::span<const double> inputs) const {
   auto point =
       std::make_unique<Point>(structure_, inputs, reference().partition.comm(), needs_.level);
-  if (!same_unknowns(point->solid, reference())) throw OtherUnknowns();
+  require_same_unknowns(point->solid);
   const bool mass = needs_.modes > 0;
   point->terms.emplace(point->system.emplace(point->solid, System::Needs{mass, needs_.prestress}),
                        mass);

@@ -33,6 +33,10 @@ class Subspace {
   ~Subspace();
 
   [[nodiscard]] const Solid& reference() const;
+  [[nodiscard]] System& nominal_system();
+  [[nodiscard]] const Terms& nominal_terms() const;
+  /// Throws OtherUnknowns unless the basis suits `solid`.
+  void require_same_unknowns(const Solid& solid) const;
   /// A solid with the mesh and unknowns of those inputs, but perhaps not their values.
   [[nodiscard]] const Solid& solid_for(std::span<const double> inputs);
   /// The modes that the basis started with, at the nominal inputs.
@@ -50,6 +54,11 @@ class Subspace {
   [[nodiscard]] int rigid() const;
   /// This rank's share.
   [[nodiscard]] View vectors() const;
+  /// This rank's share of the vectors that have those columns of `coordinates`.
+  [[nodiscard]] Vectors expand(const Eigen::MatrixXd& coordinates) const;
+  /// Of a restrained, affine structure: the coordinates of the nominal deflections under loads on
+  /// the bodies whose springs vary.
+  [[nodiscard]] Eigen::MatrixXd spring_shapes() const;
   /// The displacements of all nodes, at the inputs last used, for each column of `coordinates`.
   [[nodiscard]] Vectors at_nodes(const Eigen::MatrixXd& coordinates) const;
 
@@ -78,7 +87,6 @@ class Subspace {
   /// The point whose terms hold at `inputs`.
   Point& point_for(std::span<const double> inputs);
   [[nodiscard]] std::unique_ptr<Point> make_point(std::span<const double> inputs) const;
-  [[nodiscard]] Vectors expand(const Eigen::MatrixXd& coordinates) const;
   /// What the probes' estimate of an error must be multiplied by at `inputs`.
   [[nodiscard]] double error_factor(std::span<const double> inputs) const;
   [[nodiscard]] bool correct(std::span<const double> inputs, const ReducedModes& modes,
@@ -86,7 +94,8 @@ class Subspace {
   /// The error that each of `modes` may have.
   [[nodiscard]] Eigen::ArrayXd limits(const Reduced& matrices, const ReducedModes& modes,
                                       double tolerance) const;
-  void add_attachment_shapes();
+  /// Unit loads on each body with a spring that varies or, if `masses`, with a mass that does.
+  [[nodiscard]] Vectors attachment_loads(bool masses) const;
 
   const Structure& structure_;
   Needs needs_;

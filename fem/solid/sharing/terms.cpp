@@ -12,11 +12,6 @@ bool only_scales(const Expression& property) {
   return property.uses_inputs() && !property.uses_any("xyz");
 }
 
-/// If the inputs only scale a property, this returns its formula and leaves 1 in its place.
-std::string take_factor(Expression& property) {
-  return only_scales(property) ? std::exchange(property, Expression(1)).text() : "1";
-}
-
 /// This rank's rows of a matrix, without the empty ones at both ends.
 std::pair<Eigen::Index, Eigen::Index> filled_rows(const Operator& matrix) {
   const auto& starts = matrix.rows().pattern.starts;
@@ -26,6 +21,23 @@ std::pair<Eigen::Index, Eigen::Index> filled_rows(const Operator& matrix) {
 }
 
 }  // namespace
+
+std::string take_factor(Expression& property) {
+  return only_scales(property) ? std::exchange(property, Expression(1)).text() : "1";
+}
+
+std::vector<ElasticPart> elastic_parts(Material material) {
+  const auto modulus = take_factor(material.youngs_modulus);
+  if (!only_scales(material.poisson_ratio)) return {{modulus, material}};
+
+  // Stiffness is linear in Lamé's constants, so any ratio is a mixture of 0 and 1/4.
+  const auto ratio = std::exchange(material.poisson_ratio, Expression(0)).text();
+  const auto common = fmt::format("({0}) / (1 + ({1})) / (1 - 2 * ({1}))", modulus, ratio);
+  std::vector<ElasticPart> parts{{fmt::format("{} * (1 - 4 * ({}))", common, ratio), material}};
+  material.poisson_ratio = Expression(0.25);
+  parts.push_back({fmt::format("{} * 2.5 * ({})", common, ratio), material});
+  return parts;
+}
 
 std::vector<int> reshaping_inputs(const Structure& structure, bool prestressed) {
   std::vector<int> found;
@@ -82,24 +94,14 @@ std::size_t Terms::term_for(Kind kind, const std::string& factor) {
 }
 
 void Terms::add_material(int index, bool with_mass) {
-  Material unit = solid_.structure.materials[index];
-  const auto modulus = take_factor(unit.youngs_modulus);
-  const auto density = with_mass ? take_factor(*unit.density) : "";
-  const auto add = [&](const std::string& factor, bool mass) {
-    const auto& matrices = owned_.emplace_back(solid_, index, unit, mass);
+  for (auto& [factor, unit] : elastic_parts(solid_.structure.materials[index])) {
+    const auto density = with_mass ? take_factor(*unit.density) : "";
+    const auto& matrices = owned_.emplace_back(solid_, index, unit, with_mass);
     cell_parts_.push_back({term_for(Kind::stiffness, factor), &matrices});
-    if (!mass) return;
+    if (!std::exchange(with_mass, false)) continue;
     cell_parts_.push_back({term_for(Kind::mass, density), &matrices});
     terms_[cell_parts_.back().term].own_mass += nodal_masses(solid_, index, *unit.density).sum();
-  };
-  if (!only_scales(unit.poisson_ratio)) return add(modulus, with_mass);
-
-  // Stiffness is linear in Lamé's constants, so any ratio is a mixture of 0 and 1/4.
-  const auto ratio = std::exchange(unit.poisson_ratio, Expression(0)).text();
-  const auto common = fmt::format("({0}) / (1 + ({1})) / (1 - 2 * ({1}))", modulus, ratio);
-  add(fmt::format("{} * (1 - 4 * ({}))", common, ratio), with_mass);
-  unit.poisson_ratio = Expression(0.25);
-  add(fmt::format("{} * 2.5 * ({})", common, ratio), false);
+  }
 }
 
 void Terms::add_layer(const Layer& layer) {
@@ -130,19 +132,31 @@ Eigen::MatrixXd Terms::rows_of(const BodyPart& part, const View& vectors) const 
 }
 
 Vectors Terms::multiply(Kind kind, std::span<const double> inputs, const Vectors& x) const {
+  std::vector<double> factors;
+  factors.reserve(terms_.size());
+  for (const auto& term : terms_) factors.push_back(term.kind == kind ? term.factor(inputs) : 0);
+  return multiply(factors, x);
+}
+
+Vectors Terms::multiply(std::size_t term, const Vectors& x) const {
+  std::vector<double> factors(terms_.size());
+  factors[term] = 1;
+  return multiply(factors, x);
+}
+
+Vectors Terms::multiply(std::span<const double> factors, const Vectors& x) const {
   Vectors sum = Vectors::Zero(x.rows(), x.cols());
   Vectors product;
   for (const auto& part : cell_parts_) {
-    if (terms_[part.term].kind != kind) continue;
+    if (factors[part.term] == 0) continue;
     multiply(part, x, product);
     const auto [first, rows] = filled_rows(part.matrices->stiffness());
-    sum.middleRows(first, rows) +=
-        terms_[part.term].factor(inputs) * product.middleRows(first, rows);
+    sum.middleRows(first, rows) += factors[part.term] * product.middleRows(first, rows);
   }
   const auto& partition = solid_.partition;
   for (const auto& part : body_parts_) {
-    if (terms_[part.term].kind != kind) continue;
-    const Eigen::MatrixXd loads = terms_[part.term].factor(inputs) * part.matrix * rows_of(part, x);
+    if (factors[part.term] == 0) continue;
+    const Eigen::MatrixXd loads = factors[part.term] * part.matrix * rows_of(part, x);
     for (int half = 0; half < 2; ++half)
       if (const int triple = part.first_unknown + half; partition.owns(triple))
         sum.middleRows<3>(3 * (triple - partition.first())) += loads.middleRows<3>(3 * half);

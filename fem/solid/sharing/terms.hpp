@@ -11,6 +11,16 @@ namespace fieldcast::fem {
 /// shape, of where it is held, and of properties that vary with position. Under prestress, all do.
 [[nodiscard]] std::vector<int> reshaping_inputs(const Structure& structure, bool prestressed);
 
+/// If the inputs only scale a property, this returns its formula and leaves 1 in its place.
+std::string take_factor(Expression& property);
+
+/// A material's stiffness is the sum of those of a few fixed ones, each times a formula.
+struct ElasticPart {
+  std::string factor;
+  Material unit;
+};
+[[nodiscard]] std::vector<ElasticPart> elastic_parts(Material material);
+
 /// A solid's stiffness and mass, as sums of fixed matrices times formulas of the inputs. The sums
 /// hold wherever the reshaping inputs have the solid's values. Calls with vectors are collective.
 class Terms {
@@ -33,6 +43,8 @@ class Terms {
 
   /// The stiffness or mass at `inputs`, times `x`.
   [[nodiscard]] Vectors multiply(Kind kind, std::span<const double> inputs, const Vectors& x) const;
+  /// One term's matrix, without its factor, times `x`.
+  [[nodiscard]] Vectors multiply(std::size_t term, const Vectors& x) const;
 
   /// Extends each term's matrix between `vectors` to all of them. The first `tests` vectors have a
   /// row but no column.
@@ -52,6 +64,7 @@ class Terms {
   void add_material(int index, bool with_mass);
   void add_layer(const Layer& layer);
   void multiply(const CellPart& part, const Vectors& x, Vectors& result) const;
+  [[nodiscard]] Vectors multiply(std::span<const double> factors, const Vectors& x) const;
   /// The six rows of a body's unknowns, on every rank.
   [[nodiscard]] Eigen::MatrixXd rows_of(const BodyPart& part, const View& vectors) const;
 

@@ -1,0 +1,204 @@
+#include "rom/parametric/study_terms.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "fem/mesh/locator.hpp"
+#include "fem/solid/loading.hpp"
+#include "fem/solid/sharing/terms.hpp"
+#include "runtime/input_formula.hpp"
+
+namespace fieldcast::rom {
+namespace {
+
+std::string product_of(const std::string& a, const std::string& b) {
+  return a == "1" ? b : b == "1" ? a : fmt::format("({}) * ({})", a, b);
+}
+
+/// A value, as if a study had stated it.
+Setting stated(const Json& value, const Place& place) {
+  return Section::parse("term = " + value.dump(), place.file).at("term");
+}
+
+struct FieldTerm {
+  std::string factor;
+  Expression shape;
+};
+
+/// A quantity that may vary with position, as a sum in which the inputs only scale fixed shapes.
+/// If it has no such form it is left whole, and its one shape reads the inputs.
+std::vector<FieldTerm> field_terms(const Expression& field, std::span<const Input> inputs) {
+  const auto terms = field.uses_inputs() ? affine_terms(field.text(), inputs) : std::nullopt;
+  if (!terms) return {{"1", field}};
+  std::vector<FieldTerm> found;
+  for (const auto& [coefficient, shape] : *terms)
+    found.push_back({coefficient, Expression(stated(shape, field.place()), inputs, "xyz")});
+  return found;
+}
+
+/// Calls `visit(axis, factor, size)` for each component that is not plainly zero.
+void for_each_component(const fem::VectorExpression& vector, const auto& visit) {
+  for (int axis = 0; axis < 3; ++axis) {
+    Expression size = vector.components()[axis];
+    const auto factor = fem::take_factor(size);
+    if (size({}) != 0) visit(axis, factor, size({}));
+  }
+}
+
+void add_surface_terms(const fem::Solid& solid, const fem::Load& load,
+                       std::vector<LoadTerm>& terms) {
+  const auto add = [&](const std::string& factor, const Expression& pressure,
+                       const std::array<double, 3>& force) {
+    fem::Load unit = load;
+    if (unit.pressure) unit.pressure = pressure;
+    if (unit.force) unit.force = fem::VectorExpression(stated(force, load.where.place()), {});
+    terms.push_back({factor, fem::Loading(solid, {&unit, 1}, std::nullopt).loads()});
+  };
+  if (load.pressure)
+    for (const auto& [factor, shape] : field_terms(*load.pressure, solid.structure.inputs))
+      add(factor, shape, {});
+  if (!load.force) return;
+  for_each_component(*load.force, [&](int axis, const std::string& factor, double size) {
+    std::array<double, 3> force{};
+    force.at(axis) = size;
+    add(factor, Expression(), force);
+  });
+}
+
+void add_weight_terms(const fem::Solid& solid, const fem::VectorExpression& gravity,
+                      std::vector<LoadTerm>& terms) {
+  for (int material = 0; material < std::ssize(solid.materials); ++material) {
+    Expression density = *solid.materials[material].density;
+    const auto scale = fem::take_factor(density);
+    const Eigen::VectorXd masses = fem::nodal_masses(solid, material, density);
+    for_each_component(gravity, [&](int axis, const std::string& factor, double size) {
+      fem::Vectors forces = fem::Vectors::Zero(3 * masses.size(), 1);
+      forces.col(0)(Eigen::seqN(axis, masses.size(), 3)) = size * masses;
+      terms.push_back(
+          {product_of(factor, scale), solid.partition.share_of(solid.unknowns.loads(forces))});
+    });
+  }
+  for (const auto& body : solid.unknowns.bodies()) {
+    for (const auto& placed : body.attachments) {
+      for (const auto& part : placed.source->parts()) {
+        for_each_component(gravity, [&](int axis, const std::string& factor, double size) {
+          if (!part.is_mass || part.matrix.col(axis).isZero(0)) return;
+          fem::Vectors loads = fem::Vectors::Zero(3 * solid.unknowns.triples(), 1);
+          loads.middleRows<6>(3 * body.first_unknown) =
+              body.at(placed.centroid).transpose() * part.matrix.col(axis) * size;
+          terms.push_back({product_of(factor, part.factor), solid.partition.share_of(loads)});
+        });
+      }
+    }
+  }
+}
+
+/// Calls `visit(factor)` with `unit` under each term of the thermal strain of one material, and of
+/// no other. `unit` is left without any.
+void for_each_swelling(fem::Solid& unit, int material, const auto& visit) {
+  const auto& structure = unit.structure;
+  if (!structure.temperature) return;
+  for (auto& each : unit.materials) each.thermal_expansion = Expression();
+  Expression expansion = *structure.materials[material].thermal_expansion;
+  const auto scale = fem::take_factor(expansion);
+  unit.materials[material].thermal_expansion = expansion;
+  for (const auto& [factor, shape] : field_terms(*structure.temperature, structure.inputs)) {
+    unit.temperature = shape;
+    visit(product_of(scale, factor));
+  }
+  unit.temperature.reset();
+}
+
+fem::Vectors no_motion(const fem::Solid& solid) {
+  return fem::Vectors::Zero(3 * solid.mesh.node_count(), 1);
+}
+
+void add_thermal_terms(const fem::Solid& solid, std::vector<LoadTerm>& terms) {
+  fem::Solid unit = solid;
+  for (int material = 0; material < std::ssize(solid.materials); ++material) {
+    for (const auto& part : fem::elastic_parts(solid.materials[material])) {
+      unit.materials[material] = part.unit;
+      for_each_swelling(unit, material, [&](const std::string& swelling) {
+        const fem::Vectors forces = -fem::internal_forces(unit, no_motion(unit));
+        terms.push_back({product_of(part.factor, swelling),
+                         solid.partition.share_of(solid.unknowns.loads(forces))});
+      });
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::size_t> entangled_inputs(const fem::Structure& structure,
+                                          std::span<const fem::Quantity> gauges, bool prestressed) {
+  std::vector<Expression> fixed;  // What no term may take a factor out of.
+  const auto add_shapes = [&](const std::optional<Expression>& field) {
+    if (!field) return;
+    for (const auto& term : field_terms(*field, structure.inputs)) fixed.push_back(term.shape);
+  };
+  add_shapes(structure.temperature);
+  for (const auto& load : structure.loads) add_shapes(load.pressure);
+  for (const auto& material : structure.materials)
+    if (structure.temperature) fem::take_factor(fixed.emplace_back(*material.thermal_expansion));
+  for (const auto& gauge : gauges)
+    for (const auto* vector : {&gauge.at, &gauge.direction})
+      if (*vector) std::ranges::copy((*vector)->components(), std::back_inserter(fixed));
+
+  const auto reshaping = fem::reshaping_inputs(structure, prestressed);
+  std::vector<std::size_t> found;
+  for (std::size_t input = 0; input < structure.inputs.size(); ++input)
+    if (std::ranges::count(reshaping, static_cast<int>(input)) > 0 ||
+        std::ranges::any_of(fixed, [&](const auto& each) { return each.uses_input(input); }) ||
+        std::ranges::any_of(structure.loads,
+                            [&](const auto& load) { return load.where.uses_input(input); }))
+      found.push_back(input);
+  return found;
+}
+
+std::vector<LoadTerm> load_terms(const fem::Solid& solid) {
+  std::vector<LoadTerm> terms;
+  for (const auto& load : solid.structure.loads) add_surface_terms(solid, load, terms);
+  if (const auto& gravity = solid.structure.gravity) add_weight_terms(solid, *gravity, terms);
+  if (solid.structure.temperature) add_thermal_terms(solid, terms);
+  return terms;
+}
+
+std::vector<ScalarTerm> own_mass_terms(const fem::Solid& solid) {
+  std::vector<ScalarTerm> terms;
+  for (int material = 0; material < std::ssize(solid.materials); ++material) {
+    Expression density = *solid.materials[material].density;
+    const auto factor = fem::take_factor(density);
+    terms.push_back({factor, fem::nodal_masses(solid, material, density).sum()});
+  }
+  return terms;
+}
+
+void for_each_gauge_term(const fem::Solid& solid, std::span<const fem::Quantity> gauges,
+                         const std::function<void(const GaugeTerm&)>& visit) {
+  if (std::ranges::none_of(gauges, [](const auto& gauge) { return gauge.at.has_value(); })) return;
+  const fem::Locator locator(solid.mesh);
+  fem::Solid unit = solid;
+  unit.temperature.reset();
+  for (std::size_t i = 0; i < gauges.size(); ++i) {
+    const auto& gauge = gauges[i];
+    if (gauge.kind == fem::Quantity::Kind::displacement) visit({i, "1", unit, true});
+    if (gauge.kind != fem::Quantity::Kind::stress) continue;
+    const int home =
+        solid.material_of_cell[locator.find((*gauge.at)(solid.inputs), gauge.at->place()).cell];
+    for (int material = 0; material < std::ssize(solid.materials); ++material) {
+      auto parts = fem::elastic_parts(solid.materials[material]);
+      // A strain is the same whatever the elastic constants that it is read through.
+      if (gauge.direction) parts = {{"1", parts[0].unit}};
+      for (const auto& part : parts) {
+        unit.materials[material] = part.unit;
+        const bool applies = material == home;
+        visit({i, part.factor, unit, applies});
+        for_each_swelling(unit, material, [&](const std::string& swelling) {
+          visit({i, product_of(part.factor, swelling), unit, applies, true});
+        });
+      }
+    }
+  }
+}
+
+}  // namespace fieldcast::rom
