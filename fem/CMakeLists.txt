@@ -18,7 +18,7 @@ endforeach()
 include(${DEAL_II_TARGET_CONFIG})
 
 add_subdirectory(kernels)
-fieldcast_library(fem FOLDERS algebra heat mesh solid solid/dynamics solid/modes solid/sharing)
+fieldcast_library(fem FOLDERS algebra heat mesh solid solid/dynamics solid/errors solid/modes solid/sharing)
 target_include_directories(fieldcast_fem SYSTEM PRIVATE ${DEAL_II_INCLUDE_DIRS})
 target_link_libraries(fieldcast_fem
   PUBLIC fieldcast_core MPI::MPI_CXX Eigen3::Eigen PkgConfig::petsc

@@ -8,7 +8,7 @@
 #include "app/worker/updater.hpp"
 #include "campaign/records.hpp"
 #include "core/stopwatch.hpp"
-#include "fem/mesh/geometry.hpp"
+#include "fem/field_model.hpp"
 #include "fem/mesh/paraview.hpp"
 #include "fem/mesh/survey.hpp"
 
@@ -103,7 +103,7 @@ Json Service::open_reduction(const Json& study) {
 }
 
 Json Service::grid(int level) const {
-  const fem::Geometry geometry(opened_->root.at("model").section(), opened_->inputs);
+  const auto& geometry = dynamic_cast<const fem::FieldModel&>(*model_).geometry();
   const auto [points, connectivity, ends, types] = fem::grid_of(*geometry.reference(level).mesh);
   return {{"points", points}, {"connectivity", connectivity}, {"ends", ends}, {"types", types}};
 }

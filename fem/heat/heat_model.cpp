@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/stopwatch.hpp"
+#include "fem/field_model.hpp"
 #include "fem/heat/run.hpp"
 #include "fem/heat/workbench.hpp"
 #include "fem/models.hpp"
@@ -49,8 +50,10 @@ void step_together(std::span<Job* const> jobs) {
   }
 }
 
-class HeatModel : public Model {
+class HeatModel : public FieldModel {
  public:
+  [[nodiscard]] const Geometry& geometry() const override { return bench_.geometry; }
+
   HeatModel(const Study& study, MPI_Comm comm)
       : bench_(study, comm), text_(study.root.at("model").canonical()) {
     if (const auto outputs = study.root.find("outputs")) text_ += outputs->canonical();

@@ -119,6 +119,17 @@ std::vector<Element::Side> find_sides(const Element& element) {
   return sides;
 }
 
+std::vector<Element::Edge> find_edges(const Element& element, const Element& linear) {
+  std::vector<Element::Edge> edges;
+  for (int to = 0; to < element.corner_count; ++to)
+    for (int from = 0; from < to; ++from) {
+      const Point middle = (element.nodes[from] + element.nodes[to]) / 2;
+      if ((linear.at(middle).values.array() > 1e-9).count() == 2)
+        edges.push_back({from, to, element.order == 1 ? -1 : find_node(element.nodes, middle)});
+    }
+  return edges;
+}
+
 Element make_element(Shape shape, int order) {
   constexpr std::array dimensions{0, 1, 2, 2, 3, 3, 3};
   constexpr std::array corners{1, 2, 3, 4, 4, 6, 8};
@@ -130,8 +141,10 @@ Element make_element(Shape shape, int order) {
   element.nodes = unit_nodes(element);
   bases[kind](element);
 
+  const Element& of_corners = order == 1 ? element : Element::of(shape, 1);
+  element.edges = find_edges(element, of_corners);
   for (const auto& node : element.nodes) {
-    const auto linear = (order == 1 ? element : Element::of(shape, 1)).at(node).values;
+    const auto linear = of_corners.at(node).values;
     auto& parents = element.parents.emplace_back();
     for (int a = 0; a < element.corner_count; ++a)
       if (linear[a] > 1e-9) parents.push_back(a);
@@ -153,6 +166,25 @@ const Element& Element::of(Shape shape, int order) {
 Point Element::centre() const {
   return std::accumulate(nodes.begin(), nodes.begin() + corner_count, Point(0, 0, 0)) /
          corner_count;
+}
+
+/// Gauss' rule on the cube, which is collapsed onto a simplex where the cell has one.
+std::vector<Element::QuadraturePoint> Element::fine_quadrature(int count) const {
+  const dealii::QGauss<1> line(count);
+  const bool triangular = shape == Shape::triangle || shape == Shape::wedge;
+  const int simplex_axes = shape == Shape::tetrahedron ? 3 : triangular ? 2 : 0;
+  std::vector<QuadraturePoint> rule;
+  for (int i = 0; i < std::pow(count, dimension); ++i) {
+    Point unit = Point::Zero();
+    double weight = 1;
+    for (int axis = 0, rest = i; axis < dimension; ++axis, rest /= count) {
+      const double room = axis < simplex_axes ? 1 - unit.sum() : 1;
+      unit[axis] = room * line.point(rest % count)[0];
+      weight *= room * line.weight(rest % count);
+    }
+    rule.push_back({weight, at(unit)});
+  }
+  return rule;
 }
 
 Point Element::clamp(Point unit) const {

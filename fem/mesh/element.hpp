@@ -27,6 +27,12 @@ struct Element {
     const Element* element;
     std::vector<int> nodes;
   };
+  /// By its nodes. A linear element's has no middle one, which is then -1.
+  struct Edge {
+    int from;
+    int to;
+    int middle;
+  };
   struct QuadraturePoint {
     double weight;
     ShapeValues shapes;
@@ -36,6 +42,8 @@ struct Element {
   [[nodiscard]] Point centre() const;
   /// The point of the unit cell that is nearest to `unit`, or near that.
   [[nodiscard]] Point clamp(Point unit) const;
+  /// A rule with `count` points along each axis, to check the usual one by.
+  [[nodiscard]] std::vector<QuadraturePoint> fine_quadrature(int count) const;
 
   Shape shape;
   int order;
@@ -48,6 +56,7 @@ struct Element {
   std::vector<Side> sides;
   std::vector<QuadraturePoint> quadrature;
   std::function<ShapeValues(const Point& unit)> at;
+  std::vector<Edge> edges;
 };
 
 }  // namespace fieldcast::fem

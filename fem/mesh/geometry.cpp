@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/settings.hpp"
 #include "fem/mesh/build.hpp"
 #include "fem/mesh/geometry_files.hpp"
 #include "fem/mesh/morph.hpp"
@@ -20,6 +21,8 @@ class Geometry::Mesher {
         throw InputError(size->place(), "a .msh file is used as it stands. Remove this key.");
       size_ = Expression(*size, inputs, "", positive);
     }
+    if (const auto setting = model.find("mesh_tolerance"))
+      tolerance = number_between(*setting, 1e-6, 1);
     if (const auto table = model.find("parameters"))
       for (const auto& [name, setting] : table->section().entries()) {
         if (!declares(name))
@@ -42,6 +45,34 @@ class Geometry::Mesher {
                                [&](const auto& p) { return p.second.uses_input(index); });
   }
 
+  [[nodiscard]] bool chooses_mesh() const {
+    return file_.format != Format::mesh && !size_ && !structured() && !declares(refinement) &&
+           !sources_.sets_cells;
+  }
+
+  void adapt(const std::function<Appraisal(const Meshed&)>& appraise, int most_nodes) {
+    auto appraisal = appraise(reference(0));
+    // On the first mesh, a fillet may pass for a corner, or have less stress than one.
+    for (auto& band : appraisal.bands) band.singular = false;
+    for (int round = 0; round < most_rounds; ++round) {
+      const Mesh& mesh = *reference(0).mesh;
+      auto sizes =
+          refined_sizes(mesh, sizes_ ? *sizes_ : sizes_of_surface(mesh), appraisal, most_nodes);
+      if (!sizes) return;
+      std::swap(sizes, sizes_);
+      auto before = std::exchange(references_, {});
+      try {
+        appraisal = appraise(reference(0));
+      } catch (const std::runtime_error&) {
+        // The last mesh did serve, and its errors will be stated.
+        sizes_ = std::move(sizes);
+        references_ = std::move(before);
+        static_cast<void>(appraise(reference(0)));
+        return;
+      }
+    }
+  }
+
   const Meshed& reference(int level) { return reference_at(level).meshed; }
 
   Meshed at(std::span<const double> inputs, int level) {
@@ -58,11 +89,14 @@ class Geometry::Mesher {
       if (fresh->entities == reference.entities)
         if (auto moved = move_nodes(reference, fresh->points)) return *moved;
     }
-    if (may_move)
-      if (const auto points = reference.morph->fit(model))
-        if (auto moved = move_nodes(reference, *points)) return *moved;
+    auto again = meshing(inputs, level);
+    std::optional<SizeField> carried;
+    if (const auto points = may_move ? reference.morph->fit(model) : std::nullopt) {
+      if (auto moved = move_nodes(reference, *points)) return *moved;
+      if (sizes_) again.sizes = &carried.emplace(carry_sizes(reference, *points));
+    }
 
-    if (!fresh) fresh = model.tessellate(meshing(inputs, level));
+    if (!fresh) fresh = model.tessellate(again);
     Meshed meshed = finish(*fresh).meshed;
     meshed.same_cells = false;
     if (may_move)
@@ -81,7 +115,10 @@ class Geometry::Mesher {
             {"order", mesh.order}};
   }
 
+  double tolerance = 0.05;
+
  private:
+  static constexpr int most_rounds = 8;
   /// The constant through which a script that fixes its cells can take part in refinement.
   static constexpr const char* refinement = "refinement";
   static constexpr double level_ratio = 1.5;
@@ -115,7 +152,7 @@ class Geometry::Mesher {
   }
 
   [[nodiscard]] Meshing meshing(std::span<const double> inputs, int level) const {
-    Meshing result{.order = order_, .size = size(inputs)};
+    Meshing result{.order = order_, .size = size(inputs), .sizes = sizes_ ? &*sizes_ : nullptr};
     if (declares(refinement)) {
       if (result.size) *result.size /= std::pow(level_ratio, level);
     } else if (file_.format != Format::mesh && !structured()) {
@@ -177,6 +214,18 @@ class Geometry::Mesher {
     return Meshed{std::make_shared<const Mesh>(std::move(mesh))};
   }
 
+  /// The refinement belongs to the body's features, and moves with them.
+  [[nodiscard]] SizeField carry_sizes(const Reference& reference,
+                                      const std::vector<Point>& points) const {
+    const Mesh& mesh = *reference.meshed.mesh;
+    std::vector<SizeField::Source> sources;
+    for (int node = 0; node < mesh.node_count(); ++node) {
+      const double size = (*sizes_)(mesh.points[node]);
+      sources.push_back({points[reference.source_node[node]], size, size / 2});
+    }
+    return SizeField(std::move(sources));
+  }
+
   GeometryFile file_;
   GeometrySources sources_;
   std::vector<double> nominal_;
@@ -184,6 +233,7 @@ class Geometry::Mesher {
   std::optional<Expression> size_;
   std::map<std::string, Expression> parameters_;
   double base_refinement_ = 1;
+  std::optional<SizeField> sizes_;  ///< Of a mesh that was refined.
   std::map<int, Reference> references_;
 };
 
@@ -196,6 +246,14 @@ const Meshed& Geometry::reference(int level) const { return mesher_->reference(l
 
 Meshed Geometry::at(std::span<const double> inputs, int level) const {
   return mesher_->at(inputs, level);
+}
+
+double Geometry::tolerance() const { return mesher_->tolerance; }
+
+bool Geometry::chooses_mesh() const { return mesher_->chooses_mesh(); }
+
+void Geometry::adapt(const std::function<Appraisal(const Meshed&)>& appraise, int most_nodes) {
+  if (chooses_mesh()) mesher_->adapt(appraise, most_nodes);
 }
 
 bool Geometry::has_shape_inputs() const { return mesher_->has_shape_inputs(); }

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 
 #include "core/expression.hpp"
 #include "core/json.hpp"
 #include "core/section.hpp"
-#include "fem/mesh/mesh.hpp"
+#include "fem/mesh/adaptation.hpp"
 
 namespace fieldcast::fem {
 
@@ -18,8 +19,9 @@ struct Meshed {
   std::vector<std::string> notes;
 };
 
-/// The body that a study's `[model]` describes (`geometry`, `length_unit`, `mesh_size`, `order` and
-/// `parameters`), and its meshes. Every rank that asks gets the same whole mesh.
+/// The body that a study's `[model]` describes (`geometry`, `length_unit`, `mesh_size`,
+/// `mesh_tolerance`, `order` and `parameters`), and its meshes. Every rank that asks gets the same
+/// whole mesh.
 class Geometry {
  public:
   Geometry(const Section& model, std::span<const Input> inputs, int default_order = 2);
@@ -32,6 +34,16 @@ class Geometry {
 
   /// The mesh at `inputs`. Shape inputs move the reference's nodes, unless that would spoil cells.
   [[nodiscard]] Meshed at(std::span<const double> inputs, int level = 0) const;
+
+  /// The share of an output's scale that its band may have, for the output to be `ok`.
+  [[nodiscard]] double tolerance() const;
+  /// Whether the study leaves the sizes of the cells to the model.
+  [[nodiscard]] bool chooses_mesh() const;
+  /// If it does, this refines the mesh of level 0 until the outputs are well within tolerance, or
+  /// until it would have over `most_nodes`. `appraise` solves at the nominal inputs on the mesh
+  /// that it is given, which is also the reference for the time being. The last call is on the
+  /// mesh that stays.
+  void adapt(const std::function<Appraisal(const Meshed&)>& appraise, int most_nodes = 150'000);
 
   [[nodiscard]] bool has_shape_inputs() const;
   /// Whether the mesh depends on that input.

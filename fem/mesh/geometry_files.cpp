@@ -35,6 +35,26 @@ std::vector<std::string_view> tokens_of(std::string_view text) {
   return tokens;
 }
 
+/// Whether the statement that begins with `tokens` has a say in the sizes of the cells.
+bool sizes_cells(std::span<const std::string_view> tokens) {
+  const auto word = tokens[0];
+  if (word == "Point" && tokens.size() > 1 && tokens[1] == "(") {
+    const auto end = std::ranges::find(tokens, ";");
+    // Its size is a fourth number between the braces.
+    int depth = 0;
+    int commas = 0;
+    for (auto token = std::find(tokens.begin(), end, "{"); token != end; ++token) {
+      depth += *token == "{" || *token == "(" ? 1 : *token == "}" || *token == ")" ? -1 : 0;
+      commas += depth == 1 && *token == "," ? 1 : 0;
+    }
+    return commas >= 3;
+  }
+  if (word == "Mesh") return tokens.size() > 1 && tokens[1] != ".";
+  return word.starts_with("MeshSize") || word.starts_with("Characteristic") ||
+         word.starts_with("Minimum") || word == "Field" || word == "Periodic" ||
+         word == "SubdivisionAlgorithm" || word.ends_with(".msh\"") || word.ends_with(".stl\"");
+}
+
 /// For these faults Gmsh names no cause, and it would run a mesh that starts wrongly as a script.
 void check_form(const std::filesystem::path& path, std::string_view text) {
   const auto require = [&](bool holds, std::string_view message) {
@@ -110,6 +130,7 @@ void GeometrySources::add(const std::filesystem::path& path, const std::filesyst
     const auto token = tokens[i];
     const auto before = i > 0 ? tokens[i - 1] : "";
     words.emplace(token);
+    sets_cells = sets_cells || sizes_cells(std::span(tokens).subspan(i));
     if (depth == 1 && (before == "[" || before == "(" || before == ",") && token != "]")
       constants.emplace_back(token);
     if (token == "DefineConstant") depth = 0;

@@ -20,6 +20,8 @@ struct GeometrySources {
   std::map<std::string, std::string> digests;
   std::set<std::string> words;         ///< The names and keywords in the scripts.
   std::vector<std::string> constants;  ///< The names that DefineConstant declares.
+  /// Whether the scripts give any cell size, or make or bring a mesh of their own.
+  bool sets_cells = false;
 
  private:
   void add(const std::filesystem::path& path, const std::filesystem::path& folder);

@@ -101,6 +101,17 @@ double least_cell_size(double largest) {
   return std::max(least, largest / 100);
 }
 
+void follow_sizes(const SizeField& sizes, double unit) {
+  for (const auto* name :
+       {"Mesh.MeshSizeFromCurvature", "Mesh.MeshSizeMin", "Mesh.MeshSizeExtendFromBoundary"})
+    gmsh::option::setNumber(name, 0);
+  // By default the sizes along a curve are integrated to nine digits.
+  gmsh::option::setNumber("Mesh.LcIntegrationPrecision", 1e-3);
+  gmsh::model::mesh::setSizeCallback([&sizes, unit](int, int, double x, double y, double z) {
+    return sizes(Point(x, y, z) * unit) / unit;
+  });
+}
+
 std::optional<std::string> first_error() {
   std::vector<std::string> log;
   gmsh::logger::get(log);
@@ -204,6 +215,7 @@ void GmshModel::generate(const Meshing& meshing) {
       gmsh::option::setNumber("Mesh.MeshSizeMin", least_cell_size(size));
     }
   }
+  if (meshing.sizes != nullptr) follow_sizes(*meshing.sizes, file_.unit);
   // A script may have meshed itself, in a way that a fresh mesh would lose.
   if (meshing.size || meshing.size_factor != 1 || !has_solid_cells()) {
     gmsh::option::setNumber("Mesh.MeshSizeFactor",

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/error.hpp"
+#include "fem/mesh/size_field.hpp"
 #include "fem/mesh/tessellation.hpp"
 
 namespace fieldcast::fem {
@@ -22,9 +23,10 @@ struct GeometryFile {
 
 struct Meshing {
   int order = 2;
-  std::optional<double> size;  ///< The largest cell, in metres.
-  double size_factor = 1;      ///< Scales every cell size, the file's own too.
-  int splits = 0;              ///< How often to halve the cells afterwards.
+  std::optional<double> size;        ///< The largest cell, in metres.
+  double size_factor = 1;            ///< Scales every cell size, the file's own too.
+  int splits = 0;                    ///< How often to halve the cells afterwards.
+  const SizeField* sizes = nullptr;  ///< If set, it takes the place of Gmsh's own choice.
 };
 
 /// A geometry, open in Gmsh. Gmsh's state is global, so only one may exist at a time.

@@ -1,5 +1,7 @@
 #include "fem/solid/elastic_cell.hpp"
 
+#include <numbers>
+
 #include "fem/algebra/dense.hpp"
 #include "fem/solid/thin_cell.hpp"
 
@@ -16,8 +18,31 @@ void ElasticCell::move_to(int cell) {
   modulus_ = solid_.at_points(material().youngs_modulus, values_);
   // With one ratio for the cell, its stiffness is a single matrix product.
   const double poisson = solid_.at_points(material().poisson_ratio, values_).mean();
-  lame_ = poisson / ((1 + poisson) * (1 - 2 * poisson));
+  const auto lame_over_shear = [](double ratio) { return 2 * ratio / (1 - 2 * ratio); };
   shear_ = 1 / (2 * (1 + poisson));
+  lame_ = shear_ * lame_over_shear(std::min(poisson, most_plain_ratio));
+  excess_lame_ = poisson > most_plain_ratio ? shear_ * lame_over_shear(poisson) - lame_ : 0;
+  if (excess_lame_ > 0) find_smooth_shapes();
+}
+
+void ElasticCell::find_smooth_shapes() {
+  const auto& element = cell().element;
+  const bool linear = element.order == 2 && element.shape != Shape::tetrahedron;
+  const Eigen::RowVectorXd weights = values_.weights().cwiseProduct(modulus_);
+  smooth_shapes_.setOnes(linear ? 4 : 1, values_.size());
+  for (int k = 0; k < smooth_shapes_.rows(); ++k) {
+    auto shape = smooth_shapes_.row(k);
+    for (int q = 0; k > 0 && q < values_.size(); ++q)
+      shape[q] = (values_.position(q) - values_.position(0))[k - 1];
+    for (int j = 0; j < k; ++j)
+      shape -= shape.cwiseProduct(weights).dot(smooth_shapes_.row(j)) * smooth_shapes_.row(j);
+    shape /= std::sqrt(shape.cwiseAbs2().dot(weights));
+  }
+}
+
+RowMatrix ElasticCell::smooth_part(const RowMatrix& values) const {
+  const RowMatrix weighted = values_.weights().cwiseProduct(modulus_).asDiagonal() * values;
+  return smooth_shapes_.transpose().lazyProduct(RowMatrix(smooth_shapes_.lazyProduct(weighted)));
 }
 
 void ElasticCell::integrate_stiffness() {
@@ -35,6 +60,12 @@ void ElasticCell::integrate_stiffness() {
       weighted_.row(6 * q + c) += lame_ * weights[q] * (strain(0) + strain(1) + strain(2));
   }
   inner_products(factor, weighted_, products_);
+  if (excess_lame_ == 0) return;
+  swellings_.setZero(smooth_shapes_.rows(), factor.cols());
+  for (int q = 0; q < values_.size(); ++q)
+    for (int c = 0; c < (thin_ ? 3 : 1); ++c)
+      swellings_ +=
+          (weights[q] * smooth_shapes_.col(q)).lazyProduct(factor.row(thin_ ? 6 * q + c : q));
 }
 
 const RowMatrix& ElasticCell::mass() {
@@ -44,26 +75,94 @@ const RowMatrix& ElasticCell::mass() {
   return mass_;
 }
 
+<<<<<<< HEAD
 std::vector<Eigen::Matrix3d> ElasticCell::stresses(const Vectors& displacements) const {
   Eigen::VectorXd swelling = Eigen::VectorXd::Zero(values_.size());
   if (const auto& temperature = solid_.temperature)
     swelling = solid_.at_points(*temperature, values_)
                    .cwiseProduct(solid_.at_points(*material().thermal_expansion, values_));
 
+=======
+void ElasticCell::stresses(const Vectors& displacements, int heated, RowMatrix& result) const {
+>>>>>>> 37744b6 (Estimate the mesh's error of solids, and refine meshes that the study leaves open)
   const auto nodes = cell().nodes;
-  Eigen::Matrix<double, 3, Eigen::Dynamic, Eigen::RowMajor> moved(3, nodes.size());
-  for (int a = 0; a < moved.cols(); ++a) moved.col(a) = displacements.block<3, 1>(3 * nodes[a], 0);
-  std::vector<Eigen::Matrix3d> result(values_.size());
-  for (int q = 0; q < values_.size(); ++q) {
-    Eigen::Matrix3d strain = moved.lazyProduct(gradients(q).transpose());
-    if (thin_)
-      strain = from_mandel(assumed_strains_.middleRows<6>(6 * q).lazyProduct(
-          Eigen::VectorXd::Map(moved.data(), moved.size())));
-    strain.diagonal().array() -= swelling[q];
-    result[q] = modulus_[q] * (shear_ * (strain + strain.transpose()) +
-                               lame_ * strain.trace() * Eigen::Matrix3d::Identity());
+  const auto count = std::ssize(nodes);
+  const auto width = displacements.cols();
+  const int points = values_.size();
+  thread_local RowMatrix moved;
+  thread_local RowMatrix slopes;
+  result.resize(points, 6 * width);
+  auto strains = RowMatrix::Map(result.data(), 6 * points, width);
+  if (thin_) {
+    moved.resize(3 * count, width);
+    for (int a = 0; a < count; ++a)
+      for (int i = 0; i < 3; ++i) moved.row(i * count + a) = displacements.row(3 * nodes[a] + i);
+    combine(assumed_strains_, moved, strains);
+    result.rightCols(3 * width) /= std::numbers::sqrt2;
+  } else {
+    moved.resize(count, 3 * width);
+    for (int a = 0; a < count; ++a)
+      std::copy_n(&displacements(3 * nodes[a], 0), 3 * width, &moved(a, 0));
+    slopes.resize(3 * points, 3 * width);
+    combine(RowMatrix::Map(gradients_->data(), 3 * points, count), moved, slopes);
+    for (int q = 0; q < points; ++q)
+      for (int i = 0; i < 3; ++i)
+        for (int j = i; j < 3; ++j) {
+          double* __restrict strain = &strains(6 * q + stress_index[i][j], 0);
+          const double* along = &slopes(3 * q + i, j * width);
+          const double* across = &slopes(3 * q + j, i * width);
+          for (int k = 0; k < width; ++k) strain[k] = (along[k] + across[k]) / 2;
+        }
   }
+  if (const auto& temperature = solid_.structure.temperature; temperature && heated > 0) {
+    const Eigen::VectorXd thermal =
+        solid_.at_points(*temperature, values_)
+            .cwiseProduct(solid_.at_points(*material().thermal_expansion, values_));
+    for (int i = 0; i < 3; ++i) result.middleCols(i * width, heated).colwise() -= thermal;
+  }
+
+  slopes = result.leftCols(width) + result.middleCols(width, width) +
+           result.middleCols(2 * width, width);
+  if (excess_lame_ > 0)
+    slopes = lame_ * slopes + excess_lame_ * smooth_part(slopes);
+  else
+    slopes *= lame_;
+  for (int q = 0; q < points; ++q) {
+    double* __restrict stress = &result(q, 0);
+    for (int k = 0; k < 6 * width; ++k) stress[k] *= 2 * shear_ * modulus_[q];
+    for (int i = 0; i < 3; ++i)
+      for (int k = 0; k < width; ++k) stress[i * width + k] += modulus_[q] * slopes(q, k);
+  }
+}
+
+std::vector<Eigen::Matrix3d> ElasticCell::stresses(const Vectors& displacements) const {
+  thread_local RowMatrix rows;
+  stresses(displacements, 1, rows);
+  std::vector<Eigen::Matrix3d> result(values_.size());
+  for (int q = 0; q < values_.size(); ++q)
+    for (int i = 0; i < 3; ++i)
+      for (int j = 0; j < 3; ++j) result[q](i, j) = rows(q, stress_index[i][j]);
   return result;
+}
+
+Eigen::Matrix3d ElasticCell::stress_of(const Eigen::Matrix3d& strain) const {
+  return mean_modulus() * (2 * shear_ * strain +
+                           (lame_ + excess_lame_) * strain.trace() * Eigen::Matrix3d::Identity());
+}
+
+void ElasticCell::add_relieved_energy(const RowMatrix& stresses, double* energies) const {
+  if (excess_lame_ == 0) return;
+  const auto width = stresses.cols() / 6;
+  RowMatrix rough = modulus_.cwiseInverse().asDiagonal() *
+                    (stresses.leftCols(width) + stresses.middleCols(width, width) +
+                     stresses.middleCols(2 * width, width)) /
+                    3;
+  rough -= smooth_part(rough);
+  const double bulk = lame_ + 2 * shear_ / 3;
+  const double compliance = 1 / bulk - 1 / (bulk + excess_lame_);
+  for (int q = 0; q < values_.size(); ++q)
+    Eigen::RowVectorXd::Map(energies, width) +=
+        compliance * values_.weight(q) * modulus_[q] * rough.row(q).cwiseAbs2();
 }
 
 void ElasticCell::add_forces(std::span<const Eigen::Matrix3d> stresses, Vectors& forces) const {
@@ -83,7 +182,7 @@ void ElasticCell::add_forces(std::span<const Eigen::Matrix3d> stresses, Vectors&
 void ElasticCell::add_root_forces(RowMatrix amounts, Vectors& forces) const {
   const auto columns = amounts.cols();
   const double distortion = std::sqrt(2 * shear_);
-  const double swelling = (std::sqrt(3 * lame_ + 2 * shear_) - distortion) / 3;
+  const double swelling = (std::sqrt(3 * (lame_ + excess_lame_) + 2 * shear_) - distortion) / 3;
   RowMatrix tensors(3 * values_.size(), 3 * columns);
   for (int q = 0; q < values_.size(); ++q) {
     auto stresses = amounts.middleRows<6>(6 * q);

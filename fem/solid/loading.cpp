@@ -52,8 +52,9 @@ Loading::Loading(const Solid& solid, std::span<const Load> loads,
   if (gravity_) masses_ = nodal_masses(solid);
 }
 
-Vectors Loading::forces(double time) const {
-  Vectors forces = Vectors::Zero(thermal_.rows(), 1);
+void Loading::for_each_traction(
+    double time,
+    const std::function<void(const Cell&, const CellValues&, int, const Point&)>& visit) const {
   CellValues values;
   for (const auto& [load, cells] : patches_) {
     Point traction = Point::Zero();
@@ -63,15 +64,21 @@ Vectors Loading::forces(double time) const {
       values.map(cells[c], solid_.mesh.points);
       const auto pressure =
           load.pressure ? solid_.at_points(*load.pressure, values, time) : Eigen::VectorXd();
-      for (int q = 0; q < values.size(); ++q) {
-        const Point force =
-            values.weight(q) *
-            (load.pressure ? Point(traction - pressure[q] * values.normal(q)) : traction);
-        for (int a = 0; a < cells[c].element.size(); ++a)
-          forces.block<3, 1>(3 * cells[c].nodes[a], 0) += values.shapes(q)[a] * force;
-      }
+      for (int q = 0; q < values.size(); ++q)
+        visit(cells[c], values, q,
+              load.pressure ? Point(traction - pressure[q] * values.normal(q)) : traction);
     }
   }
+}
+
+Vectors Loading::forces(double time) const {
+  Vectors forces = Vectors::Zero(thermal_.rows(), 1);
+  for_each_traction(time,
+                    [&](const Cell& cell, const CellValues& values, int q, const Point& traction) {
+                      const Point force = values.weight(q) * traction;
+                      for (int a = 0; a < cell.element.size(); ++a)
+                        forces.block<3, 1>(3 * cell.nodes[a], 0) += values.shapes(q)[a] * force;
+                    });
   if (gravity_) add_weight((*gravity_)(solid_.inputs, {.t = time}), forces);
   return forces;
 }

@@ -20,6 +20,10 @@ class Loading {
   /// These in place of the structure's own, and no thermal strain. `loads` must outlive it.
   Loading(const Solid& solid, std::span<const Load> loads, std::optional<VectorExpression> gravity);
 
+  /// Gives the force for each unit of area, or of length, at each quadrature point of each load.
+  void for_each_traction(double time,
+                         const std::function<void(const Cell&, const CellValues&, int q,
+                                                  const Point& traction)>& visit) const;
   /// Pressures, forces and weights, at every node.
   [[nodiscard]] Vectors forces(double time = 0) const;
   /// This rank's share of the loads on the unknowns, with those of thermal strain.

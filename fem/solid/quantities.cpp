@@ -4,7 +4,6 @@
 
 #include "core/strain.hpp"
 #include "fem/solid/loading.hpp"
-#include "fem/solid/stress.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -37,53 +36,21 @@ std::vector<KnownQuantity> known_quantities() {
   return known;
 }
 
-double part_of(const Point& displacement, int component) {
-  return component == Quantity::magnitude ? displacement.norm() : displacement[component];
-}
-
-double stress_part(const Stress& stress, int component) {
-  return component == Quantity::magnitude ? von_mises(stress) : stress[component];
-}
-
 /// The value of the greatest size, with its sign.
-double extreme(int count, const auto& value_at) {
-  double result = 0;
-  for (int i = 0; i < count; ++i)
-    if (const double value = value_at(i); std::abs(value) > std::abs(result)) result = value;
-  return result;
-}
-
 Gauge extreme_gauge(const Quantity& quantity, const Solid& solid) {
   return [&](const Vectors& u) {
-    const int nodes = solid.mesh.node_count();
-    if (quantity.kind == Kind::displacement)
-      return extreme(
-          nodes, [&](int node) { return part_of(u.block<3, 1>(3 * node, 0), quantity.component); });
-    const RowMatrix stresses = nodal_stresses(solid, u);
-    return extreme(nodes,
-                   [&](int node) { return stress_part(stresses.row(node), quantity.component); });
-  };
-}
-
-/// What a strain gauge reads: the elastic strain, without the thermal.
-Gauge strain_gauge(const Quantity& quantity, const Solid& solid, const Location& location) {
-  const Point direction = (*quantity.direction)(solid.inputs);
-  if (direction.isZero(0))
-    throw InputError(quantity.direction->place(), "has no length. Give one, such as [0, 0, 1].");
-  const Point unit = direction.normalized();
-  const auto& material = solid.material(location.cell);
-  const auto weights =
-      strain_weights({unit.x(), unit.y(), unit.z()},
-                     material.youngs_modulus(solid.inputs, locals_at(location.nearest)),
-                     material.poisson_ratio(solid.inputs, locals_at(location.nearest)));
-  return [weights, gauge = StressGauge(solid, location)](const Vectors& u) {
-    return gauge(u).dot(Stress::Map(weights.data()));
+    const Eigen::VectorXd values = nodal_values(quantity, solid, u);
+    return *std::max_element(values.begin(), values.end(),
+                             [](double a, double b) { return std::abs(a) < std::abs(b); });
   };
 }
 
 Gauge point_gauge(const Quantity& quantity, const Solid& solid, const Locator& locator) {
   const auto location = locator.find((*quantity.at)(solid.inputs), quantity.at->place());
-  if (quantity.direction) return strain_gauge(quantity, solid, location);
+  if (quantity.direction)
+    return
+        [weights = strain_weights_of(quantity, solid, location),
+         gauge = StressGauge(solid, location)](const Vectors& u) { return gauge(u).dot(weights); };
   if (quantity.kind == Kind::stress)
     return [&, gauge = StressGauge(solid, location)](const Vectors& u) {
       return stress_part(gauge(u), quantity.component);
@@ -98,6 +65,46 @@ Gauge point_gauge(const Quantity& quantity, const Solid& solid, const Locator& l
 
 /// What the supports and springs exert on the body.
 Gauge reaction_gauge(const Quantity& quantity, const Solid& solid) {
+  return [&, motion = reaction_motion(quantity, solid)](const Vectors& u) {
+    return motion.col(0).dot((internal_forces(solid, u) - Loading(solid).forces()).col(0));
+  };
+}
+
+}  // namespace
+
+double part_of(const Point& displacement, int component) {
+  return component == Quantity::magnitude ? displacement.norm() : displacement[component];
+}
+
+double stress_part(const Stress& stress, int component) {
+  return component == Quantity::magnitude ? von_mises(stress) : stress[component];
+}
+
+Eigen::VectorXd nodal_values(const Quantity& quantity, const Solid& solid,
+                             const Vectors& displacements) {
+  const bool moves = quantity.kind == Kind::displacement;
+  const RowMatrix stresses = moves ? RowMatrix() : nodal_stresses(solid, displacements);
+  Eigen::VectorXd values(solid.mesh.node_count());
+  for (int node = 0; node < values.size(); ++node)
+    values[node] = moves ? part_of(displacements.block<3, 1>(3 * node, 0), quantity.component)
+                         : stress_part(stresses.row(node), quantity.component);
+  return values;
+}
+
+Stress strain_weights_of(const Quantity& quantity, const Solid& solid, const Location& location) {
+  const Point direction = (*quantity.direction)(solid.inputs);
+  if (direction.isZero(0))
+    throw InputError(quantity.direction->place(), "has no length. Give one, such as [0, 0, 1].");
+  const Point unit = direction.normalized();
+  const auto& material = solid.material(location.cell);
+  return Stress::Map(
+      strain_weights({unit.x(), unit.y(), unit.z()},
+                     material.youngs_modulus(solid.inputs, locals_at(location.nearest)),
+                     material.poisson_ratio(solid.inputs, locals_at(location.nearest)))
+          .data());
+}
+
+Vectors reaction_motion(const Quantity& quantity, const Solid& solid) {
   std::vector<int> nodes;
   if (quantity.on) {
     nodes = quantity.on->nodes(solid.mesh, solid.inputs);
@@ -109,20 +116,14 @@ Gauge reaction_gauge(const Quantity& quantity, const Solid& solid) {
       const Cells faces = layer.faces(solid.mesh, solid.inputs);
       nodes.insert(nodes.end(), faces.all_nodes().begin(), faces.all_nodes().end());
     }
-    nodes = distinct(nodes);
   }
-  return [&, nodes](const Vectors& u) {
-    const Vectors forces = internal_forces(solid, u) - Loading(solid).forces();
-    const Point about = quantity.at ? (*quantity.at)(solid.inputs) : Point::Zero();
-    Vector6 sum = Vector6::Zero();
-    for (const int node : nodes)
-      sum += shift(solid.mesh.points[node] - about).topRows<3>().transpose() *
-             forces.block<3, 1>(3 * node, 0);
-    return sum[quantity.component];
-  };
+  const Point about = quantity.at ? (*quantity.at)(solid.inputs) : Point::Zero();
+  Vectors motion = Vectors::Zero(3 * solid.mesh.node_count(), 1);
+  for (const int node : nodes)
+    motion.block<3, 1>(3 * node, 0) =
+        shift(solid.mesh.points[node] - about).col(quantity.component).head<3>();
+  return motion;
 }
-
-}  // namespace
 
 std::vector<Quantity> read_quantities(const Study& study, const Structure& structure,
                                       std::initializer_list<Kind> kinds) {

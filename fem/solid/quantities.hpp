@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "fem/mesh/paraview.hpp"
-#include "fem/solid/solid.hpp"
+#include "fem/solid/stress.hpp"
 
 namespace fieldcast::fem {
 
@@ -27,6 +27,22 @@ struct Quantity {
                                                     std::initializer_list<Quantity::Kind> kinds);
 
 [[nodiscard]] std::vector<Output> outputs_of(std::span<const Quantity> quantities);
+
+/// A `component` of a displacement or a stress, or its size.
+[[nodiscard]] double part_of(const Point& displacement, int component);
+[[nodiscard]] double stress_part(const Stress& stress, int component);
+
+/// A displacement or stress at every node. Collective.
+[[nodiscard]] Eigen::VectorXd nodal_values(const Quantity& quantity, const Solid& solid,
+                                           const Vectors& displacements);
+
+/// The weights of the stresses whose sum a strain gauge reads: the elastic strain, without the
+/// thermal.
+[[nodiscard]] Stress strain_weights_of(const Quantity& quantity, const Solid& solid,
+                                       const Location& location);
+
+/// The nodal displacements on which the work of the forces of support is a reaction.
+[[nodiscard]] Vectors reaction_motion(const Quantity& quantity, const Solid& solid);
 
 /// Gives a quantity's value under nodal displacements. Collective.
 using Gauge = std::function<double(const Vectors& displacements)>;

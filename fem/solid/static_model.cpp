@@ -12,41 +12,67 @@ class StaticModel : public StructuralModel {
                         {Quantity::Kind::mass, Quantity::Kind::displacement, Quantity::Kind::stress,
                          Quantity::Kind::reaction}) {
     check(restrained);
-  }
-
-  Result solve(const Request& request) override {
-    return solve_by(request, [](const Solid& solid) {
-      return equilibrium(solid, coarse_space_of(solid), Loading(solid));
-    });
+    adapt_mesh();
   }
 
  private:
   static constexpr std::string_view restrained = "A static model";
+  /// Of an adjoint, which only weights the errors.
+  static constexpr double adjoint_tolerance = 3e-3;
+
+  /// From this rank's share of loads to its share of displacements, column by column.
+  using Inverse = std::function<Vectors(const Vectors&)>;
+
+  Result solve_alone(const Request& request) override {
+    const auto solid = solid_for(request);
+    solid->require_restraint(restrained);
+    const auto space = coarse_space_of(*solid);
+    const Matrices matrices(*solid, {});
+    Solver solver(matrices.stiffness(), space, solid->free_motions, structure_.solver);
+    return solve_by(
+        request, *solid, [&](const Vectors& loads) { return solver.solve(loads); },
+        [&](const Vectors& loads) -> Vectors {
+          return solver.solve_each(loads.cols() > 2 ? padded(loads) : loads, adjoint_tolerance)
+              .leftCols(loads.cols());
+        });
+  }
 
   std::optional<Result> solve_shared(const Request& request) override {
     // Another shape needs an inverse of its own, after which there is next to nothing left to do.
-    if (!reshaping_inputs(structure_, false).empty()) return std::nullopt;
-    return solve_by(request, [&](const Solid& solid) {
-      auto& subspace = shared({.level = request.fidelity.mesh});
-      return solid.at_nodes(subspace.deflect(request.inputs, Loading(solid).loads()));
-    });
-  }
-
-  Result solve_by(const Request& request, const std::function<Vectors(const Solid&)>& deflect) {
+    if (request.estimate_errors || !reshaping_inputs(structure_, false).empty())
+      return std::nullopt;
     const auto solid = solid_for(request);
     solid->require_restraint(restrained);
-    const auto gauges = make_gauges(quantities_, *solid);
-    const Vectors displacements = deflect(*solid);
+    return solve_by(
+        request, *solid,
+        [&](const Vectors& loads) {
+          return shared({.level = request.fidelity.mesh}).deflect(request.inputs, loads);
+        },
+        {});
+  }
 
-    Result result = solid->start_result();
+  Result solve_by(const Request& request, const Solid& solid, const Inverse& exactly,
+                  const Inverse& roughly) {
+    const auto gauges = make_gauges(quantities_, solid);
+    const Vectors displacements = solid.at_nodes(exactly(Loading(solid).loads()));
+
+    Result result = solid.start_result();
     for (const auto& gauge : gauges) result.outputs.push_back(gauge(displacements));
+    if (request.estimate_errors)
+      state_errors(Estimator(solid).of_equilibrium(
+                       quantities_, result.outputs, displacements,
+                       [&](const Vectors& forces) {
+                         return solid.at_nodes(
+                             roughly(solid.partition.share_of(solid.unknowns.loads(forces))));
+                       }),
+                   result);
     if (!structure_.loaded())
       result.notes.emplace_back(
           "The model has no loads, gravity or temperature, so nothing moves.");
-    if (request.keep_fields) result.fields = placed_fields_of(*solid, displacements);
+    if (request.keep_fields) result.fields = placed_fields_of(solid, displacements);
     if (!request.paraview.empty()) {
-      const auto fields = fields_of(*solid, displacements);
-      solid->partition.on_first_rank([&] { write_vtu(request.paraview, solid->mesh, fields); });
+      const auto fields = fields_of(solid, displacements);
+      solid.partition.on_first_rank([&] { write_vtu(request.paraview, solid.mesh, fields); });
     }
     return result;
   }

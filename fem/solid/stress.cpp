@@ -1,42 +1,19 @@
 #include "fem/solid/stress.hpp"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
-#include <map>
 
+#include "fem/mesh/linear_fit.hpp"
 #include "fem/solid/elastic_cell.hpp"
 
 namespace fieldcast::fem {
 namespace {
 
-/// The matrix from values at the quadrature points to their linear fit at the nodes.
-const Eigen::MatrixXd& extrapolation(const Element& element) {
-  static std::map<const Element*, Eigen::MatrixXd> made;
-  auto& matrix = made[&element];
-  if (matrix.size() > 0) return matrix;
-  Eigen::MatrixXd at_nodes(element.size(), element.corner_count);
-  for (int a = 0; a < element.size(); ++a)
-    at_nodes.row(a) = Element::of(element.shape, 1).at(element.nodes[a]).values;
-  Eigen::MatrixXd at_points(element.quadrature.size(), element.corner_count);
-  Eigen::MatrixXd weighted = at_points.transpose();
-  for (int q = 0; q < at_points.rows(); ++q) {
-    at_points.row(q) = element.quadrature[q].shapes.values.transpose().lazyProduct(at_nodes);
-    weighted.col(q) = element.quadrature[q].weight * at_points.row(q);
-  }
-  return matrix = at_nodes *
-                  Eigen::MatrixXd(Eigen::MatrixXd(weighted * at_points).ldlt().solve(weighted));
-}
-
 /// A row for each of the cell's nodes.
 Eigen::Matrix<double, Eigen::Dynamic, 6> fitted_stresses(const ElasticCell& cell,
                                                          const Vectors& displacements) {
-  const auto tensors = cell.stresses(displacements);
-  Eigen::Matrix<double, Eigen::Dynamic, 6> at_points(tensors.size(), 6);
-  for (int q = 0; q < at_points.rows(); ++q) {
-    const auto& s = tensors[q];
-    at_points.row(q) << s(0, 0), s(1, 1), s(2, 2), s(0, 1), s(1, 2), s(0, 2);
-  }
-  return extrapolation(cell.cell().element).lazyProduct(at_points);
+  thread_local RowMatrix at_points;
+  cell.stresses(displacements, 1, at_points);
+  return linear_fit(cell.cell().element).points_to_nodes.lazyProduct(at_points.leftCols<6>());
 }
 
 }  // namespace

@@ -17,6 +17,43 @@ Json StructuralModel::provenance() const {
             {"petsc_options", solver.petsc_options}}}};
 }
 
+Result StructuralModel::solve(const Request& request) {
+  if (nominal_ && request.estimate_errors && request.inputs == structure_.nominal &&
+      request.fidelity == Fidelity() && request.paraview.empty() && !request.keep_fields)
+    return *nominal_;
+  return solve_alone(request);
+}
+
+void StructuralModel::adapt_mesh(int most_nodes) {
+  const auto forget = [&] {
+    last_solid_.reset();
+    forget_mesh();
+  };
+  if (!structure_.geometry.chooses_mesh()) return;
+  // Each rank refines alone, so that their number does not show in the mesh.
+  MPI_Comm together = std::exchange(comm_, MPI_COMM_SELF);
+  try {
+    structure_.geometry.adapt(
+        [&](const Meshed&) {
+          forget();
+          nominal_ = solve_alone({.inputs = structure_.nominal, .estimate_errors = true});
+          return std::move(appraisal_);
+        },
+        most_nodes);
+  } catch (const WorkError&) {
+    // Other inputs may solve where the nominal ones do not, and will state their errors.
+    nominal_.reset();
+  }
+  comm_ = together;
+  if (!Team(comm_).alone()) forget();
+}
+
+void StructuralModel::state_errors(std::vector<OutputError> errors, Result& result) {
+  appraisal_ = appraisal_of(std::move(errors));
+  result.errors.assign(appraisal_.bands.begin(),
+                       appraisal_.bands.begin() + std::ssize(quantities_));
+}
+
 std::vector<Result> StructuralModel::run(std::span<const Request> requests) {
   std::vector<Result> results;
   for (const auto& request : requests) {

@@ -39,6 +39,10 @@ class Unknowns {
   /// The node that a triple belongs to, or -1 for a rigid body's.
   [[nodiscard]] int node_of(int triple) const { return node_of_[triple]; }
   [[nodiscard]] std::bitset<3> fixed(int node) const { return fixed_[node]; }
+  /// The directions in which a node is fixed, or moves with a rigid body.
+  [[nodiscard]] std::bitset<3> held(int node) const {
+    return to_nodes_.pattern[node].size() > 1 ? std::bitset<3>(0b111) : fixed(node);
+  }
   [[nodiscard]] const std::vector<RigidBody>& bodies() const { return bodies_; }
 
   /// Adds to `lists` one of the triples that move `nodes`.

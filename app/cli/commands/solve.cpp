@@ -12,13 +12,43 @@
 namespace fieldcast::cli {
 namespace {
 
+/// Why the result is `uncertain`, with the remedy. Empty if it is `ok`.
+std::string doubt_about(const std::vector<Output>& outputs, const Result& result) {
+  std::vector<std::string> doubts;
+  bool too_coarse = false;
+  for (std::size_t i = 0; i < result.errors.size(); ++i) {
+    const auto& band = result.errors[i];
+    if (band.singular)
+      doubts.push_back(fmt::format(
+          "{} is singular: it has no converged value, and changes without end as the mesh is "
+          "refined. Round sharp corners, spread loads and supports over faces, or read it at a "
+          "point away from them.",
+          outputs[i].name));
+    else if (!band.ok())
+      doubts.push_back(fmt::format("{} may be off by {}, and its tolerance is {}.", outputs[i].name,
+                                   with_unit(band.half_width, outputs[i].unit),
+                                   with_unit(band.tolerance, outputs[i].unit)));
+    too_coarse = too_coarse || (!band.singular && !band.ok());
+  }
+  if (too_coarse)
+    doubts.emplace_back("Use a finer mesh or time step, or raise model.mesh_tolerance.");
+  return fmt::format("{}", fmt::join(doubts, " "));
+}
+
 void print_result(const std::vector<Output>& outputs, const Result& result) {
   for (std::size_t i = 0; i < outputs.size(); ++i)
-    fmt::print("{} = {}\n", outputs[i].name, with_unit(result.outputs[i], outputs[i].unit));
+    fmt::print("{} = {}{}\n", outputs[i].name, with_unit(result.outputs[i], outputs[i].unit),
+               result.errors.empty()       ? ""
+               : result.errors[i].singular ? " (singular)"
+                                           : fmt::format(" (within {:.2g} of the converged value)",
+                                                         result.errors[i].half_width));
   for (const auto& [name, values] : result.lists)
     fmt::print("{}: {:.7g}\n", name, fmt::join(values, " "));
   for (const auto& [name, value] : result.figures) fmt::print("{}: {:.7g}\n", name, value);
   if (result.unknowns > 0) fmt::print("unknowns: {}\n", result.unknowns);
+  if (result.errors.empty()) return;
+  const auto doubt = doubt_about(outputs, result);
+  fmt::print("{}\n", doubt.empty() ? "ok" : "uncertain: " + doubt);
 }
 
 class Solve final : public Command {
@@ -37,6 +67,7 @@ class Solve final : public Command {
          {"--time-level", &fidelity_.time, "Steps finer than the study's time stepping"},
          {"--vtu", &fields_, "Write the fields to this file, for ParaView"},
          {"--checkpoint", &checkpoint_, "Save a long run's state in this file, and resume it"},
+         {"--no-errors", &bare_, "Save the time of estimating the errors, and give no status"},
          json_option(json_)}};
   }
 
@@ -46,7 +77,8 @@ class Solve final : public Command {
     const Request request{.inputs = input_values(plan.study.inputs, assignments_),
                           .fidelity = fidelity_,
                           .paraview = file_to_write(fields_, "--vtu"),
-                          .checkpoint = file_to_write(checkpoint_, "--checkpoint")};
+                          .checkpoint = file_to_write(checkpoint_, "--checkpoint"),
+                          .estimate_errors = !bare_};
     if (!checkpoint_.empty()) app::stop_on_signals();
     app::WorkerPool model(plan, {.count = ranks_, .together = true}, note);
     const auto result = model.solve(request);
@@ -74,6 +106,16 @@ class Solve final : public Command {
     const auto outputs = model.outputs();
     for (std::size_t i = 0; i < outputs.size(); ++i)
       json["outputs"][outputs[i].name] = result.outputs[i];
+    if (!bare_) {
+      json["errors"] = Json::object();
+      for (std::size_t i = 0; i < outputs.size(); ++i) {
+        const Band band = result.errors.empty() ? Band() : result.errors[i];
+        json["errors"][outputs[i].name] = band.half_width;
+        if (band.singular) json["singular"].push_back(outputs[i].name);
+      }
+      const auto doubt = doubt_about(outputs, result);
+      json.update({{"status", doubt.empty() ? "ok" : "uncertain"}, {"reason", doubt}});
+    }
     json.update(Json(result.lists));
     json.update(Json(result.figures));
     json["unknowns"] = result.unknowns;
@@ -94,6 +136,7 @@ class Solve final : public Command {
   Fidelity fidelity_;
   std::filesystem::path fields_;
   std::filesystem::path checkpoint_;
+  bool bare_ = false;
   bool json_ = false;
 };
 

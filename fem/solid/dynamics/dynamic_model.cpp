@@ -9,6 +9,8 @@ namespace fieldcast::fem {
 namespace {
 
 constexpr std::string_view needs_equilibrium = "Finding its equilibrium";
+/// Each refinement runs the whole motion again, so it stops sooner than for one solve.
+constexpr int most_stepped_nodes = 20'000;
 
 }  // namespace
 
@@ -32,9 +34,10 @@ DynamicModel::DynamicModel(const Study& study, MPI_Comm comm)
   check(settled_ || prestress_ ? needs_equilibrium : "");
   identity_ = model.canonical();
   for (const auto& quantity : quantities_) identity_ += quantity.section.canonical();
+  adapt_mesh(most_stepped_nodes);
 }
 
-Result DynamicModel::solve(const Request& request) {
+Result DynamicModel::solve_alone(const Request& request) {
   const auto solid = solid_for(request);
   if (settled_ || prestress_) solid->require_restraint(needs_equilibrium);
   const auto settings = this->settings(request);
@@ -45,9 +48,11 @@ Result DynamicModel::solve(const Request& request) {
                         identity_ + provenance().dump() + request.paraview.string(),
                         checkpoint_interval_);
 
-  const auto outcome = Transient(*solid, settings, wanted, checkpoint).run();
-  checkpoint.remove();
+  Transient transient(*solid, settings, wanted, checkpoint);
+  const auto outcome = transient.run();
   Result result = solid->start_result();
+  if (request.estimate_errors) state_errors(transient.errors(quantities_, outcome.steps), result);
+  checkpoint.remove();
   std::ranges::copy(checkpoint.notes(), std::back_inserter(result.notes));
   result.outputs = outcome.values;
   result.time_step = settings.duration / outcome.steps;
@@ -65,7 +70,8 @@ Transient::Settings DynamicModel::settings(const Request& request) const {
           .time_step = time_step_ ? (*time_step_)(request.inputs) : 0,
           .tolerance = tolerance_,
           .level = request.fidelity.time,
-          .fields = request.paraview};
+          .fields = request.paraview,
+          .traced = request.estimate_errors};
 }
 
 void DynamicModel::read_timing(const Section& section, std::span<const Input> inputs) {

@@ -10,11 +10,10 @@ class DynamicModel : public StructuralModel {
  public:
   DynamicModel(const Study& study, MPI_Comm comm);
 
-  [[nodiscard]] Result solve(const Request& request) override;
-
   [[nodiscard]] Transient::Settings settings(const Request& request) const;
 
  private:
+  [[nodiscard]] Result solve_alone(const Request& request) override;
   void read_timing(const Section& section, std::span<const Input> inputs);
   [[nodiscard]] std::vector<Reading> readings(std::span<const double> inputs) const;
 

@@ -101,7 +101,6 @@ Superposition::Superposition(const Matrices& matrices, const CoarseSpace& space,
     : matrices_(matrices),
       partition_(matrices.stiffness().partition()),
       damping_(damping),
-      duration_(duration),
       start_(start),
       shift_(std::pow(200 / duration, 2)),  // Modes of some thirty cycles come first.
       shifted_(matrices.mass().added_to_stiffness(shift_), partition_),
@@ -194,10 +193,10 @@ bool Superposition::holds(const Eigen::MatrixXd& amounts, double length) const {
   return partition_.sum(difference <= ritz_tolerance * largest ? 0.0 : 1.0) == 0;
 }
 
-std::unique_ptr<Stepping> Superposition::stepping(int steps, const StepLoads& loads) {
+std::unique_ptr<Stepping> Superposition::stepping(int steps, double length,
+                                                  const StepLoads& loads) {
   auto amounts = resolve(steps, loads);
   if (!amounts || amounts->rows() == 0) return nullptr;
-  const double length = duration_ / steps;
   for (int size = first_ritz_vectors; grow(size) && !holds(*amounts, length);) {
     size = basis_.size() * 3 / 2;
     if (size > most_ritz_vectors) return nullptr;

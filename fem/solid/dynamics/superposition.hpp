@@ -19,9 +19,10 @@ class Superposition {
   Superposition(const Matrices& matrices, const CoarseSpace& space, const SolverOptions& options,
                 Damping damping, double duration, const Vectors& start);
 
-  /// The whole duration in that many steps, or null if no small space holds it. It must not outlive
+  /// That many steps of that `length`, or null if no small space holds it. It must not outlive
   /// this, or the next call.
-  [[nodiscard]] std::unique_ptr<Stepping> stepping(int steps, const StepLoads& loads);
+  [[nodiscard]] std::unique_ptr<Stepping> stepping(int steps, double length,
+                                                   const StepLoads& loads);
 
  private:
   class Modes;
@@ -37,7 +38,6 @@ class Superposition {
   const Matrices& matrices_;
   const Partition& partition_;
   Damping damping_;
-  double duration_;
   const Vectors& start_;
   Vectors held_;  ///< The load that holds the start.
   double shift_;

@@ -15,6 +15,8 @@ using Statistic = Reading::Statistic;
 
 constexpr int frames = 100;
 constexpr int sampled_nodes = 32;
+/// The share of the time up to a reading over which passes are compared.
+constexpr double traced_span = 0.125;
 constexpr double most_steps = 1e7;
 constexpr int most_chosen_steps = frames << 12;
 /// Below this, a solve for each step is about as cheap.
@@ -31,6 +33,21 @@ double step_error(const std::vector<double>& coarse, const std::vector<double>& 
     size = std::max(size, std::abs(fine[i]));
   }
   return difference == 0 ? 0 : difference / 3 / std::max(change, 1e-4 * size);
+}
+
+/// An rms is summed as a square.
+std::vector<double> final_values(std::span<const Reading> readings, std::vector<double> values,
+                                 int steps) {
+  for (std::size_t i = 0; i < readings.size(); ++i)
+    if (readings[i].statistic == Statistic::rms) values[i] = std::sqrt(values[i] / steps);
+  return values;
+}
+
+/// How much a gauge's value counts towards its reading.
+double size_for(Statistic statistic, double value) {
+  return statistic == Statistic::max   ? value
+         : statistic == Statistic::min ? -value
+                                       : std::abs(value);
 }
 
 int checked_steps(double steps) {
@@ -92,10 +109,42 @@ Transient::Outcome Transient::run() {
     pass = begin(2 * pass.steps, false);
     pass.earlier_samples = std::move(samples);
   }
-  for (std::size_t i = 0; i < readings_.size(); ++i)
-    if (readings_[i].statistic == Statistic::rms)
-      pass.values[i] = std::sqrt(pass.values[i] / pass.steps);
-  return {pass.values, pass.steps, may_superpose_, solid_.at_nodes(pass.motion.displacement)};
+  return {final_values(readings_, pass.values, pass.steps), pass.steps, may_superpose_,
+          solid_.at_nodes(pass.motion.displacement)};
+}
+
+Transient::Pass Transient::traced_pass(int steps, double softening) {
+  for (const auto& pass : traced_)
+    if (pass.steps == steps && softening == 0) return pass;
+  Pass pass = begin(steps, false);
+  pass.trial = true;
+  pass.softening = softening;
+  finish(pass);
+  return pass;
+}
+
+/// A mesh that is too stiff makes the motion too small, as in statics, and also too fast. A pass
+/// with lower frequencies shows what that does to each reading.
+std::vector<OutputError> Transient::errors(std::span<const Quantity> quantities, int steps) {
+  if (quantities.empty()) return {};
+  const Pass fine = traced_pass(steps);
+  const Pass coarse = traced_pass(steps > 1 ? steps / 2 : 2);
+  std::vector<Estimator::Instant> instants;
+  for (const auto& trace : fine.traces) instants.push_back(trace.instant);
+  auto [errors, softening] = Estimator(solid_).of_motion(quantities, instants);
+  const Pass softer = traced_pass(coarse.steps, std::min(softening, 0.75));
+
+  // Even an extreme that two passes agree on is not known better than a part of their difference.
+  const double least_step_error = step_error(coarse.samples, fine.samples) / 5;
+  for (std::size_t i = 0; i < errors.size(); ++i) {
+    if (quantities[i].kind == Quantity::Kind::mass) continue;
+    auto& [band, indicators] = errors[i];
+    const double drift = softer.traces[i].distance(coarse.traces[i]);
+    if (const double sum = indicators.shares.sum(); sum > 0) indicators.shares *= 1 + drift / sum;
+    band.half_width += drift + std::max(fine.traces[i].distance(coarse.traces[i]),
+                                        least_step_error * std::abs(instants[i].value));
+  }
+  return std::move(errors);
 }
 
 Transient::Pass Transient::begin(int steps, bool last) const {
@@ -106,6 +155,11 @@ Transient::Pass Transient::begin(int steps, bool last) const {
     pass.values.push_back(reading.statistic == Statistic::rms    ? value * value / 2
                           : reading.statistic == Statistic::peak ? std::abs(value)
                                                                  : value);
+    if (settings_.traced)
+      pass.traces.emplace_back().offer(reading.statistic == Statistic::at_time && reading.time > 0
+                                           ? -1
+                                           : size_for(reading.statistic, value),
+                                       0, value, nodal);
   }
   return pass;
 }
@@ -113,21 +167,22 @@ Transient::Pass Transient::begin(int steps, bool last) const {
 std::unique_ptr<Stepping> Transient::stepping_for(const Pass& pass) {
   const auto& options = solid_.structure.solver;
   const StepLoads loads = [this, steps = pass.steps](int step) { return mean_load(step, steps); };
+  // To the body, a shorter step is the same as lower frequencies.
+  const double length = settings_.duration / pass.steps * std::sqrt(1 - pass.softening);
   may_superpose_ = may_superpose_ && pass.steps >= frames && pass.steps <= most_chosen_steps;
   if (may_superpose_) {
     if (!superposition_)
       superposition_.emplace(*matrices_, space_, options, settings_.damping, settings_.duration,
                              start_);
-    if (auto stepping = superposition_->stepping(pass.steps, loads)) {
+    if (auto stepping = superposition_->stepping(pass.steps, length, loads)) {
       for (int step = 0; step < pass.done; ++step) stepping->advance(step);
       return stepping;
     }
   }
   may_superpose_ = false;
   superposition_.reset();
-  return std::make_unique<TimeStepper>(*matrices_, space_, options, settings_.damping,
-                                       settings_.duration / pass.steps, pass.steps, loads,
-                                       pass.motion);
+  return std::make_unique<TimeStepper>(*matrices_, space_, options, settings_.damping, length,
+                                       pass.steps, loads, pass.motion);
 }
 
 void Transient::finish(Pass& pass) {
@@ -148,10 +203,16 @@ void Transient::finish(Pass& pass) {
       record_frame(pass, stepping->between(progress * pass.steps - (pass.done - 1)),
                    progress * duration, series);
     }
-    const bool saves = checkpoint_.due();
+    const bool saves = !pass.trial && checkpoint_.due();
     if (saves || pass.done == pass.steps) pass.motion = stepping->motion();
     if (saves) save(pass);
   }
+  if (pass.traces.empty()) return;
+  const auto values = final_values(readings_, pass.values, pass.steps);
+  for (std::size_t i = 0; i < values.size(); ++i) pass.traces[i].values.push_back(values[i]);
+  if (pass.trial) return;
+  traced_.push_back(pass);
+  if (traced_.size() > 2) traced_.pop_front();
 }
 
 Vectors Transient::mean_load(int step, int steps) const {
@@ -174,12 +235,17 @@ void Transient::read_gauges(Pass& pass, Stepping& stepping) const {
     double& value = pass.values[i];
     if (reading.statistic == Statistic::at_time) {
       const double fraction = reading.time / settings_.duration * pass.steps - (pass.done - 1);
-      if (fraction > 0 && fraction <= 1)
-        value = reading.gauge(solid_.at_nodes(stepping.between(fraction)));
+      if (fraction <= 0 || fraction > 1) continue;
+      const Vectors then = solid_.at_nodes(stepping.between(fraction));
+      value = reading.gauge(then);
+      if (!pass.traces.empty()) pass.traces[i].offer(std::abs(value), reading.time, value, then);
       continue;
     }
     if (nodal.size() == 0) nodal = solid_.at_nodes(stepping.displacement());
     const double now = reading.gauge(nodal);
+    if (!pass.traces.empty())
+      pass.traces[i].offer(size_for(reading.statistic, now),
+                           settings_.duration * pass.done / pass.steps, now, nodal);
     if (reading.statistic == Statistic::max) value = std::max(value, now);
     if (reading.statistic == Statistic::min) value = std::min(value, now);
     if (reading.statistic == Statistic::peak) value = std::max(value, std::abs(now));
@@ -195,6 +261,15 @@ void Transient::record_frame(Pass& pass, const Vectors& displacement, double tim
   for (int i = 0; i < sampled_nodes; ++i) {
     const double* node = nodal.data() + 3 * stream.below(solid_.mesh.points.size());
     pass.samples.insert(pass.samples.end(), node, node + 3);
+  }
+  for (std::size_t i = 0; i < pass.traces.size(); ++i) {
+    const auto& reading = readings_[i];
+    const double before = reading.time - time;
+    if (reading.statistic != Statistic::at_time || before <= 0 ||
+        before > traced_span * reading.time)
+      continue;
+    const double value = pass.traces[i].values.emplace_back(reading.gauge(nodal));
+    pass.traces[i].offer(std::abs(value), time, value, nodal);
   }
   if (!pass.last || settings_.fields.empty()) return;
   const auto fields = fields_of(solid_, nodal);

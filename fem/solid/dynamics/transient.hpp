@@ -1,7 +1,10 @@
 #pragma once
 
+#include <deque>
+
 #include "fem/checkpoint.hpp"
 #include "fem/solid/dynamics/superposition.hpp"
+#include "fem/solid/dynamics/trace.hpp"
 #include "fem/solid/loading.hpp"
 #include "fem/solid/quantities.hpp"
 
@@ -28,6 +31,7 @@ class Transient {
     double tolerance = 0;    ///< Of displacements, relative to their largest change.
     int level = 0;           ///< How often to halve the step after that.
     std::filesystem::path fields;
+    bool traced = false;  ///< Whether errors() will be called.
   };
   struct Outcome {
     std::vector<double> values;  ///< Of the readings.
@@ -40,6 +44,9 @@ class Transient {
             Checkpoint& checkpoint);
 
   [[nodiscard]] Outcome run();
+  /// After run(), which took that many `steps`: the errors that they and the mesh leave in the
+  /// readings, one for each of the `quantities`.
+  [[nodiscard]] std::vector<OutputError> errors(std::span<const Quantity> quantities, int steps);
 
  private:
   /// One pass from start to end, as far as it has come.
@@ -51,11 +58,16 @@ class Transient {
     std::vector<double> values;
     std::vector<double> samples;  ///< Some displacements at each frame, to compare passes by.
     std::vector<double> earlier_samples;
+    std::vector<Trace> traces;  ///< For each reading, if wanted and the pass was not resumed.
+    bool trial = false;         ///< Whether it only serves the errors, and so is not saved.
+    double softening = 0;       ///< The share by which all squared frequencies are lowered.
   };
 
   [[nodiscard]] Pass begin(int steps, bool last) const;
   [[nodiscard]] std::unique_ptr<Stepping> stepping_for(const Pass& pass);
   void finish(Pass& pass);
+  /// One that was made already, if it has traces, or else a new one.
+  [[nodiscard]] Pass traced_pass(int steps, double softening = 0);
   [[nodiscard]] Vectors mean_load(int step, int steps) const;
   void read_gauges(Pass& pass, Stepping& stepping) const;
   void record_frame(Pass& pass, const Vectors& displacement, double time,
@@ -74,6 +86,7 @@ class Transient {
   Vectors start_;
   bool may_superpose_;
   std::optional<Superposition> superposition_;
+  std::deque<Pass> traced_;  ///< The last two.
 };
 
 }  // namespace fieldcast::fem

@@ -35,9 +35,12 @@ class ModalModel : public StructuralModel {
       throw InputError(modes ? modes->place() : structure_.section.place(),
                        "the mesh has only {} elastic modes. Ask for fewer, or use a finer mesh.",
                        there);
+    adapt_mesh();
   }
 
-  Result solve(const Request& request) override {
+  void forget_mesh() override { references_.clear(); }
+
+  Result solve_alone(const Request& request) override {
     const int level = request.fidelity.mesh;
     const bool at_reference = request.inputs == structure_.nominal;
     const bool follow = !at_reference && !tracked_.empty();
@@ -78,6 +81,11 @@ class ModalModel : public StructuralModel {
       result.lists[fmt::format("effective_mass_{}", "xyz"[axis])] = {
           shares.col(axis).begin(), shares.col(axis).begin() + listed};
     result.figures["rigid_modes"] = static_cast<double>(solid->free_motions.cols());
+    if (request.estimate_errors) {
+      const auto errors =
+          estimate(*solid, modes.eigenvalues, solid->at_nodes(modes.shapes), ranks, result);
+      result.lists["frequency_errors"] = {errors.begin(), errors.begin() + listed};
+    }
     if (!request.paraview.empty())
       write_shapes(request.paraview, *solid, modes.shapes.leftCols(listed));
     if (request.keep_fields)
@@ -127,7 +135,28 @@ class ModalModel : public StructuralModel {
                                    ? reduced.own_mass
                                    : hertz_of(modes.eigenvalues[*rank++]));
     result.figures["basis_size"] = subspace.size();
+    if (request.estimate_errors)
+      estimate(subspace.affine() ? *solid_for(request) : solid, modes.eigenvalues,
+               subspace.at_nodes(modes.shapes), ranks, result);
     return result;
+  }
+
+  /// States the errors of the outputs, and returns the half-width of each mode's frequency.
+  std::vector<double> estimate(const Solid& solid, const Eigen::VectorXd& eigenvalues,
+                               const Vectors& shapes, std::span<const int> ranks, Result& result) {
+    const Estimator estimator(solid);
+    const auto of_modes = estimator.of_frequencies(eigenvalues, shapes);
+    std::vector<OutputError> errors;
+    for (auto rank = ranks.begin(); const auto& quantity : quantities_)
+      errors.push_back(quantity.kind == Quantity::Kind::mass
+                           ? estimator.of_mass(result.outputs[errors.size()])
+                           : of_modes[*rank++]);
+    // A study that names no frequency is after those that are listed.
+    if (ranks.empty()) errors.insert(errors.end(), of_modes.begin(), of_modes.end());
+    state_errors(std::move(errors), result);
+    std::vector<double> half_widths;
+    for (const auto& error : of_modes) half_widths.push_back(error.band.half_width);
+    return half_widths;
   }
 
   /// The rank of each tracked mode, among as many as it takes. `find(count)` finds that many, and

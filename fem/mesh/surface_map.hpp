@@ -1,0 +1,39 @@
+#pragma once
+
+#include "fem/mesh/tessellation.hpp"
+
+namespace fieldcast::fem {
+
+/// How the faces of a mesh's surface meet its cells and each other. The mesh must outlive it.
+class SurfaceMap {
+ public:
+  explicit SurfaceMap(const Mesh& mesh);
+
+  /// Where two faces meet.
+  struct Edge {
+    std::array<int, 3> nodes;  ///< Its ends, and its middle or else its first end again.
+    std::array<int, 2> faces;
+    double turn;  ///< The angle between their normals: negative where the body is re-entrant.
+  };
+
+  /// A face's number in Mesh::surface, or -1.
+  [[nodiscard]] int find(const Cell& face) const;
+  [[nodiscard]] int cell_of(int face) const { return cells_[face]; }
+  [[nodiscard]] const std::vector<Edge>& edges() const { return edges_; }
+  /// Whether an edge turns further than the faceting of a smooth surface explains.
+  [[nodiscard]] bool is_sharp(const Edge& edge) const;
+
+  /// For each cell, the volume that lies between its faces and the smooth surface that they stand
+  /// for: negative where the cell holds too much.
+  [[nodiscard]] Eigen::VectorXd missing_volumes() const;
+
+ private:
+  void find_edges();
+
+  const Mesh& mesh_;
+  CornerSets faces_;
+  std::vector<int> cells_;
+  std::vector<Edge> edges_;
+};
+
+}  // namespace fieldcast::fem

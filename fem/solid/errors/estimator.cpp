@@ -1,0 +1,253 @@
+#include "fem/solid/errors/estimator.hpp"
+
+#include <algorithm>
+
+#include "fem/algebra/eigensolver.hpp"
+#include "fem/solid/errors/unresolved.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+/// From estimates to 95% bands: for errors that add up over the body, and for the stress at a
+/// place. bench/audit shows how they hold.
+constexpr double sum_safety = 3;
+constexpr double local_safety = 2.5;
+
+/// Faces that bulge inward and outward, as those of a tube do, cancel all but this share.
+constexpr double uncancelled_gaps = 0.05;
+
+/// An output that is nearly zero is judged against this share of what is typical of its kind.
+constexpr double least_of_typical = 0.1;
+
+/// What is left of a signed sum.
+double uncancelled_share(const Eigen::VectorXd& terms) {
+  const double whole = terms.cwiseAbs().sum();
+  return whole > 0 ? std::abs(terms.sum()) / whole + uncancelled_gaps : 0;
+}
+
+/// For each cell, whether it has a node of which `holds`.
+Eigen::VectorXd cells_touching(const Mesh& mesh, const auto& holds) {
+  Eigen::VectorXd touching(mesh.cells.size());
+  for (int c = 0; c < mesh.cells.size(); ++c)
+    touching[c] = std::ranges::any_of(mesh.cells[c].nodes, holds) ? 1 : 0;
+  return touching;
+}
+
+Eigen::VectorXd cells_around(const Mesh& mesh, int cell) {
+  std::vector<bool> own(mesh.points.size());
+  for (const int node : mesh.cells[cell].corners()) own[node] = true;
+  return cells_touching(mesh, [&](int node) { return own[node]; });
+}
+
+/// Each cell's error, as a share of the energy of the whole field.
+Eigen::VectorXd relative_errors(const CellEnergies& energies, int column) {
+  const Eigen::VectorXd errors = energies.whole_error(column);
+  const double whole = energies.field.col(column).sum();
+  return errors / std::max({whole, errors.sum(), std::numeric_limits<double>::min()});
+}
+
+}  // namespace
+
+Appraisal appraisal_of(std::vector<OutputError> errors) {
+  Appraisal appraisal;
+  for (auto& [band, indicators] : errors) {
+    appraisal.bands.push_back(band);
+    appraisal.indicators.push_back(std::move(indicators));
+  }
+  return appraisal;
+}
+
+Estimator::Estimator(const Solid& solid)
+    : solid_(solid),
+      surface_(solid.mesh),
+      places_(singular_places(solid, surface_)),
+      missing_volumes_(surface_.missing_volumes()) {}
+
+CellEnergies Estimator::energies(const Vectors& displacements,
+                                 std::span<const double> load_times) const {
+  auto energies = recover(solid_, surface_, displacements, load_times);
+  const Eigen::VectorXd missed = missed_stiffness(solid_);
+  const Eigen::VectorXd gaps = missing_volumes_.cwiseQuotient(energies.volumes);
+  energies.unseen = missed.asDiagonal() * energies.field;
+  for (int j = 0; j < displacements.cols(); ++j) {
+    const Eigen::VectorXd lost = gaps.cwiseProduct(energies.field.col(j));
+    energies.unseen.col(j) += uncancelled_share(lost) * lost.cwiseAbs();
+  }
+  return energies;
+}
+
+OutputError Estimator::summed(Eigen::VectorXd shares, double scale) const {
+  shares *= sum_safety;
+  const Eigen::VectorXd concentrated = cells_touching(
+      solid_.mesh, [&](int node) { return places_[node] == Singularity::concentrated; });
+  const auto& structure = solid_.structure;
+  return {{.half_width = shares.sum() + 10 * structure.solver.tolerance * scale,
+           .tolerance = structure.geometry.tolerance() * scale,
+           // Supports that only stop rigid motion, and loads far from the output, do no harm.
+           .singular = shares.dot(concentrated) > std::max(shares.sum() / 3, 0.005 * scale)},
+          {std::move(shares)}};
+}
+
+OutputError Estimator::of_mass(double mass) const {
+  const Mesh& mesh = solid_.mesh;
+  Eigen::VectorXd missing = missing_volumes_;
+  for (int c = 0; c < mesh.cells.size(); ++c)
+    if (missing[c] != 0)
+      missing[c] *= (*solid_.material(c).density)(solid_.inputs,
+                                                  locals_at(centre_of(mesh.cells[c], mesh.points)));
+  auto error =
+      summed(uncancelled_share(missing) * missing.cwiseAbs() + mass * missed_mass(solid_), mass);
+  error.band.singular = false;
+  return error;
+}
+
+std::vector<OutputError> Estimator::of_frequencies(const Eigen::VectorXd& eigenvalues,
+                                                   const Vectors& shapes) const {
+  const auto cells = energies(shapes, {});
+  const Eigen::VectorXd missed = missed_mass(solid_);
+  std::vector<OutputError> errors(eigenvalues.size());
+  const OutputError* lowest = nullptr;
+  double least = std::numeric_limits<double>::infinity();
+  for (auto j = static_cast<int>(errors.size()) - 1; j >= 0; --j) {
+    const double frequency = hertz_of(eigenvalues[j]);
+    const Eigen::VectorXd relative = cells.whole_error(j) / eigenvalues[j] + missed;
+    // The error is of the eigenvalue, and a large one lowers its root by more than half as much.
+    const double slope = 1 / (1 + std::sqrt(std::max(0.0, 1 - sum_safety * relative.sum())));
+    auto& error = errors[j] = summed(slope * frequency * relative, frequency);
+    // A higher mode with a larger error may in truth lie below this one, and so take its rank.
+    if (frequency - error.band.half_width <= least) {
+      least = frequency - error.band.half_width;
+      lowest = &error;
+      continue;
+    }
+    error.band.half_width = frequency - least;
+    error.indicators.shares = lowest->indicators.shares * error.band.half_width /
+                              std::max(lowest->band.half_width, error.band.half_width);
+  }
+  return errors;
+}
+
+void Estimator::add_local_error(OutputError& error, const Sighting& sighting, double size,
+                                const CellEnergies& energies, int column) const {
+  const Mesh& mesh = solid_.mesh;
+  Eigen::ArrayXd squares = Eigen::ArrayXd::Zero(mesh.node_count());
+  Eigen::ArrayXd volumes = squares;
+  for (int c = 0; c < mesh.cells.size(); ++c)
+    for (const int node : mesh.cells[c].nodes) {
+      squares[node] += energies.error(c, column) * energies.moduli[c];
+      volumes[node] += energies.volumes[c];
+    }
+  const Eigen::ArrayXd noise = sighting.per_stress * (squares / volumes).sqrt();
+  // A singular place whose stresses are smooth has no load to make them grow.
+  const auto grows = [&](int node) {
+    return places_[node] != Singularity::none && noise[node] > 0.005 * size;
+  };
+
+  auto& local = error.indicators.local;
+  if (sighting.sizes.size() == 0) {
+    const auto nodes = mesh.cells[sighting.location.cell].nodes;
+    const Eigen::VectorXd weights = sighting.location.shapes.cwiseAbs();
+    double mean = 0;
+    bool on_singularity = true;
+    for (int a = 0; a < weights.size(); ++a) {
+      mean += weights[a] * noise[nodes[a]] / weights.sum();
+      on_singularity = on_singularity && (weights[a] < 1e-3 || grows(nodes[a]));
+    }
+    local = local_safety * mean * cells_around(mesh, sighting.location.cell);
+    error.band.singular = on_singularity;
+  } else {
+    // The true peak may lie at any node whose own band reaches above this one.
+    const double peak = sighting.sizes.maxCoeff();
+    const Eigen::ArrayXd excess = (sighting.sizes.array() + local_safety * noise - peak).max(0);
+    local.resize(mesh.cells.size());
+    for (int c = 0; c < mesh.cells.size(); ++c) local[c] = excess(mesh.cells[c].nodes).maxCoeff();
+    error.band.singular = false;
+    for (int node = 0; node < mesh.node_count(); ++node)
+      if (grows(node) &&
+          sighting.sizes[node] > (places_[node] == Singularity::weak ? 0.8 : 0.4) * peak)
+        error.band.singular = true;
+  }
+  error.band.half_width += local.maxCoeff();
+}
+
+OutputError Estimator::judge(const Quantity& quantity, double value, const Sighting& sighting,
+                             const CellEnergies& energies, int column,
+                             Eigen::VectorXd shares) const {
+  if (quantity.kind != Quantity::Kind::stress)
+    return summed(std::move(shares),
+                  std::max(std::abs(value), least_of_typical * sighting.typical));
+  const double typical =
+      sighting.per_stress *
+      std::sqrt(energies.field.col(column).dot(energies.moduli) / energies.volumes.sum());
+  const double scale = std::max(std::abs(value), typical / 2);
+  // The cells around the place count in its local error.
+  shares.array() *= 1 - cells_around(solid_.mesh, sighting.location.cell).array();
+  auto error = summed(std::move(shares), scale);
+  add_local_error(error, sighting, scale, energies, column);
+  return error;
+}
+
+std::vector<OutputError> Estimator::of_equilibrium(std::span<const Quantity> quantities,
+                                                   std::span<const double> values,
+                                                   const Vectors& displacements,
+                                                   const Deflect& deflect) const {
+  const Locator locator(solid_.mesh);
+  std::vector<Sighting> sightings;
+  std::vector<int> solved;
+  for (const auto& quantity : quantities) {
+    if (quantity.kind != Quantity::Kind::mass) solved.push_back(static_cast<int>(sightings.size()));
+    sightings.emplace_back(quantity, solid_, locator, displacements);
+  }
+  const auto count = std::ssize(solved);
+  Vectors fields(displacements.rows(), 1 + count);
+  fields.col(0) = displacements;
+  for (int j = 0; j < count; ++j) fields.col(1 + j) = sightings[solved[j]].forces;
+  if (count > 0) fields.rightCols(count) = deflect(fields.rightCols(count));
+  for (int j = 0; j < count; ++j)
+    if (const auto& lifting = sightings[solved[j]].lifting; lifting.size() > 0)
+      fields.col(1 + j) -= lifting;
+
+  const auto cells = energies(fields, std::array{0.0});
+  const Eigen::VectorXd missed = missed_loads(solid_, surface_, 0);
+  std::vector<OutputError> errors;
+  for (int i = 0, column = 1; i < std::ssize(quantities); ++i) {
+    if (quantities[i].kind == Quantity::Kind::mass) {
+      errors.push_back(of_mass(values[i]));
+      continue;
+    }
+    const Eigen::VectorXd products =
+        cells.whole_error(0).cwiseProduct(cells.whole_error(column++)).cwiseSqrt();
+    errors.push_back(judge(quantities[i], values[i], sightings[i], cells, 0,
+                           products + std::abs(values[i]) * missed));
+  }
+  return errors;
+}
+
+Estimator::OfMotion Estimator::of_motion(std::span<const Quantity> quantities,
+                                         std::span<const Instant> instants) const {
+  const Locator locator(solid_.mesh);
+  Vectors fields(3 * solid_.mesh.node_count(), std::ssize(instants));
+  std::vector<double> times;
+  for (const auto& instant : instants) {
+    fields.col(std::ssize(times)) = instant.displacements;
+    times.push_back(instant.time);
+  }
+  const auto cells = energies(fields, times);
+  OfMotion result;
+  for (int i = 0; i < std::ssize(quantities); ++i) {
+    const auto& [time, value, displacements] = instants[i];
+    if (quantities[i].kind == Quantity::Kind::mass) {
+      result.errors.push_back(of_mass(value));
+      continue;
+    }
+    const Eigen::VectorXd relative = relative_errors(cells, i);
+    result.softening = std::max(result.softening, sum_safety * relative.sum());
+    const Sighting sighting(quantities[i], solid_, locator, displacements);
+    const double size = std::max(std::abs(value), least_of_typical * sighting.typical);
+    result.errors.push_back(judge(quantities[i], value, sighting, cells, i,
+                                  size * (relative + missed_loads(solid_, surface_, time))));
+  }
+  return result;
+}
+
+}  // namespace fieldcast::fem

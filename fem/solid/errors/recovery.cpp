@@ -1,0 +1,307 @@
+#include "fem/solid/errors/recovery.hpp"
+
+#include <Eigen/LU>
+#include <algorithm>
+#include <map>
+
+#include "fem/algebra/dense.hpp"
+#include "fem/mesh/linear_fit.hpp"
+#include "fem/solid/elastic_cell.hpp"
+#include "fem/solid/loading.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+constexpr Eigen::Index most_fields_at_once = 16;
+
+/// The mean square, over a cell, of the parabola that rises by 1 at the middle of one of its edges,
+/// once its linear part is taken away. It is 1/45 in a hexahedron and 1/70 in a tetrahedron.
+constexpr double parabola_mean_square = 1.0 / 50;
+/// The same of the stress that cancels a unit traction on one side, over the shear modulus.
+constexpr double traction_mean_square = 1.0 / 10;
+
+/// The estimate for a few fields. A stress is a row that holds each field's xx, then each field's
+/// yy, and so on, so that the work on the fields runs side by side.
+class Recovery {
+ public:
+  Recovery(const Solid& solid, const SurfaceMap& surface, const Vectors& displacements,
+           std::span<const double> load_times)
+      : solid_(solid),
+        mesh_(solid.mesh),
+        own_(solid.cell_share),
+        fields_(static_cast<int>(displacements.cols())),
+        result_{RowMatrix::Zero(mesh_.cells.size(), fields_),
+                RowMatrix::Zero(mesh_.cells.size(), fields_),
+                Eigen::VectorXd::Zero(mesh_.cells.size()),
+                Eigen::VectorXd::Zero(mesh_.cells.size())},
+        poisson_(mesh_.cells.size()),
+        work_(6 * fields_) {
+    number_vertices();
+    fit_cells(displacements, static_cast<int>(load_times.size()));
+    fit_gradients();
+    compare_cells();
+    compare_tractions(surface, load_times);
+  }
+
+  [[nodiscard]] CellEnergies result() const {
+    return {own_.sum(result_.field), own_.sum(result_.error), own_.sum(result_.volumes),
+            own_.sum(result_.moduli)};
+  }
+
+ private:
+  /// A corner where materials meet is a vertex of each.
+  void number_vertices() {
+    std::map<int, std::vector<int>> numbers;
+    for (int c = 0; c < mesh_.cells.size(); ++c) {
+      auto& number = numbers[solid_.material_of_cell[c]];
+      number.resize(mesh_.points.size(), -1);
+      for (const int node : mesh_.cells[c].corners()) {
+        if (number[node] < 0) {
+          number[node] = static_cast<int>(sharers_.size());
+          sharers_.push_back(0);
+        }
+        ++sharers_[number[node]];
+        vertices_.items.push_back(number[node]);
+      }
+      vertices_.end_list();
+    }
+  }
+
+  /// Adds, for each field, `volume` times the energy density of a `stress` in a cell.
+  void add_energy(const double* stress, int cell, double volume, RowMatrix& energies) const {
+    const double poisson = poisson_[cell];
+    const double weight = volume / result_.moduli[cell];
+    double* __restrict sums = &energies(cell, 0);
+    for (int j = 0; j < fields_; ++j) {
+      const auto s = [&](int component) { return stress[component * fields_ + j]; };
+      const double trace = s(0) + s(1) + s(2);
+      const double squares =
+          s(0) * s(0) + s(1) * s(1) + s(2) * s(2) + 2 * (s(3) * s(3) + s(4) * s(4) + s(5) * s(5));
+      sums[j] += weight * ((1 + poisson) * squares - poisson * trace * trace);
+    }
+  }
+
+  [[nodiscard]] auto fits_of(int cell) {
+    return fits_.middleRows(vertices_.starts[cell] - vertices_.starts[own_.first()],
+                            std::ssize(vertices_[cell]));
+  }
+
+  /// Fits each cell's stresses by a linear field, and averages those at the vertices.
+  void fit_cells(const Vectors& displacements, int loaded) {
+    fits_.resize(vertices_.starts[own_.last()] - vertices_.starts[own_.first()], 6 * fields_);
+    means_.setZero(std::ssize(sharers_), 6 * fields_);
+    ElasticCell cell(solid_);
+    RowMatrix stresses;
+    RowMatrix corners;
+    for (int c = own_.first(); c < own_.last(); ++c) {
+      cell.move_to(c);
+      const auto& weights = cell.values().weights();
+      const double volume = result_.volumes[c] = weights.sum();
+      result_.moduli[c] = cell.mean_modulus();
+      poisson_[c] = cell.resolved_poisson_ratio();
+      cell.stresses(displacements, loaded, stresses);
+      cell.add_relieved_energy(stresses, &result_.error(c, 0));
+
+      const auto& fit = linear_fit(cell.cell().element);
+      corners.resize(fit.from_points.rows(), stresses.cols());
+      combine(fit.from_points, stresses, corners);
+      fits_of(c) = corners.cast<float>();
+      for (int a = 0; a < corners.rows(); ++a)
+        means_.row(vertices_[c][a]) += corners.row(a) / sharers_[vertices_[c][a]];
+      add_linear_energy(corners, c, volume, result_.field);
+
+      corners = -corners;
+      combine(fit.at_points, corners, stresses, 1);
+      for (int q = 0; q < stresses.rows(); ++q)
+        add_energy(&stresses(q, 0), c, weights[q], result_.error);
+    }
+    means_ = own_.sum(means_);
+  }
+
+  /// That of a linear field with the values `corners`: of its mean, and of what varies about that.
+  void add_linear_energy(const RowMatrix& corners, int cell, double volume, RowMatrix& energies) {
+    const auto count = static_cast<double>(corners.rows());
+    const double varying = count == 4 ? 1.0 / 5 : 1.0 / 3.5;
+    work_ = corners.row(0);
+    for (int a = 1; a < corners.rows(); ++a) work_ += corners.row(a);
+    add_energy(work_.data(), cell, volume * (1 - varying) / (count * count), energies);
+    for (int a = 0; a < corners.rows(); ++a)
+      add_energy(&corners(a, 0), cell, volume * varying / count, energies);
+  }
+
+  /// Calls `visit(from, to, tangent at from, tangent at to)` for the vertices of each edge of a
+  /// cell. Each tangent is as long as the edge, and points along it.
+  void for_each_edge(int c, const auto& visit) const {
+    const Cell cell = mesh_.cells[c];
+    for (const auto& [from, to, middle] : cell.element.edges) {
+      const Point& start = mesh_.points[cell.nodes[from]];
+      const Point chord = mesh_.points[cell.nodes[to]] - start;
+      const Point bow = middle < 0
+                            ? Point::Zero()
+                            : Point(4 * (mesh_.points[cell.nodes[middle]] - start) - 2 * chord);
+      visit(vertices_[c][from], vertices_[c][to], Point(bow + chord), Point(bow - chord));
+    }
+  }
+
+  /// The gradient of the averaged stress at each vertex, by least squares over its edges. Long
+  /// edges count the most, or the steep slope through a thin wall would leak along a fold.
+  void fit_gradients() {
+    gradients_.setZero(3 * means_.rows(), means_.cols());
+    RowMatrix moments = RowMatrix::Zero(3 * means_.rows(), 3);
+    const auto add = [&](int vertex, const Point& tangent, double sign) {
+      moments.middleRows<3>(3 * vertex) += tangent * tangent.transpose();
+      for (int i = 0; i < 3; ++i) gradients_.row(3 * vertex + i) += sign * tangent[i] * work_;
+    };
+    for (int c = own_.first(); c < own_.last(); ++c)
+      for_each_edge(c, [&](int from, int to, const Point& leaving, const Point& returning) {
+        work_ = means_.row(to) - means_.row(from);
+        add(from, leaving, 1);
+        add(to, returning, -1);
+      });
+    gradients_ = own_.sum(gradients_);
+    moments = own_.sum(moments);
+    RowMatrix sums(3, means_.cols());
+    for (int vertex = 0; vertex < means_.rows(); ++vertex) {
+      const Eigen::Matrix3d inverse = Eigen::Matrix3d(moments.middleRows<3>(3 * vertex)).inverse();
+      sums = gradients_.middleRows<3>(3 * vertex);
+      for (int i = 0; i < 3; ++i)
+        gradients_.row(3 * vertex + i) =
+            inverse(i, 0) * sums.row(0) + inverse(i, 1) * sums.row(1) + inverse(i, 2) * sums.row(2);
+    }
+  }
+
+  /// Quadratic cells on an even mesh all miss a parabola alike, so their stresses hardly jump. The
+  /// change of slope along each edge shows it.
+  void compare_cells() {
+    RowMatrix jumps;
+    for (int c = own_.first(); c < own_.last(); ++c) {
+      const double volume = result_.volumes[c];
+      jumps = fits_of(c).cast<double>();
+      for (int a = 0; a < jumps.rows(); ++a) jumps.row(a) -= means_.row(vertices_[c][a]);
+      add_linear_energy(jumps, c, volume, result_.error);
+      for_each_edge(c, [&](int from, int to, const Point& leaving, const Point& returning) {
+        const auto slope = [&](int vertex, const Point& tangent) {
+          return tangent[0] * gradients_.row(3 * vertex) +
+                 tangent[1] * gradients_.row(3 * vertex + 1) +
+                 tangent[2] * gradients_.row(3 * vertex + 2);
+        };
+        work_ = (slope(from, leaving) + slope(to, returning)) / 8;
+        add_energy(work_.data(), c, parabola_mean_square * volume, result_.error);
+      });
+    }
+  }
+
+  /// By face of the surface: three rows for each quadrature point, and a column for each field.
+  [[nodiscard]] std::map<int, RowMatrix> applied_tractions(const SurfaceMap& surface,
+                                                           std::span<const double> times) const {
+    std::map<int, RowMatrix> tractions;
+    if (times.empty()) return tractions;
+    const Loading loading(solid_);
+    for (int j = 0; j < std::ssize(times); ++j)
+      loading.for_each_traction(
+          times[j], [&](const Cell& face, const CellValues& values, int q, const Point& traction) {
+            const int f = surface.find(face);
+            if (f < 0) return;
+            auto& sums = tractions[f];
+            if (sums.size() == 0) sums.setZero(3 * values.size(), fields_);
+            sums.block<3, 1>(3 * q, j) += traction;
+          });
+    return tractions;
+  }
+
+  /// With one cell through a wall, only the surface shows what the cell misses across it.
+  void compare_tractions(const SurfaceMap& surface, std::span<const double> load_times) {
+    auto held = held_faces(solid_);
+    for (const auto& layer : solid_.structure.layers) {
+      const Cells faces = layer.faces(mesh_, solid_.inputs);
+      for (int i = 0; i < faces.size(); ++i)
+        if (const int f = surface.find(faces[i]); f >= 0) held[f].set();
+    }
+    const auto applied = applied_tractions(surface, load_times);
+    CellValues values;
+    RowMatrix corners;
+    RowMatrix stresses;
+    Eigen::RowVectorXd rest(fields_);
+    for (int f = 0; f < mesh_.surface.size(); ++f) {
+      const int c = surface.cell_of(f);
+      if (!own_.owns(c) || held[f].all()) continue;
+      const Cell face = mesh_.surface[f];
+      values.map(face, mesh_.points);
+      const auto seats = mesh_.cells[c].corners();
+      corners.resize(face.element.corner_count, 6 * fields_);
+      for (int a = 0; a < corners.rows(); ++a)
+        corners.row(a) =
+            fits_of(c).row(std::ranges::find(seats, face.nodes[a]) - seats.begin()).cast<double>();
+      stresses.resize(values.size(), corners.cols());
+      combine(linear_fit(face.element).at_points, corners, stresses);
+
+      const double compliance = 2 * (1 + poisson_[c]) / result_.moduli[c];
+      const double depth = depth_reached(face, values.weights().sum(), c);
+      const auto load = applied.find(f);
+      for (int q = 0; q < values.size(); ++q) {
+        const Point normal = values.normal(q);
+        for (int i = 0; i < 3; ++i) {
+          if (held[f][i]) continue;
+          const auto part = [&](int k) {
+            return normal[k] * stresses.row(q).segment(stress_index[i][k] * fields_, fields_);
+          };
+          rest = part(0) + part(1) + part(2);
+          if (load != applied.end()) rest -= load->second.row(3 * q + i);
+          result_.error.row(c) +=
+              traction_mean_square * compliance * depth * values.weight(q) * rest.cwiseAbs2();
+        }
+      }
+    }
+  }
+
+  /// A traction that is out of balance fades within the cell, or within the width of its face.
+  [[nodiscard]] double depth_reached(const Cell& face, double area, int cell) const {
+    double longest = 0;
+    for (const auto& edge : face.element.edges)
+      longest = std::max(
+          longest,
+          (mesh_.points[face.nodes[edge.to]] - mesh_.points[face.nodes[edge.from]]).norm());
+    return std::min(result_.volumes[cell] / area, area / longest);
+  }
+
+  const Solid& solid_;
+  const Mesh& mesh_;
+  const Partition& own_;
+  int fields_;
+  CellEnergies result_;
+  std::vector<double> poisson_;
+  Graph vertices_;  ///< Of each cell's corners.
+  std::vector<int> sharers_;
+  VectorsOf<float> fits_;  ///< A row for each corner of this rank's cells.
+  RowMatrix means_;        ///< A row for each vertex.
+  RowMatrix gradients_;    ///< Three for each.
+  Eigen::RowVectorXd work_;
+};
+
+}  // namespace
+
+CellEnergies recover(const Solid& solid, const SurfaceMap& surface, const Vectors& displacements,
+                     std::span<const double> load_times) {
+  CellEnergies all{RowMatrix(solid.mesh.cells.size(), displacements.cols()),
+                   RowMatrix(solid.mesh.cells.size(), displacements.cols())};
+  for (Eigen::Index first = 0; first < displacements.cols(); first += most_fields_at_once) {
+    const auto count = std::min(most_fields_at_once, displacements.cols() - first);
+    const auto times = load_times.first(std::min(count, std::ssize(load_times)));
+    load_times = load_times.subspan(times.size());
+    auto some = Recovery(solid, surface, displacements.middleCols(first, count), times).result();
+    all.field.middleCols(first, count) = some.field;
+    all.error.middleCols(first, count) = some.error;
+    all.volumes = std::move(some.volumes);
+    all.moduli = std::move(some.moduli);
+  }
+  return all;
+}
+
+std::vector<std::bitset<3>> held_faces(const Solid& solid) {
+  std::vector<std::bitset<3>> held(solid.mesh.surface.size(), 0b111);
+  for (int f = 0; f < solid.mesh.surface.size(); ++f)
+    for (const int node : solid.mesh.surface[f].nodes) held[f] &= solid.unknowns.held(node);
+  return held;
+}
+
+}  // namespace fieldcast::fem

@@ -1,0 +1,65 @@
+#include "fem/solid/errors/singularities.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "fem/solid/errors/recovery.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+constexpr double degree = std::numbers::pi / 180;
+
+/// After Williams' solutions for wedges. A face that slides is a mirror, which doubles the angle.
+Singularity at_end_of_support(double turn, bool clamped, double poisson) {
+  if (turn < 45 * degree) return Singularity::strong;
+  const double regular_beyond = clamped && poisson != 0 ? 120 * degree : 85 * degree;
+  return turn < regular_beyond ? Singularity::weak : Singularity::none;
+}
+
+bool strain_unlike(const Solid& solid, const Material& a, const Material& b, const Locals& place) {
+  const auto differ = [&](const Expression& x, const Expression& y) {
+    return x(solid.inputs, place) != y(solid.inputs, place);
+  };
+  return differ(a.youngs_modulus, b.youngs_modulus) || differ(a.poisson_ratio, b.poisson_ratio) ||
+         (solid.structure.temperature && differ(*a.thermal_expansion, *b.thermal_expansion));
+}
+
+}  // namespace
+
+std::vector<Singularity> singular_places(const Solid& solid, const SurfaceMap& surface) {
+  const Mesh& mesh = solid.mesh;
+  std::vector<Singularity> places(mesh.points.size());
+  const auto mark = [&](std::span<const int> nodes, Singularity kind) {
+    for (const int node : nodes) places[node] = std::max(places[node], kind);
+  };
+
+  const auto held = held_faces(solid);
+  for (const auto& edge : surface.edges()) {
+    const auto [f, g] = edge.faces;
+    if (edge.turn < 0 && surface.is_sharp(edge)) mark(edge.nodes, Singularity::strong);
+    const auto& material = solid.material(surface.cell_of(f));
+    const auto& other = solid.material(surface.cell_of(g));
+    if (held[f] == held[g] && &material == &other) continue;
+    const auto place = locals_at(centre_of(mesh.cells[surface.cell_of(f)], mesh.points));
+    if (held[f] != held[g])
+      mark(edge.nodes, at_end_of_support(edge.turn, held[f].all() || held[g].all(),
+                                         material.poisson_ratio(solid.inputs, place)));
+    else if (strain_unlike(solid, material, other, place))
+      mark(edge.nodes, Singularity::weak);
+  }
+
+  // What holds a node of the surface, but none of the faces around it, holds a point or a line.
+  std::vector<std::bitset<3>> by_faces(mesh.points.size());
+  for (int f = 0; f < mesh.surface.size(); ++f)
+    for (const int node : mesh.surface[f].nodes) by_faces[node] |= held[f];
+  for (const int& node : mesh.surface.all_nodes())
+    if ((solid.unknowns.held(node) & ~by_faces[node]).any())
+      mark({&node, 1}, Singularity::concentrated);
+  for (const auto& load : solid.structure.loads)
+    if (const Cells cells = load.cells(mesh, solid.inputs); cells[0].element.dimension < 2)
+      mark(cells.all_nodes(), Singularity::concentrated);
+  return places;
+}
+
+}  // namespace fieldcast::fem
