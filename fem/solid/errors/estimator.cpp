@@ -64,8 +64,8 @@ Estimator::Estimator(const Solid& solid)
       missing_volumes_(surface_.missing_volumes()) {}
 
 CellEnergies Estimator::energies(const Vectors& displacements,
-                                 std::span<const double> load_times) const {
-  auto energies = recover(solid_, surface_, displacements, load_times);
+                                 std::span<const Excitation> causes) const {
+  auto energies = recover(solid_, surface_, displacements, causes);
   const Eigen::VectorXd missed = missed_stiffness(solid_);
   const Eigen::VectorXd gaps = missing_volumes_.cwiseQuotient(energies.volumes);
   energies.unseen = missed.asDiagonal() * energies.field;
@@ -103,7 +103,7 @@ OutputError Estimator::of_mass(double mass) const {
 
 std::vector<OutputError> Estimator::of_frequencies(const Eigen::VectorXd& eigenvalues,
                                                    const Vectors& shapes) const {
-  const auto cells = energies(shapes, {});
+  const auto cells = energies(shapes, std::vector<Excitation>(shapes.cols()));
   const Eigen::VectorXd missed = missed_mass(solid_);
   std::vector<OutputError> errors(eigenvalues.size());
   const OutputError* lowest = nullptr;
@@ -207,7 +207,9 @@ std::vector<OutputError> Estimator::of_equilibrium(std::span<const Quantity> qua
     if (const auto& lifting = sightings[solved[j]].lifting; lifting.size() > 0)
       fields.col(1 + j) -= lifting;
 
-  const auto cells = energies(fields, std::array{0.0});
+  std::vector<Excitation> causes{{.load_time = 0}};
+  for (const int i : solved) causes.push_back(sightings[i].excitation);
+  const auto cells = energies(fields, causes);
   const Eigen::VectorXd missed = missed_loads(solid_, surface_, 0);
   std::vector<OutputError> errors;
   for (int i = 0, column = 1; i < std::ssize(quantities); ++i) {
@@ -227,12 +229,12 @@ Estimator::OfMotion Estimator::of_motion(std::span<const Quantity> quantities,
                                          std::span<const Instant> instants) const {
   const Locator locator(solid_.mesh);
   Vectors fields(3 * solid_.mesh.node_count(), std::ssize(instants));
-  std::vector<double> times;
+  std::vector<Excitation> causes;
   for (const auto& instant : instants) {
-    fields.col(std::ssize(times)) = instant.displacements;
-    times.push_back(instant.time);
+    fields.col(std::ssize(causes)) = instant.displacements;
+    causes.push_back({instant.time});
   }
-  const auto cells = energies(fields, times);
+  const auto cells = energies(fields, causes);
   OfMotion result;
   for (int i = 0; i < std::ssize(quantities); ++i) {
     const auto& [time, value, displacements] = instants[i];

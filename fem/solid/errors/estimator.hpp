@@ -55,7 +55,7 @@ class Estimator {
 
  private:
   [[nodiscard]] CellEnergies energies(const Vectors& displacements,
-                                      std::span<const double> load_times) const;
+                                      std::span<const Excitation> causes) const;
   [[nodiscard]] OutputError judge(const Quantity& quantity, double value, const Sighting& sighting,
                                   const CellEnergies& energies, int column,
                                   Eigen::VectorXd shares) const;

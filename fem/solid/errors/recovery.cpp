@@ -20,12 +20,14 @@ constexpr double parabola_mean_square = 1.0 / 50;
 /// The same of the stress that cancels a unit traction on one side, over the shear modulus.
 constexpr double traction_mean_square = 1.0 / 10;
 
+bool is_loaded(const Excitation& cause) { return cause.load_time.has_value(); }
+
 /// The estimate for a few fields. A stress is a row that holds each field's xx, then each field's
 /// yy, and so on, so that the work on the fields runs side by side.
 class Recovery {
  public:
   Recovery(const Solid& solid, const SurfaceMap& surface, const Vectors& displacements,
-           std::span<const double> load_times)
+           std::span<const Excitation> causes)
       : solid_(solid),
         mesh_(solid.mesh),
         own_(solid.cell_share),
@@ -37,10 +39,10 @@ class Recovery {
         poisson_(mesh_.cells.size()),
         work_(6 * fields_) {
     number_vertices();
-    fit_cells(displacements, static_cast<int>(load_times.size()));
+    fit_cells(displacements, causes);
     fit_gradients();
     compare_cells();
-    compare_tractions(surface, load_times);
+    compare_tractions(surface, causes);
   }
 
   [[nodiscard]] CellEnergies result() const {
@@ -87,7 +89,8 @@ class Recovery {
   }
 
   /// Fits each cell's stresses by a linear field, and averages those at the vertices.
-  void fit_cells(const Vectors& displacements, int loaded) {
+  void fit_cells(const Vectors& displacements, std::span<const Excitation> causes) {
+    const auto loaded = static_cast<int>(std::ranges::count_if(causes, is_loaded));
     fits_.resize(vertices_.starts[own_.last()] - vertices_.starts[own_.first()], 6 * fields_);
     means_.setZero(std::ssize(sharers_), 6 * fields_);
     ElasticCell cell(solid_);
@@ -100,6 +103,9 @@ class Recovery {
       result_.moduli[c] = cell.mean_modulus();
       poisson_[c] = cell.resolved_poisson_ratio();
       cell.stresses(displacements, loaded, stresses);
+      for (int j = 0; j < fields_; ++j)
+        if (const auto& inclusion = causes[j].inclusion; inclusion && inclusion->first == c)
+          for (int i = 0; i < 6; ++i) stresses.col(i * fields_ + j).array() -= inclusion->second[i];
       cell.add_relieved_energy(stresses, &result_.error(c, 0));
 
       const auto& fit = linear_fit(cell.cell().element);
@@ -192,14 +198,15 @@ class Recovery {
   }
 
   /// By face of the surface: three rows for each quadrature point, and a column for each field.
-  [[nodiscard]] std::map<int, RowMatrix> applied_tractions(const SurfaceMap& surface,
-                                                           std::span<const double> times) const {
+  [[nodiscard]] std::map<int, RowMatrix> applied_tractions(
+      const SurfaceMap& surface, std::span<const Excitation> causes) const {
     std::map<int, RowMatrix> tractions;
-    if (times.empty()) return tractions;
+    if (!is_loaded(causes[0])) return tractions;
     const Loading loading(solid_);
-    for (int j = 0; j < std::ssize(times); ++j)
+    for (int j = 0; j < fields_ && is_loaded(causes[j]); ++j)
       loading.for_each_traction(
-          times[j], [&](const Cell& face, const CellValues& values, int q, const Point& traction) {
+          *causes[j].load_time,
+          [&](const Cell& face, const CellValues& values, int q, const Point& traction) {
             const int f = surface.find(face);
             if (f < 0) return;
             auto& sums = tractions[f];
@@ -210,14 +217,14 @@ class Recovery {
   }
 
   /// With one cell through a wall, only the surface shows what the cell misses across it.
-  void compare_tractions(const SurfaceMap& surface, std::span<const double> load_times) {
+  void compare_tractions(const SurfaceMap& surface, std::span<const Excitation> causes) {
     auto held = held_faces(solid_);
     for (const auto& layer : solid_.structure.layers) {
       const Cells faces = layer.faces(mesh_, solid_.inputs);
       for (int i = 0; i < faces.size(); ++i)
         if (const int f = surface.find(faces[i]); f >= 0) held[f].set();
     }
-    const auto applied = applied_tractions(surface, load_times);
+    const auto applied = applied_tractions(surface, causes);
     CellValues values;
     RowMatrix corners;
     RowMatrix stresses;
@@ -281,14 +288,14 @@ class Recovery {
 }  // namespace
 
 CellEnergies recover(const Solid& solid, const SurfaceMap& surface, const Vectors& displacements,
-                     std::span<const double> load_times) {
+                     std::span<const Excitation> causes) {
   CellEnergies all{RowMatrix(solid.mesh.cells.size(), displacements.cols()),
                    RowMatrix(solid.mesh.cells.size(), displacements.cols())};
   for (Eigen::Index first = 0; first < displacements.cols(); first += most_fields_at_once) {
     const auto count = std::min(most_fields_at_once, displacements.cols() - first);
-    const auto times = load_times.first(std::min(count, std::ssize(load_times)));
-    load_times = load_times.subspan(times.size());
-    auto some = Recovery(solid, surface, displacements.middleCols(first, count), times).result();
+    auto some = Recovery(solid, surface, displacements.middleCols(first, count),
+                         causes.subspan(first, count))
+                    .result();
     all.field.middleCols(first, count) = some.field;
     all.error.middleCols(first, count) = some.error;
     all.volumes = std::move(some.volumes);

@@ -19,15 +19,22 @@ struct CellEnergies {
   }
 };
 
+/// What a displacement field is the answer to, beside forces on nodes.
+struct Excitation {
+  std::optional<double> load_time;  ///< If it is under the solid's loads, their time.
+  /// A cell that is strained by a stress from within, and that stress.
+  std::optional<std::pair<int, Vector6>> inclusion;
+};
+
 /// Estimates the error of nodal `displacements` as the distance of their stresses from recovered
 /// ones, after Zienkiewicz and Zhu. The recovered stresses are continuous within each material,
 /// bend as their neighbours suggest, and balance the loads on the surface.
 ///
-/// The first columns are under the solid's loads, at the `load_times`; the others are under none.
+/// There is a cause for each column, and those with loads come first.
 /// Collective; every rank gets the whole result.
 [[nodiscard]] CellEnergies recover(const Solid& solid, const SurfaceMap& surface,
                                    const Vectors& displacements,
-                                   std::span<const double> load_times = {});
+                                   std::span<const Excitation> causes);
 
 /// For each face of the surface, the directions in which a support or a rigid body holds it.
 [[nodiscard]] std::vector<std::bitset<3>> held_faces(const Solid& solid);

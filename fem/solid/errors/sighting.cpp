@@ -76,9 +76,10 @@ Sighting::Sighting(const Quantity& quantity, const Solid& solid, const Locator& 
     for (int j = 0; j < 3; ++j) strain(i, j) = weights[stress_index[i][j]] / (i == j ? 1 : 2);
   ElasticCell cell(solid);
   cell.move_to(location.cell);
-  cell.add_forces(std::vector<Eigen::Matrix3d>(
-                      cell.values().size(), cell.stress_of(strain) / cell.values().weights().sum()),
-                  forces);
+  const Eigen::Matrix3d stress = cell.stress_of(strain) / cell.values().weights().sum();
+  cell.add_forces(std::vector(cell.values().size(), stress), forces);
+  excitation.inclusion = {location.cell, Stress(stress(0, 0), stress(1, 1), stress(2, 2),
+                                                stress(0, 1), stress(1, 2), stress(0, 2))};
 }
 
 }  // namespace fieldcast::fem

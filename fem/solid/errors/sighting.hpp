@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fem/mesh/locator.hpp"
+#include "fem/solid/errors/recovery.hpp"
 #include "fem/solid/quantities.hpp"
 
 namespace fieldcast::fem {
@@ -15,6 +16,7 @@ struct Sighting {
   Eigen::VectorXd sizes;  ///< For an extreme, the quantity's size at each node.
   /// The nodal forces whose work is the change. For a stress they give the mean over its cell.
   Vectors forces;
+  Excitation excitation;  ///< Of the solution under those forces.
   Vectors lifting;        ///< For a reaction, the motion of the supports on which it does its work.
   double per_stress = 1;  ///< The quantity for each unit of stress.
   double typical = 0;     ///< The greatest displacement, or all the loads together.
