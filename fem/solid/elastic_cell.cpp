@@ -75,16 +75,7 @@ const RowMatrix& ElasticCell::mass() {
   return mass_;
 }
 
-<<<<<<< HEAD
-std::vector<Eigen::Matrix3d> ElasticCell::stresses(const Vectors& displacements) const {
-  Eigen::VectorXd swelling = Eigen::VectorXd::Zero(values_.size());
-  if (const auto& temperature = solid_.temperature)
-    swelling = solid_.at_points(*temperature, values_)
-                   .cwiseProduct(solid_.at_points(*material().thermal_expansion, values_));
-
-=======
 void ElasticCell::stresses(const Vectors& displacements, int heated, RowMatrix& result) const {
->>>>>>> 37744b6 (Estimate the mesh's error of solids, and refine meshes that the study leaves open)
   const auto nodes = cell().nodes;
   const auto count = std::ssize(nodes);
   const auto width = displacements.cols();
@@ -114,7 +105,7 @@ void ElasticCell::stresses(const Vectors& displacements, int heated, RowMatrix& 
           for (int k = 0; k < width; ++k) strain[k] = (along[k] + across[k]) / 2;
         }
   }
-  if (const auto& temperature = solid_.structure.temperature; temperature && heated > 0) {
+  if (const auto& temperature = solid_.temperature; temperature && heated > 0) {
     const Eigen::VectorXd thermal =
         solid_.at_points(*temperature, values_)
             .cwiseProduct(solid_.at_points(*material().thermal_expansion, values_));
