@@ -18,10 +18,11 @@ double row_times(const Zone& zone, const std::vector<double>& matrix, int row,
 
 }  // namespace
 
-Balance::Balance(Problem& problem)
+Balance::Balance(Problem& problem, Accuracy accuracy)
     : problem_(problem),
       subdomain_(problem.subdomain()),
       transient_(problem.description.transient()),
+      rough_(accuracy == Accuracy::rough),
       linear_materials_(std::ranges::all_of(problem.matter, &Matter::linear)),
       solver_(make_solver()) {
   const std::vector<double> zeros(subdomain_.size());
@@ -50,7 +51,7 @@ LinearSolver Balance::make_solver() const {
           std::move(rows),
           std::move(columns),
           {.symmetric = linear_materials_ && !loads.has_temperature_law(),
-           .many_solves = transient_,
+           .many_solves = transient_ && !rough_,
            .petsc_options = problem_.description.petsc_options}};
 }
 
@@ -148,9 +149,9 @@ void Balance::solve(double time, double weight, std::span<const double> known, d
   // A linear problem is solved at once, so its matrix must be exact. For a nonlinear transient, the
   // matrix is renewed only when its age begins to slow the iterations.
   const bool linear = linear_materials_ && problem_.loads.linear();
-  const double linear_tolerance = !linear ? 1e-3 : transient_ ? 1e-5 : 1e-11;
+  const double linear_tolerance = rough_ || !linear ? 1e-3 : transient_ ? 1e-5 : 1e-11;
   bool renew = std::abs(weight - jacobian_weight_) > 1e-10 * weight ||
-               (linear ? problem_.loads.slopes_use_time() : contraction_ > 0.01);
+               (linear ? problem_.loads.slopes_use_time() : rough_ || contraction_ > 0.01);
   evaluate(time, temperature, renew);
   std::vector<double> change;
   std::vector<double> residual;

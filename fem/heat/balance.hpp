@@ -9,7 +9,10 @@ namespace fieldcast::fem::heat {
 /// less what is conducted away. A steady body stores nothing. Its calls are collective.
 class Balance {
  public:
-  explicit Balance(Problem& problem);
+  /// A rough solve finds a few digits of the change from its guess, and no more.
+  enum class Accuracy { full, rough };
+
+  explicit Balance(Problem& problem, Accuracy accuracy = Accuracy::full);
 
   /// Sets stored(), rate() and flows().
   void evaluate(double time, std::span<const double> temperature, bool with_slopes = false);
@@ -23,6 +26,7 @@ class Balance {
 
   [[nodiscard]] const std::vector<double>& stored() const { return stored_; }
   [[nodiscard]] const std::vector<double>& rate() const { return rate_; }
+  [[nodiscard]] const std::vector<double>& nodal_loads() const { return load_.nodal; }
   /// This rank's part, without what passes through held nodes.
   [[nodiscard]] const std::vector<double>& flows() const { return load_.flows; }
 
@@ -43,6 +47,7 @@ class Balance {
   Problem& problem_;
   const Subdomain& subdomain_;
   bool transient_;
+  bool rough_;
   bool linear_materials_;
   LinearSolver solver_;
   std::vector<Nodal> nodal_;

@@ -178,6 +178,31 @@ void assemble(Zone& zone, const Body& body, std::span<const int> cells,
   }
 }
 
+/// The zones take their origins from `coarse`, if that is given, and so share its Matter.
+void add_zones(Body& body, const Description& description, std::span<const double> inputs,
+               double temperature, const Body* coarse) {
+  const Mesh& mesh = *body.mesh;
+  const auto material_of = description.materials_of_cells(mesh);
+  body.subdomain.together([&] {
+    for (int m = 0; m < std::ssize(description.materials); ++m) {
+      std::vector<int> cells;
+      for (int c = 0; c < mesh.cells.size(); ++c)
+        if (material_of[c] == m && body.subdomain.owns_any(mesh.cells[c].nodes)) cells.push_back(c);
+      const int first = std::ranges::find(material_of, m) - material_of.begin();
+      auto& zone = body.zones.emplace_back();
+      zone.origin = coarse != nullptr
+                        ? coarse->zones[m].origin
+                        : centre_of(mesh.cells[first % mesh.cells.size()], mesh.points);
+      lay_out(zone, body, cells);
+      const auto field = [&](Property property) {
+        return PropertyField(description.materials[m], property, inputs, zone.origin, temperature);
+      };
+      assemble(zone, body, cells, field(Property::conductivity), field(Property::capacity),
+               description.transient() && !body.lumped());
+    }
+  });
+}
+
 }  // namespace
 
 Body::Body(const Description& description, std::shared_ptr<const Mesh> whole_mesh,
@@ -185,25 +210,16 @@ Body::Body(const Description& description, std::shared_ptr<const Mesh> whole_mes
     : mesh(std::move(whole_mesh)),
       extrusion(extrusion_of(description, *mesh)),
       subdomain(*mesh, extrusion, comm) {
-  std::vector<Region> regions;
-  for (const auto& material : description.materials) regions.push_back(material.region);
-  const auto material_of = assign_materials(*mesh, regions, description.place);
-  subdomain.together([&] {
-    for (int m = 0; m < std::ssize(regions); ++m) {
-      std::vector<int> cells;
-      for (int c = 0; c < mesh->cells.size(); ++c)
-        if (material_of[c] == m && subdomain.owns_any(mesh->cells[c].nodes)) cells.push_back(c);
-      const int first = std::ranges::find(material_of, m) - material_of.begin();
-      auto& zone = zones.emplace_back();
-      zone.origin = centre_of(mesh->cells[first % mesh->cells.size()], mesh->points);
-      lay_out(zone, *this, cells);
-      const auto field = [&](Property property) {
-        return PropertyField(description.materials[m], property, inputs, zone.origin, temperature);
-      };
-      assemble(zone, *this, cells, field(Property::conductivity), field(Property::capacity),
-               description.transient() && !lumped());
-    }
-  });
+  add_zones(*this, description, inputs, temperature, nullptr);
+}
+
+Body::Body(const Description& description, const Body& coarse, std::span<const double> inputs,
+           double temperature)
+    : nested(std::make_unique<NestedMesh>(coarse.mesh)),
+      mesh(nested->mesh()),
+      extrusion(extrusion_of(description, *mesh)),
+      subdomain(*mesh, extrusion, coarse.subdomain.comm()) {
+  add_zones(*this, description, inputs, temperature, &coarse);
 }
 
 }  // namespace fieldcast::fem::heat

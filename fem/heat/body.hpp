@@ -2,6 +2,7 @@
 
 #include "fem/heat/curve.hpp"
 #include "fem/heat/description.hpp"
+#include "fem/heat/nested_mesh.hpp"
 #include "fem/heat/subdomain.hpp"
 
 namespace fieldcast::fem::heat {
@@ -23,11 +24,23 @@ struct Body {
   /// `temperature` is one at which every material's properties hold, or its valid range begins.
   Body(const Description& description, std::shared_ptr<const Mesh> mesh,
        std::span<const double> inputs, double temperature, MPI_Comm comm);
+  /// The same body on the nested mesh of `coarse`.
+  Body(const Description& description, const Body& coarse, std::span<const double> inputs,
+       double temperature);
+
+  [[nodiscard]] Cells faces(const Selection& selection, std::span<const double> inputs) const {
+    return nested ? nested->faces(selection, inputs) : selection.faces(*mesh, inputs);
+  }
+  [[nodiscard]] std::vector<int> nodes(const Selection& selection,
+                                       std::span<const double> inputs) const {
+    return nested ? nested->nodes(selection, inputs) : selection.nodes(*mesh, inputs);
+  }
 
   /// Linear cells integrate heat capacity and loads at their nodes, which keeps a front from
   /// overshooting and allows explicit steps.
   [[nodiscard]] bool lumped() const { return mesh->order == 1; }
 
+  std::unique_ptr<const NestedMesh> nested;  ///< If the mesh is one.
   std::shared_ptr<const Mesh> mesh;
   std::optional<Extrusion> extrusion;
   Subdomain subdomain;

@@ -116,6 +116,12 @@ std::vector<const Law*> Boundary::laws() const {
   return given;
 }
 
+std::vector<int> Description::materials_of_cells(const Mesh& mesh) const {
+  std::vector<Region> regions;
+  for (const auto& material : materials) regions.push_back(material.region);
+  return assign_materials(mesh, regions, place);
+}
+
 Description::Description(const Study& study) {
   const auto model = study.root.at("model").section();
   place = model.place();

@@ -69,6 +69,8 @@ struct Description {
   explicit Description(const Study& study);
 
   [[nodiscard]] bool transient() const { return duration.has_value(); }
+  /// See assign_materials().
+  [[nodiscard]] std::vector<int> materials_of_cells(const Mesh& mesh) const;
 
   Place place;
   std::vector<Material> materials;

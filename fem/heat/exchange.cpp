@@ -30,6 +30,8 @@ class Exchange::Density {
     if (uses_temperature_) {
       const double rise = 1e-7 * (10 + std::abs(temperature));
       sample.slope = (sample.value - with_laws_frozen(point, temperature + rise).value) / rise;
+      // A law may also hold the body at the temperature where it vanishes.
+      if (std::abs(sample.value) < 1e-6 * sample.slope) drivers.extend(temperature);
     }
     return sample;
   }
@@ -70,7 +72,7 @@ Exchange::Exchange(const Boundary& boundary, const Body& body, std::span<const d
       ambient_(boundary.ambient ? &*boundary.ambient : nullptr),
       convection_(&boundary.convection),
       emissivity_(boundary.emissivity ? &*boundary.emissivity : nullptr) {
-  lay_out(boundary.selection.faces(*body.mesh, inputs), body);
+  lay_out(body.faces(boundary.selection, inputs), body);
 }
 
 Exchange::Exchange(const Source& source, const Body& body, std::span<const double> inputs)

@@ -39,7 +39,7 @@ Gauge read_gauge(const std::string& name, const Section& section, std::span<cons
     gauge.at.emplace(section.at("at"), inputs);
     if (const auto minus = section.find("minus")) gauge.minus.emplace(*minus, inputs);
     if (gauge.minus) gauge.output.unit = "K";
-  } else if (gauge.quantity <= Quantity::mean_temperature) {
+  } else if (gauge.reads_temperature()) {
     if (section.find("on") || section.find("where"))
       gauge.surface.emplace(section, inputs);
     else

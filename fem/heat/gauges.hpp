@@ -21,6 +21,18 @@ struct Gauge {
   /// What to keep of the values up to `time`.
   enum class History { last, max, min, mean };
 
+  [[nodiscard]] bool reads_temperature() const { return quantity <= Quantity::mean_temperature; }
+  /// 1 or -1 if it seeks the greatest or the least among places, and otherwise 0.
+  [[nodiscard]] int search_sign() const {
+    return quantity == Quantity::max_temperature   ? 1
+           : quantity == Quantity::min_temperature ? -1
+                                                   : 0;
+  }
+  /// Likewise among times.
+  [[nodiscard]] int extreme_sign() const {
+    return history == History::max ? 1 : history == History::min ? -1 : 0;
+  }
+
   Output output;
   Quantity quantity = Quantity::temperature;
   History history = History::last;

@@ -102,6 +102,18 @@ class HeatModel : public FieldModel {
                                     bench_.temperature, model);
   }
 
+  /// Outputs whose errors cannot be found still stand, but are not `ok`.
+  void add_errors(const Request& request, const Run& run, Result& result) {
+    try {
+      result.errors = bench_.errors(run.problem(), run.course(), request.fidelity);
+    } catch (const std::runtime_error& error) {
+      for (const double output : result.outputs)
+        result.errors.push_back({.half_width = 1 + std::abs(output)});
+      result.notes.push_back(fmt::format(
+          "The errors are unknown, since the mesh could not be checked: {}", error.what()));
+    }
+  }
+
   std::vector<Job> work_through(std::span<const Request> requests) {
     std::vector<Job> jobs(requests.size());
     std::vector<Job*> waiting;
@@ -120,10 +132,12 @@ class HeatModel : public FieldModel {
       step_together({rest.begin(), others});
       rest = {others, rest.end()};
     }
-    for (auto& job : jobs) {
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      Job& job = jobs[i];
       job.carry_on([&] {
         job.result = job.run->finish();
         job.result.notes.insert(job.result.notes.begin(), job.notes.begin(), job.notes.end());
+        if (requests[i].estimate_errors) add_errors(requests[i], *job.run, job.result);
       });
       job.run.reset();
     }

@@ -51,7 +51,7 @@ Loads::Loads(const Description& description, const Body& body, std::span<const d
     if (!boundary.temperature)
       add(Exchange(boundary, body, inputs));
     else
-      for (const int node : boundary.selection.nodes(*body.mesh, inputs))
+      for (const int node : body.nodes(boundary.selection, inputs))
         if (const int local = body.subdomain.local(node); local >= 0) term_holding_[local] = index;
     ++index;
   }
@@ -65,7 +65,7 @@ Loads::Loads(const Description& description, const Body& body, std::span<const d
   }
   for (int node = 0; node < body.subdomain.owned(); ++node)
     if (is_held(node)) held_.push_back(node);
-  if (!description.transient()) require_anchors(description, *body.mesh, inputs);
+  if (!description.transient() && !body.nested) require_anchors(description, *body.mesh, inputs);
 }
 
 std::vector<double> Loads::held_temperatures(double time) {

@@ -1,5 +1,7 @@
 #include "fem/heat/problem.hpp"
 
+#include "fem/mesh/cell_values.hpp"
+
 namespace fieldcast::fem::heat {
 
 Problem::Problem(const Description& description, std::vector<double> point,
@@ -10,6 +12,22 @@ Problem::Problem(const Description& description, std::vector<double> point,
       body(std::move(meshed)),
       matter(std::move(properties)),
       loads(description, *body, inputs) {}
+
+std::vector<double> Problem::initial_temperatures(double guess) const {
+  std::vector<double> values(subdomain().size(), guess);
+  if (const auto& given = description.initial_temperature)
+    subdomain().together([&] {
+      for (int node = 0; node < subdomain().size(); ++node)
+        values[node] = (*given)(inputs, locals_at(body->mesh->points[subdomain().mesh_node(node)]));
+    });
+  return values;
+}
+
+/// A steady body that only loads of temperature tie down has no bounds from them.
+Range Problem::bounds() const {
+  const Range drivers = subdomain().merge(loads.drivers);
+  return drivers.low < infinity && drivers.high > -infinity ? drivers : unbounded;
+}
 
 Range Problem::range_of(std::span<const double> temperature) const {
   const Eigen::Map<const Eigen::ArrayXd> values(temperature.data(), subdomain().owned());
@@ -43,8 +61,7 @@ void Problem::require_valid(const State& state) const {
     const Range allowed = known.widened(margin);
     if (allowed.holds(state.range)) continue;
 
-    // A sharp front makes nodes overshoot to temperatures that the body cannot really have.
-    const Range possible = subdomain().merge(loads.drivers);
+    const Range possible = bounds();
     Range reached;
     for (const int node : body->zones[m].nodes)
       reached.extend(possible.clamp(state.temperature[node]));

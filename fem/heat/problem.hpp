@@ -31,6 +31,11 @@ class Problem {
   Problem(const Problem&) = delete;
 
   [[nodiscard]] const Subdomain& subdomain() const { return body->subdomain; }
+  /// At the local nodes. `guess` stands in if the study gives none.
+  [[nodiscard]] std::vector<double> initial_temperatures(double guess) const;
+  /// The temperatures that the maximum principle allows so far. A sharp front makes nodes overshoot
+  /// them.
+  [[nodiscard]] Range bounds() const;
   [[nodiscard]] Range range_of(std::span<const double> temperature) const;
   /// The heat that each owned node has gained between two fields.
   [[nodiscard]] std::vector<double> gains(std::span<const double> from,

@@ -31,4 +31,6 @@ struct Range {
   friend bool operator==(const Range&, const Range&) = default;
 };
 
+inline constexpr Range unbounded{-infinity, infinity};
+
 }  // namespace fieldcast::fem::heat

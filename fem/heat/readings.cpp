@@ -28,19 +28,23 @@ Readings::Readings(std::span<const Gauge> gauges, const Problem& problem,
     times_.push_back(std::min(time, duration));
 
     auto& weights = weights_.emplace_back();
+    auto& subtracted = subtracted_.emplace_back();
     for (const auto& [probe, sign] : {std::pair{&gauge.at, 1}, {&gauge.minus, -1}}) {
       if (!*probe) continue;
+      const Point& point = probes_.emplace_back((**probe)(problem.inputs));
       const auto location =
-          locator.find(probes_.emplace_back((**probe)(problem.inputs)), (*probe)->place());
+          problem.body->nested ? locator.nearest(point) : locator.find(point, (*probe)->place());
       const auto nodes = mesh.cells[location.cell].nodes;
       for (int a = 0; a < std::ssize(nodes); ++a)
-        if (subdomain.owns(nodes[a]))
+        if (subdomain.owns(nodes[a])) {
           weights.emplace_back(subdomain.local(nodes[a]), sign * location.shapes[a]);
+          subtracted += sign < 0 ? 1 : 0;
+        }
     }
     if (!gauge.region && !gauge.surface) continue;
-    weights = shape_integrals(
-        gauge.region ? cells_of(*gauge.region, mesh) : gauge.surface->faces(mesh, problem.inputs),
-        *problem.body);
+    weights = shape_integrals(gauge.region ? cells_of(*gauge.region, mesh)
+                                           : problem.body->faces(*gauge.surface, problem.inputs),
+                              *problem.body);
     double total = 0;
     for (const auto& entry : weights) total += entry.second;
     total = subdomain.sum(total);
@@ -48,25 +52,33 @@ Readings::Readings(std::span<const Gauge> gauges, const Problem& problem,
   }
 }
 
-double Readings::read(std::size_t index, const State& state) const {
+double Readings::read(std::size_t index, const State& state, const Range& bounds) const {
   using enum Gauge::Quantity;
   const Gauge& gauge = gauges_[index];
   const auto& subdomain = problem_.subdomain();
   const auto& inductors = problem_.description.inductors;
-  double sum = 0;
+  const std::span weights(weights_[index]);
   Range range;
-  for (const auto& [node, weight] : weights_[index]) {
-    sum += weight * state.temperature[node];
-    range.extend(state.temperature[node]);
-  }
+  const auto weigh = [&](std::span<const std::pair<int, double>> part) {
+    double sum = 0;
+    for (const auto& [node, weight] : part) {
+      sum += weight * state.temperature[node];
+      range.extend(state.temperature[node]);
+    }
+    return sum;
+  };
+  double sum = weigh(weights.first(weights.size() - subtracted_[index]));
   switch (gauge.quantity) {
     case temperature:
     case mean_temperature:
-      return subdomain.sum(sum);
+      sum = bounds.clamp(subdomain.sum(sum));
+      return gauge.minus
+                 ? sum - bounds.clamp(-subdomain.sum(weigh(weights.last(subtracted_[index]))))
+                 : sum;
     case max_temperature:
-      return subdomain.merge(range).high;
+      return bounds.clamp(subdomain.merge(range).high);
     case min_temperature:
-      return subdomain.merge(range).low;
+      return bounds.clamp(subdomain.merge(range).low);
     case stored_energy: {
       const auto gains = problem_.gains(start_, state.temperature);
       return subdomain.sum(std::reduce(gains.begin(), gains.end()));
@@ -86,13 +98,13 @@ double Readings::read(std::size_t index, const State& state) const {
   }
 }
 
-void Readings::observe(const State& state, double step) {
+void Readings::observe(const State& state, double step, const Range& bounds) {
   using enum Gauge::History;
   for (std::size_t i = 0; i < gauges_.size(); ++i) {
     const auto history = gauges_[i].history;
     if (state.time > times_[i] + margin_ || (history == last && state.time < times_[i] - margin_))
       continue;
-    const double value = read(i, state);
+    const double value = read(i, state, bounds);
     // Flows are known from the end of the first step.
     if (step == 0 || (step == state.time && gauges_[i].quantity == Gauge::Quantity::heat_flow))
       values[i] = latest[i] = value;

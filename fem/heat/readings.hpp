@@ -19,15 +19,15 @@ class Readings {
   /// The nodes that a gauge of temperature reads.
   [[nodiscard]] const NodeWeights& weights(std::size_t gauge) const { return weights_[gauge]; }
 
+  /// What a gauge shows in one state. No temperature is read beyond `bounds`.
+  [[nodiscard]] double read(std::size_t index, const State& state, const Range& bounds) const;
   /// Takes in the first state or, with the time since the one before, a later one.
-  void observe(const State& state, double step);
+  void observe(const State& state, double step, const Range& bounds);
 
   std::vector<double> values;
   std::vector<double> latest;  ///< What each gauge showed when it was last read.
 
  private:
-  [[nodiscard]] double read(std::size_t index, const State& state) const;
-
   std::span<const Gauge> gauges_;
   const Problem& problem_;
   std::span<const double> start_;
@@ -35,6 +35,7 @@ class Readings {
   std::vector<double> times_;
   std::vector<Point> probes_;
   std::vector<NodeWeights> weights_;
+  std::vector<std::size_t> subtracted_;  ///< How many of each gauge's last weights are `minus`'s.
 };
 
 }  // namespace fieldcast::fem::heat

@@ -3,25 +3,9 @@
 #include <numeric>
 
 #include "fem/heat/implicit.hpp"
-#include "fem/mesh/cell_values.hpp"
 #include "fem/mesh/paraview.hpp"
 
 namespace fieldcast::fem::heat {
-namespace {
-
-std::vector<double> initial_temperatures(const Problem& problem, double guess) {
-  const auto& subdomain = problem.subdomain();
-  std::vector<double> values(subdomain.size(), guess);
-  if (const auto& given = problem.description.initial_temperature)
-    subdomain.together([&] {
-      for (int node = 0; node < subdomain.size(); ++node)
-        values[node] = (*given)(problem.inputs,
-                                locals_at(problem.body->mesh->points[subdomain.mesh_node(node)]));
-    });
-  return values;
-}
-
-}  // namespace
 
 Run::Run(std::unique_ptr<Problem> problem, std::span<const Gauge> gauges, Request request,
          double guess, std::string_view model)
@@ -30,7 +14,7 @@ Run::Run(std::unique_ptr<Problem> problem, std::span<const Gauge> gauges, Reques
       request_(std::move(request)),
       checkpoint_(problem_->subdomain(), request_, model, description_.checkpoint_interval),
       timetable_(description_.transient() ? (*description_.duration)(problem_->inputs) : 0),
-      initial_(initial_temperatures(*problem_, guess)),
+      initial_(problem_->initial_temperatures(guess)),
       readings_(gauges, *problem_, timetable_, initial_) {
   const std::vector<double> none(description_.terms.size());
   progress_.now = {0, initial_, {}, problem_->range_of(initial_), none, none};
@@ -75,6 +59,21 @@ Result Run::complete(std::span<const double> temperature) {
     progress_.now.temperature = initial_;
     progress_.now.range = problem_->range_of(initial_);
   }
+  keeps_overshoots_ = true;
+  return step_alone();
+}
+
+Course Run::trace() {
+  traces_ = true;
+  static_cast<void>(step_alone());
+  return course();
+}
+
+Course Run::course() const {
+  return {trace_, progress_.now, problem_->bounds().clamp(progress_.seen), readings_.values};
+}
+
+Result Run::step_alone() {
   start();
   std::optional<kernels::Diffusion> diffusion;
   while (const auto step = begin_explicit_step()) {
@@ -154,7 +153,7 @@ void Run::judge_step(double error) {
   obstacle_.clear();
   std::swap(progress_.before, progress_.now);
   std::swap(progress_.now, next_);
-  record(step);
+  record(step, error);
   save_if_due();
 }
 
@@ -179,12 +178,20 @@ void Run::end_explicit_step() {
   judge_step(attempt([&] { return explicit_->end(progress_.now, next_, timetable_.instant()); }));
 }
 
-void Run::record(double step) {
+void Run::record(double step, double error) {
   const State& state = progress_.now;
-  problem_->require_valid(state);
+  if (!traces_) problem_->require_valid(state);
   progress_.seen.extend(state.range);
-  readings_.observe(state, step);
+  readings_.observe(state, step, bounds());
+  if (traces_) trace_.push_back({state.time, error, readings_.latest});
   if (!request_.paraview.empty() || keeps_frames()) take_frame();
+}
+
+Field Run::field() const {
+  auto values = problem_->subdomain().gather(progress_.now.temperature);
+  const Range allowed = bounds();
+  for (double& value : values) value = allowed.clamp(value);
+  return {"temperature", 1, std::move(values)};
 }
 
 void Run::take_frame() {
@@ -192,8 +199,7 @@ void Run::take_frame() {
   const auto frame =
       description_.transient() ? static_cast<int>(std::lround(time / frame_time(1))) : 0;
   if (std::abs(time - frame_time(frame)) > 20 * timetable_.instant()) return;
-  const std::array fields{
-      Field{"temperature", 1, problem_->subdomain().gather(progress_.now.temperature)}};
+  const std::array fields{field()};
   if (keeps_frames() && frame > 0) {
     const auto& values = fields[0].values;
     frames_.components = description_.frames;
@@ -214,8 +220,7 @@ void Run::take_frame() {
 
 void Run::keep_fields() {
   result_.fields.push_back(position_field(*problem_->body->mesh));
-  result_.fields.push_back(
-      {"temperature", 1, problem_->subdomain().gather(progress_.now.temperature)});
+  result_.fields.push_back(field());
   if (keeps_frames()) result_.fields.push_back(std::move(frames_));
 }
 

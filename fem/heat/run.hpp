@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model.hpp"
+#include "fem/heat/course.hpp"
 #include "fem/heat/explicit.hpp"
 #include "fem/heat/progress.hpp"
 #include "fem/heat/readings.hpp"
@@ -21,11 +22,16 @@ class Run {
   /// Takes up the checkpoint, or else the initial temperatures.
   void start();
   /// Does the whole run, from these temperatures in the mesh's order or, without any, as start().
+  /// The result keeps its overshoots, so that another run or a reduction can take it up.
   [[nodiscard]] Result complete(std::span<const double> temperature);
+  /// Does the whole run for its course alone. It does not stop where a material's range ends.
+  [[nodiscard]] Course trace();
   /// Nothing once the run has ended or needs implicit steps.
   [[nodiscard]] std::optional<kernels::Step> begin_explicit_step();
   void end_explicit_step();
   [[nodiscard]] Result finish();
+  /// Of a run that has finished. Only trace() keeps the steps.
+  [[nodiscard]] Course course() const;
 
  private:
   /// In kelvin.
@@ -40,12 +46,17 @@ class Run {
   }
   [[nodiscard]] double frame_time(int frame) const;
   [[nodiscard]] Tolerances tolerances(const Range& seen) const;
+  /// The temperatures that may be reported.
+  [[nodiscard]] Range bounds() const { return keeps_overshoots_ ? unbounded : problem_->bounds(); }
+  /// The present temperatures in the mesh's order, within those.
+  [[nodiscard]] Field field() const;
   [[nodiscard]] bool resume();
+  [[nodiscard]] Result step_alone();
   void propose_step();
   /// The error of a step, or infinity if it cannot be taken at this length.
   [[nodiscard]] double attempt(const std::function<double()>& step);
   void judge_step(double error);
-  void record(double step);
+  void record(double step, double error = 0);
   void take_frame();
   void keep_fields();
   void save_if_due();
@@ -64,6 +75,9 @@ class Run {
   std::string obstacle_;  ///< Why the last step could not be taken.
   Field frames_{"temperature_frames"};
   Result result_;
+  bool keeps_overshoots_ = false;
+  bool traces_ = false;
+  std::vector<Course::Step> trace_;
 };
 
 }  // namespace fieldcast::fem::heat

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "fem/heat/harsh_inputs.hpp"
 #include "fem/heat/properties.hpp"
 #include "fem/mesh/cell_values.hpp"
 #include "fem/session.hpp"
@@ -34,6 +35,18 @@ Geometry checked_geometry(const Study& study) {
   return geometry;
 }
 
+/// Whether a load or a property may be narrow enough to slip between the points of any mesh.
+bool has_laws_of_place(const Description& description) {
+  std::vector<const Law*> laws;
+  for (const auto& boundary : description.boundaries)
+    std::ranges::copy(boundary.laws(), std::back_inserter(laws));
+  for (const auto& source : description.sources) laws.push_back(&source.strength);
+  for (const auto& material : description.materials)
+    laws.insert(laws.end(), {&material.conductivity, &material.density, &material.specific_heat});
+  return std::ranges::any_of(laws, [](const Law* law) { return law->uses_any("xyz"); }) ||
+         (description.transient() && description.initial_temperature->uses_any("xyz"));
+}
+
 }  // namespace
 
 Workbench::Workbench(const Study& study, MPI_Comm comm)
@@ -46,11 +59,87 @@ Workbench::Workbench(const Study& study, MPI_Comm comm)
   for (const auto& material : description.materials)
     for (const Law* law : {&material.conductivity, &material.density, &material.specific_heat})
       matrices_use_inputs_ |= law->uses_any("xyz") && law->uses_inputs();
+  if (geometry.chooses_mesh() && !gauges.empty()) refine(study.inputs);
 }
 
-std::shared_ptr<const Matter> Workbench::matter_of(std::size_t m, std::span<const double> inputs) {
+/// Each rank does all of the work, so that the mesh is the same on any number of them.
+void Workbench::refine(std::span<const Input> inputs) {
+  const auto nominal = nominal_values(inputs);
+  auto harsh = harsh_inputs(description, geometry, inputs, temperature);
+  const auto appraise_at = [&](const std::vector<double>& point, const Meshed& meshed) {
+    const auto problem = pose_on(point, body_of(point, meshed, MPI_COMM_SELF));
+    auto findings = estimator().examine(*problem, 0, nullptr);
+    auto appraisal = estimator().appraisal(*problem, findings);
+    findings.mesh.levels = {};
+    if (point == nominal) examined_ = {point, meshed.mesh, std::move(findings)};
+    return appraisal;
+  };
+  const auto appraise = [&](const Meshed& meshed) {
+    auto appraisal = appraise_at(nominal, meshed);
+    try {
+      auto more = harsh ? appraise_at(*harsh, meshed) : Appraisal();
+      // The nominal inputs keep room within the tolerance for others, but these need none.
+      for (const auto& [half_width, tolerance, singular] : more.bands)
+        appraisal.bands.push_back({half_width, 2 * tolerance, singular});
+      std::ranges::move(more.indicators, std::back_inserter(appraisal.indicators));
+    } catch (const std::runtime_error&) {
+      harsh.reset();  // A corner need not be a point that can be solved.
+    }
+    return appraisal;
+  };
+  try {
+    geometry.adapt(appraise, description.transient() ? 60'000 : 100'000);
+  } catch (const std::runtime_error&) {
+    // Other inputs may yet be solved, and a run at these says what is wrong with them.
+  }
+}
+
+std::optional<std::vector<Band>> Workbench::errors_from_coarser(const Problem& problem,
+                                                                const Course& course,
+                                                                Fidelity fidelity) try {
+  std::vector<std::unique_ptr<Problem>> coarser;
+  int cells = problem.body->mesh->cells.size();
+  for (const int down : {1, 2}) {
+    const auto meshed = geometry.at(problem.inputs, fidelity.mesh - down);
+    // Cells that grow in two directions alone become fewer by 2.25, and not 3.4.
+    if (std::exchange(cells, meshed.mesh->cells.size()) < 2.5 * meshed.mesh->cells.size())
+      return std::nullopt;
+    coarser.push_back(pose_on(problem.inputs, body_of(problem.inputs, meshed, comm_)));
+  }
+  return estimator().bands_from_coarser(problem, course, fidelity.time, coarser);
+} catch (const std::runtime_error&) {
+  return std::nullopt;
+}
+
+std::vector<Band> Workbench::errors(const Problem& problem, const Course& course,
+                                    Fidelity fidelity) {
+  if (gauges.empty()) return {};
+  const auto& mesh = problem.body->mesh;
+  if (examined_ && examined_->mesh == mesh && examined_->inputs == problem.inputs &&
+      fidelity.time == 0)
+    return estimator().bands(problem, course, examined_->findings);
+
+  // The nested mesh costs several solves. On a large mesh, it is kept for where coarser ones leave
+  // a doubt, and on a huge one it would not fit in memory.
+  const int large = description.transient() && problem.body->lumped() ? 4'000 : 15'000;
+  const bool huge = mesh->node_count() > 250'000 * problem.subdomain().ranks();
+  const bool blind = has_laws_of_place(description);
+  if (huge || (mesh->node_count() > large && !blind && !geometry.chooses_mesh())) {
+    const auto bands = errors_from_coarser(problem, course, fidelity);
+    const auto settled = [](const Band& band) { return band.ok() || band.singular; };
+    if (bands && (huge || std::ranges::all_of(*bands, settled))) return *bands;
+  }
+  if (huge)
+    throw WorkError(
+        "the mesh is too large to be halved, and the geometry gives no coarser one. "
+        "Share the solve among more ranks.");
+  return estimator().bands(problem, course, estimator().examine(problem, fidelity.time, &course));
+}
+
+std::shared_ptr<const Matter> Workbench::matter_of(std::size_t m, const Body& body,
+                                                   std::span<const double> inputs) {
   const auto field = [&](Property property) {
-    return PropertyField(description.materials[m], property, inputs, body_->zones[m].origin,
+    return PropertyField(description.materials[m], property, inputs, body.zones[m].origin,
                          temperature);
   };
   const auto conductivity = field(Property::conductivity);
@@ -64,15 +153,25 @@ std::shared_ptr<const Matter> Workbench::matter_of(std::size_t m, std::span<cons
   return matter_[m];
 }
 
+std::shared_ptr<const Body> Workbench::body_of(std::span<const double> inputs, const Meshed& meshed,
+                                               MPI_Comm comm) const {
+  return std::make_shared<Body>(description, meshed.mesh, inputs, temperature, comm);
+}
+
 std::unique_ptr<Problem> Workbench::pose(const std::vector<double>& inputs, const Meshed& meshed) {
   if (!body_ || body_->mesh != meshed.mesh || matrices_use_inputs_) {
     body_.reset();
-    body_ = std::make_shared<Body>(description, meshed.mesh, inputs, temperature, comm_);
+    body_ = body_of(inputs, meshed, comm_);
   }
+  return pose_on(inputs, body_);
+}
+
+std::unique_ptr<Problem> Workbench::pose_on(const std::vector<double>& inputs,
+                                            std::shared_ptr<const Body> body) {
   std::vector<std::shared_ptr<const Matter>> matter;
   for (std::size_t m = 0; m < description.materials.size(); ++m)
-    matter.push_back(matter_of(m, inputs));
-  return std::make_unique<Problem>(description, inputs, body_, std::move(matter));
+    matter.push_back(matter_of(m, *body, inputs));
+  return std::make_unique<Problem>(description, inputs, std::move(body), std::move(matter));
 }
 
 std::vector<Output> Workbench::outputs() const {

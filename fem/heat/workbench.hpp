@@ -1,7 +1,6 @@
 #pragma once
 
-#include "fem/heat/gauges.hpp"
-#include "fem/heat/problem.hpp"
+#include "fem/heat/bands.hpp"
 #include "fem/mesh/geometry.hpp"
 
 namespace fieldcast::fem::heat {
@@ -16,6 +15,10 @@ class Workbench {
   [[nodiscard]] std::unique_ptr<Problem> pose(const std::vector<double>& inputs,
                                               const Meshed& meshed);
 
+  /// The bands of a run that has ended. Throws what a run may throw.
+  [[nodiscard]] std::vector<Band> errors(const Problem& problem, const Course& course,
+                                         Fidelity fidelity);
+
   [[nodiscard]] bool points_share_a_body() const {
     return !geometry.has_shape_inputs() && !matrices_use_inputs_;
   }
@@ -24,17 +27,35 @@ class Workbench {
 
   const Description description;
   const std::vector<Gauge> gauges;
-  const Geometry geometry;
+  Geometry geometry;         ///< Refined for the gauges, if the study leaves that to the model.
   const double temperature;  ///< One that the body is likely to have somewhere.
 
  private:
-  [[nodiscard]] std::shared_ptr<const Matter> matter_of(std::size_t m,
+  /// What the last round of refinement found, which a run at the nominal inputs need not repeat.
+  struct Examined {
+    std::vector<double> inputs;
+    std::shared_ptr<const Mesh> mesh;
+    Estimator::Findings findings;
+  };
+
+  [[nodiscard]] Estimator estimator() const { return {gauges, temperature, geometry.tolerance()}; }
+  [[nodiscard]] std::shared_ptr<const Body> body_of(std::span<const double> inputs,
+                                                    const Meshed& meshed, MPI_Comm comm) const;
+  [[nodiscard]] std::unique_ptr<Problem> pose_on(const std::vector<double>& inputs,
+                                                 std::shared_ptr<const Body> body);
+  [[nodiscard]] std::shared_ptr<const Matter> matter_of(std::size_t m, const Body& body,
                                                         std::span<const double> inputs);
+  void refine(std::span<const Input> inputs);
+  /// Nothing unless the geometry has two meshes that are coarser in every direction.
+  [[nodiscard]] std::optional<std::vector<Band>> errors_from_coarser(const Problem& problem,
+                                                                     const Course& course,
+                                                                     Fidelity fidelity);
 
   MPI_Comm comm_;
   bool matrices_use_inputs_ = false;
   std::shared_ptr<const Body> body_;
   std::vector<std::shared_ptr<const Matter>> matter_;
+  std::optional<Examined> examined_;
 };
 
 }  // namespace fieldcast::fem::heat

@@ -1,0 +1,102 @@
+#include "fem/heat/bands.hpp"
+
+#include "fem/heat/indicators.hpp"
+#include "fem/heat/singular.hpp"
+#include "fem/heat/time_error.hpp"
+#include "fem/mesh/surface_map.hpp"
+
+namespace fieldcast::fem::heat {
+namespace {
+
+/// A reading that the study gives outright has no error at all.
+bool is_exact(double change, double scale) { return change <= 1e-9 * scale; }
+
+void mark_singular(std::span<Band> bands, const Estimator& estimator, const Problem& problem,
+                   const Course& course) {
+  const auto singular = find_singular(problem, estimator.gauges, course.last);
+  for (std::size_t i = 0; i < bands.size(); ++i)
+    bands[i].singular = singular[i] && bands[i].half_width > 1e-4 * bands[i].tolerance;
+}
+
+std::vector<Band> mesh_bands(const Estimator& estimator, const Problem& problem,
+                             const MeshError& error) {
+  // Halved cells keep the shape of the quadratic ones, which is not quite that of a curved body.
+  const Mesh& mesh = *problem.body->mesh;
+  const double misshapen = mesh.order == 1 ? 0
+                                           : SurfaceMap(mesh).missing_volumes().cwiseAbs().sum() /
+                                                 measure_of(mesh.cells, mesh.points);
+  std::vector<Band> bands;
+  for (const auto& reading : error.readings) {
+    const double shape = is_exact(reading.half_width, reading.scale) ? 0 : misshapen;
+    bands.push_back(
+        {reading.half_width + 2 * shape * reading.scale, estimator.tolerance * reading.scale});
+  }
+  return bands;
+}
+
+double half_sum_of_sizes(std::span<const double> terms) {
+  double sum = 0;
+  for (const double term : terms) sum += std::abs(term) / 2;
+  return sum;
+}
+
+}  // namespace
+
+Estimator::Findings Estimator::examine(const Problem& problem, int time_level,
+                                       const Course* course) const {
+  Course longer = course != nullptr && !problem.description.transient()
+                      ? *course
+                      : run_in_longer_steps(problem, gauges, temperature, time_level);
+  auto mesh = estimate_mesh_error(problem, gauges, longer, temperature, course == nullptr);
+  return {std::move(longer), std::move(mesh)};
+}
+
+/// Halving the time steps at least halves their error, so the change is at least what is left.
+std::vector<Band> Estimator::bands(const Problem& problem, const Course& course,
+                                   const Findings& findings) const {
+  auto bands = mesh_bands(*this, problem, findings.mesh);
+  mark_singular(bands, *this, problem, course);
+  for (std::size_t i = 0; i < bands.size() && problem.description.transient(); ++i) {
+    const double scale = findings.mesh.readings[i].scale;
+    const double change = std::abs(course.outputs[i] - findings.longer.outputs[i]);
+    bands[i].half_width += 1.25 * change;
+    if (!is_exact(change, scale))
+      bands[i].half_width +=
+          hidden_time_error(findings.longer, gauges, i, scale / findings.mesh.span);
+  }
+  return bands;
+}
+
+Appraisal Estimator::appraisal(const Problem& problem, const Findings& findings) const {
+  auto bands = mesh_bands(*this, problem, findings.mesh);
+  mark_singular(bands, *this, problem, findings.longer);
+  return {bands, find_indicators(problem, gauges, findings.mesh, temperature)};
+}
+
+/// Richardson's estimate for the second order, from whichever mesh gives the most. The coarser runs
+/// take longer time steps too, so their changes hold both errors.
+std::vector<Band> Estimator::bands_from_coarser(
+    const Problem& problem, const Course& course, int time_level,
+    std::span<const std::unique_ptr<Problem>> coarser) const {
+  constexpr double safety = 4;
+  const Scales scales{temperature_span(problem, course.seen), half_sum_of_sizes(course.last.flows),
+                      half_sum_of_sizes(course.last.heat), course.last.time};
+  std::vector<Band> bands(gauges.size());
+  for (const auto& other : coarser) {
+    const double ratio = std::cbrt(static_cast<double>(problem.body->mesh->cells.size()) /
+                                   other->body->mesh->cells.size());
+    const Course longer = run_in_longer_steps(*other, gauges, temperature, time_level);
+    for (std::size_t i = 0; i < gauges.size(); ++i) {
+      const double scale = scales.of(gauges[i], std::abs(course.outputs[i]));
+      const double change = std::abs(course.outputs[i] - longer.outputs[i]);
+      double width = safety * change / (ratio * ratio - 1) * widening_for(change, scale, ratio);
+      if (!is_exact(change, scale))
+        width += hidden_time_error(longer, gauges, i, scale / scales.span);
+      bands[i] = {std::max(bands[i].half_width, width), tolerance * scale};
+    }
+  }
+  mark_singular(bands, *this, problem, course);
+  return bands;
+}
+
+}  // namespace fieldcast::fem::heat

@@ -1,0 +1,50 @@
+#include "fem/heat/euler.hpp"
+
+namespace fieldcast::fem::heat {
+
+EulerStepper::Level EulerStepper::start(std::vector<double> temperature, double instant) {
+  const std::vector<double> none(problem_.description.terms.size());
+  const Range range = problem_.range_of(temperature);
+  Level level{{0, std::move(temperature), {}, range, none, none},
+              std::vector<double>(problem_.subdomain().owned())};
+  if (!problem_.description.transient()) return level;
+  problem_.loads.drivers.extend(range);
+  balance_.evaluate(instant, level.state.temperature);
+  level.stored = balance_.stored();
+  return level;
+}
+
+EulerStepper::Level EulerStepper::step(const Level& now, double time, double instant,
+                                       std::vector<double> guess, double tolerance,
+                                       std::span<const NarrowLoads::Peak> peaks) {
+  const double length = time - now.state.time;
+  const double weight = problem_.description.transient() ? length : 1;
+  problem_.loads.begin_step(now.state.time, length);
+  const auto& subdomain = problem_.subdomain();
+  auto known = now.stored;
+  for (const auto& peak : peaks)
+    if (subdomain.owns(peak.node)) known[subdomain.local(peak.node)] += weight * peak.power;
+  balance_.solve(time - instant, weight, known, tolerance, guess);
+
+  const Range range = problem_.range_of(guess);
+  Level next{{time, std::move(guess), {}, range, balance_.flows(), now.state.heat},
+             balance_.stored()};
+  for (const double load : balance_.nodal_loads()) next.gross_flow += std::abs(load) / 2;
+  for (const int node : problem_.loads.held()) {
+    const double flow = (next.stored[node] - known[node]) / weight - balance_.rate()[node];
+    next.state.flows[problem_.loads.term_holding(node)] += flow;
+    next.gross_flow += std::abs(flow) / 2;
+  }
+  subdomain.sum_in_place(next.state.flows);
+  next.gross_flow = subdomain.sum(next.gross_flow);
+  for (const auto& peak : peaks) {
+    next.state.flows[peak.term] += peak.power;
+    problem_.loads.drivers.extend(std::copysign(infinity, peak.power));
+  }
+  next.gross_heat = now.gross_heat + length * next.gross_flow;
+  for (std::size_t term = 0; term < next.state.heat.size(); ++term)
+    next.state.heat[term] += length * next.state.flows[term];
+  return next;
+}
+
+}  // namespace fieldcast::fem::heat

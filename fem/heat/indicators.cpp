@@ -1,0 +1,101 @@
+#include "fem/heat/indicators.hpp"
+
+#include "fem/mesh/cell_values.hpp"
+
+namespace fieldcast::fem::heat {
+namespace {
+
+/// What decides how far the error of each cell is felt.
+struct CellLayout {
+  CellLayout(const Problem& problem, double temperature) {
+    const Mesh& mesh = *problem.body->mesh;
+    const auto material_of = problem.description.materials_of_cells(mesh);
+    centres.resize(3, mesh.cells.size());
+    sizes.setZero(mesh.cells.size());
+    conductances.resize(mesh.cells.size());
+    CellValues values;
+    for (int c = 0; c < mesh.cells.size(); ++c) {
+      const Cell cell = mesh.cells[c];
+      const Matter& matter = *problem.matter[material_of[c]];
+      const double conductivity = matter.conductivity(temperature).value;
+      centres.col(c) = centre_of(cell, mesh.points);
+      for (const int corner : cell.corners())
+        sizes[c] += 1.6 * (mesh.points[corner] - centres.col(c)).norm() / cell.element.corner_count;
+      values.map(cell, mesh.points);
+      conductances[c] = conductivity * std::cbrt(values.weights().sum());
+      diffusivity = std::max(diffusivity, conductivity / matter.capacity(temperature).value);
+    }
+  }
+
+  [[nodiscard]] Eigen::ArrayXd distances_from(int cell) const {
+    return (centres.colwise() - centres.col(cell)).colwise().norm();
+  }
+
+  Eigen::Matrix3Xd centres;
+  Eigen::ArrayXd sizes;
+  Eigen::ArrayXd conductances;
+  double diffusivity = 0;  ///< The greatest.
+};
+
+Eigen::ArrayXd roughness_at(const MeshError::Level& level) {
+  return Eigen::Map<const Eigen::ArrayXf>(level.roughness.data(), std::ssize(level.roughness))
+      .cast<double>();
+}
+
+/// The energy of each cell's error, over the time up to a level.
+Eigen::ArrayXd error_energies(const CellLayout& cells, const MeshError& error, std::size_t level) {
+  if (level == 0) return cells.conductances * roughness_at(error.levels[0]).square();
+  Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(cells.sizes.size());
+  for (std::size_t k = 1; k <= level; ++k)
+    sum +=
+        (error.levels[k].time - error.levels[k - 1].time) * roughness_at(error.levels[k]).square();
+  return cells.conductances * sum;
+}
+
+Eigen::VectorXd summing_to(double sum, const Eigen::ArrayXd& weights) {
+  return weights.sum() > 0 ? (sum / weights.sum()) * weights : weights;
+}
+
+/// A cell's error reaches a point through the part of Green's function that the mesh cannot hold,
+/// which falls steeply with distance. What the cells nearby do not explain comes from wherever the
+/// error has its energy, as far off as heat has had time to travel.
+Indicators indicators_of(const Problem& problem, const CellLayout& cells, const Gauge& gauge,
+                         const MeshError& error, const MeshError::Reading& reading) {
+  Eigen::ArrayXd energies = error_energies(cells, error, reading.level);
+  if (reading.cells.empty()) return {summing_to(reading.half_width, energies), {}};
+
+  // A band is about this many times the roughness that causes it.
+  constexpr double band_of_roughness = 4;
+  const Eigen::ArrayXd roughness = band_of_roughness * roughness_at(error.levels[reading.level]);
+  Eigen::ArrayXd near = Eigen::ArrayXd::Zero(energies.size());
+  if (gauge.search_sign() != 0) {
+    for (const auto& [cell, doubt] : reading.cells)
+      near[cell] = std::min({doubt, roughness[cell], reading.half_width});
+    return {summing_to(reading.half_width - near.maxCoeff(), energies), near};
+  }
+
+  const double time = error.levels[reading.level].time;
+  Eigen::ArrayXd reached = Eigen::ArrayXd::Constant(energies.size(), time > 0 ? 0 : 1);
+  for (const auto& entry : reading.cells) {
+    const Eigen::ArrayXd gaps = (cells.distances_from(entry.first) - cells.sizes).max(0);
+    near += roughness * (1 + 2 * gaps / cells.sizes).pow(-2 - problem.body->mesh->order) / 8;
+    if (time > 0) reached += (-gaps.square() / (8 * cells.diffusivity * time)).max(-200).exp();
+  }
+  const double explained = std::min(near.sum(), reading.half_width);
+  return {
+      summing_to(explained, near) + summing_to(reading.half_width - explained, energies * reached),
+      {}};
+}
+
+}  // namespace
+
+std::vector<Indicators> find_indicators(const Problem& problem, std::span<const Gauge> gauges,
+                                        const MeshError& error, double temperature) {
+  const CellLayout cells(problem, temperature);
+  std::vector<Indicators> indicators;
+  for (std::size_t i = 0; i < gauges.size(); ++i)
+    indicators.push_back(indicators_of(problem, cells, gauges[i], error, error.readings[i]));
+  return indicators;
+}
+
+}  // namespace fieldcast::fem::heat

@@ -1,0 +1,182 @@
+#include "fem/heat/mesh_error.hpp"
+
+namespace fieldcast::fem::heat {
+namespace {
+
+bool loads_vary(const Problem& problem) {
+  return problem.loads.uses_time() || !problem.description.inductors.empty() ||
+         std::ranges::any_of(problem.description.boundaries, [](const Boundary& boundary) {
+           return boundary.temperature && boundary.temperature->uses_any("t");
+         });
+}
+
+/// The ends of the steps in which to compare, last first. Loads that vary need all of the run's.
+/// Under constant ones, what a mesh gets wrong early has faded by the time of a reading, unless
+/// that covers the history.
+std::vector<double> comparison_times(const Problem& problem, std::span<const Gauge> gauges,
+                                     std::span<const double> readings, const Course& course) {
+  const double margin = 1e-11 * course.last.time;
+  const bool keeps_all = loads_vary(problem);
+  std::vector<double> times{0};
+  for (const auto& step : course.steps) {
+    double next_reading = infinity;
+    bool watched = false;
+    for (std::size_t i = 0; i < gauges.size(); ++i) {
+      if (readings[i] < step.time - margin) continue;
+      next_reading = std::min(next_reading, readings[i]);
+      watched |= gauges[i].extreme_sign() != 0;
+    }
+    if (step.time == 0 || std::isinf(next_reading)) continue;
+    if (keeps_all || next_reading <= step.time + margin ||
+        step.time - times.back() >= 0.095 * next_reading ||
+        (watched && step.time >= 2 * times.back()))
+      times.push_back(step.time);
+  }
+  return {times.rbegin(), times.rend() - 1};
+}
+
+/// The error of what a gauge keeps of its observations.
+MeshError::Reading summary_of(const Gauge& gauge, std::vector<Observation> observations,
+                              std::span<const MeshError::Level> levels) {
+  const std::size_t last = observations.size() - 1;
+  MeshError::Reading reading{observations[last].half_width(), observations[last].scale, last};
+  // Flows are known from the end of the first step.
+  const std::size_t first = gauge.quantity == Gauge::Quantity::heat_flow && last > 0 ? 1 : 0;
+  if (const double sign = gauge.extreme_sign(); sign != 0) {
+    const auto extreme_of = [&](const auto& part) {
+      std::size_t best = first;
+      for (std::size_t k = first; k <= last; ++k)
+        if (sign * part(observations[k]) >= sign * part(observations[best])) best = k;
+      return std::pair(part(observations[best]), best);
+    };
+    const auto [value, when] = extreme_of([](const Observation& o) { return o.value; });
+    const auto low = extreme_of([](const Observation& o) { return o.converged.low; });
+    const auto high = extreme_of([](const Observation& o) { return o.converged.high; });
+    const auto& outer = sign > 0 ? high : low;
+    reading.half_width = std::max(high.first - value, value - low.first);
+    reading.level = sign * (outer.first - value) >= reading.half_width ? outer.second : when;
+    if (!gauge.reads_temperature()) reading.scale = observations[when].scale;
+  } else if (gauge.history == Gauge::History::mean && last > 0) {
+    reading.half_width = 0;
+    double scale = 0;
+    double largest = 0;
+    for (std::size_t k = 1; k <= last; ++k) {
+      const double share = (levels[k].time - levels[k - 1].time) / levels[last].time;
+      const double part = share * observations[k].half_width();
+      reading.half_width += part;
+      scale += share * observations[k].scale;
+      if (part > largest) std::tie(largest, reading.level) = std::pair(part, k);
+    }
+    if (!gauge.reads_temperature()) reading.scale = scale;
+  } else if (last > 1) {
+    // The crude steps may put the moment at which an error changes its sign on the reading.
+    reading.half_width = std::max(reading.half_width, 0.7 * observations[last - 1].half_width());
+  }
+  reading.cells = std::move(observations[reading.level].cells);
+  return reading;
+}
+
+/// One problem on a mesh and on its nested mesh, side by side.
+class NestedSolutions {
+ public:
+  NestedSolutions(const Problem& problem, std::span<const Gauge> gauges, const Course& course,
+                  double temperature, bool keep_roughness)
+      : problem_(problem),
+        gauges_(gauges),
+        course_(course),
+        keep_roughness_(keep_roughness),
+        timetable_(course.last.time),
+        fine_(
+            problem.description, problem.inputs,
+            std::make_shared<Body>(problem.description, *problem.body, problem.inputs, temperature),
+            problem.matter),
+        coarse_start_(problem.initial_temperatures(temperature)),
+        fine_start_(fine_.initial_temperatures(temperature)),
+        comparison_(gauges, problem, fine_, timetable_, coarse_start_, fine_start_, course.seen),
+        narrow_(fine_, temperature),
+        stepper_(fine_, Balance::Accuracy::rough),
+        now_(stepper_.start(fine_start_, timetable_.instant())),
+        observations_(gauges.size()) {}
+
+  MeshError estimate() && {
+    if (problem_.description.transient())
+      follow_transient();
+    else
+      follow(course_.last);
+    for (std::size_t i = 0; i < gauges_.size(); ++i)
+      error_.readings.push_back(summary_of(gauges_[i], std::move(observations_[i]), error_.levels));
+    error_.span = comparison_.scales().span;
+    return std::move(error_);
+  }
+
+ private:
+  [[nodiscard]] std::vector<double> prolonged(const State& coarse) const {
+    return fine_.body->nested->prolong(problem_.subdomain().gather(coarse.temperature));
+  }
+  [[nodiscard]] double span() const { return std::max(course_.seen.span(), 0.1); }
+
+  void observe(const State& coarse, std::span<const double> prolonged) {
+    comparison_.take(coarse, now_, prolonged);
+    error_.levels.push_back(
+        {coarse.time, keep_roughness_ ? comparison_.roughness() : std::vector<float>()});
+    for (std::size_t i = 0; i < gauges_.size(); ++i)
+      if (coarse.time <= comparison_.times()[i] + 100 * timetable_.instant())
+        observations_[i].push_back(comparison_.observe(i));
+  }
+
+  /// Brings the fine solution to the time of the coarse one. It starts from that, with the last
+  /// difference added, so a rough solve finds the new difference well.
+  void follow(const State& coarse) {
+    const auto base = prolonged(coarse);
+    auto guess = base;
+    for (std::size_t node = 0; node < comparison_.difference().size(); ++node)
+      guess[node] += comparison_.difference()[node];
+    now_ = stepper_.step(now_, coarse.time, timetable_.instant(), fine_.subdomain().pick(guess),
+                         0.02 * span(), narrow_.at(coarse.time - timetable_.instant()));
+    observe(coarse, base);
+  }
+
+  void follow_transient() {
+    Problem coarse(problem_.description, problem_.inputs, problem_.body, problem_.matter);
+    EulerStepper stepper(coarse, Balance::Accuracy::full);
+    auto now = stepper.start(coarse_start_, timetable_.instant());
+    observe(now.state, prolonged(now.state));
+    auto times = comparison_times(problem_, gauges_, comparison_.times(), course_);
+    for (std::size_t spare_tries = 20 + times.size(); !times.empty();) {
+      try {
+        auto next = stepper.step(now, times.back(), timetable_.instant(), now.state.temperature,
+                                 1e-6 * span());
+        follow(next.state);
+        now = std::move(next);
+        times.pop_back();
+      } catch (const std::runtime_error&) {
+        if (spare_tries-- == 0) throw;
+        times.push_back((now.state.time + times.back()) / 2);
+      }
+    }
+  }
+
+  const Problem& problem_;
+  std::span<const Gauge> gauges_;
+  const Course& course_;
+  bool keep_roughness_;
+  Timetable timetable_;
+  Problem fine_;
+  std::vector<double> coarse_start_;
+  std::vector<double> fine_start_;
+  Comparison comparison_;
+  NarrowLoads narrow_;
+  EulerStepper stepper_;
+  EulerStepper::Level now_;  ///< Of the fine solution.
+  std::vector<std::vector<Observation>> observations_;
+  MeshError error_;
+};
+
+}  // namespace
+
+MeshError estimate_mesh_error(const Problem& problem, std::span<const Gauge> gauges,
+                              const Course& course, double temperature, bool keep_roughness) {
+  return NestedSolutions(problem, gauges, course, temperature, keep_roughness).estimate();
+}
+
+}  // namespace fieldcast::fem::heat

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "fem/heat/comparison.hpp"
+#include "fem/heat/course.hpp"
+
+namespace fieldcast::fem::heat {
+
+/// The error that a mesh leaves in each gauge.
+struct MeshError {
+  struct Level {
+    double time;
+    std::vector<float> roughness;  ///< See Comparison. Kept only if asked for.
+  };
+  struct Reading {
+    double half_width = 0;
+    double scale = 0;                           ///< The natural size of the gauge's value.
+    std::size_t level = 0;                      ///< At which most of the error shows.
+    std::vector<std::pair<int, double>> cells;  ///< See Observation, at that level.
+  };
+
+  std::vector<Level> levels;
+  std::vector<Reading> readings;
+  double span = 0;  ///< The range of temperatures in the problem.
+};
+
+/// Solves the problem again on its nested mesh, and compares. A transient is solved on both meshes,
+/// in a few of the steps of `course`. `temperature` is as for the Body. Collective. Throws what a
+/// run may throw.
+[[nodiscard]] MeshError estimate_mesh_error(const Problem& problem, std::span<const Gauge> gauges,
+                                            const Course& course, double temperature,
+                                            bool keep_roughness);
+
+}  // namespace fieldcast::fem::heat
