@@ -185,7 +185,14 @@ void Balance::solve(double time, double weight, std::span<const double> known, d
       norm = find_residual(weight, known, residual);
       if (norm < before || last_try) break;
     }
-    if (converged && std::isfinite(norm)) return;
+    // A matrix from within a peak of heat capacity makes every change beyond the peak look small.
+    const bool stalled = transient_ && !linear && size > tolerance && norm > before / 2;
+    if (converged && stalled) {
+      renew = true;
+      evaluate(time, temperature, true);
+    } else if (converged && std::isfinite(norm)) {
+      return;
+    }
     last_size = size;
   }
   throw WorkError(
