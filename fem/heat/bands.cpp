@@ -27,7 +27,8 @@ std::vector<Band> mesh_bands(const Estimator& estimator, const Problem& problem,
                                                  measure_of(mesh.cells, mesh.points);
   std::vector<Band> bands;
   for (const auto& reading : error.readings) {
-    const double shape = is_exact(reading.half_width, reading.scale) ? 0 : misshapen;
+    // Only a temperature that its bounds fix is sure not to depend on the shape.
+    const double shape = reading.half_width > 0 ? misshapen : 0;
     bands.push_back(
         {reading.half_width + 2 * shape * reading.scale, estimator.tolerance * reading.scale});
   }

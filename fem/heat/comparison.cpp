@@ -95,10 +95,7 @@ void Comparison::bracket_extreme(std::size_t gauge, double margin, Observation& 
     possible = std::max(possible, reach.high);
     if (reach.high >= sure) peaks.emplace_back(c, reach);
   }
-  // The coarse mesh may also have no node at the peak.
-  const Range stated = observation.converged;
-  possible = std::max(possible, sign > 0 ? stated.high : -stated.low);
-  observation.converged = sign > 0 ? Range{sure, possible} : Range{-possible, -sure};
+  observation.converged.extend(sign > 0 ? Range{sure, possible} : Range{-possible, -sure});
   for (const auto& [cell, reach] : peaks)
     if (reach.high > sure)
       observation.cells.emplace_back(

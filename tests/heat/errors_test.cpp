@@ -228,7 +228,7 @@ TEST(HeatBounds, NoOvershootIsReportedOrFailsAPoint) {
   EXPECT_EQ(solved["a"], 600);
   EXPECT_TRUE(solved.errors[0].ok());
   EXPECT_NEAR(solved["b"], 600, 1e-9);
-  EXPECT_LT(solved["c"], 1);
+  EXPECT_NEAR(solved["c"], 0, solved.errors[2].half_width);
   for (const int field : {1, 2})
     EXPECT_THAT(solved.fields[field].values,
                 testing::Each(AllOf(testing::Ge(30), testing::Le(600))));
