@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/budgeted.hpp"
 #include "runtime/design_domain.hpp"
 #include "runtime/field_surrogate.hpp"
 #include "runtime/modal_field_reader.hpp"
@@ -41,7 +42,7 @@ bool FieldReader::can_fill(const Verdict& verdict, std::size_t field, std::span<
 std::unique_ptr<FieldReader> make_field_reader(const Artifact& artifact) {
   try {
     if (auto reader = field_reader_of_kind(artifact))
-      return within_design_domain(std::move(reader), artifact);
+      return with_error_budget(within_design_domain(std::move(reader), artifact), artifact);
   } catch (const Json::exception& error) {
     reject_damaged(artifact.file, error.what());
   }

@@ -7,6 +7,7 @@
 #include <limits>
 #include <stdexcept>
 
+#include "runtime/error_budget.hpp"
 #include "runtime/interval.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/surrogate.hpp"
@@ -80,10 +81,13 @@ std::string_view Verdict::fallback() const {
 
 Predictor::Predictor(const Artifact& artifact)
     : model_(std::make_shared<Surrogate>(from_artifact(artifact))),
+      budget_(std::make_shared<ErrorBudget>(artifact, inputs(), outputs())),
       work_(std::make_unique<Workspace>(model_->extents())) {}
 
 Predictor::Predictor(const Predictor& other)
-    : model_(other.model_), work_(std::make_unique<Workspace>(model_->extents())) {}
+    : model_(other.model_),
+      budget_(other.budget_),
+      work_(std::make_unique<Workspace>(model_->extents())) {}
 
 Predictor::~Predictor() = default;
 
@@ -116,6 +120,9 @@ void Predictor::predict_group(const double* points, std::size_t count, Estimate*
         verdict = {Status::uncertain, Cause::wide_spread, output, sd};
     }
   }
+  for (std::size_t i = 0; i < count; ++i)
+    verdicts[i] = budget_->complete(verdicts[i], points + i * inputs().size(),
+                                    {estimates + i * responses.size(), responses.size()});
 }
 
 Verdict Predictor::predict(std::span<const double> point, std::span<Estimate> estimates) {
@@ -145,7 +152,7 @@ Verdict Predictor::mean(std::span<const double> point, std::span<double> means) 
   require_sizes(means.size() == outputs().size());
   const auto verdict = check(point);
   write_means(verdict, means.data());
-  return verdict;
+  return budget_->gated(verdict);
 }
 
 void Predictor::batch_means(std::span<const double> points, std::span<double> results, int threads,
@@ -182,10 +189,11 @@ Verdict Predictor::gradient(std::span<const double> point, std::span<double> slo
     model_->box.from_unit_slopes(point.data(), work_->unit_slopes[0],
                                  &slopes[output * point.size()]);
   }
-  return verdict;
+  return budget_->gated(verdict);
 }
 
 std::string Predictor::reason(const Verdict& verdict) const {
+  if (auto own = budget_->reason(verdict); !own.empty()) return own;
   switch (verdict.cause) {
     case Cause::none:
       return "";

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/assembly.hpp"
+#include "runtime/budgeted.hpp"
 #include "runtime/design_domain.hpp"
 #include "runtime/modal_stepper.hpp"
 #include "runtime/network_stepper.hpp"
@@ -41,7 +42,9 @@ std::unique_ptr<Stepper> make_stepper(const Artifact& artifact) {
                      "it is with `fieldcast inspect`.",
                      kind);
   try {
-    return within_design_domain(found->second(artifact), artifact);
+    auto model = within_design_domain(found->second(artifact), artifact);
+    // A Predictor is also used by itself, and so brings its own budget.
+    return kind == "surrogate" ? std::move(model) : with_error_budget(std::move(model), artifact);
   } catch (const Json::exception& error) {
     reject_damaged(artifact.file, fmt::format("its manifest is incomplete ({})", error.what()));
   }

@@ -143,6 +143,8 @@ Json Run::conclude(const Cycles& cycles) {
     result["outputs"][model.outputs[i].name] = {{"mean", mean}, {"half_width", (high - low) / 2},
                                                 {"sd", sd},     {"low", low},
                                                 {"high", high}, {"unit", model.outputs[i].unit}};
+    if (std::isfinite(sd) && mesh_sd != 0)
+      result["outputs"][model.outputs[i].name]["parts"] = {{"model", model_sd}, {"mesh", mesh_sd}};
     if (!std::isfinite(mean) && answer.quality.status == Status::ok) {
       result["status"] = to_string(Status::uncertain);
       result["reason"] = fmt::format("'{}' has no finite value", model.outputs[i].name);

@@ -1,6 +1,9 @@
 #include "app/cli/artifact_option.hpp"
 
+#include <fmt/core.h>
+
 #include "app/cli/console.hpp"
+#include "runtime/error_budget.hpp"
 #include "runtime/staleness.hpp"
 #include "runtime/store.hpp"
 
@@ -14,7 +17,19 @@ Artifact load_for_use(const std::string& artifact, const std::filesystem::path& 
   auto loaded = load_artifact(resolve_artifact(artifact, store));
   if (const auto stale = staleness(loaded.manifest, loaded.file, store))
     note("warning: the artifact is " + stale->message());
+  if (failed_its_gate(loaded.manifest)) note("warning: " + doubt_about(loaded) + ".");
   return loaded;
+}
+
+std::string doubt_about(const Artifact& artifact) {
+  if (failed_its_gate(artifact.manifest)) return "this version failed its quality gate";
+  if (mesh_study_of(artifact.manifest) != MeshStudy::studied) return "";
+  for (const auto& output : artifact.manifest.value("outputs", Json::array()))
+    if (output.contains("mesh_error") && output["mesh_error"].contains("ok") &&
+        output["mesh_error"]["ok"] == false)
+      return fmt::format("the mesh's error in {} is above its tolerance",
+                         output.value("name", Json()).dump());
+  return "";
 }
 
 }  // namespace fieldcast::cli

@@ -11,4 +11,7 @@ namespace fieldcast::cli {
 [[nodiscard]] Artifact load_for_use(const std::string& artifact,
                                     const std::filesystem::path& store);
 
+/// For a command that answers without an Evaluator: why none of its answers may be `ok`, or empty.
+[[nodiscard]] std::string doubt_about(const Artifact& artifact);
+
 }  // namespace fieldcast::cli

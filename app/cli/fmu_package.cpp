@@ -71,6 +71,12 @@ std::vector<FmuVariable> variables_of(const Stepper& model, const Json& facts) {
                                           {"_high", "High end of the 95% interval"}})
       variables.push_back(
           {output.name + suffix, "Real", "output", "continuous", meaning, "", output.unit});
+  for (const auto& output : model.outputs())
+    for (const auto& [suffix, meaning] :
+         {std::pair{"_sd_model", "The part of the standard deviation that more runs can reduce"},
+          {"_sd_mesh", "The part that the mesh leaves; NaN if it was not studied"}})
+      variables.push_back(
+          {output.name + suffix, "Real", "local", "continuous", meaning, "", output.unit});
 
   // The model's own names have the first claim.
   std::set<std::string> taken;

@@ -140,6 +140,11 @@ void bind_model(py::module_& module) {
       .def_property_readonly("sd", part_of<&Estimate::sd>)
       .def_property_readonly("low", part_of<&Estimate::low>)
       .def_property_readonly("high", part_of<&Estimate::high>)
+      .def_property_readonly("parts",
+                             [](py::handle self) {
+                               return py::dict("model"_a = part_of<&Estimate::model>(self),
+                                               "mesh"_a = part_of<&Estimate::mesh>(self));
+                             })
       .def_property_readonly("status", statuses_of)
       .def_property_readonly("reason", reasons_of);
 

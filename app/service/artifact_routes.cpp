@@ -7,6 +7,7 @@
 #include "core/digest.hpp"
 #include "core/files.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/error_budget.hpp"
 #include "runtime/pins.hpp"
 #include "runtime/staleness.hpp"
 
@@ -69,7 +70,7 @@ Json evaluate(Stepper& stepper, const Json& named, std::vector<double>& state, d
   auto verdict = seconds > 0 ? stepper.step(state, point, seconds) : Verdict();
   if (verdict.status != Status::refused) {
     const auto read = stepper.read(state, point, estimates);
-    if (read.status != Status::ok) verdict = read;
+    if (read.status >= verdict.status) verdict = read;
   }
   Json answer;
   answer["status"] = to_string(verdict.status);
@@ -82,6 +83,7 @@ Json evaluate(Stepper& stepper, const Json& named, std::vector<double>& state, d
     value["sd"] = estimates[i].sd;
     value["low"] = estimates[i].low;
     value["high"] = estimates[i].high;
+    value["parts"] = {{"model", estimates[i].model}, {"mesh", estimates[i].mesh}};
   }
   return answer;
 }
@@ -151,7 +153,8 @@ void add_artifact_routes(Router& router, const std::filesystem::path& store) {
   router.add("GET", "/artifacts/{artifact}/manifest", [shelf](const Call& call) {
     const auto file = shelf->file_of(call.part);
     auto manifest = load_manifest(file);
-    manifest.erase("model");
+    for (const auto* numbers : {"model", "allowances"}) manifest.erase(numbers);
+    if (manifest["kind"] != "model") manifest["mesh_error"] = to_string(mesh_study_of(manifest));
     const auto stale = staleness(manifest, file, shelf->store().folder());
     manifest["stale"] = stale.has_value();
     if (stale) manifest["staleness"] = {{"built_on", stale->built_on}, {"current", stale->current}};

@@ -53,6 +53,18 @@ function Accuracy({ output: { name, unit, accuracy } }: { output: Output }) {
   );
 }
 
+function MeshError({ output: { name, unit, mesh_error: error } }: { output: Output }) {
+  if (!error) return null;
+  const verdict = error.ok ? "within its tolerance" : "above its tolerance";
+  return (
+    <Tile
+      name={`Mesh error of ${name}`}
+      value={`${figure(error.max_half_width, 2)} ${unit}`}
+      note={error.singular ? "singular: it has no converged value" : `at most; ${verdict}`}
+    />
+  );
+}
+
 function Version({ reference }: { reference: string }) {
   const { value: manifest, error } = useManifest(reference);
   if (!manifest) return <Problem text={error} />;
@@ -80,6 +92,9 @@ function Version({ reference }: { reference: string }) {
       <div className="tiles">
         {outputs.map((output) => (
           <Accuracy key={output.name} output={output} />
+        ))}
+        {outputs.map((output) => (
+          <MeshError key={`mesh ${output.name}`} output={output} />
         ))}
       </div>
     </>

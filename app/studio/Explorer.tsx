@@ -25,12 +25,20 @@ export interface Output {
     held_out?: number;
     coverage?: Figure;
   };
+  mesh_error?: { ok: boolean; max_half_width: number; singular: boolean };
+}
+
+interface Estimate {
+  mean: number;
+  low: number;
+  high: number;
+  parts: { model: number; mesh: Figure };
 }
 
 interface Answer {
   status: "ok" | "uncertain" | "refused";
   reason: string;
-  outputs: Record<string, { mean: number; low: number; high: number } | undefined>;
+  outputs: Record<string, Estimate | undefined>;
 }
 
 type Point = Record<string, number>;
@@ -126,6 +134,7 @@ export function Explorer(props: { reference: string; inputs: Input[]; outputs: O
   );
   if (!swept) return <Problem text={error} />;
 
+  const parts = output && swept.here.outputs[output.name]?.parts;
   const move = (index: number, value: number) => {
     setPoint({ ...point, [inputs[index].name]: value });
     setAxes([index, up]);
@@ -167,6 +176,13 @@ export function Explorer(props: { reference: string; inputs: Input[]; outputs: O
         <p className="verdict" role="status">
           <Badge tone={swept.here.status}>{swept.here.status}</Badge> {swept.here.reason}
         </p>
+        {parts && (
+          <p className="soft">
+            Standard deviation of {output?.name}: {figure(parts.model, 2)} from the model
+            {parts.mesh === null && "; its mesh was not studied"}
+            {!!parts.mesh && `, and ${figure(parts.mesh, 2)} from its mesh`}.
+          </p>
+        )}
         {swept.hasState && (
           <p className="soft">This model has a state, and answers in its first.</p>
         )}

@@ -91,18 +91,22 @@ void Instance::set_reals(std::span<const unsigned> references, const double* val
 
 void Instance::get_reals(std::span<const unsigned> references, double* values) {
   const auto first_output = first_input + inputs().size();
+  const auto first_part = first_output + 4 * estimates_.size();
   for (const std::size_t reference : references) {
     if (reference == time) {
       *values++ = values_[time_slot];
-    } else if (reference < first_input || reference >= first_output + 4 * estimates_.size()) {
+    } else if (reference < first_input || reference >= first_part + 2 * estimates_.size()) {
       reject_reference(reference, "real variable");
     } else if (reference < first_output) {
       *values++ = inputs()[reference - first_input];
+    } else if (reference < first_part) {
+      update_outputs();
+      const auto& own = estimates_[(reference - first_output) / 4];
+      *values++ = std::array{own.mean, own.sd, own.low, own.high}[(reference - first_output) % 4];
     } else {
       update_outputs();
-      const auto& [mean, sd, low, high, model_sd, mesh_sd] =
-          estimates_[(reference - first_output) / 4];
-      *values++ = std::array{mean, sd, low, high}[(reference - first_output) % 4];
+      const auto& own = estimates_[(reference - first_part) / 2];
+      *values++ = (reference - first_part) % 2 == 0 ? own.model : own.mesh;
     }
   }
 }

@@ -15,7 +15,8 @@ inline constexpr const char* facts_file = "fmu.json";
 inline constexpr const char* tuned_library = "tuned.so";
 
 /// Value references. The inputs follow from `first_input`, and then four for each output: its
-/// mean, standard deviation, low end and high end.
+/// mean, standard deviation, low end and high end. Then come two more for each: the model's part
+/// of that deviation, and the mesh's.
 enum Reference : unsigned { time, status, reason, parent, parent_digest, first_input };
 
 /// The instruction sets of this machine, as Linux names them. Empty if it does not say.

@@ -55,6 +55,21 @@ TEST_P(CApi, StepsExactlyAsTheLibraryDoesAndAllocatesNothing) {
   }
 }
 
+TEST_P(CApi, GivesThePartsOfEachDeviation) {
+  const auto point = nominal_values(native->inputs());
+  std::vector<fieldcast_parts> parts(3 * outputs);
+  fieldcast_status status{};
+  fieldcast_predict_parts(model, point.data(), estimates.data(), &parts[0]);
+  fieldcast_predict_many_parts(model, 1, point.data(), estimates.data(), &parts[outputs], &status,
+                               1);
+  fieldcast_read_parts(model, fieldcast_initial_state(model), point.data(), estimates.data(),
+                       &parts[2 * outputs]);
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    EXPECT_THAT(parts[i].model, testing::NanSensitiveDoubleEq(estimates[i % outputs].sd));
+    EXPECT_TRUE(std::isnan(parts[i].mesh));  // These artifacts are of the first format.
+  }
+}
+
 TEST_P(CApi, RefusesWithAReason) {
   auto point = nominal_values(native->inputs());
   point.at(0) = std::nan("");

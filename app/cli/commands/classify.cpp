@@ -113,7 +113,8 @@ class Classify final : public Command {
     if (load_sd_ && !(*load_sd_ >= 0 && *load_sd_ <= 100))
       throw InputError({.key = "--load-sd"},
                        "is {:g}. Give a share from 0 to 100, such as 0.1 for 10%.", *load_sd_);
-    Assembly assembly(load_for_use(artifact_, store_));
+    const auto artifact = load_for_use(artifact_, store_);
+    Assembly assembly(artifact);
     const auto& library = assembly.library();
     const auto diagnosis =
         classify(assembly, read_surveys(readings_, library, noise_), load_sd_.value_or(0));
@@ -129,7 +130,10 @@ class Classify final : public Command {
       note(
           "warning: no assembly explains the readings within their noise. Check the noise and the "
           "load (--load-sd), or add variants.");
-    if (json_) print_json(diagnosis_record(library, diagnosis, shown));
+    auto record = diagnosis_record(library, diagnosis, shown);
+    if (const auto doubt = doubt_about(artifact); !doubt.empty())
+      record.update({{"status", "uncertain"}, {"reason", doubt}});
+    if (json_) print_json(record);
     for (const auto& explanation : json_ ? shown.first(0) : shown)
       fmt::print("{:6.2f}%  {} (misfit {:.2g} sd)\n", 100 * explanation.probability,
                  altered_in(library, explanation), explanation.misfit);

@@ -6,9 +6,9 @@
 #include "app/cli/options.hpp"
 #include "app/pipeline/field_model.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/error_budget.hpp"
 #include "runtime/staleness.hpp"
 #include "runtime/store.hpp"
-#include "runtime/surrogate.hpp"
 
 namespace fieldcast::cli {
 namespace {
@@ -50,8 +50,10 @@ class Inspect final : public Command {
   }
 
   Exit run() override {
-    const auto artifact = load_artifact(resolve_artifact(artifact_, store_));
-    if (artifact.manifest["kind"] == "surrogate") static_cast<void>(from_artifact(artifact));
+    auto artifact = load_artifact(resolve_artifact(artifact_, store_));
+    if (artifact.manifest["kind"] == "surrogate") static_cast<void>(Predictor(artifact));
+    if (artifact.manifest["kind"] != "model")
+      artifact.manifest["mesh_error"] = to_string(mesh_study_of(artifact.manifest));
     if (samples_) {
       fmt::print("{}", app::samples_table(app::load_field_model(artifact.file)));
       return Exit::done;
@@ -69,7 +71,8 @@ class Inspect final : public Command {
       fmt::print("file: {}\n", artifact.file);
       if (stale) fmt::print("{}\n", stale->message());
       for (const auto& item : artifact.manifest.items())
-        if (item.key() != "model") print_outline(item.key() + ":", item.value(), 0);
+        if (item.key() != "model" && item.key() != "allowances")
+          print_outline(item.key() + ":", item.value(), 0);
     }
     return Exit::done;
   }

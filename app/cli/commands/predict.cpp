@@ -10,6 +10,7 @@
 #include "app/cli/options.hpp"
 #include "core/table.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/error_budget.hpp"
 #include "runtime/evaluator.hpp"
 
 namespace fieldcast::cli {
@@ -96,7 +97,13 @@ class Predict final : public Command {
     if (!table_.empty() && (!assignments_.empty() || gradient_))
       throw InputError({.key = "--table"},
                        "goes with neither --set nor --gradient. Leave one out.");
-    Evaluator evaluator(load_for_use(artifact_, store_));
+    const auto artifact = load_for_use(artifact_, store_);
+    Evaluator evaluator(artifact);
+    mesh_ = mesh_study_of(artifact.manifest);
+    if (mesh_ == MeshStudy::not_studied && !json_)
+      note(
+          "The mesh of this artifact was not studied, so its intervals leave out the mesh's "
+          "error.");
     if (gradient_ && evaluator.surrogate() == nullptr)
       throw InputError({.key = "--gradient"}, "Only a surrogate gives slopes. Leave it out.");
     if (!after_ && !evaluator.model().initial_state().empty())
@@ -140,14 +147,19 @@ class Predict final : public Command {
     Json result{{"status", to_string(verdict.status)},
                 {"reason", model.reason(verdict)},
                 {"fallback", verdict.fallback()},
+                {"mesh_error", to_string(mesh_)},
                 {"outputs", Json::object()}};
     std::string text;
     for (std::size_t i = 0; i < outputs.size() && !refused; ++i) {
       const auto& [mean, sd, low, high, model_sd, mesh_sd] = estimates[i];
       auto& entry = result["outputs"][outputs[i].name];
       entry = {{"mean", mean}, {"sd", sd}, {"low", low}, {"high", high}};
+      entry["parts"] = {{"model", model_sd}, {"mesh", mesh_sd}};
       text += fmt::format("{} = {} (sd {:.2g}; 95% interval {:.7g} to {:.7g})\n", outputs[i].name,
                           with_unit(mean, outputs[i].unit), sd, low, high);
+      if (mesh_sd > 0)
+        text += fmt::format("  of that sd: {:.2g} from the model, {:.2g} from its mesh\n", model_sd,
+                            mesh_sd);
       for (std::size_t k = 0; k < point.size() && gradient_; ++k) {
         const auto& input = model.inputs()[k].name;
         entry["gradient"][input] = slopes[i * point.size() + k];
@@ -170,6 +182,7 @@ class Predict final : public Command {
   std::filesystem::path table_;
   std::filesystem::path store_;
   std::optional<double> after_;
+  MeshStudy mesh_ = MeshStudy::no_mesh;
   bool gradient_ = false;
   int threads_ = 0;
   bool json_ = false;

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "app/cli/artifact_option.hpp"
 #include "app/cli/checks.hpp"
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
@@ -22,7 +23,8 @@ class FrequencyResponse final : public Command {
   }
 
   Exit run() override {
-    const auto system = read_modal_system(options_.load());
+    const auto artifact = options_.load();
+    const auto system = read_modal_system(artifact);
     const auto frequencies = frequencies_for(system);
     Json json{
         {"status", "ok"}, {"reason", refusal(system, frequencies)}, {"band", {0.0, system.band}}};
@@ -32,6 +34,8 @@ class FrequencyResponse final : public Command {
       note("refused: " + reason);
       return Exit::refused;
     }
+    if (const auto doubt = doubt_about(artifact); !doubt.empty())
+      json.update({{"status", "uncertain"}, {"reason", doubt}});
     json["frequencies"] = frequencies;
     TableWriter csv;
     for (const auto* name : {"output", "input", "frequency", "magnitude", "phase", "error"})

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/cli/artifact_option.hpp"
 #include "app/cli/checks.hpp"
 #include "app/cli/command.hpp"
 #include "app/cli/console.hpp"
@@ -48,6 +49,7 @@ class Sense final : public Command {
     if (!vtu_.empty()) check_output_file("--vtu", vtu_, {readings_, options_.artifact});
     const auto artifact = options_.load();
     system_ = read_modal_system(artifact);
+    doubt_ = doubt_about(artifact);
     possible_ = gauge_outputs(system_);
     if (!vtu_.empty()) fields_.emplace(artifact);
     return readings_.empty() ? sense_instant() : sense_table();
@@ -62,6 +64,13 @@ class Sense final : public Command {
     return {system_, gauges};
   }
 
+  [[nodiscard]] std::pair<Status, std::string> infer(VirtualSensor& sensor,
+                                                     std::span<const double> readings) const {
+    const auto status = sensor.infer(readings);
+    if (status == Status::ok && !doubt_.empty()) return {Status::uncertain, doubt_};
+    return {status, std::string(sensor.reason())};
+  }
+
   Exit sense_instant() {
     const auto assigned = assigned_values(assignments_, output_names(system_, possible_));
     std::vector<std::size_t> gauges;
@@ -72,10 +81,9 @@ class Sense final : public Command {
       readings.push_back(*assigned[i]);
     }
     auto sensor = sensor_of(gauges);
-    const auto status = sensor.infer(readings);
+    const auto [status, reason] = infer(sensor, readings);
     const bool refused = status == Status::refused;
-    Json json{
-        {"status", to_string(status)}, {"reason", sensor.reason()}, {"outputs", Json::object()}};
+    Json json{{"status", to_string(status)}, {"reason", reason}, {"outputs", Json::object()}};
     std::string text;
     for (const auto output : refused ? std::vector<std::size_t>() : sensed_outputs(system_)) {
       const auto& [name, unit] = system_.outputs[output];
@@ -87,8 +95,7 @@ class Sense final : public Command {
     if (options_.json)
       print_json(json);
     else
-      fmt::print("{}{}{}{}\n", text, to_string(status), status == Status::ok ? "" : ": ",
-                 sensor.reason());
+      fmt::print("{}{}{}{}\n", text, to_string(status), status == Status::ok ? "" : ": ", reason);
     return refused ? Exit::refused : Exit::done;
   }
 
@@ -123,14 +130,14 @@ class Sense final : public Command {
     std::vector<double> readings(columns.size());
     for (int row = 0; table.next(); ++row) {
       for (std::size_t g = 0; g < columns.size(); ++g) readings[g] = table.number(columns[g]);
-      const auto status = sensor.infer(readings);
+      const auto [status, reason] = infer(sensor, readings);
       const double seconds = time ? table.try_number(*time).value_or(NAN) : NAN;
       if (time) std::isnan(seconds) ? csv.text(table.text(*time)) : csv.number(seconds);
       for (const auto output : outputs) {
         const auto estimate = sensor.estimate(output);
         csv.number(estimate.mean).number(estimate.sd);
       }
-      csv.text(to_string(status)).text(sensor.reason()).end_row();
+      csv.text(to_string(status)).text(reason).end_row();
       fmt::print("{}", csv.take());
       if (fields_ && row == most_frames)
         note(fmt::format(
@@ -151,6 +158,7 @@ class Sense final : public Command {
   std::vector<std::string> noises_;
   std::filesystem::path readings_;
   std::filesystem::path vtu_;
+  std::string doubt_;
   ModalSystem system_;
   std::vector<std::size_t> possible_;  ///< The outputs that can be gauges.
   std::optional<ModalFields> fields_;

@@ -28,6 +28,7 @@ class Prediction:
     sd: NDArray[float64]
     low: NDArray[float64]
     high: NDArray[float64]
+    parts: dict[str, NDArray[float64]]  # Of sd: "model", and "mesh" (NaN if not studied).
     status: Any  # "ok", "uncertain" or "refused"; for a batch, an array of them.
     reason: Any  # A text; for a batch, a list of them.
 
