@@ -48,8 +48,9 @@ void require_free_space(const std::filesystem::path& folder, const Result& faile
 }  // namespace
 
 std::string result_key(const std::string& model_digest, const Request& request) {
-  return digest(fmt::format("{} {} {} {} {:a}", model_digest, request.fidelity.mesh,
-                            request.fidelity.time, request.seed, fmt::join(request.inputs, " ")))
+  return digest(fmt::format("{} {} {} {} {:a}{}", model_digest, request.fidelity.mesh,
+                            request.fidelity.time, request.seed, fmt::join(request.inputs, " "),
+                            request.estimate_errors ? " with errors" : ""))
       .substr(0, 32);
 }
 
@@ -154,7 +155,13 @@ Request Campaign::with_checkpoint(const Job& job) const {
 }
 
 void Campaign::record(const Job& job, Result result) {
-  journal_.append(job.key, *job.request, std::move(result));
+  // A run with errors also answers the request without, unless that has its answer.
+  auto plain = *job.request;
+  plain.estimate_errors = false;
+  const Job lesser{result_key(options_.model_digest, plain), &plain};
+  const bool serves = job.request->estimate_errors &&
+                      !(is_settled(lesser) && (!result.ok() || journal_.find(lesser.key)->ok()));
+  journal_.append(job.key, *job.request, std::move(result), serves ? lesser.key : "");
   std::error_code ignored;
   remove(checkpoints() / job.key, ignored);
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "campaign/designs/acquisition.hpp"
-#include "campaign/designs/record.hpp"
+#include "campaign/designs/audit_points.hpp"
 
 namespace fieldcast::campaign {
 namespace {
@@ -60,6 +60,14 @@ std::vector<Point> settled_points(const DesignRecord& record, const Notify& noti
   return points;
 }
 
+/// Among the audit's points and the first few, so that a design which grows keeps to the same.
+std::vector<std::size_t> points_to_estimate(const Experiment& experiment, const Layout& layout) {
+  auto candidates = layout.audit;
+  const auto first = candidates.empty() ? layout.points.size() : 8;
+  for (std::size_t i = 0; i < std::min(first, layout.points.size()); ++i) candidates.push_back(i);
+  return far_apart({experiment.inputs}, layout.points, candidates, experiment.estimates);
+}
+
 double worst_error(const Fit& fit) {
   double worst = 0;
   for (const auto& output : fit.outputs) worst = std::max(worst, output.accuracy.relative_rmse);
@@ -90,13 +98,15 @@ std::string adapt(const Experiment& experiment, Campaign& campaign, Findings& fo
     const auto good = static_cast<std::size_t>(std::count_if(
         found.results.begin(), found.results.end(), [](const Result& each) { return each.ok(); }));
 
-    auto data = found.training_data(design, experiment.inputs, campaign.outputs());
+    const auto audited = found.training_data(design, experiment.inputs, campaign.outputs());
+    auto data = audited;
+    for (auto& run : data.runs) run.audit = false;  // The quick fit has no use for a second pass.
     const bool judged = design.target > 0 && good >= 3;
     std::optional<Fit> fit;
     if (judged || (count > 0 && good >= 3)) fit = fit_surrogate(data, quick);
     // The quick fit flatters itself, so only the full one may call a halt.
     if (judged && worst_error(*fit) <= design.target &&
-        worst_error(fit_surrogate(data, experiment.fit)) <= design.target)
+        worst_error(fit_surrogate(audited, experiment.fit)) <= design.target)
       return "target";
     if (count == 0) return left == 0 ? "points" : "core_hours";
 
@@ -107,7 +117,7 @@ std::string adapt(const Experiment& experiment, Campaign& campaign, Findings& fo
     // Without a good run, more would only fail too.
     if (good > 0 && points.size() == size) space.fill(points, size + count, design.seed + size);
     if (points.size() == size) return "exhausted";
-    record_of(experiment).save(points);
+    record_of(experiment).save(points, found.audit);
     campaign.expect_later((left + size - points.size()) * design.runs_a_point());
     found.add(campaign, design, std::span(points).subspan(size), experiment.base);
   }
@@ -117,25 +127,36 @@ std::string adapt(const Experiment& experiment, Campaign& campaign, Findings& fo
 
 TrainingData Findings::training_data(const Design& design, std::span<const Input> inputs,
                                      std::span<const Output> outputs) const {
+  auto own = runs();
+  for (const auto index : audit) own[index].audit = true;
   return {.inputs = {inputs.begin(), inputs.end()},
           .outputs = {outputs.begin(), outputs.end()},
-          .runs = runs(),
+          .runs = std::move(own),
           .cheap_runs = cheap.runs(),
           .constraints = design.constraints,
           .fills_domain = design.type != "table",
           .shared_noise = shared_errors()};
 }
 
-std::vector<Point> first_points(const Experiment& experiment) {
-  return record_of(experiment).points(experiment.notify);
+Layout first_points(const Experiment& experiment) {
+  auto layout = record_of(experiment).layout(experiment.notify);
+  if (experiment.design.is_spread() && layout.settled < layout.points.size())
+    for (const auto index :
+         set_aside_for_audit({experiment.inputs, experiment.design.constraints},
+                             experiment.breakpoints, layout.points, layout.settled))
+      layout.audit.push_back(index);
+  return layout;
 }
 
 Findings carry_out(const Experiment& experiment, Campaign& campaign) {
   const auto& design = experiment.design;
   const bool adaptive = design.type == "adaptive";
-  const auto points = settled_points(record_of(experiment), experiment.notify);
+  const auto layout = first_points(experiment);
+  const auto& points = layout.points;
+  record_of(experiment).save(points, layout.audit);
   const auto later = adaptive ? std::max(design.dear_count(), points.size()) - points.size() : 0;
   Findings found;
+  found.audit = layout.audit;
   if (design.cheap) {
     const auto cheap = cheap_design(experiment, *design.cheap, campaign);
     const DesignRecord record{experiment.folder / "cheap-design", experiment.model_digest, cheap,
@@ -145,7 +166,7 @@ Findings carry_out(const Experiment& experiment, Campaign& campaign) {
                     cheap_base(experiment, *design.cheap));
   }
   campaign.expect_later(later * design.runs_a_point());
-  found.add(campaign, design, points, experiment.base);
+  found.add(campaign, design, points, experiment.base, points_to_estimate(experiment, layout));
   if (adaptive) found.stop = adapt(experiment, campaign, found);
   return found;
 }

@@ -3,7 +3,9 @@
 #include <filesystem>
 
 #include "campaign/campaign.hpp"
+#include "campaign/designs/record.hpp"
 #include "campaign/trials.hpp"
+#include "core/breakpoints.hpp"
 
 namespace fieldcast::campaign {
 
@@ -17,6 +19,8 @@ struct Experiment {
   std::string model_digest;
   int cores_a_run = 1;
   Notify notify;
+  std::vector<Breakpoint> breakpoints;  ///< Of the study's formulas, for the audit.
+  std::size_t estimates = 0;            ///< At how many points to ask for the mesh's error.
 };
 
 /// What an experiment gave. Its own trials are at the campaign's own level.
@@ -24,6 +28,7 @@ struct Findings : Trials {
   Trials cheap;
   /// Why an adaptive design stopped: "target", "points", "core_hours" or "exhausted".
   std::string stop;
+  std::vector<std::size_t> audit;  ///< The indices of the points that are set aside for it.
 
   [[nodiscard]] TrainingData training_data(const Design& design, std::span<const Input> inputs,
                                            std::span<const Output> outputs) const;
@@ -33,6 +38,6 @@ struct Findings : Trials {
 [[nodiscard]] Findings carry_out(const Experiment& experiment, Campaign& campaign);
 
 /// The points that carry_out() would begin with.
-[[nodiscard]] std::vector<Point> first_points(const Experiment& experiment);
+[[nodiscard]] Layout first_points(const Experiment& experiment);
 
 }  // namespace fieldcast::campaign

@@ -25,6 +25,13 @@ std::uint64_t end_of_fields(const Recorded& recorded) {
   return end;
 }
 
+void file_again(Recorded& recorded, const std::string& key, const std::string& second_key) {
+  if (second_key.empty()) return;
+  recorded.results[second_key] = recorded.results.at(key);
+  if (recorded.field_entries.contains(key))
+    recorded.field_entries[second_key] = recorded.field_entries.at(key);
+}
+
 /// Returns the size of the file's whole lines.
 std::size_t read_into(Recorded& recorded, const Notify& notify) {
   const auto file = recorded.folder / journal_file;
@@ -45,6 +52,7 @@ std::size_t read_into(Recorded& recorded, const Notify& notify) {
       recorded.results[record.at("key")] = result_from(record.at("result"));
       if (record.contains("fields"))
         recorded.field_entries[record.at("key")] = field_entries_from(record.at("fields"));
+      file_again(recorded, record.at("key"), record.value("second_key", ""));
     }
   }
   if (damaged == lines && !bytes.empty())
@@ -93,9 +101,11 @@ const Result* Journal::find(const std::string& key) const {
   return found == recorded_.results.end() ? nullptr : &found->second;
 }
 
-void Journal::append(const std::string& key, const Request& request, Result result) {
+void Journal::append(const std::string& key, const Request& request, Result result,
+                     const std::string& second_key) {
   lease_.check();
   Json record{{"key", key}, {"request", to_record(request)}, {"result", to_record(result)}};
+  if (!second_key.empty()) record["second_key"] = second_key;
   if (request.keep_fields && result.ok()) {
     if (!fields_) fields_.emplace(folder() / fields_file, end_of_fields(recorded_));
     record["fields"] = to_record(recorded_.field_entries[key] = fields_->append(result.fields));
@@ -103,6 +113,7 @@ void Journal::append(const std::string& key, const Request& request, Result resu
   if (!descriptor_.write(sealed(record))) fail_to_record(file_);
   result.fields.clear();
   recorded_.results[key] = std::move(result);
+  file_again(recorded_, key, second_key);
 }
 
 void Journal::sync() {

@@ -46,8 +46,12 @@ class Journal {
   [[nodiscard]] const Result* find(const std::string& key) const;
 
   /// The result survives the death of this process once this returns, and a power cut after sync().
-  void append(const std::string& key, const Request& request, Result result);
+  /// It is also filed under `second_key`, unless that is empty.
+  void append(const std::string& key, const Request& request, Result result,
+              const std::string& second_key = "");
   void sync();
+  /// Throws WorkError if another run has taken the folder over.
+  void check_lease() const { lease_.check(); }
 
  private:
   Lease lease_;

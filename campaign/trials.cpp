@@ -52,11 +52,13 @@ void add_pooled(std::span<const Result> replications, Trials& trials) {
 }  // namespace
 
 void Trials::add(Model& model, const Design& design, std::span<const Point> more,
-                 const Request& base) {
+                 const Request& base, std::span<const std::size_t> estimated) {
   auto asked = point_requests(design, more, base);
-  auto given = model.run(asked);
   const auto each = design.runs_a_point();
+  for (const auto point : estimated) asked[point * each].estimate_errors = true;
+  auto given = model.run(asked);
   for (std::size_t first = 0; first < asked.size(); first += each) {
+    asked[first].estimate_errors = false;
     requests.push_back(std::move(asked[first]));
     if (each == 1)
       results.push_back(std::move(given[first]));

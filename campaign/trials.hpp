@@ -17,8 +17,10 @@ struct Trials {
   /// Likewise: for each replication, the sum of each output over the good points.
   std::vector<std::vector<double>> totals;
 
-  /// Runs every replication of more points, with requests that are otherwise like `base`.
-  void add(Model& model, const Design& design, std::span<const Point> more, const Request& base);
+  /// Runs every replication of more points, with requests that are otherwise like `base`. Those
+  /// whose indices in `more` are `estimated` are also asked for their errors.
+  void add(Model& model, const Design& design, std::span<const Point> more, const Request& base,
+           std::span<const std::size_t> estimated = {});
 
   [[nodiscard]] std::vector<Point> points() const;
   [[nodiscard]] std::vector<Run> runs() const;

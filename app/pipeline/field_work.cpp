@@ -1,15 +1,77 @@
 #include "app/pipeline/field_work.hpp"
 
+#include <algorithm>
+
+#include "app/pipeline/mesh_error.hpp"
 #include "app/pipeline/provenance.hpp"
 #include "app/pipeline/reference_point.hpp"
 #include "app/pipeline/worker_pool.hpp"
 #include "campaign/dataset.hpp"
+#include "campaign/designs/audit_points.hpp"
 #include "core/files.hpp"
 
 namespace fieldcast::app {
 namespace {
 
 constexpr const char* failures_file = "failures.log";
+constexpr std::size_t most_estimates = 8;
+
+/// At how many points a campaign asks for the mesh's error from the start. Where points share their
+/// work, each of these costs a solve that the others are spared.
+std::size_t first_estimates(const Plan& plan) {
+  const auto model = model_settings(plan);
+  if (!model.contains("geometry")) return 0;
+  const auto parameters = model.value("parameters", Json::object());
+  const bool reshapes = std::any_of(parameters.begin(), parameters.end(),
+                                    [](const Json& value) { return value.is_string(); });
+  const bool shares = !reshapes && (model.at("type") == "modal" || model.at("type") == "static");
+  return shares ? most_estimates / 2 : most_estimates;
+}
+
+/// Runs more of the points again, for their errors, if those known so far leave doubt.
+void estimate_more(const Plan& plan, campaign::Campaign& model, FieldWork& work) {
+  std::vector<std::size_t> good, known;
+  for (std::size_t i = 0; i < work.results.size(); ++i)
+    if (work.results[i].ok()) (work.results[i].errors.empty() ? good : known).push_back(i);
+  if (known.empty() || !bands_need_more_points(work.results)) return;
+  const auto chosen =
+      campaign::far_apart({plan.study.inputs}, work.points(), good, most_estimates, known);
+  std::vector<Request> requests;
+  for (auto k = known.size(); k < chosen.size(); ++k) {
+    auto& request = requests.emplace_back(work.requests[chosen[k]]);
+    request.keep_fields = false;
+    request.estimate_errors = true;
+  }
+  auto index = chosen.begin() + std::ssize(known);
+  for (auto& result : model.run(requests)) work.results[*index++].errors = std::move(result.errors);
+}
+
+void add_runs(FieldWork& work) {
+  auto& evidence = work.evidence;
+  for (std::size_t i = 0; i < work.results.size(); ++i) {
+    const auto& result = work.results[i];
+    const bool audits = std::ranges::binary_search(work.audit, i);
+    evidence.failed_audit_runs += audits && !result.ok() ? 1 : 0;
+    if (!result.ok()) continue;
+    auto& run = evidence.runs.emplace_back(FullRun{.point = work.requests[i].inputs,
+                                                   .outputs = result.outputs,
+                                                   .bands = result.errors,
+                                                   .audits = audits});
+    if (work.errors.empty()) continue;
+    for (const double error : work.errors[i]) run.slack.push_back(3 * error);
+  }
+}
+
+/// The estimate where the convergence was studied, to be held against what that found.
+void add_nominal_run(const Plan& plan, Model& model, Evidence& evidence) {
+  const Request request{.inputs = nominal_values(plan.study.inputs),
+                        .fidelity = evidence.convergence->chosen,
+                        .estimate_errors = evidence.has_mesh};
+  auto result = model.solve(request);
+  evidence.runs.push_back({.point = request.inputs,
+                           .outputs = std::move(result.outputs),
+                           .bands = std::move(result.errors)});
+}
 
 campaign::Convergence converge(const Plan& plan, Model& model, const Notify& notify) {
   notify("Studying convergence at the nominal inputs.");
@@ -110,7 +172,9 @@ campaign::Experiment experiment_of(const Plan& plan, const RunOptions& options,
           .folder = options.folder,
           .model_digest = provenance.at("model_digest"),
           .cores_a_run = options.ranks_per_point,
-          .notify = options.notify};
+          .notify = options.notify,
+          .breakpoints = find_breakpoints(plan.study),
+          .estimates = first_estimates(plan)};
 }
 
 FieldWork do_field_work(Plan& plan, const RunOptions& options) {
@@ -125,16 +189,22 @@ FieldWork do_field_work(Plan& plan, const RunOptions& options) {
   save_reference(plan, options.folder);
 
   auto experiment = experiment_of(plan, options, work.provenance);
+  auto& evidence = work.evidence;
+  evidence.breakpoints = experiment.breakpoints;
+  evidence.has_mesh = experiment.estimates > 0;
   FolderWatch watch(options);
   campaign::Campaign model(workers, *work.journal,
                            {experiment.model_digest, options.retry_failed, std::ref(watch),
                             plan.campaign.failures, options.notify});
   if (plan.convergence) {
-    work.convergence = converge(plan, model, options.notify);
-    experiment.base.fidelity = work.convergence->chosen;
+    evidence.convergence = converge(plan, model, options.notify);
+    experiment.base.fidelity = evidence.convergence->chosen;
   }
   static_cast<campaign::Findings&>(work) = campaign::carry_out(experiment, model);
+  estimate_more(plan, model, work);
   watch.finish();
+  add_runs(work);
+  if (plan.convergence) add_nominal_run(plan, model, evidence);
   if (plan.fields) {
     const auto grid = workers.ask_all({{"grid", experiment.base.fidelity.mesh}});
     work.grid = {grid.at("points"), grid.at("connectivity"), grid.at("ends"), grid.at("types")};

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "app/pipeline/evidence.hpp"
 #include "app/pipeline/pipeline.hpp"
 #include "campaign/experiment.hpp"
 
@@ -14,7 +15,7 @@ inline constexpr const char* report_file = "report.html";
 struct FieldWork : campaign::Findings {
   std::vector<Output> outputs;
   Json provenance;
-  std::optional<campaign::Convergence> convergence;
+  Evidence evidence;
   std::shared_ptr<campaign::Journal> journal;
   Grid grid;  ///< The mesh at the nominal inputs, if the plan has fields.
 

@@ -29,12 +29,17 @@ struct RunOutcome {
   Published published;
   Json manifest;
   std::filesystem::path results;
-  std::filesystem::path report;
+  std::filesystem::path report;  ///< Empty for a reduced model.
 };
 
-/// Converges, runs the design, fits, judges, publishes and reports. Whatever the folder and the
-/// store hold already is not done again. A surrogate that fails its quality gate gets a version,
-/// but does not become the current one.
+/// Builds the study's artifact, of whatever kind, audits it against full runs that it has not seen,
+/// adds the mesh's error, judges it and publishes it. Whatever the folder and the store hold
+/// already is not done again.
 [[nodiscard]] RunOutcome run_study(Plan plan, const RunOptions& options);
+
+/// An artifact that has failed its quality gate gets a version, but does not become the current
+/// one. Its manifest becomes that of the version.
+Published publish_version(const Store& store, const std::string& name, const std::string& key,
+                          Artifact& artifact);
 
 }  // namespace fieldcast::app

@@ -67,8 +67,8 @@ Price price_study(Plan plan, const RunOptions& options) {
     price.wall_seconds = start.seconds();
     const auto experiment = experiment_of(plan, options, model_provenance(plan, worker));
     const auto& model = experiment.model_digest;
-    const auto requests =
-        campaign::point_requests(design, campaign::first_points(experiment), experiment.base);
+    const auto requests = campaign::point_requests(
+        design, campaign::first_points(experiment).points, experiment.base);
     // An adaptive design may spend its whole budget, and cheap runs spend their share of it.
     const bool budgeted = design.type == "adaptive" || design.cheap;
     price.points = std::max(requests.size(), budgeted ? design.count * design.runs_a_point() : 0);

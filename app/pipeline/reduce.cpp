@@ -1,12 +1,13 @@
 #include "app/pipeline/reduce.hpp"
 
+#include "app/pipeline/builder.hpp"
+#include "app/pipeline/field_work.hpp"
 #include "app/pipeline/provenance.hpp"
-#include "app/pipeline/stop.hpp"
+#include "app/pipeline/reference_runs.hpp"
 #include "app/pipeline/worker_pool.hpp"
 #include "campaign/records.hpp"
 #include "core/digest.hpp"
 #include "core/files.hpp"
-#include "core/lease.hpp"
 #include "core/stopwatch.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/design_domain.hpp"
@@ -20,19 +21,23 @@ class Reducers {
   Reducers(const Plan& plan, int count, const RunOptions& options)
       : pool(plan, {count, true, options.ranks_per_point, options.launcher}, options.notify,
              "open_reduction") {
-    if (pool.description().at("needs_design") == true) static_cast<void>(plan.required_design());
+    if (pool.description().at("needs_design") == true)
+      audit_points = points_for_audit(plan.required_design());
     if (!plan.design) return;
     if (plan.design->type == "adaptive" || plan.design->cheap || plan.design->replications > 0)
       throw InputError(
           plan.study.root.at("design").place(),
           "adaptive, cheap and replicated runs serve a surrogate, and this study makes "
           "a reduced model. Give it a plain design.");
-    for (const auto& request : campaign::design_requests(*plan.design, plan.study.inputs))
+    auto own = *plan.design;
+    own.count -= audit_points;
+    for (const auto& request : campaign::design_requests(own, plan.study.inputs))
       design.push_back(campaign::to_record(request));
   }
 
   WorkerPool pool;
   Json design = Json::array();
+  std::size_t audit_points = 0;  ///< Of the design's, which `design` lacks.
 };
 
 Json reduction_provenance(const Plan& plan, const WorkerPool& workers) {
@@ -47,17 +52,6 @@ Json reduction_provenance(const Plan& plan, const WorkerPool& workers) {
   return provenance;
 }
 
-/// Equal for two runs if they would publish the same model. The canonical study has lost the order
-/// of its inputs and outputs, which the artifact keeps.
-std::string reduction_key(const Plan& plan, const Json& provenance, const Json& design) {
-  auto text =
-      fmt::format("{} {} {} {}", provenance.at("study_digest").dump(),
-                  provenance.at("model").dump(), provenance.at("reference").dump(), design.dump());
-  if (const auto outputs = Section::parse(plan.text, plan.file).find("outputs"))
-    for (const auto& entry : outputs->section().entries()) text += " " + entry.first;
-  return digest(text);
-}
-
 void refuse_unused_gate(const Plan& plan) {
   if (const auto gate = plan.study.root.find("quality"))
     throw InputError(gate->place(),
@@ -65,67 +59,106 @@ void refuse_unused_gate(const Plan& plan) {
                      "state the accuracy that you need in [reduced].");
 }
 
+class ReductionBuilder final : public Builder {
+ public:
+  ReductionBuilder(const Plan& plan, const RunOptions& options)
+      : plan_(plan),
+        options_(options),
+        folder_(absolute(options.folder).lexically_normal()),
+        workers_(std::make_unique<Reducers>(plan, options.workers, options)),
+        provenance_(reduction_provenance(plan, workers_->pool)),
+        design_(workers_->design),
+        audit_points_(workers_->audit_points),
+        journal_(folder_, options.notify) {}
+
+  /// The canonical study has lost the order of its inputs and outputs, which the artifact keeps.
+  [[nodiscard]] std::string identity() const override {
+    auto text =
+        provenance_.at("model").dump() + provenance_.at("reference").dump() + design_.dump();
+    if (const auto outputs = Section::parse(plan_.text, plan_.file).find("outputs"))
+      for (const auto& entry : outputs->section().entries()) text += " " + entry.first;
+    return text;
+  }
+
+  [[nodiscard]] Draft build() override {
+    auto artifact = reduce();
+    auto evidence = run_references(plan_, artifact, audit_points_, journal_, options_);
+    auto& provenance = artifact.manifest["provenance"];
+    provenance["points"]["ok"] = provenance["points"]["ok"].get<std::size_t>() + audit_points_;
+    provenance["cost"] = {{"core_seconds", stopwatch_.seconds() * options_.workers},
+                          {"workers", options_.workers}};
+    provenance["study_text"] = plan_.text;
+    journal_.check_lease();
+    return {std::move(artifact), std::move(evidence)};
+  }
+
+  void record(Artifact published) override {
+    write_file(receipt(), receipt_text(published.manifest.at("key")));
+  }
+
+  [[nodiscard]] bool has_recorded(const std::string& key, int /*version*/) const override {
+    return exists(receipt()) && exists(folder_ / results_file) &&
+           read_file(receipt()) == receipt_text(key);
+  }
+
+ private:
+  /// Ends the workers, so that the audit's have their memory.
+  [[nodiscard]] Artifact reduce() {
+    // What another study left must not pass for the outcome of a run that is cut short.
+    for (const auto* file : {results_file, report_file}) remove(folder_ / file);
+    const auto draft = folder_ / "draft.fcast";
+    const auto counts =
+        workers_->pool.ask_all({{"reduce",
+                                 {{"folder", folder_.string()},
+                                  {"design", design_},
+                                  {"artifact", draft.string()},
+                                  {"results", (folder_ / results_file).string()}}}});
+    workers_.reset();
+    auto artifact = load_artifact(draft);
+    remove(draft);
+    record_design_domain(artifact, plan_.study.inputs,
+                         plan_.design ? plan_.design->constraints : std::vector<Constraint>());
+    artifact.manifest["provenance"].update(provenance_);
+    artifact.manifest["provenance"].update(counts);
+    return artifact;
+  }
+
+  [[nodiscard]] std::filesystem::path receipt() const { return folder_ / "reduced.key"; }
+  [[nodiscard]] std::string receipt_text(const std::string& key) const {
+    return key + " " + digest(read_file(folder_ / results_file)) + "\n";
+  }
+
+  const Plan& plan_;
+  const RunOptions& options_;
+  std::filesystem::path folder_;
+  Stopwatch stopwatch_;
+  std::unique_ptr<Reducers> workers_;
+  Json provenance_;
+  Json design_;
+  std::size_t audit_points_;
+  campaign::Journal journal_;
+};
+
 }  // namespace
+
+std::size_t points_for_audit(const campaign::Design& design) {
+  constexpr std::size_t most = 12;
+  return design.is_spread() && design.count >= 8 ? std::min(design.count / 4, most) : 0;
+}
 
 Json outline_reduced(const Plan& plan, const RunOptions& options) {
   refuse_unused_gate(plan);
   const Reducers workers(plan, 1, options);
   auto outline = workers.pool.description().at("outline");
-  if (plan.design) outline["points"] = {{"total", workers.design.size()}};
+  if (plan.design) outline["points"] = {{"total", workers.design.size() + workers.audit_points}};
   return outline;
 }
 
-RunOutcome build_reduced(const Plan& plan, const RunOptions& options) {
+std::unique_ptr<Builder> reduction_builder(const Plan& plan, const RunOptions& options) {
   refuse_unused_gate(plan);
   if (plan.convergence)
     options.notify("A reduced model is built on the study's own mesh. Check it with `converge`.");
-  const Stopwatch stopwatch;
-  Reducers workers(plan, options.workers, options);
-  auto provenance = reduction_provenance(plan, workers.pool);
-  const auto key = reduction_key(plan, provenance, workers.design);
-
-  const auto folder = absolute(options.folder).lexically_normal();
-  const Lease lease(folder);
-  const auto draft = folder / "draft.fcast";
-  const auto receipt = folder / "reduced.key";
-  RunOutcome outcome{.results = folder / "results.csv"};
-  const auto receipt_text = [&] { return key + " " + digest(read_file(outcome.results)) + "\n"; };
-
-  const Store store(options.store);
-  const auto known = store.find(plan.study.name, key);
-  if (known && exists(receipt) && exists(outcome.results) && read_file(receipt) == receipt_text()) {
-    outcome.published = *known;
-    outcome.manifest = load_manifest(known->file);
-    if (outcome.manifest["quality"]["passed"] == true)
-      store.make_current(plan.study.name, known->version);
-    return outcome;
-  }
-
-  // What another study left must not pass for the outcome of a run that is cut short.
-  for (const auto& file : {outcome.results, folder / "report.html"}) remove(file);
-  provenance.update(workers.pool.ask_all({{"reduce",
-                                           {{"folder", folder.string()},
-                                            {"design", workers.design},
-                                            {"artifact", draft.string()},
-                                            {"results", outcome.results.string()}}}}));
-  provenance["cost"] = {{"core_seconds", stopwatch.seconds() * options.workers},
-                        {"workers", options.workers}};
-  provenance["study_text"] = plan.text;
-
-  auto artifact = load_artifact(draft);
-  record_design_domain(artifact, plan.study.inputs,
-                       plan.design ? plan.design->constraints : std::vector<Constraint>());
-  auto& manifest = artifact.manifest;
-  manifest["provenance"].update(provenance);
-  if (!manifest.contains("quality")) manifest["quality"] = {{"passed", true}};
-  const bool passed = manifest["quality"].at("passed");
-  throw_if_stopped();
-  lease.check();
-  outcome.published = store.publish(plan.study.name, key, std::move(artifact), passed);
-  outcome.manifest = load_manifest(outcome.published.file);
-  write_file(receipt, receipt_text());
-  remove(draft);
-  return outcome;
+  return std::make_unique<ReductionBuilder>(plan, options);
 }
 
 }  // namespace fieldcast::app

@@ -1,6 +1,7 @@
 #include "app/pipeline/update.hpp"
 
 #include "app/pipeline/field_model.hpp"
+#include "app/pipeline/pipeline.hpp"
 #include "app/pipeline/provenance.hpp"
 #include "app/pipeline/stop.hpp"
 #include "app/pipeline/worker_pool.hpp"
@@ -128,8 +129,7 @@ Json update_model(Plan plan, const UpdateOptions& options) {
   create_directories(folder);
   write_file(folder / "samples.csv", samples_table(artifact));
   if (!options.trial) {
-    const auto published = store.publish(name, key, artifact);
-    artifact.manifest = load_manifest(published.file);
+    const auto published = publish_version(store, name, key, artifact);
     result.update({{"version", published.version},
                    {"new", published.is_new},
                    {"artifact", published.file.string()}});

@@ -7,6 +7,7 @@
 #include "app/report/page.hpp"
 #include "app/report/plots.hpp"
 #include "app/report/wording.hpp"
+#include "runtime/error_budget.hpp"
 
 namespace fieldcast::report {
 namespace {
@@ -50,6 +51,7 @@ Json outputs_view(const Contents& run) {
   for (std::size_t k = 0; k < run.fit.outputs.size(); ++k) {
     const auto& output = predictor.outputs()[k];
     const auto& fit = run.fit.outputs[k];
+    const auto mesh = run.fit.artifact.manifest.at("outputs").at(k).value("mesh_error", Json());
     views.push_back(
         {{"index", k},
          {"output", output.name},
@@ -60,7 +62,13 @@ Json outputs_view(const Contents& run) {
          {"max_error", digits(fit.accuracy.max_error, 2)},
          {"max_relative_error", percent(fit.accuracy.max_relative_error)},
          {"coverage", percent(fit.accuracy.coverage)},
-         {"mesh_error", run.convergence ? digits(run.convergence->outputs[k].chosen_error, 2) : ""},
+         {"mesh_error", mesh.is_null() ? "" : digits(mesh.at("max_half_width").get<double>(), 2)},
+         {"mesh_is_ok", mesh.is_null() || mesh.at("ok") == true},
+         {"is_singular", !mesh.is_null() && mesh.at("singular") == true},
+         {"total_error", mesh.is_null() ? ""
+                                        : digits(std::hypot(mesh.at("max_half_width").get<double>(),
+                                                            interval_reach * fit.accuracy.rmse),
+                                                 2)},
          {"scatter", predicted_against_actual(output, fit)},
          {"intervals", errors_and_intervals(output, fit)},
          {"sobol", sobol_view(inputs, indices[k])},
@@ -141,6 +149,10 @@ std::string render(const Contents& run) {
             {"point_time", duration_text(seconds / static_cast<double>(run.results.size()))},
             {"has_unknowns", provenance.at("unknowns") > 0},
             {"notes", run.notes},
+            {"audit", manifest.at("audit")},
+            {"has_audit", manifest.at("audit").at("runs") > 0},
+            {"mesh_studied", mesh_study_of(manifest) == MeshStudy::studied},
+            {"mesh_unstudied", mesh_study_of(manifest) == MeshStudy::not_studied},
             {"gate", gate_view(manifest.at("quality"))},
             {"outputs", outputs_view(run)},
             {"design", design_view(run)},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "campaign/sealed.hpp"
 
@@ -48,24 +49,33 @@ void cover_new_ground(const Space& space, const Json& earlier, double count, std
   new_ground.fill(points, points.size() + static_cast<std::size_t>(std::ceil(needed)), seed);
 }
 
+Layout with_saved_audit(const std::vector<Point>& points, std::size_t settled, const Json& saved) {
+  Layout layout{points, settled};
+  const auto audit = saved.value("audit", std::set<Point>());
+  for (std::size_t i = 0; i < settled; ++i)
+    if (audit.contains(points[i])) layout.audit.push_back(i);
+  return layout;
+}
+
 }  // namespace
 
-std::vector<Point> DesignRecord::points(const Notify& notify) const {
+Layout DesignRecord::layout(const Notify& notify) const {
   const auto saved = design.is_spread() ? read_sealed(file, design_version, notify) : Json();
   const bool adaptive = design.type == "adaptive";
   if (saved.is_null() || saved.at("family") != family_of(*this) ||
       (saved.at("type") != design.type && !adaptive))
-    return design_points(design, inputs);
+    return {design_points(design, inputs)};
 
   auto kept = saved.at("points").get<std::vector<Point>>();
   const std::size_t earlier_count = saved.at("count");
   const auto count = design.dear_count();
   const bool same_domain = saved.at("domain") == domain_of(*this);
-  if (same_domain && count == earlier_count && !adaptive) return kept;
-  if (saved.at("model_digest") != model_digest || (count < earlier_count && !adaptive))
-    return design_points(design, inputs);
+  const bool same_model = saved.at("model_digest") == model_digest;
+  if (same_domain && count == earlier_count && !adaptive)
+    return with_saved_audit(kept, same_model ? kept.size() : 0, saved);
+  if (!same_model || (count < earlier_count && !adaptive)) return {design_points(design, inputs)};
   if (count < earlier_count) kept.resize(std::min(kept.size(), count));
-  if (same_domain && adaptive) return kept;
+  if (same_domain && adaptive) return with_saved_audit(kept, kept.size(), saved);
 
   const Space space{inputs, design.constraints};
   const auto earlier_size = kept.size();
@@ -82,10 +92,13 @@ std::vector<Point> DesignRecord::points(const Notify& notify) const {
   kept = extended_points(design, inputs, std::move(kept), stated);
   notify(fmt::format("The design keeps {} of this folder's points, and adds {}.", reused,
                      kept.size() - reused));
-  return kept;
+  return with_saved_audit(kept, reused, saved);
 }
 
-void DesignRecord::save(std::span<const Point> points) const {
+void DesignRecord::save(std::span<const Point> points, std::span<const std::size_t> audit) const {
+  std::vector<Point> audited;
+  audited.reserve(audit.size());
+  for (const auto index : audit) audited.push_back(points[index]);
   if (design.is_spread())
     write_sealed(file, {{"version", design_version},
                         {"type", design.type},
@@ -93,7 +106,8 @@ void DesignRecord::save(std::span<const Point> points) const {
                         {"family", family_of(*this)},
                         {"domain", domain_of(*this)},
                         {"model_digest", model_digest},
-                        {"points", std::vector(points.begin(), points.end())}});
+                        {"points", std::vector(points.begin(), points.end())},
+                        {"audit", audited}});
 }
 
 }  // namespace fieldcast::campaign

@@ -32,8 +32,10 @@ Point Space::to_unit(const Point& point) const {
   Point unit(inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const auto& input = inputs[i];
-    unit[i] = input.logarithmic ? std::log(point[i] / input.low) / std::log(input.high / input.low)
-                                : (point[i] - input.low) / (input.high - input.low);
+    unit[i] = input.low == input.high ? 0.5
+              : input.logarithmic
+                  ? std::log(point[i] / input.low) / std::log(input.high / input.low)
+                  : (point[i] - input.low) / (input.high - input.low);
   }
   return unit;
 }

@@ -147,14 +147,14 @@ TEST_F(DesignsTest, RanksInGroupsKeepFieldsThatExportAsCsvAndHdf5) {
   const auto displacement = values_in("fields.csv", "displacement_x");
   ASSERT_GT(x.size(), 400);
   for (std::size_t i = 0; i < x.size(); ++i)
-    ASSERT_NEAR(displacement[i], strain.at(static_cast<std::size_t>(point[i]) - 1) * x[i], 1e-3);
+    ASSERT_NEAR(displacement[i], strain.at(static_cast<std::size_t>(point[i]) - 1) * x[i], 1e-4);
 
   ASSERT_EQ(fieldcast("dataset s.run --to data.h5").status, 0);
   Child reader({{"/usr/bin/python3", "-c", R"(import h5py
 with h5py.File("data.h5") as f:
     strain, x = f["inputs/strain"][:], f["fields/position"][:, :, 0]
-    assert abs(f["fields/displacement"][:, :, 0] - strain[:, None] * x).max() < 1e-3
-    assert abs(f["outputs/y"][:] - strain / 4).max() < 1e-3 and list(f["runs/point"]) == [1, 2, 3, 4]
+    assert abs(f["fields/displacement"][:, :, 0] - strain[:, None] * x).max() < 1e-4
+    assert abs(f["outputs/y"][:] - strain / 4).max() < 1e-4 and list(f["runs/point"]) == [1, 2, 3, 4]
 )"},
                 {},
                 scratch.path(),

@@ -1,6 +1,7 @@
 #include "app/cli/command.hpp"
 #include "app/cli/options.hpp"
-#include "app/pipeline/plan.hpp"
+#include "app/pipeline/reduce.hpp"
+#include "campaign/designs/audit_points.hpp"
 
 namespace fieldcast::cli {
 namespace {
@@ -18,7 +19,12 @@ class PrintDesign final : public Command {
     const auto& inputs = plan.study.inputs;
     auto design = plan.required_design();
     design.replications = 0;
-    fmt::print("{}", campaign::design_table(inputs, campaign::design_requests(design, inputs)));
+    if (plan.reduced) design.count -= app::points_for_audit(design);
+    auto points = campaign::design_points(design, inputs);
+    if (design.is_spread() && !plan.reduced)
+      static_cast<void>(campaign::set_aside_for_audit({inputs, design.constraints},
+                                                      find_breakpoints(plan.study), points));
+    fmt::print("{}", campaign::design_table(inputs, campaign::point_requests(design, points)));
     return Exit::done;
   }
 

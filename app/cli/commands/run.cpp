@@ -2,9 +2,10 @@
 #include "app/cli/console.hpp"
 #include "app/cli/options.hpp"
 #include "app/cli/progress_bar.hpp"
-#include "app/cli/run_reduced.hpp"
+#include "app/cli/run_outcome.hpp"
 #include "app/pipeline/field_model.hpp"
 #include "app/pipeline/price.hpp"
+#include "app/pipeline/reduce.hpp"
 #include "app/pipeline/stop.hpp"
 #include "app/pipeline/worker_launch.hpp"
 #include "app/report/wording.hpp"
@@ -24,48 +25,6 @@ double seconds_in(const std::string& text) {
     throw InputError({.key = "--time-limit"}, "is '{}'. Give seconds, or write 90m, 12h or 2d.",
                      text);
   return *number * (has_unit ? seconds[unit] : 1);
-}
-
-void print_outcome(const app::RunOutcome& outcome) {
-  const auto& manifest = outcome.manifest;
-  const auto& points = manifest.at("provenance").at("points");
-  fmt::print("{}@{} {}, from {} points ({} failed).\n", manifest.at("name").get<std::string>(),
-             outcome.published.version,
-             outcome.published.is_new ? "is published" : "was published already",
-             points.at("ok").get<int>(), points.at("failed").get<int>());
-  const std::map<std::string, std::string> stops{{"target", "reached its target accuracy"},
-                                                 {"points", "spent its budget of points"},
-                                                 {"core_hours", "spent its budget of core-hours"},
-                                                 {"exhausted", "found no more points to run"}};
-  if (const auto stop = stops.find(manifest.at("provenance").value("stopped_by", ""));
-      stop != stops.end())
-    fmt::print("The adaptive design {}.\n", stop->second);
-  for (const auto& output : manifest.at("outputs")) {
-    const auto& accuracy = output.at("accuracy");
-    fmt::print("  {}: held-out error at most {}%, {} rms\n", output.at("name").get<std::string>(),
-               report::rounded(100 * accuracy.at("max_relative_error").get<double>(), 2),
-               with_unit(accuracy.at("rmse"), output.value("unit", ""), 2));
-  }
-  for (const auto& field : manifest.value("fields", Json::array()))
-    fmt::print("  {}, in {} modes: held-out error at most {}, {} rms\n",
-               field.at("name").get<std::string>(), field.at("modes").get<int>(),
-               with_unit(field.at("accuracy").at("max_error"), "", 2),
-               with_unit(field.at("accuracy").at("rmse"), "", 2));
-  fmt::print("artifact: {}\nresults:  {}\nreport:   {}\n", outcome.published.file.string(),
-             outcome.results.string(), outcome.report.string());
-}
-
-void explain_failed_gate(const app::RunOutcome& outcome) {
-  for (const auto& check : outcome.manifest.at("quality").at("checks"))
-    if (check.at("passed") == false)
-      note(fmt::format("{}: {} is {:.3g}, and the study's limit is {:g}.",
-                       check.at("output").get<std::string>(),
-                       check.at("measure").get<std::string>(), check.at("measured").get<double>(),
-                       check.at("limit").get<double>()));
-  note(fmt::format(
-      "error: version {} fails the quality gate, so it is not made current. Raise design.points, "
-      "or narrow the ranges.",
-      outcome.published.version));
 }
 
 /// A run replaces its files at will, so they must not be someone else's.
@@ -118,9 +77,7 @@ class RunStudy final : public Command {
       if (!dry_run_) app::stop_after(seconds);
     }
     options_.notify = note;
-    if (plan.reduced)
-      return (dry_run_ ? cli::outline_reduced : publish_reduced)(plan, options_, json_);
-    return dry_run_ ? price(plan) : publish(plan);
+    return !dry_run_ ? publish(plan) : plan.reduced ? outline(plan) : price(plan);
   }
 
  private:
@@ -146,29 +103,20 @@ class RunStudy final : public Command {
       bar.erase();
       note(message);
     };
-    const auto outcome = app::run_study(plan, options_);
-    const auto& quality = outcome.manifest.at("quality");
+    return report_outcome(app::run_study(plan, options_), json_);
+  }
+
+  [[nodiscard]] Exit outline(const app::Plan& plan) const {
+    const auto outline = app::outline_reduced(plan, options_);
     if (json_) {
-      auto accuracy = Json::object();
-      for (const auto& output : outcome.manifest.at("outputs"))
-        accuracy[output.at("name").get<std::string>()] = output.at("accuracy");
-      const auto& provenance = outcome.manifest.at("provenance");
-      print_json({{"name", plan.study.name},
-                  {"version", outcome.published.version},
-                  {"new", outcome.published.is_new},
-                  {"artifact", outcome.published.file.string()},
-                  {"results", outcome.results.string()},
-                  {"report", outcome.report.string()},
-                  {"points", provenance.at("points")},
-                  {"stopped_by", provenance.value("stopped_by", Json())},
-                  {"accuracy", accuracy},
-                  {"quality", quality}});
-    } else {
-      print_outcome(outcome);
+      print_json(outline);
+      return Exit::done;
     }
-    if (quality.at("passed") == true) return Exit::done;
-    explain_failed_gate(outcome);
-    return Exit::failed;
+    fmt::print("The study is sound.\n");
+    for (const auto& item : outline.items())
+      fmt::print("{}: {}\n", item.key(),
+                 (item.value().contains("total") ? item.value()["total"] : item.value()).dump());
+    return Exit::done;
   }
 
   [[nodiscard]] Exit price(const app::Plan& plan) const {

@@ -1,0 +1,178 @@
+#include "app/pipeline/audit.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/pipeline/ridges.hpp"
+#include "campaign/designs/space.hpp"
+
+namespace fieldcast::app {
+namespace {
+
+/// An error beyond this many standard deviations is a miss.
+constexpr double miss_sds = 3;
+/// Of an output's size: what two solves of the same equations may differ by.
+constexpr double solver_noise = 1e-7;
+
+/// The error that an artifact's own terms allow one of its outputs.
+class Promise {
+ public:
+  Promise(const Json& manifest, std::size_t output, bool has_state, std::span<const FullRun> runs) {
+    const auto& entry = manifest.at("outputs").at(output);
+    const auto& kind = manifest.at("kind");
+    const double tolerance = manifest.value("/quality/tolerance"_json_pointer, 0.0);
+    for (const auto& run : runs) largest = std::fmax(largest, std::abs(run.outputs[output]));
+    // A gauge that reads next to nothing is judged by the others of its kind.
+    double kindred = 0;
+    for (std::size_t other = 0; other < manifest["outputs"].size(); ++other)
+      if (manifest["outputs"][other].at("unit") == entry.at("unit") && entry.at("unit") != "Hz")
+        for (const auto& run : runs) kindred = std::fmax(kindred, std::abs(run.outputs[other]));
+    if (kind == "surrogate") {
+      // Its gate is the study's own, and counts these runs as the fit saw them when held out.
+      absolute_ = entry.value("spread_limit", HUGE_VAL);
+    } else if (kind == "stepping") {
+      is_gated = entry.at("unit") == "C";
+      absolute_ = is_gated ? tolerance : 0.02 * largest;
+    } else if (has_state) {
+      // A sudden load lies beyond any band, so the model's own spread stands for what it leaves
+      // out.
+      is_gated = true;
+      absolute_ = std::max(tolerance, 0.1) * std::max(largest, 0.01 * kindred);
+      sds_ = miss_sds;
+    } else {
+      is_gated = true;
+      relative_ = tolerance;
+      least_size_ = kind == "components" ? 0.1 * kindred
+                                         : std::max(entry.value("least_size", 0.0), 0.01 * largest);
+    }
+  }
+
+  [[nodiscard]] double limit(double actual, double sd) const {
+    return absolute_ + sds_ * sd + relative_ * size(actual);
+  }
+  /// Zero unless the limit is relative.
+  [[nodiscard]] double size(double actual) const {
+    return relative_ > 0 ? std::max(std::abs(actual), least_size_) : 0;
+  }
+
+  bool is_gated = false;
+  double largest = 0;
+
+ private:
+  double absolute_ = 0;
+  double sds_ = 0;
+  double relative_ = 0;
+  double least_size_ = 0;
+};
+
+/// The worst that the audit has seen of one output.
+struct Worst {
+  double error = 0;
+  double relative_error = 0;
+  double measured = 0;  ///< With `limit`, at the run where their ratio is the greatest.
+  double limit = INFINITY;
+};
+
+/// Around a run, as far as the nearest other, which tells how the model fares there.
+Miss miss_around(const std::vector<double>& site, std::span<const std::vector<double>> sites) {
+  double square = 1;
+  for (const auto& other : sites)
+    if (other != site) square = std::min(square, campaign::squared_distance(site, other));
+  Miss miss{.low = site, .high = site, .fade = std::sqrt(square)};
+  for (double& low : miss.low) low -= miss.fade / 4;
+  for (double& high : miss.high) high += miss.fade / 4;
+  return miss;
+}
+
+void raise_to(Json& accuracy, const char* measure, double error) {
+  if (accuracy.contains(measure) && accuracy[measure].is_number() && accuracy[measure] < error)
+    accuracy[measure] = error;
+}
+
+}  // namespace
+
+std::vector<Estimate> held_answers(Evaluator& evaluator, std::span<const double> point,
+                                   double seconds, bool from_rest) {
+  std::vector<Estimate> estimates(evaluator.model().outputs().size());
+  std::vector<double> rest(evaluator.model().initial_state().size());
+  auto& stepper = evaluator.stepper();
+  const bool refused = from_rest
+                           ? stepper.step(rest, point, seconds).status == Status::refused ||
+                                 stepper.read(rest, point, estimates).status == Status::refused
+                           : evaluator.predict(point, estimates, seconds).status == Status::refused;
+  if (refused) estimates.clear();
+  return estimates;
+}
+
+Audit audit_artifact(Artifact& artifact, const Evidence& evidence) {
+  auto& manifest = artifact.manifest;
+  Evaluator evaluator(artifact);
+  const auto& model = evaluator.model();
+  const auto count = model.outputs().size();
+  std::vector<Promise> promises;
+  for (std::size_t i = 0; i < count; ++i)
+    promises.emplace_back(manifest, i, !model.initial_state().empty(), evidence.runs);
+  const auto box = budget_box(model.inputs());
+  std::vector<std::vector<double>> sites;
+  for (const auto& run : evidence.runs)
+    box.to_unit(run.point.data(), sites.emplace_back(box.dimensions()).data());
+
+  Audit audit;
+  const Ridges ridges(box, evidence, sites);
+  std::vector<Worst> worst(count);
+  std::size_t judged = 0;
+  for (std::size_t r = 0; r < sites.size(); ++r) {
+    const auto& run = evidence.runs[r];
+    if (!run.audits) continue;
+    const auto answers = held_answers(evaluator, run.point, run.seconds, evidence.from_rest);
+    judged += answers.empty() ? 0 : 1;
+    std::vector<double> missed(count);
+    bool uncertain = false;
+    for (std::size_t i = 0; i < answers.size(); ++i) {
+      if (std::isnan(run.outputs[i])) continue;
+      const double slack =
+          (run.slack.empty() ? 0 : run.slack[i]) + solver_noise * promises[i].largest;
+      const double error = std::max(0.0, std::abs(answers[i].mean - run.outputs[i]) - slack);
+      const double limit = promises[i].limit(run.outputs[i], answers[i].sd);
+      auto& own = worst[i];
+      own.error = std::max(own.error, error);
+      if (const double size = promises[i].size(run.outputs[i]); size > 0)
+        own.relative_error = std::max(own.relative_error, error / size);
+      if (std::isinf(own.limit) || error * own.limit > own.measured * limit)
+        own = {own.error, own.relative_error, error, limit};
+      if (!(error > miss_sds * answers[i].sd)) continue;
+      missed[i] = error;
+      uncertain = uncertain || error > limit;
+    }
+    if (std::ranges::count(missed, 0.0) == std::ssize(missed)) continue;
+    auto& miss =
+        audit.misses.emplace_back(ridges.through(r).value_or(miss_around(sites[r], sites)));
+    miss.sd = std::move(missed);
+    miss.uncertain = uncertain;
+  }
+
+  std::vector<double> limits;
+  for (std::size_t i = 0; i < count; ++i) {
+    limits.push_back(promises[i].limit(0, 0));
+    auto& entry = manifest["outputs"][i];
+    if (entry.contains("accuracy")) {
+      raise_to(entry["accuracy"], "max_error", worst[i].error);
+      raise_to(entry["accuracy"], "max_relative_error", worst[i].relative_error);
+    }
+    if (promises[i].is_gated && std::isfinite(worst[i].limit))
+      audit.checks.push_back({{"output", entry.at("name")},
+                              {"measure", "audit_error"},
+                              {"limit", worst[i].limit},
+                              {"measured", worst[i].measured},
+                              {"passed", worst[i].measured <= worst[i].limit}});
+  }
+  if (evaluator.surrogate() != nullptr)
+    std::ranges::move(ridges.unforeseen(limits), std::back_inserter(audit.misses));
+  manifest["audit"] = {{"runs", judged},
+                       {"failed_runs", evidence.failed_audit_runs},
+                       {"breakpoints", evidence.breakpoints.size()},
+                       {"misses", audit.misses.size()}};
+  return audit;
+}
+
+}  // namespace fieldcast::app

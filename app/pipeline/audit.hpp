@@ -1,0 +1,27 @@
+#pragma once
+
+#include "app/pipeline/evidence.hpp"
+#include "runtime/error_budget.hpp"
+#include "runtime/evaluator.hpp"
+
+namespace fieldcast::app {
+
+/// What an audit found.
+struct Audit {
+  std::vector<Miss> misses;
+  /// For the quality gate: {"output", "measure", "limit", "measured", "passed"} of each output that
+  /// the artifact's tolerance covers, at the run that came nearest to it or passed it the furthest.
+  Json checks = Json::array();
+};
+
+/// Holds an artifact of any kind against the full model's runs, as the runtime evaluates it. Notes
+/// the errors in its manifest, under "audit" and in each output's "accuracy".
+[[nodiscard]] Audit audit_artifact(Artifact& artifact, const Evidence& evidence);
+
+/// The answers after `seconds` with the inputs held, from the initial state or else `from_rest`.
+/// Empty if they are refused.
+[[nodiscard]] std::vector<Estimate> held_answers(Evaluator& evaluator,
+                                                 std::span<const double> point, double seconds,
+                                                 bool from_rest);
+
+}  // namespace fieldcast::app

@@ -1,0 +1,59 @@
+#include "app/pipeline/held_study.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace fieldcast::app {
+namespace {
+
+/// What the full model reads of a study, with its inputs and outputs in the file's order.
+Json full_model_tables(const Plan& plan) {
+  const auto root = Section::parse(plan.text, plan.file);
+  Json study{{"name", plan.study.name}, {"model", Json::parse(root.at("model").canonical())}};
+  for (const auto* table : {"inputs", "outputs"})
+    if (const auto found = root.find(table))
+      for (const auto& [name, setting] : found->section().entries())
+        study[table][name] = Json::parse(setting.canonical());
+  return study;
+}
+
+Plan plan_of(const Json& study, const Plan& original) {
+  Plan plan(std::filesystem::path(original.file) += ".json", study.dump());
+  std::ranges::copy(original.study.inputs, plan.study.inputs.begin());
+  plan.field_model = original.field_model;
+  return plan;
+}
+
+}  // namespace
+
+Plan held_study(const Plan& plan) {
+  auto study = full_model_tables(plan);
+  std::string held = "held_seconds";
+  while (study["inputs"].contains(held)) held += '_';
+  study["inputs"][held] = {{"range", {0, 1e15}}, {"nominal", 0}};
+  const auto follow = [&](Json& time) {
+    time = fmt::format("{0} > 0 ? {0} : ({1})", held,
+                       time.is_string() ? time.get<std::string>() : time.dump());
+  };
+  auto& model = study["model"];
+  follow(model.at("duration"));
+  if (study.contains("outputs"))
+    for (auto& output : study["outputs"])
+      if (output.contains("time")) follow(output["time"]);
+  if (model.at("type") == "dynamic")
+    for (const auto* key : {"initial_state", "time_step"}) model.erase(key);
+  return plan_of(study, plan);
+}
+
+Plan frequency_study(const Plan& plan, std::span<const std::string> names) {
+  auto study = full_model_tables(plan);
+  auto& model = study["model"];
+  for (const auto* key : {"loads", "gravity"}) model.erase(key);
+  model.update({{"type", "modal"}, {"modes", names.size()}});
+  study["outputs"] = Json::object();
+  for (std::size_t i = 0; i < names.size(); ++i)
+    study["outputs"][names[i]] = {{"quantity", "frequency"}, {"mode", i + 1}};
+  return plan_of(study, plan);
+}
+
+}  // namespace fieldcast::app

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "app/pipeline/plan.hpp"
+
+// Studies whose full model gives what a reduced model of another study gives.
+namespace fieldcast::app {
+
+/// With one more input, the last: the seconds that a run lasts, at the end of which every output is
+/// read. Its nominal value of zero stands for the study's own times, so that a mesh which is
+/// refined for the outputs stays the same. A structure starts undeflected, and chooses its own time
+/// step.
+[[nodiscard]] Plan held_study(const Plan& plan);
+
+/// The unloaded structure, with these outputs for its frequencies, from the lowest up.
+[[nodiscard]] Plan frequency_study(const Plan& plan, std::span<const std::string> names);
+
+}  // namespace fieldcast::app

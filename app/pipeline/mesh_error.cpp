@@ -1,0 +1,278 @@
+#include "app/pipeline/mesh_error.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "app/pipeline/audit.hpp"
+#include "campaign/designs/space.hpp"
+#include "surrogate/calibration.hpp"
+
+namespace fieldcast::app {
+namespace {
+
+/// A band below this share of the widest tells nothing of its neighbours, as where a load is zero.
+constexpr double idle_share = 1e-3;
+
+/// One output's band at one site. For a model with a state, each figure is the greatest over time.
+struct BandSample {
+  double value = NAN;  ///< NaN if there is no band here.
+  Band band;
+};
+
+struct OutputBands {
+  std::vector<BandSample> samples;
+  double lowest = INFINITY;  ///< Of all the runs, with bands or without.
+  double highest = -INFINITY;
+
+  void include(double value) {
+    lowest = std::fmin(lowest, value);
+    highest = std::fmax(highest, value);
+  }
+  [[nodiscard]] double widest() const {
+    double half_width = 0;
+    for (const auto& sample : samples) half_width = std::max(half_width, sample.band.half_width);
+    return half_width;
+  }
+  [[nodiscard]] bool tells(const BandSample& sample) const {
+    return sample.band.half_width > idle_share * widest();
+  }
+};
+
+double shape_at(const MeshError& error, double value) {
+  return error.constant + error.slope * std::abs(value - error.base);
+}
+
+/// The scatter, in the logarithm, of the bands about the best multiple of a shape.
+double scatter_about(const MeshError& shape, const OutputBands& bands) {
+  double widths = 0, sizes = 0, squares = 0, count = 0;
+  for (const auto& [value, band] : bands.samples) {
+    widths += band.half_width;
+    sizes += std::isnan(value) ? 0 : shape_at(shape, value);
+  }
+  const double floor = idle_share * bands.widest();
+  for (const auto& [value, band] : bands.samples) {
+    if (std::isnan(value)) continue;
+    const double expected = widths / sizes * shape_at(shape, value);
+    squares += std::pow(std::log((band.half_width + floor) / (expected + floor)), 2);
+    ++count;
+  }
+  return std::sqrt(squares / count);
+}
+
+/// How a steady output's band follows its value: in proportion, as under one load; not at all, as
+/// where loads cancel; or as the distance from one end of its range, as a temperature's rise. A few
+/// samples can agree with any of these by chance, so the less usual must fit clearly better.
+MeshError steady_shape(const OutputBands& bands) {
+  const double range = bands.highest - bands.lowest;
+  const bool crosses_zero = std::min(-bands.lowest, bands.highest) > 1e-9 * range;
+  MeshError best{.constant = 1, .slope = 0};
+  if (bands.widest() == 0) return best;
+  double least = scatter_about(best, bands) + 0.1;
+  const auto consider = [&](double base, double constant, double handicap) {
+    // A band wider than the value is no share of it.
+    for (const auto& [value, band] : bands.samples)
+      constant = std::fmax(constant, band.half_width - std::abs(value - base));
+    const MeshError shape{.base = base, .constant = constant};
+    if (const double score = scatter_about(shape, bands) + handicap; score < least) {
+      least = score;
+      best = shape;
+    }
+  };
+  if (!crosses_zero) consider(0, 0, 0);
+  for (const double share : {0.03, 0.1, 0.3, 1.0})
+    for (const double base :
+         crosses_zero ? std::vector{0.0} : std::vector{bands.lowest, bands.highest})
+      consider(base, (crosses_zero ? 2 : 1) * share * range, 0.25);
+  return best;
+}
+
+/// Those of the samples that tell something.
+std::vector<double> levels_of(const MeshError& shape, const OutputBands& bands) {
+  std::vector<double> levels;
+  for (const auto& sample : bands.samples)
+    if (bands.tells(sample))
+      levels.push_back(sample.band.half_width / shape_at(shape, sample.value));
+  return levels;
+}
+
+/// A state remembers earlier inputs, and any change of them starts a transient afresh. So the band
+/// is the widest that the present inputs ever gave, never falls far below the usual one, and grows
+/// with an answer that goes beyond those of the runs.
+MeshError shape_with_state(const OutputBands& bands, double start) {
+  MeshError shape{.base = start, .constant = 1, .slope = 0};
+  std::vector<double> shares;
+  for (const auto& sample : bands.samples)
+    if (bands.tells(sample))
+      shares.push_back(sample.band.half_width /
+                       std::max(std::abs(sample.value - start), sample.band.half_width));
+  if (!shares.empty()) shape.least_share = std::ranges::min(shares);
+  return shape;
+}
+
+void set_levels(MeshError& error, const OutputBands& bands,
+                std::span<const std::vector<double>> sites, bool has_state) {
+  const auto levels = levels_of(error, bands);
+  const double least = levels.empty() ? 0
+                       : has_state    ? 0.35 * quantile_of(levels, 0.5)
+                                      : 0.25 * std::ranges::max(levels);
+  for (std::size_t j = 0; j < sites.size(); ++j) {
+    error.singular = error.singular || bands.samples[j].band.singular;
+    // An idle sample takes the figures of the nearest that tells something.
+    const BandSample* source = nullptr;
+    double nearest = INFINITY;
+    for (std::size_t k = 0; k < sites.size(); ++k)
+      if (const double distance = campaign::squared_distance(sites[j], sites[k]);
+          bands.tells(bands.samples[k]) && distance < nearest) {
+        nearest = distance;
+        source = &bands.samples[k];
+      }
+    const auto band = source != nullptr ? source->band : Band{.tolerance = 1};
+    const bool borrows = source != nullptr && (nearest == 0 || !has_state);
+    error.levels.push_back(
+        std::max(least, borrows ? band.half_width / shape_at(error, source->value) : 0));
+    error.ratios.push_back(band.half_width / std::max(band.tolerance, 0.01 * band.half_width));
+  }
+}
+
+/// Refinement shows what an estimate only foretells, so it sets the scale of the estimates.
+void heed_convergence(const campaign::OutputConvergence& found, OutputBands& bands,
+                      BandSample& nominal) {
+  const bool diverges = found.leading().trend == campaign::Trend::diverging;
+  const bool estimated = !std::isnan(nominal.value);
+  if (!diverges && !std::isfinite(found.chosen_error)) return;
+  if (!estimated) nominal = {found.value, {.tolerance = found.tolerance}};
+  if (std::isfinite(found.chosen_error)) {
+    const double factor = std::clamp(found.chosen_error / std::max(nominal.band.half_width, 1e-300),
+                                     found.converged() ? 0.25 : 1, 10.0);
+    for (auto& sample : bands.samples) {
+      sample.band.half_width *= factor;
+      sample.band.singular = sample.band.singular && !found.converged();
+    }
+    nominal.band.half_width = std::max(nominal.band.half_width, found.chosen_error);
+  } else {
+    nominal.band.singular = true;
+    if (!estimated) nominal.band.half_width = std::abs(found.value) / 2;
+  }
+}
+
+/// The least share of its widest that a point's band has at any instant, at the point where that is
+/// the greatest. Early in a swing, an error in frequency has yet to show.
+double share_at_rest(const Evidence& evidence, std::size_t output) {
+  std::map<std::vector<double>, std::vector<double>> widths;
+  double widest = 0;
+  for (const auto& run : evidence.runs)
+    if (!run.bands.empty() && !std::isnan(run.outputs[output]))
+      widest = std::max(widest, widths[run.point].emplace_back(run.bands[output].half_width));
+  double share = 0;
+  for (const auto& point : widths)
+    if (const auto [least, most] = std::ranges::minmax(point.second); most > 0.1 * widest)
+      share = std::max(share, least / most);
+  return share > 0 ? share : 1;
+}
+
+/// Where the bands follow their shapes closely, one site serves, and the runtime has less to do.
+void drop_needless_sites(Allowances& allowances) {
+  for (const auto& error : allowances.outputs) {
+    const auto [lowest, highest] = std::ranges::minmax(error.levels);
+    const auto [best, worst] = std::ranges::minmax(error.ratios);
+    if (highest > 1.25 * lowest || (best <= 1 && worst > 1)) return;
+  }
+  allowances.sites.resize(1);
+  for (auto& error : allowances.outputs)
+    for (auto* values : {&error.levels, &error.ratios}) *values = {std::ranges::max(*values)};
+}
+
+bool is_never_negative(const Json& manifest, const Json& output) {
+  const auto& settings = manifest.at("provenance").at("output_settings");
+  const std::string name = output.at("name");
+  const auto quantity = settings.contains(name) ? settings[name].value("quantity", "") : "";
+  return output.value("positive", false) || output.at("unit") == "Hz" || quantity == "mass" ||
+         quantity == "von_mises" || quantity == "displacement";
+}
+
+}  // namespace
+
+bool bands_need_more_points(std::span<const Result> results) {
+  std::vector<OutputBands> outputs;
+  for (const auto& result : results) {
+    outputs.resize(std::max(outputs.size(), result.outputs.size()));
+    for (std::size_t i = 0; result.ok() && i < result.outputs.size(); ++i) {
+      outputs[i].include(result.outputs[i]);
+      if (!result.errors.empty())
+        outputs[i].samples.push_back({result.outputs[i], result.errors[i]});
+    }
+  }
+  return std::ranges::any_of(outputs, [](const OutputBands& bands) {
+    if (!(bands.widest() > 1e-6 * std::max(-bands.lowest, bands.highest))) return false;
+    const auto levels = levels_of(steady_shape(bands), bands);
+    return levels.size() < 3 || std::ranges::max(levels) > 2.5 * std::ranges::min(levels);
+  });
+}
+
+Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence) {
+  Evaluator evaluator(artifact);
+  const auto& model = evaluator.model();
+  const bool has_state = !model.initial_state().empty();
+  const auto box = budget_box(model.inputs());
+  const auto start = held_answers(evaluator, nominal_values(model.inputs()), 0, evidence.from_rest);
+  const auto start_of = [&](std::size_t output) {
+    return has_state && !start.empty() && model.outputs()[output].unit == "C" ? start[output].mean
+                                                                              : 0;
+  };
+
+  Allowances allowances;
+  auto& sites = allowances.sites;
+  std::vector<OutputBands> outputs(model.outputs().size());
+  std::size_t last_site = 0;
+  for (const auto& run : evidence.runs) {
+    for (std::size_t i = 0; i < outputs.size(); ++i) outputs[i].include(run.outputs[i]);
+    if (run.bands.empty() && !(evidence.convergence && &run == &evidence.runs.back())) continue;
+    std::vector<double> site(box.dimensions());
+    box.to_unit(run.point.data(), site.data());
+    last_site = std::ranges::find(sites, site) - sites.begin();
+    if (last_site == sites.size()) sites.push_back(site);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      outputs[i].samples.resize(sites.size());
+      if (run.bands.empty() || std::isnan(run.outputs[i])) continue;
+      auto& [value, band] = outputs[i].samples[last_site];
+      if (!(std::abs(value - start_of(i)) > std::abs(run.outputs[i] - start_of(i))))
+        value = run.outputs[i];
+      // JSON holds nothing infinite, and an error as large as the value says as much.
+      const double half_width = std::isfinite(run.bands[i].half_width) ? run.bands[i].half_width
+                                                                       : std::abs(run.outputs[i]);
+      band = {std::max(band.half_width, half_width),
+              std::fmax(band.tolerance, run.bands[i].tolerance),
+              band.singular || run.bands[i].singular};
+    }
+  }
+  for (std::size_t i = 0; evidence.convergence && i < outputs.size(); ++i)
+    heed_convergence(evidence.convergence->outputs[i], outputs[i], outputs[i].samples[last_site]);
+  const auto is_sampled = [](const OutputBands& bands) {
+    return std::ranges::any_of(bands.samples, [](auto& each) { return !std::isnan(each.value); });
+  };
+  if (outputs.empty() || !std::ranges::all_of(outputs, is_sampled))
+    return {.mesh = evidence.has_mesh ? MeshStudy::not_studied : MeshStudy::no_mesh};
+
+  allowances.mesh = MeshStudy::studied;
+  allowances.ringing_speed = evidence.ringing_speed;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const auto& bands = outputs[i];
+    auto& error = allowances.outputs.emplace_back(has_state ? shape_with_state(bands, start_of(i))
+                                                            : steady_shape(bands));
+    set_levels(error, bands, sites, has_state);
+    auto& entry = artifact.manifest["outputs"][i];
+    // A velocity errs the most just when the structure's speed passes through zero.
+    if (evidence.from_rest && entry.at("unit") != "m/s") error.at_rest = share_at_rest(evidence, i);
+    error.positive = is_never_negative(artifact.manifest, entry);
+    entry["mesh_error"] = {{"ok", !error.singular && std::ranges::max(error.ratios) <= 1},
+                           {"max_half_width", bands.widest()},
+                           {"max_over_tolerance", std::ranges::max(error.ratios)},
+                           {"singular", error.singular},
+                           {"points", sites.size()}};
+  }
+  drop_needless_sites(allowances);
+  return allowances;
+}
+
+}  // namespace fieldcast::app

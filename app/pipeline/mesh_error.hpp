@@ -1,0 +1,16 @@
+#pragma once
+
+#include "app/pipeline/evidence.hpp"
+#include "runtime/error_budget.hpp"
+
+namespace fieldcast::app {
+
+/// Whether the results that have bands are too few, or follow no one rule closely enough, to speak
+/// for the points between them.
+[[nodiscard]] bool bands_need_more_points(std::span<const Result> results);
+
+/// Extends the bands that were estimated at a few points over an artifact's whole domain, and sums
+/// them up as "mesh_error" of each output in its manifest. The allowances have no misses.
+[[nodiscard]] Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence);
+
+}  // namespace fieldcast::app

@@ -1,0 +1,266 @@
+#include "app/pipeline/reference_runs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include "app/pipeline/audit.hpp"
+#include "app/pipeline/held_study.hpp"
+#include "app/pipeline/provenance.hpp"
+#include "app/pipeline/worker_pool.hpp"
+#include "campaign/designs/audit_points.hpp"
+#include "core/expression.hpp"
+#include "core/names.hpp"
+
+namespace fieldcast::app {
+namespace {
+
+using campaign::Point;
+
+/// Points are in the study's inputs, of which those that the artifact lacks stay nominal.
+class References {
+ public:
+  References(const Plan& plan, const Artifact& reduced, campaign::Journal& journal,
+             const RunOptions& options)
+      : plan_(plan),
+        manifest_(reduced.manifest),
+        journal_(journal),
+        options_(options),
+        evaluator_(reduced),
+        study_(plan.study),
+        settings_(model_settings(plan)) {
+    // A library's inputs are its variants, whatever they are called.
+    const auto own = is_library() ? std::vector<std::string>() : names_of(model().inputs());
+    for (auto& input : study_.inputs) {
+      const std::size_t index = std::ranges::find(own, input.name) - own.begin();
+      own_input_.push_back(index < own.size() ? std::optional(index) : std::nullopt);
+      if (index == own.size()) input.low = input.high = input.nominal;
+    }
+    if (plan.design) constraints_ = plan.design->constraints;
+    evidence.has_mesh = true;
+    evidence.from_rest = settings_.at("type") == "dynamic";
+  }
+
+  void gather(std::size_t count) {
+    const auto breakpoints = find_breakpoints(study_);
+    for (auto breakpoint : breakpoints) {
+      breakpoint.input = own_input_[breakpoint.input].value_or(0);
+      breakpoint.point = own_point(breakpoint.point);
+      evidence.breakpoints.push_back(std::move(breakpoint));
+    }
+    const auto points = choose_points(breakpoints, count);
+    if (!is_library() || settings_.at("type") != "modal")
+      run(has_state() ? held_study(plan_) : plan_, points);
+    if (is_library()) {
+      std::vector<std::string> names;
+      for (const auto& output : model().outputs())
+        if (output.unit == "Hz") names.push_back(output.name);
+      run(frequency_study(plan_, names), points);
+    }
+    if (evidence.from_rest) add_peaks();
+  }
+
+  Evidence evidence;
+
+ private:
+  [[nodiscard]] const Stepper& model() const { return evaluator_.model(); }
+  [[nodiscard]] bool is_library() const { return manifest_.at("kind") == "components"; }
+  [[nodiscard]] bool has_state() const { return !model().initial_state().empty(); }
+
+  [[nodiscard]] Point own_point(const Point& point) const {
+    auto own = nominal_values(model().inputs());
+    for (std::size_t i = 0; i < own_input_.size(); ++i)
+      if (const auto index = own_input_[i]) own[*index] = point[i];
+    return own;
+  }
+
+  [[nodiscard]] std::vector<Estimate> answers(const Point& point, double seconds) {
+    return held_answers(evaluator_, own_point(point), seconds, evidence.from_rest);
+  }
+
+  /// Early, when the mesh has yet to resolve what a sudden load does, and late.
+  [[nodiscard]] std::vector<double> instants(const Point& point) const {
+    if (!has_state()) return {0};
+    const auto duration =
+        Section::parse(plan_.text, plan_.file).at("model").section().at("duration");
+    const double last = Expression(duration, plan_.study.inputs)(point);
+    if (!evidence.from_rest) return {last / 64, last / 8, last};
+    const auto frequencies = manifest_.value("frequencies", std::vector<double>());
+    const auto ratios = manifest_.value("damping_ratios", std::vector<double>());
+    const std::size_t mode = std::ranges::upper_bound(frequencies, 0.0) - frequencies.begin();
+    if (mode >= std::min(frequencies.size(), ratios.size()))
+      return {0.03 * last, 0.27 * last, last};
+    // An error in frequency has done its worst once the swing has decayed by the factor e.
+    constexpr double most_periods = 16;
+    const double periods = std::clamp(1 / (2 * std::numbers::pi * ratios[mode]), 1.0, most_periods);
+    return {0.5 / frequencies[mode], periods / frequencies[mode]};
+  }
+
+  /// How far the outputs get at a point: little is learned where nothing happens.
+  [[nodiscard]] std::vector<double> stir_at(const Point& point, double seconds) {
+    const auto now = answers(point, seconds), before = has_state() ? answers(point, 0) : now;
+    std::vector<double> stirs(model().outputs().size());
+    for (std::size_t i = 0; i < std::min(now.size(), before.size()); ++i)
+      stirs[i] = std::abs(now[i].mean - (has_state() ? before[i].mean : 0));
+    return stirs;
+  }
+
+  [[nodiscard]] std::vector<Point> choose_points(std::span<const Breakpoint> breakpoints,
+                                                 std::size_t count) {
+    const campaign::Space space{study_.inputs, constraints_};
+    const auto nominal = nominal_values(study_.inputs);
+    auto points = space.contains(nominal) ? std::vector<Point>{nominal} : space.sample(1, 0);
+    if (points.empty() || is_library()) return {nominal};
+
+    const auto times = instants(points[0]);
+    const double seconds = times[times.size() / 2];
+    const auto inner = space.sample(16, 0);
+    std::vector<double> usual(model().outputs().size());
+    for (const auto& point : inner)
+      std::ranges::transform(usual, stir_at(point, seconds), usual.begin(),
+                             [](double a, double b) { return std::max(a, b); });
+    const auto worth = [&](const Point& point) {
+      double most = 0;
+      const auto stirs = stir_at(point, seconds);
+      for (std::size_t i = 0; i < usual.size(); ++i) most = std::fmax(most, stirs[i] / usual[i]);
+      return 0.05 + std::sqrt(std::min(most, 100.0));
+    };
+
+    const auto corners = has_state() ? (evidence.from_rest ? 2 : 4) : 8;
+    const auto total = std::clamp<std::size_t>(count, 1 + corners, 16);
+    const auto on_breakpoints = has_state() ? std::max<std::size_t>(3, total / 2) : 8;
+    for (std::size_t k = 0; k < breakpoints.size() && points.size() <= on_breakpoints; ++k) {
+      Point best;
+      for (const auto& other : inner)
+        if (const auto point = campaign::moved_onto(breakpoints[k], other);
+            space.contains(point) && (best.empty() || worth(point) > worth(best)))
+          best = point;
+      if (!best.empty() && std::ranges::count(points, best) == 0) points.push_back(best);
+    }
+    const auto left = std::max<std::size_t>(corners, total - std::min(total, points.size() + 1));
+    for (auto& corner : campaign::far_corners(space, points, left, worth))
+      points.push_back(std::move(corner));
+    // A modal model is linear in its inputs, so its corners speak for the points between them.
+    if (manifest_.at("kind") == "modal" && points.size() > 1)
+      return {points.begin() + 1, points.end()};
+    space.fill(points, std::max(total, points.size() + (has_state() ? 0 : 1)), 0);
+    return points;
+  }
+
+  void run(const Plan& full, std::span<const Point> points) {
+    // The study's own tolerance may be near the reduced model's.
+    const Fidelity fidelity{.time = settings_.contains("time_tolerance") ? 1 : 0};
+    std::vector<Request> requests;
+    for (const auto& point : points)
+      for (const double seconds : instants(point)) {
+        if (answers(point, seconds).empty()) continue;
+        auto& request = requests.emplace_back(
+            Request{.inputs = point, .fidelity = fidelity, .estimate_errors = true});
+        if (has_state()) request.inputs.push_back(seconds);
+      }
+    options_.notify(fmt::format("Auditing it with {} runs of the full model.", requests.size()));
+    WorkerPool workers(full, {options_.workers, true, options_.ranks_per_point, options_.launcher},
+                       options_.notify);
+    auto failures = plan_.campaign.failures;
+    failures.retries = 0;
+    campaign::Campaign campaign(workers, journal_,
+                                {model_provenance(full, workers).at("model_digest"),
+                                 options_.retry_failed,
+                                 {},
+                                 failures,
+                                 options_.notify});
+    const auto results = campaign.run(requests);
+    const bool same_mesh =
+        workers.provenance().at("mesh") == manifest_.at("provenance").at("model").at("mesh");
+    const auto names = names_of(workers.outputs());
+    for (std::size_t k = 0; k < results.size(); ++k)
+      if (results[k].ok())
+        evidence.runs.push_back(as_full_run(requests[k].inputs, results[k], names, same_mesh));
+      else if (evidence.failed_audit_runs++ == 0)
+        options_.notify("A run of the audit failed: " + results[k].failure);
+  }
+
+  [[nodiscard]] FullRun as_full_run(const Point& inputs, const Result& result,
+                                    std::span<const std::string> names, bool same_mesh) {
+    FullRun run{.point = own_point(inputs),
+                .seconds = has_state() ? inputs.back() : 0,
+                .audits = same_mesh};
+    const auto own = answers(inputs, run.seconds);
+    for (const auto& output : model().outputs()) {
+      const std::size_t k = std::ranges::find(names, output.name) - names.begin();
+      const auto i = run.outputs.size();
+      run.outputs.push_back(k < names.size() ? result.outputs[k] : NAN);
+      if (result.errors.empty()) continue;
+      auto& band = run.bands.emplace_back(k < names.size() ? result.errors[k] : Band());
+      // A run on another mesh cannot judge the reduction, but still shows where the truth lies.
+      if (!same_mesh && k < names.size())
+        band.half_width += std::max(0.0, std::abs(own[i].mean - run.outputs[i]) - 2 * own[i].sd);
+      // The full model steps through the motion that a reduced one follows exactly.
+      if (evidence.from_rest) run.slack.push_back(band.half_width);
+    }
+    return run;
+  }
+
+  /// A few instants tell little of how far a structure swings, and the full model gives no
+  /// velocities or accelerations. These err as their displacement does, and by its frequency too.
+  void add_peaks() {
+    constexpr int samples = 97;
+    const auto& outputs = model().outputs();
+    std::map<Point, double> speeds;
+    for (auto run : std::vector(evidence.runs)) {
+      if (run.bands.empty()) continue;
+      std::vector<double> peaks(outputs.size());
+      std::vector<double> state(model().initial_state().size());
+      std::vector<Estimate> now(outputs.size());
+      double& speed = speeds[run.point];
+      for (int k = 0; k < samples; ++k) {
+        evaluator_.stepper().step(state, run.point, run.seconds / samples);
+        evaluator_.stepper().read(state, run.point, now);
+        speed = std::max(speed, speed_of(state));
+        for (std::size_t i = 0; i < now.size(); ++i)
+          peaks[i] = std::fmax(peaks[i], std::abs(now[i].mean));
+      }
+      for (std::size_t i = 0; i < outputs.size(); ++i) {
+        if (!std::isnan(run.outputs[i])) continue;
+        const auto name = outputs[i].name.substr(0, outputs[i].name.rfind('_'));
+        const std::size_t from = std::ranges::find(outputs, name, &Output::name) - outputs.begin();
+        if (from == outputs.size() || !(peaks[from] > 0)) continue;
+        const double gain = 2 * peaks[i] / peaks[from];
+        // Whether the mesh will do is for the displacement to say.
+        run.bands[i] = {gain * run.bands[from].half_width, INFINITY};
+      }
+      run.outputs = std::move(peaks);
+      run.audits = false;
+      evidence.runs.push_back(std::move(run));
+    }
+    // The least that is not idle, since a lower one keeps the bands wide for longer.
+    double fastest = 0;
+    for (const auto& point : speeds) fastest = std::max(fastest, point.second);
+    evidence.ringing_speed = fastest;
+    for (const auto& point : speeds)
+      if (point.second > 0.1 * fastest)
+        evidence.ringing_speed = std::min(evidence.ringing_speed, point.second);
+  }
+
+  const Plan& plan_;
+  const Json& manifest_;
+  campaign::Journal& journal_;
+  const RunOptions& options_;
+  Evaluator evaluator_;
+  Study study_;  ///< With no range for the inputs that the artifact lacks.
+  Json settings_;
+  std::vector<std::optional<std::size_t>> own_input_;  ///< For each of the study's.
+  std::vector<Constraint> constraints_;
+};
+
+}  // namespace
+
+Evidence run_references(const Plan& plan, const Artifact& reduced, std::size_t points,
+                        campaign::Journal& journal, const RunOptions& options) {
+  References references(plan, reduced, journal, options);
+  if (!reduced.manifest.at("outputs").empty()) references.gather(points);
+  return std::move(references.evidence);
+}
+
+}  // namespace fieldcast::app
