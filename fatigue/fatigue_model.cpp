@@ -62,19 +62,34 @@ class FatigueModel final : public Model {
       throw InputError(
           {.key = "--vtu"},
           "a fatigue model has no fields. To see its modes, solve the structure as a modal model.");
-    const auto& [key, record, tower, start] = reduced_for(request);
+    const auto& reduction = reduced_for(request);
+    const auto& record = reduction.record;
+    const auto& tower = reduction.tower;
     const auto& inputs = request.inputs;
     const auto thrust = wind_ ? wind_->thrust(record, inputs, request.seed) : Thrust();
-    const auto moments =
-        tower.moments(thrust, waves_ ? waves_->load(record, inputs, request.seed) : WaveLoad());
+    const auto waves = waves_ ? waves_->load(record, inputs, request.seed) : WaveLoad();
+    const auto measure = [&](const ReducedTower& loaded) {
+      const auto moments = loaded.moments(thrust, waves);
+      std::vector<double> values;
+      Eigen::ArrayX2d histories(record.samples(), 2);
+      for (int i = 0; i < std::ssize(measures_); ++i) {
+        for (int axis = 0; axis < 2; ++axis)
+          histories.col(axis) = record.history(moments.col(2 * i + axis));
+        values.push_back(measures_[i](histories, duration_, inputs));
+      }
+      return values;
+    };
 
-    Result result = start;
-    Eigen::ArrayX2d histories(record.samples(), 2);
-    for (int i = 0; i < std::ssize(measures_); ++i) {
-      for (int axis = 0; axis < 2; ++axis)
-        histories.col(axis) = record.history(moments.col(2 * i + axis));
-      result.outputs.push_back(measures_[i](histories, duration_, inputs));
-    }
+    Result result = reduction.start;
+    result.outputs = measure(tower);
+    if (request.estimate_errors)
+      for (const double softened : measure(tower.softened())) {
+        const double value = result.outputs[result.errors.size()];
+        // The two can agree by chance, on either side of a peak of the response.
+        result.errors.push_back(
+            {std::abs(softened - value) + tower.frequency_error() * std::abs(value),
+             structure_.geometry.tolerance() * std::abs(value)});
+      }
     result.lists["frequencies"] = tower.frequencies();
     if (wind_) result.figures["mean_thrust"] = thrust.force[0].real();
     result.time_step = duration_ / record.samples();
@@ -114,13 +129,16 @@ class FatigueModel final : public Model {
   }
 
   const Reduction& reduced_for(const Request& request) {
-    std::vector<double> key{1.0 * request.fidelity.mesh, 1.0 * request.fidelity.time};
+    std::vector<double> key{1.0 * request.fidelity.mesh, 1.0 * request.fidelity.time,
+                            request.estimate_errors ? 1.0 : 0.0};
     for (const auto i : structural_inputs_) key.push_back(request.inputs[i]);
     if (reduction_ && reduction_->key == key) return *reduction_;
     const fem::Solid solid(structure_, request, comm_);
     const Record record(duration_, band_, request.fidelity.time);
-    Reduction made{
-        key, record, {solid, checked_patterns(solid), levels_, record}, solid.start_result()};
+    Reduction made{key,
+                   record,
+                   {solid, checked_patterns(solid), levels_, record, request.estimate_errors},
+                   solid.start_result()};
     if (const double first = made.tower.frequencies()[0]; first > 0.8 * band_)
       made.start.notes.push_back(
           fmt::format("The loads end at {:g} Hz, so they miss the first resonance, at {:.3g} Hz. "

@@ -4,6 +4,7 @@
 
 #include "fem/algebra/dense.hpp"
 #include "fem/mesh/locator.hpp"
+#include "fem/solid/errors/estimator.hpp"
 #include "fem/solid/loading.hpp"
 #include "rom/modal/basis.hpp"
 #include "runtime/oscillators.hpp"
@@ -44,7 +45,8 @@ fem::Vectors moment_gauge(const fem::Solid& solid, double level, int axis) {
 }  // namespace
 
 ReducedTower::ReducedTower(const fem::Solid& solid, const fem::Vectors& patterns,
-                           std::span<const double> section_levels, const Record& record)
+                           std::span<const double> section_levels, const Record& record,
+                           bool softened)
     : record_(record) {
   fem::System system(
       solid, {.prestress = solid.structure.loaded(), .repeats = static_cast<int>(patterns.cols())});
@@ -55,21 +57,40 @@ ReducedTower::ReducedTower(const fem::Solid& solid, const fem::Vectors& patterns
 
   const fem::Vectors forces = fem::inner_products(basis.shapes, loads, solid.partition);
   const fem::Vectors nodal = solid.at_nodes(basis.shapes);
-  const auto [mass, stiffness] = solid.structure.damping(solid.inputs);
-  Oscillators modes(basis.size());
+  const auto damping = solid.structure.damping(solid.inputs);
   Eigen::MatrixXd readings(2 + 2 * section_levels.size(), basis.size());
   readings.topRows(2) = forces.leftCols(2).transpose();
   for (int row = 2; row < readings.rows(); ++row)
     readings.row(row) =
         moment_gauge(solid, section_levels[row / 2 - 1], row % 2).transpose().lazyProduct(nodal);
-  for (int i = 0; i < basis.size(); ++i)
-    modes.set(i, basis.eigenvalues[i], ModalDamping{mass, stiffness}.rate(basis.eigenvalues[i]));
 
-  transfers_.assign(record.harmonics(), Eigen::MatrixXcd::Zero(readings.rows(), forces.cols()));
-  for (int k = 0; k < record.harmonics(); ++k)
-    for (int i = 0; i < basis.size(); ++i)
-      transfers_[k] +=
-          (modes.receptance(i, record.hertz(k)) * readings.col(i)).lazyProduct(forces.row(i));
+  // The moments are read through the stiffness, so they fall with it.
+  const auto transfers = [&](const Eigen::VectorXd& shares) {
+    Oscillators modes(basis.size());
+    std::vector<Eigen::MatrixXcd> sums(record.harmonics(),
+                                       Eigen::MatrixXcd::Zero(readings.rows(), forces.cols()));
+    for (int i = 0; i < basis.size(); ++i) {
+      const double eigenvalue = shares[i] * basis.eigenvalues[i];
+      modes.set(i, eigenvalue, ModalDamping{damping.mass, damping.stiffness}.rate(eigenvalue));
+      Eigen::VectorXd read = readings.col(i);
+      read.tail(read.size() - 2) *= shares[i];
+      for (int k = 0; k < record.harmonics(); ++k)
+        sums[k] += (modes.receptance(i, record.hertz(k)) * read).lazyProduct(forces.row(i));
+    }
+    return sums;
+  };
+  Eigen::VectorXd shares = Eigen::VectorXd::Ones(basis.size());
+  transfers_ = transfers(shares);
+  if (!softened) return;
+
+  const auto errors = fem::Estimator(solid).of_frequencies(basis.eigenvalues.head(basis.modes),
+                                                           nodal.leftCols(basis.modes));
+  for (int i = 0; i < basis.modes; ++i)
+    shares[i] = std::pow(std::max(0.1, 1 - errors[i].band.half_width / frequencies_[i]), 2);
+  frequency_error_ = errors[0].band.half_width / frequencies_[0];
+  auto other = std::make_shared<ReducedTower>(*this);
+  other->transfers_ = transfers(shares);
+  softened_ = std::move(other);
 }
 
 Eigen::MatrixXcd ReducedTower::moments(const Thrust& thrust, const WaveLoad& waves) const {

@@ -10,8 +10,10 @@ namespace {
 
 /// From estimates to 95% bands: for errors that add up over the body, and for the stress at a
 /// place. bench/audit shows how they hold.
-constexpr double sum_safety = 3;
-constexpr double local_safety = 2.5;
+constexpr double sum_safety = 2;
+constexpr double local_safety = 1.3;
+/// The adjoint of a stress swings in sign around its place, so more of the products cancel.
+constexpr double stress_share = 0.6;
 
 /// Faces that bulge inward and outward, as those of a tube do, cancel all but this share.
 constexpr double uncancelled_gaps = 0.05;
@@ -33,10 +35,33 @@ Eigen::VectorXd cells_touching(const Mesh& mesh, const auto& holds) {
   return touching;
 }
 
-Eigen::VectorXd cells_around(const Mesh& mesh, int cell) {
-  std::vector<bool> own(mesh.points.size());
-  for (const int node : mesh.cells[cell].corners()) own[node] = true;
-  return cells_touching(mesh, [&](int node) { return own[node]; });
+/// For each cell, whether it lies within that many `rings` of neighbours of one `cell`.
+Eigen::VectorXd cells_around(const Mesh& mesh, int cell, int rings) {
+  Eigen::VectorXd within = Eigen::VectorXd::Unit(mesh.cells.size(), cell);
+  std::vector<bool> reached(mesh.points.size());
+  for (int ring = 0; ring < rings; ++ring) {
+    for (int c = 0; c < mesh.cells.size(); ++c)
+      if (within[c] > 0)
+        for (const int node : mesh.cells[c].corners()) reached[node] = true;
+    within = cells_touching(mesh, [&](int node) { return reached[node]; });
+  }
+  return within;
+}
+
+/// The root mean square error of a stress or strain around each node. That of the whole tensor is
+/// the safer guide, unless it lies in other components, as the shear in a slender beam does.
+Eigen::ArrayXd noise_at_nodes(const Mesh& mesh, const Sighting& sighting,
+                              const CellEnergies& energies, int column) {
+  const Eigen::VectorXd own = energies.squares[column] * sighting.weights.cwiseAbs2();
+  Eigen::ArrayX3d sums = Eigen::ArrayX3d::Zero(mesh.node_count(), 3);
+  for (int c = 0; c < mesh.cells.size(); ++c) {
+    const Eigen::Array3d of_cell(own[c], energies.error(c, column) * energies.moduli[c],
+                                 energies.volumes[c]);
+    for (const int node : mesh.cells[c].nodes) sums.row(node) += of_cell.transpose();
+  }
+  const Eigen::ArrayXd part = (sums.col(0) / sums.col(2)).sqrt();
+  const Eigen::ArrayXd whole = sighting.per_stress * (sums.col(1) / sums.col(2)).sqrt();
+  return whole.min(2.5 * part).max(part).max(whole / 20);
 }
 
 /// Each cell's error, as a share of the energy of the whole field.
@@ -130,14 +155,7 @@ std::vector<OutputError> Estimator::of_frequencies(const Eigen::VectorXd& eigenv
 void Estimator::add_local_error(OutputError& error, const Sighting& sighting, double size,
                                 const CellEnergies& energies, int column) const {
   const Mesh& mesh = solid_.mesh;
-  Eigen::ArrayXd squares = Eigen::ArrayXd::Zero(mesh.node_count());
-  Eigen::ArrayXd volumes = squares;
-  for (int c = 0; c < mesh.cells.size(); ++c)
-    for (const int node : mesh.cells[c].nodes) {
-      squares[node] += energies.error(c, column) * energies.moduli[c];
-      volumes[node] += energies.volumes[c];
-    }
-  const Eigen::ArrayXd noise = sighting.per_stress * (squares / volumes).sqrt();
+  const Eigen::ArrayXd noise = noise_at_nodes(mesh, sighting, energies, column);
   // A singular place whose stresses are smooth has no load to make them grow.
   const auto grows = [&](int node) {
     return places_[node] != Singularity::none && noise[node] > 0.005 * size;
@@ -153,7 +171,7 @@ void Estimator::add_local_error(OutputError& error, const Sighting& sighting, do
       mean += weights[a] * noise[nodes[a]] / weights.sum();
       on_singularity = on_singularity && (weights[a] < 1e-3 || grows(nodes[a]));
     }
-    local = local_safety * mean * cells_around(mesh, sighting.location.cell);
+    local = local_safety * mean * cells_around(mesh, sighting.location.cell, 1);
     error.band.singular = on_singularity;
   } else {
     // The true peak may lie at any node whose own band reaches above this one.
@@ -181,7 +199,8 @@ OutputError Estimator::judge(const Quantity& quantity, double value, const Sight
       std::sqrt(energies.field.col(column).dot(energies.moduli) / energies.volumes.sum());
   const double scale = std::max(std::abs(value), typical / 2);
   // The cells around the place count in its local error.
-  shares.array() *= 1 - cells_around(solid_.mesh, sighting.location.cell).array();
+  shares.array() *=
+      stress_share * (1 - cells_around(solid_.mesh, sighting.location.cell, 2).array());
   auto error = summed(std::move(shares), scale);
   add_local_error(error, sighting, scale, energies, column);
   return error;

@@ -38,6 +38,8 @@ class Recovery {
                 Eigen::VectorXd::Zero(mesh_.cells.size())},
         poisson_(mesh_.cells.size()),
         work_(6 * fields_) {
+    result_.squares.assign(std::ranges::count_if(causes, is_loaded),
+                           RowMatrix::Zero(mesh_.cells.size(), 6));
     number_vertices();
     fit_cells(displacements, causes);
     fit_gradients();
@@ -46,8 +48,10 @@ class Recovery {
   }
 
   [[nodiscard]] CellEnergies result() const {
-    return {own_.sum(result_.field), own_.sum(result_.error), own_.sum(result_.volumes),
-            own_.sum(result_.moduli)};
+    CellEnergies whole{own_.sum(result_.field), own_.sum(result_.error), own_.sum(result_.volumes),
+                       own_.sum(result_.moduli)};
+    for (const auto& squares : result_.squares) whole.squares.push_back(own_.sum(squares));
+    return whole;
   }
 
  private:
@@ -83,6 +87,13 @@ class Recovery {
     }
   }
 
+  void add_error(const double* stress, int cell, double volume) {
+    add_energy(stress, cell, volume, result_.error);
+    for (int j = 0; j < std::ssize(result_.squares); ++j)
+      for (int i = 0; i < 6; ++i)
+        result_.squares[j](cell, i) += volume * stress[i * fields_ + j] * stress[i * fields_ + j];
+  }
+
   [[nodiscard]] auto fits_of(int cell) {
     return fits_.middleRows(vertices_.starts[cell] - vertices_.starts[own_.first()],
                             std::ssize(vertices_[cell]));
@@ -90,7 +101,6 @@ class Recovery {
 
   /// Fits each cell's stresses by a linear field, and averages those at the vertices.
   void fit_cells(const Vectors& displacements, std::span<const Excitation> causes) {
-    const auto loaded = static_cast<int>(std::ranges::count_if(causes, is_loaded));
     fits_.resize(vertices_.starts[own_.last()] - vertices_.starts[own_.first()], 6 * fields_);
     means_.setZero(std::ssize(sharers_), 6 * fields_);
     ElasticCell cell(solid_);
@@ -102,7 +112,7 @@ class Recovery {
       const double volume = result_.volumes[c] = weights.sum();
       result_.moduli[c] = cell.mean_modulus();
       poisson_[c] = cell.resolved_poisson_ratio();
-      cell.stresses(displacements, loaded, stresses);
+      cell.stresses(displacements, static_cast<int>(result_.squares.size()), stresses);
       for (int j = 0; j < fields_; ++j)
         if (const auto& inclusion = causes[j].inclusion; inclusion && inclusion->first == c)
           for (int i = 0; i < 6; ++i) stresses.col(i * fields_ + j).array() -= inclusion->second[i];
@@ -114,25 +124,26 @@ class Recovery {
       fits_of(c) = corners.cast<float>();
       for (int a = 0; a < corners.rows(); ++a)
         means_.row(vertices_[c][a]) += corners.row(a) / sharers_[vertices_[c][a]];
-      add_linear_energy(corners, c, volume, result_.field);
+      integrate_linear(corners, volume, [&](const double* stress, double part) {
+        add_energy(stress, c, part, result_.field);
+      });
 
       corners = -corners;
       combine(fit.at_points, corners, stresses, 1);
-      for (int q = 0; q < stresses.rows(); ++q)
-        add_energy(&stresses(q, 0), c, weights[q], result_.error);
+      for (int q = 0; q < stresses.rows(); ++q) add_error(&stresses(q, 0), c, weights[q]);
     }
     means_ = own_.sum(means_);
   }
 
-  /// That of a linear field with the values `corners`: of its mean, and of what varies about that.
-  void add_linear_energy(const RowMatrix& corners, int cell, double volume, RowMatrix& energies) {
+  /// Calls `add(stress, volume)` so as to integrate the square of the linear field that has the
+  /// values `corners`.
+  void integrate_linear(const RowMatrix& corners, double volume, const auto& add) {
     const auto count = static_cast<double>(corners.rows());
     const double varying = count == 4 ? 1.0 / 5 : 1.0 / 3.5;
     work_ = corners.row(0);
     for (int a = 1; a < corners.rows(); ++a) work_ += corners.row(a);
-    add_energy(work_.data(), cell, volume * (1 - varying) / (count * count), energies);
-    for (int a = 0; a < corners.rows(); ++a)
-      add_energy(&corners(a, 0), cell, volume * varying / count, energies);
+    add(work_.data(), volume * (1 - varying) / (count * count));
+    for (int a = 0; a < corners.rows(); ++a) add(&corners(a, 0), volume * varying / count);
   }
 
   /// Calls `visit(from, to, tangent at from, tangent at to)` for the vertices of each edge of a
@@ -184,7 +195,8 @@ class Recovery {
       const double volume = result_.volumes[c];
       jumps = fits_of(c).cast<double>();
       for (int a = 0; a < jumps.rows(); ++a) jumps.row(a) -= means_.row(vertices_[c][a]);
-      add_linear_energy(jumps, c, volume, result_.error);
+      integrate_linear(jumps, volume,
+                       [&](const double* stress, double part) { add_error(stress, c, part); });
       for_each_edge(c, [&](int from, int to, const Point& leaving, const Point& returning) {
         const auto slope = [&](int vertex, const Point& tangent) {
           return tangent[0] * gradients_.row(3 * vertex) +
@@ -192,7 +204,7 @@ class Recovery {
                  tangent[2] * gradients_.row(3 * vertex + 2);
         };
         work_ = (slope(from, leaving) + slope(to, returning)) / 8;
-        add_energy(work_.data(), c, parabola_mean_square * volume, result_.error);
+        add_error(work_.data(), c, parabola_mean_square * volume);
       });
     }
   }
@@ -254,8 +266,11 @@ class Recovery {
           };
           rest = part(0) + part(1) + part(2);
           if (load != applied.end()) rest -= load->second.row(3 * q + i);
-          result_.error.row(c) +=
-              traction_mean_square * compliance * depth * values.weight(q) * rest.cwiseAbs2();
+          rest = traction_mean_square * depth * values.weight(q) * rest.cwiseAbs2();
+          result_.error.row(c) += compliance * rest;
+          for (int j = 0; j < std::ssize(result_.squares); ++j)
+            for (int k = 0; k < 3; ++k)
+              result_.squares[j](c, stress_index[i][k]) += normal[k] * normal[k] * rest[j];
         }
       }
     }
@@ -298,6 +313,7 @@ CellEnergies recover(const Solid& solid, const SurfaceMap& surface, const Vector
                     .result();
     all.field.middleCols(first, count) = some.field;
     all.error.middleCols(first, count) = some.error;
+    std::ranges::move(some.squares, std::back_inserter(all.squares));
     all.volumes = std::move(some.volumes);
     all.moduli = std::move(some.moduli);
   }

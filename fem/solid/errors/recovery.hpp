@@ -13,6 +13,8 @@ struct CellEnergies {
   Eigen::VectorXd moduli;
   /// The error that no stress shows, from what the cells miss of the geometry or the modulus.
   RowMatrix unseen;
+  /// For each field under loads, the integral of the squared error of each component of stress.
+  std::vector<RowMatrix> squares;
 
   [[nodiscard]] Eigen::VectorXd whole_error(int column) const {
     return error.col(column) + unseen.col(column);

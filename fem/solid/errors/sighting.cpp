@@ -65,7 +65,7 @@ Sighting::Sighting(const Quantity& quantity, const Solid& solid, const Locator& 
     return;
   }
 
-  const Stress weights =
+  weights =
       quantity.direction
           ? strain_weights_of(quantity, solid, location)
           : slope_of([&](const Stress& stress) { return stress_part(stress, quantity.component); },

@@ -18,6 +18,8 @@ struct Sighting {
   Vectors forces;
   Excitation excitation;  ///< Of the solution under those forces.
   Vectors lifting;        ///< For a reaction, the motion of the supports on which it does its work.
+  Stress weights =
+      Stress::Zero();     ///< For a stress or strain, its slope in each component of stress.
   double per_stress = 1;  ///< The quantity for each unit of stress.
   double typical = 0;     ///< The greatest displacement, or all the loads together.
 };
