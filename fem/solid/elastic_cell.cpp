@@ -1,5 +1,6 @@
 #include "fem/solid/elastic_cell.hpp"
 
+#include <Eigen/LU>
 #include <numbers>
 
 #include "fem/algebra/dense.hpp"
@@ -27,13 +28,16 @@ void ElasticCell::move_to(int cell) {
 
 void ElasticCell::find_smooth_shapes() {
   const auto& element = cell().element;
-  const bool linear = element.order == 2 && element.shape != Shape::tetrahedron;
+  const int slopes = element.order == 1 || element.shape == Shape::tetrahedron ? 0
+                     : element.shape == Shape::wedge                           ? 1
+                                                                               : 3;
   const Eigen::RowVectorXd weights = values_.weights().cwiseProduct(modulus_);
-  smooth_shapes_.setOnes(linear ? 4 : 1, values_.size());
+  const Eigen::Matrix3d unit_axes = values_.jacobian(0).inverse();
+  smooth_shapes_.setOnes(1 + slopes, values_.size());
   for (int k = 0; k < smooth_shapes_.rows(); ++k) {
     auto shape = smooth_shapes_.row(k);
     for (int q = 0; k > 0 && q < values_.size(); ++q)
-      shape[q] = (values_.position(q) - values_.position(0))[k - 1];
+      shape[q] = (unit_axes * (values_.position(q) - values_.position(0)))[3 - k];
     for (int j = 0; j < k; ++j)
       shape -= shape.cwiseProduct(weights).dot(smooth_shapes_.row(j)) * smooth_shapes_.row(j);
     shape /= std::sqrt(shape.cwiseAbs2().dot(weights));

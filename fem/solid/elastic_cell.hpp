@@ -15,7 +15,8 @@ inline constexpr double most_plain_ratio = 8.0 / 17;
 ///
 /// A cell has too few motions to keep its volume at every point, so a nearly incompressible one
 /// would lock. The bulk stiffness beyond that of `most_plain_ratio` therefore resists only the
-/// smooth part of its swelling: the mean, or the linear part in a quadratic prism or hexahedron.
+/// smooth part of its swelling: the mean, and the slopes along a quadratic prism or in a quadratic
+/// hexahedron.
 class ElasticCell {
  public:
   /// A `stand_in` takes the place of every cell's own material.

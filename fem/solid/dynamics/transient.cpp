@@ -123,6 +123,20 @@ Transient::Pass Transient::traced_pass(int steps, double softening) {
   return pass;
 }
 
+/// Each is the deflection under the inertia of an instant, which is a step of inverse iteration.
+Vectors Transient::swings_like(std::span<const Estimator::Instant> instants) const {
+  Vectors states(3 * solid_.mesh.node_count(), std::ssize(instants));
+  for (int i = 0; i < states.cols(); ++i) states.col(i) = instants[i].displacements;
+  Vectors inertia;
+  matrices_->mass().multiply(solid_.partition.share_of(solid_.unknowns.fit(states)), inertia);
+  // The shift holds a free body.
+  const Operator shifted(
+      matrices_->mass().added_to_stiffness(std::pow(settings_.duration / 10, -2)),
+      solid_.partition);
+  Solver solver(shifted, space_, Eigen::MatrixXd(6, 0), solid_.structure.solver);
+  return solid_.at_nodes(solver.solve_each(inertia, 1e-3));
+}
+
 /// A mesh that is too stiff makes the motion too small, as in statics, and also too fast. A pass
 /// with lower frequencies shows what that does to each reading.
 std::vector<OutputError> Transient::errors(std::span<const Quantity> quantities, int steps) {
@@ -131,7 +145,8 @@ std::vector<OutputError> Transient::errors(std::span<const Quantity> quantities,
   const Pass coarse = traced_pass(steps > 1 ? steps / 2 : 2);
   std::vector<Estimator::Instant> instants;
   for (const auto& trace : fine.traces) instants.push_back(trace.instant);
-  auto [errors, softening] = Estimator(solid_).of_motion(quantities, instants);
+  auto [errors, softening] =
+      Estimator(solid_).of_motion(quantities, instants, swings_like(instants));
   const Pass softer = traced_pass(coarse.steps, std::min(softening, 0.75));
 
   // Even an extreme that two passes agree on is not known better than a part of their difference.

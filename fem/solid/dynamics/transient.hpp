@@ -68,6 +68,7 @@ class Transient {
   void finish(Pass& pass);
   /// One that was made already, if it has traces, or else a new one.
   [[nodiscard]] Pass traced_pass(int steps, double softening = 0);
+  [[nodiscard]] Vectors swings_like(std::span<const Estimator::Instant> instants) const;
   [[nodiscard]] Vectors mean_load(int step, int steps) const;
   void read_gauges(Pass& pass, Stepping& stepping) const;
   void record_frame(Pass& pass, const Vectors& displacement, double time,

@@ -11,7 +11,7 @@ namespace {
 /// From estimates to 95% bands: for errors that add up over the body, and for the stress at a
 /// place. bench/audit shows how they hold.
 constexpr double sum_safety = 2;
-constexpr double local_safety = 1.3;
+constexpr double local_safety = 1.1;
 /// The adjoint of a stress swings in sign around its place, so more of the products cancel.
 constexpr double stress_share = 0.6;
 
@@ -62,6 +62,24 @@ Eigen::ArrayXd noise_at_nodes(const Mesh& mesh, const Sighting& sighting,
   const Eigen::ArrayXd part = (sums.col(0) / sums.col(2)).sqrt();
   const Eigen::ArrayXd whole = sighting.per_stress * (sums.col(1) / sums.col(2)).sqrt();
   return whole.min(2.5 * part).max(part).max(whole / 20);
+}
+
+/// The greatest displacement in each cell whose `weight` is not zero.
+Eigen::VectorXd greatest_moves(const Mesh& mesh, const Vectors& fields, int column,
+                               const Eigen::VectorXd& weights) {
+  Eigen::VectorXd moves = Eigen::VectorXd::Zero(mesh.cells.size());
+  for (int c = 0; c < mesh.cells.size(); ++c)
+    if (weights[c] != 0)
+      for (const int node : mesh.cells[c].nodes)
+        moves[c] = std::max(moves[c], fields.block<3, 1>(3 * node, column).norm());
+  return moves;
+}
+
+/// In each cell, the most work that the `missed` loads could do on a field.
+Eigen::VectorXd work_of(const MissedLoads& missed, const Mesh& mesh, const Vectors& fields,
+                        const CellEnergies& energies, int column) {
+  return missed.forces.cwiseProduct(greatest_moves(mesh, fields, column, missed.forces)) +
+         missed.energies.cwiseProduct(energies.field.col(column)).cwiseSqrt();
 }
 
 /// Each cell's error, as a share of the energy of the whole field.
@@ -121,7 +139,7 @@ OutputError Estimator::of_mass(double mass) const {
       missing[c] *= (*solid_.material(c).density)(solid_.inputs,
                                                   locals_at(centre_of(mesh.cells[c], mesh.points)));
   auto error =
-      summed(uncancelled_share(missing) * missing.cwiseAbs() + mass * missed_mass(solid_), mass);
+      summed(uncancelled_share(missing) * missing.cwiseAbs() + missed_masses(solid_), mass);
   error.band.singular = false;
   return error;
 }
@@ -129,13 +147,15 @@ OutputError Estimator::of_mass(double mass) const {
 std::vector<OutputError> Estimator::of_frequencies(const Eigen::VectorXd& eigenvalues,
                                                    const Vectors& shapes) const {
   const auto cells = energies(shapes, std::vector<Excitation>(shapes.cols()));
-  const Eigen::VectorXd missed = missed_mass(solid_);
+  const Eigen::VectorXd masses = missed_masses(solid_);
   std::vector<OutputError> errors(eigenvalues.size());
   const OutputError* lowest = nullptr;
   double least = std::numeric_limits<double>::infinity();
   for (auto j = static_cast<int>(errors.size()) - 1; j >= 0; --j) {
     const double frequency = hertz_of(eigenvalues[j]);
-    const Eigen::VectorXd relative = cells.whole_error(j) / eigenvalues[j] + missed;
+    const Eigen::VectorXd relative =
+        cells.whole_error(j) / eigenvalues[j] +
+        masses.cwiseProduct(greatest_moves(solid_.mesh, shapes, j, masses).cwiseAbs2());
     // The error is of the eigenvalue, and a large one lowers its root by more than half as much.
     const double slope = 1 / (1 + std::sqrt(std::max(0.0, 1 - sum_safety * relative.sum())));
     auto& error = errors[j] = summed(slope * frequency * relative, frequency);
@@ -156,6 +176,9 @@ void Estimator::add_local_error(OutputError& error, const Sighting& sighting, do
                                 const CellEnergies& energies, int column) const {
   const Mesh& mesh = solid_.mesh;
   const Eigen::ArrayXd noise = noise_at_nodes(mesh, sighting, energies, column);
+  // Cells that are far too coarse for a peak also hide how much they miss of it.
+  const Eigen::ArrayXd reach =
+      local_safety * noise * (1 + 2 * (noise / std::max(size, 1e-300)).min(1));
   // A singular place whose stresses are smooth has no load to make them grow.
   const auto grows = [&](int node) {
     return places_[node] != Singularity::none && noise[node] > 0.005 * size;
@@ -168,15 +191,15 @@ void Estimator::add_local_error(OutputError& error, const Sighting& sighting, do
     double mean = 0;
     bool on_singularity = true;
     for (int a = 0; a < weights.size(); ++a) {
-      mean += weights[a] * noise[nodes[a]] / weights.sum();
+      mean += weights[a] * reach[nodes[a]] / weights.sum();
       on_singularity = on_singularity && (weights[a] < 1e-3 || grows(nodes[a]));
     }
-    local = local_safety * mean * cells_around(mesh, sighting.location.cell, 1);
+    local = mean * cells_around(mesh, sighting.location.cell, 1);
     error.band.singular = on_singularity;
   } else {
     // The true peak may lie at any node whose own band reaches above this one.
     const double peak = sighting.sizes.maxCoeff();
-    const Eigen::ArrayXd excess = (sighting.sizes.array() + local_safety * noise - peak).max(0);
+    const Eigen::ArrayXd excess = (sighting.sizes.array() + reach - peak).max(0);
     local.resize(mesh.cells.size());
     for (int c = 0; c < mesh.cells.size(); ++c) local[c] = excess(mesh.cells[c].nodes).maxCoeff();
     error.band.singular = false;
@@ -229,7 +252,7 @@ std::vector<OutputError> Estimator::of_equilibrium(std::span<const Quantity> qua
   std::vector<Excitation> causes{{.load_time = 0}};
   for (const int i : solved) causes.push_back(sightings[i].excitation);
   const auto cells = energies(fields, causes);
-  const Eigen::VectorXd missed = missed_loads(solid_, surface_, 0);
+  const auto missed = missed_loads(solid_, surface_, 0);
   std::vector<OutputError> errors;
   for (int i = 0, column = 1; i < std::ssize(quantities); ++i) {
     if (quantities[i].kind == Quantity::Kind::mass) {
@@ -237,22 +260,26 @@ std::vector<OutputError> Estimator::of_equilibrium(std::span<const Quantity> qua
       continue;
     }
     const Eigen::VectorXd products =
-        cells.whole_error(0).cwiseProduct(cells.whole_error(column++)).cwiseSqrt();
+        cells.whole_error(0).cwiseProduct(cells.whole_error(column)).cwiseSqrt();
     errors.push_back(judge(quantities[i], values[i], sightings[i], cells, 0,
-                           products + std::abs(values[i]) * missed));
+                           products + work_of(missed, solid_.mesh, fields, cells, column++)));
   }
   return errors;
 }
 
 Estimator::OfMotion Estimator::of_motion(std::span<const Quantity> quantities,
-                                         std::span<const Instant> instants) const {
+                                         std::span<const Instant> instants,
+                                         const Vectors& swings) const {
   const Locator locator(solid_.mesh);
-  Vectors fields(3 * solid_.mesh.node_count(), std::ssize(instants));
+  const auto count = static_cast<int>(instants.size());
+  Vectors fields(swings.rows(), 2 * count);
+  fields.rightCols(count) = swings;
   std::vector<Excitation> causes;
   for (const auto& instant : instants) {
     fields.col(std::ssize(causes)) = instant.displacements;
     causes.push_back({instant.time});
   }
+  causes.resize(2 * instants.size());
   const auto cells = energies(fields, causes);
   OfMotion result;
   for (int i = 0; i < std::ssize(quantities); ++i) {
@@ -261,12 +288,16 @@ Estimator::OfMotion Estimator::of_motion(std::span<const Quantity> quantities,
       result.errors.push_back(of_mass(value));
       continue;
     }
-    const Eigen::VectorXd relative = relative_errors(cells, i);
+    Eigen::VectorXd relative = relative_errors(cells, i);
+    if (const auto free = relative_errors(cells, count + i); free.sum() > relative.sum())
+      relative = free;
+    if (const double energy = cells.field.col(i).sum(); energy > 0)
+      relative +=
+          work_of(missed_loads(solid_, surface_, time), solid_.mesh, fields, cells, i) / energy;
     result.softening = std::max(result.softening, sum_safety * relative.sum());
     const Sighting sighting(quantities[i], solid_, locator, displacements);
     const double size = std::max(std::abs(value), least_of_typical * sighting.typical);
-    result.errors.push_back(judge(quantities[i], value, sighting, cells, i,
-                                  size * (relative + missed_loads(solid_, surface_, time))));
+    result.errors.push_back(judge(quantities[i], value, sighting, cells, i, size * relative));
   }
   return result;
 }

@@ -49,9 +49,10 @@ class Estimator {
     std::vector<OutputError> errors;  ///< Of the size of each quantity, at its instant.
     double softening = 0;             ///< By what share the body may be too stiff.
   };
-  /// With an instant for each quantity. A motion is taken for its own adjoint.
+  /// With an instant for each quantity, and a column of `swings`: the free vibration that is most
+  /// like it. A motion is taken for its own adjoint.
   [[nodiscard]] OfMotion of_motion(std::span<const Quantity> quantities,
-                                   std::span<const Instant> instants) const;
+                                   std::span<const Instant> instants, const Vectors& swings) const;
 
  private:
   [[nodiscard]] CellEnergies energies(const Vectors& displacements,

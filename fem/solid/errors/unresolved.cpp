@@ -1,67 +1,69 @@
 #include "fem/solid/errors/unresolved.hpp"
 
-#include <algorithm>
-
 #include "fem/mesh/fine_sampling.hpp"
 
 namespace fieldcast::fem {
 namespace {
 
-/// For each of `cells`, what is missed of `formula_of(cell)` as a share of its integral over all.
-Eigen::VectorXd missed_shares(const Solid& solid, const Cells& cells, const auto& formula_of,
-                              double time = 0) {
-  Eigen::VectorXd missed = Eigen::VectorXd::Zero(cells.size());
-  bool varies = false;
-  for (int c = 0; c < cells.size() && !varies; ++c) varies = formula_of(c).uses_any("xyz");
-  if (!varies) return missed;
-
+/// For each of `cells`, `worth(cell, means, measure)` of the formula `formula_of(cell)`. Zero where
+/// that is uniform.
+Eigen::VectorXd sampled(const Solid& solid, const Cells& cells, double time, const auto& formula_of,
+                        const auto& worth) {
+  Eigen::VectorXd result = Eigen::VectorXd::Zero(cells.size());
   FineSampling sample(cells.size(), solid.mesh.points, solid.inputs);
   CellValues values;
-  double whole = 0;
   for (int c = 0; c < cells.size(); ++c) {
+    const Expression* formula = formula_of(c);
+    if (!formula->uses_any("xyz")) continue;
     values.map(cells[c], solid.mesh.points);
-    const auto means = sample(formula_of(c), cells[c], time);
-    missed[c] = means.missed * values.weights().sum();
-    whole += means.size * values.weights().sum();
+    result[c] = worth(c, sample(*formula, cells[c], time), values.weights().sum());
   }
-  return whole > 0 ? missed / whole : missed;
+  return result;
+}
+
+double missed_integral(int /*cell*/, FineSampling::Means means, double measure) {
+  return means.missed * measure;
 }
 
 }  // namespace
 
 Eigen::VectorXd missed_stiffness(const Solid& solid) {
-  const Cells& cells = solid.mesh.cells;
-  Eigen::VectorXd missed = Eigen::VectorXd::Zero(cells.size());
-  FineSampling sample(cells.size(), solid.mesh.points, solid.inputs);
-  for (int c = 0; c < cells.size(); ++c) {
-    const auto& modulus = solid.material(c).youngs_modulus;
-    if (!modulus.uses_any("xyz")) continue;
-    const auto means = sample(modulus, cells[c]);
-    missed[c] = means.missed / means.size;
-  }
-  return missed;
+  return sampled(
+      solid, solid.mesh.cells, 0, [&](int c) { return &solid.material(c).youngs_modulus; },
+      [](int, FineSampling::Means means, double) { return means.missed / means.size; });
 }
 
-Eigen::VectorXd missed_mass(const Solid& solid) {
-  return missed_shares(solid, solid.mesh.cells,
-                       [&](int c) -> const Expression& { return *solid.material(c).density; });
+Eigen::VectorXd missed_masses(const Solid& solid) {
+  return sampled(
+      solid, solid.mesh.cells, 0, [&](int c) { return &*solid.material(c).density; },
+      missed_integral);
 }
 
-Eigen::VectorXd missed_loads(const Solid& solid, const SurfaceMap& surface, double time) {
+MissedLoads missed_loads(const Solid& solid, const SurfaceMap& surface, double time) {
+  const Mesh& mesh = solid.mesh;
   const auto& structure = solid.structure;
-  Eigen::VectorXd missed = Eigen::VectorXd::Zero(solid.mesh.cells.size());
-  if (structure.gravity) missed += missed_mass(solid);
-  if (structure.temperature)
-    missed += missed_shares(solid, solid.mesh.cells,
-                            [&](int) -> const Expression& { return *structure.temperature; });
+  MissedLoads missed{Eigen::VectorXd::Zero(mesh.cells.size()),
+                     Eigen::VectorXd::Zero(mesh.cells.size())};
+  if (structure.gravity)
+    missed.forces = (*structure.gravity)(solid.inputs, {.t = time}).norm() * missed_masses(solid);
   for (const auto& load : structure.loads) {
     if (!load.pressure || !load.pressure->uses_any("xyz")) continue;
-    const Cells faces = load.cells(solid.mesh, solid.inputs);
-    const auto shares = missed_shares(
-        solid, faces, [&](int) -> const Expression& { return *load.pressure; }, time);
+    const Cells faces = load.cells(mesh, solid.inputs);
+    const auto forces = sampled(
+        solid, faces, time, [&](int) { return &*load.pressure; }, missed_integral);
     for (int i = 0; i < faces.size(); ++i)
-      if (const int f = surface.find(faces[i]); f >= 0) missed[surface.cell_of(f)] += shares[i];
+      if (const int f = surface.find(faces[i]); f >= 0)
+        missed.forces[surface.cell_of(f)] += forces[i];
   }
+  if (solid.temperature)
+    missed.energies = sampled(
+        solid, mesh.cells, 0, [&](int) { return &*solid.temperature; },
+        [&](int c, FineSampling::Means means, double volume) {
+          const auto& material = solid.material(c);
+          const auto place = locals_at(centre_of(mesh.cells[c], mesh.points));
+          const double strain = (*material.thermal_expansion)(solid.inputs, place) * means.missed;
+          return 3 * material.youngs_modulus(solid.inputs, place) * strain * strain * volume;
+        });
   return missed;
 }
 

@@ -9,11 +9,13 @@ namespace fieldcast::fem {
 /// As a share of the cell's own stiffness.
 [[nodiscard]] Eigen::VectorXd missed_stiffness(const Solid& solid);
 
-/// As a share of the mass of the whole body.
-[[nodiscard]] Eigen::VectorXd missed_mass(const Solid& solid);
+[[nodiscard]] Eigen::VectorXd missed_masses(const Solid& solid);
 
-/// As a share of the whole of each pressure, of the weight and of the temperature, at a time.
-[[nodiscard]] Eigen::VectorXd missed_loads(const Solid& solid, const SurfaceMap& surface,
-                                           double time);
+struct MissedLoads {
+  Eigen::VectorXd forces;  ///< Of pressures and weight.
+  Eigen::VectorXd
+      energies;  ///< Twice the energy that the missed thermal strain would store, if held.
+};
+[[nodiscard]] MissedLoads missed_loads(const Solid& solid, const SurfaceMap& surface, double time);
 
 }  // namespace fieldcast::fem
