@@ -69,7 +69,9 @@ def write_mesh(part: Part) -> None:
     subprocess.run([*command, *part.options], check=True)
 
 
-def run_fieldcast(program: Path, part: Part, modes: int, ranks: int = 1) -> Run:
+def run_fieldcast(
+    program: Path, part: Part, modes: int, ranks: int = 1, with_errors: bool = True
+) -> Run:
     """The frequencies or, for no `modes`, the largest displacement under gravity."""
     kind = f'"modal"\nmodes = {modes}' if modes else f'"static"\ngravity = {list(GRAVITY)}'
     outputs = "" if modes else 'outputs.largest = { quantity = "displacement" }'
@@ -84,7 +86,7 @@ poisson_ratio = {POISSON_RATIO}
 density = {DENSITY}
 """)
     command = [str(program), "solve", f"{part.name}.toml", "--json", "--ranks", str(ranks)]
-    run, output = timed(command, part.folder, ranks)
+    run, output = timed(command + ([] if with_errors else ["--no-errors"]), part.folder, ranks)
     result = json.loads(output)
     run.values = result["frequencies"] if modes else [result["outputs"]["largest"]]
     run.unknowns = result["unknowns"]

@@ -67,8 +67,17 @@ def ranks(program: Path, make: PartMaker) -> None:
             print(f"  Two ranks are {1 / ratio:.2f}x faster")
 
 
+def errors(program: Path, make: PartMaker) -> None:
+    for part in map(make, ["tower", "block", "housing"]):
+        for modes in (0, 10):
+            ours = our_run(program, part, modes)
+            bare = run_fieldcast(program, part, modes, with_errors=False)
+            ratio = report("fieldcast, --no-errors", bare, ours)
+            print(f"  The estimate adds {1 / ratio - 1:.2f} of a solve")
+
+
 def main() -> None:
-    suites = {"modal": modal, "static": static, "ranks": ranks}
+    suites = {"modal": modal, "static": static, "ranks": ranks, "errors": errors}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", choices=suites)
     parser.add_argument("--program", type=Path, default=ROOT / "build/bin/fieldcast")

@@ -9,9 +9,9 @@ namespace {
 /// the nominal ones.
 constexpr double enough_of_tolerance = 0.4;
 /// A new mesh never gains quite what was planned, so it aims below what is enough.
-constexpr double aim_of_enough = 0.7;
+constexpr double aim_of_enough = 0.6;
 /// Beyond these, one mesh's errors say little about the next one's.
-constexpr double least_ratio = 0.3;
+constexpr double least_ratio = 0.25;
 constexpr double most_growth = 5;
 
 using Ratios = Eigen::ArrayXd;  ///< Of each cell's next size to its present one.
@@ -86,6 +86,14 @@ Eigen::ArrayXd dimensions_of_cells(const Mesh& mesh) {
 
 }  // namespace
 
+double Appraisal::worst() const {
+  double share = 0;
+  for (const auto& band : bands)
+    if (!band.singular && band.half_width > share * band.tolerance)
+      share = band.half_width / band.tolerance;
+  return share;
+}
+
 SizeField sizes_of_surface(const Mesh& mesh) {
   std::vector<SizeField::Source> sources;
   for (int f = 0; f < mesh.surface.size(); ++f) {
@@ -114,7 +122,7 @@ std::optional<SizeField> refined_sizes(const Mesh& mesh, const SizeField& sizes,
     if (ratios[c] >= 1) continue;
     const Point centre = centre_of(mesh.cells[c], mesh.points);
     const double length = edge_lengths(mesh.cells[c], mesh).first;
-    sources.push_back({centre, ratios[c] * std::min(length, sizes(centre)), length / 2});
+    sources.push_back({centre, ratios[c] * std::min(length, sizes(centre)), 0.3 * length});
   }
   return SizeField(std::move(sources));
 }

@@ -20,6 +20,9 @@ struct Indicators {
 struct Appraisal {
   std::vector<Band> bands;
   std::vector<Indicators> indicators;  ///< One for each band.
+
+  /// The widest band of those that are not singular, as a share of its tolerance.
+  [[nodiscard]] double worst() const;
 };
 
 /// The sizes that keep the surface of a mesh as it is.

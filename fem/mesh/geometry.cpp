@@ -62,7 +62,9 @@ class Geometry::Mesher {
       std::swap(sizes, sizes_);
       auto before = std::exchange(references_, {});
       try {
-        appraisal = appraise(reference(0));
+        const double worst = std::exchange(appraisal, appraise(reference(0))).worst();
+        // Every new mesh has a few poor cells of its own, and chasing those gains nothing.
+        if (appraisal.worst() <= 0.6 && appraisal.worst() > 0.75 * worst) return;
       } catch (const std::runtime_error&) {
         // The last mesh did serve, and its errors will be stated.
         sizes_ = std::move(sizes);

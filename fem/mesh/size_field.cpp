@@ -6,7 +6,7 @@
 namespace fieldcast::fem {
 namespace {
 
-constexpr double gradation = 0.5;
+constexpr double gradation = 0.7;
 constexpr int leaf_sources = 8;
 
 }  // namespace

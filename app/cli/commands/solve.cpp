@@ -12,6 +12,11 @@
 namespace fieldcast::cli {
 namespace {
 
+std::string roughly(double error, const Output& output) {
+  return fmt::format("{:.2g}{}{}", error, output.unit.empty() ? "" : " ",
+                     output.unit == "C" ? "K" : output.unit);
+}
+
 /// Why the result is `uncertain`, with the remedy. Empty if it is `ok`.
 std::string doubt_about(const std::vector<Output>& outputs, const Result& result) {
   std::vector<std::string> doubts;
@@ -26,8 +31,8 @@ std::string doubt_about(const std::vector<Output>& outputs, const Result& result
           outputs[i].name));
     else if (!band.ok())
       doubts.push_back(fmt::format("{} may be off by {}, and its tolerance is {}.", outputs[i].name,
-                                   with_unit(band.half_width, outputs[i].unit),
-                                   with_unit(band.tolerance, outputs[i].unit)));
+                                   roughly(band.half_width, outputs[i]),
+                                   roughly(band.tolerance, outputs[i])));
     too_coarse = too_coarse || (!band.singular && !band.ok());
   }
   if (too_coarse)
@@ -37,11 +42,11 @@ std::string doubt_about(const std::vector<Output>& outputs, const Result& result
 
 void print_result(const std::vector<Output>& outputs, const Result& result) {
   for (std::size_t i = 0; i < outputs.size(); ++i)
-    fmt::print("{} = {}{}\n", outputs[i].name, with_unit(result.outputs[i], outputs[i].unit),
-               result.errors.empty()       ? ""
-               : result.errors[i].singular ? " (singular)"
-                                           : fmt::format(" (within {:.2g} of the converged value)",
-                                                         result.errors[i].half_width));
+    fmt::print("{} = {}\n", outputs[i].name, with_unit(result.outputs[i], outputs[i].unit));
+  for (std::size_t i = 0; i < result.errors.size(); ++i)
+    fmt::print(
+        "error of {}: {}\n", outputs[i].name,
+        result.errors[i].singular ? "singular" : roughly(result.errors[i].half_width, outputs[i]));
   for (const auto& [name, values] : result.lists)
     fmt::print("{}: {:.7g}\n", name, fmt::join(values, " "));
   for (const auto& [name, value] : result.figures) fmt::print("{}: {:.7g}\n", name, value);
