@@ -91,7 +91,9 @@ Verdict Assembly::read(std::span<const double> state, std::span<const double> in
     verdict = {Status::refused, Cause::runs_failed};
   for (std::size_t i = 0; i < estimates.size(); ++i) {
     const double value = verdict.status == Status::ok ? values_[i] : std::nan("");
-    const double sd = std::isnan(value) ? value : library_->errors[i];
+    const double sd = std::isnan(value) ? value
+                                        : std::max(library_->errors[i],
+                                                   library_->relative_errors[i] * std::abs(value));
     estimates[i] = estimate_of(value, sd);
   }
   return verdict;

@@ -84,7 +84,10 @@ Artifact to_artifact(const ComponentLibrary& library) {
   for (std::size_t i = 0; i < library.outputs.size(); ++i)
     artifact.manifest["outputs"][i].update(
         {{"rows", library.row_counts[i]},
-         {"accuracy", {{"kind", "estimate"}, {"max_error", library.errors[i]}}}});
+         {"accuracy",
+          {{"kind", "estimate"},
+           {"max_error", library.errors[i]},
+           {"max_relative_error", library.relative_errors[i]}}}});
   return artifact;
 }
 
@@ -102,6 +105,7 @@ ComponentLibrary read_component_library(const Artifact& artifact) {
       library.row_counts.push_back(
           reader.count(output.at("rows"), library.errors.size() < library.modes ? 0 : 6));
       library.errors.push_back(output.at("accuracy").at("max_error"));
+      library.relative_errors.push_back(output.at("accuracy").value("max_relative_error", 0.0));
     }
     library.joints = load_component(reader, record.at("joints"), "joints", library);
     for (const auto& component : record.at("components"))

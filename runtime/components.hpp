@@ -37,8 +37,9 @@ struct ComponentLibrary {
   /// For each output, its rows: none for a frequency, and several for a length.
   std::vector<std::size_t> row_counts;
   std::vector<double> errors;  ///< For each output, the greatest measured, in its own unit.
-  std::size_t rigid = 0;       ///< Motions that nothing resists.
-  double shift = 0;            ///< This much mass is added to a free structure's stiffness.
+  std::vector<double> relative_errors;  ///< The same over the output's size. Zero in format 1.
+  std::size_t rigid = 0;                ///< Motions that nothing resists.
+  double shift = 0;  ///< This much mass is added to a free structure's stiffness.
 
   /// One for each component: the number of its variant, from zero.
   [[nodiscard]] std::vector<Input> inputs() const;

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <numbers>
+#include <numeric>
 
 #include "core/random.hpp"
 #include "core/settings.hpp"
@@ -17,10 +19,10 @@
 namespace fieldcast::rom {
 namespace {
 
-constexpr int component_revision = 1;
+constexpr int component_revision = 2;
 constexpr std::string_view library_name = "a library of components";
 constexpr int most_rounds = 4;
-constexpr int assemblies_checked = 4;
+constexpr std::size_t least_mixtures = 6;
 
 class ComponentReduction final : public Reduction {
  public:
@@ -61,12 +63,12 @@ class ComponentReduction final : public Reduction {
   Reduced build(const Workshop& workshop) override {
     workshop.notify("Finding how the interfaces move.");
     motions_ = nominal_->rigid_motions();
-    std::size_t most_states = 0;
-    for (const auto& part : parts_.list()) most_states = std::max(most_states, part.states.size());
-    for (std::size_t state = 0; state < most_states; ++state) {
-      const auto values = solve_whole(choose([&](std::size_t count) { return state % count; }));
+    for (const auto& part : parts_.list())
+      most_states_ = std::max(most_states_, part.states.size());
+    for (std::size_t state = 0; state < most_states_; ++state) {
+      solve_whole(choose([&](std::size_t part) { return state % states_of(part); }));
       if (state == 0 && library_.rigid > 0)
-        library_.shift = std::pow(2 * std::numbers::pi * values[0], 2);
+        library_.shift = std::pow(2 * std::numbers::pi * truths_.begin()->second[0], 2);
     }
 
     RandomStream random(0, "assemblies");
@@ -75,7 +77,8 @@ class ComponentReduction final : public Reduction {
       const int modes = (static_cast<int>(library_.modes) + 1) << round;
       workshop.notify(fmt::format("Reducing each variant to {} shapes and its interfaces.", modes));
       reduce_components(parts_, motions_, modes, gauges_, library_);
-      worst = check(random);
+      solve_mixtures(random);
+      worst = check();
     }
 
     Reduced reduced{to_artifact(library_), {{nominal_->inputs}}, {nominal_->start_result()}};
@@ -87,7 +90,7 @@ class ComponentReduction final : public Reduction {
     manifest["summary"] = {
         fmt::format("{} components, with {} coordinates in place of {} unknowns",
                     library_.components.size(), library_.size, nominal_->unknowns.count()),
-        fmt::format("Error at most {:.1e} in {} assemblies checked", worst, assemblies_checked)};
+        fmt::format("Error at most {:.1e} in {} assemblies checked", worst, truths_.size())};
     manifest["provenance"] = {{"unknowns", nominal_->unknowns.count()}};
     manifest["quality"] = quality_record(
         worst <= tolerance_, tolerance_,
@@ -111,31 +114,46 @@ class ComponentReduction final : public Reduction {
     }
   }
 
-  /// `pick(count)` chooses among a component's variants.
+  [[nodiscard]] std::size_t states_of(std::size_t part) const {
+    return parts_.list()[part].states.size();
+  }
+
+  /// `pick(part)` chooses among a component's variants.
   [[nodiscard]] std::vector<std::size_t> choose(const auto& pick) const {
-    std::vector<std::size_t> states;
-    states.reserve(parts_.list().size());
-    for (const auto& part : parts_.list()) states.push_back(pick(part.states.size()));
+    std::vector<std::size_t> states(parts_.list().size());
+    for (std::size_t part = 0; part < states.size(); ++part) states[part] = pick(part);
     return states;
   }
 
-  /// The full model's outputs. Its modes and deflection join the motions.
-  std::vector<double> solve_whole(std::span<const std::size_t> states) {
+  /// Random assemblies, among which every variant appears twice or more.
+  void solve_mixtures(RandomStream& random) {
+    const auto count = std::max(least_mixtures, 2 * most_states_);
+    std::vector orders(parts_.list().size(), std::vector<std::size_t>(count));
+    for (auto& order : orders) {
+      std::iota(order.begin(), order.end(), 0);
+      random.shuffle(std::span(order));
+    }
+    for (std::size_t trial = 0; trial < count; ++trial)
+      solve_whole(choose([&](std::size_t part) { return orders[part][trial] % states_of(part); }));
+  }
+
+  /// Keeps the full model's outputs. Its modes and deflection join the motions.
+  void solve_whole(const std::vector<std::size_t>& states) {
     constexpr int spare_modes = 4;
+    if (truths_.contains(states)) return;
     const auto solid = parts_.whole(states);
     fem::System system(solid, {.repeats = 2});
     const auto modes =
         system.modes(std::min(static_cast<int>(library_.modes) + spare_modes, there_), {});
     add_motions(solid.partition.gather(modes.shapes));
-    std::vector<double> values;
+    auto& values = truths_[states];
     for (const double eigenvalue : modes.eigenvalues.head(static_cast<int>(library_.modes)))
       values.push_back(fem::hertz_of(eigenvalue));
-    if (gauges_.empty()) return values;
+    if (gauges_.empty()) return;
     const fem::Vectors deflection = system.solver().solve(fem::Loading(solid).loads());
     add_motions(solid.partition.gather(deflection));
     const fem::Vectors nodal = solid.at_nodes(deflection);
     for (const auto& gauge : fem::make_gauges(gauges_, solid)) values.push_back(gauge(nodal));
-    return values;
   }
 
   void add_motions(const fem::Vectors& motions) {
@@ -146,15 +164,16 @@ class ComponentReduction final : public Reduction {
           motions.col(j) / (motions.col(j).lpNorm<Eigen::Infinity>() + 1e-300);
   }
 
-  /// Sets the library's errors from some random assemblies, and returns the greatest relative one.
-  double check(RandomStream& random) {
+  /// Sets the library's errors from every assembly that has been solved, and returns the greatest
+  /// relative one.
+  double check() {
+    constexpr double solver_error = 1e-7;
     const auto& outputs = library_.outputs;
+    auto& relative = library_.relative_errors;
     library_.errors.assign(outputs.size(), 0);
+    relative.assign(outputs.size(), solver_error);
     Assembly assembly(library_);
-    double worst = 0;
-    for (int trial = 0; trial < assemblies_checked; ++trial) {
-      const auto states = choose([&](std::size_t count) { return random.below(count); });
-      const auto truth = solve_whole(states);
+    for (const auto& [states, truth] : truths_) {
       const auto values = assembly.solve(states, true);
       if (values.empty()) throw fem::NotPositiveDefinite();
       for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -165,10 +184,16 @@ class ComponentReduction final : public Reduction {
             size = std::max(size, 0.1 * std::abs(truth[other]));
         const double error = std::abs(values[i] - truth[i]);
         library_.errors[i] = std::max(library_.errors[i], error);
-        if (error > 0) worst = std::max(worst, error / size);
+        if (error > 0) relative[i] = std::max(relative[i], error / size);
       }
     }
-    return worst;
+    // With other variants, a mode may change places with its neighbour.
+    const auto own = relative;
+    for (std::size_t i = 1; i < library_.modes; ++i) {
+      relative[i] = std::max(relative[i], own[i - 1]);
+      relative[i - 1] = std::max(relative[i - 1], own[i]);
+    }
+    return std::ranges::max(relative);
   }
 
   Section section_;
@@ -180,6 +205,8 @@ class ComponentReduction final : public Reduction {
   int there_ = 0;  ///< The elastic modes that the mesh has.
   int asked_ = 10;
   fem::Vectors motions_;  ///< Of the whole structure, each of about unit size.
+  std::size_t most_states_ = 0;
+  std::map<std::vector<std::size_t>, std::vector<double>> truths_;  ///< For each assembly solved.
   ComponentLibrary library_;
 };
 

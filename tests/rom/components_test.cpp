@@ -2,6 +2,7 @@
 #include "rom/components/reduction.hpp"
 #include "runtime/classifier.hpp"
 #include "tests/rom/modal_studies.hpp"
+#include "tests/rom/scores.hpp"
 
 namespace fieldcast::test {
 namespace {
@@ -70,6 +71,37 @@ TEST(Components, AnAssemblyHasTheFullModelsFrequenciesAndStrains) {
               each_within(0.005, solve_text(fem::make_static_model, tower_in_thirds(gauged, moduli),
                                             coarse_tower_geo)
                                      .outputs));
+}
+
+TEST(Components, ItsSpreadHoldsForSevereDamageInAnyMixture) {
+  constexpr std::array moduli{210e9, 150e9, 20e9, 2e9};
+  std::string variants = "[reduced]\nmodes = 4\n[reduced.components]\n";
+  for (const auto* name : {"lower", "middle", "upper"})
+    variants += fmt::format(
+        "{0} = {{ region = '{0}', variants = {{ a.youngs_modulus = 150e9, b.youngs_modulus = 20e9, "
+        "c.youngs_modulus = 2e9 }} }}\n",
+        name);
+  Assembly assembly(library_of(tower_in_thirds(gauged) + variants));
+  RandomStream random(4, "mixtures");
+  Scores scores;
+  for (int trial = 0; trial < 6; ++trial) {
+    std::array<double, 3> chosen{}, own{};
+    for (std::size_t part = 0; part < 3; ++part) {
+      const auto variant = random.below(moduli.size());
+      chosen.at(part) = static_cast<double>(variant);
+      own.at(part) = moduli.at(variant);
+    }
+    std::array<Estimate, 8> estimates;
+    ASSERT_EQ(assembly.read({}, chosen, estimates).status, Status::ok);
+    const auto frequencies = full_frequencies(standing, own);
+    const auto gauges =
+        solve_text(fem::make_static_model, tower_in_thirds(gauged, own), coarse_tower_geo).outputs;
+    for (std::size_t i = 0; i < 4; ++i) {
+      scores.add(estimates.at(i), frequencies[i]);
+      scores.add(estimates.at(4 + i), gauges[i]);
+    }
+  }
+  scores.expect_honest();
 }
 
 TEST(Components, AFreeAssemblyLeavesOutItsRigidMotions) {
