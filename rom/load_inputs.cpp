@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <nlohmann/json.hpp>
 
-#include "core/random.hpp"
 #include "fem/solid/loading.hpp"
+#include "rom/variable_survey.hpp"
 
 namespace fieldcast::rom {
 namespace {
@@ -52,6 +53,135 @@ std::vector<Expression> load_sizes(const fem::Structure& structure) {
   return sizes;
 }
 
+LoadInputs sort_inputs(const fem::Solid& solid, const Study& study) {
+  const auto sizes = load_sizes(solid.structure);
+  const auto stated = Json::parse(study.root.canonical());
+  auto structural = structural_words(stated.at("model"));
+  for (const auto& output : stated.value("outputs", Json::object()))
+    collect_words(output, structural);
+
+  LoadInputs found;
+  for (std::size_t i = 0; i < study.inputs.size(); ++i) {
+    const auto& input = study.inputs[i];
+    const bool load =
+        !structural.contains(input.name) &&
+        std::ranges::any_of(sizes, [&](const auto& size) { return size.uses_input(i); });
+    (load ? found.loads : found.fixed).push_back(input);
+  }
+  if (found.loads.empty())
+    throw InputError(solid.structure.section.place(),
+                     "has no load that an input alone sets, so nothing could drive a modal model. "
+                     "Add one, such as [inputs.push] and a load with force = [\"push\", 0, 0].");
+  return found;
+}
+
+/// A load's formula, with numbers in place of the fixed inputs.
+std::string of_loads_alone(const Expression& size, const fem::Solid& solid,
+                           const LoadInputs& inputs) {
+  return with_inputs_fixed(size.text(), solid.structure.inputs, inputs.fixed, size.place());
+}
+
+std::optional<Expression> first_nonlinear(const fem::Solid& solid, const LoadInputs& inputs) {
+  for (const auto& size : load_sizes(solid.structure))
+    if (!is_linear(of_loads_alone(size, solid, inputs), inputs.loads, size.place())) return size;
+  return std::nullopt;
+}
+
+fem::Vectors linear_patterns(const fem::Solid& solid, std::span<const Input> loads) {
+  fem::Solid loaded = solid;
+  const fem::Loading loading(loaded);
+  const auto& all = solid.structure.inputs;
+  const auto count = std::ssize(loads);
+  const auto with_highest = [&](int highest) {
+    for (int j = 0; j < count; ++j)
+      loaded.inputs[std::ranges::find(all, loads[j].name, &Input::name) - all.begin()] =
+          j == highest ? loads[j].high : loads[j].low;
+    return loading.loads();
+  };
+  const auto size_of = [&](const fem::Vectors& forces) {
+    return std::sqrt(solid.partition.sum(forces.squaredNorm()));
+  };
+
+  const fem::Vectors lowest = with_highest(-1);
+  fem::Vectors patterns(lowest.rows(), count + 1);
+  patterns.col(count) = lowest;
+  double size = size_of(lowest);
+  for (int j = 0; j < count; ++j) {
+    const fem::Vectors change = with_highest(j) - lowest;
+    size += size_of(change);
+    patterns.col(j) = change / (loads[j].high - loads[j].low);
+    patterns.col(count) -= loads[j].low * patterns.col(j);
+  }
+  if (size_of(patterns.col(count)) < 1e-12 * size) patterns.col(count).setZero();
+  return patterns;
+}
+
+/// Sums the forces of every load's terms, coefficient by coefficient.
+class LoadTerms {
+ public:
+  LoadTerms(const fem::Solid& solid, const LoadInputs& inputs) : solid_(solid), inputs_(inputs) {
+    for (const auto& load : solid.structure.loads) {
+      // A force beside a pressure acts on the same faces, so the pressure stays, though zero.
+      const auto none = load.pressure ? std::optional(Expression(0)) : std::nullopt;
+      if (load.pressure)
+        add(*load.pressure, [&](const std::string& shape) {
+          return forces_of({load.where, Expression(setting(shape), {}, "xyz"), std::nullopt});
+        });
+      if (load.force)
+        add_vector(*load.force, [&](const fem::VectorExpression& force) {
+          return forces_of({load.where, none, force});
+        });
+    }
+    if (const auto& gravity = solid.structure.gravity)
+      add_vector(*gravity, [&](const fem::VectorExpression& own) {
+        return fem::Loading(solid, {}, own).loads();
+      });
+  }
+
+  std::vector<std::string> coefficients{"1"};
+  std::vector<fem::Vectors> forces;  ///< For each.
+
+ private:
+  [[nodiscard]] static Setting setting(const Json& value) {
+    return Section::parse("load = " + value.dump(), "the loads").at("load");
+  }
+
+  [[nodiscard]] fem::Vectors forces_of(const fem::Load& load) const {
+    return fem::Loading(solid_, {&load, 1}, std::nullopt).loads();
+  }
+
+  void add(const Expression& size, const std::function<fem::Vectors(const std::string&)>& shaped) {
+    const auto terms =
+        affine_terms(of_loads_alone(size, solid_, inputs_), inputs_.loads, size.place());
+    if (!terms)
+      throw InputError(size.place(),
+                       "\"{}\" changes its pattern with the inputs, and a modal model scales fixed "
+                       "patterns. Write a sum of products, each of a function of the inputs and "
+                       "one of x, y and z.",
+                       size.text());
+    for (const auto& [coefficient, shape] : *terms) {
+      const std::size_t index = std::ranges::find(coefficients, coefficient) - coefficients.begin();
+      if (index == coefficients.size()) coefficients.push_back(coefficient);
+      const fem::Vectors own = shaped(shape);
+      forces.resize(coefficients.size(), fem::Vectors::Zero(own.rows(), 1));
+      forces[index] += own;
+    }
+  }
+
+  void add_vector(const fem::VectorExpression& vector,
+                  const std::function<fem::Vectors(const fem::VectorExpression&)>& forces_under) {
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      add(vector.components().at(axis), [&](const std::string& shape) {
+        Json components{0, 0, 0};
+        components[axis] = shape;
+        return forces_under({setting(components), {}});
+      });
+  }
+
+  const fem::Solid& solid_;
+  const LoadInputs& inputs_;
+};
+
 }  // namespace
 
 std::set<std::string> structural_words(const Json& settings) {
@@ -61,62 +191,25 @@ std::set<std::string> structural_words(const Json& settings) {
 }
 
 LoadInputs find_load_inputs(const fem::Solid& solid, const Study& study) {
-  const auto sizes = load_sizes(solid.structure);
-  const auto stated = Json::parse(study.root.canonical());
-  auto structural = structural_words(stated.at("model"));
-  for (const auto& output : stated.value("outputs", Json::object()))
-    collect_words(output, structural);
+  auto found = sort_inputs(solid, study);
+  if (const auto size = first_nonlinear(solid, found))
+    throw InputError(size->place(),
+                     "\"{}\" is not linear in its inputs, as this model needs. Make the force or "
+                     "pressure itself the input, or use reduced.type = \"modal\".",
+                     size->text());
+  found.patterns = linear_patterns(solid, found.loads);
+  return found;
+}
 
-  LoadInputs found;
-  std::vector<std::size_t> indices;
-  for (std::size_t i = 0; i < study.inputs.size(); ++i) {
-    const auto& input = study.inputs[i];
-    const bool load =
-        !structural.contains(input.name) &&
-        std::ranges::any_of(sizes, [&](const auto& size) { return size.uses_input(i); });
-    (load ? found.loads : found.fixed).push_back(input);
-    if (load) indices.push_back(i);
-  }
-  if (indices.empty())
-    throw InputError(solid.structure.section.place(),
-                     "has no load that an input alone sets, so nothing could drive a modal model. "
-                     "Add one, such as [inputs.push] and a load with force = [\"push\", 0, 0].");
-
-  fem::Solid loaded = solid;
-  const fem::Loading loading(loaded);
-  const auto count = std::ssize(indices);
-  Eigen::VectorXd values = Eigen::VectorXd::Ones(count + 1);
-  const auto loads_at = [&](const auto& fraction_of) {
-    for (int j = 0; j < count; ++j)
-      values[j] = loaded.inputs[indices[j]] =
-          std::lerp(found.loads[j].low, found.loads[j].high, fraction_of(j));
-    return loading.loads();
-  };
-  const auto size_of = [&](const fem::Vectors& forces) {
-    return std::sqrt(solid.partition.sum(forces.squaredNorm()));
-  };
-
-  const fem::Vectors lowest = loads_at([](int) { return 0.0; });
-  auto& patterns = found.patterns = fem::Vectors(lowest.rows(), count + 1);
-  patterns.col(count) = lowest;
-  double size = size_of(lowest);
-  for (int j = 0; j < count; ++j) {
-    const fem::Vectors change = loads_at([&](int i) { return i == j ? 1.0 : 0.0; }) - lowest;
-    size += size_of(change);
-    patterns.col(j) = change / (found.loads[j].high - found.loads[j].low);
-    patterns.col(count) -= found.loads[j].low * patterns.col(j);
-  }
-  if (size_of(patterns.col(count)) < 1e-12 * size) patterns.col(count).setZero();
-
-  RandomStream random(0, "linear loads");
-  for (int trial = 0; trial < 16; ++trial) {
-    const fem::Vectors actual = loads_at([&](int) { return random.uniform(); });
-    if (size_of(actual - patterns.lazyProduct(values)) > 1e-9 * size)
-      throw InputError(
-          solid.structure.section.place(),
-          "the loads are not linear in their inputs, as a modal model needs. Make each "
-          "force or pressure itself the input, rather than what it follows from.");
-  }
+LoadInputs separate_loads(const fem::Solid& solid, const Study& study) {
+  auto found = sort_inputs(solid, study);
+  if (!first_nonlinear(solid, found)) return find_load_inputs(solid, study);
+  const LoadTerms terms(solid, found);
+  found.formulas =
+      VariableSurvey(std::span(terms.coefficients).subspan(1), found.loads).variables();
+  const auto count = std::ssize(terms.forces);
+  found.patterns.resize(terms.forces[0].rows(), count);
+  for (int j = 0; j < count; ++j) found.patterns.col(j) = terms.forces[(j + 1) % count];
   return found;
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "fem/solid/solid.hpp"
+#include "runtime/variables.hpp"
 
 namespace fieldcast::rom {
 
@@ -13,13 +14,17 @@ namespace fieldcast::rom {
 struct LoadInputs {
   std::vector<Input> loads;
   std::vector<Input> fixed;
-  /// This rank's share of the forces under a unit of each load, and last of those that are left
-  /// when all are zero.
+  Variables formulas;  ///< Of `loads`. None where the forces are linear in those themselves.
+  /// This rank's share of the forces under a unit of each formula, or else of each load, and last
+  /// of those that are left when all are zero.
   fem::Vectors patterns;
 };
 
 /// Throws InputError unless the solid's loads are steady, and linear in at least one input.
 /// Collective.
 [[nodiscard]] LoadInputs find_load_inputs(const fem::Solid& solid, const Study& study);
+
+/// The same for loads that may be any formulas of the inputs, each times a fixed pattern.
+[[nodiscard]] LoadInputs separate_loads(const fem::Solid& solid, const Study& study);
 
 }  // namespace fieldcast::rom

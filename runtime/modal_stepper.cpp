@@ -38,7 +38,8 @@ std::pair<double, double> weigh_modes(const Rows& rows, const double* motions,
 
 ModalStepper::ModalStepper(ModalSystem system)
     : system_(std::move(system)),
-      tables_{Box(system_.inputs), Rows(system_.inputs.size() + 1, system_.modes.size())},
+      tables_{Box(system_.inputs), Rows(system_.drives().size() + 1, system_.modes.size())},
+      drives_(system_.formulas.size()),
       forces_(padded(system_.modes.size())),
       motions_(3, system_.modes.size()),
       variances_(3, system_.modes.size()) {
@@ -69,17 +70,27 @@ Verdict ModalStepper::load(std::span<const double> state, std::span<const double
   using Batch = xsimd::batch<double>;
   const auto& loads = tables_.loads;
   const auto count = loads.length(), stride = loads.stride();
-  if (state.size() != 2 * count || inputs.size() + 1 != loads.count())
+  if (state.size() != 2 * count || inputs.size() != system_.inputs.size())
     throw std::invalid_argument("The spans do not match the modal model's state and inputs.");
+  auto verdict = tables_.box.check(inputs.data());
+  if (!drives_.empty() && verdict.status == Status::ok) verdict = find_drives(inputs);
+  const auto drives = drives_.empty() ? inputs : std::span<const double>(drives_);
   const double* const first = loads[0];
   double* const forces = forces_.data();
   for (std::size_t i = 0; i < count; i += Batch::size) {
-    auto force = Batch::load_aligned(first + inputs.size() * stride + i);
-    for (std::size_t input = 0; input < inputs.size(); ++input)
-      force = fma(Batch(inputs[input]), Batch::load_aligned(first + input * stride + i), force);
+    auto force = Batch::load_aligned(first + drives.size() * stride + i);
+    for (std::size_t drive = 0; drive < drives.size(); ++drive)
+      force = fma(Batch(drives[drive]), Batch::load_aligned(first + drive * stride + i), force);
     force.store_aligned(forces + i);
   }
-  return tables_.box.check(inputs.data());
+  return verdict;
+}
+
+Verdict ModalStepper::find_drives(std::span<const double> inputs) {
+  system_.formulas.evaluate(inputs.data(), drives_.data());
+  for (std::size_t i = 0; i < drives_.size(); ++i)
+    if (!std::isfinite(drives_[i])) return {Status::refused, Cause::no_data, i};
+  return {};
 }
 
 Verdict ModalStepper::step(std::span<double> state, std::span<const double> inputs,
@@ -138,7 +149,7 @@ Verdict ModalStepper::read(std::span<const double> state, std::span<const double
     const auto& sensor = system_.sensors[output];
     const auto [value, variance] = weigh_modes(tables_.sensors[output], motions_[sensor.derivative],
                                                variances_[sensor.derivative]);
-    const double sd = std::sqrt(variance);
+    const double sd = sensor.margin * std::sqrt(variance) + sensor.least_sd;
     estimates[output] = estimate_of(value, sd);
     if (verdict.status == Status::ok && !(sd <= sensor.spread_limit && std::isfinite(value)))
       verdict = {Status::uncertain, Cause::wide_spread, output, sd};
@@ -148,6 +159,9 @@ Verdict ModalStepper::read(std::span<const double> state, std::span<const double
 
 std::string ModalStepper::reason(const Verdict& verdict) const {
   if (verdict.cause == Cause::none) return "";
+  if (verdict.cause == Cause::no_data)
+    return fmt::format("the load \"{}\" has no value at these inputs",
+                       system_.drives()[verdict.index].name);
   if (verdict.cause != Cause::wide_spread) return input_fault(inputs(), verdict);
   if (!std::isfinite(verdict.value)) return "the state holds a value that is not a number";
   return fmt::format(

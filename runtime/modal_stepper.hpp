@@ -47,11 +47,13 @@ class ModalStepper final : public Stepper {
 
   /// Checks the arguments, and sets forces_.
   [[nodiscard]] Verdict load(std::span<const double> state, std::span<const double> inputs);
+  [[nodiscard]] Verdict find_drives(std::span<const double> inputs);
   void find_motions(std::span<const double> state);
   void find_rates(std::span<const double> state);
 
   ModalSystem system_;
   Tables tables_;
+  std::vector<double> drives_;  ///< The values of the system's formulas.
   AlignedVector forces_;
   /// A row for each derivative: what each mode adds to an answer, and to the variance of its error.
   Rows motions_;

@@ -22,8 +22,13 @@ ModalSystem read_modal_parts(const Artifact& artifact) {
                      .kept = manifest.at("frequencies").size(),
                      .initial_state = reader.array("initial_state", 2 * count),
                      .band = manifest.at("domain").at("band").at(1)};
-  system.loads = reader.array("loads", (system.inputs.size() + 1) * count);
-  reader.require(system.kept > 0 && system.kept <= count && system.band >= 0, "modes");
+  system.shapes_per_load = reader.count(manifest.value("shapes_per_load", 2.0), 100);
+  if (manifest.contains("drives"))
+    system.formulas = Variables::read(manifest.at("drives"), system.inputs, {artifact.file});
+  system.loads = reader.array("loads", (system.drives().size() + 1) * count);
+  reader.require(
+      system.kept > 0 && system.kept <= count && system.band >= 0 && system.shapes_per_load > 0,
+      "modes");
   for (std::size_t i = 0; i < count; ++i) {
     reader.require(rates[i] >= 0 && (i < system.kept ? eigenvalues[i] >= 0 : eigenvalues[i] > 0),
                    "modes");
@@ -34,7 +39,8 @@ ModalSystem read_modal_parts(const Artifact& artifact) {
     const double derivative = output.at("derivative");
     reader.require(!rows.empty() && rows.size() % count == 0 && derivative >= 0 && derivative <= 2,
                    "sensors");
-    system.sensors.push_back({rows, static_cast<int>(derivative), output.at("spread_limit")});
+    system.sensors.push_back({rows, static_cast<int>(derivative), output.at("spread_limit"),
+                              output.value("margin", 1.0), output.value("least_sd", 0.0)});
   }
   return system;
 }
@@ -51,14 +57,14 @@ void ModalSystem::forces(std::span<const double> values, std::span<double> resul
   }
 }
 
-Harmonic ModalSystem::response(std::size_t output, std::size_t input, double hertz,
+Harmonic ModalSystem::response(std::size_t output, std::size_t drive, double hertz,
                                std::size_t row) const {
   const auto& sensor = sensors[output];
   const auto count = modes.size();
   std::complex<double> value;
   std::complex<double> error;
   for (std::size_t i = 0; i < count; ++i) {
-    const double share = sensor.rows[row * count + i] * loads[input * count + i];
+    const double share = sensor.rows[row * count + i] * loads[drive * count + i];
     const auto motion = modes.receptance(i, hertz);
     // Held inputs have no rate of change, so the static correction serves positions alone.
     const auto counted = i < kept                 ? motion
@@ -88,15 +94,20 @@ Artifact to_artifact(const ModalSystem& system) {
   for (const auto* name : {"eigenvalues", "rates"}) artifact.arrays[name].shape = {count};
 
   for (std::size_t i = 0; i < system.sensors.size(); ++i) {
-    const auto& [rows, derivative, spread_limit] = system.sensors[i];
+    const auto& [rows, derivative, spread_limit, margin, least_sd] = system.sensors[i];
     add_rows(fmt::format("sensors/{}", i), rows);
-    manifest["outputs"][i].update({{"derivative", derivative}, {"spread_limit", spread_limit}});
+    manifest["outputs"][i].update({{"derivative", derivative},
+                                   {"spread_limit", spread_limit},
+                                   {"margin", margin},
+                                   {"least_sd", least_sd}});
   }
   for (std::size_t i = 0; i < system.kept; ++i) {
     const double angular = std::sqrt(modes.eigenvalues()[i]);
     manifest["frequencies"].push_back(angular / (2 * std::numbers::pi));
     manifest["damping_ratios"].push_back(angular > 0 ? modes.rates()[i] / (2 * angular) : 0);
   }
+  if (system.formulas.size() > 0) manifest["drives"] = system.formulas.record();
+  manifest["shapes_per_load"] = system.shapes_per_load;
   manifest["domain"] = {{"band", {0.0, system.band}}};
   return artifact;
 }

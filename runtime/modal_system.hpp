@@ -3,8 +3,8 @@
 #include <complex>
 #include <vector>
 
-#include "core/inputs.hpp"
 #include "runtime/oscillators.hpp"
+#include "runtime/variables.hpp"
 
 namespace fieldcast {
 
@@ -16,6 +16,8 @@ struct Sensor {
   std::vector<double> rows;
   int derivative = 0;       ///< 1 for a velocity, 2 for an acceleration.
   double spread_limit = 0;  ///< A greater estimated error makes an answer `uncertain`.
+  double margin = 1;        ///< The factor on the motion that is left out, in the estimated error.
+  double least_sd = 0;      ///< What the solvers' own tolerances leave.
 };
 
 /// A steady oscillation, as a complex amplitude, and the estimated size of its error.
@@ -33,21 +35,29 @@ struct ModalSystem {
   std::vector<Sensor> sensors;  ///< One for each output.
   Oscillators modes;
   std::size_t kept = 0;
-  /// Rows of modal forces: of a unit of each input, and last of the loads that no input changes.
+  /// Rows of modal forces: of a unit of each of drives(), and last of the loads that no input
+  /// changes.
   std::vector<double> loads;
   std::vector<double> initial_state;
-  double band = 0;  ///< The highest frequency at which it answers, in hertz.
+  double band = 0;                  ///< The highest frequency at which it answers, in hertz.
+  std::size_t shapes_per_load = 2;  ///< Among which the modes left out are shared.
+  Variables formulas;               ///< None where the loads are linear in the inputs.
+
+  /// What the loads are linear in: the inputs, or else the study's formulas of them.
+  [[nodiscard]] const std::vector<Input>& drives() const {
+    return formulas.size() > 0 ? formulas.ranges() : inputs;
+  }
 
   /// Whether an output is a signed value, rather than a length such as von Mises' stress.
   [[nodiscard]] bool linear(std::size_t output) const {
     return sensors[output].rows.size() == modes.size();
   }
 
-  /// The modal forces at those inputs.
+  /// The modal forces at those values of drives().
   void forces(std::span<const double> values, std::span<double> result) const;
 
-  /// The response of one of a sensor's rows to a unit of one input. It does not check the band.
-  [[nodiscard]] Harmonic response(std::size_t output, std::size_t input, double hertz,
+  /// The response of one of a sensor's rows to a unit of one drive. It does not check the band.
+  [[nodiscard]] Harmonic response(std::size_t output, std::size_t drive, double hertz,
                                   std::size_t row = 0) const;
 };
 

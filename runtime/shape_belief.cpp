@@ -19,7 +19,7 @@ double dynamic_share(double eigenvalue, double band) {
 ShapeBelief::ShapeBelief(const ModalSystem& system) : mean_(system.modes.size()) {
   constexpr double unknown_load = 0.1;
   const auto count = size();
-  const auto inputs = system.inputs.size();
+  const auto inputs = system.drives().size();
   const auto eigenvalues = system.modes.eigenvalues();
   // Nothing bounds a rigid motion. Let it be far softer than any mode.
   const auto elastic =
@@ -32,7 +32,7 @@ ShapeBelief::ShapeBelief(const ModalSystem& system) : mean_(system.modes.size())
   middles.reserve(inputs);
   deviations_.resize((inputs + count) * count);
   for (std::size_t j = 0; j < inputs; ++j) {
-    const auto& input = system.inputs[j];
+    const auto& input = system.drives()[j];
     middles.push_back((input.low + input.high) / 2);
     for (std::size_t i = 0; i < count; ++i) {
       const double force = (input.high - input.low) / 2 * system.loads[j * count + i];
@@ -43,11 +43,14 @@ ShapeBelief::ShapeBelief(const ModalSystem& system) : mean_(system.modes.size())
   system.forces(middles, mean_);
   const double greatest =
       *std::max_element(forces.begin(), forces.begin() + static_cast<std::ptrdiff_t>(system.kept));
+  // More shapes for the same modes do not make an unknown load any stronger.
+  const double shared = std::sqrt(2 / static_cast<double>(system.shapes_per_load));
   for (std::size_t i = 0; i < count; ++i) {
+    const double unknown = unknown_load * greatest * (i < system.kept ? 1 : shared);
     mean_[i] *= eigenvalues[i] > 0 ? flexibility(i) : 0;
     deviations_[(inputs + i) * count + i] =
         flexibility(i) *
-        std::hypot(dynamic_share(eigenvalues[i], system.band) * forces[i], unknown_load * greatest);
+        std::hypot(dynamic_share(eigenvalues[i], system.band) * forces[i], unknown);
   }
 }
 

@@ -23,7 +23,7 @@ double least_size(const ModalSystem& system, std::size_t output) {
   const auto eigenvalues = system.modes.eigenvalues();
   const auto count = eigenvalues.size();
   double total = 0;
-  for (std::size_t input = 0; input < system.inputs.size(); ++input) {
+  for (std::size_t input = 0; input < system.drives().size(); ++input) {
     const auto forces = std::span(system.loads).subspan(input * count, count);
     double greatest = 0;
     for (std::size_t i = 0; i < system.kept; ++i)
@@ -39,7 +39,7 @@ double least_size(const ModalSystem& system, std::size_t output) {
       }
       squares += std::pow(std::max(std::abs(deflection), 1e-3 * driven), 2);
     }
-    total += half_range(system.inputs[input]) * std::sqrt(squares);
+    total += half_range(system.drives()[input]) * std::sqrt(squares);
   }
   return total;
 }
@@ -47,14 +47,14 @@ double least_size(const ModalSystem& system, std::size_t output) {
 Swing swing_at(const ModalSystem& system, std::size_t output, double hertz, double least) {
   const auto& sensor = system.sensors[output];
   Swing swing;
-  for (std::size_t input = 0; input < system.inputs.size(); ++input) {
+  for (std::size_t input = 0; input < system.drives().size(); ++input) {
     Swing squares;
     for (std::size_t row = 0; row < sensor.rows.size() / system.modes.size(); ++row) {
       const auto [value, error] = system.response(output, input, hertz, row);
       squares = {squares.size + std::norm(value), squares.error + error * error};
     }
-    swing.size += half_range(system.inputs[input]) * std::sqrt(squares.size);
-    swing.error += half_range(system.inputs[input]) * std::sqrt(squares.error);
+    swing.size += half_range(system.drives()[input]) * std::sqrt(squares.size);
+    swing.error += half_range(system.drives()[input]) * std::sqrt(squares.error);
   }
   swing.size =
       std::max(swing.size, least * std::pow(2 * std::numbers::pi * hertz, sensor.derivative));

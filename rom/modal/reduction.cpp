@@ -15,10 +15,13 @@
 namespace fieldcast::rom {
 namespace {
 
-constexpr int modal_revision = 1;
+constexpr int modal_revision = 2;
 constexpr int most_kept_modes = 500;
 /// Modes found beyond those kept: to estimate the error, and to see an equal pair.
 constexpr int spare_modes = 2;
+/// Shapes for each load that stand for the modes left out. Fewer miss the ringing after a step at
+/// some gauges altogether.
+constexpr int shapes_per_load = 6;
 /// Nearer than this to the first mode left out, even a slight excitation of it would count.
 constexpr double nearest_approach = 0.8;
 
@@ -42,7 +45,7 @@ class ModalReduction final : public Reduction {
         model_(with_dynamic_model(study), comm),
         nominal_{nominal_values(study.inputs)},
         solid_(model_.solid_for(nominal_)),
-        inputs_(find_load_inputs(*solid_, study)),
+        inputs_(separate_loads(*solid_, study)),
         outputs_(model_.quantities(), section_),
         there_(solid_->elastic_modes()) {
     if (const auto band = section_.find("band")) band_ = band->positive_number();
@@ -69,14 +72,15 @@ class ModalReduction final : public Reduction {
   }
 
   Reduced build(const Workshop& workshop) override {
-    fem::System full(*solid_, {.prestress = model_.settings(nominal_).prestress,
-                               .repeats = 2 * static_cast<int>(inputs_.patterns.cols())});
+    fem::System full(*solid_,
+                     {.prestress = model_.settings(nominal_).prestress,
+                      .repeats = shapes_per_load * static_cast<int>(inputs_.patterns.cols())});
     fem::Modes modes;
     for (int wanted = asked_ > 0 ? asked_ : 4;; wanted = std::min(2 * wanted, most_kept_modes)) {
       const int count = std::min(wanted + spare_modes, there_);
       workshop.notify(fmt::format("Finding {} modes.", count));
       modes = full.modes(count, modes.shapes);
-      const auto basis = complete_modes(full, modes, inputs_.patterns, 2);
+      const auto basis = complete_modes(full, modes, inputs_.patterns, shapes_per_load);
       const fem::Vectors nodal = solid_->at_nodes(basis.shapes);
       auto system = project(basis, nodal);
 
@@ -101,7 +105,9 @@ class ModalReduction final : public Reduction {
                        .outputs = outputs_.outputs(),
                        .sensors = outputs_.sensors(*solid_, nodal),
                        .modes = Oscillators(basis.size()),
-                       .loads = {loads.data(), loads.data() + loads.size()}};
+                       .loads = {loads.data(), loads.data() + loads.size()},
+                       .shapes_per_load = shapes_per_load,
+                       .formulas = inputs_.formulas};
     const auto [mass, stiffness] = model_.settings(nominal_).damping;
     for (int i = 0; i < basis.size(); ++i)
       system.modes.set(i, basis.eigenvalues[i],
@@ -124,12 +130,23 @@ class ModalReduction final : public Reduction {
 
   void finish(ModalSystem& system, double band) const {
     system.band = band;
-    for (std::size_t i = 0; i < system.sensors.size(); ++i)
-      system.sensors[i].spread_limit = tolerance_ * usual_size(system, i);
+    for (std::size_t i = 0; i < system.sensors.size(); ++i) {
+      auto& sensor = system.sensors[i];
+      const double size = usual_size(system, i);
+      sensor.spread_limit = tolerance_ * size;
+      sensor.least_sd = std::min(1e-6, tolerance_ / 100) * size;
+      // The highest modes, for which no shape stands, weigh most in a rate.
+      if (sensor.derivative > 0) sensor.margin = 1.5;
+    }
     const auto count = system.modes.size();
     system.initial_state.resize(2 * count);
     if (!model_.settings(nominal_).settled) return;
-    system.forces(nominal_values(system.inputs), system.initial_state);
+    auto drives = nominal_values(system.inputs);
+    if (system.formulas.size() > 0) {
+      drives.resize(system.formulas.size());
+      system.formulas.evaluate(nominal_values(system.inputs).data(), drives.data());
+    }
+    system.forces(drives, system.initial_state);
     for (std::size_t i = 0; i < count; ++i)
       system.initial_state[i] /= system.modes.eigenvalues()[i];
   }

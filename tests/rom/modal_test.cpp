@@ -1,5 +1,7 @@
 #include "core/expression.hpp"
+#include "core/random.hpp"
 #include "tests/rom/modal_studies.hpp"
+#include "tests/rom/scores.hpp"
 
 namespace fieldcast::test {
 namespace {
@@ -131,6 +133,8 @@ TEST(ModalReduction, ABandChoosesTheModesAndTheErrorIsAsEstimated) {
     const std::array at_rest{1 / 200e9, 1.0, std::pow(2 * pi * hertz, 2) / 200e9};
     for (std::size_t output = 0; output < 3; ++output) {
       const auto [value, error] = system.response(output, 0, hertz);
+      // The tolerance is of the static response where that is the greater, since no band could
+      // hold it of a response that passes through zero.
       EXPECT_LT(std::abs(value - exact[output]),
                 0.1 * std::max(std::abs(exact[output]), at_rest[output]));
       // The mesh itself is right to about 1e-3.
@@ -151,6 +155,67 @@ TEST(ModalReduction, OneModeIsExactAtRest) {
     EXPECT_NEAR(estimates[0].mean, (pull + 4e5) / 200e9, 1e-11);
     EXPECT_NEAR(estimates[1].mean, pull + 4e5, 1);
     model.step(state, std::array{2e6}, 1e3);
+  }
+}
+
+TEST(ModalReduction, ALoadThatIsNotLinearIsEvaluatedAsWritten) {
+  auto study =
+      "inputs.gain.range = [0, 2]\n" +
+      pulled_bar(guided_and_held + "gravity = ['gain > 1.9 ? 1e2 : 0', 0, 0]\ndamping.mass = 100",
+                 "modes = 1");
+  study.replace(study.find("-pull"), 5,
+                "abs(pull - 7e5) < 10 ? 0 : -x * gain * min(pull, 1.5e6) - 1e3");
+  ModalStepper model(modal_artifact(study));
+  std::array<Estimate, 2> estimates;
+  for (const auto [gain, pull, stress] : {std::array{1.0, 7e5, 0.0},
+                                          {1.0, 7.001e5, 7.011e5},
+                                          {0.5, 2e6, 7.51e5},
+                                          {2.0, 1e5, 2.01e5 + 4e5}}) {
+    std::vector state(model.initial_state().begin(), model.initial_state().end());
+    model.step(state, std::array{gain, pull}, 1e3);
+    EXPECT_EQ(model.read(state, std::array{gain, pull}, estimates).status, Status::ok);
+    EXPECT_NEAR(estimates[1].mean, stress, 1) << pull;
+  }
+}
+
+/// With every mode of its mesh, a modal model is the exact solution.
+TEST(ModalReduction, ItsSpreadHoldsAtAnyTimeAfterAStep) {
+  for (const auto* damping :
+       {"{ ratio = 0.02, frequencies = [30, 200] }", "{ mass = 20, stiffness = 1e-7 }"}) {
+    const auto beam = [&](const std::string& size) {
+      return ModalStepper(
+          modal_artifact("inputs = { up.range = [-1e3, 1e3], along.range = [0, 1e4] }\n" +
+                         part(clamped + fmt::format(R"(
+        type = "dynamic"
+        duration = 1
+        damping = {}
+        parameters = {{ b = 0.06, c = 0.04, cells = 1, nx = 5, ny = 1, nz = 1 }}
+        loads = [{{ on = "x1", force = ["along", 0, 0] }}, {{ where = "z > 0.039 && x > 0.39 && x < 0.61", force = [0, 0, "up"] }}]
+        [outputs]
+        tip = {{ quantity = "displacement_z", at = [1, 0, 0] }}
+        near = {{ quantity = "stress_xx", at = [0.27, 0.03, 0.04] }}
+        far = {{ quantity = "von_mises", at = [0.83, 0.03, 0] }}
+        [reduced]
+        accelerations = ["tip"]
+        fields = false
+        {})",
+                                                    damping, size))));
+    };
+    std::array models{beam("modes = 2\ntolerance = 0.2"), beam("modes = 5000")};
+    RandomStream random(2, "steps");
+    std::array<Scores, 4> scores;
+    for (int trial = 0; trial < 400; ++trial) {
+      const std::array loads{1e3 * (2 * random.uniform() - 1), trial % 2 * 1e4 * random.uniform()};
+      const double seconds = 1e-4 * std::pow(3e4, random.uniform());
+      std::array<std::array<Estimate, 4>, 2> answers;
+      for (std::size_t m = 0; m < 2; ++m) {
+        std::vector state(models[m].initial_state().begin(), models[m].initial_state().end());
+        models[m].step(state, loads, seconds);
+        models[m].read(state, loads, answers[m]);
+      }
+      for (std::size_t i = 0; i < 4; ++i) scores[i].add(answers[0][i], answers[1][i].mean);
+    }
+    for (const auto& own : scores) own.expect_honest();
   }
 }
 
@@ -206,7 +271,7 @@ TEST(ModalReduction, LoadsThatItCannotTakeAreNamed) {
     study.replace(study.find(before), before.size(), after);
     return error_of([&] { modal_artifact(study); });
   };
-  EXPECT_THAT(error_with("-pull", "pull^2"), HasSubstr("not linear"));
+  EXPECT_THAT(error_with("-pull", "x < pull ? 1 : 0"), HasSubstr("changes its pattern"));
   EXPECT_THAT(error_with("-pull", "pull * sin(t)"), HasSubstr("pressure: depends on t"));
   EXPECT_THAT(error_with("-pull", "1"), HasSubstr("nothing could drive"));
   EXPECT_THAT(error_with("dynamic", "modal"), HasSubstr("made from a 'dynamic' model"));

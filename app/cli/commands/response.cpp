@@ -45,8 +45,9 @@ class FrequencyResponse final : public Command {
       const auto& name = system.outputs[output].name;
       if (!system.linear(output))
         note(fmt::format("{} is a length, and has no frequency response.", name));
-      for (std::size_t input = 0; input < system.inputs.size() && system.linear(output); ++input) {
-        const auto& load = system.inputs[input].name;
+      for (std::size_t input = 0; input < system.drives().size() && system.linear(output);
+           ++input) {
+        const auto& load = system.drives()[input].name;
         for (const double hertz : frequencies) {
           const auto [value, error] = system.response(output, input, hertz);
           const double phase = std::arg(value) * 180 / std::numbers::pi;
