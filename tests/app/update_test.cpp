@@ -108,7 +108,10 @@ TEST_F(Update, FindsALengthAndADampingRatioOnSeveralRanks) {
   const auto result = json_of("update rod.toml --measured modes.csv --ranks 2");
   EXPECT_NEAR(parameter_of(result, "length"), 2, 1e-4);
   EXPECT_NEAR(parameter_of(result, "loss"), 2e-6, 5e-9);
-  EXPECT_NEAR(result["pairs"][1]["sensitivities"]["length"], -1250, 4);  // A one-sided difference.
+  // Each shape costs a solve, so its slope is a one-sided difference over a hundredth of its range.
+  // Over those 6 mm the slope of 1 / length falls by 0.6%, and the difference by up to half of
+  // that.
+  EXPECT_NEAR(result["pairs"][1]["sensitivities"]["length"], -1250, 4);
 }
 
 TEST_F(Update, ReadsShapesBetweenNodesAndNamesAWrongUnit) {

@@ -21,6 +21,9 @@ struct GaugedTower {
                              fmt::join(placement.gauges[g].direction, ", "));
     artifact = modal_artifact(modal_tower(outputs, "modes = 5\nband = 0.6"), coarse_tower_geo);
     system = read_modal_system(artifact);
+    // The gauges' noise leaves about 0.7 MPa of error at any instant, and the tests set that
+    // against the field of the moment. So this instant is in a gust; at 12 s the stress is only 10
+    // MPa.
     const StudyFolder full(pushed_tower(thrust_history, side_history, outputs, 10.5),
                            coarse_tower_geo);
     truth = make_model(fem::make_dynamic_model, full.study)->solve({.keep_fields = true});
