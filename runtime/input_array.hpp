@@ -19,8 +19,8 @@ class ArtifactReader;
 /// The product of each of `point` to its power.
 [[nodiscard]] double monomial(std::span<const double> point, const double* powers);
 
-/// Numbers that are polynomials of a model's centred inputs. An artifact's array NAME has a row of
-/// coefficients for each term, and NAME/powers a row of the inputs' exponents. Copies share those.
+/// Numbers that are polynomials of a model's centred Variables. An artifact's array NAME has a row
+/// of coefficients for each term, and NAME/powers a row of their exponents. Copies share those.
 class InputArray {
  public:
   InputArray() = default;

@@ -55,7 +55,7 @@ struct HeatNetwork {
   /// `model` is the manifest's.
   HeatNetwork(const ArtifactReader& reader, const Json& model, std::size_t inputs);
 
-  /// Moves to these centred inputs.
+  /// Moves to these centred variables.
   Changes update(std::span<const double> point);
 
   [[nodiscard]] std::size_t size() const { return planes * lumps; }

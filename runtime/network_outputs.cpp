@@ -23,7 +23,7 @@ double NetworkNodes::temperature(std::size_t place, const double* lump_temperatu
 
 NetworkGauge::NetworkGauge(const ArtifactReader& reader, const Json& entry, std::size_t index,
                            const HeatNetwork& network, std::size_t inputs, std::size_t nodes)
-    : sd(entry.at("sd")) {
+    : sd(entry.at("sd")), spread(entry.value("spread", ErrorSigns::Weights{})) {
   const auto name = [&](const char* part) { return fmt::format("outputs/{}/{}", index, part); };
   const auto* found =
       std::find(kind_names.begin(), kind_names.end(), entry.at("kind").get<std::string>());
@@ -56,6 +56,18 @@ double NetworkGauge::flow(const HeatNetwork& network, const double* temperatures
     sum += load;
   }
   return sum;
+}
+
+double NetworkGauge::sensitivity(const HeatNetwork& network, const double* temperatures) const {
+  double sum = 0;
+  for (std::size_t i = 0; has_loads() && i < network.size(); ++i) {
+    const double variable = network.load_variable(temperatures[i]);
+    double slope = 0;
+    for (auto term = network.load_terms; term-- > 1;)
+      slope = slope * variable + static_cast<double>(term) * weights[term * network.size() + i];
+    sum += std::abs(slope);
+  }
+  return 2 * sum / network.span();
 }
 
 }  // namespace fieldcast

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string_view>
 
-#include "runtime/network.hpp"
+#include "runtime/network_spread.hpp"
 
 namespace fieldcast {
 
@@ -19,7 +19,7 @@ struct NetworkNodes {
   std::size_t lumps, planes;
   std::vector<std::size_t> mesh_node;  ///< At each place.
   std::vector<double> weights;         ///< Of each lump in each column.
-  std::vector<double> sd;              ///< Of each column's temperatures.
+  std::vector<double> sd;  ///< Of each column's temperatures, over that of the whole field.
 };
 
 /// One output of a network.
@@ -38,10 +38,14 @@ struct NetworkGauge {
   /// `temperatures` is needed only if has_loads().
   [[nodiscard]] double flow(const HeatNetwork& network, const double* temperatures,
                             const double* powers) const;
+  /// The watts by which a flow would be wrong, were every temperature wrong by one kelvin.
+  [[nodiscard]] double sensitivity(const HeatNetwork& network, const double* temperatures) const;
+  [[nodiscard]] bool is_temperature() const { return kind <= Kind::lowest; }
   [[nodiscard]] bool has_loads() const { return kind != Kind::weighted && weights.size() > 0; }
 
   Kind kind;
-  double sd;
+  double sd;  ///< The least that it states.
+  ErrorSigns::Weights spread;
   /// For each lump of each plane; of a flow or an energy, like HeatNetwork::loads.
   InputArray weights;
   InputArray gains;                 ///< For each line of coils.

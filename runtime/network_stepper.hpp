@@ -5,14 +5,15 @@
 #include "runtime/network_kernel.hpp"
 #include "runtime/network_outputs.hpp"
 #include "runtime/stepper.hpp"
+#include "runtime/variables.hpp"
 
 namespace fieldcast {
 
 /// An artifact of the kind "stepping": a reduced heat model.
 ///
 /// Its state holds the time, the length of step that it will try next, how far the bar has moved
-/// through each line of coils, a sum for each output, and the lumps' enthalpies. At time zero the
-/// temperatures are the study's initial ones, at whatever inputs are given then.
+/// through each line of coils, a sum for each output, a ChangeMemory, and the lumps' enthalpies. At
+/// time zero the temperatures are the study's initial ones, at whatever inputs are given then.
 class NetworkStepper final : public Stepper, public FieldReader {
  public:
   explicit NetworkStepper(const Artifact& artifact);
@@ -34,26 +35,41 @@ class NetworkStepper final : public Stepper, public FieldReader {
 
   /// As of the last step() or read of any kind, lump by lump and plane by plane.
   [[nodiscard]] std::span<const double> lump_temperatures() const { return temperatures_; }
+  /// As of the last read of any kind.
+  [[nodiscard]] const ErrorSigns& field_signs() const { return signs_; }
+  /// As of the last read(), which gave that `value`.
+  [[nodiscard]] ErrorSigns output_signs(std::size_t output, double value) const {
+    return signs_of(gauges_[output], value, gain_of(gauges_[output]));
+  }
 
  private:
-  NetworkStepper(const ArtifactReader& reader, const Json& model);
+  NetworkStepper(const ArtifactReader& reader, const Json& model, const Place& place);
 
   [[nodiscard]] double* travels() { return state_.data() + 2; }
   [[nodiscard]] double* sums() { return travels() + network_.lines.size(); }
-  [[nodiscard]] double* enthalpies() { return sums() + gauges_.size(); }
+  [[nodiscard]] double* changes() { return sums() + gauges_.size(); }
+  [[nodiscard]] double* enthalpies() { return changes() + memory_.size(); }
 
   /// Moves the network to the inputs, and makes the state the present one.
   Verdict take_up(std::span<const double> state, std::span<const double> inputs);
+  void start();
   Verdict judge_temperatures();
+  /// Takes up the state, and finds its temperatures and the signs of its error.
+  Verdict observe(std::span<const double> state, std::span<const double> inputs);
   /// False if that takes more work than one call may.
   [[nodiscard]] bool advance(double seconds);
   void find_powers(double seconds);
   void sum_energies(double seconds);
   [[nodiscard]] double stored_energy();
   [[nodiscard]] double value_of(std::size_t output);
+  /// How much of the error of the temperatures reaches an output.
+  [[nodiscard]] double gain_of(const NetworkGauge& gauge) const;
+  [[nodiscard]] ErrorSigns signs_of(const NetworkGauge& gauge, double value, double gain) const;
+  [[nodiscard]] double sd_of(const NetworkGauge& gauge, double value);
 
   Box box_;
   std::vector<Output> outputs_;
+  std::shared_ptr<const Variables> variables_;
   HeatNetwork network_;
   NetworkKernel kernel_;
   std::shared_ptr<const NetworkNodes> nodes_;
@@ -63,6 +79,10 @@ class NetworkStepper final : public Stepper, public FieldReader {
   InputArray positions_;  ///< Empty unless inputs move the nodes.
   double step_change_;    ///< The change of enthalpy that a step aims at, in kelvin.
   double coldest_tried_, hottest_tried_;
+  ChangeMemory memory_;
+  ErrorSigns::Weights field_spread_;
+  ErrorSigns signs_;
+  std::size_t stray_ = 0;  ///< What Variables::centre() gave for the present inputs.
   std::vector<double> initial_, state_, point_, temperatures_, powers_;
 };
 

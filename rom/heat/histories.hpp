@@ -5,6 +5,8 @@
 
 #include "core/model.hpp"
 #include "fem/heat/workbench.hpp"
+#include "rom/variable_survey.hpp"
+#include "runtime/constraint.hpp"
 
 namespace fieldcast::rom {
 
@@ -12,6 +14,15 @@ namespace fieldcast::rom {
 /// temperatures stay in a file.
 struct History {
   static constexpr int frames_per_leg = 3;
+
+  enum class Kind {
+    /// Most legs stay near the nominal inputs or, in every fourth history, near its design point.
+    /// The others go anywhere in the ranges.
+    wandering,
+    /// The inputs are held from the start, mostly at a corner or where a formula peaks, through
+    /// legs that grow from very short to long. Then they jump to another such point.
+    held
+  };
 
   struct Leg {
     std::vector<double> inputs;
@@ -29,19 +40,21 @@ struct History {
   std::size_t nodes = 0;
   std::vector<Leg> legs;
   fem::heat::Range temperatures;
-  std::string failure;  ///< Why it ended early, if it did.
+  fem::heat::Range timely;  ///< The temperatures within about the study's duration.
+  std::string failure;      ///< Why it ended early, if it did.
 };
 
 /// How to draw histories.
 struct Driving {
   std::vector<Input> inputs;
+  VariableSurvey survey;
   std::vector<std::size_t> driven;  ///< The inputs that vary in time.
+  std::vector<Constraint> constraints;
 };
 
-/// Runs and saves a history that starts at a design point. Most legs stay near the nominal inputs
-/// or, in every fourth history, near that point; the others go anywhere in the ranges.
-void run_history(fem::heat::Workbench& bench, const Driving& driving, const Request& point,
-                 std::size_t index, const std::filesystem::path& file);
+/// Runs and saves a history for the design point of that `index`.
+void run_history(fem::heat::Workbench& bench, const Driving& driving, History::Kind kind,
+                 const Request& point, std::size_t index, const std::filesystem::path& file);
 
 /// Nothing if it has not been run to its end.
 [[nodiscard]] std::optional<History> load_history(const std::filesystem::path& file);

@@ -2,13 +2,13 @@
 
 #include <Eigen/Core>
 #include <cmath>
-#include <numbers>
 #include <numeric>
+#include <set>
 
+#include "core/study.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/input_array.hpp"
 #include "surrogate/dense.hpp"
-#include "surrogate/sobol_sequence.hpp"
 
 namespace fieldcast::rom {
 namespace {
@@ -19,104 +19,213 @@ auto as_row(const std::vector<double>& values) {
   return Eigen::Map<const Eigen::RowVectorXd>(values.data(), std::ssize(values));
 }
 
-/// Those of every term up to `degree` in the inputs that are `used`.
-Exponents terms_up_to(int degree, std::span<const std::size_t> used, std::size_t inputs) {
-  Exponents terms{std::vector<double>(inputs)};
-  for (const auto input : used)
-    for (std::size_t i = 0; i < terms.size(); ++i) {
-      auto higher = terms[i];
-      ++higher[input];
-      if (std::reduce(higher.begin(), higher.end()) <= degree) terms.push_back(std::move(higher));
-    }
-  return terms;
+void collect_parts(const Json& value, std::span<const Input> inputs,
+                   std::vector<std::string>& parts) {
+  if (value.is_structured())
+    for (const auto& item : value) collect_parts(item, inputs, parts);
+  if (!value.is_string()) return;
+  try {
+    for (auto& part : input_parts(value, inputs))
+      if (std::ranges::count(parts, part) == 0) parts.push_back(std::move(part));
+  } catch (const InputError&) {
+    return;  // It is a name, since the model has read every formula.
+  }
 }
 
-/// The arrays at points that crowd towards the ends of the ranges, made as they are needed.
+/// The arrays at some points, made as they are needed. The first point has no variable near zero,
+/// where that would hide its factors. Each of the next moves one variable from there.
 class Specimens {
  public:
-  Specimens(std::span<const Input> inputs,
-            const std::function<Numbers(const std::vector<double>&)>& numbers_at)
-      : inputs_(inputs), numbers_at_(numbers_at) {
-    extend(1);
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      auto point = points_[0];
-      point[i] = centred(inputs[i], point[i]) > 0 ? inputs[i].low : inputs[i].high;
-      for (const auto& [name, values] : numbers_at(point))
-        if (!as_row(values).isApprox(as_row(first().at(name)), 1e-8)) used_[name].push_back(i);
-    }
+  Specimens(const VariableSurvey& survey, const NumbersAt& numbers_at)
+      : survey_(survey), numbers_at_(numbers_at) {
+    auto base = survey.sample(0);
+    for (std::size_t index = 1; index < 64; ++index)
+      if (auto other = survey.sample(index); activity(other) > activity(base) + 1) base = other;
+    add(base);
+    for (std::size_t k = 0; k < variables(); ++k) add(survey.farthest_from(base, k));
   }
 
+  [[nodiscard]] std::size_t variables() const { return survey_.variables().size(); }
   [[nodiscard]] const Numbers& first() const { return numbers_[0]; }
-  [[nodiscard]] const std::vector<std::size_t>& inputs_of(const std::string& name) {
-    return used_[name];
+
+  [[nodiscard]] std::vector<std::size_t> variables_of(const std::string& name) const {
+    std::vector<std::size_t> used;
+    for (std::size_t k = 0; k < variables(); ++k)
+      if (!as_row(numbers_[1 + k].at(name)).isApprox(as_row(first().at(name)), 1e-10))
+        used.push_back(k);
+    return used;
   }
 
-  /// Sets a row of coefficients for each term, and returns the largest relative misfit.
-  double fit(const std::string& name, const Exponents& terms, dense::Matrix& coefficients) {
-    const auto count = terms.size() + std::max<std::size_t>(3, terms.size() / 2);
-    extend(count);
-    dense::Matrix design(count, terms.size()), values(count, first().at(name).size());
-    for (std::size_t row = 0; row < count; ++row) {
-      auto point = points_[row];
-      for (std::size_t i = 0; i < point.size(); ++i) point[i] = centred(inputs_[i], point[i]);
+  /// To that many beside the first ones.
+  void extend(std::size_t count) {
+    while (drawn_ < count) add(survey_.sample(drawn_++));
+  }
+
+  [[nodiscard]] dense::Matrix design(const Exponents& terms) const {
+    dense::Matrix design(points_.size(), terms.size());
+    for (std::size_t row = 0; row < points_.size(); ++row)
       for (std::size_t k = 0; k < terms.size(); ++k)
-        design(row, k) = monomial(point, terms[k].data());
+        design(row, k) = monomial(points_[row], terms[k].data());
+    return design;
+  }
+
+  [[nodiscard]] dense::Matrix values(const std::string& name) const {
+    dense::Matrix values(points_.size(), first().at(name).size());
+    for (std::size_t row = 0; row < points_.size(); ++row)
       values.row(row) = as_row(numbers_[row].at(name));
-    }
-    const dense::Regression regression(design, values.col(0));
-    coefficients = dense::product(regression.inverse_factor,
-                                  dense::transposed_product(regression.basis, values));
-    return (dense::product(design, coefficients) - values).cwiseAbs().maxCoeff() /
-           values.cwiseAbs().maxCoeff();
+    return values;
+  }
+
+  /// A few sums of the values, with mixed signs. They need the same terms as all of them.
+  [[nodiscard]] dense::Matrix sketch(const std::string& name) const {
+    constexpr std::size_t sums = 61;
+    dense::Matrix sketch = dense::Matrix::Zero(std::ssize(points_), sums);
+    for (std::size_t row = 0; row < points_.size(); ++row)
+      for (std::size_t i = 0; const double value : numbers_[row].at(name)) {
+        ++i;
+        const bool negative = (i * i * 0x9E3779B97F4A7C15) >> 63 != 0;
+        sketch(row, i % sums) += negative ? -value : value;
+      }
+    return sketch;
   }
 
  private:
-  void extend(std::size_t count) {
-    const auto units = sobol_points(count, inputs_.size(), 1);
-    while (points_.size() < count) {
-      const double* unit = &units[points_.size() * inputs_.size()];
-      auto& point = points_.emplace_back();
-      for (const auto& input : inputs_) {
-        const double value =
-            std::lerp(input.low, input.high, (1 - std::cos(std::numbers::pi * *unit++)) / 2);
-        point.push_back(input.integer ? std::round(value) : value);
-      }
-      numbers_.push_back(numbers_at_(point));
-    }
+  [[nodiscard]] double activity(const std::vector<double>& point) const {
+    const auto values = survey_.values_at(point);
+    double sum = 0;
+    for (std::size_t k = 0; const auto& range : survey_.variables().ranges())
+      sum += std::log(1e-6 + std::abs(values[k++]) / std::max({-range.low, range.high, 1e-300}));
+    return sum;
   }
 
-  std::span<const Input> inputs_;
-  const std::function<Numbers(const std::vector<double>&)>& numbers_at_;
-  std::vector<std::vector<double>> points_;
+  void add(const std::vector<double>& point) {
+    numbers_.push_back(numbers_at_(point));
+    static_cast<void>(
+        survey_.variables().centre(point.data(), points_.emplace_back(variables()).data()));
+  }
+
+  const VariableSurvey& survey_;
+  const NumbersAt& numbers_at_;
+  std::vector<std::vector<double>> points_;  ///< Of centred variables.
   std::vector<Numbers> numbers_;
-  std::map<std::string, std::vector<std::size_t>> used_;
+  std::size_t drawn_ = 0;
 };
+
+/// Least squares on some terms.
+struct TermFit {
+  TermFit(const dense::Matrix& design, const dense::Matrix& values) {
+    const dense::Regression regression(design, values.col(0));
+    basis = regression.basis;
+    coefficients =
+        dense::product(regression.inverse_factor, dense::transposed_product(basis, values));
+    residuals = values - dense::product(design, coefficients);
+    size = values.cwiseAbs().maxCoeff() + 1e-300;
+    // What each sample would miss by, had it been left out.
+    const Eigen::ArrayXd freedom = (1 - basis.rowwise().squaredNorm().array()).max(0.1);
+    misfit = (residuals.cwiseAbs().rowwise().maxCoeff().array() / freedom).maxCoeff() / size;
+  }
+
+  dense::Matrix basis, coefficients, residuals;
+  double size, misfit;
+};
+
+/// The terms that are one or two degrees above one of these, in one of the variables `used`.
+Exponents neighbours_of(const Exponents& terms, std::span<const std::size_t> used) {
+  constexpr int highest_power = 14;
+  std::set<std::vector<double>> found;
+  for (const auto& term : terms)
+    for (const auto k : used)
+      for (auto higher = term; ++higher[k] <= std::min<double>(term[k] + 2, highest_power);)
+        if (std::ranges::count(terms, higher) == 0) found.insert(higher);
+  return {found.begin(), found.end()};
+}
+
+struct Polynomial {
+  Exponents terms;
+  double misfit = INFINITY;
+};
+
+/// Orthogonal matching pursuit. It ends at once for sums of products, which most arrays are.
+Polynomial choose_terms(Specimens& specimens, const std::string& name,
+                        std::span<const std::size_t> used) {
+  constexpr std::size_t most_terms = 60, patience = 10;
+  constexpr double exact = 1e-9, close = 2e-5;
+  Exponents terms{std::vector<double>(specimens.variables())};
+  Polynomial best;
+  for (std::size_t halved_at = 1; terms.size() <= std::min(most_terms, halved_at + patience);) {
+    specimens.extend(2 * terms.size() + 2);
+    const TermFit fit(specimens.design(terms), specimens.sketch(name));
+    if (fit.misfit < best.misfit / 2) {
+      halved_at = terms.size();
+      best = {terms, fit.misfit};
+    }
+    const auto candidates = neighbours_of(terms, used);
+    if (fit.misfit < exact || candidates.empty()) return {terms, fit.misfit};
+
+    const dense::Matrix whole = specimens.design(candidates);
+    const dense::Matrix fresh =
+        whole - dense::product(fit.basis, dense::transposed_product(fit.basis, whole));
+    const Eigen::ArrayXd gains =
+        dense::transposed_product(fresh, fit.residuals).rowwise().squaredNorm().array() /
+        (fresh.colwise().squaredNorm() + 1e-10 * whole.colwise().squaredNorm())
+            .transpose()
+            .array()
+            .max(1e-300);
+    // Of terms that do alike, as where a variable takes two values, the plainest serves.
+    Eigen::ArrayXd merits = gains;
+    for (std::size_t i = 0; i < candidates.size(); ++i)
+      merits[i] *= 1 - 1e-3 * std::reduce(candidates[i].begin(), candidates[i].end());
+    Eigen::Index chosen = 0;
+    merits.maxCoeff(&chosen);
+    if (fit.misfit < close && gains[chosen] < fit.residuals.squaredNorm() / 2)
+      return {terms, fit.misfit};
+    terms.push_back(candidates[chosen]);
+  }
+  return best;
+}
+
+Exponents terms_for(Specimens& specimens, const std::string& name) {
+  auto used = specimens.variables_of(name);
+  auto chosen = choose_terms(specimens, name, used);
+  if (chosen.misfit > 1e-4 && used.size() < specimens.variables()) {
+    used.resize(specimens.variables());
+    std::iota(used.begin(), used.end(), 0);
+    if (auto wider = choose_terms(specimens, name, used); wider.misfit < chosen.misfit / 10)
+      chosen = std::move(wider);
+  }
+  // The pursuit may have taken terms that later ones have made idle.
+  const TermFit fit(specimens.design(chosen.terms), specimens.sketch(name));
+  Exponents terms;
+  for (std::size_t k = 0; k < chosen.terms.size(); ++k)
+    if (k == 0 || fit.coefficients.row(k).cwiseAbs().maxCoeff() > 1e-9 * fit.size)
+      terms.push_back(chosen.terms[k]);
+  return terms;
+}
 
 }  // namespace
 
-std::vector<std::string> fit_to_inputs(
-    Artifact& artifact, std::span<const Input> inputs,
-    const std::function<Numbers(const std::vector<double>&)>& numbers_at) {
-  constexpr int highest_degree = 5;
-  constexpr std::size_t most_terms = 40;  // Above the second degree.
-  Specimens specimens(inputs, numbers_at);
-  std::vector<std::string> misfits;
-  for (const auto& [name, values] : Numbers(specimens.first())) {
-    const auto& used = specimens.inputs_of(name);
-    auto terms = terms_up_to(0, used, inputs.size());
-    dense::Matrix coefficients = as_row(values);
-    double misfit = used.empty() ? 0 : 1;
-    for (int degree = 1; degree <= highest_degree && misfit > 2e-5; ++degree) {
-      auto more = terms_up_to(degree, used, inputs.size());
-      if (degree > 2 && more.size() > most_terms) break;
-      terms = std::move(more);
-      misfit = specimens.fit(name, terms, coefficients);
-    }
-    if (misfit > 0.01) misfits.push_back(name);
+VariableSurvey survey_variables(const Study& study) {
+  const auto stated = Json::parse(study.root.canonical());
+  std::vector<std::string> parts;
+  for (const auto* table : {"model", "outputs"})
+    collect_parts(stated.value(table, Json()), study.inputs, parts);
+  return {parts, study.inputs};
+}
 
-    const auto by_rows = coefficients.reshaped<Eigen::RowMajor>();
+std::map<std::string, double> fit_to_variables(Artifact& artifact, const VariableSurvey& survey,
+                                               const NumbersAt& numbers_at,
+                                               std::size_t least_samples) {
+  Specimens specimens(survey, numbers_at);
+  specimens.extend(least_samples);
+  std::map<std::string, double> misfits;
+  for (const auto& [name, values] : Numbers(specimens.first())) {
+    const auto terms = terms_for(specimens, name);
+    const TermFit fit(specimens.design(terms), specimens.values(name));
+    misfits[name] = fit.misfit;
+    const auto by_rows = fit.coefficients.reshaped<Eigen::RowMajor>();
     artifact.arrays[name] = {{terms.size(), values.size()}, {by_rows.begin(), by_rows.end()}};
-    auto& powers = artifact.arrays[name + "/powers"] = {{terms.size(), inputs.size()}, {}};
+    if (terms.size() == 1) artifact.arrays[name].values = values;
+    auto& powers = artifact.arrays[name + "/powers"] = {{terms.size(), specimens.variables()}, {}};
     for (const auto& term : terms)
       powers.values.insert(powers.values.end(), term.begin(), term.end());
   }

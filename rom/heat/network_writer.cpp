@@ -83,25 +83,28 @@ std::unique_ptr<heat::Problem> pose_on_one_mesh(heat::Workbench& bench,
 }
 
 NetworkWriter::NetworkWriter(heat::Workbench& bench, std::span<const Input> inputs,
-                             Partition partition, heat::Range tried, double tolerance)
+                             const VariableSurvey& survey, Partition partition, heat::Range tried,
+                             double tolerance)
     : artifact(new_artifact("stepping", inputs, {})),
       bench_(bench),
       inputs_(inputs),
+      survey_(survey),
       projection_(lay_out(*pose_on_one_mesh(bench, nominal_values(inputs)), inputs,
                           std::move(partition), tried, tolerance)) {
   describe(*pose_on_one_mesh(bench, nominal_values(inputs)), tolerance);
   const double slack = std::max(0.1 * tried.span(), tolerance);
   artifact.manifest["model"]["tried"] = {tried.low - slack, tried.high + slack};
-  fit([&](const auto& point) { return projection_.network(*pose_on_one_mesh(bench_, point)); });
+  fit_network(6);
 }
 
-void NetworkWriter::fit(const std::function<Numbers(const std::vector<double>&)>& numbers_at) {
-  for (const auto& name : fit_to_inputs(artifact, inputs_, numbers_at))
-    if (name != "decay")
-      artifact.manifest["notes"].push_back(fmt::format(
-          "The model's '{}' follow the inputs only roughly. Keep its formulas smooth in the "
-          "inputs, or narrow their ranges.",
-          name));
+void NetworkWriter::fit_network(std::size_t least_samples) {
+  const auto network_at = [&](const auto& point) {
+    return projection_.network(*pose_on_one_mesh(bench_, point));
+  };
+  roughest_ = {};
+  // The decay only bounds the length of a step.
+  for (const auto& [name, misfit] : fit_to_variables(artifact, survey_, network_at, least_samples))
+    if (name != "decay" && misfit > roughest_.second) roughest_ = {name, misfit};
 }
 
 void NetworkWriter::describe(heat::Problem& nominal, double tolerance) {
@@ -116,6 +119,8 @@ void NetworkWriter::describe(heat::Problem& nominal, double tolerance) {
       {"load_terms", layout.load_terms},
       {"temperatures", {layout.temperatures.low, layout.temperatures.high}},
       {"step_change", tolerance},
+      {"duration", (*bench_.description.duration)(nominal.inputs)},
+      {"variables", survey_.variables().record()},
       {"nodes_move", false},
       {"lines", Json::array()}};
   auto& arrays = artifact.arrays;
@@ -200,11 +205,20 @@ Numbers NetworkWriter::outputs_at(const std::vector<double>& point) {
   return numbers;
 }
 
-void NetworkWriter::add_outputs() {
+void NetworkWriter::complete() {
+  // Each point of another shape costs a mesh.
+  const std::size_t samples = bench_.geometry.has_shape_inputs() ? 24 : 64;
+  fit_network(samples);
   // The nodes among which an extreme is sought are those at the first point.
   const auto nominal = outputs_at(nominal_values(inputs_));
-  fit([&](const auto& point) { return outputs_at(point); });
   auto& manifest = artifact.manifest;
+  const auto outputs = [&](const auto& point) { return outputs_at(point); };
+  for (const auto& [name, misfit] : fit_to_variables(artifact, survey_, outputs, samples / 2))
+    if (misfit > 0.01)
+      manifest["notes"].push_back(fmt::format(
+          "The model's '{}' follow the inputs only roughly, which adds to its error. Keep each "
+          "output in one place.",
+          name));
   manifest["outputs"] = new_artifact("stepping", {}, bench_.outputs()).manifest["outputs"];
   manifest["model"]["nodes_move"] = nominal.contains("positions");
   for (std::size_t i = 0; i < bench_.gauges.size(); ++i)

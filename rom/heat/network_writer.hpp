@@ -15,27 +15,34 @@ class NetworkWriter {
  public:
   /// The artifact then steps and gives its field, but has no outputs yet. `tried` is the range of
   /// the temperatures at which its error will be measured.
-  NetworkWriter(fem::heat::Workbench& bench, std::span<const Input> inputs, Partition partition,
-                fem::heat::Range tried, double tolerance);
+  NetworkWriter(fem::heat::Workbench& bench, std::span<const Input> inputs,
+                const VariableSurvey& survey, Partition partition, fem::heat::Range tried,
+                double tolerance);
 
   /// The weight of each lump in each column's temperature. At first these are the lumps' shapes.
   [[nodiscard]] const Eigen::MatrixXd& readout() const { return readout_; }
   void set_readout(Eigen::MatrixXd readout);
 
-  /// Adds the study's outputs, as the readout gives them, and the nodes' positions.
-  void add_outputs();
+  /// Fits the network again at many more points. Adds the study's outputs, as the readout gives
+  /// them, and the nodes' positions.
+  void complete();
+
+  /// The network's array that follows the inputs least well, and its relative misfit.
+  [[nodiscard]] const std::pair<std::string, double>& roughest() const { return roughest_; }
 
   Artifact artifact;
 
  private:
   void describe(fem::heat::Problem& nominal, double tolerance);
   [[nodiscard]] Numbers outputs_at(const std::vector<double>& point);
-  void fit(const std::function<Numbers(const std::vector<double>&)>& numbers_at);
+  void fit_network(std::size_t least_samples);
 
   fem::heat::Workbench& bench_;
   std::span<const Input> inputs_;
+  const VariableSurvey& survey_;
   Projection projection_;
   Eigen::MatrixXd readout_;
+  std::pair<std::string, double> roughest_;
 };
 
 }  // namespace fieldcast::rom

@@ -37,8 +37,10 @@ const Eigen::MatrixXd& Projection::shapes(const heat::Problem& problem) {
   for (int column = 0; column < slab_->columns(); ++column)
     volumes_.row(partition.lump_of[column]) += slab_->volumes.row(column);
   conduction_.clear();
+  decay_.clear();
   for (const auto& matrix : slab_->conduction)
-    conduction_.push_back(dense::transposed_product(shapes_, matrix * shapes_));
+    append(decay_, diagonal_bound(conduction_.emplace_back(
+                       dense::transposed_product(shapes_, matrix * shapes_))));
   return shapes_;
 }
 
@@ -51,12 +53,10 @@ void Projection::add_conduction(const heat::Problem& problem, Numbers& numbers) 
         (capacity(high).integral - capacity(low).integral) / (high - low) * volumes_.col(m);
   }
   append(numbers["capacities"], capacities);
-  for (const auto& matrix : conduction_) {
-    append(numbers["conduction"], matrix);
-    append(numbers["decay"], diagonal_bound(matrix));
-  }
+  for (const auto& matrix : conduction_) append(numbers["conduction"], matrix);
+  numbers["decay"] = decay_;
   numbers["places"] = slab_->places;
-  numbers["axial"] = {volumes_.sum() / capacities.sum()};
+  numbers["axial"] = {slab_->planes() > 1 ? volumes_.sum() / capacities.sum() : 0};
 }
 
 void Projection::add_tables(const heat::Problem& problem, Numbers& numbers) const {

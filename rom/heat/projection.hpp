@@ -57,6 +57,7 @@ class Projection {
   Eigen::MatrixXd shapes_;
   Eigen::MatrixXd volumes_;  ///< For each lump and material.
   std::vector<Eigen::MatrixXd> conduction_;
+  std::vector<double> decay_;
 };
 
 }  // namespace fieldcast::rom

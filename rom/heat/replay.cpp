@@ -15,20 +15,59 @@ dense::Matrix by_columns(std::span<const float> temperatures, Eigen::Index colum
       .cast<double>();
 }
 
-/// Calls compare(leg, frame, temperatures, state) once the model has stepped to each frame. False
-/// if it refused on the way.
+/// Calls compare(leg, frame, temperatures, state) once the model has stepped to each frame. Where
+/// the inputs are held through several legs, it also leaps to the end of each in one call, which
+/// takes other steps. False if it refused on the way.
 template <typename Compare>
 bool replay(NetworkStepper& stepper, const History& history, const Compare& compare) {
   std::vector<double> state(stepper.initial_state().begin(), stepper.initial_state().end());
+  std::vector<double> at_jump, inputs;
+  double held_for = 0;
   bool followed = true;
   history.visit([&](const History::Leg& leg, int frame, std::span<const float> temperatures) {
-    followed = stepper.step(state, leg.inputs, leg.seconds / History::frames_per_leg).status !=
-               Status::refused;
-    if (followed) compare(leg, frame, temperatures, state);
+    const auto reach = [&](std::vector<double>& from, double seconds) {
+      followed = followed && stepper.step(from, leg.inputs, seconds).status != Status::refused;
+      if (followed) compare(leg, frame, temperatures, from);
+    };
+    if (std::exchange(inputs, leg.inputs) != leg.inputs) {
+      at_jump = state;
+      held_for = 0;
+    }
+    reach(state, leg.seconds / History::frames_per_leg);
+    if (frame == History::frames_per_leg && (held_for += leg.seconds) > leg.seconds) {
+      auto leaping = at_jump;
+      reach(leaping, held_for);
+    }
     return followed;
   });
   return followed;
 }
+
+/// The errors of a model's field, in the order of the body's own nodes.
+class FieldErrors {
+ public:
+  explicit FieldErrors(const Artifact& artifact)
+      : stepper(artifact),
+        mesh_node_(artifact.arrays.at("nodes/mesh_node").values),
+        field_(mesh_node_.size()),
+        errors_(std::ssize(field_)) {}
+
+  const Eigen::ArrayXd& at(const History::Leg& leg, std::span<const float> temperatures,
+                           std::span<const double> state) {
+    stepper.read_field(0, state, leg.inputs, field_, {});
+    for (std::size_t node = 0; node < field_.size(); ++node)
+      errors_[node] =
+          std::abs(field_[static_cast<std::size_t>(mesh_node_[node])] - temperatures[node]);
+    return errors_;
+  }
+
+  NetworkStepper stepper;
+
+ private:
+  const std::vector<double>& mesh_node_;
+  std::vector<double> field_;
+  Eigen::ArrayXd errors_;
+};
 
 }  // namespace
 
@@ -91,37 +130,52 @@ Eigen::MatrixXd learn_readout(const Artifact& artifact, std::span<const History>
 }
 
 ReplayErrors measure_errors(const Artifact& artifact, std::span<const History> histories) {
-  NetworkStepper stepper(artifact);
-  const auto& mesh_node = artifact.arrays.at("nodes/mesh_node").values;
-  const auto columns = artifact.arrays.at("nodes/sd").values.size();
-  const auto planes = mesh_node.size() / columns;
-  ReplayErrors errors{.columns = std::vector<double>(columns)};
+  FieldErrors field(artifact);
+  auto& stepper = field.stepper;
+  ReplayErrors errors;
   errors.outputs.resize(stepper.outputs().size());
-  std::vector<double> field(mesh_node.size());
   std::vector<Estimate> estimates(errors.outputs.size());
-  double samples = 0;
   for (const auto& history : histories) {
     double& largest = errors.largest.emplace_back();
     const auto compare = [&](const History::Leg& leg, int frame,
                              std::span<const float> temperatures, std::span<const double> state) {
-      stepper.read_field(0, state, leg.inputs, field, {});
-      for (std::size_t node = 0; node < field.size(); ++node) {
-        const double error = field[static_cast<std::size_t>(mesh_node[node])] - temperatures[node];
-        largest = std::max(largest, std::abs(error));
-        errors.columns[node / planes] += error * error;
-      }
-      samples += static_cast<double>(planes);
+      const auto& own = field.at(leg, temperatures, state);
+      largest = std::max(largest, own.maxCoeff());
+      errors.field.push_back({stepper.field_signs(), std::sqrt(own.square().mean())});
       if (frame < History::frames_per_leg) return;
       stepper.read(state, leg.inputs, estimates);
-      for (std::size_t i = 0; i < estimates.size(); ++i)
-        errors.outputs[i].push_back(std::abs(estimates[i].mean - leg.outputs[i]));
+      for (std::size_t i = 0; i < estimates.size(); ++i) {
+        const double value = estimates[i].mean;
+        errors.outputs[i].push_back(
+            {stepper.output_signs(i, value), std::abs(value - leg.outputs[i])});
+      }
     };
     // To refuse what the full model can do is to be wrong by everything.
     if (!replay(stepper, history, compare))
       largest = std::max(largest, history.temperatures.span());
   }
-  for (double& column : errors.columns) column = std::sqrt(column / std::max(samples, 1.0));
   return errors;
+}
+
+std::vector<double> column_shares(const Artifact& artifact, std::span<const History> histories,
+                                  const ErrorSigns::Weights& spread) {
+  constexpr double margin = 1.3, worst_score = 3.5;
+  FieldErrors field(artifact);
+  const auto columns = std::ssize(artifact.arrays.at("nodes/sd").values);
+  Eigen::ArrayXd squares = Eigen::ArrayXd::Zero(columns), largest = squares;
+  double frames = 1e-300;
+  for (const auto& history : histories)
+    replay(field.stepper, history, [&](const auto& leg, int, auto temperatures, const auto& state) {
+      const auto& errors = field.at(leg, temperatures, state);
+      const Eigen::ArrayXXd scores =
+          errors.reshaped(errors.size() / columns, columns) /
+          std::sqrt(field.stepper.field_signs().variance(spread) + 1e-100);
+      squares += scores.square().colwise().mean().transpose();
+      largest = largest.max(scores.colwise().maxCoeff().transpose());
+      ++frames;
+    });
+  const Eigen::ArrayXd shares = (margin * (squares / frames).sqrt()).max(largest / worst_score);
+  return {shares.begin(), shares.end()};
 }
 
 }  // namespace fieldcast::rom

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "rom/heat/histories.hpp"
+#include "rom/heat/spread_fit.hpp"
 #include "runtime/artifact.hpp"
 
 namespace fieldcast::rom {
@@ -20,12 +21,18 @@ namespace fieldcast::rom {
 struct ReplayErrors {
   [[nodiscard]] double worst() const { return std::ranges::max(largest); }
 
-  std::vector<double> largest;               ///< For each history: at any node, in any frame.
-  std::vector<double> columns;               ///< The root mean square for each.
-  std::vector<std::vector<double>> outputs;  ///< For each, the size of its error after every leg.
+  std::vector<double> largest;             ///< For each history: at any node, in any frame.
+  std::vector<Miss> field;                 ///< The root mean square in every frame.
+  std::vector<std::vector<Miss>> outputs;  ///< For each, the size of its error after every leg.
 };
 
 [[nodiscard]] ReplayErrors measure_errors(const Artifact& artifact,
                                           std::span<const History> histories);
+
+/// For each column, the factor on the sd of the whole field, which the weights of `spread` give,
+/// that covers the column's own errors.
+[[nodiscard]] std::vector<double> column_shares(const Artifact& artifact,
+                                                std::span<const History> histories,
+                                                const ErrorSigns::Weights& spread);
 
 }  // namespace fieldcast::rom

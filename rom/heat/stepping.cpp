@@ -1,6 +1,6 @@
 #include "rom/heat/stepping.hpp"
 
-#include <numeric>
+#include <iterator>
 
 #include "core/digest.hpp"
 #include "rom/heat/network_writer.hpp"
@@ -8,21 +8,17 @@
 #include "rom/heat/stepping_options.hpp"
 #include "rom/manifest.hpp"
 #include "runtime/response.hpp"
-#include "surrogate/calibration.hpp"
 
 namespace fieldcast::rom {
 namespace {
 
 /// Rise whenever the same study would give other histories, or another model from them.
-constexpr int histories_revision = 1, stepping_revision = 1;
+constexpr int histories_revision = 2, stepping_revision = 2;
 
 /// Multiples of eight fill the vector lanes.
 constexpr std::array lump_counts{8, 16, 24, 32, 48, 64, 96, 128, 192, 256};
 
-double root_mean_square(const std::vector<double>& values) {
-  return std::sqrt(std::transform_reduce(values.begin(), values.end(), values.begin(), 0.0) /
-                   static_cast<double>(values.size()));
-}
+constexpr std::array history_kinds{History::Kind::wandering, History::Kind::held};
 
 const Study& heat_study(const Study& study) {
   const auto type = study.root.at("model").section().at("type");
@@ -32,45 +28,73 @@ const Study& heat_study(const Study& study) {
   return study;
 }
 
-/// The histories that have any legs. Every third is held out: nothing is fitted to it.
+/// The histories that have any legs. Those of every third design point are held out: the network
+/// and its readout are not fitted to them.
 struct Lessons {
   explicit Lessons(std::span<const History> histories) {
-    for (const auto& history : histories) {
-      if (history.legs.empty()) continue;
-      ((training.size() + held_out.size()) % 3 == 2 ? held_out : training).push_back(history);
-      temperatures.extend(history.temperatures);
+    const auto is_idle = [](const History& history) { return history.legs.empty(); };
+    for (std::size_t first = 0, points = 0; first < histories.size();
+         first += history_kinds.size()) {
+      const auto own = histories.subspan(first, history_kinds.size());
+      if (std::ranges::all_of(own, is_idle)) continue;
+      std::ranges::remove_copy_if(own, std::back_inserter(points++ % 3 == 2 ? held_out : training),
+                                  is_idle);
+      for (const auto& history : own) {
+        temperatures.extend(history.temperatures);
+        timely.extend(history.timely);
+      }
     }
     if (held_out.empty())
       throw WorkError("too few runs of the full model got under way: {}",
-                      std::ranges::find_if(histories, [](const History& history) {
-                        return history.legs.empty();
-                      })->failure);
+                      std::ranges::find_if(histories, is_idle)->failure);
   }
 
   std::vector<History> training, held_out;
-  fem::heat::Range temperatures;
+  fem::heat::Range temperatures, timely;
 };
 
-void record_accuracy(Artifact& artifact, const Lessons& lessons, double tolerance) {
-  const auto errors = measure_errors(artifact, lessons.held_out);
-  auto& manifest = artifact.manifest;
-  for (std::size_t i = 0; i < errors.outputs.size() && !errors.outputs[i].empty(); ++i) {
-    const auto& own = errors.outputs[i];
-    manifest["model"]["outputs"][i]["sd"] =
-        std::max(root_mean_square(own), quantile_of(own, 0.95) / interval_reach);
-    manifest["outputs"][i]["accuracy"] = {{"rmse", root_mean_square(own)},
-                                          {"max_error", std::ranges::max(own)},
-                                          {"held_out", lessons.held_out.size()},
-                                          {"figure", "estimate"}};
+double root_mean_square(std::span<const Miss> misses) {
+  double squares = 0;
+  for (const auto& miss : misses) squares += miss.error * miss.error;
+  return std::sqrt(squares / std::max<double>(1, misses.size()));
+}
+
+double largest_of(std::span<const Miss> misses) {
+  return misses.empty() ? 0 : std::ranges::max(misses, {}, &Miss::error).error;
+}
+
+/// `unfitted` is what the misfit of the network's arrays may add anywhere, in kelvin.
+void record_spreads(Artifact& artifact, std::span<const History> histories,
+                    const ReplayErrors& errors, double unfitted) {
+  auto& model = artifact.manifest["model"];
+  for (std::size_t i = 0; i < errors.outputs.size(); ++i) {
+    const double least = 0.01 * root_mean_square(errors.outputs[i]);
+    auto spread = fit_spread(errors.outputs[i], least);
+    const auto& kind = model["outputs"][i]["kind"];
+    if (kind != "stored" && kind != "energy" && kind != "travel")
+      spread[ErrorSigns::one] += std::pow(unfitted / interval_reach, 2);
+    spread[ErrorSigns::size] += 1e-12;  // The steps are taken in single precision.
+    model["outputs"][i].update({{"sd", least}, {"spread", spread}});
   }
-  artifact.arrays["nodes/sd"].values = errors.columns;
+  auto spread = fit_spread(errors.field, 0);
+  artifact.arrays["nodes/sd"].values = column_shares(artifact, histories, spread);
+  model["spread"] = spread;
+}
+
+void record_accuracy(Artifact& artifact, const Lessons& lessons) {
+  const auto errors = measure_errors(artifact, lessons.held_out);
+  const auto accuracy = [&](std::span<const Miss> misses, double largest) {
+    return Json{{"rmse", root_mean_square(misses)},
+                {"max_error", largest},
+                {"held_out", lessons.held_out.size()},
+                {"figure", "estimate"}};
+  };
+  auto& manifest = artifact.manifest;
+  for (std::size_t i = 0; i < errors.outputs.size(); ++i)
+    manifest["outputs"][i]["accuracy"] = accuracy(errors.outputs[i], largest_of(errors.outputs[i]));
   manifest["fields"] = Json::array({{{"name", "temperature"},
                                      {"components", 1},
-                                     {"accuracy",
-                                      {{"rmse", root_mean_square(errors.columns)},
-                                       {"max_error", errors.worst()},
-                                       {"held_out", lessons.held_out.size()},
-                                       {"figure", "estimate"}}}}});
+                                     {"accuracy", accuracy(errors.field, errors.worst())}}});
   const int lumps = manifest["model"]["lumps"], planes = manifest["model"]["planes"];
   manifest["summary"] = {
       fmt::format("{} lumps{} stand for {} nodes.", lumps,
@@ -79,12 +103,25 @@ void record_accuracy(Artifact& artifact, const Lessons& lessons, double toleranc
       fmt::format(
           "In {} histories that it had not seen, its field was off by at most {:.3g} K, and "
           "by {:.2g} K as a root mean square.",
-          lessons.held_out.size(), errors.worst(), root_mean_square(errors.columns))};
-  manifest["quality"] = quality_record(
-      errors.worst() <= tolerance, tolerance,
+          lessons.held_out.size(), errors.worst(), root_mean_square(errors.field))};
+}
+
+/// `worst` is the field's largest error in any history, and `unfitted` is due to the `rough` array.
+Json judge_network(double worst, double unfitted, const std::string& rough, double tolerance) {
+  if (unfitted > tolerance)
+    return quality_record(
+        false, tolerance,
+        fmt::format(
+            "Its '{}' follow the inputs only to about {:.3g} K, above the tolerance of {:.3g} K. "
+            "Write each formula as a sum of products, each of a function of the inputs and one of "
+            "place and temperature, "
+            "and let no input move the edge of a boundary. Or narrow the ranges.",
+            rough, unfitted, tolerance));
+  return quality_record(
+      worst <= tolerance, tolerance,
       fmt::format("Its field is off by {:.3g} K, above the tolerance of {:.3g} K. "
                   "Raise reduced.tolerance or reduced.lumps, or lower model.time_tolerance.",
-                  errors.worst(), tolerance));
+                  worst, tolerance));
 }
 
 class Stepping final : public Reduction {
@@ -98,6 +135,7 @@ class Stepping final : public Reduction {
           Json{input.name, input.low, input.high, input.nominal, input.logarithmic, input.integer}
               .dump();
     for (const auto& output : bench_.outputs()) text_ += output.name + " ";
+    for (const auto& constraint : options_.driving.constraints) text_ += constraint.text();
     if (const auto design = study.root.find("design")) design_place_ = design->place();
   }
 
@@ -118,18 +156,36 @@ class Stepping final : public Reduction {
     if (histories.empty()) return {};
     const Lessons lessons(histories);
     const double tolerance =
-        options_.tolerance.value_or(0.005 * std::max(lessons.temperatures.span(), 1.0));
-    Reduced reduced{.artifact = choose_network(lessons, tolerance, workshop.notify),
+        options_.tolerance.value_or(0.005 * std::max(lessons.timely.span(), 1.0));
+    auto writer = choose_network(lessons, tolerance, workshop.notify);
+    writer.complete();
+    Reduced reduced{.artifact = std::move(writer.artifact),
                     .requests = workshop.design,
                     .outputs = {{"history_seconds", "s"}, {"field_error", "K"}}};
-    record_accuracy(reduced.artifact, lessons, tolerance);
-
     const auto errors = measure_errors(reduced.artifact, histories);
-    for (std::size_t i = 0; i < histories.size(); ++i) {
-      double seconds = 0;
-      for (const auto& leg : histories[i].legs) seconds += leg.seconds;
-      reduced.results.push_back({.failure = seconds > 0 ? "" : histories[i].failure,
-                                 .outputs = {seconds, errors.largest[i]}});
+    const auto& [rough, misfit] = writer.roughest();
+    const double unfitted = misfit * lessons.timely.span();
+    record_spreads(reduced.artifact, histories, errors, unfitted);
+    record_accuracy(reduced.artifact, lessons);
+    // No count of lumps follows the overshoots of quadratic cells just after a jump.
+    const bool is_out_of_reach =
+        !options_.tolerance && !options_.lumps && errors.worst() > tolerance;
+    const double allowed = (is_out_of_reach ? 3 : 1) * tolerance;
+    if (is_out_of_reach)
+      reduced.artifact.manifest["notes"].push_back(
+          fmt::format("No size came within 0.5% of the range of temperatures, so the tolerance is "
+                      "1.5%: {:.3g} K.",
+                      allowed));
+    reduced.artifact.manifest["quality"] = judge_network(errors.worst(), unfitted, rough, allowed);
+
+    for (std::size_t first = 0; first < histories.size(); first += history_kinds.size()) {
+      double seconds = 0, largest = 0;
+      for (auto i = first; i < first + history_kinds.size(); ++i) {
+        for (const auto& leg : histories[i].legs) seconds += leg.seconds;
+        largest = std::max(largest, errors.largest[i]);
+      }
+      reduced.results.push_back(
+          {.failure = seconds > 0 ? "" : histories[first].failure, .outputs = {seconds, largest}});
     }
     return reduced;
   }
@@ -140,21 +196,24 @@ class Stepping final : public Reduction {
     const auto folder = workshop.folder / "histories";
     const auto& design = workshop.design;
     std::vector<std::filesystem::path> files;
-    files.reserve(design.size());
-    for (const auto& point : design)
-      files.push_back(folder /
-                      digest(Json{text_, bench_.provenance(), histories_revision,
-                                  options_.driving.driven, point.inputs, point.seed, files.size()}
-                                 .dump()));
+    const auto kinds = history_kinds.size();
+    for (std::size_t i = 0; i < kinds * design.size(); ++i)
+      files.push_back(folder / digest(Json{text_, bench_.provenance(), histories_revision,
+                                           options_.driving.driven, design[i / kinds].inputs,
+                                           design[i / kinds].seed, i}
+                                          .dump()));
     team_.together([&] {
       create_directories(folder);
-      for (std::size_t i = team_.rank(); i < design.size(); i += team_.ranks()) {
-        if (load_history(files[i])) continue;
-        workshop.notify(
-            fmt::format("Running the full model: history {} of {}.", i + 1, design.size()));
-        static_cast<void>(pose_on_one_mesh(bench_, design[i].inputs));
-        run_history(bench_, options_.driving, design[i], i, files[i]);
-      }
+      for (std::size_t i = team_.rank(); i < design.size(); i += team_.ranks())
+        for (std::size_t kind = 0; kind < kinds; ++kind) {
+          const auto& file = files[i * kinds + kind];
+          if (load_history(file)) continue;
+          if (kind == 0)
+            workshop.notify(
+                fmt::format("Running the full model: history {} of {}.", i + 1, design.size()));
+          static_cast<void>(pose_on_one_mesh(bench_, design[i].inputs));
+          run_history(bench_, options_.driving, history_kinds.at(kind), design[i], i, file);
+        }
     });
     std::vector<History> histories;
     if (team_.rank() > 0) return histories;
@@ -171,7 +230,7 @@ class Stepping final : public Reduction {
 
   /// The smallest that follows the training histories to within the tolerance, with some to spare
   /// for the others.
-  Artifact choose_network(const Lessons& lessons, double tolerance, const Notify& notify) {
+  NetworkWriter choose_network(const Lessons& lessons, double tolerance, const Notify& notify) {
     const auto& inputs = options_.driving.inputs;
     const auto nominal = pose_on_one_mesh(bench_, nominal_values(inputs));
     const Slab slab(*nominal);
@@ -181,7 +240,8 @@ class Stepping final : public Reduction {
     for (const auto* rung = lump_counts.begin();; ++rung) {
       const int wanted = options_.lumps.value_or(*rung);
       refine(partition, features, wanted);
-      NetworkWriter writer(bench_, inputs, partition, lessons.temperatures, tolerance);
+      NetworkWriter writer(bench_, inputs, options_.driving.survey, partition, lessons.temperatures,
+                           tolerance);
       bool met = false;
       const auto learn = [&, shapes = writer.readout()](double change) {
         writer.artifact.manifest["model"]["step_change"] = change;
@@ -190,7 +250,7 @@ class Stepping final : public Reduction {
         notify(fmt::format("With {} lumps and steps of {:.2g} K, the field is off by {:.3g} K.",
                            partition.count, change, error));
         met = error <= 0.9 * tolerance &&
-              measure_errors(writer.artifact, lessons.held_out).worst() <= tolerance;
+              measure_errors(writer.artifact, lessons.held_out).worst() <= 0.95 * tolerance;
         return error;
       };
       const bool last = options_.lumps || partition.count < wanted || rung + 1 == lump_counts.end();
@@ -212,8 +272,7 @@ class Stepping final : public Reduction {
                         partition.count < wanted ? "histories tell apart only"
                                                  : "materials and boundaries need",
                         partition.count));
-      writer.add_outputs();
-      return std::move(writer.artifact);
+      return writer;
     }
   }
 

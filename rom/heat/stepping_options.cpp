@@ -1,8 +1,11 @@
 #include "rom/heat/stepping_options.hpp"
 
+#include <set>
+
 #include "core/names.hpp"
 #include "core/section.hpp"
 #include "core/settings.hpp"
+#include "rom/heat/input_fit.hpp"
 
 namespace fieldcast::rom {
 namespace {
@@ -82,10 +85,24 @@ bool same_body(const heat::Problem& a, const heat::Problem& b) {
   return true;
 }
 
+/// Tries the input wherever it takes one of the study's formulas farthest.
+bool changes_body(heat::Workbench& bench, const VariableSurvey& survey,
+                  const heat::Problem& nominal, std::size_t input) {
+  std::set<double> tried{nominal.inputs[input]};
+  for (std::size_t k = 0; k < survey.variables().size(); ++k) {
+    auto moved = nominal.inputs;
+    moved[input] = survey.farthest_from(moved, k)[input];
+    if (tried.insert(moved[input]).second &&
+        !same_body(nominal, *bench.pose(moved, bench.geometry.at(moved))))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 SteppingOptions::SteppingOptions(const Study& study, heat::Workbench& bench)
-    : driving{study.inputs} {
+    : driving{study.inputs, survey_variables(study)} {
   const auto section = study.root.at("reduced").section();
   if (!bench.description.transient())
     throw InputError(section.at("type").place(),
@@ -103,16 +120,17 @@ SteppingOptions::SteppingOptions(const Study& study, heat::Workbench& bench)
 
   for (const auto& setting : section.at("driven").list()) {
     const auto i = choice_index(setting, names_of(study.inputs));
-    const auto& input = study.inputs[i];
-    auto moved = nominal;
-    moved[i] = input.nominal - input.low > input.high - input.nominal ? input.low : input.high;
-    if (!same_body(*problem, *bench.pose(moved, bench.geometry.at(moved))))
+    if (changes_body(bench, driving.survey, *problem, i))
       throw InputError(setting.place(),
                        "'{}' changes the shape or a material, so it cannot vary in time. Take it "
                        "off this list; it may still differ from run to run.",
-                       input.name);
+                       study.inputs[i].name);
     driving.driven.push_back(i);
   }
+  const auto design = study.root.find("design");
+  if (const auto list = design ? design->section().find("constraints") : std::nullopt)
+    for (const auto& item : list->list())
+      driving.constraints.emplace_back(item.text(), study.inputs, item.place());
 }
 
 }  // namespace fieldcast::rom

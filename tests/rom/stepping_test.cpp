@@ -7,6 +7,7 @@
 #include "runtime/fields.hpp"
 #include "runtime/stepper.hpp"
 #include "tests/heat/studies.hpp"
+#include "tests/rom/scores.hpp"
 
 namespace fieldcast::test {
 namespace {
@@ -33,11 +34,12 @@ struct Driven {
     inputs = std::move(given);
     return stepper->step(state, inputs, seconds);
   }
-  [[nodiscard]] double output(std::size_t index) const {
+  [[nodiscard]] Estimate estimate(std::size_t index) const {
     std::vector<Estimate> estimates(stepper->outputs().size());
     stepper->read(state, inputs, estimates);
-    return estimates.at(index).mean;
+    return estimates.at(index);
   }
+  [[nodiscard]] double output(std::size_t index) const { return estimate(index).mean; }
   /// From one component of a field of the full model.
   [[nodiscard]] double largest_error(const Field& full, int component = 0) const {
     std::vector<double> field(reader->size_of(0));
@@ -92,7 +94,7 @@ TEST(Stepping, FollowsNafemsT3WithItsSineAsAnInput) {
 TEST(Stepping, ReachesTheSteadyStateInOneLongStep) {
   Driven model(reduced_wall());
   EXPECT_EQ(model.step({22, 100}, 1e5).status, Status::ok);
-  EXPECT_NEAR(model.output(0), 80, 0.5);
+  EXPECT_NEAR(model.output(0), 80, 0.1);
 }
 
 TEST(Stepping, CarriesOnFromASavedStateInAnotherCopy) {
@@ -151,6 +153,105 @@ TEST(Stepping, NamesWhatItCannotFollow) {
                   static_cast<void>(rom::make_stepping_reduction(folder.study, MPI_COMM_SELF));
                 }),
                 HasSubstr(message));
+  }
+}
+
+/// An insulated cube of 1 kg at 500 J/(kg K), with a source of that `power` and further keys.
+std::string heated_cube(const std::string& power, const std::string& keys = "") {
+  return heat_study(fmt::format(R"(
+    parameters = {{ cells = 1, a = 0.1, b = 0.1, c = 0.1, nx = 8, ny = 1, nz = 1 }}
+    order = 1
+    duration = 100
+    initial_temperature = 0
+    materials = [{{ conductivity = 200, specific_heat = 500, density = 1000 }}]
+    sources = [{{ power = "{}" }}]
+    {}
+    [inputs]
+    u = {{ range = [0, 10], nominal = 1 }}
+    v = {{ range = [0, 1] }}
+    [outputs]
+    mean = {{ quantity = "mean_temperature" }}
+    [reduced]
+    type = "stepping"
+    driven = ["u", "v"])",
+                                power, keys));
+}
+
+TEST(Stepping, EvaluatesANarrowPeakTimesAStepAsTheStudyWroteThem) {
+  const auto artifact = reduce_to_stepping(
+      StudyFolder(heated_cube("(50 + 400 * exp(-((u - 7.3) / 0.002)^2)) * (v < 0.9 ? 1 : 2)"))
+          .study,
+      3);
+  EXPECT_EQ(artifact.manifest["quality"]["passed"], true) << artifact.manifest["quality"];
+  for (const auto [u, v, watts] : {std::array{7.3, 0.95, 900.0},
+                                   {7.3, 0.89, 450.0},
+                                   {7.2, 0.91, 100.0},
+                                   {7.302, 0.0, 50 + 400 / std::numbers::e}}) {
+    Driven model(artifact);
+    EXPECT_EQ(model.step({u, v}, 50).status, Status::ok) << u;
+    EXPECT_NEAR(model.output(0), watts * 50 / 500, 1e-3) << u;
+  }
+}
+
+TEST(Stepping, FailsItsGateWhereAFormulaCannotBeSeparated) {
+  const auto artifact = reduce_to_stepping(
+      StudyFolder(
+          heated_cube(
+              "100", "boundaries = [{ on = 'z1', flux = 'abs(100 * x - u) < 0.7 ? 1e5 * v : 0' }]"))
+          .study,
+      3);
+  EXPECT_THAT(artifact.manifest["quality"].value("reason", ""),
+              HasSubstr("'loads' follow the inputs only"));
+}
+
+/// A slab under a flux on one face and convection on the other, from rest at its ambient.
+TEST(Stepping, ItsSpreadHoldsForInputsHeldForAnyTime) {
+  const auto text = heat_study(R"(
+    parameters = { cells = 1, a = 0.05, b = 0.03, c = 0.01, nx = 12, ny = 5, nz = 1 }
+    order = 1
+    duration = 300
+    initial_temperature = 10
+    materials = [{ conductivity = "k", specific_heat = 460, density = 7800 }]
+    boundaries = [{ on = "x0", flux = "q" }, { name = "wet", on = "y1", ambient = 10, convection = "h" }]
+    [inputs]
+    q = { range = [0, 2e5], nominal = 3e4 }
+    h = { range = [10, 3000], nominal = 200 }
+    k = { range = [10, 120] }
+    [outputs]
+    hot = { quantity = "max_temperature" }
+    far = { quantity = "temperature", at = [0.05, 0, 0] }
+    lost = { quantity = "heat_flow", of = "wet" }
+    stored = { quantity = "stored_energy" }
+    [reduced]
+    type = "stepping"
+    driven = ["q", "h"])");
+  const StudyFolder folder(text);
+  const auto artifact = reduce_to_stepping(folder.study, 6);
+  EXPECT_EQ(artifact.manifest["quality"]["passed"], true) << artifact.manifest["quality"];
+
+  const StudyFolder timed(rewritten(rewritten(text, "duration = 300", "duration = 'end'"),
+                                    "[outputs]", "end.range = [0.1, 2000]\n[outputs]"));
+  const auto full = make_model(fem::make_heat_model, timed.study);
+  RandomStream random(3, "held");
+  std::array<Scores, 4> scores;
+  for (int trial = 0; trial < 60; ++trial) {
+    std::vector<double> point;
+    for (const auto& input : folder.study.inputs)
+      point.push_back(input.at(trial % 3 == 0 ? std::round(random.uniform()) : random.uniform()));
+    const double seconds = 0.1 * std::pow(1e4, random.uniform());
+    Driven model(artifact);
+    const int calls = trial % 2 == 0 ? 1 : 40;
+    Verdict verdict;
+    for (int call = 0; call < calls; ++call) verdict = model.step(point, seconds / calls);
+    if (verdict.status != Status::ok) continue;
+    point.push_back(seconds);
+    const auto truth = full->solve({.inputs = point, .fidelity = {.time = 1}}).outputs;
+    for (std::size_t i = 0; i < scores.size(); ++i) scores[i].add(model.estimate(i), truth[i]);
+  }
+  for (const auto& own : scores) {
+    EXPECT_GE(own.count(), 51);
+    own.expect_honest();
+    EXPECT_LT(own.bluntness(), 10);
   }
 }
 
