@@ -11,8 +11,13 @@ namespace {
 /// A reading that the study gives outright has no error at all.
 bool is_exact(double change, double scale) { return change <= 1e-9 * scale; }
 
-void mark_singular(std::span<Band> bands, const Estimator& estimator, const Problem& problem,
-                   const Course& course) {
+/// Marks the singular bands. In a body at rest, a flow and its error are both mere rounding.
+void qualify(std::span<Band> bands, const Estimator& estimator, const Problem& problem,
+             const Course& course, double span) {
+  if (span < 2 * least_span(course.seen)) {
+    for (auto& band : bands) band.tolerance = std::max(band.tolerance, 10 * band.half_width);
+    return;
+  }
   const auto singular = find_singular(problem, estimator.gauges, course.last);
   for (std::size_t i = 0; i < bands.size(); ++i)
     bands[i].singular = singular[i] && bands[i].half_width > 1e-4 * bands[i].tolerance;
@@ -56,7 +61,6 @@ Estimator::Findings Estimator::examine(const Problem& problem, int time_level,
 std::vector<Band> Estimator::bands(const Problem& problem, const Course& course,
                                    const Findings& findings) const {
   auto bands = mesh_bands(*this, problem, findings.mesh);
-  mark_singular(bands, *this, problem, course);
   for (std::size_t i = 0; i < bands.size() && problem.description.transient(); ++i) {
     const double scale = findings.mesh.readings[i].scale;
     const double change = std::abs(course.outputs[i] - findings.longer.outputs[i]);
@@ -65,12 +69,13 @@ std::vector<Band> Estimator::bands(const Problem& problem, const Course& course,
       bands[i].half_width +=
           hidden_time_error(findings.longer, gauges, i, scale / findings.mesh.span);
   }
+  qualify(bands, *this, problem, course, findings.mesh.span);
   return bands;
 }
 
 Appraisal Estimator::appraisal(const Problem& problem, const Findings& findings) const {
   auto bands = mesh_bands(*this, problem, findings.mesh);
-  mark_singular(bands, *this, problem, findings.longer);
+  qualify(bands, *this, problem, findings.longer, findings.mesh.span);
   return {bands, find_indicators(problem, gauges, findings.mesh, temperature)};
 }
 
@@ -96,7 +101,7 @@ std::vector<Band> Estimator::bands_from_coarser(
       bands[i] = {std::max(bands[i].half_width, width), tolerance * scale};
     }
   }
-  mark_singular(bands, *this, problem, course);
+  qualify(bands, *this, problem, course, scales.span);
   return bands;
 }
 

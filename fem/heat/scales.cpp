@@ -15,7 +15,7 @@ double temperature_span(const Problem& problem, Range seen) {
   const Range bounds = problem.bounds();
   if (!problem.description.transient() && std::isinf(bounds.low) != std::isinf(bounds.high))
     seen.extend(std::isinf(bounds.low) ? bounds.high : bounds.low);
-  return std::max(seen.span(), 1e-6 * (1 + std::abs(seen.high)));
+  return std::max(seen.span(), least_span(seen));
 }
 
 double widening_for(double change, double scale, double ratio) {

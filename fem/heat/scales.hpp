@@ -16,6 +16,11 @@ struct Scales {
   double time = 0;
 };
 
+/// Temperatures that differ by less are alike.
+[[nodiscard]] inline double least_span(const Range& seen) {
+  return 1e-6 * (1 + std::abs(seen.high));
+}
+
 /// The range of temperatures in a problem whose body has `seen` these, in kelvin. Collective.
 [[nodiscard]] double temperature_span(const Problem& problem, Range seen);
 

@@ -208,6 +208,19 @@ TEST(HeatErrors, CallSingularWhatHasNoConvergedValue) {
   EXPECT_TRUE(sudden.errors[1].ok());
 }
 
+TEST(HeatErrors, LeaveABodyAtRestOk) {
+  const auto solved = solve_with_errors(steel + R"(
+    order = 1
+    duration = 50
+    initial_temperature = 23.7
+    boundaries = [{ name = "air", where = "x < 1e-9", ambient = 23.7, convection = 10, emissivity = 0.5 }]
+    [outputs]
+    flow = { quantity = "heat_flow", of = "air" })",
+                                        open_block);
+  EXPECT_NEAR(solved["flow"], 0, 1e-9);
+  EXPECT_TRUE(solved.errors[0].ok());
+}
+
 TEST(HeatBounds, NoOvershootIsReportedOrFailsAPoint) {
   const auto solved = solve_with_errors(R"(
     parameters = { a = 0.1, b = 0.1, c = 0.1, cells = 4 }
