@@ -30,21 +30,28 @@ void StructuralModel::adapt_mesh(int most_nodes) {
     forget_mesh();
   };
   if (!structure_.geometry.chooses_mesh()) return;
+  // A load that is zero would show no error.
+  auto inputs = structure_.nominal;
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    if (const auto& input = structure_.inputs[i];
+        inputs[i] == 0 && !structure_.geometry.uses_input(i))
+      inputs[i] = input.high > -input.low ? input.high : input.low;
   // Each rank refines alone, so that their number does not show in the mesh.
   MPI_Comm together = std::exchange(comm_, MPI_COMM_SELF);
   try {
     structure_.geometry.adapt(
         [&](const Meshed&) {
           forget();
-          nominal_ = solve_alone({.inputs = structure_.nominal, .estimate_errors = true});
+          nominal_ = solve_alone({.inputs = inputs, .estimate_errors = true});
           return std::move(appraisal_);
         },
         most_nodes);
-  } catch (const WorkError&) {
-    // Other inputs may solve where the nominal ones do not, and will state their errors.
+  } catch (const std::runtime_error&) {
+    // Other inputs may solve where these do not, and will state their errors.
     nominal_.reset();
   }
   comm_ = together;
+  if (inputs != structure_.nominal) nominal_.reset();
   if (!Team(comm_).alone()) forget();
 }
 

@@ -45,6 +45,18 @@ Solved tired(const std::string& study) {
   return solve_text(fatigue::make_fatigue_model, study, monopile_geo);
 }
 
+TEST(Fatigue, TheBandOfACoarseMeshHoldsWhatFinerOnesGive) {
+  const StudyFolder folder(monopile(sea + R"(height = 3
+    [outputs]
+    sway = { quantity = "moment_sd", level = -20 })"),
+                           monopile_geo);
+  const auto model = make_model(fatigue::make_fatigue_model, folder.study);
+  const auto coarse = model->solve({.estimate_errors = true});
+  const double fine = model->solve({.fidelity = {.mesh = 2}}).outputs[0];
+  EXPECT_NEAR(coarse.outputs[0], fine, coarse.errors.at(0).half_width);
+  EXPECT_LT(coarse.errors[0].half_width, 0.2 * fine);
+}
+
 TEST(Fatigue, ARigidTowerBendsByThrustTimesHeight) {
   const auto solved = tired(monopile(rotor + R"(turbulence = 0.01
     misalignment = 30

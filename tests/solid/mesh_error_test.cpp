@@ -146,6 +146,21 @@ TEST(MeshError, ThePeakAtAHoleIsRefinedLocally) {
   EXPECT_LT(outputs.unknowns, 40'000);
 }
 
+TEST(MeshError, ALoadThatIsNominallyZeroStillRefines) {
+  const StudyFolder folder("inputs.F = { range = [-2, 2] }\n" + part(R"(
+    parameters = { a = 0.3, b = 0.05, c = 0.001 }
+    supports = [{ where = "x <= 0", fix = "xyz" }]
+    loads = [{ where = "x >= 0.3", force = [0, 0, "F"] }]
+    [outputs]
+    tip = { quantity = "displacement_z", at = [0.3, 0, 0] }
+  )",
+                                                                     200e9, 0),
+                           free_box);
+  const auto result = make_model(fem::make_static_model, folder.study)
+                          ->solve({.inputs = {1}, .estimate_errors = true});
+  expect_holds({result.outputs[0], result.errors.at(0)}, 4 * 0.027 / (200e9 * 0.05 * 1e-9), 0.02);
+}
+
 TEST(MeshError, SizesThatAScriptGivesAreKept) {
   const auto unknowns = [](const std::string& sizes) {
     return estimate(fem::make_modal_model, sheet(""), free_box + sizes).unknowns;
