@@ -47,7 +47,7 @@ def write_study(folder: Path, size: str) -> Path:
 
 def run_fieldcast(build: Path, study: Path, *options: Any) -> tuple[Any, float, float]:
     output, seconds, megabytes = measure(
-        [build / "bin/fieldcast", "solve", study, "--json", *options]
+        [build / "bin/fieldcast", "solve", study, "--json", "--no-errors", *options]
     )
     return json.loads(output), seconds, megabytes
 

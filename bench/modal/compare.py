@@ -58,7 +58,7 @@ def accuracy(folder: Path, artifact: str, seed: int) -> None:
         for i, instant in enumerate(instants)
     ]
     (folder / "full.toml").write_text(head + "[outputs]\n" + "\n".join(timed))
-    full = fieldcast("solve", folder / "full.toml")
+    full = fieldcast("solve", folder / "full.toml", "--no-errors")
     print(f"full transient: {full['unknowns']} unknowns, {full['seconds']:.1f} s for {seconds} s")
 
     write_loads(folder / "loads.csv", seconds, seed)

@@ -38,7 +38,7 @@ def time_update(label: str, text: str, truth: dict[str, float], folder: Path) ->
     study.write_text(text.split("[outputs]")[0])
     measured, _ = fieldcast(folder, "solve", study, *settings(truth))
     table = frequency_table(measured["frequencies"], 0.002)
-    _, solve = fieldcast(folder, "solve", study)
+    _, solve = fieldcast(folder, "solve", study, "--no-errors")
     result, seconds = update(folder, study, table)
     _, sampled = update(folder, study, table, "--samples=100000")
     error = max(abs(result["parameters"][name]["value"] / truth[name] - 1) for name in truth)
