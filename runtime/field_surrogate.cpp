@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 
+#include "runtime/domain.hpp"
 #include "runtime/reduced.hpp"
 
 namespace fieldcast {
@@ -26,7 +28,8 @@ Artifact amplitudes_of(const Artifact& artifact, std::size_t field) {
 
 class FieldSurrogate final : public FieldReader {
  public:
-  explicit FieldSurrogate(const Artifact& artifact) : guard_(artifact) {
+  explicit FieldSurrogate(const Artifact& artifact)
+      : guard_(artifact), box_(guard_.inputs()), unit_(box_.dimensions()) {
     const ArtifactReader reader(artifact, "surrogate");
     grid_ = reader.grid();
     const auto& entries = artifact.manifest.at("fields");
@@ -45,6 +48,10 @@ class FieldSurrogate final : public FieldReader {
       reader.require(part.amplitudes->inputs().size() == guard_.inputs().size(), "amplitudes");
       part.estimates.resize(part.amplitudes->outputs().size());
       part.modes = reader.array(array("modes"), part.estimates.size() * part.mean.size());
+      if (!entry.contains("errors")) continue;
+      part.errors = read_error_map(entry.at("errors"), artifact, unit_.size());
+      part.usual = {entry.at("doubt").at("left_out"), entry.at("doubt").at("amplitudes")};
+      part.spread_limit = entry.at("spread_limit");
     }
     outputs_.resize(guard_.outputs().size());
   }
@@ -65,7 +72,8 @@ class FieldSurrogate final : public FieldReader {
     if (!can_fill(verdict, field, mean, sd)) return verdict;
 
     std::copy(part.mean.begin(), part.mean.end(), mean.begin());
-    std::copy_n(part.residual.begin(), sd.size(), sd.begin());
+    const double weight = sd.empty() ? 0 : residual_weight(part, inputs);
+    for (std::size_t i = 0; i < sd.size(); ++i) sd[i] = weight * part.residual[i];
     const double* mode = part.modes.data();
     for (const auto& estimate : part.estimates) {
       const double amplitude = estimate.mean, variance = estimate.sd * estimate.sd;
@@ -73,12 +81,23 @@ class FieldSurrogate final : public FieldReader {
       for (std::size_t i = 0; i < sd.size(); ++i) sd[i] += variance * mode[i] * mode[i];
       mode += mean.size();
     }
+    if (sd.empty()) return verdict;
+    const double rms =
+        std::sqrt(std::reduce(sd.begin(), sd.end()) / static_cast<double>(sd.size()));
     for (double& spread : sd) spread = part.calibration * std::sqrt(spread);
+    // The fields are numbered after the outputs.
+    if (rms > part.spread_limit && (verdict.status == Status::ok || verdict.blames_mesh()))
+      return {Status::uncertain, Cause::wide_spread, outputs_.size() + field, rms};
     return verdict;
   }
 
   [[nodiscard]] std::string reason(const Verdict& verdict) const override {
-    return guard_.reason(verdict);
+    if (verdict.cause != Cause::wide_spread || verdict.index < outputs_.size())
+      return guard_.reason(verdict);
+    const auto field = verdict.index - outputs_.size();
+    return fmt::format(
+        "the rms standard deviation of the field {} is {:.3g}, above its limit of {:.3g}",
+        layouts_[field].name, verdict.value, parts_[field].spread_limit);
   }
 
  private:
@@ -87,9 +106,23 @@ class FieldSurrogate final : public FieldReader {
     double calibration = 1;
     std::optional<Predictor> amplitudes;  ///< None if the field never varied.
     std::vector<Estimate> estimates;
+    /// Format 1 has none of these three, and its residual is the same at all inputs.
+    ErrorMap errors;
+    FieldDoubt usual;
+    double spread_limit = INFINITY;
   };
 
+  /// What the modes leave out is likeliest to be large where their amplitudes are least sure.
+  double residual_weight(const Part& part, std::span<const double> inputs) {
+    double doubt = 0;
+    for (const auto& estimate : part.estimates) doubt += estimate.sd * estimate.sd;
+    box_.to_unit(inputs.data(), unit_.data());
+    return part.usual.weight(doubt) * part.errors.at(unit_.data()).factor;
+  }
+
   Predictor guard_;
+  Box box_;
+  std::vector<double> unit_;
   std::vector<Estimate> outputs_;
   Grid grid_;
   std::vector<FieldLayout> layouts_;

@@ -8,7 +8,6 @@
 #include <stdexcept>
 
 #include "runtime/error_budget.hpp"
-#include "runtime/interval.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/surrogate.hpp"
 
@@ -113,11 +112,11 @@ void Predictor::predict_group(const double* points, std::size_t count, Estimate*
     std::array<Moments, Whitener::group> moments;
     responses[output].moments(inside, *work_, moments.data());
     for (std::size_t k = 0; k < inside; ++k) {
-      const double mean = moments[k].mean, sd = std::sqrt(moments[k].variance);
-      estimates[accepted[k] * responses.size() + output] = estimate_of(mean, sd);
+      const auto& estimate = estimates[accepted[k] * responses.size() + output] =
+          responses[output].estimate(moments[k]);
       auto& verdict = verdicts[accepted[k]];
-      if (verdict.status == Status::ok && !(sd <= responses[output].spread_limit))
-        verdict = {Status::uncertain, Cause::wide_spread, output, sd};
+      if (verdict.status == Status::ok && !responses[output].is_sure_of(estimate))
+        verdict = {Status::uncertain, Cause::wide_spread, output, estimate.sd};
     }
   }
   for (std::size_t i = 0; i < count; ++i)
@@ -198,6 +197,10 @@ std::string Predictor::reason(const Verdict& verdict) const {
     case Cause::none:
       return "";
     case Cause::wide_spread:
+      if (const auto& own = model_->responses[verdict.index]; verdict.value <= own.spread_limit)
+        return fmt::format("the standard deviation of {} is {:.3g}, above {:.2g}% of its value",
+                           outputs()[verdict.index].name, verdict.value,
+                           100 * own.relative_spread_limit);
       return fmt::format("the standard deviation of {} is {:.3g}, above its limit of {:.3g}",
                          outputs()[verdict.index].name, verdict.value,
                          model_->responses[verdict.index].spread_limit);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/interval.hpp"
+
 namespace fieldcast {
 
 Moments blend(std::span<const double> shares, std::span<const Moments> members) {
@@ -11,6 +13,12 @@ Moments blend(std::span<const double> shares, std::span<const Moments> members) 
   for (std::size_t m = 0; m < shares.size(); ++m)
     result.variance += shares[m] * std::pow(members[m].mean - result.mean, 2);
   return result;
+}
+
+double Unseen::at(double squared_distance) const {
+  if (sd == 0) return 0;
+  const double ratio = squared_distance / gap;
+  return std::min(most, sd * (0.01 * ratio + std::pow(ratio, power)));
 }
 
 Extents Response::extents() const {
@@ -28,13 +36,54 @@ double Response::scaled_mean(double* unit, Workspace& work) const {
   return detail ? sum + detail->moments(unit, work).mean : sum;
 }
 
+double Response::natural(double fitted) const {
+  if (!logarithmic) return least ? std::max(fitted, *least) : fitted;
+  // The mean of noisy runs lies above their median.
+  const double own = scale * members[0].output.noise;
+  return std::exp(fitted + std::min(own * own + noise * noise, 1.0) / 2);
+}
+
 double Response::mean(double* unit, Workspace& work) const {
-  return offset + scale * scaled_mean(unit, work);
+  return natural(offset + scale * scaled_mean(unit, work));
+}
+
+Estimate Response::estimate(const Moments& moments) const {
+  const double mean = natural(moments.mean), sd = std::sqrt(moments.variance);
+  if (logarithmic) {
+    const double reach = std::min(interval_reach * sd, 100.0);
+    const double low = std::exp(moments.mean - reach);
+    const double high = std::max(mean, std::exp(moments.mean + reach));
+    return {mean, std::exp(moments.mean) * std::sinh(reach) / interval_reach, low, high};
+  }
+  if (!least) return estimate_of(mean, sd);
+  // A fit that fell below the bound is known to be off by at least that much.
+  auto bounded = estimate_of(mean, mean > moments.mean ? std::hypot(sd, mean - moments.mean) : sd);
+  bounded.low = std::max(bounded.low, *least);
+  return bounded;
+}
+
+bool Response::is_sure_of(const Estimate& estimate) const {
+  return estimate.sd <= spread_limit &&
+         (!logarithmic || estimate.sd / estimate.mean <= relative_spread_limit);
+}
+
+double Response::calibrated(double variance, const double* unit) const {
+  constexpr double share_of_misses = 0.4, most_stretch = 3;
+  const auto [factor, square, gap] = errors.at(unit);
+  // Tuned parameters are taken as certain, which flatters a process most where it extrapolates.
+  const double stretch =
+      variance > usual_variance ? std::min(std::sqrt(variance / usual_variance), most_stretch) : 1;
+  // However sure it is, its spread is no less than a share of the nearest misses, but at a run.
+  const double missed =
+      share_of_misses * share_of_misses * square * std::min(1.0, 30 * gap / unseen.gap);
+  return scale * scale * std::max(calibration * calibration * factor * stretch * variance, missed) +
+         std::pow(unseen.at(gap), 2);
 }
 
 void Response::moments(std::size_t count, Workspace& work, Moments* results) const {
   std::fill_n(results, count, Moments{offset, noise * noise});
   if (members.empty()) return;
+  for (std::size_t i = 0; i < count; ++i) results[i].variance *= scatter.at(work.units[i]).factor;
 
   std::array<Moments, Whitener::group> group;
   if (cheap) {
@@ -55,7 +104,7 @@ void Response::moments(std::size_t count, Workspace& work, Moments* results) con
       scaled = {scaled.mean + local.mean, local.variance};
     }
     results[i].mean += scale * scaled.mean;
-    results[i].variance += std::pow(scale * calibration, 2) * scaled.variance;
+    results[i].variance += calibrated(scaled.variance, work.units[i]);
   }
 }
 
@@ -75,8 +124,13 @@ void Response::gradient(double* unit, std::size_t inputs, Workspace& work) const
     cheap->add_scaled_gradient(unit, work, cheap_slopes);
   }
   add_scaled_gradient(unit, work, slopes);
+  double gain = scale;
+  if (logarithmic)
+    gain *= mean(unit, work);
+  else if (least && mean(unit, work) == *least)
+    gain = 0;
   for (std::size_t i = 0; i < inputs; ++i)
-    slopes[i] = scale * (slopes[i] + slopes[inputs] * cheap_slopes[i]);
+    slopes[i] = gain * (slopes[i] + slopes[inputs] * cheap_slopes[i]);
 }
 
 }  // namespace fieldcast

@@ -30,6 +30,7 @@ class ModelReader {
       auto& added = surrogate.responses.emplace_back(
           response(model.at("responses").at(surrogate.outputs.size()), size, Role::output));
       added.spread_limit = output.at("spread_limit");
+      if (added.logarithmic) added.relative_spread_limit = output.at("relative_spread_limit");
       surrogate.outputs.push_back({output.at("name"), output.at("unit")});
     }
     require(size > 0 && !surrogate.outputs.empty(), "inputs and outputs");
@@ -139,9 +140,19 @@ class ModelReader {
   [[nodiscard]] Response response(const Json& json, std::size_t inputs, Role role) const {
     Response response{.offset = json.at("offset"),
                       .scale = json.at("scale"),
+                      .logarithmic = json.value("logarithmic", false),
                       .shares = json.at("shares"),
                       .calibration = json.at("calibration"),
                       .noise = json.at("noise")};
+    if (json.contains("least")) response.least = json.at("least").get<double>();
+    if (json.contains("errors")) {
+      response.errors = read_error_map(json.at("errors"), artifact_, inputs);
+      response.usual_variance = json.at("usual_variance");
+      const auto& unseen = json.at("unseen");
+      response.unseen = {unseen.at("gap"), unseen.at("sd"), unseen.at("power"), unseen.at("most")};
+    }
+    if (json.contains("scatter"))
+      response.scatter = read_error_map(json.at("scatter"), artifact_, inputs);
     if (json.contains("cheap")) {
       require(role == Role::output && !json.at("members").empty(), "fidelity levels");
       response.cheap =
@@ -153,7 +164,8 @@ class ModelReader {
     if (json.contains("detail")) response.detail = local(json.at("detail"), inputs);
     const bool has_spread = members.empty() || response.detail || !members[0].whitener.empty();
     require(members.size() == response.shares.size() && members.size() <= most_members &&
-                response.scale > 0 && (has_spread || role == Role::mean_only),
+                response.scale > 0 && !(response.logarithmic && members.empty()) &&
+                (has_spread || role == Role::mean_only),
             "members");
     return response;
   }

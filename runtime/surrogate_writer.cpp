@@ -17,6 +17,16 @@ class ModelWriter {
               {"shares", response.shares},           {"members", Json::array()}};
     for (std::size_t m = 0; m < response.members.size(); ++m)
       json["members"].push_back(process(response.members[m], fmt::format("{}/{}", path, m)));
+    if (response.logarithmic) json["logarithmic"] = true;
+    if (response.least) json["least"] = *response.least;
+    if (!response.errors.empty()) {
+      json["errors"] = write_error_map(response.errors, artifact_, path + "/errors");
+      json["usual_variance"] = response.usual_variance;
+      const auto& [gap, sd, power, most] = response.unseen;
+      json["unseen"] = {{"gap", gap}, {"sd", sd}, {"power", power}, {"most", most}};
+    }
+    if (!response.scatter.empty())
+      json["scatter"] = write_error_map(response.scatter, artifact_, path + "/scatter");
     if (response.detail) json["detail"] = local(*response.detail, path + "/detail");
     if (response.cheap) {
       json["cheap_gain"] = response.cheap_gain;
@@ -110,10 +120,14 @@ Artifact to_artifact(const Surrogate& surrogate) {
     if (input.integer) inputs.back()["integer"] = true;
   }
   for (std::size_t i = 0; i < surrogate.outputs.size(); ++i) {
+    const auto& response = surrogate.responses[i];
     outputs.push_back({{"name", surrogate.outputs[i].name},
                        {"unit", surrogate.outputs[i].unit},
-                       {"spread_limit", surrogate.responses[i].spread_limit}});
-    responses.push_back(writer.response(surrogate.responses[i], fmt::format("outputs/{}", i)));
+                       {"spread_limit", response.spread_limit}});
+    if (response.logarithmic)
+      outputs.back()["relative_spread_limit"] = response.relative_spread_limit;
+    if (response.logarithmic || response.least) outputs.back()["positive"] = true;
+    responses.push_back(writer.response(response, fmt::format("outputs/{}", i)));
   }
   const auto size = surrogate.box.dimensions();
   artifact.manifest.update({{"inputs", inputs},

@@ -6,9 +6,12 @@
 
 #include "core/names.hpp"
 #include "core/section.hpp"
+#include "runtime/domain.hpp"
 #include "runtime/field_surrogate.hpp"
 #include "runtime/reduced.hpp"
+#include "surrogate/calibration.hpp"
 #include "surrogate/dense.hpp"
+#include "surrogate/error_map_fit.hpp"
 #include "surrogate/pod.hpp"
 #include "surrogate/samples.hpp"
 
@@ -17,46 +20,31 @@ namespace {
 
 constexpr std::size_t most_modes_by_default = 40;
 
-auto modes_of(const StreamedPod::Basis& basis, Eigen::Index size, std::size_t most) {
-  return Eigen::Map<const dense::Matrix>(basis.modes.data(), size,
-                                         std::min(most, basis.strengths.size()));
+/// The factor on the standard deviations that a run's errors call for: it puts 95% of the nodes
+/// within their intervals, and the worst node, which is often the one that matters, not far out.
+double needed_factor(const dense::Vector& error, const dense::Vector& variance) {
+  constexpr double worst_node_sds = 3;
+  const dense::Vector scores = error.array().abs() / (variance.array() + 1e-300).sqrt();
+  return std::max(quantile_of({scores.begin(), scores.end()}, 0.95) / interval_reach,
+                  scores.maxCoeff() / worst_node_sds);
 }
 
-/// Errors over their predicted standard deviations, counted in bins that are 2% wide.
-class ScoreCounts {
- public:
-  void add(double score) { ++counts_[bin_of(score)]; }
-
-  /// The share of scores up to this one.
-  [[nodiscard]] double share_within(double score) const {
-    return std::reduce(counts_.begin(), counts_.begin() + bin_of(score) + 1) /
-           std::reduce(counts_.begin(), counts_.end());
-  }
-
- private:
-  static std::size_t bin_of(double score) {
-    return score > 1 ? static_cast<std::size_t>(std::min(50 * std::log(score), 999.0)) : 0;
-  }
-  std::vector<double> counts_ = std::vector<double>(1000);
-};
-
-/// One field. The last fifth of the runs is held out: their error is what a basis of the others
-/// misses, plus that of amplitudes which cross-validation predicted without them.
+/// One field. A run's error is that of amplitudes which cross-validation predicted without it,
+/// plus what the modes of the other runs would leave out.
 class FieldFitter {
  public:
   FieldFitter(const FieldSource& source, std::size_t field, std::span<const std::size_t> runs)
-      : source_(source), field_(field), runs_(runs), known_(runs.size() * 4 / 5) {
+      : source_(source), field_(field), runs_(runs) {
     mean_ = load(runs[0]);
-    for (const auto run : runs.subspan(1, known_ - 1)) mean_ += load(run);
-    mean_ /= static_cast<double>(known_);
+    for (const auto run : runs.subspan(1)) mean_ += load(run);
+    mean_ /= static_cast<double>(runs.size());
   }
 
   /// Returns the share of the variation that the modes leave out.
   double find_modes(std::optional<std::size_t> wanted, double tolerance) {
     StreamedPod pod(mean_.size(), wanted.value_or(most_modes_by_default), 1e-10 * mean_.norm());
-    for (std::size_t i = 0; i < runs_.size(); ++i) {
-      if (i == known_) early_ = pod.basis();
-      const dense::Vector snapshot = load(runs_[i]) - mean_;
+    for (const auto run : runs_) {
+      const dense::Vector snapshot = load(run) - mean_;
       pod.add({snapshot.data(), static_cast<std::size_t>(snapshot.size())});
     }
     basis_ = pod.basis();
@@ -86,26 +74,39 @@ class FieldFitter {
   }
 
   /// Writes the field's arrays, and returns its entry in the manifest but for its layout.
-  Json publish(Artifact& artifact, std::size_t index) && {
-    const auto held_out = runs_.subspan(known_);
-    dense::Vector residual = dense::Vector::Zero(mean_.size());
-    for (const auto run : held_out) residual += missed(run).cwiseAbs2();
-    residual /= static_cast<double>(held_out.size());
-    residual.array() += 0.05 * residual.mean();  // Few runs say little about any one node.
-
-    ScoreCounts scores;
-    double squares = 0, largest = 0, values = 0;
-    for (const auto run : held_out) {
-      dense::Vector error = missed(run), variance = residual;
-      if (!add_amplitude_errors(run, error, variance)) continue;
-      for (Eigen::Index i = 0; i < error.size(); ++i)
-        scores.add(std::abs(error[i]) / std::sqrt(variance[i]));
-      squares += error.squaredNorm();
-      largest = std::max(largest, error.cwiseAbs().maxCoeff());
-      values += static_cast<double>(error.size());
+  Json publish(Artifact& artifact, std::size_t index, const TrainingData& data) && {
+    dense::Vector squares = dense::Vector::Zero(mean_.size());
+    double largest = 0, count = 0, left_out = 0, doubt = 0;
+    for (const auto run : runs_) {
+      const auto miss = held_out(run);
+      if (!miss) continue;
+      squares += miss->error.cwiseAbs2();
+      largest = std::max(largest, miss->error.cwiseAbs().maxCoeff());
+      left_out += miss->left_out;
+      doubt += miss->doubt;
+      ++count;
     }
-    double calibration = 1;
-    while (scores.share_within(interval_reach * calibration) < 0.95) calibration *= 1.02;
+    const FieldDoubt usual{left_out / count, doubt / count};
+
+    const Box box(ArtifactReader(artifact, "surrogate").inputs());
+    Samples scores{.inputs = box.dimensions()};
+    for (const auto run : runs_) {
+      const auto miss = held_out(run);
+      if (!miss) continue;
+      const auto others = typical_squares((squares - miss->error.cwiseAbs2()) / (count - 1));
+      scores.values.push_back(
+          std::pow(needed_factor(miss->error, usual.weight(miss->doubt) * others), 2));
+      scores.points.resize(scores.size() * scores.inputs);
+      box.to_unit(data.runs[run].inputs.data(),
+                  &scores.points[scores.points.size() - scores.inputs]);
+    }
+    const auto map = fit_error_map(scores);
+    auto factors = blind_factors(map, scores);
+    for (std::size_t i = 0; i < factors.size(); ++i)
+      factors[i] = std::sqrt(scores.values[i] / factors[i]);
+    // Each run's factor already reaches far into the tail of its nodes.
+    const dense::Vector residual =
+        std::pow(quantile_of(factors, 0.9), 2) * typical_squares(squares / count);
 
     const auto size = static_cast<std::size_t>(mean_.size());
     const auto name = [&](const char* part) { return fmt::format("fields/{}/{}", index, part); };
@@ -116,15 +117,20 @@ class FieldFitter {
       artifact.arrays[name("modes")] = {{count_, size}, std::move(basis_.modes)};
       add_amplitudes(artifact, index, std::move(amplitudes_.artifact));
     }
-    const double rmse = std::sqrt(squares / values);
+    const double rmse = std::sqrt(squares.mean() / count);
     const double variation = std::sqrt(basis_.energy / static_cast<double>(runs_.size() * size));
-    return {{"modes", count_},
-            {"calibration", calibration},
-            {"accuracy",
-             {{"rmse", rmse},
-              {"relative_rmse", count_ > 0 ? rmse / variation : 0},
-              {"max_error", largest},
-              {"held_out", std::lround(values / static_cast<double>(size))}}}};
+    Json entry{{"modes", count_},
+               {"calibration", 1},
+               {"accuracy",
+                {{"rmse", rmse},
+                 {"relative_rmse", count_ > 0 ? rmse / variation : 0},
+                 {"max_error", largest},
+                 {"held_out", scores.size()}}}};
+    if (count_ > 0)
+      entry.update({{"spread_limit", 0.5 * variation},
+                    {"errors", write_error_map(map, artifact, name("errors"))},
+                    {"doubt", {{"left_out", usual.left_out}, {"amplitudes", usual.amplitudes}}}});
+    return entry;
   }
 
   [[nodiscard]] std::size_t count() const { return count_; }
@@ -135,32 +141,46 @@ class FieldFitter {
     return Eigen::Map<const dense::Vector>(values.data(), std::ssize(values));
   }
   [[nodiscard]] Eigen::Map<const dense::Matrix> modes() const {
-    return modes_of(basis_, mean_.size(), count_);
-  }
-  [[nodiscard]] dense::Vector missed(std::size_t run) const {
-    const auto early = modes_of(early_, mean_.size(), count_);
-    const dense::Vector snapshot = load(run) - mean_;
-    return early * (early.transpose() * snapshot) - snapshot;
+    return {basis_.modes.data(), mean_.size(), static_cast<Eigen::Index>(count_)};
   }
 
-  /// False if cross-validation passed this run over, as it may in a large campaign.
-  bool add_amplitude_errors(std::size_t run, dense::Vector& error, dense::Vector& variance) const {
+  /// Few runs say little about any one node, so each gets a share of the others' errors.
+  [[nodiscard]] static dense::Vector typical_squares(const dense::Vector& squares) {
+    return squares.array().max(0) + 0.2 * std::max(squares.mean(), 0.0);
+  }
+
+  struct RunError {
+    dense::Vector error;
+    double left_out = 0;  ///< The square of the part that the modes cannot hold.
+    double doubt = 0;     ///< The sum of the amplitudes' variances.
+  };
+
+  /// Nothing if cross-validation passed this run over, as it may in a large campaign.
+  [[nodiscard]] std::optional<RunError> held_out(std::size_t run) const {
+    RunError miss;
+    dense::Vector actual(count_), missed(count_);
+    double leverage = 1 / static_cast<double>(runs_.size());
     for (std::size_t k = 0; k < count_; ++k) {
       const auto& all = amplitudes_.outputs[k].held_out;
       const auto found = std::ranges::find(all, run, &HeldOut::run);
-      if (found == all.end()) return false;
-      error += (found->predicted.mean - found->actual) * modes().col(k);
-      variance += (found->predicted.sd * modes().col(k)).cwiseAbs2();
+      if (found == all.end()) return {};
+      actual[k] = found->actual;
+      missed[k] = found->predicted.mean - found->actual;
+      miss.doubt += std::pow(found->predicted.sd, 2);
+      leverage += std::pow(found->actual / basis_.strengths[k], 2);
     }
-    return true;
+    // The modes lean towards a run as a regression does, by its leverage.
+    miss.error = (modes() * actual + mean_ - load(run)) / std::max(1 - leverage, 0.2);
+    miss.left_out = miss.error.squaredNorm();
+    miss.error += modes() * missed;
+    return miss;
   }
 
   const FieldSource& source_;
   std::size_t field_;
   std::span<const std::size_t> runs_;
-  std::size_t known_;  ///< How many of the runs are not held out.
   dense::Vector mean_;
-  StreamedPod::Basis early_, basis_;
+  StreamedPod::Basis basis_;
   std::size_t count_ = 0;
   Fit amplitudes_;
 };
@@ -252,7 +272,7 @@ void fit_fields(Fit& fit, const TrainingData& data, const FieldSource& source, c
           name, fitter.count(), left));
     fitter.fit_amplitudes(data, fit_options);
     Json entry{{"name", name}, {"components", layouts[field].components}, {"left_out", left}};
-    entry.update(std::move(fitter).publish(fit.artifact, entries.size()));
+    entry.update(std::move(fitter).publish(fit.artifact, entries.size(), data));
     entries.push_back(std::move(entry));
   }
   add_grid(fit.artifact, grid);

@@ -107,12 +107,6 @@ Fit fit_surrogate(const TrainingData& data, const FitOptions& options) {
   parallel_for(count, options.threads, [&](std::size_t output) {
     auto fitted = fit_output(data, surrogate.box, output, each,
                              [&](const std::string& note) { notes[output].push_back(note); });
-    if (!data.shared_noise.empty()) {
-      auto& response = fitted.response;
-      response.noise = std::hypot(response.noise, data.shared_noise[output]);
-      if (!options.spread_limits.contains(data.outputs[output].name))
-        response.spread_limit = std::hypot(response.spread_limit, data.shared_noise[output]);
-    }
     surrogate.responses[output] = std::move(fitted.response);
     fit.outputs[output] = std::move(fitted.report);
   });

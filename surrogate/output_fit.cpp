@@ -3,25 +3,70 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
-#include "runtime/interval.hpp"
 #include "surrogate/calibration.hpp"
+#include "surrogate/error_map_fit.hpp"
 #include "surrogate/kriging/kriging.hpp"
 #include "surrogate/polynomial.hpp"
+#include "surrogate/positivity.hpp"
 #include "surrogate/preparation.hpp"
 
 namespace fieldcast {
 namespace {
 
+double mean_of(const std::vector<double>& values) {
+  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
 double deviation_of(const std::vector<double>& values) {
   const auto count = static_cast<double>(values.size());
-  const double mean = std::reduce(values.begin(), values.end()) / count;
+  const double mean = mean_of(values);
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
   return std::sqrt(squares / count);
 }
 
-/// Fits and calibrates the samples. The held-out moments come back in the output's units.
+/// Makes the spread follow the held-out errors, from place to place and then as a whole.
+void calibrate(ResponseFit& fit, const Prepared& prepared, std::uint64_t seed) {
+  const auto& samples = prepared.samples;
+  const auto order = shuffled_rows(fit.held_out.size(), seed, "map");
+  Samples scores{.inputs = samples.inputs - (samples.ends_with_cheap ? 1 : 0)};
+  for (const auto i : order) {
+    const auto row = fit.held_out_rows[i];
+    scores.points.insert(scores.points.end(), samples.point(row),
+                         samples.point(row) + scores.inputs);
+    scores.values.push_back(std::pow(fit.held_out[i].mean - samples.values[row], 2) /
+                            (fit.held_out[i].variance + 1e-32));
+  }
+  auto& response = fit.response;
+  response.errors = fit_error_map(scores);
+  for (std::size_t i = 0; i < response.errors.sites.length(); ++i) {
+    const auto row = fit.held_out_rows[order[i]];
+    // What a run's known noise can explain is no error of the fit.
+    const double noise = samples.noise.empty() ? 0 : 9 * samples.noise[row];
+    response.errors.squares[i] =
+        std::max(0.0, std::pow(fit.held_out[order[i]].mean - samples.values[row], 2) - noise);
+  }
+  std::vector<double> variances(order.size());
+  std::ranges::transform(fit.held_out, variances.begin(), &Moments::variance);
+  // Some fifty runs above it are enough to vouch for a variance.
+  response.usual_variance =
+      quantile_of(variances, std::max(0.5, 1 - 50 / static_cast<double>(variances.size()))) + 1e-32;
+  const auto factors = blind_factors(response.errors, scores);
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    scores.values[i] = std::sqrt(scores.values[i] / factors[i]);
+    fit.held_out[order[i]].variance *= factors[i];
+  }
+  response.calibration = calibration_factor(scores.values);
+  response.unseen =
+      unseen_error(response.errors, samples.size(), prepared.scale * deviation_of(samples.values));
+  // Where there is a cheaper model, its runs vouch for the gaps between these.
+  if (samples.ends_with_cheap) response.unseen.sd = 0;
+  if (prepared.scatter.size() > 0) response.scatter = fit_error_map(prepared.scatter);
+}
+
+/// Fits and calibrates the samples. The held-out moments come back on the scale that was fitted.
 ResponseFit fit_prepared(const Prepared& prepared, const FitOptions& options) {
   const auto& samples = prepared.samples;
   ResponseFit fit;
@@ -33,11 +78,7 @@ ResponseFit fit_prepared(const Prepared& prepared, const FitOptions& options) {
     fit = options.type == "polynomial"           ? fit_polynomial(samples, options)
           : samples.size() > options.exact_limit ? fit_large_kriging(samples, options)
                                                  : fit_kriging(samples, options);
-    std::vector<double> scores;
-    for (std::size_t i = 0; i < fit.held_out.size(); ++i)
-      scores.push_back(std::abs(fit.held_out[i].mean - samples.values[fit.held_out_rows[i]]) /
-                       std::sqrt(fit.held_out[i].variance + 1e-32));
-    if (options.calibrate) fit.response.calibration = calibration_factor(scores);
+    if (options.calibrate) calibrate(fit, prepared, options.seed);
   }
   auto& response = fit.response;
   response.offset = prepared.offset;
@@ -70,71 +111,203 @@ double append_cheap_input(const Response& cheap, Prepared& prepared) {
          (cheap.scale * std::max(deviation_of(guesses), 1e-3));
 }
 
-std::vector<HeldOut> held_out_runs(const ResponseFit& fit, const Prepared& prepared,
-                                   const TrainingData& data, std::size_t output) {
-  std::vector<HeldOut> held_out;
-  for (std::size_t i = 0; i < fit.held_out.size(); ++i) {
-    const auto& runs = prepared.runs[fit.held_out_rows[i]];
-    // A single run scatters about the mean of its repeats.
-    const double scatter =
-        std::pow(fit.response.noise, 2) * (1 - 1 / static_cast<double>(runs.size()));
-    const double mean = fit.held_out[i].mean, sd = std::sqrt(fit.held_out[i].variance + scatter);
-    for (const auto run : runs)
-      held_out.push_back({run, data.runs[run].outputs[output], estimate_of(mean, sd)});
-  }
-  std::sort(held_out.begin(), held_out.end(), [](auto& a, auto& b) { return a.run < b.run; });
-  return held_out;
-}
-
 /// A spread is wide if it is well above those at held-out runs, or so large a part of the output's
 /// own variation that the prediction says little. A negligible one never is.
-double default_spread_limit(const std::vector<HeldOut>& held_out, double deviation) {
+double default_spread_limit(const ResponseFit& fit, double deviation) {
   std::vector<double> spreads;
-  spreads.reserve(held_out.size());
-  for (const auto& each : held_out) spreads.push_back(each.predicted.sd);
+  spreads.reserve(fit.held_out.size());
+  for (const auto& each : fit.held_out)
+    spreads.push_back(std::sqrt(each.variance + std::pow(fit.response.noise, 2)));
   if (deviation == 0) return 2 * quantile_of(spreads, 1);
   return std::clamp(3 * quantile_of(spreads, 0.95), 0.01 * deviation, 0.5 * deviation);
 }
+
+double deviation_of(const Prepared& prepared) {
+  return prepared.constant ? 0 : prepared.scale * deviation_of(prepared.samples.values);
+}
+
+class OutputFitter {
+ public:
+  OutputFitter(const TrainingData& data, const Box& box, std::size_t output,
+               const FitOptions& options, const Notify& note)
+      : data_(data),
+        box_(box),
+        output_(output),
+        name_(data.outputs[output].name),
+        options_(options),
+        note_(note),
+        least_(std::min(least_result(data.runs, output), least_result(data.cheap_runs, output))),
+        prepared_(prepare(data.runs, box, output, name_, note)),
+        deviation_(deviation_of(prepared_)),
+        size_(prepared_.offset + prepared_.scale * mean_of(prepared_.samples.values)) {}
+
+  FittedOutput fit() && {
+    choose_scale();
+    const double cheap_gain = add_cheap_model();
+    fit_ = fit_prepared(prepared_, options_);
+    auto& response = fit_.response;
+    response.logarithmic = logarithmic_;
+    response.cheap = cheap_;
+    response.cheap_gain = cheap_gain;
+    if (response.detail)
+      note_(fmt::format("{}: {} points are more than the {} of an exact fit, so it is approximate.",
+                        name_, prepared_.samples.size(), options_.exact_limit));
+    keep_positive();
+
+    OutputFit report{.model = fit_.description + (logarithmic_ ? "; of the logarithm" : "") +
+                              (cheap_ ? "; corrects a cheaper model" : ""),
+                     .held_out = held_out_runs()};
+    if (options_.calibrate) add_audit(report.held_out);
+    std::ranges::sort(report.held_out, {}, &HeldOut::run);
+    report.accuracy = measure_accuracy(report.held_out, deviation_);
+    set_limits();
+    if (report.accuracy.relative_rmse > 0.5)
+      note_(
+          fmt::format("{}: the held-out error is {:.0f}% of its variation. Add runs, or look for a "
+                      "missing input.",
+                      name_, 100 * report.accuracy.relative_rmse));
+    return {std::move(response), std::move(report)};
+  }
+
+ private:
+  /// On the scale that is fitted.
+  [[nodiscard]] Prepared prepared(std::span<const Run> runs, const std::string& name,
+                                  const Notify& note) const {
+    return logarithmic_ ? prepare(in_logarithms(runs, output_), box_, output_, name, note)
+                        : prepare(runs, box_, output_, name, note);
+  }
+
+  void choose_scale() {
+    if (!options_.warp || options_.type != "kriging" || prepared_.constant || least_ <= 0) return;
+    auto logarithms = prepare(in_logarithms(data_.runs, output_), box_, output_, name_, quiet_);
+    logarithmic_ = suits_logarithm(prepared_, logarithms, options_);
+    if (logarithmic_) prepared_ = std::move(logarithms);
+  }
+
+  /// Returns the slope of the dear results against the cheap ones.
+  double add_cheap_model() {
+    if (data_.cheap_runs.empty() || prepared_.constant) return 0;
+    const auto runs = prepared(data_.cheap_runs, name_ + " (cheap)", note_);
+    if (runs.constant) return 0;
+    cheap_ = std::make_shared<Response>(fit_prepared(runs, options_).response);
+    return append_cheap_input(*cheap_, prepared_);
+  }
+
+  /// Results that only happen to be positive give way to a fit that is sure of a negative one.
+  void keep_positive() {
+    if (logarithmic_ || prepared_.constant || least_ < 0) return;
+    auto& response = fit_.response;
+    // What the runs leave unseen is no reason to doubt what they show.
+    const double unseen = std::exchange(response.unseen.sd, 0);
+    if (std::ranges::count(options_.positive, name_) > 0 ||
+        !turns_negative(response, box_.dimensions()))
+      response.least = 1e-9 * least_;
+    response.unseen.sd = unseen;
+  }
+
+  [[nodiscard]] std::vector<HeldOut> held_out_runs() const {
+    const auto& response = fit_.response;
+    std::vector<HeldOut> held_out;
+    for (std::size_t i = 0; i < fit_.held_out.size(); ++i) {
+      const auto row = fit_.held_out_rows[i];
+      const auto& runs = prepared_.runs[row];
+      auto moments = fit_.held_out[i];
+      // A single run scatters about the mean of its repeats.
+      moments.variance += std::pow(response.noise, 2) *
+                          response.scatter.at(prepared_.samples.point(row)).factor *
+                          (1 - 1 / static_cast<double>(runs.size()));
+      for (const auto run : runs)
+        held_out.push_back({run, data_.runs[run].outputs[output_], response.estimate(moments)});
+    }
+    return held_out;
+  }
+
+  /// A fit to the other runs alone, if they are enough for one.
+  [[nodiscard]] std::optional<Response> fit_without_audit() const {
+    auto others = data_.runs;
+    if (std::erase_if(others, [](const Run& run) { return run.audit; }) == 0) return {};
+    auto quick = options_;
+    quick.calibrate = false;
+    try {
+      auto runs = prepared(others, name_, quiet_);
+      const bool corrects = cheap_ && !runs.constant;
+      const double cheap_gain = corrects ? append_cheap_input(*cheap_, runs) : 0;
+      auto response = fit_prepared(runs, quick).response;
+      response.cheap = corrects ? cheap_ : nullptr;
+      response.cheap_gain = cheap_gain;
+      response.calibration = fit_.response.calibration;
+      response.errors = fit_.response.errors;
+      std::ranges::fill(response.errors.squares, 0);
+      return response;
+    } catch (const InputError&) {
+      return {};
+    }
+  }
+
+  /// Cross-validation's choices saw the audit's runs, so each counts with the worse of two misses.
+  void add_audit(std::vector<HeldOut>& held_out) const {
+    const auto blind = fit_without_audit();
+    if (!blind) return;
+    auto extents = blind->extents();
+    extents.include({.axes = box_.dimensions()});
+    Workspace work(extents);
+    for (std::size_t run = 0; run < data_.runs.size(); ++run) {
+      if (!data_.runs[run].audit || !has_result(data_.runs[run], output_)) continue;
+      box_.to_unit(data_.runs[run].inputs.data(), work.units[0]);
+      Moments moments;
+      blind->moments(1, work, &moments);
+      const HeldOut seen{run, data_.runs[run].outputs[output_], fit_.response.estimate(moments)};
+      const auto known = std::ranges::find(held_out, run, &HeldOut::run);
+      if (known == held_out.end())
+        held_out.push_back(seen);
+      else if (std::abs(seen.predicted.mean - seen.actual) >
+               std::abs(known->predicted.mean - seen.actual))
+        *known = seen;
+    }
+  }
+
+  /// Also adds the error that all runs share, which is no part of what a limit is to detect.
+  void set_limits() {
+    // Beyond this, a logarithm's upper tail outruns the standard deviation that stands for it.
+    constexpr double widest_relative_spread = 0.35;
+    auto& response = fit_.response;
+    const double shared =
+        data_.shared_noise.empty() ? 0 : data_.shared_noise[output_] / (logarithmic_ ? size_ : 1);
+    const double usual = default_spread_limit(fit_, deviation_of(prepared_));
+    response.noise = std::hypot(response.noise, shared);
+    if (const auto stated = options_.spread_limits.find(name_);
+        stated != options_.spread_limits.end()) {
+      response.spread_limit = stated->second;
+    } else if (logarithmic_) {
+      response.relative_spread_limit = std::hypot(std::min(usual, widest_relative_spread), shared);
+      response.spread_limit =
+          response.relative_spread_limit * std::exp(prepared_.offset + prepared_.scale);
+    } else {
+      response.spread_limit = std::hypot(usual, shared);
+    }
+  }
+
+  const TrainingData& data_;
+  const Box& box_;
+  std::size_t output_;
+  const std::string& name_;
+  const FitOptions& options_;
+  const Notify& note_;
+  const Notify quiet_ = [](const std::string&) {};
+  double least_;  ///< Of all its results.
+  Prepared prepared_;
+  double deviation_;  ///< In the output's own unit, as is `size_`, its mean.
+  double size_;
+  bool logarithmic_ = false;
+  std::shared_ptr<const Response> cheap_;
+  ResponseFit fit_;
+};
 
 }  // namespace
 
 FittedOutput fit_output(const TrainingData& data, const Box& box, std::size_t output,
                         const FitOptions& options, const Notify& note) {
-  const auto& name = data.outputs[output].name;
-  auto prepared = prepare(data.runs, box, output, name, note);
-  std::shared_ptr<const Response> cheap;
-  double cheap_gain = 0;
-  if (!data.cheap_runs.empty() && !prepared.constant) {
-    const auto cheap_data = prepare(data.cheap_runs, box, output, name + " (cheap)", note);
-    if (!cheap_data.constant) {
-      cheap = std::make_shared<Response>(fit_prepared(cheap_data, options).response);
-      cheap_gain = append_cheap_input(*cheap, prepared);
-    }
-  }
-
-  auto fit = fit_prepared(prepared, options);
-  auto& response = fit.response;
-  response.cheap = cheap;
-  response.cheap_gain = cheap_gain;
-  if (response.detail)
-    note(fmt::format("{}: {} points are more than the {} of an exact fit, so it is approximate.",
-                     name, prepared.samples.size(), options.exact_limit));
-
-  const double deviation =
-      prepared.constant ? 0 : prepared.scale * deviation_of(prepared.samples.values);
-  OutputFit report{.model = fit.description + (cheap ? "; corrects a cheaper model" : ""),
-                   .held_out = held_out_runs(fit, prepared, data, output)};
-  report.accuracy = measure_accuracy(report.held_out, deviation);
-  const auto stated = options.spread_limits.find(name);
-  response.spread_limit = stated != options.spread_limits.end()
-                              ? stated->second
-                              : default_spread_limit(report.held_out, deviation);
-  if (report.accuracy.relative_rmse > 0.5)
-    note(
-        fmt::format("{}: the held-out error is {:.0f}% of its variation. Add runs, or look for a "
-                    "missing input.",
-                    name, 100 * report.accuracy.relative_rmse));
-  return {std::move(response), std::move(report)};
+  return OutputFitter(data, box, output, options, note).fit();
 }
 
 }  // namespace fieldcast

@@ -52,6 +52,13 @@ void add_noise_from_repeats(std::span<const Repeats> groups, Prepared& prepared)
                    : groups[i].squares / std::max(1.0, count - 1);
     prepared.samples.noise.push_back(variance / count / unit);
   }
+  if (!replicated) return;
+  auto rows = shuffled_rows(groups.size(), 1, "scatter");
+  std::erase_if(rows, [&](std::size_t row) { return prepared.runs[row].size() == 1; });
+  prepared.scatter = prepared.samples.subset(rows);
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    prepared.scatter.values[i] =
+        groups[rows[i]].squares / static_cast<double>(prepared.runs[rows[i]].size() - 1) / pooled;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "core/text_file.hpp"
 #include "runtime/staleness.hpp"
+#include "surrogate/positivity.hpp"
 #include "updating/options.hpp"
 
 namespace fieldcast::app {
@@ -64,6 +65,7 @@ Plan::Plan(std::filesystem::path study_file, std::string study_text)
     outputs.push_back({names.emplace_back(entry.first)});
   convergence = campaign::read_convergence(study.root, names);
   fit = read_fit_options(study.root, outputs);
+  fit.positive = positive_outputs(Section::parse(text, file));
   gate = read_quality_gate(study.root, names);
   field_model.name = field_model_name(updating::Options(study).model);
   fields = read_field_surrogate(*this);

@@ -62,7 +62,8 @@ TEST(Domain, LeavesOutTheEmptyPartsOfACorrelatedTable) {
 
 TEST(Domain, FindsATieAmongManyInputsAndAHoleInsideTheHull) {
   auto tied = sample(gentle, 6, 300);
-  for (auto& [x, y, noise] : tied.runs) x[5] = (x[0] + x[1] + x[2] + x[3] + 0.1 * x[5]) / 4.1;
+  for (auto& [x, y, noise, audit] : tied.runs)
+    x[5] = (x[0] + x[1] + x[2] + x[3] + 0.1 * x[5]) / 4.1;
   EXPECT_EQ(cause_at(fit_surrogate(tied, hasty), {0.5, 0.5, 0.5, 0.5, 0.5, 0.65}), Cause::no_data);
 
   auto ring = sample(gentle, 2, 600);

@@ -97,6 +97,40 @@ TEST(FieldSurrogate, KnowsItsErrorAndSpreadOnAMovingFront) {
   EXPECT_GT(inside / (fresh * line.nodes), 0.88);
 }
 
+/// How many points of a grid over the inputs, edges and corners included, are ok.
+int count_ok_and_expect_them_true(LineField line) {
+  int ok = 0;
+  for (int a = 0; a <= 20; ++a) {
+    for (const double b : {0.0, 0.5, 1.0}) {
+      const std::vector point{a / 20.0, b};
+      if (line.reader->read_field(0, {}, point, line.mean, line.sd).status != Status::ok) continue;
+      ++ok;
+      const auto exact = line.at(point);
+      double worst = 0;
+      for (int i = 0; i < line.nodes; ++i)
+        worst = std::max(worst, std::abs(line.mean[i] - exact[i]) / line.sd[i]);
+      EXPECT_LT(worst, 6) << point[0] << " " << b;
+    }
+  }
+  return ok;
+}
+
+TEST(FieldSurrogate, HoldsAtTheWorstNodeOfASpotThatMovesOrIsNotOk) {
+  const auto spot = [](double x, double a, double b) {
+    return (0.2 + b) * std::exp(-std::pow((x - a) / 0.1, 2));
+  };
+  count_ok_and_expect_them_true(LineField(spot, 30, {}));
+  EXPECT_GT(count_ok_and_expect_them_true(LineField(spot, 80, {})), 50);
+}
+
+TEST(FieldSurrogate, IsUncertainWhereItsRunsAreTooFewToFollowASpot) {
+  LineField line([](double x, double a, double) { return std::exp(-std::pow((x - a) / 0.02, 2)); },
+                 12, {});
+  const auto verdict = line.reader->read_field(0, {}, std::vector{1.0, 0.5}, line.mean, line.sd);
+  EXPECT_EQ(verdict.status, Status::uncertain);
+  EXPECT_THAT(line.reader->reason(verdict), HasSubstr("of the field u"));
+}
+
 TEST(FieldSurrogate, GivesTheModesThatThereAreAndSaysSo) {
   LineField line([](double x, double a, double b) { return 300 + a * x + b * x * x; }, 12,
                  {.modes = 50});

@@ -38,7 +38,7 @@ struct Trial {
       refused += status == Status::refused ? 1.0 / count : 0;
       if (status == Status::refused) continue;
       rmse += std::pow(estimate.mean - run.outputs[0], 2) / count;
-      coverage += std::abs(estimate.mean - run.outputs[0]) <= estimate.high - estimate.mean;
+      coverage += run.outputs[0] >= estimate.low && run.outputs[0] <= estimate.high;
     }
     rmse = std::sqrt(rmse);
     coverage /= count;
