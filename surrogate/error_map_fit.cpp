@@ -63,8 +63,9 @@ ErrorMap fit_error_map(const Samples& scores) {
   }
   map.level = std::reduce(map.scores.begin(), map.scores.end()) / static_cast<double>(count);
   choose_lengths(map, scores);
-  // Half the way to the next site.
-  for (std::size_t i = 0; i < count; ++i) map.reaches[i] = map.at(scores.point(i), i).gap / 4;
+  // Half the way to the next site, or less among many, whose smoothing can be relied on.
+  const double share = std::min(1.0, few_map_sites / static_cast<double>(scores.size())) / 4;
+  for (std::size_t i = 0; i < count; ++i) map.reaches[i] = share * map.at(scores.point(i), i).gap;
   return map;
 }
 

@@ -5,6 +5,10 @@
 
 namespace fieldcast {
 
+/// Up to this many held-out runs are too few to show the tail of the errors, so each miss is also
+/// taken as a warning by itself.
+inline constexpr double few_map_sites = 100;
+
 /// Smooths `scores`, whose values are squared errors over their stated variances, by the lengths
 /// that best foretell each from the others. It keeps the first few hundred, so their order should
 /// be random.

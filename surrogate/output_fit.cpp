@@ -41,11 +41,13 @@ void calibrate(ResponseFit& fit, const Prepared& prepared, std::uint64_t seed) {
   }
   auto& response = fit.response;
   response.errors = fit_error_map(scores);
+  const double fade = std::min(1.0, few_map_sites / static_cast<double>(order.size()));
   for (std::size_t i = 0; i < response.errors.sites.length(); ++i) {
     const auto row = fit.held_out_rows[order[i]];
     // What a run's known noise can explain is no error of the fit.
     const double noise = samples.noise.empty() ? 0 : 9 * samples.noise[row];
     response.errors.squares[i] =
+        fade * fade *
         std::max(0.0, std::pow(fit.held_out[order[i]].mean - samples.values[row], 2) - noise);
   }
   std::vector<double> variances(order.size());
