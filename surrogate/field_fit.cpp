@@ -23,7 +23,7 @@ constexpr std::size_t most_modes_by_default = 40;
 /// The factor on the standard deviations that a run's errors call for: it puts 95% of the nodes
 /// within their intervals, and the worst node, which is often the one that matters, not far out.
 double needed_factor(const dense::Vector& error, const dense::Vector& variance) {
-  constexpr double worst_node_sds = 3;
+  constexpr double worst_node_sds = 2.5;
   const dense::Vector scores = error.array().abs() / (variance.array() + 1e-300).sqrt();
   return std::max(quantile_of({scores.begin(), scores.end()}, 0.95) / interval_reach,
                   scores.maxCoeff() / worst_node_sds);
