@@ -21,14 +21,18 @@ Artifact load_for_use(const std::string& artifact, const std::filesystem::path& 
   return loaded;
 }
 
-std::string doubt_about(const Artifact& artifact) {
+std::string doubt_about(const Artifact& artifact, bool at_rest) {
   if (failed_its_gate(artifact.manifest)) return "this version failed its quality gate";
-  if (mesh_study_of(artifact.manifest) != MeshStudy::studied) return "";
-  for (const auto& output : artifact.manifest.value("outputs", Json::array()))
-    if (output.contains("mesh_error") && output["mesh_error"].contains("ok") &&
-        output["mesh_error"]["ok"] == false)
-      return fmt::format("the mesh's error in {} is above its tolerance",
-                         output.value("name", Json()).dump());
+  for (auto output : artifact.manifest.value("outputs", Json::array())) {
+    if (!output.contains("mesh_error") || !output["mesh_error"].is_object()) continue;
+    auto& error = output["mesh_error"];
+    const auto figure = [&](const char* key) {
+      return error[key].is_number() ? error[key].get<double>() : 1;
+    };
+    if (error["singular"] == true ||
+        figure("max_over_tolerance") * (at_rest ? figure("at_rest") : 1) > 1)
+      return fmt::format("the mesh's error in {} is above its tolerance", output["name"].dump());
+  }
   return "";
 }
 

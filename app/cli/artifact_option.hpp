@@ -12,6 +12,7 @@ namespace fieldcast::cli {
                                     const std::filesystem::path& store);
 
 /// For a command that answers without an Evaluator: why none of its answers may be `ok`, or empty.
-[[nodiscard]] std::string doubt_about(const Artifact& artifact);
+/// An answer `at_rest` takes a structure's shape, and owes nothing to its frequencies.
+[[nodiscard]] std::string doubt_about(const Artifact& artifact, bool at_rest = false);
 
 }  // namespace fieldcast::cli

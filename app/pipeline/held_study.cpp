@@ -45,6 +45,14 @@ Plan held_study(const Plan& plan) {
   return plan_of(study, plan);
 }
 
+Plan resting_study(const Plan& plan) {
+  auto study = full_model_tables(plan);
+  auto& model = study["model"];
+  model["initial_state"] = "equilibrium";
+  model["time_step"] = model.at("duration");
+  return plan_of(study, plan);
+}
+
 Plan frequency_study(const Plan& plan, std::span<const std::string> names) {
   auto study = full_model_tables(plan);
   auto& model = study["model"];

@@ -11,6 +11,9 @@ namespace fieldcast::app {
 /// step.
 [[nodiscard]] Plan held_study(const Plan& plan);
 
+/// A dynamic model's structure at rest under its loads.
+[[nodiscard]] Plan resting_study(const Plan& plan);
+
 /// The unloaded structure, with these outputs for its frequencies, from the lowest up.
 [[nodiscard]] Plan frequency_study(const Plan& plan, std::span<const std::string> names);
 

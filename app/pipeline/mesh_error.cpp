@@ -157,7 +157,7 @@ void heed_convergence(const campaign::OutputConvergence& found, OutputBands& ban
 }
 
 /// The least share of its widest that a point's band has at any instant, at the point where that is
-/// the greatest. Early in a swing, an error in frequency has yet to show.
+/// the greatest. One of the instants is at rest, unless the body is free.
 double share_at_rest(const Evidence& evidence, std::size_t output) {
   std::map<std::vector<double>, std::vector<double>> widths;
   double widest = 0;
@@ -268,6 +268,7 @@ Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence) {
     entry["mesh_error"] = {{"ok", !error.singular && std::ranges::max(error.ratios) <= 1},
                            {"max_half_width", bands.widest()},
                            {"max_over_tolerance", std::ranges::max(error.ratios)},
+                           {"at_rest", error.at_rest},
                            {"singular", error.singular},
                            {"points", sites.size()}};
   }

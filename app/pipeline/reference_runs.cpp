@@ -18,6 +18,8 @@ namespace {
 
 using campaign::Point;
 
+constexpr double for_ever = 1e9;  // In seconds.
+
 /// Points are in the study's inputs, of which those that the artifact lacks stay nominal.
 class References {
  public:
@@ -59,6 +61,7 @@ class References {
       run(frequency_study(plan_, names), points);
     }
     if (evidence.from_rest) add_peaks();
+    if (evidence.ringing_speed > 0) add_rest(points);
   }
 
   Evidence evidence;
@@ -160,6 +163,26 @@ class References {
         if (has_state()) request.inputs.push_back(seconds);
       }
     options_.notify(fmt::format("Auditing it with {} runs of the full model.", requests.size()));
+    for (auto& done : carry_out(full, requests)) evidence.runs.push_back(std::move(done));
+  }
+
+  /// The bands of a structure that has stopped ringing, which hold no error of phase or time step.
+  void add_rest(std::span<const Point> points) {
+    const auto frequencies = manifest_.value("frequencies", std::vector<double>());
+    if (!frequencies.empty() && frequencies[0] == 0) return;  // A free body has no rest.
+    std::vector<Request> requests;
+    for (const auto& point : points)
+      if (!answers(point, for_ever).empty())
+        requests.push_back({.inputs = point, .estimate_errors = true});
+    for (auto& done : carry_out(resting_study(plan_), requests)) {
+      done.audits = false;  // Without damping, the reduced model never gets there.
+      evidence.runs.push_back(std::move(done));
+    }
+  }
+
+  /// Those that succeed. A request that has no seconds after the study's inputs is for ever.
+  [[nodiscard]] std::vector<FullRun> carry_out(const Plan& full,
+                                               std::span<const Request> requests) {
     WorkerPool workers(full, {options_.workers, true, options_.ranks_per_point, options_.launcher},
                        options_.notify);
     auto failures = plan_.campaign.failures;
@@ -174,17 +197,19 @@ class References {
     const bool same_mesh =
         workers.provenance().at("mesh") == manifest_.at("provenance").at("model").at("mesh");
     const auto names = names_of(workers.outputs());
+    std::vector<FullRun> runs;
     for (std::size_t k = 0; k < results.size(); ++k)
       if (results[k].ok())
-        evidence.runs.push_back(as_full_run(requests[k].inputs, results[k], names, same_mesh));
+        runs.push_back(as_full_run(requests[k].inputs, results[k], names, same_mesh));
       else if (evidence.failed_audit_runs++ == 0)
         options_.notify("A run of the audit failed: " + results[k].failure);
+    return runs;
   }
 
   [[nodiscard]] FullRun as_full_run(const Point& inputs, const Result& result,
                                     std::span<const std::string> names, bool same_mesh) {
     FullRun run{.point = own_point(inputs),
-                .seconds = has_state() ? inputs.back() : 0,
+                .seconds = inputs.size() > own_input_.size() ? inputs.back() : for_ever,
                 .audits = same_mesh};
     const auto own = answers(inputs, run.seconds);
     for (const auto& output : model().outputs()) {

@@ -121,7 +121,11 @@ class Fmus(unittest.TestCase):
             points = unit.points()
             expected = native_answers(artifact, points, len(unit.outputs) // 4)[:, 1::4]
             answers = np.array([unit.step(*each) for each in enumerate(points)])[:, 1::4]
-            np.testing.assert_allclose(answers, expected, atol=1e-6 * abs(expected).max())
+            # A surrogate's weights are large and cancel, so that rounding alone reaches 1e-8 in
+            # format1-fields. A stepping model's kernel works in single precision.
+            rounds_more = artifact.stem.split("-")[1] in ("exact", "fields", "large", "stepping")
+            tolerance = 1e-6 if rounds_more else 1e-8
+            np.testing.assert_allclose(answers, expected, atol=tolerance * abs(expected).max())
 
     def test_go_back_to_a_saved_state(self):
         for _, version, unit in self.units():

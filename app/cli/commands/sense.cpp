@@ -49,7 +49,7 @@ class Sense final : public Command {
     if (!vtu_.empty()) check_output_file("--vtu", vtu_, {readings_, options_.artifact});
     const auto artifact = options_.load();
     system_ = read_modal_system(artifact);
-    doubt_ = doubt_about(artifact);
+    doubt_ = doubt_about(artifact, true);
     possible_ = gauge_outputs(system_);
     if (!vtu_.empty()) fields_.emplace(artifact);
     return readings_.empty() ? sense_instant() : sense_table();
