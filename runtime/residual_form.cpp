@@ -31,6 +31,7 @@ double ResidualForm::error(std::span<const double> factors, std::size_t group,
     if (load.group != stiffness && load.group != group) continue;
     const double size = factors[load.factor] *
                         (load.group == group ? amounts[load.amount] : -solution[load.amount]);
+    if (size == 0) continue;
     for (std::size_t i = 0; i < load.height; ++i) work[i] += size * column[i];
     rest += std::abs(size) * load.rest;
   }

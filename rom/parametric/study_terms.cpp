@@ -186,15 +186,14 @@ void for_each_gauge_term(const fem::Solid& solid, std::span<const fem::Quantity>
     const int home =
         solid.material_of_cell[locator.find((*gauge.at)(solid.inputs), gauge.at->place()).cell];
     for (int material = 0; material < std::ssize(solid.materials); ++material) {
-      auto parts = fem::elastic_parts(solid.materials[material]);
-      // A strain is the same whatever the elastic constants that it is read through.
-      if (gauge.direction) parts = {{"1", parts[0].unit}};
-      for (const auto& part : parts) {
+      for (const auto& part : fem::elastic_parts(solid.materials[material])) {
+        const auto& factor = gauge.direction ? part.strain_factor : part.factor;
+        if (factor.empty()) continue;
         unit.materials[material] = part.unit;
         const bool applies = material == home;
-        visit({i, part.factor, unit, applies});
+        visit({i, factor, unit, applies});
         for_each_swelling(unit, material, [&](const std::string& swelling) {
-          visit({i, product_of(part.factor, swelling), unit, applies, true});
+          visit({i, product_of(factor, swelling), unit, applies, true});
         });
       }
     }

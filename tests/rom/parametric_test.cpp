@@ -279,6 +279,28 @@ TEST(Parametric, TheBoundAloneHoldsTheErrorOfTheWholeBasis) {
   }
 }
 
+TEST(Parametric, PoissonsRatioMayReachThatOfRubber) {
+  const StudyFolder folder(R"(
+    reduced = { type = "parametric", tolerance = 1e-3 }
+    inputs.nu.range = [0.44, 0.499]
+    [model]
+    type = "static"
+    geometry = "part.geo"
+    mesh_size = 0.2
+    parameters = { b = 0.3, c = 0.3 }
+    materials = [{ youngs_modulus = 5e6, poisson_ratio = "nu" }]
+    supports = [{ on = "x0", fix = "xyz" }]
+    loads = [{ on = "x1", force = [100, 0, 20] }]
+    [outputs]
+    gauge = { quantity = "strain", at = [0.1, 0.1, 0.3], direction = [1, 0, 0] }
+    stress = { quantity = "stress_xx", at = [0.1, 0.1, 0.3] }
+  )");
+  const auto honesty =
+      honesty_of(fem::make_static_model, folder.study, parametric_artifact(folder.study), 12);
+  EXPECT_EQ(honesty.ok, 1);
+  EXPECT_EQ(honesty.covered, 1);
+}
+
 TEST(Parametric, ALocalStrainNearAMovingSoftSpotStatesItsError) {
   const StudyFolder folder(R"toml(
     reduced = { type = "parametric", tolerance = 0.01 }

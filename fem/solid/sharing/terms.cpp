@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fem/algebra/basis.hpp"
+#include "fem/solid/elastic_cell.hpp"
 #include "fem/solid/loading.hpp"
 
 namespace fieldcast::fem {
@@ -30,13 +31,25 @@ std::vector<ElasticPart> elastic_parts(Material material) {
   const auto modulus = take_factor(material.youngs_modulus);
   if (!only_scales(material.poisson_ratio)) return {{modulus, material}};
 
-  // Stiffness is linear in Lamé's constants, so any ratio is a mixture of 0 and 1/4.
-  const auto ratio = std::exchange(material.poisson_ratio, Expression(0)).text();
-  const auto common = fmt::format("({0}) / (1 + ({1})) / (1 - 2 * ({1}))", modulus, ratio);
-  std::vector<ElasticPart> parts{{fmt::format("{} * (1 - 4 * ({}))", common, ratio), material}};
-  material.poisson_ratio = Expression(0.25);
-  parts.push_back({fmt::format("{} * 2.5 * ({})", common, ratio), material});
-  return parts;
+  // Stiffness is linear in the shear modulus, in Lamé's first constant up to the most that acts at
+  // every point, and in its excess over that. So any ratio is a mixture of 0, 1/4 and 0.49.
+  constexpr double rubber = 0.49;
+  const auto lame_over_shear = [](double ratio) { return 2 * ratio / (1 - 2 * ratio); };
+  const double most = lame_over_shear(most_plain_ratio);
+  const auto ratio = material.poisson_ratio.text();
+  const auto lame = fmt::format("2 * ({0}) / (1 - 2 * ({0}))", ratio);
+  const auto excess =
+      fmt::format("max({} - {}, 0) / {}", lame, most, lame_over_shear(rubber) - most);
+  const auto plain = fmt::format("(min({0}, {1}) - {1} * {2})", lame, most, excess);
+  const auto relieved = fmt::format("{0} * (1 - 2 * ({1})) / (1 + ({1})) * {2}", excess, ratio,
+                                    (1 + rubber) / (1 - 2 * rubber));
+  const auto part = [&](double unit, const std::string& share, const std::string& strain) {
+    material.poisson_ratio = Expression(unit);
+    return ElasticPart{fmt::format("({}) * {} / (1 + ({})) * {}", modulus, 1 + unit, ratio, share),
+                       material, strain};
+  };
+  return {part(0, fmt::format("(1 - {} - {})", excess, plain), "1 - " + relieved),
+          part(0.25, plain, ""), part(rubber, excess, relieved)};
 }
 
 std::vector<int> reshaping_inputs(const Structure& structure, bool prestressed) {
@@ -94,7 +107,7 @@ std::size_t Terms::term_for(Kind kind, const std::string& factor) {
 }
 
 void Terms::add_material(int index, bool with_mass) {
-  for (auto& [factor, unit] : elastic_parts(solid_.structure.materials[index])) {
+  for (auto& [factor, unit, strain_factor] : elastic_parts(solid_.structure.materials[index])) {
     const auto density = with_mass ? take_factor(*unit.density) : "";
     const auto& matrices = owned_.emplace_back(solid_, index, unit, with_mass);
     cell_parts_.push_back({term_for(Kind::stiffness, factor), &matrices});

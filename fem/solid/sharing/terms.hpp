@@ -18,6 +18,8 @@ std::string take_factor(Expression& property);
 struct ElasticPart {
   std::string factor;
   Material unit;
+  /// Its share in what a strain gauge reads; empty for none.
+  std::string strain_factor = "1";
 };
 [[nodiscard]] std::vector<ElasticPart> elastic_parts(Material material);
 
