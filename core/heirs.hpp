@@ -55,8 +55,10 @@ struct Cluster {
 /// Only the constructor allocates.
 class Lineage {
  public:
-  Lineage(int references, int modes)
-      : references_(references),
+  /// Unless modes may `veer`, each goes on as the one with most of its shape.
+  Lineage(int references, int modes, bool veer = true)
+      : veer_(veer),
+        references_(references),
         modes_(modes),
         among_(references * references),
         across_(references * modes),
@@ -137,7 +139,7 @@ class Lineage {
     const double amount = std::abs(shape[mode]) / std::sqrt(left) + lean_;
     if (amount < std::sqrt(coupled_share)) return false;
     const double share = amount * amount;
-    if (share >= 0.5) return true;
+    if (share >= 0.5 || !veer_) return share >= 0.5;
 
     // Two modes whose gaps are a before and b now, and whose shapes have turned by an angle, were
     // nearest at sin(2 angle) / (1/a + 1/b). Gaps are logarithms of ratios of eigenvalues.
@@ -219,6 +221,7 @@ class Lineage {
     }
   }
 
+  bool veer_;
   int references_;
   int modes_;
   std::vector<double> among_;

@@ -229,6 +229,7 @@ ParametricModel read_parametric_model(const Artifact& artifact) {
         output.at("unseen_error"), output.at("spread_limit")});
     reader.require(!dynamic || reading.rows > 0, "gauges");
   }
+  model.modes_veer = record.contains("terms");
   read_terms(reader, record.contains("terms") ? record : single_term_record(reader, record, model),
              model);
   if (record.contains("moduli")) read_residual(reader, record.at("moduli"), model);

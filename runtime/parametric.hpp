@@ -65,6 +65,8 @@ struct ParametricModel {
   std::size_t leading = 0;
   /// Of the first vectors, which are modes at the nominal inputs.
   std::vector<double> reference_eigenvalues;
+  /// False in format 1, where those need not be the lowest modes, so that only shape can tell.
+  bool modes_veer = true;
   std::vector<InputFormula> factors;
   /// The inputs that do more than scale fixed parts, and so are interpolated over.
   std::vector<std::size_t> axes;

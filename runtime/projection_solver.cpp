@@ -24,7 +24,7 @@ ProjectionSolver::ProjectionSolver(const ParametricModel& model)
       coarse_(model.leading),
       fine_(model.layout.size),
       lineage_(static_cast<int>(model.reference_eigenvalues.size()),
-               static_cast<int>(model.leading)),
+               static_cast<int>(model.leading), model.modes_veer),
       momentum_(model.leading),
       factors_(model.factors.size()),
       place_(model.axes.size()),

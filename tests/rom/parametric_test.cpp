@@ -356,6 +356,15 @@ TEST(Parametric, DynamicResponseFollowsTheFullTransient) {
   EXPECT_THAT((std::vector{estimates[0].mean, estimates[1].mean}), each_within(0.005, truth));
 }
 
+/// Its one frequency is not the lowest that its basis holds. The value is the first release's.
+TEST(Parametric, FormatOneStillFollowsItsModeByShape) {
+  const auto model =
+      make_stepper(load_artifact(source_path("tests/runtime/stored/format1-parametric.fcast")));
+  std::vector<Estimate> estimates(2);
+  EXPECT_EQ(model->read({}, std::array{1.8e11, 41.0}, estimates).status, Status::ok);
+  EXPECT_NEAR(estimates[0].mean, 357.1906, 1e-4);
+}
+
 TEST(Parametric, RefusesAnOutputThatHasNoPlace) {
   const StudyFolder folder(sprung_bar("type = 'static'\n[outputs]\npeak.quantity = 'von_mises'"));
   EXPECT_THAT(error_of([&] { static_cast<void>(parametric_artifact(folder.study)); }),
