@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <utility>
 
 namespace fieldcast::rom {
 namespace {
@@ -52,6 +53,13 @@ double SparseGrid::weigh(const Eigen::VectorXd& values) const {
 }
 
 void SparseGrid::add(const Degrees& degrees) {
+  if (terms_.contains(degrees)) return;
+  for (auto lower = degrees; int& degree : lower) {
+    if (degree == 0) continue;
+    --degree;
+    add(lower);
+    ++degree;
+  }
   const auto& nodes = whole_.nodes;
   std::vector<double> point;
   double height = 1;
@@ -68,6 +76,11 @@ void SparseGrid::add(const Degrees& degrees) {
   surplus /= height;
   whole_.degrees.insert(whole_.degrees.end(), degrees.begin(), degrees.end());
   whole_.coefficients.insert(whole_.coefficients.end(), surplus.begin(), surplus.end());
+}
+
+void SparseGrid::widen() {
+  if (std::exchange(wide_, true)) return;
+  for (auto& entry : terms_) entry.second.refined = false;
 }
 
 bool SparseGrid::refine(double threshold, std::size_t most_points) {
@@ -91,7 +104,8 @@ bool SparseGrid::refine(double threshold, std::size_t most_points) {
     next->second.refined = true;
     for (std::size_t i = 0; i < next->first.size(); ++i) {
       auto degrees = next->first;
-      if (++degrees[i] < std::ssize(whole_.nodes) && follows_refined(degrees)) add(degrees);
+      if (++degrees[i] < std::ssize(whole_.nodes) && (wide_ || follows_refined(degrees)))
+        add(degrees);
     }
   }
 }

@@ -19,6 +19,9 @@ class SparseGrid {
 
   /// Adds terms until the next ones all weigh under `threshold`. False if `most_points` ran out.
   bool refine(double threshold, std::size_t most_points);
+  /// From now on, a term that weighs much is refined along every input, even one that had no such
+  /// effect at the first point. That finds what two inputs do only together, at a cost in points.
+  void widen();
 
   /// Without the terms that weigh under `threshold`.
   [[nodiscard]] Interpolant interpolant(double threshold) const;
@@ -35,9 +38,11 @@ class SparseGrid {
     double height;  ///< Of its polynomial at its own point.
     bool refined = false;
   };
+  /// After any terms that it stands on.
   void add(const Degrees& degrees);
   [[nodiscard]] double weigh(const Eigen::VectorXd& values) const;
 
+  bool wide_ = false;
   Function function_;
   Eigen::VectorXd weights_;
   Interpolant whole_;

@@ -82,6 +82,7 @@ std::size_t fit_terms(Projector& projector, const ProjectionChecks& checks,
       joined_numbers(weights));
   const auto size = model.layout.size;
   const ProjectionChecks::Errors allowed = checks.errors(size) + polynomial_share * model.tolerance;
+  double last_excess = std::numeric_limits<double>::infinity();
   for (int round = 0; round < 8; ++round) {
     const double threshold = model.tolerance * std::pow(0.25, round);
     const bool converged = grid.refine(threshold, most_grid_points);
@@ -94,7 +95,11 @@ std::size_t fit_terms(Projector& projector, const ProjectionChecks& checks,
         model.terms.push_back({model.factor_for(factor), first, std::move(amounts)});
       start += width;
     }
-    if (axes.empty() || !converged || (checks.errors(model, size) <= allowed).all()) break;
+    if (axes.empty() || !converged) break;
+    const double excess = (checks.errors(model, size) - allowed).maxCoeff();
+    if (excess <= 0) break;
+    if (excess > std::max(0.7 * last_excess, 0.05 * model.tolerance)) grid.widen();
+    last_excess = excess;
   }
   return grid.points();
 }

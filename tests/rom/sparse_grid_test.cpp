@@ -28,5 +28,27 @@ TEST(SparseGrid, SpendsItsPointsOnTheInputsThatBend) {
   }
 }
 
+TEST(SparseGrid, OnceWidenedFindsWhatTwoInputsDoOnlyTogether) {
+  // At the first point, far from the peak, it is linear in the depth.
+  const auto function = [](std::span<const double> x) {
+    const double peak = std::exp(-std::pow((x[0] - 0.1) / 0.1, 2));
+    return Eigen::VectorXd::Constant(
+               1, x[0] * x[1] + x[1] * x[1] * peak + std::sin(9 * x[0]) * x[1] + peak)
+        .eval();
+  };
+  const std::vector<Input> axes{{"place", 0, 1}, {"depth", 0, 1}};
+  rom::SparseGrid grid(axes, function, Eigen::VectorXd::Ones(1));
+  grid.widen();
+  EXPECT_TRUE(grid.refine(1e-6, 1000));
+  const auto interpolant = grid.interpolant(0);
+  std::vector<double> table(axes.size() * interpolant.nodes.size());
+  for (int i = 0; i < 40; ++i) {
+    const auto point = unseen_point(axes, i);
+    double value = 0;
+    interpolant.evaluate(point, table, {&value, 1});
+    EXPECT_NEAR(value, function(point)[0], 1e-4);
+  }
+}
+
 }  // namespace
 }  // namespace fieldcast::test
