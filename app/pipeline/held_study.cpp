@@ -26,7 +26,7 @@ Plan plan_of(const Json& study, const Plan& original) {
 
 }  // namespace
 
-Plan held_study(const Plan& plan) {
+Plan held_study(const Plan& plan, double period) {
   auto study = full_model_tables(plan);
   std::string held = "held_seconds";
   while (study["inputs"].contains(held)) held += '_';
@@ -40,8 +40,15 @@ Plan held_study(const Plan& plan) {
   if (study.contains("outputs"))
     for (auto& output : study["outputs"])
       if (output.contains("time")) follow(output["time"]);
-  if (model.at("type") == "dynamic")
-    for (const auto* key : {"initial_state", "time_step"}) model.erase(key);
+  if (model.at("type") == "dynamic") {
+    // Left to choose, it would resolve every mode that a sudden load excites, at great cost.
+    constexpr int steps_a_period = 100, steps_a_run = 800;
+    const std::string duration = model.at("duration");
+    model["time_step"] = period > 0
+                             ? fmt::format("min({}, {}) / {}", duration, period, steps_a_period)
+                             : fmt::format("({}) / {}", duration, steps_a_run);
+    model.erase("initial_state");
+  }
   return plan_of(study, plan);
 }
 

@@ -7,9 +7,9 @@ namespace fieldcast::app {
 
 /// With one more input, the last: the seconds that a run lasts, at the end of which every output is
 /// read. Its nominal value of zero stands for the study's own times, so that a mesh which is
-/// refined for the outputs stays the same. A structure starts undeflected, and chooses its own time
-/// step.
-[[nodiscard]] Plan held_study(const Plan& plan);
+/// refined for the outputs stays the same. A structure starts undeflected, and steps by a share of
+/// its first `period`, or of the run if that is zero.
+[[nodiscard]] Plan held_study(const Plan& plan, double period);
 
 /// A dynamic model's structure at rest under its loads.
 [[nodiscard]] Plan resting_study(const Plan& plan);

@@ -53,7 +53,7 @@ class References {
     }
     const auto points = choose_points(breakpoints, count);
     if (!is_library() || settings_.at("type") != "modal")
-      run(has_state() ? held_study(plan_) : plan_, points);
+      run(has_state() ? held_study(plan_, first_mode().period) : plan_, points);
     if (is_library()) {
       std::vector<std::string> names;
       for (const auto& output : model().outputs())
@@ -82,6 +82,18 @@ class References {
     return held_answers(evaluator_, own_point(point), seconds, evidence.from_rest);
   }
 
+  struct Mode {
+    double period = 0;  ///< Zero if the artifact does not state it.
+    double damping = 0;
+  };
+  [[nodiscard]] Mode first_mode() const {
+    const auto frequencies = manifest_.value("frequencies", std::vector<double>());
+    const auto ratios = manifest_.value("damping_ratios", std::vector<double>());
+    const std::size_t mode = std::ranges::upper_bound(frequencies, 0.0) - frequencies.begin();
+    if (mode >= std::min(frequencies.size(), ratios.size())) return {};
+    return {1 / frequencies[mode], ratios[mode]};
+  }
+
   /// Early, when the mesh has yet to resolve what a sudden load does, and late.
   [[nodiscard]] std::vector<double> instants(const Point& point) const {
     if (!has_state()) return {0};
@@ -89,15 +101,12 @@ class References {
         Section::parse(plan_.text, plan_.file).at("model").section().at("duration");
     const double last = Expression(duration, plan_.study.inputs)(point);
     if (!evidence.from_rest) return {last / 64, last / 8, last};
-    const auto frequencies = manifest_.value("frequencies", std::vector<double>());
-    const auto ratios = manifest_.value("damping_ratios", std::vector<double>());
-    const std::size_t mode = std::ranges::upper_bound(frequencies, 0.0) - frequencies.begin();
-    if (mode >= std::min(frequencies.size(), ratios.size()))
-      return {0.03 * last, 0.27 * last, last};
+    const auto [period, damping] = first_mode();
+    if (period == 0) return {0.03 * last, 0.27 * last, last};
     // An error in frequency has done its worst once the swing has decayed by the factor e.
-    constexpr double most_periods = 16;
-    const double periods = std::clamp(1 / (2 * std::numbers::pi * ratios[mode]), 1.0, most_periods);
-    return {0.5 / frequencies[mode], periods / frequencies[mode]};
+    constexpr double most_periods = 8;
+    return {period / 2,
+            period * std::clamp(1 / (2 * std::numbers::pi * damping), 1.0, most_periods)};
   }
 
   /// How far the outputs get at a point: little is learned where nothing happens.
