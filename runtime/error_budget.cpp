@@ -133,7 +133,9 @@ Verdict ErrorBudget::add_misses(const double* site, std::span<Estimate> estimate
     for (std::size_t k = 0; k < miss.low.size(); ++k)
       square += std::pow(std::max({miss.low[k] - site[k], site[k] - miss.high[k], 0.0}), 2);
     if (square >= miss.fade * miss.fade) continue;
-    if (square == 0 && miss.uncertain) verdict = {Status::uncertain, Cause::missed_nearby};
+    // A field has no estimates to widen.
+    if (square == 0 && (miss.uncertain || estimates.empty()))
+      verdict = {Status::uncertain, Cause::missed_nearby};
     const double weight = 1 - square / (miss.fade * miss.fade);
     for (std::size_t i = 0; i < estimates.size(); ++i) {
       // Misses that overlap are mostly sightings of one fault, so the largest counts.

@@ -1,11 +1,38 @@
 #include "fem/solid/structural_model.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "core/stopwatch.hpp"
 #include "fem/session.hpp"
 
 namespace fieldcast::fem {
+
+namespace {
+
+/// The nominal inputs, but for those of loads that are zero there, which would show no error.
+std::vector<double> inputs_under_load(const Structure& structure) {
+  std::vector<Expression> sizes;
+  const auto add = [&](const std::optional<VectorExpression>& vector) {
+    if (vector) std::ranges::copy(vector->components(), std::back_inserter(sizes));
+  };
+  add(structure.gravity);
+  if (structure.temperature) sizes.push_back(*structure.temperature);
+  for (const auto& load : structure.loads) {
+    add(load.force);
+    if (load.pressure) sizes.push_back(*load.pressure);
+  }
+  auto values = structure.nominal;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto& input = structure.inputs[i];
+    if (values[i] == 0 && !structure.geometry.uses_input(i) &&
+        std::ranges::any_of(sizes, [&](const auto& size) { return size.uses_input(i); }))
+      values[i] = input.high > -input.low ? input.high : input.low;
+  }
+  return values;
+}
+
+}  // namespace
 
 Json StructuralModel::provenance() const {
   const auto& solver = structure_.solver;
@@ -30,12 +57,7 @@ void StructuralModel::adapt_mesh(int most_nodes) {
     forget_mesh();
   };
   if (!structure_.geometry.chooses_mesh()) return;
-  // A load that is zero would show no error.
-  auto inputs = structure_.nominal;
-  for (std::size_t i = 0; i < inputs.size(); ++i)
-    if (const auto& input = structure_.inputs[i];
-        inputs[i] == 0 && !structure_.geometry.uses_input(i))
-      inputs[i] = input.high > -input.low ? input.high : input.low;
+  const auto inputs = inputs_under_load(structure_);
   // Each rank refines alone, so that their number does not show in the mesh.
   MPI_Comm together = std::exchange(comm_, MPI_COMM_SELF);
   try {
