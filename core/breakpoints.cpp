@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "core/expression.hpp"
 #include "core/json.hpp"
@@ -176,9 +177,39 @@ void sort_by_size(std::vector<Breakpoint>& breakpoints) {
   std::ranges::stable_sort(breakpoints, std::greater(), &Breakpoint::size);
 }
 
+/// Points between the breakpoints that are `known` in each input, if several of the `used` have
+/// any.
+std::vector<std::vector<double>> points_between(std::span<const std::vector<Breakpoint>> known,
+                                                std::span<const Input> inputs,
+                                                std::span<const std::size_t> used,
+                                                const std::vector<double>& nominal) {
+  constexpr std::size_t most_points = 128;
+  std::vector points(1, nominal);
+  int divided = 0;
+  for (const auto i : used) {
+    std::set<double> ends{0, 1};
+    for (const auto& breakpoint : known[i])
+      if (breakpoint.kind == Breakpoint::Kind::jump)
+        ends.insert(share_of_range(inputs[i], breakpoint.value));
+    if (ends.size() == 2) continue;
+    ++divided;
+    const auto before = std::exchange(points, {});
+    for (auto end = std::next(ends.begin()); end != ends.end(); ++end)
+      if (const double start = *std::prev(end); *end - start > 10 * hair)
+        for (const auto& point : before)
+          points.emplace_back(point)[i] = inputs[i].at((start + *end) / 2);
+    if (points.size() > most_points) break;
+  }
+  if (divided < 2) points.clear();
+  points.resize(std::min(points.size(), most_points));
+  return points;
+}
+
 /// Scans along each input: through the nominal point, along two edges of the box, and through the
-/// largest that those have shown, which finds the top of a peak in several inputs.
-std::vector<Breakpoint> scan_formula(const std::string& text, std::span<const Input> inputs) {
+/// largest that those have shown, which finds the top of a peak in several inputs. Or, given the
+/// breakpoints of its `parts`, between those, which finds a window that several inputs open.
+std::vector<Breakpoint> scan_formula(const std::string& text, std::span<const Input> inputs,
+                                     std::span<const std::vector<Breakpoint>> parts = {}) {
   std::optional<Expression> formula;
   try {
     formula.emplace(text, inputs, Place());
@@ -195,6 +226,7 @@ std::vector<Breakpoint> scan_formula(const std::string& text, std::span<const In
     bases[2][i] = inputs[i].low;
   }
   if (used.size() < 2) bases.resize(1);
+  if (!parts.empty()) bases = points_between(parts, inputs, used, bases[0]);
 
   const auto numbers = numbers_written_in(text);
   std::vector<Breakpoint> found;
@@ -203,8 +235,9 @@ std::vector<Breakpoint> scan_formula(const std::string& text, std::span<const In
   for (const auto& base : bases)
     for (const auto i : used) {
       FormulaLine line(*formula, inputs[i], i, base);
-      for (auto& breakpoint : line.scan(numbers, used.size() > 8 ? 256 : 2048)) {
-        if (bases.size() > 1 && breakpoint.size > largest[i]) bases.back()[i] = breakpoint.value;
+      for (auto& breakpoint : line.scan(numbers, used.size() > 8 || !parts.empty() ? 256 : 2048)) {
+        if (parts.empty() && bases.size() > 1 && breakpoint.size > largest[i])
+          bases.back()[i] = breakpoint.value;
         largest[i] = std::max(largest[i], breakpoint.size);
         found.push_back(std::move(breakpoint));
       }
@@ -237,7 +270,20 @@ std::vector<Breakpoint> find_breakpoints(std::span<const std::string> formulas,
       return part.find(input.name) != std::string::npos && part != input.name;
     };
     if (std::ranges::none_of(inputs, is_named) || !scanned.insert(part).second) continue;
-    for (auto& found : scan_formula(part, inputs)) {
+    const auto plain = scan_formula(part, inputs);
+    // A step that only shows for some values of the other inputs is to be looked for there.
+    for (const auto& found : scan_formula(part, inputs, by_input)) {
+      const auto is_same = [&](const Breakpoint& other) {
+        const auto& input = inputs[found.input];
+        return other.input == found.input &&
+               std::abs(share_of_range(input, found.value) - share_of_range(input, other.value)) <
+                   hair / 2;
+      };
+      const auto twin = std::ranges::find_if(by_input[found.input], is_same);
+      if (twin != by_input[found.input].end() && std::ranges::none_of(plain, is_same))
+        twin->point = found.point;
+    }
+    for (auto found : plain) {
       const auto& input = inputs[found.input];
       if (input.integer) found.point[found.input] = found.value = std::round(found.value);
       const auto twin = std::ranges::find_if(by_input[found.input], [&](const Breakpoint& other) {

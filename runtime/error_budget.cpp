@@ -9,7 +9,7 @@
 namespace fieldcast {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeshError, base, constant, slope, least_share, levels, ratios,
-                                   at_rest, singular, positive)
+                                   at_rest, singular, positive, by_age)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Miss, low, high, fade, sd, uncertain)
 
 namespace {
@@ -20,13 +20,15 @@ bool allowances_fit(const Allowances& allowances, std::size_t axes, std::size_t 
   const auto sites = allowances.sites.size();
   const auto fits_site = [&](const auto& site) { return site.size() == axes; };
   const auto fits_output = [&](const MeshError& error) {
-    return sites > 0 && error.levels.size() == sites && error.ratios.size() == sites;
+    return sites > 0 && error.levels.size() == sites && error.ratios.size() == sites &&
+           error.by_age.size() == (allowances.change_slots.empty() ? 0 : oldest_age + 1);
   };
   const auto fits_miss = [&](const Miss& miss) {
     return fits_site(miss.low) && fits_site(miss.high) && miss.sd.size() == outputs &&
            miss.fade > 0;
   };
   return sites <= Allowances::most_sites &&
+         (allowances.change_slots.empty() || allowances.change_slots.size() == 2) &&
          allowances.outputs.size() == (allowances.mesh == MeshStudy::studied ? outputs : 0) &&
          std::ranges::all_of(allowances.sites, fits_site) &&
          std::ranges::all_of(allowances.outputs, fits_output) &&
@@ -72,6 +74,12 @@ double speed_of(std::span<const double> state) {
   return std::sqrt(square);
 }
 
+double age_of(std::span<const double> state, std::span<const std::size_t> slots) {
+  const double share =
+      std::ranges::max(slots) < state.size() ? state[slots[0]] / state[slots[1]] : 1;
+  return share > 0 ? std::clamp(-std::log10(share), 0.0, 1.0 * oldest_age) : oldest_age;
+}
+
 Box budget_box(std::span<const Input> inputs) {
   inputs = inputs.first(std::min(inputs.size(), most_budget_inputs));
   return Box({inputs.begin(), inputs.end()});
@@ -82,7 +90,8 @@ void add_allowances(Artifact& artifact, const Allowances& allowances) {
   artifact.manifest["allowances"] = {{"sites", allowances.sites},
                                      {"outputs", nlohmann::json(allowances.outputs)},
                                      {"misses", nlohmann::json(allowances.misses)},
-                                     {"ringing_speed", allowances.ringing_speed}};
+                                     {"ringing_speed", allowances.ringing_speed},
+                                     {"change_slots", allowances.change_slots}};
 }
 
 ErrorBudget::ErrorBudget(const Artifact& artifact, std::span<const Input> inputs,
@@ -98,6 +107,7 @@ ErrorBudget::ErrorBudget(const Artifact& artifact, std::span<const Input> inputs
       stored.at("outputs").get_to(allowances_.outputs);
       stored.at("misses").get_to(allowances_.misses);
       stored.at("ringing_speed").get_to(allowances_.ringing_speed);
+      stored.at("change_slots").get_to(allowances_.change_slots);
     }
   } catch (const Json::exception& error) {
     reject_damaged(artifact.file, fmt::format("its allowances are incomplete ({})", error.what()));
@@ -176,11 +186,16 @@ Verdict ErrorBudget::add_mesh(const double* site, std::span<const double> state,
                              ? 2 * std::sqrt(speed_of(state) / allowances_.ringing_speed)
                              : 1;
 
+  const double age = allowances_.change_slots.empty() ? 0 : age_of(state, allowances_.change_slots);
+  const auto younger = std::min(static_cast<std::size_t>(age), oldest_age - 1);
+
   Verdict verdict;
   for (std::size_t i = 0; i < allowances_.outputs.size(); ++i) {
     const auto& error = allowances_.outputs[i];
-    const double share = std::min(1.0, std::max(error.at_rest, ringing));
-    if (const double ratio = share * here(error.ratios);
+    double share = std::min(1.0, std::max(error.at_rest, ringing));
+    if (const auto& shares = error.by_age; !shares.empty())
+      share = shares[younger] * std::pow(shares[younger + 1] / shares[younger], age - younger);
+    if (const double ratio = error.judged_share(share) * here(error.ratios);
         verdict.cause != Cause::singular &&
         (error.singular || ratio > std::max(1.0, verdict.value)))
       verdict = {Status::uncertain, error.singular ? Cause::singular : Cause::coarse_mesh, i,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,6 +31,14 @@ struct MeshError {
   double at_rest = 1;
   bool singular = false;
   bool positive = false;  ///< Whether the quantity can never be negative.
+  /// Of a stepping model, else empty: the share of both that holds at each whole age_of() a state.
+  std::vector<double> by_age;
+
+  /// What counts against the tolerance when a `share` of the band holds. On any mesh a swing drifts
+  /// out of phase, so it is allowed four times as much as the structure at rest.
+  [[nodiscard]] double judged_share(double share) const {
+    return std::min(share, std::max(at_rest, share / 4));
+  }
 };
 
 /// A part of the domain where the audit found the model wrong, or could not vouch for it.
@@ -50,7 +59,14 @@ struct Allowances {
   std::vector<Miss> misses;
   /// Of a structure in motion, else zero: its speed_of() while it rang in the runs with bands.
   double ringing_speed = 0;
+  /// Of a stepping model, else empty: as NetworkStepper::change_slots() gives them.
+  std::vector<std::size_t> change_slots;
 };
+
+inline constexpr std::size_t oldest_age = 4;
+/// How long ago a stepping model was disturbed: the decades by which its newest changes fall short
+/// of its lasting ones. The mesh errs the most just after a jump, while the skin is thin.
+[[nodiscard]] double age_of(std::span<const double> state, std::span<const std::size_t> slots);
 
 /// The length of the velocities, which are the second half of a structure's state.
 [[nodiscard]] double speed_of(std::span<const double> state);

@@ -52,8 +52,9 @@ class ChangeMemory {
   [[nodiscard]] ErrorSigns signs(const double* memory, const HeatNetwork& network,
                                  std::span<const double> temperatures) const;
 
- private:
   enum Slot { stride_slot, fast_slot, middling_slot, slow_slot, newest_slot };
+
+ private:
   /// Over the duration.
   static constexpr std::array fading_times{1.0 / 3, 3 * soonest, 1.0 / 25, 1.0 / 3, soonest / 4};
 

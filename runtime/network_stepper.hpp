@@ -42,6 +42,12 @@ class NetworkStepper final : public Stepper, public FieldReader {
     return signs_of(gauges_[output], value, gain_of(gauges_[output]));
   }
 
+  /// Where the state holds the sum of its newest changes, and that of its lasting ones.
+  [[nodiscard]] std::vector<std::size_t> change_slots() const {
+    const auto first = initial_.size() - network_.size() - memory_.size();
+    return {first + ChangeMemory::newest_slot, first + ChangeMemory::slow_slot};
+  }
+
  private:
   NetworkStepper(const ArtifactReader& reader, const Json& model, const Place& place);
 

@@ -1,6 +1,7 @@
 #include "surrogate/output_fit.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -224,10 +225,12 @@ class OutputFitter {
     return held_out;
   }
 
-  /// A fit to the other runs alone, if they are enough for one.
-  [[nodiscard]] std::optional<Response> fit_without_audit() const {
+  /// A fit to all runs but the `hidden` ones, which ascend, if the rest are enough for one.
+  [[nodiscard]] std::optional<Response> fit_without(std::span<const std::size_t> hidden) const {
+    if (hidden.empty()) return {};
     auto others = data_.runs;
-    if (std::erase_if(others, [](const Run& run) { return run.audit; }) == 0) return {};
+    for (auto run = hidden.rbegin(); run != hidden.rend(); ++run)
+      others.erase(others.begin() + *run);
     auto quick = options_;
     quick.calibrate = false;
     try {
@@ -246,15 +249,24 @@ class OutputFitter {
     }
   }
 
-  /// Cross-validation's choices saw the audit's runs, so each counts with the worse of two misses.
+  /// Half of the audit's runs are hidden at a time. A fit that had no corner at all would be judged
+  /// by a reach that the published one never makes.
   void add_audit(std::vector<HeldOut>& held_out) const {
-    const auto blind = fit_without_audit();
+    std::array<std::vector<std::size_t>, 2> halves;
+    for (std::size_t run = 0, count = 0; run < data_.runs.size(); ++run)
+      if (data_.runs[run].audit) halves.at(count++ % 2).push_back(run);
+    for (const auto& half : halves) add_hidden(half, held_out);
+  }
+
+  /// Cross-validation's choices saw these runs, so each counts with the worse of two misses.
+  void add_hidden(std::span<const std::size_t> hidden, std::vector<HeldOut>& held_out) const {
+    const auto blind = fit_without(hidden);
     if (!blind) return;
     auto extents = blind->extents();
     extents.include({.axes = box_.dimensions()});
     Workspace work(extents);
-    for (std::size_t run = 0; run < data_.runs.size(); ++run) {
-      if (!data_.runs[run].audit || !has_result(data_.runs[run], output_)) continue;
+    for (const auto run : hidden) {
+      if (!has_result(data_.runs[run], output_)) continue;
       box_.to_unit(data_.runs[run].inputs.data(), work.units[0]);
       Moments moments;
       blind->moments(1, work, &moments);

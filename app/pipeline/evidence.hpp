@@ -21,6 +21,7 @@ struct FullRun {
   std::vector<Band> bands;
   /// Of a surrogate: the answers of a fit that had not seen this run, with NaN where none is known.
   std::vector<Estimate> unseen;
+  double age = 0;       ///< Of a stepping model's state then, as age_of() gives it.
   bool audits = false;  ///< Whether it had no part in choosing the model, and so may judge it.
 };
 
@@ -32,7 +33,8 @@ struct Evidence {
   bool has_mesh = false;
   /// Whether the runs began undeflected, and not in the artifact's initial state.
   bool from_rest = false;
-  double ringing_speed = 0;  ///< Of such runs: as Allowances has it.
+  double ringing_speed = 0;               ///< Of such runs: as Allowances has it.
+  std::vector<std::size_t> change_slots;  ///< As Allowances has them.
   /// The last of the runs is then the one at the nominal inputs.
   std::optional<campaign::Convergence> convergence;
 };

@@ -171,6 +171,30 @@ double share_at_rest(const Evidence& evidence, std::size_t output) {
   return share > 0 ? share : 1;
 }
 
+/// For each whole age of a stepping model's state: the greatest share of a point's widest band that
+/// was seen about then. An age that no run had takes the greater of its nearest neighbours.
+std::vector<double> shares_by_age(const Evidence& evidence, std::size_t output, double widest) {
+  std::map<std::vector<double>, double> widths;
+  for (const auto& run : evidence.runs)
+    if (!run.bands.empty())
+      widths[run.point] = std::max(widths[run.point], run.bands[output].half_width);
+  std::vector<double> seen(oldest_age + 1);
+  for (const auto& run : evidence.runs)
+    for (std::size_t age = 0; age <= oldest_age && !run.bands.empty(); ++age)
+      if (const double most = widths[run.point];
+          most > 0.05 * widest && std::abs(run.age - age) < 0.6)
+        seen[age] =
+            std::max({seen[age], std::fmin(1, run.bands[output].half_width / most), idle_share});
+  auto shares = seen;
+  for (std::size_t age = 0; age <= oldest_age; ++age) {
+    for (std::size_t reach = 1; shares[age] == 0 && reach <= oldest_age; ++reach)
+      shares[age] = std::max(age >= reach ? seen[age - reach] : 0,
+                             age + reach <= oldest_age ? seen[age + reach] : 0);
+    if (shares[age] == 0) shares[age] = 1;
+  }
+  return shares;
+}
+
 /// Where the bands follow their shapes closely, one site serves, and the runtime has less to do.
 void drop_needless_sites(Allowances& allowances) {
   for (const auto& error : allowances.outputs) {
@@ -256,6 +280,7 @@ Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence) {
 
   allowances.mesh = MeshStudy::studied;
   allowances.ringing_speed = evidence.ringing_speed;
+  allowances.change_slots = evidence.change_slots;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const auto& bands = outputs[i];
     auto& error = allowances.outputs.emplace_back(has_state ? shape_with_state(bands, start_of(i))
@@ -264,8 +289,10 @@ Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence) {
     auto& entry = artifact.manifest["outputs"][i];
     // A velocity errs the most just when the structure's speed passes through zero.
     if (evidence.from_rest && entry.at("unit") != "m/s") error.at_rest = share_at_rest(evidence, i);
+    if (!evidence.change_slots.empty()) error.by_age = shares_by_age(evidence, i, bands.widest());
+    const double worst = error.judged_share(1) * std::ranges::max(error.ratios);
     error.positive = is_never_negative(artifact.manifest, entry);
-    entry["mesh_error"] = {{"ok", !error.singular && std::ranges::max(error.ratios) <= 1},
+    entry["mesh_error"] = {{"ok", !error.singular && worst <= 1},
                            {"max_half_width", bands.widest()},
                            {"max_over_tolerance", std::ranges::max(error.ratios)},
                            {"at_rest", error.at_rest},

@@ -12,6 +12,7 @@
 #include "campaign/designs/audit_points.hpp"
 #include "core/expression.hpp"
 #include "core/names.hpp"
+#include "runtime/network_stepper.hpp"
 
 namespace fieldcast::app {
 namespace {
@@ -42,6 +43,8 @@ class References {
     if (plan.design) constraints_ = plan.design->constraints;
     evidence.has_mesh = true;
     evidence.from_rest = settings_.at("type") == "dynamic";
+    if (manifest_.at("kind") == "stepping")
+      evidence.change_slots = NetworkStepper(reduced).change_slots();
   }
 
   void gather(std::size_t count) {
@@ -60,6 +63,7 @@ class References {
         if (output.unit == "Hz") names.push_back(output.name);
       run(frequency_study(plan_, names), points);
     }
+    if (is_library()) share_frequency_bands();
     if (evidence.from_rest) add_peaks();
     if (evidence.ringing_speed > 0) add_rest(points);
   }
@@ -100,7 +104,7 @@ class References {
     const auto duration =
         Section::parse(plan_.text, plan_.file).at("model").section().at("duration");
     const double last = Expression(duration, plan_.study.inputs)(point);
-    if (!evidence.from_rest) return {last / 64, last / 8, last};
+    if (!evidence.from_rest) return {last / 2048, last / 64, last / 8, last};
     const auto [period, damping] = first_mode();
     if (period == 0) return {0.03 * last, 0.27 * last, last};
     // An error in frequency has done its worst once the swing has decayed by the factor e.
@@ -157,7 +161,28 @@ class References {
     if (manifest_.at("kind") == "modal" && points.size() > 1)
       return {points.begin() + 1, points.end()};
     space.fill(points, std::max(total, points.size() + (has_state() ? 0 : 1)), 0);
+    if (!has_state()) add_extremes(space, points);
     return points;
+  }
+
+  /// An output that peaks inside the domain marks a local feature, such as a weak spot that passes
+  /// under a gauge, where the mesh may err as it does nowhere else.
+  void add_extremes(const campaign::Space& space, std::vector<Point>& points) {
+    const auto most = points.size() + 3;
+    auto candidates = points;
+    for (auto& point : space.sample(512, 0)) candidates.push_back(std::move(point));
+    std::vector<std::vector<double>> sizes;
+    sizes.reserve(candidates.size());
+    for (const auto& point : candidates) sizes.push_back(stir_at(point, 0));
+    const auto known = std::ssize(points);
+    for (std::size_t i = 0; i < model().outputs().size() && points.size() < most; ++i) {
+      const auto less = [&](const auto& a, const auto& b) { return a[i] < b[i]; };
+      const auto peak = std::ranges::max_element(sizes, less);
+      const auto& point = candidates[peak - sizes.begin()];
+      if ((*peak)[i] > 1.05 * (*std::max_element(sizes.begin(), sizes.begin() + known, less))[i] &&
+          std::ranges::count(points, point) == 0)
+        points.push_back(point);
+    }
   }
 
   void run(const Plan& full, std::span<const Point> points) {
@@ -173,6 +198,26 @@ class References {
       }
     options_.notify(fmt::format("Auditing it with {} runs of the full model.", requests.size()));
     for (auto& done : carry_out(full, requests)) evidence.runs.push_back(std::move(done));
+  }
+
+  /// In another assembly a mode may take the rank of its neighbour. A library lists its frequencies
+  /// unasked, so only the lowest says whether the mesh will do.
+  void share_frequency_bands() {
+    std::vector<std::size_t> ranks;
+    for (std::size_t i = 0; i < model().outputs().size(); ++i)
+      if (model().outputs()[i].unit == "Hz") ranks.push_back(i);
+    for (auto& run : evidence.runs) {
+      const auto own = run.bands;
+      for (std::size_t k = 0; k < ranks.size() && !own.empty(); ++k) {
+        auto& band = run.bands[ranks[k]];
+        if (k > 0) band.tolerance = INFINITY;
+        for (const auto other :
+             {ranks[k > 0 ? k - 1 : k], ranks[std::min(k + 1, ranks.size() - 1)]})
+          if (const double ratio = run.outputs[ranks[k]] / run.outputs[other];
+              ratio > 0.6 && ratio < 1 / 0.6)
+            band.half_width = std::max(band.half_width, ratio * own[other].half_width);
+      }
+    }
   }
 
   /// The bands of a structure that has stopped ringing, which hold no error of phase or time step.
@@ -209,26 +254,39 @@ class References {
     std::vector<FullRun> runs;
     for (std::size_t k = 0; k < results.size(); ++k)
       if (results[k].ok())
-        runs.push_back(as_full_run(requests[k].inputs, results[k], names, same_mesh));
+        runs.push_back(as_full_run(requests[k].inputs, results[k], names,
+                                   same_mesh && !is_too_soon(requests[k].inputs)));
       else if (evidence.failed_audit_runs++ == 0)
         options_.notify("A run of the audit failed: " + results[k].failure);
     return runs;
   }
 
+  /// Whether a stepping model's first instant is asked for, which lies before any that it learns.
+  [[nodiscard]] bool is_too_soon(const Point& inputs) const {
+    return !evidence.change_slots.empty() &&
+           inputs.back() == instants({inputs.begin(), inputs.end() - 1})[0];
+  }
+
   [[nodiscard]] FullRun as_full_run(const Point& inputs, const Result& result,
-                                    std::span<const std::string> names, bool same_mesh) {
+                                    std::span<const std::string> names, bool judges) {
     FullRun run{.point = own_point(inputs),
                 .seconds = inputs.size() > own_input_.size() ? inputs.back() : for_ever,
-                .audits = same_mesh};
+                .audits = judges};
     const auto own = answers(inputs, run.seconds);
+    if (!evidence.change_slots.empty()) {
+      std::vector state(model().initial_state().begin(), model().initial_state().end());
+      evaluator_.stepper().step(state, run.point, run.seconds);
+      run.age = age_of(state, evidence.change_slots);
+    }
     for (const auto& output : model().outputs()) {
       const std::size_t k = std::ranges::find(names, output.name) - names.begin();
       const auto i = run.outputs.size();
       run.outputs.push_back(k < names.size() ? result.outputs[k] : NAN);
       if (result.errors.empty()) continue;
       auto& band = run.bands.emplace_back(k < names.size() ? result.errors[k] : Band());
-      // A run on another mesh cannot judge the reduction, but still shows where the truth lies.
-      if (!same_mesh && k < names.size())
+      // A run that cannot judge the reduction, as on another mesh, still shows where the truth
+      // lies.
+      if (!judges && k < names.size())
         band.half_width += std::max(0.0, std::abs(own[i].mean - run.outputs[i]) - 2 * own[i].sd);
       // The full model steps through the motion that a reduced one follows exactly.
       if (evidence.from_rest) run.slack.push_back(band.half_width);
@@ -254,6 +312,15 @@ class References {
         speed = std::max(speed, speed_of(state));
         for (std::size_t i = 0; i < now.size(); ++i)
           peaks[i] = std::fmax(peaks[i], std::abs(now[i].mean));
+      }
+      // With little damping the drift goes on after the runs have ended, until all phase is lost.
+      if (const auto [period, damping] = first_mode(); period > 0 && run.seconds >= period) {
+        const double decay =
+            std::clamp(2 * std::numbers::pi * damping * run.seconds / period, 1e-9, 1.0);
+        for (std::size_t i = 0; i < outputs.size(); ++i) {
+          double& width = run.bands[i].half_width;
+          width = std::max(width, std::min(width * std::exp(decay - 1) / decay, 2 * peaks[i]));
+        }
       }
       for (std::size_t i = 0; i < outputs.size(); ++i) {
         if (!std::isnan(run.outputs[i])) continue;

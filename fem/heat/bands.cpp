@@ -79,8 +79,8 @@ Appraisal Estimator::appraisal(const Problem& problem, const Findings& findings)
   return {bands, find_indicators(problem, gauges, findings.mesh, temperature)};
 }
 
-/// Richardson's estimate for the second order, from whichever mesh gives the most. The coarser runs
-/// take longer time steps too, so their changes hold both errors.
+/// Richardson's estimate for the second order, from whichever mesh gives the most; one may be
+/// finer. Those runs take longer time steps too, so their changes hold both errors.
 std::vector<Band> Estimator::bands_from_coarser(
     const Problem& problem, const Course& course, int time_level,
     std::span<const std::unique_ptr<Problem>> coarser) const {
@@ -95,7 +95,8 @@ std::vector<Band> Estimator::bands_from_coarser(
     for (std::size_t i = 0; i < gauges.size(); ++i) {
       const double scale = scales.of(gauges[i], std::abs(course.outputs[i]));
       const double change = std::abs(course.outputs[i] - longer.outputs[i]);
-      double width = safety * change / (ratio * ratio - 1) * widening_for(change, scale, ratio);
+      double width = safety * change / std::abs(ratio * ratio - 1) *
+                     widening_for(change, scale, std::max(ratio, 1 / ratio));
       if (!is_exact(change, scale))
         width += hidden_time_error(longer, gauges, i, scale / scales.span);
       bands[i] = {std::max(bands[i].half_width, width), tolerance * scale};

@@ -5,6 +5,7 @@
 #include "fem/heat/harsh_inputs.hpp"
 #include "fem/heat/properties.hpp"
 #include "fem/mesh/cell_values.hpp"
+#include "fem/mesh/surface_map.hpp"
 #include "fem/session.hpp"
 
 namespace fieldcast::fem::heat {
@@ -45,6 +46,29 @@ bool has_laws_of_place(const Description& description) {
     laws.insert(laws.end(), {&material.conductivity, &material.density, &material.specific_heat});
   return std::ranges::any_of(laws, [](const Law* law) { return law->uses_any("xyz"); }) ||
          (description.transient() && description.initial_temperature->uses_any("xyz"));
+}
+
+/// The nested mesh rounds the facets of linear cells, and so adds to their volume. That is wrong of
+/// a polygon that was given its circle's area. For such a body, whose volume stays as it is
+/// refined, these are the meshes to compare with instead.
+std::vector<Meshed> levels_of_equal_volume(const Geometry& geometry, const Mesh& mesh,
+                                           std::span<const double> inputs, int level) try {
+  if (mesh.order != 1 || geometry.chooses_mesh()) return {};
+  const double volume = measure_of(mesh.cells, mesh.points);
+  const double missing = std::abs(SurfaceMap(mesh).missing_volumes().sum());
+  if (missing < 1e-3 * volume) return {};
+  const auto coarser = geometry.at(inputs, level - 1);
+  const auto finer = geometry.at(inputs, level + 1);
+  const auto growth = [](const Mesh& from, const Mesh& to) {
+    return 1.0 * to.cells.size() / from.cells.size();
+  };
+  if (std::abs(measure_of(finer.mesh->cells, finer.mesh->points) - volume) > missing / 20 ||
+      growth(mesh, *finer.mesh) < 2.5)
+    return {};
+  if (growth(*coarser.mesh, mesh) < 2.5) return {finer};
+  return {finer, coarser};
+} catch (const InputError&) {
+  return {};  // A file that fixes its cells has no other facets to show.
 }
 
 }  // namespace
@@ -133,6 +157,13 @@ std::vector<Band> Workbench::errors(const Problem& problem, const Course& course
     throw WorkError(
         "the mesh is too large to be halved, and the geometry gives no coarser one. "
         "Share the solve among more ranks.");
+  if (std::vector<std::unique_ptr<Problem>> others; !blind) {
+    for (const auto& meshed :
+         levels_of_equal_volume(geometry, *mesh, problem.inputs, fidelity.mesh))
+      others.push_back(pose_on(problem.inputs, body_of(problem.inputs, meshed, comm_)));
+    if (!others.empty())
+      return estimator().bands_from_coarser(problem, course, fidelity.time, others);
+  }
   return estimator().bands(problem, course, estimator().examine(problem, fidelity.time, &course));
 }
 

@@ -140,7 +140,7 @@ TEST_F(StatedError, ASteppingModelsIntervalHoldsTheExactRiseEarlyAndLate) {
   )");
   EXPECT_EQ(run["points"]["ok"], 8);
   EXPECT_EQ(lines_in("s.run/results.csv"), 1 + 6);
-  for (const double seconds : {15.0, 100.0, 700.0}) {
+  for (const double seconds : {0.5, 3.0, 15.0, 100.0, 700.0}) {
     const auto y =
         json_of(fmt::format("predict s --set f=1.7e4 --after {}", seconds))["outputs"]["y"];
     const double exact = 10 + 2 * 1.7e4 * std::sqrt(seconds / (std::numbers::pi * 1e8));

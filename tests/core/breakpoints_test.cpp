@@ -30,6 +30,16 @@ void expect_values(const std::string& formula, Kind kind, std::vector<double> ex
   for (std::size_t i = 0; i < values.size(); ++i) EXPECT_NEAR(values[i], expected[i], margin);
 }
 
+TEST(Breakpoints, AWindowInTwoInputsIsFoundWhereItIsOpen) {
+  int sides = 0;
+  for (const auto& each : breakpoints_of("u + (u > 60 && u < 70 && v > 0.1 && v < 0.2 ? 50 : 0)")) {
+    if (each.input != 0) continue;
+    ++sides;
+    EXPECT_NEAR(each.point[1], 0.15, 0.05);
+  }
+  EXPECT_EQ(sides, 4);
+}
+
 TEST(Breakpoints, SmoothFormulasAndOtherTextHaveNone) {
   for (const auto* text : {"2 * u^2 + v", "exp(3 * v) / (u + 40)", "sqrt(v)", "log(w)", "steel",
                            "u.geo", "(u", "u))", "x < 1e-6", "exp(-((x - v) / 0.01)^2)"})

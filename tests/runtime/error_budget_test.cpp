@@ -116,7 +116,7 @@ TEST_P(Budget, ThatDoesNotFitIsDamage) {
 
 TEST(BudgetInMotion, NarrowsAsTheRingingDiesAway) {
   auto artifact = load_artifact(source_path("tests/runtime/stored/format1-modal.fcast"));
-  const MeshError error{.constant = 1, .slope = 0, .levels = {8}, .ratios = {2}, .at_rest = 0.25};
+  const MeshError error{.constant = 1, .slope = 0, .levels = {8}, .ratios = {5}, .at_rest = 0.125};
   std::vector<Estimate> estimates(artifact.manifest["outputs"].size());
   add_allowances(artifact, {.mesh = MeshStudy::studied,
                             .sites = {{0.5}},
@@ -126,7 +126,7 @@ TEST(BudgetInMotion, NarrowsAsTheRingingDiesAway) {
   EXPECT_NE(column.predict(std::array{-1e4}, estimates, 0.002).status, Status::ok);
   EXPECT_NEAR(estimates[0].mesh, 8 / 1.959964, 1e-5);
   EXPECT_EQ(column.predict(std::array{-1e4}, estimates, 100).status, Status::ok);
-  EXPECT_NEAR(estimates[0].mesh, 2 / 1.959964, 1e-5);
+  EXPECT_NEAR(estimates[0].mesh, 1 / 1.959964, 1e-5);
 }
 
 INSTANTIATE_TEST_SUITE_P(EveryKind, Budget,

@@ -233,6 +233,49 @@ TEST(MeshError, APressureThatFallsBetweenTheQuadraturePointsShows) {
   EXPECT_NEAR(outputs.at("total").value, exact, outputs.at("total").band.half_width);
 }
 
+TEST(MeshError, AConditionThatCutsFacesShowsWhatItLoses) {
+  const auto outputs = estimate(fem::make_static_model, part(clamped + R"(
+    parameters = { cells = 1, b = 0.1, c = 0.1, nx = 8, ny = 1, nz = 1 }
+    loads = [{ where = "z >= 0.1 && x >= 0.53", pressure = 1e3 }]
+    [outputs]
+    total = { quantity = "reaction_z" }
+  )"));
+  expect_holds(outputs.at("total"), 1e3 * 0.1 * 0.47, 0.7);
+  EXPECT_FALSE(outputs.at("total").band.ok());
+}
+
+// Goodier (1933): beside a spherical cavity the stress is (27 - 15 v) / (14 - 10 v) times the far
+// one.
+TEST(MeshError, ACavityFarSmallerThanItsCellsIsNotOk) {
+  const auto outputs = estimate(fem::make_static_model, part(mirrors + R"(
+    mesh_size = 0.02
+    loads = [{ where = "z >= 0.05", pressure = -1e6 }]
+    [outputs]
+    beside = { quantity = "stress_zz", at = [0.0015, 0, 0] }
+  )"),
+                                R"(
+    SetFactory("OpenCASCADE");
+    Box(1) = {0, 0, 0, 0.05, 0.05, 0.05}; Sphere(2) = {0, 0, 0, 0.0015};
+    BooleanDifference{ Volume{1}; Delete; }{ Volume{2}; Delete; }
+  )");
+  const auto& [value, band] = outputs.at("beside");
+  EXPECT_NEAR(value, 1e6 * 22.5 / 11, band.half_width);
+  EXPECT_FALSE(band.ok());
+}
+
+// A ramp that ends before its front reaches the wall is doubled there, and no more.
+TEST(MeshError, TheRingingBehindAWaveOfStressShows) {
+  const auto outputs = estimate(fem::make_dynamic_model, part(clamped + R"study(
+    parameters = { cells = 1, b = 0.05, c = 0.05, nx = 12, ny = 1, nz = 1 }
+    duration = 1e-3
+    loads = [{ on = "x1", pressure = "-1e6 * min(1, t / 3e-5)" }]
+    [outputs]
+    peak = { quantity = "stress_xx", at = [0.1, 0, 0], over_time = "max" }
+  )study",
+                                                              200e9, 0));
+  EXPECT_NEAR(outputs.at("peak").value, 2e6, outputs.at("peak").band.half_width);
+}
+
 TEST(MeshError, FacetsLoseMass) {
   for (const int order : {1, 2}) {
     const auto outputs =

@@ -27,7 +27,8 @@ std::string doubt_about(const std::vector<Output>& outputs, const Result& result
       doubts.push_back(fmt::format(
           "{} is singular: it has no converged value, and changes without end as the mesh is "
           "refined. Round sharp corners, spread loads and supports over faces, or read it at a "
-          "point away from them.",
+          "point away from them. If it lies on a rounding, the cells are too coarse to follow "
+          "that.",
           outputs[i].name));
     else if (!band.ok())
       doubts.push_back(fmt::format("{} may be off by {}, and its tolerance is {}.", outputs[i].name,

@@ -154,10 +154,19 @@ std::vector<OutputError> Transient::errors(std::span<const Quantity> quantities,
   for (std::size_t i = 0; i < errors.size(); ++i) {
     if (quantities[i].kind == Quantity::Kind::mass) continue;
     auto& [band, indicators] = errors[i];
-    const double drift = softer.traces[i].distance(coarse.traces[i]);
+    const bool at_time = readings_[i].statistic == Statistic::at_time;
+    const auto change = [&](const Pass& other) {
+      return at_time ? other.traces[i].distance(coarse.traces[i])
+                     : std::abs(other.traces[i].values.back() - coarse.traces[i].values.back());
+    };
+    const double drift = change(softer);
     if (const double sum = indicators.shares.sum(); sum > 0) indicators.shares *= 1 + drift / sum;
-    band.half_width += drift + std::max(fine.traces[i].distance(coarse.traces[i]),
-                                        least_step_error * std::abs(instants[i].value));
+    // A wave of stress rings behind its front, and overshoots alike with any step that is too long.
+    const bool may_ring =
+        quantities[i].kind == Quantity::Kind::stress && readings_[i].statistic != Statistic::rms;
+    const double ringing = may_ring ? 0.7 * fine.traces[i].distance(coarse.traces[i]) : 0;
+    band.half_width +=
+        drift + std::max({change(fine), ringing, least_step_error * std::abs(instants[i].value)});
   }
   return std::move(errors);
 }
@@ -280,11 +289,10 @@ void Transient::record_frame(Pass& pass, const Vectors& displacement, double tim
   for (std::size_t i = 0; i < pass.traces.size(); ++i) {
     const auto& reading = readings_[i];
     const double before = reading.time - time;
-    if (reading.statistic != Statistic::at_time || before <= 0 ||
-        before > traced_span * reading.time)
-      continue;
+    const bool at_time = reading.statistic == Statistic::at_time;
+    if (at_time && (before <= 0 || before > traced_span * reading.time)) continue;
     const double value = pass.traces[i].values.emplace_back(reading.gauge(nodal));
-    pass.traces[i].offer(std::abs(value), time, value, nodal);
+    if (at_time) pass.traces[i].offer(std::abs(value), time, value, nodal);
   }
   if (!pass.last || settings_.fields.empty()) return;
   const auto fields = fields_of(solid_, nodal);

@@ -48,6 +48,30 @@ Eigen::VectorXd cells_around(const Mesh& mesh, int cell, int rings) {
   return within;
 }
 
+/// For each node, the share of its stress that a hole or a notch may add unseen. Its peak fades
+/// within its radius, so cells that are much deeper than that show neither it nor any roughness.
+Eigen::ArrayXd hidden_peaks(const Mesh& mesh, const SurfaceMap& surface,
+                            const Eigen::VectorXd& missing_volumes) {
+  Eigen::ArrayXd shares = Eigen::ArrayXd::Zero(mesh.node_count());
+  for (const auto& edge : surface.edges()) {
+    const auto point = [&](int i) { return mesh.points[edge.nodes[i]]; };
+    const Point bow = point(2) - (point(0) + point(1)) / 2;
+    const Point chord = point(1) - point(0);
+    if (mesh.order == 1 || bow.cross(chord).norm() < 0.02 * chord.squaredNorm()) continue;
+    const double radius = chord.squaredNorm() / 8 / bow.norm() + bow.norm() / 2;
+    for (const int f : edge.faces) {
+      const int c = surface.cell_of(f);
+      if (missing_volumes[c] >= 0) continue;
+      double depth = 0;
+      for (const int node : mesh.cells[c].corners())
+        depth = std::max(depth, (mesh.points[node] - point(2)).dot(bow.normalized()));
+      for (const int node : mesh.surface[f].nodes)
+        shares[node] = std::max(shares[node], std::min(0.7, 0.3 * (depth / radius - 1.5)));
+    }
+  }
+  return shares;
+}
+
 /// The root mean square error of a stress or strain around each node. That of the whole tensor is
 /// the safer guide, unless it lies in other components, as the shear in a slender beam does.
 Eigen::ArrayXd noise_at_nodes(const Mesh& mesh, const Sighting& sighting,
@@ -109,7 +133,7 @@ Estimator::Estimator(const Solid& solid)
 CellEnergies Estimator::energies(const Vectors& displacements,
                                  std::span<const Excitation> causes) const {
   auto energies = recover(solid_, surface_, displacements, causes);
-  const Eigen::VectorXd missed = missed_stiffness(solid_);
+  const Eigen::VectorXd missed = missed_stiffness(solid_, surface_);
   const Eigen::VectorXd gaps = missing_volumes_.cwiseQuotient(energies.volumes);
   energies.unseen = missed.asDiagonal() * energies.field;
   for (int j = 0; j < displacements.cols(); ++j) {
@@ -177,8 +201,12 @@ void Estimator::add_local_error(OutputError& error, const Sighting& sighting, do
   const Mesh& mesh = solid_.mesh;
   const Eigen::ArrayXd noise = noise_at_nodes(mesh, sighting, energies, column);
   // Cells that are far too coarse for a peak also hide how much they miss of it.
+  const Eigen::ArrayXd doubt =
+      noise.max(hidden_peaks(mesh, surface_, missing_volumes_) *
+                (sighting.sizes.size() > 0 ? sighting.sizes.array().eval()
+                                           : Eigen::ArrayXd::Constant(noise.size(), size).eval()));
   const Eigen::ArrayXd reach =
-      local_safety * noise * (1 + 2 * (noise / std::max(size, 1e-300)).min(1));
+      local_safety * doubt * (1 + 2 * (doubt / std::max(size, 1e-300)).min(1));
   // A singular place whose stresses are smooth has no load to make them grow.
   const auto grows = [&](int node) {
     return places_[node] != Singularity::none && noise[node] > 0.005 * size;

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "fem/solid/errors/recovery.hpp"
+#include "fem/solid/errors/unresolved.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -53,6 +54,13 @@ std::vector<Singularity> singular_places(const Solid& solid, const SurfaceMap& s
   std::vector<std::bitset<3>> by_faces(mesh.points.size());
   for (int f = 0; f < mesh.surface.size(); ++f)
     for (const int node : mesh.surface[f].nodes) by_faces[node] |= held[f];
+  for (const auto& support : solid.structure.supports) {
+    const auto cut = cut_shares(support.where, solid);
+    for (int f = 0; f < cut.size(); ++f)
+      if (cut[f] > 0)
+        for (const int node : mesh.surface[f].nodes)
+          by_faces[node] |= support.fixed.to_ulong() & 0b111;
+  }
   for (const int& node : mesh.surface.all_nodes())
     if ((solid.unknowns.held(node) & ~by_faces[node]).any())
       mark({&node, 1}, Singularity::concentrated);

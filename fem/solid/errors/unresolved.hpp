@@ -3,11 +3,15 @@
 #include "fem/mesh/surface_map.hpp"
 #include "fem/solid/solid.hpp"
 
-/// What the quadrature misses of a solid's formulas of position: a number for each cell.
+/// What the cells miss of a solid's formulas of position and of its selections.
 namespace fieldcast::fem {
 
-/// As a share of the cell's own stiffness.
-[[nodiscard]] Eigen::VectorXd missed_stiffness(const Solid& solid);
+/// A `where` takes only whole faces. For each face of the surface that it leaves out, this is the
+/// share of the face on which it does hold.
+[[nodiscard]] Eigen::VectorXd cut_shares(const Selection& selection, const Solid& solid);
+
+/// For each cell, as a share of its own stiffness: of its modulus, and of supports that cut it.
+[[nodiscard]] Eigen::VectorXd missed_stiffness(const Solid& solid, const SurfaceMap& surface);
 
 [[nodiscard]] Eigen::VectorXd missed_masses(const Solid& solid);
 
