@@ -38,7 +38,7 @@ Json judge_quality(const Plan& plan, const Json& manifest, const Json& audit_che
   return quality;
 }
 
-Artifact audited(const Plan& plan, Draft draft) {
+Artifact audited(const Plan& plan, Draft&& draft) {
   auto& [artifact, evidence] = draft;
   auto audit = audit_artifact(artifact, evidence);
   auto allowances = fit_mesh_error(artifact, evidence);

@@ -49,7 +49,7 @@ Eigen::VectorXd cells_around(const Mesh& mesh, int cell, int rings) {
 }
 
 /// For each node, the share of its stress that a hole or a notch may add unseen. Its peak fades
-/// within its radius, so cells that are much deeper than that show neither it nor any roughness.
+/// within its radius, so cells that are about as deep as that show neither it nor any roughness.
 Eigen::ArrayXd hidden_peaks(const Mesh& mesh, const SurfaceMap& surface,
                             const Eigen::VectorXd& missing_volumes) {
   Eigen::ArrayXd shares = Eigen::ArrayXd::Zero(mesh.node_count());
@@ -66,7 +66,7 @@ Eigen::ArrayXd hidden_peaks(const Mesh& mesh, const SurfaceMap& surface,
       for (const int node : mesh.cells[c].corners())
         depth = std::max(depth, (mesh.points[node] - point(2)).dot(bow.normalized()));
       for (const int node : mesh.surface[f].nodes)
-        shares[node] = std::max(shares[node], std::min(0.7, 0.3 * (depth / radius - 1.5)));
+        shares[node] = std::max(shares[node], std::min(0.7, 0.3 * (depth / radius - 0.5)));
     }
   }
   return shares;
