@@ -129,11 +129,12 @@ bool is_linear(std::string text, std::span<const Input> inputs, const Place& pla
 std::string with_inputs_fixed(std::string text, std::span<const Input> inputs,
                               std::span<const Input> fixed, const Place& place) {
   const FormulaTree tree(text, inputs, place, with_locals);
-  for (auto node = tree.nodes().rbegin(); node != tree.nodes().rend(); ++node) {
-    if (node->kind != FormulaNode::Kind::input) continue;
-    const auto found = std::ranges::find(fixed, inputs[node->input].name, &Input::name);
+  for (auto n = tree.nodes().size(); n-- > 0;) {
+    const auto& node = tree.nodes()[n];
+    if (node.kind != FormulaNode::Kind::input) continue;
+    const auto found = std::ranges::find(fixed, inputs[node.input].name, &Input::name);
     if (found != fixed.end())
-      text.replace(node->from, node->to - node->from, fmt::format("({})", found->nominal));
+      text.replace(node.from, node.to - node.from, fmt::format("({})", found->nominal));
   }
   return text;
 }

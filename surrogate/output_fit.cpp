@@ -229,8 +229,7 @@ class OutputFitter {
   [[nodiscard]] std::optional<Response> fit_without(std::span<const std::size_t> hidden) const {
     if (hidden.empty()) return {};
     auto others = data_.runs;
-    for (auto run = hidden.rbegin(); run != hidden.rend(); ++run)
-      others.erase(others.begin() + *run);
+    for (auto k = hidden.size(); k-- > 0;) others.erase(others.begin() + hidden[k]);
     auto quick = options_;
     quick.calibrate = false;
     try {

@@ -24,7 +24,51 @@ Plan plan_of(const Json& study, const Plan& original) {
   return plan;
 }
 
+Json as_list(const Json& value) { return value.is_array() ? value : Json::array({value}); }
+
+/// Gives one physical volume a material of its own: the one that it had, as `variant` alters it.
+void alter_material(Json& materials, const Json& volume, const Json& variant) {
+  Json own;
+  for (const auto& material : materials)
+    if (!material.contains("region")) own = material;
+  for (auto material = materials.begin(); material != materials.end(); ++material) {
+    auto volumes = as_list(material->value("region", Json::array()));
+    const auto found = std::find(volumes.begin(), volumes.end(), volume);
+    if (found == volumes.end()) continue;
+    own = *material;
+    volumes.erase(found);
+    (*material)["region"] = volumes;
+    if (volumes.empty()) materials.erase(material);
+    break;
+  }
+  own.update(variant);
+  own.erase("prior");
+  own["region"] = volume;
+  materials.push_back(std::move(own));
+}
+
 }  // namespace
+
+std::vector<Plan> varied_studies(const Plan& plan) {
+  const auto components = Json::parse(plan.study.root.canonical()).at("reduced").at("components");
+  std::vector<Plan> plans;
+  for (std::size_t rank = 0, tried = 0; plans.size() > tried || rank == 0; ++rank) {
+    tried = plans.size();
+    for (const int parity : {0, 1}) {
+      const auto pristine = full_model_tables(plan);
+      auto study = pristine;
+      auto& materials = study["model"]["materials"];
+      for (int number = 0; const auto& component : components) {
+        const auto variants = component.value("variants", Json::object());
+        if (number++ % 2 != parity || rank >= variants.size()) continue;
+        for (const auto& volume : as_list(component.at("region")))
+          alter_material(materials, volume, *std::next(variants.begin(), rank));
+      }
+      if (study != pristine) plans.push_back(plan_of(study, plan));
+    }
+  }
+  return plans;
+}
 
 Plan held_study(const Plan& plan, double period) {
   auto study = full_model_tables(plan);

@@ -14,6 +14,10 @@ namespace fieldcast::app {
 /// A dynamic model's structure at rest under its loads.
 [[nodiscard]] Plan resting_study(const Plan& plan);
 
+/// A library's structure with variants in every other component, so that each variant stands
+/// beside pristine neighbours in one of these studies.
+[[nodiscard]] std::vector<Plan> varied_studies(const Plan& plan);
+
 /// The unloaded structure, with these outputs for its frequencies, from the lowest up.
 [[nodiscard]] Plan frequency_study(const Plan& plan, std::span<const std::string> names);
 

@@ -55,15 +55,10 @@ class References {
       evidence.breakpoints.push_back(std::move(breakpoint));
     }
     const auto points = choose_points(breakpoints, count);
-    if (!is_library() || settings_.at("type") != "modal")
+    if (is_library())
+      run_library(points);
+    else
       run(has_state() ? held_study(plan_, first_mode().period) : plan_, points);
-    if (is_library()) {
-      std::vector<std::string> names;
-      for (const auto& output : model().outputs())
-        if (output.unit == "Hz") names.push_back(output.name);
-      run(frequency_study(plan_, names), points);
-    }
-    if (is_library()) share_frequency_bands();
     if (evidence.from_rest) add_peaks();
     if (evidence.ringing_speed > 0) add_rest(points);
   }
@@ -200,6 +195,37 @@ class References {
     for (auto& done : carry_out(full, requests)) evidence.runs.push_back(std::move(done));
   }
 
+  /// The pristine assembly judges the library. A variant's step in stiffness may need a finer mesh
+  /// than that does, so each band is raised to the greatest share of its tolerance that any has.
+  void run_library(std::span<const Point> points) {
+    std::vector<std::string> names;
+    for (const auto& output : model().outputs())
+      if (output.unit == "Hz") names.push_back(output.name);
+    const auto studies_of = [&](const Plan& assembly) {
+      std::vector<Plan> studies;
+      if (settings_.at("type") != "modal") studies.push_back(assembly);
+      studies.push_back(frequency_study(assembly, names));
+      return studies;
+    };
+    for (const auto& study : studies_of(plan_)) run(study, points);
+    const Request request{.inputs = points[0], .estimate_errors = true};
+    for (const auto& assembly : varied_studies(plan_))
+      for (const auto& study : studies_of(assembly))
+        for (const auto& varied : carry_out(study, {&request, 1}, false)) raise_bands_to(varied);
+    share_frequency_bands();
+  }
+
+  void raise_bands_to(const FullRun& other) {
+    for (auto& run : evidence.runs)
+      for (std::size_t i = 0; i < std::min(run.bands.size(), other.bands.size()); ++i) {
+        auto& band = run.bands[i];
+        const auto& [half_width, tolerance, singular] = other.bands[i];
+        if (tolerance > 0)
+          band.half_width = std::max(band.half_width, half_width / tolerance * band.tolerance);
+        band.singular = band.singular || singular;
+      }
+  }
+
   /// In another assembly a mode may take the rank of its neighbour. A library lists its frequencies
   /// unasked, so only the lowest says whether the mesh will do.
   void share_frequency_bands() {
@@ -235,8 +261,8 @@ class References {
   }
 
   /// Those that succeed. A request that has no seconds after the study's inputs is for ever.
-  [[nodiscard]] std::vector<FullRun> carry_out(const Plan& full,
-                                               std::span<const Request> requests) {
+  [[nodiscard]] std::vector<FullRun> carry_out(const Plan& full, std::span<const Request> requests,
+                                               bool same_body = true) {
     WorkerPool workers(full, {options_.workers, true, options_.ranks_per_point, options_.launcher},
                        options_.notify);
     auto failures = plan_.campaign.failures;
@@ -248,8 +274,9 @@ class References {
                                  failures,
                                  options_.notify});
     const auto results = campaign.run(requests);
-    const bool same_mesh =
-        workers.provenance().at("mesh") == manifest_.at("provenance").at("model").at("mesh");
+    // Of another body only the bands count, and its distance from the answers is no error.
+    const bool same_mesh = !same_body || workers.provenance().at("mesh") ==
+                                             manifest_.at("provenance").at("model").at("mesh");
     const auto names = names_of(workers.outputs());
     std::vector<FullRun> runs;
     for (std::size_t k = 0; k < results.size(); ++k)

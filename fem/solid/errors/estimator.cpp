@@ -117,9 +117,9 @@ Eigen::VectorXd relative_errors(const CellEnergies& energies, int column) {
 
 Appraisal appraisal_of(std::vector<OutputError> errors) {
   Appraisal appraisal;
-  for (auto& [band, indicators] : errors) {
-    appraisal.bands.push_back(band);
-    appraisal.indicators.push_back(std::move(indicators));
+  for (auto& error : errors) {
+    appraisal.bands.push_back(error.band);
+    appraisal.indicators.push_back(std::move(error.indicators));
   }
   return appraisal;
 }

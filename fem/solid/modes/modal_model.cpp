@@ -155,6 +155,7 @@ class ModalModel : public StructuralModel {
     if (ranks.empty()) errors.insert(errors.end(), of_modes.begin(), of_modes.end());
     state_errors(std::move(errors), result);
     std::vector<double> half_widths;
+    half_widths.reserve(of_modes.size());
     for (const auto& error : of_modes) half_widths.push_back(error.band.half_width);
     return half_widths;
   }
