@@ -248,12 +248,29 @@ class OutputFitter {
     }
   }
 
+  /// In the unit box.
+  [[nodiscard]] double distance_between(std::size_t run, std::size_t other) const {
+    std::vector<double> a(box_.dimensions()), b(a);
+    box_.to_unit(data_.runs[run].inputs.data(), a.data());
+    box_.to_unit(data_.runs[other].inputs.data(), b.data());
+    double square = 0;
+    for (std::size_t k = 0; k < a.size(); ++k) square += (a[k] - b[k]) * (a[k] - b[k]);
+    return std::sqrt(square);
+  }
+
   /// Half of the audit's runs are hidden at a time. A fit that had no corner at all would be judged
   /// by a reach that the published one never makes.
   void add_audit(std::vector<HeldOut>& held_out) const {
     std::array<std::vector<std::size_t>, 2> halves;
-    for (std::size_t run = 0, count = 0; run < data_.runs.size(); ++run)
-      if (data_.runs[run].audit) halves.at(count++ % 2).push_back(run);
+    for (std::size_t run = 0; run < data_.runs.size(); ++run) {
+      if (!data_.runs[run].audit) continue;
+      // Neighbours are hidden together, or each would foretell the other.
+      const auto is_near = [&](std::size_t other) { return distance_between(run, other) < 0.25; };
+      const bool second =
+          std::ranges::none_of(halves[0], is_near) &&
+          (std::ranges::any_of(halves[1], is_near) || halves[1].size() < halves[0].size());
+      halves.at(second ? 1 : 0).push_back(run);
+    }
     for (const auto& half : halves) add_hidden(half, held_out);
   }
 
