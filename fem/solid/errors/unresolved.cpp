@@ -56,7 +56,8 @@ Eigen::VectorXd cut_shares(const Selection& selection, const Solid& solid) {
   for (const int node : selection.nodes(probed, solid.inputs))
     if (const int probe = node - mesh.node_count(); probe >= 0)
       shares[shares_of_probes[probe].first] += shares_of_probes[probe].second;
-  return shares;
+  // A sliver is the margin that a condition such as x > 0.999 allows its plane.
+  return (shares.array() > 0.05).select(shares, 0);
 }
 
 Eigen::VectorXd missed_stiffness(const Solid& solid, const SurfaceMap& surface) {
