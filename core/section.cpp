@@ -94,6 +94,29 @@ void convert_json(const Json& value, std::map<const void*, int>& ranks, const Pl
 Setting::Setting(std::shared_ptr<Document> document, const void* node, std::string key)
     : document_(std::move(document)), node_(node), key_(std::move(key)) {}
 
+Setting Setting::child(const void* node, std::string key) const {
+  auto setting = *this;
+  setting.node_ = node;
+  setting.key_ = std::move(key);
+  return setting;
+}
+
+Section Setting::document() const {
+  Setting root(document_, static_cast<const toml::node*>(&document_->root), "");
+  root.tracked_ = false;
+  return Section(std::move(root));
+}
+
+Setting Setting::read_by(Interpreter interpreter) const {
+  auto setting = *this;
+  setting.interpreter_ = std::move(interpreter);
+  return setting;
+}
+
+Setting::Meaning Setting::meaning() const {
+  return interpreter_ ? interpreter_(read_by({})) : as_node(node_).as_string()->get();
+}
+
 Place Setting::place() const {
   return {document_->file.string(), static_cast<int>(as_node(node_).source().begin.line), key_};
 }
@@ -103,13 +126,19 @@ void Setting::expected(std::string_view what) const {
   throw InputError(place(), "is {}. Write {}.", found, what);
 }
 
-bool Setting::is_text() const { return as_node(node_).is_string(); }
+bool Setting::is_text() const {
+  return as_node(node_).is_string() && std::holds_alternative<std::string>(meaning());
+}
 bool Setting::is_list() const { return as_node(node_).is_array(); }
 bool Setting::is_section() const { return as_node(node_).is_table(); }
 
 double Setting::number() const {
-  const auto value = as_node(node_).value<double>();
-  if (!value) expected(is_text() ? "a number, without quotes or unit" : "a finite number");
+  if (is_text())
+    expected(interpreter_ ? "a number, or a number and its unit"
+                          : "a number, without quotes or unit");
+  const auto value =
+      as_node(node_).is_string() ? std::get<double>(meaning()) : as_node(node_).value<double>();
+  if (!value || !std::isfinite(*value)) expected("a finite number");
   return *value;
 }
 
@@ -137,7 +166,7 @@ bool Setting::flag() const {
 
 std::string Setting::text() const {
   if (!is_text()) expected("text in quotes");
-  return as_node(node_).as_string()->get();
+  return std::get<std::string>(meaning());
 }
 
 std::string Setting::choice(const std::vector<std::string>& choices) const {
@@ -162,7 +191,7 @@ std::vector<Setting> Setting::list() const {
   if (!is_list()) expected("a list in square brackets");
   std::vector<Setting> items;
   for (const auto& item : *as_node(node_).as_array())
-    items.push_back({document_, &item, fmt::format("{}[{}]", key_, items.size() + 1)});
+    items.push_back(child(&item, fmt::format("{}[{}]", key_, items.size() + 1)));
   return items;
 }
 
@@ -188,7 +217,13 @@ std::string Setting::canonical() const {
 }
 
 Section::Section(Setting self) : self_(std::move(self)) {
-  self_.document_->asked.try_emplace(self_.node_);
+  if (self_.tracked_) self_.document_->asked.try_emplace(self_.node_);
+}
+
+Section Section::untracked() const {
+  auto section = *this;
+  section.self_.tracked_ = false;
+  return section;
 }
 
 Section Section::read(const std::filesystem::path& file) { return parse(read_text(file), file); }
@@ -217,19 +252,21 @@ Section Section::parse(std::string_view text, const std::filesystem::path& file)
 }
 
 std::optional<Setting> Section::find(std::string_view key) const {
-  auto& asked = self_.document_->asked[self_.node_];
-  if (!asked.contains(key)) asked.emplace(key, asked.size());
+  if (self_.tracked_) {
+    auto& asked = self_.document_->asked[self_.node_];
+    if (!asked.contains(key)) asked.emplace(key, asked.size());
+  }
   const toml::node* child = as_node(self_.node_).as_table()->get(key);
   if (child == nullptr) return std::nullopt;
-  return Setting(self_.document_, child,
-                 fmt::format("{}{}{}", self_.key_, self_.key_.empty() ? "" : ".", key));
+  return self_.child(child, fmt::format("{}{}{}", self_.key_, self_.key_.empty() ? "" : ".", key));
 }
 
 Setting Section::at(std::string_view key) const {
   if (auto setting = find(key)) return *setting;
   const std::vector<std::string> wanted{std::string(key)};
   for (const auto& [name, setting] : children()) {
-    if (!self_.document_->asked[self_.node_].contains(name) && !nearest_word(name, wanted).empty())
+    if (self_.tracked_ && !self_.document_->asked[self_.node_].contains(name) &&
+        !nearest_word(name, wanted).empty())
       throw InputError(setting.place(), "unknown key. {}", suggest(name, wanted));
   }
   throw InputError(place(), "'{}' is missing. Add it.", key);
@@ -250,7 +287,7 @@ std::vector<std::pair<std::string, Setting>> Section::children() const {
   const std::string prefix = self_.key_.empty() ? "" : self_.key_ + ".";
   for (const auto& [key, child] : *as_node(self_.node_).as_table()) {
     const std::string name(key.str());
-    all.emplace_back(name, Setting(self_.document_, &child, prefix + name));
+    all.emplace_back(name, self_.child(&child, prefix + name));
   }
   std::stable_sort(all.begin(), all.end(), [&](const auto& a, const auto& b) {
     const auto& ranks = self_.document_->ranks;
@@ -267,6 +304,7 @@ std::vector<std::pair<std::string, Setting>> Section::entries() const {
 }
 
 void Section::reject_unknown_keys() const {
+  if (!self_.tracked_) return;
   const auto& asked = self_.document_->asked;
   for (const auto& [name, setting] : children()) {
     if (const auto& keys = asked.at(self_.node_); !keys.contains(name)) {

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "core/error.hpp"
@@ -17,7 +19,14 @@ class Section;
 /// One value in a TOML file. Asking for the wrong type throws an InputError that gives its line.
 class Setting {
  public:
+  using Meaning = std::variant<double, std::string>;
+  using Interpreter = std::function<Meaning(const Setting& text)>;
+
   [[nodiscard]] Place place() const;
+  /// The whole file that it stands in, untracked.
+  [[nodiscard]] Section document() const;
+  /// The same value, in which all text reads as the number or the other text that it means.
+  [[nodiscard]] Setting read_by(Interpreter interpreter) const;
 
   [[nodiscard]] bool is_text() const;
   [[nodiscard]] bool is_list() const;
@@ -44,11 +53,16 @@ class Setting {
   friend class Section;
   struct Document;
   Setting(std::shared_ptr<Document> document, const void* node, std::string key);
+  [[nodiscard]] Setting child(const void* node, std::string key) const;
+  /// Of text.
+  [[nodiscard]] Meaning meaning() const;
   [[noreturn]] void expected(std::string_view what) const;
 
   std::shared_ptr<Document> document_;
   const void* node_;  ///< A toml::node, kept out of this header.
   std::string key_;
+  Interpreter interpreter_;
+  bool tracked_ = true;
 };
 
 /// A TOML table, read strictly: it remembers which keys were asked for, so that once every reader
@@ -61,6 +75,9 @@ class Section {
 
   [[nodiscard]] Place place() const { return self_.place(); }
   [[nodiscard]] std::string canonical() const { return self_.canonical(); }
+  [[nodiscard]] Section document() const { return self_.document(); }
+  /// The same table, for a look that is not remembered: its keys stay another reader's to know.
+  [[nodiscard]] Section untracked() const;
 
   [[nodiscard]] std::optional<Setting> find(std::string_view key) const;
   /// A key that must be there.

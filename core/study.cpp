@@ -23,6 +23,11 @@ std::string read_name(const Section& root) {
 }  // namespace
 
 Study::Study(Section document)
-    : root(std::move(document)), name(read_name(root)), inputs(read_inputs(root)) {}
+    : root(std::move(document)),
+      name(read_name(root)),
+      units(UnitSystem::of(root)),
+      inputs(read_inputs(root)) {
+  static_cast<void>(root.find("units"));
+}
 
 }  // namespace fieldcast

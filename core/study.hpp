@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/inputs.hpp"
-#include "core/section.hpp"
+#include "core/units.hpp"
 
 namespace fieldcast {
 
@@ -16,6 +16,7 @@ struct Study {
 
   Section root;
   std::string name;  ///< Safe as a file name.
+  UnitSystem units;
   std::vector<Input> inputs;
 };
 

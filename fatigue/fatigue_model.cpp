@@ -25,6 +25,11 @@ class FatigueModel final : public Model {
         levels_.push_back(measures_.emplace_back(name, setting.section(), study.inputs).level());
     static_cast<void>(model.find("type"));
     model.reject_unknown_keys();
+    if (!study.units.is_si())
+      throw InputError(study.root.at("units").place(),
+                       "a fatigue model works in SI. Remove this key, and give each value that is "
+                       "not in SI its unit, as in \"210 GPa\".");
+    structure_.geometry.refuse_unreal_size();
     structure_.require_density("a fatigue model");
     if (structure_.damping(structure_.nominal).ratio(1) == 0)
       throw InputError(model.place(),
@@ -54,6 +59,7 @@ class FatigueModel final : public Model {
     return {
         {"solver", fem::solver_provenance()},
         {"mesh", structure_.geometry.provenance()},
+        {"body", structure_.summary()},
         {"fatigue", {{"revision", fatigue_revision}, {"duration", duration_}, {"band", band_}}}};
   }
 
@@ -109,8 +115,10 @@ class FatigueModel final : public Model {
     if (const auto waves = model.find("waves")) waves_.emplace(waves->section(), inputs);
     if (!wind_ && !waves_)
       throw InputError(model.place(), "has nothing to tire it. Add [model.wind] or [model.waves].");
-    if (const auto duration = model.find("duration")) duration_ = duration->positive_number();
-    if (const auto band = model.find("band")) band_ = band->positive_number();
+    if (const auto duration = model.find("duration"))
+      duration_ = measured(*duration, measures::time).positive_number();
+    if (const auto band = model.find("band"))
+      band_ = measured(*band, measures::frequency).positive_number();
     if (const double harmonics = duration_ * band_; harmonics < 16 || harmonics > 1e5)
       throw InputError(model.place(),
                        "duration × band is {:g} harmonics. Keep it from 16 to 100,000.", harmonics);

@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "core/units.hpp"
+
 namespace fieldcast::fatigue {
 
 Measure::Measure(std::string name, const Section& section, std::span<const Input> inputs)
@@ -9,8 +11,9 @@ Measure::Measure(std::string name, const Section& section, std::span<const Input
       quantity_(section.at("quantity")
                     .choice({"damage", "equivalent_moment", "moment_sd", "peak_moment"})),
       level_place_(section.at("level").place()),
-      level_(section.at("level").number()) {
-  if (const auto azimuth = section.find("azimuth")) azimuth_.emplace(*azimuth, inputs);
+      level_(measured(section.at("level"), measures::length).number()) {
+  if (const auto azimuth = section.find("azimuth"))
+    azimuth_.emplace(measured(*azimuth, measures::angle), inputs);
   if (quantity_ == "equivalent_moment") {
     if (const auto slope = section.find("slope")) slope_ = slope->positive_number();
     if (const auto cycles = section.find("cycles")) cycles_ = cycles->positive_number();
@@ -18,8 +21,8 @@ Measure::Measure(std::string name, const Section& section, std::span<const Input
   if (quantity_ != "damage") return;
   output_.unit = "";
   curve_.emplace(section.at("curve"));
-  diameter_ = Expression(section.at("diameter"), inputs, "", positive);
-  wall_ = Expression(section.at("wall"), inputs, "", positive);
+  diameter_ = Expression(measured(section.at("diameter"), measures::length), inputs, "", positive);
+  wall_ = Expression(measured(section.at("wall"), measures::length), inputs, "", positive);
   concentration_ = Expression(section.at("stress_concentration"), inputs, "", positive);
   if (const auto exponent = section.find("thickness_exponent"))
     thickness_exponent_ = Expression(*exponent, inputs, "", {0, 1, true});

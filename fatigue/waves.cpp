@@ -2,24 +2,26 @@
 
 #include <numbers>
 
+#include "core/units.hpp"
 #include "fatigue/spectra.hpp"
 
 namespace fieldcast::fatigue {
 
 Waves::Waves(const Section& section, std::span<const Input> inputs)
     : on_(section, {}),
-      depth_(section.at("depth").positive_number()),
-      height_(section.at("height"), inputs, "", non_negative),
-      period_(section.at("period"), inputs, "", positive),
-      diameter_(section.at("diameter"), inputs, "", positive) {
-  const auto read = [&](const char* key, auto& value, Bounds bounds) {
-    if (const auto setting = section.find(key)) value = Expression(*setting, inputs, "", bounds);
+      depth_(measured(section.at("depth"), measures::length).positive_number()),
+      height_(measured(section.at("height"), measures::length), inputs, "", non_negative),
+      period_(measured(section.at("period"), measures::time), inputs, "", positive),
+      diameter_(measured(section.at("diameter"), measures::length), inputs, "", positive) {
+  const auto read = [&](const char* key, const Measure& measure, auto& value, Bounds bounds) {
+    if (const auto setting = section.find(key))
+      value = Expression(measured(*setting, measure), inputs, "", bounds);
   };
-  read("peakedness", peakedness_, {1, 7, true});
-  read("direction", direction_, {});
-  read("inertia_coefficient", inertia_, non_negative);
-  read("drag_coefficient", drag_, non_negative);
-  read("water_density", water_density_, positive);
+  read("peakedness", measures::ratio, peakedness_, {1, 7, true});
+  read("direction", measures::angle, direction_, {});
+  read("inertia_coefficient", measures::ratio, inertia_, non_negative);
+  read("drag_coefficient", measures::ratio, drag_, non_negative);
+  read("water_density", measures::density, water_density_, positive);
 
   // Short waves reach only a little way down, so the levels crowd at the surface.
   constexpr int strips = 19;

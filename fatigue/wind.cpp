@@ -2,6 +2,7 @@
 
 #include <numbers>
 
+#include "core/units.hpp"
 #include "fatigue/spectra.hpp"
 #include "fem/mesh/vector_expression.hpp"
 
@@ -9,15 +10,15 @@ namespace fieldcast::fatigue {
 
 Wind::Wind(const Section& section, std::span<const Input> inputs)
     : on_(section, {}),
-      hub_(fem::VectorExpression(section.at("hub"), {})({})),
-      speed_(section.at("speed"), inputs, "", positive),
-      turbulence_(section.at("turbulence"), inputs, "", {0, 1, true}),
+      hub_(fem::VectorExpression(measured(section.at("hub"), measures::length), {})({})),
+      speed_(measured(section.at("speed"), measures::speed), inputs, "", positive),
+      turbulence_(measured(section.at("turbulence"), measures::ratio), inputs, "", {0, 1, true}),
       thrust_coefficient_(section.at("thrust_coefficient"), inputs, "", {0, 2, true}),
-      diameter_(section.at("rotor_diameter"), inputs, "", positive) {
+      diameter_(measured(section.at("rotor_diameter"), measures::length), inputs, "", positive) {
   if (const auto angle = section.find("misalignment"))
-    misalignment_ = Expression(*angle, inputs, "", {-90, 90});
+    misalignment_ = Expression(measured(*angle, measures::angle), inputs, "", {-90, 90});
   if (const auto density = section.find("air_density"))
-    air_density_ = Expression(*density, inputs, "", positive);
+    air_density_ = Expression(measured(*density, measures::density), inputs, "", positive);
   if (const auto averaged = section.find("rotor_averaging")) averaged_ = averaged->flag();
   if (hub_.z() <= 0)
     throw InputError(section.at("hub").place(),

@@ -6,6 +6,7 @@
 
 #include "core/digest.hpp"
 #include "core/files.hpp"
+#include "core/units.hpp"
 
 // The file: a line with the format and the run's key, a line with the digest of the rest, and then
 // CBOR. The key covers the solver's revision, so another release never reads the CBOR.
@@ -29,7 +30,7 @@ std::optional<std::string_view> unseal(std::string_view bytes, std::string_view 
 
 double read_checkpoint_interval(const Section& model) {
   const auto setting = model.find("checkpoint_interval");
-  return setting ? setting->positive_number() : 60;
+  return setting ? measured(*setting, measures::time).positive_number() : 60;
 }
 
 Checkpoint::Checkpoint(const Team& team, const Request& request, std::string_view model,

@@ -182,6 +182,7 @@ FieldWork do_field_work(Plan& plan, const RunOptions& options) {
   restore_reference(plan, options.folder, options.notify);
   // The workers check the study before a folder is made for it.
   WorkerPool workers(plan, options.ranks(options.workers), options.notify);
+  show_body(plan, workers.provenance(), options.notify);
   FieldWork work;
   work.outputs = workers.outputs();
   work.provenance = model_provenance(plan, workers);

@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/expression.hpp"
+
 namespace fieldcast::app {
 namespace {
 
 /// What the full model reads of a study, with its inputs and outputs in the file's order.
 Json full_model_tables(const Plan& plan) {
-  const auto root = Section::parse(plan.text, plan.file);
-  Json study{{"name", plan.study.name}, {"model", Json::parse(root.at("model").canonical())}};
+  const auto root = plan.study.root.untracked();
+  Json study{{"name", plan.study.name},
+             {"units", plan.study.units.name()},
+             {"model", Json::parse(root.at("model").canonical())}};
   for (const auto* table : {"inputs", "outputs"})
     if (const auto found = root.find(table))
       for (const auto& [name, setting] : found->section().entries())
@@ -75,15 +79,17 @@ Plan held_study(const Plan& plan, double period) {
   std::string held = "held_seconds";
   while (study["inputs"].contains(held)) held += '_';
   study["inputs"][held] = {{"range", {0, 1e15}}, {"nominal", 0}};
-  const auto follow = [&](Json& time) {
-    time = fmt::format("{0} > 0 ? {0} : ({1})", held,
-                       time.is_string() ? time.get<std::string>() : time.dump());
+  const auto followed = [&](const Setting& time) {
+    return fmt::format("{0} > 0 ? {0} : ({1})", held,
+                       Expression(measured(time, measures::time), plan.study.inputs).text());
   };
+  const auto root = plan.study.root.untracked();
   auto& model = study["model"];
-  follow(model.at("duration"));
-  if (study.contains("outputs"))
-    for (auto& output : study["outputs"])
-      if (output.contains("time")) follow(output["time"]);
+  model["duration"] = followed(root.at("model").section().at("duration"));
+  if (const auto outputs = root.find("outputs"))
+    for (const auto& [name, output] : outputs->section().entries())
+      if (const auto time = output.section().find("time"))
+        study["outputs"][name]["time"] = followed(*time);
   if (model.at("type") == "dynamic") {
     // Left to choose, it would resolve every mode that a sudden load excites, at great cost.
     constexpr int steps_a_period = 100, steps_a_run = 800;

@@ -288,7 +288,8 @@ Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence) {
     set_levels(error, bands, sites, has_state);
     auto& entry = artifact.manifest["outputs"][i];
     // A velocity errs the most just when the structure's speed passes through zero.
-    if (evidence.from_rest && entry.at("unit") != "m/s") error.at_rest = share_at_rest(evidence, i);
+    if (evidence.from_rest && !model.outputs()[i].unit.ends_with("/s"))
+      error.at_rest = share_at_rest(evidence, i);
     if (!evidence.change_slots.empty()) error.by_age = shares_by_age(evidence, i, bands.widest());
     const double worst = error.judged_share(1) * std::ranges::max(error.ratios);
     error.positive = is_never_negative(artifact.manifest, entry);

@@ -10,10 +10,9 @@
 namespace fieldcast::app {
 namespace {
 
-/// The entries of a top-level table, from a copy of the study: to open the table in the plan's own
-/// copy would make the keys inside it the plan's to know.
+/// The entries of a top-level table, whose keys are not the plan's to know.
 std::vector<std::pair<std::string, Setting>> entries_of(const Plan& plan, std::string_view table) {
-  const auto found = Section::parse(plan.text, plan.file).find(table);
+  const auto found = plan.study.root.untracked().find(table);
   if (!found) return {};
   return found->section().entries();
 }
@@ -46,7 +45,8 @@ CampaignSettings read_campaign_settings(const Plan& plan) {
   // A command is timed by its worker, which can end it without a restart.
   for (const auto& [key, setting] : entries_of(plan, "model"))
     if (key == "timeout")
-      settings.failures.timeout = plan.is_command() ? INFINITY : setting.positive_number();
+      settings.failures.timeout =
+          plan.is_command() ? INFINITY : measured(setting, measures::time).positive_number();
   return settings;
 }
 
@@ -65,7 +65,7 @@ Plan::Plan(std::filesystem::path study_file, std::string study_text)
     outputs.push_back({names.emplace_back(entry.first)});
   convergence = campaign::read_convergence(study.root, names);
   fit = read_fit_options(study.root, outputs);
-  fit.positive = positive_outputs(Section::parse(text, file));
+  fit.positive = positive_outputs(study.root.untracked());
   gate = read_quality_gate(study.root, names);
   field_model.name = field_model_name(updating::Options(study).model);
   fields = read_field_surrogate(*this);

@@ -65,6 +65,7 @@ Price price_study(Plan plan, const RunOptions& options) {
     const Stopwatch start;
     WorkerPool worker(plan, options.ranks(1), options.notify);
     price.wall_seconds = start.seconds();
+    show_body(plan, worker.provenance(), options.notify);
     const auto experiment = experiment_of(plan, options, model_provenance(plan, worker));
     const auto& model = experiment.model_digest;
     const auto requests = campaign::point_requests(

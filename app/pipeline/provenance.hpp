@@ -16,6 +16,12 @@ namespace fieldcast::app {
 /// The study's `[model]`, less what has no bearing on a result.
 [[nodiscard]] Json model_settings(const Plan& plan);
 
+/// The study's system, and the units of its inputs, which decide what its numbers mean.
+[[nodiscard]] Json unit_settings(const Plan& plan);
+
+/// Tells the size and the mass of a model's body, if it has one.
+void show_body(const Plan& plan, const Json& model_provenance, const Notify& notify);
+
 /// An object of the inputs' names and these values.
 [[nodiscard]] Json named_values(std::span<const Input> inputs, std::span<const double> values);
 

@@ -21,6 +21,7 @@ class Reducers {
   Reducers(const Plan& plan, int count, const RunOptions& options)
       : pool(plan, {count, true, options.ranks_per_point, options.launcher}, options.notify,
              "open_reduction") {
+    show_body(plan, pool.provenance(), options.notify);
     if (pool.description().at("needs_design") == true)
       audit_points = points_for_audit(plan.required_design());
     if (!plan.design) return;
@@ -46,6 +47,7 @@ Json reduction_provenance(const Plan& plan, const WorkerPool& workers) {
   auto provenance = study_provenance(plan);
   provenance.update({{"model", workers.provenance()},
                      {"model_settings", model_settings(plan)},
+                     {"units", unit_settings(plan)},
                      {"output_settings", stated.value("outputs", Json::object())},
                      {"reduced_settings", stated.at("reduced")},
                      {"reference", named_values(study.inputs, nominal_values(study.inputs))}});
@@ -75,7 +77,7 @@ class ReductionBuilder final : public Builder {
   [[nodiscard]] std::string identity() const override {
     auto text =
         provenance_.at("model").dump() + provenance_.at("reference").dump() + design_.dump();
-    if (const auto outputs = Section::parse(plan_.text, plan_.file).find("outputs"))
+    if (const auto outputs = plan_.study.root.untracked().find("outputs"))
       for (const auto& entry : outputs->section().entries()) text += " " + entry.first;
     return text;
   }

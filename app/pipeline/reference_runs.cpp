@@ -96,9 +96,8 @@ class References {
   /// Early, when the mesh has yet to resolve what a sudden load does, and late.
   [[nodiscard]] std::vector<double> instants(const Point& point) const {
     if (!has_state()) return {0};
-    const auto duration =
-        Section::parse(plan_.text, plan_.file).at("model").section().at("duration");
-    const double last = Expression(duration, plan_.study.inputs)(point);
+    const auto duration = plan_.study.root.untracked().at("model").section().at("duration");
+    const double last = Expression(measured(duration, measures::time), plan_.study.inputs)(point);
     if (!evidence.from_rest) return {last / 2048, last / 64, last / 8, last};
     const auto [period, damping] = first_mode();
     if (period == 0) return {0.03 * last, 0.27 * last, last};

@@ -118,7 +118,7 @@ std::string convergence_plot(const campaign::Convergence& study, std::size_t out
   }
   auto shown = values;
   shown.insert(shown.end(), {values.back() - judged.error, values.back() + judged.error});
-  Chart chart(Axis::around(of_meshes ? "cell size, m" : "time step, s", sizes, true),
+  Chart chart(Axis::around(of_meshes ? "cell size" : "time step, s", sizes, true),
               Axis::around(titled(outcome.output.name, outcome.output.unit), shown), plot_width,
               220);
   if (std::isfinite(judged.error))

@@ -141,8 +141,8 @@ class Sequence {
     request_.fidelity.*axis_ = level;
     auto result = model_.solve(request_);
     if (notify_)
-      notify_(fmt::format("  {} level {:2}: {:.3g} {}, {} unknowns, solved in {:.2g} s", name(),
-                          level, size_of(result), on_mesh() ? "m" : "s", result.unknowns,
+      notify_(fmt::format("  {} level {:2}: {:.3g}{}, {} unknowns, solved in {:.2g} s", name(),
+                          level, size_of(result), on_mesh() ? "" : " s", result.unknowns,
                           result.seconds));
     return {request_.fidelity, size_of(result), std::move(result)};
   }

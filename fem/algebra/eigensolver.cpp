@@ -87,7 +87,11 @@ class BlockIteration {
       while (converged < count_ && errors[converged] < tolerance) ++converged;
       // The first spare vector began at random. Once it has settled, no lower mode is left unfound.
       if (converged == count_ && errors[count_] < 1e-2) return finish();
-      advance(std::max(locked_, converged / panel * panel));
+      try {
+        advance(std::max(locked_, converged / panel * panel));
+      } catch (const NotPositiveDefinite&) {
+        restart();
+      }
       solver_.persist(iteration / usual_block_iterations);
     }
   }
@@ -133,6 +137,16 @@ class BlockIteration {
     }
     p_.resize(x_.rows(), 0);
     eigenvalues_.resize(width_);
+  }
+
+  /// The products of the steps are carried along, not worked out, and where one mode lies far below
+  /// the rest they are soon all rounding. Only fresh ones can show that a structure is unstable.
+  void restart() {
+    Vectors both(x_.rows(), width_ + w_.cols());
+    both << x_, w_;
+    take_modes_of(both);
+    p_.resize(x_.rows(), 0);
+    locked_ = 0;
   }
 
   /// Sets W to the preconditioned residuals, and returns the error that each leaves in its

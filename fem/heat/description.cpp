@@ -1,5 +1,6 @@
 #include "fem/heat/description.hpp"
 #include "fem/checkpoint.hpp"
+#include "fem/plausibility.hpp"
 
 namespace fieldcast::fem::heat {
 namespace {
@@ -12,13 +13,19 @@ class Reader {
   Reader(std::span<const Input> inputs, bool transient) : inputs_(inputs), transient_(transient) {}
 
   [[nodiscard]] Material material(const Section& section) const {
-    Material result{Region(section), Law(section.at("conductivity"), inputs_, "xyzT", positive)};
+    Material result{Region(section),
+                    Law(measured(section.at("conductivity"), measures::conductivity), inputs_,
+                        "xyzT", positive)};
     result.place = section.place();
-    for (auto [key, law] :
-         {std::pair{"density", &result.density}, {"specific_heat", &result.specific_heat}})
-      if (transient_ || section.find(key)) *law = Law(section.at(key), inputs_, "xyzT", positive);
+    const auto property = [&](const char* key, const Measure& measure) {
+      if (!transient_ && !section.find(key)) return Law(1);
+      return Law(measured(section.at(key), measure), inputs_, "xyzT", positive);
+    };
+    result.density = property("density", measures::density);
+    result.specific_heat = property("specific_heat", measures::specific_heat);
+    result.has_density = section.find("density").has_value();
     if (const auto setting = section.find("valid_temperatures")) {
-      const auto ends = setting->list(2);
+      const auto ends = measured(*setting, measures::temperature).list(2);
       result.valid = {ends[0].number(), ends[1].number()};
       result.place = setting->place();
       if (result.valid->span() <= 0)
@@ -27,15 +34,20 @@ class Reader {
     // One table of a material serves every kind of model.
     for (const auto* key : {"youngs_modulus", "poisson_ratio", "thermal_expansion"})
       static_cast<void>(section.find(key));
+    refuse_unreal_material(section, inputs_);
     return result;
   }
 
   [[nodiscard]] Boundary boundary(const Section& section) const {
-    const auto convection = law(section, "convection", "xyzT", non_negative);
-    Boundary result{
-        Selection(section, inputs_),  law(section, "temperature", "xyz", physical_temperature),
-        law(section, "flux", "xyzT"), law(section, "ambient", "xyz", physical_temperature),
-        convection.value_or(Law()),   law(section, "emissivity", "xyzT", fraction)};
+    const auto convection =
+        law(section, "convection", measures::film_coefficient, "xyzT", non_negative);
+    Boundary result{Selection(section, inputs_),
+                    law(section, "temperature", measures::temperature, "xyz", physical_temperature),
+                    law(section, "flux", measures::heat_flux, "xyzT"),
+                    law(section, "ambient", measures::temperature, "xyz", physical_temperature),
+                    convection.value_or(Law()),
+                    law(section, "emissivity", measures::ratio, "xyzT", fraction)};
+    result.stefan_boltzmann *= UnitSystem::of(section).per_si(measures::heat_flux);
     static_cast<void>(section.find("name"));
     section.reject_unknown_keys();
     const bool exchanges = convection || result.emissivity;
@@ -56,10 +68,10 @@ class Reader {
   }
 
   [[nodiscard]] Source source(const Section& section) const {
-    const auto total = law(section, "power", "");
-    const auto density = law(section, "power_density", "xyzT");
+    const auto total = law(section, "power", measures::power, "");
+    const auto density = law(section, "power_density", measures::power_density, "xyzT");
     if (total.has_value() == density.has_value())
-      throw InputError(section.place(), "needs either power, in W, or power_density, in W/m^3.");
+      throw InputError(section.place(), "needs either power or power_density.");
     return {Region(section), total ? *total : *density, total.has_value()};
   }
 
@@ -67,13 +79,18 @@ class Reader {
     Inductor result{.surface = Selection(section, inputs_), .place = section.place()};
     if (const auto axis = section.find("axis"))
       result.axis = axis->choice({"x", "y", "z"})[0] - 'x';
-    result.frequency = Expression(section.at("frequency"), inputs_, "", positive);
-    result.resistivity = Law(section.at("resistivity"), inputs_, "T", positive);
+    result.frequency =
+        Expression(measured(section.at("frequency"), measures::frequency), inputs_, "", positive);
+    result.resistivity =
+        Law(measured(section.at("resistivity"), measures::resistivity), inputs_, "T", positive);
     if (const auto permeability = section.find("permeability"))
       result.permeability = Law(*permeability, inputs_, "T", positive);
     if (const auto efficiency = section.find("efficiency"))
-      result.efficiency = Expression(*efficiency, inputs_, "", {1e-6, 1, true});
-    result.travel = law(section, "travel", "").value_or(Law());
+      result.efficiency =
+          Expression(measured(*efficiency, measures::ratio), inputs_, "", {1e-6, 1, true});
+    result.travel = law(section, "travel", measures::length, "").value_or(Law());
+    // It has the dimension of a force for each ampere squared.
+    result.vacuum_permeability *= UnitSystem::of(section).per_si(measures::force);
     for (const auto& item : section.at("coils").list()) result.rows.push_back(row(item.section()));
     return result;
   }
@@ -81,10 +98,11 @@ class Reader {
  private:
   /// A load, which may also depend on time if there is any.
   [[nodiscard]] std::optional<Law> law(const Section& section, std::string_view key,
-                                       const std::string& locals, Bounds bounds = {}) const {
+                                       const Measure& measure, const std::string& locals,
+                                       Bounds bounds = {}) const {
     const auto setting = section.find(key);
     if (!setting) return std::nullopt;
-    Law result(*setting, inputs_, locals + 't', bounds);
+    Law result(measured(*setting, measure), inputs_, locals + 't', bounds);
     if (!transient_ && result.uses_any("t"))
       throw InputError(result.place(),
                        "depends on the time t, but the model is steady. Add a duration.");
@@ -92,14 +110,15 @@ class Reader {
   }
 
   [[nodiscard]] CoilRow row(const Section& section) const {
-    CoilRow result{Expression(section.at("start"), inputs_),
-                   Expression(section.at("length"), inputs_, "", positive)};
+    CoilRow result{
+        Expression(measured(section.at("start"), measures::length), inputs_),
+        Expression(measured(section.at("length"), measures::length), inputs_, "", positive)};
     if (const auto gap = section.find("gap"))
-      result.gap = Expression(*gap, inputs_, "", non_negative);
+      result.gap = Expression(measured(*gap, measures::length), inputs_, "", non_negative);
     if (const auto count = section.find("count"))
       result.count = static_cast<int>(count->integer(1, 1000));
     static_cast<void>(section.at("power"));
-    result.power = *law(section, "power", "", non_negative);
+    result.power = *law(section, "power", measures::power, "", non_negative);
     return result;
   }
 
@@ -125,13 +144,14 @@ std::vector<int> Description::materials_of_cells(const Mesh& mesh) const {
 Description::Description(const Study& study) {
   const auto model = study.root.at("model").section();
   place = model.place();
+  units = study.units;
   if (const auto setting = model.find("duration"))
-    duration.emplace(*setting, study.inputs, "", positive);
+    duration.emplace(measured(*setting, measures::time), study.inputs, "", positive);
   if (transient() || model.find("initial_temperature"))
-    initial_temperature.emplace(model.at("initial_temperature"), study.inputs, "xyz",
-                                physical_temperature);
+    initial_temperature.emplace(measured(model.at("initial_temperature"), measures::temperature),
+                                study.inputs, "xyz", physical_temperature);
   if (const auto setting = model.find("time_tolerance"))
-    time_tolerance = setting->positive_number();
+    time_tolerance = measured(*setting, measures::temperature_difference).positive_number();
   if (const auto setting = model.find("stepping"))
     always_implicit = setting->choice({"auto", "implicit"}) == "implicit";
   if (const auto setting = model.find("frames"))

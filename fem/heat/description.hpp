@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numbers>
 #include <optional>
 
 #include "core/study.hpp"
@@ -16,6 +17,7 @@ struct Material {
   Law specific_heat{1};
   std::optional<Range> valid;
   Place place;
+  bool has_density = false;
 
   [[nodiscard]] Range stated_range() const {
     return valid.value_or(Range{absolute_zero, infinity});
@@ -30,6 +32,7 @@ struct Boundary {
   std::optional<Law> ambient;
   Law convection;
   std::optional<Law> emissivity;
+  double stefan_boltzmann = 5.670374419e-8;  ///< In the study's units.
 
   /// Those that it has.
   [[nodiscard]] std::vector<const Law*> laws() const;
@@ -38,7 +41,7 @@ struct Boundary {
 struct Source {
   Region region;
   Law strength;
-  bool is_total = false;  ///< Whether that is watts for the region, not for each cubic metre.
+  bool is_total = false;  ///< Whether that is the region's power, and not a density of power.
 };
 
 /// Equal coils in a row, which share one converter.
@@ -59,7 +62,8 @@ struct Inductor {
   Law permeability{1};
   Expression efficiency{1};
   Law travel{0};
-  double travelled = 0;  ///< Before the run began.
+  double travelled = 0;                                  ///< Before the run began.
+  double vacuum_permeability = 4e-7 * std::numbers::pi;  ///< In the study's units.
   std::vector<CoilRow> rows;
   Place place;
 };
@@ -73,6 +77,7 @@ struct Description {
   [[nodiscard]] std::vector<int> materials_of_cells(const Mesh& mesh) const;
 
   Place place;
+  UnitSystem units;
   std::vector<Material> materials;
   std::vector<Boundary> boundaries;
   std::vector<Source> sources;

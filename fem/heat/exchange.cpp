@@ -47,13 +47,12 @@ class Exchange::Density {
       locals.T = temperature;
       values_[i] = (*laws_[i])(exchange_.inputs_, locals);
     }
-    constexpr double stefan_boltzmann = 5.670374419e-8;
     const auto [supply, ambient, convection, emissivity] = values_;
     const double far = ambient - absolute_zero;
     const double near = temperature - absolute_zero;
     const double near_cubed =
         near * near * std::abs(near);  // Monotonic, for a wild iterate's sake.
-    const double radiation = emissivity * stefan_boltzmann;
+    const double radiation = emissivity * exchange_.stefan_boltzmann_;
     return {exchange_.supply_scale_ * supply + convection * (ambient - temperature) +
                 radiation * (far * far * far * far - near * near_cubed),
             convection + 4 * radiation * near_cubed};
@@ -71,7 +70,8 @@ Exchange::Exchange(const Boundary& boundary, const Body& body, std::span<const d
       supply_(boundary.flux ? &*boundary.flux : nullptr),
       ambient_(boundary.ambient ? &*boundary.ambient : nullptr),
       convection_(&boundary.convection),
-      emissivity_(boundary.emissivity ? &*boundary.emissivity : nullptr) {
+      emissivity_(boundary.emissivity ? &*boundary.emissivity : nullptr),
+      stefan_boltzmann_(boundary.stefan_boltzmann) {
   lay_out(body.faces(boundary.selection, inputs), body);
 }
 

@@ -37,6 +37,7 @@ class Exchange {
   const Law* ambient_ = nullptr;
   const Law* convection_ = nullptr;
   const Law* emissivity_ = nullptr;
+  double stefan_boltzmann_ = 0;
   double supply_scale_ = 1;
   int owned_ = 0;
   bool lumped_ = false;

@@ -36,8 +36,9 @@ Gauge read_gauge(const std::string& name, const Section& section, std::span<cons
       quantity, {"temperature", "max_temperature", "min_temperature", "mean_temperature",
                  "heat_flow", "energy", "supplied_energy", "stored_energy", "travel"});
   if (gauge.quantity == Quantity::temperature) {
-    gauge.at.emplace(section.at("at"), inputs);
-    if (const auto minus = section.find("minus")) gauge.minus.emplace(*minus, inputs);
+    gauge.at.emplace(measured(section.at("at"), measures::length), inputs);
+    if (const auto minus = section.find("minus"))
+      gauge.minus.emplace(measured(*minus, measures::length), inputs);
     if (gauge.minus) gauge.output.unit = "K";
   } else if (gauge.reads_temperature()) {
     if (section.find("on") || section.find("where"))
@@ -45,19 +46,20 @@ Gauge read_gauge(const std::string& name, const Section& section, std::span<cons
     else
       gauge.region.emplace(section);
   } else if (gauge.quantity == Quantity::travel) {
-    gauge.output.unit = "m";
+    gauge.output.unit = description.units.symbol(measures::length);
     gauge.terms = {terms_named(section.at("of"), description).back()};
     if (gauge.terms[0] < std::ssize(description.terms) - std::ssize(description.inductors))
       throw InputError(section.at("of").place(), "does not move. Name an induction entry.");
   } else {
-    gauge.output.unit = gauge.quantity == Quantity::heat_flow ? "W" : "J";
+    gauge.output.unit = description.units.symbol(
+        gauge.quantity == Quantity::heat_flow ? measures::power : measures::energy);
     if (gauge.quantity != Quantity::heat_flow) require_transient(quantity);
     if (gauge.quantity != Quantity::stored_energy)
       gauge.terms = terms_named(section.at("of"), description);
   }
   if (const auto time = section.find("time")) {
     require_transient(*time);
-    gauge.time.emplace(*time, inputs, "", non_negative);
+    gauge.time.emplace(measured(*time, measures::time), inputs, "", non_negative);
   }
   if (const auto history = section.find("history")) {
     require_transient(*history);

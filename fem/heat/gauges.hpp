@@ -22,6 +22,9 @@ struct Gauge {
   enum class History { last, max, min, mean };
 
   [[nodiscard]] bool reads_temperature() const { return quantity <= Quantity::mean_temperature; }
+  [[nodiscard]] bool reads_energy() const {
+    return quantity >= Quantity::energy && quantity <= Quantity::stored_energy;
+  }
   /// 1 or -1 if it seeks the greatest or the least among places, and otherwise 0.
   [[nodiscard]] int search_sign() const {
     return quantity == Quantity::max_temperature   ? 1

@@ -19,11 +19,11 @@ double share_within(double a, double b, double start, double end) {
 }  // namespace
 
 double depth_level(const Inductor& inductor, std::span<const double> inputs, double temperature) {
-  constexpr double vacuum_permeability = 4e-7 * std::numbers::pi;
   const Locals locals{.T = temperature};
-  const double depth = std::sqrt(inductor.resistivity(inputs, locals) /
-                                 (std::numbers::pi * inductor.frequency(inputs) *
-                                  vacuum_permeability * inductor.permeability(inputs, locals)));
+  const double depth =
+      std::sqrt(inductor.resistivity(inputs, locals) /
+                (std::numbers::pi * inductor.frequency(inputs) * inductor.vacuum_permeability *
+                 inductor.permeability(inputs, locals)));
   return depths_per_octave * std::log2(depth);
 }
 

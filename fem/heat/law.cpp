@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/section.hpp"
+#include "core/units.hpp"
 
 namespace fieldcast::fem::heat {
 namespace {
@@ -37,7 +37,8 @@ Law::Law(const Setting& setting, std::span<const Input> inputs, std::string_view
       variable_ = variable;
   }
   if (!keys) throw InputError(place_, "cannot be read. Write a number or a formula{}.", forms);
-  for (const auto& key : keys->list()) {
+  for (const auto& key :
+       measured(*keys, variable_ == 't' ? measures::time : measures::temperature).list()) {
     if (!keys_.empty() && key.number() < keys_.back())
       throw InputError(key.place(), "is below the value before it. Put the rows in rising order.");
     keys_.push_back(key.number());

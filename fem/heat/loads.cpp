@@ -30,9 +30,9 @@ void require_anchors(const Description& description, const Mesh& mesh,
       throw InputError(description.place,
                        "{} has no steady temperature, since nothing ties it to a given one. Add "
                        "a boundary with a temperature, convection or radiation, or a duration.",
-                       mesh.part_count == 1 ? "the body"
-                                            : fmt::format("the unconnected part at {} m",
-                                                          to_text(mesh.points[node])));
+                       mesh.part_count == 1
+                           ? "the body"
+                           : fmt::format("the unconnected part at {}", to_text(mesh.points[node])));
 }
 
 }  // namespace

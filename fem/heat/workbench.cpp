@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "fem/body_summary.hpp"
 #include "fem/heat/harsh_inputs.hpp"
 #include "fem/heat/properties.hpp"
 #include "fem/mesh/cell_values.hpp"
@@ -33,6 +34,7 @@ Geometry checked_geometry(const Study& study) {
   Geometry geometry(model, study.inputs);
   static_cast<void>(model.find("type"));
   model.reject_unknown_keys();
+  geometry.refuse_unreal_size();
   return geometry;
 }
 
@@ -79,7 +81,8 @@ Workbench::Workbench(const Study& study, MPI_Comm comm)
       geometry(checked_geometry(study)),
       temperature(typical_temperature(description, *geometry.reference().mesh,
                                       nominal_values(study.inputs))),
-      comm_(comm) {
+      comm_(comm),
+      nominal_(nominal_values(study.inputs)) {
   for (const auto& material : description.materials)
     for (const Law* law : {&material.conductivity, &material.density, &material.specific_heat})
       matrices_use_inputs_ |= law->uses_any("xyz") && law->uses_inputs();
@@ -211,6 +214,19 @@ std::vector<Output> Workbench::outputs() const {
   return result;
 }
 
+Json Workbench::summary() const {
+  const Mesh& mesh = *geometry.reference().mesh;
+  const auto material_of = description.materials_of_cells(mesh);
+  const auto density = [&](int cell, const Point& point) -> std::optional<double> {
+    const auto& material = description.materials[material_of[cell]];
+    if (!material.has_density) return std::nullopt;
+    auto locals = locals_at(point);
+    locals.T = temperature;
+    return material.density(nominal_, locals);
+  };
+  return summarise_body(mesh, density, description.units);
+}
+
 Json Workbench::provenance() const {
   Json settings{{"analysis", description.transient() ? "transient heat" : "steady heat"},
                 {"petsc_options", description.petsc_options}};
@@ -219,7 +235,10 @@ Json Workbench::provenance() const {
     settings["time_tolerance"] =
         description.time_tolerance ? Json(*description.time_tolerance) : Json("default");
   }
-  return {{"solver", solver_provenance()}, {"mesh", geometry.provenance()}, {"settings", settings}};
+  return {{"solver", solver_provenance()},
+          {"mesh", geometry.provenance()},
+          {"body", summary()},
+          {"settings", settings}};
 }
 
 }  // namespace fieldcast::fem::heat

@@ -45,6 +45,7 @@ class Workbench {
                                                  std::shared_ptr<const Body> body);
   [[nodiscard]] std::shared_ptr<const Matter> matter_of(std::size_t m, const Body& body,
                                                         std::span<const double> inputs);
+  [[nodiscard]] Json summary() const;
   void refine(std::span<const Input> inputs);
   /// Nothing unless the geometry has two meshes that are coarser in every direction.
   [[nodiscard]] std::optional<std::vector<Band>> errors_from_coarser(const Problem& problem,
@@ -52,6 +53,7 @@ class Workbench {
                                                                      Fidelity fidelity);
 
   MPI_Comm comm_;
+  std::vector<double> nominal_;
   bool matrices_use_inputs_ = false;
   std::shared_ptr<const Body> body_;
   std::vector<std::shared_ptr<const Matter>> matter_;

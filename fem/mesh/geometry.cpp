@@ -4,22 +4,28 @@
 #include <nlohmann/json.hpp>
 
 #include "core/settings.hpp"
+#include "core/units.hpp"
 #include "fem/mesh/build.hpp"
 #include "fem/mesh/geometry_files.hpp"
 #include "fem/mesh/morph.hpp"
+#include "fem/plausibility.hpp"
 
 namespace fieldcast::fem {
 
 class Geometry::Mesher {
  public:
   Mesher(const Section& model, std::span<const Input> inputs, int default_order)
-      : file_(read_geometry_file(model)), sources_(file_), nominal_(nominal_values(inputs)) {
+      : model_(model),
+        inputs_(inputs.begin(), inputs.end()),
+        file_(read_geometry_file(model)),
+        sources_(file_),
+        nominal_(nominal_values(inputs)) {
     const auto order = model.find("order");
     order_ = order ? static_cast<int>(order->integer(1, 2)) : default_order;
     if (const auto size = model.find("mesh_size")) {
       if (file_.format == Format::mesh)
         throw InputError(size->place(), "a .msh file is used as it stands. Remove this key.");
-      size_ = Expression(*size, inputs, "", positive);
+      size_ = Expression(measured(*size, measures::length), inputs, "", positive);
     }
     if (const auto setting = model.find("mesh_tolerance"))
       tolerance = number_between(*setting, 1e-6, 1);
@@ -31,8 +37,15 @@ class Geometry::Mesher {
                            file_.path.filename().string(), name,
                            sources_.constants.empty() ? "Declare it there, in a .geo file."
                                                       : suggest(name, sources_.constants));
-        parameters_.emplace(name, Expression(setting, inputs));
+        parameters_.emplace(name, read_parameter(name, setting));
       }
+  }
+
+  void refuse_unreal_size() {
+    const Mesh& mesh = *reference(0).mesh;
+    if (!file_.unit_is_stated) refuse_unreal_body(model_, inputs_, mesh);
+    if (size_ && !states_its_unit(model_.at("mesh_size")))
+      refuse_unreal_cells(*size(nominal_), size_->place(), mesh, file_.study_unit);
   }
 
   [[nodiscard]] bool has_shape_inputs() const {
@@ -132,6 +145,27 @@ class Geometry::Mesher {
     std::optional<Morph> morph;
   };
 
+  /// A length that has a unit is given to the script in the file's own. Nothing says what else is a
+  /// length, so all the rest goes as it stands.
+  [[nodiscard]] Expression read_parameter(const std::string& name, const Setting& setting) const {
+    const auto unit = unit_of_lone_input(setting);
+    const auto is_length = !unit.empty() && conversion_to_si(unit, measures::length);
+    if (!states_its_unit(setting) || (!unit.empty() && !is_length)) return {setting, inputs_};
+    const Expression length(measured(setting, measures::length), inputs_);
+    const Expression converted(fmt::format("({}) / {}", length.text(), file_.unit), inputs_,
+                               setting.place());
+    if (!is_length) return converted;
+    // A script that converts the input by itself shows so by the size of its own default.
+    const Expression bare(setting, inputs_);
+    if (std::abs(converted(nominal_) - bare(nominal_)) <= 1e-12 * std::abs(bare(nominal_)))
+      return bare;
+    const double usual = GmshModel(file_, {}).constant(name);
+    const auto distance = [&](const Expression& value) {
+      return std::abs(std::log(std::abs(value(nominal_) / usual)));
+    };
+    return distance(bare) < distance(converted) ? bare : converted;
+  }
+
   [[nodiscard]] bool declares(const std::string& name) const {
     return std::ranges::find(sources_.constants, name) != sources_.constants.end();
   }
@@ -228,6 +262,8 @@ class Geometry::Mesher {
     return SizeField(std::move(sources));
   }
 
+  Section model_;
+  std::vector<Input> inputs_;
   GeometryFile file_;
   GeometrySources sources_;
   std::vector<double> nominal_;
@@ -249,6 +285,8 @@ const Meshed& Geometry::reference(int level) const { return mesher_->reference(l
 Meshed Geometry::at(std::span<const double> inputs, int level) const {
   return mesher_->at(inputs, level);
 }
+
+void Geometry::refuse_unreal_size() const { mesher_->refuse_unreal_size(); }
 
 double Geometry::tolerance() const { return mesher_->tolerance; }
 

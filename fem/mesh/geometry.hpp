@@ -35,6 +35,9 @@ class Geometry {
   /// The mesh at `inputs`. Shape inputs move the reference's nodes, unless that would spoil cells.
   [[nodiscard]] Meshed at(std::span<const double> inputs, int level = 0) const;
 
+  /// Throws InputError if the body, or its cells, can only have been meant in another unit.
+  void refuse_unreal_size() const;
+
   /// The share of an output's scale that its band may have, for the output to be `ok`.
   [[nodiscard]] double tolerance() const;
   /// Whether the study leaves the sizes of the cells to the model.

@@ -5,6 +5,7 @@
 
 #include "core/digest.hpp"
 #include "core/files.hpp"
+#include "core/units.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -96,13 +97,17 @@ GeometryFile read_geometry_file(const Section& model) {
   file.format = formats.at(extension_of(file.path));
 
   // OpenCASCADE's tolerances suit millimetres, so that is what a STEP file is converted to.
-  if (file.format == Format::step) file.unit = 1e-3;
+  const auto system = UnitSystem::of(model);
+  const double metre = system.per_si(measures::length);
+  file.study_unit = system.symbol(measures::length);
+  file.unit_is_stated = file.format == Format::step || model.find("length_unit");
+  if (file.format == Format::step) file.unit = 1e-3 * metre;
   if (const auto unit = model.find("length_unit")) {
     if (file.format == Format::step)
       throw InputError(unit->place(), "a STEP file states its own unit. Remove this key.");
     static const std::map<std::string, double> metres{{"m", 1},     {"cm", 1e-2},   {"mm", 1e-3},
                                                       {"um", 1e-6}, {"in", 0.0254}, {"ft", 0.3048}};
-    file.unit = metres.at(unit->choice({"m", "cm", "mm", "um", "in", "ft"}));
+    file.unit = metre * metres.at(unit->choice({"m", "cm", "mm", "um", "in", "ft"}));
   }
   return file;
 }

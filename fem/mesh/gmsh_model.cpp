@@ -200,14 +200,15 @@ void GmshModel::generate(const Meshing& meshing) {
     const double size = meshing.size ? *meshing.size / file_.unit : extent().norm() / 20;
     if (file_.format == Format::step && size > extent().norm())
       throw InputError(file_.place,
-                       "the body measures {} m, which is less than one cell of {:g} m. Give "
-                       "mesh_size in metres.",
-                       to_text(extent() * file_.unit), size * file_.unit);
+                       "the body measures {0} {2}, which is less than one cell of {1:g} {2}. Give "
+                       "mesh_size with its unit, as in \"{1:g} mm\".",
+                       to_text(extent() * file_.unit), size * file_.unit, file_.study_unit);
     if (estimate_cells(size * meshing.size_factor) > most_cells)
       throw InputError(file_.place,
-                       "the body measures {} m, so cells of {:g} m would be too many. "
+                       "the body measures {0} {2}, so cells of {1:g} {2} would be too many. "
                        "Raise mesh_size, or set length_unit if the size is wrong.",
-                       to_text(extent() * file_.unit), size * meshing.size_factor * file_.unit);
+                       to_text(extent() * file_.unit), size * meshing.size_factor * file_.unit,
+                       file_.study_unit);
     gmsh::option::setNumber("Mesh.MeshSizeMax", size);
     gmsh::option::setNumber("Mesh.MeshSizeMin", std::min(size, option("Mesh.MeshSizeMin")));
     if (file_.format == Format::step) {

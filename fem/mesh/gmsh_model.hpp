@@ -17,13 +17,15 @@ enum class Format { script, step, mesh };
 struct GeometryFile {
   std::filesystem::path path;
   Format format = Format::script;
-  double unit = 1;  ///< The metres in one of the file's lengths.
+  double unit = 1;  ///< One of the file's lengths, in the study's unit.
+  bool unit_is_stated = false;
+  std::string study_unit = "m";
   Place place;
 };
 
 struct Meshing {
   int order = 2;
-  std::optional<double> size;        ///< The largest cell, in metres.
+  std::optional<double> size;        ///< The largest cell, in the study's unit.
   double size_factor = 1;            ///< Scales every cell size, the file's own too.
   int splits = 0;                    ///< How often to halve the cells afterwards.
   const SizeField* sizes = nullptr;  ///< If set, it takes the place of Gmsh's own choice.

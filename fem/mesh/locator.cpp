@@ -96,7 +96,7 @@ Location Locator::find(const Point& point, const Place& place) const {
   if (gap > margin * box_of(mesh_.cells[location.cell], mesh_).diagonal().norm())
     throw InputError(place,
                      "{} is {:.3g} m outside the body, which comes nearest at about {}. Give "
-                     "a point in the body, in metres.",
+                     "a point in the body, in the study's unit of length.",
                      to_text(point), gap, to_text(location.nearest));
   return location;
 }

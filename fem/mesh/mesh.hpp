@@ -52,8 +52,9 @@ struct Group {
   std::vector<int> nodes;  ///< Sorted.
 };
 
-/// A solid's mesh, in metres, with every cell the right way out. Cells and nodes are numbered so
-/// that neighbours in the list are neighbours in space: any run of them is a compact partition.
+/// A solid's mesh, in the study's units, with every cell the right way out. Cells and nodes are
+/// numbered so that neighbours in the list are neighbours in space: any run of them is a compact
+/// partition.
 struct Mesh {
   int order = 2;
   std::vector<Point> points;

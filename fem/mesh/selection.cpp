@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/settings.hpp"
+#include "core/units.hpp"
 #include "fem/mesh/cell_values.hpp"
 #include "fem/mesh/locator.hpp"
 
@@ -54,7 +55,7 @@ const Group& find_group(const Mesh& mesh, const std::string& name, int least, in
 
 std::string extent_of(const Mesh& mesh) {
   const auto box = bounding_box(mesh);
-  return fmt::format("The body spans {} to {}, in metres.", to_text(box.min()), to_text(box.max()));
+  return fmt::format("The body spans {} to {}.", to_text(box.min()), to_text(box.max()));
 }
 
 Cells faces_within(const Mesh& mesh, const std::vector<int>& nodes) {
@@ -109,7 +110,7 @@ Selection::Selection(const Section& section, std::span<const Input> inputs) {
     place_ = where->place();
     if (!where->is_text())
       throw InputError(place_, "is not text. Write a condition such as \"z < 1e-6\".");
-    condition_.emplace(*where, inputs);
+    condition_.emplace(measured(*where, measures::length), inputs);
   } else if (on) {
     place_ = on->place();
     groups_ = read_group_names(*on);

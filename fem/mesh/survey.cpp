@@ -205,6 +205,7 @@ Json survey_mesh(const Study& study, const std::filesystem::path& paraview) {
   result.update({{"regions", survey.regions()},
                  {"surfaces", survey.surfaces()},
                  {"selections", survey.selections()},
+                 {"length_unit", study.units.symbol(measures::length)},
                  {"notes", geometry.reference().notes}});
   return result;
 }

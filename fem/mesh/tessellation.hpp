@@ -19,7 +19,7 @@ struct Tessellation {
     friend bool operator==(const Entity&, const Entity&) = default;
   };
 
-  std::vector<Point> points;     ///< In metres.
+  std::vector<Point> points;     ///< In the study's unit.
   std::vector<Entity> entities;  ///< Volumes first, points last.
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/settings.hpp"
+#include "core/units.hpp"
 #include "fem/algebra/spectrum.hpp"
 #include "fem/mesh/cell_values.hpp"
 
@@ -10,6 +11,11 @@ namespace fieldcast::fem {
 namespace {
 
 const std::vector<std::string> motion_names{"x", "y", "z", "rx", "ry", "rz"};
+
+Measure measure_of_spring(int motion, int other) {
+  return std::array{measures::stiffness, measures::coupling_stiffness,
+                    measures::rotational_stiffness}[motion / 3 + other / 3];
+}
 
 Point centroid_of(const Cells& cells, const Mesh& mesh) {
   Point moment = Point::Zero();
@@ -46,17 +52,18 @@ std::bitset<6> read_fixed(const Setting& setting, int count) {
 
 Attachment::Attachment(const Section& section, std::span<const Input> inputs)
     : place_(section.place()), on_(section, inputs) {
-  if (const auto offset = section.find("offset")) offset_ = VectorExpression(*offset, inputs);
+  if (const auto offset = section.find("offset"))
+    offset_ = VectorExpression(measured(*offset, measures::length), inputs);
 }
 
 Attachment Attachment::read_mass(const Section& section, std::span<const Input> inputs) {
   Attachment result(section, inputs);
-  const Expression mass(section.at("mass"), inputs, "", non_negative);
+  const Expression mass(measured(section.at("mass"), measures::mass), inputs, "", non_negative);
   for (int i = 0; i < 3; ++i) result.mass_.push_back({i, i, mass});
   const auto inertia = section.find("inertia");
   if (!inertia) return result;
 
-  const auto rows = inertia->list(3);
+  const auto rows = measured(*inertia, measures::inertia).list(3);
   for (int i = 0; i < 3; ++i) {
     const auto entry = [&](int row, int column) { return rows[row].list(3)[column]; };
     const bool full = rows[0].is_list();
@@ -80,8 +87,9 @@ Attachment Attachment::read_springs(const Section& section, std::span<const Inpu
   for (int i = 0; i < 6; ++i)
     for (int j = i; j < 6; ++j)
       if (const auto term = stiffness.find(motion_names[i] + (i == j ? "" : "_" + motion_names[j])))
-        result.stiffness_.push_back(
-            {i, j, Expression(*term, inputs, "", i == j ? non_negative : Bounds{})});
+        result.stiffness_.push_back({i, j,
+                                     Expression(measured(*term, measure_of_spring(i, j)), inputs,
+                                                "", i == j ? non_negative : Bounds{})});
   stiffness.reject_unknown_keys();
   return result;
 }

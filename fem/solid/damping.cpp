@@ -2,23 +2,25 @@
 
 #include <numbers>
 
+#include "core/units.hpp"
+
 namespace fieldcast::fem {
 
 DampingLaw::DampingLaw(const Section& model, std::span<const Input> inputs) {
   const auto setting = model.find("damping");
   if (!setting) return;
   const auto section = setting->section();
-  const auto read = [&](const std::optional<Setting>& value) {
-    return value ? Expression(*value, inputs, "", non_negative) : Expression();
+  const auto read = [&](const std::optional<Setting>& value, const Measure& measure) {
+    return value ? Expression(measured(*value, measure), inputs, "", non_negative) : Expression();
   };
   if (const auto ratio = section.find("ratio")) {
-    ratio_ = read(ratio);
-    const auto band = section.at("frequencies").list(2);
+    ratio_ = read(ratio, measures::ratio);
+    const auto band = measured(section.at("frequencies"), measures::frequency).list(2);
     low_ = Expression(band[0], inputs, "", positive);
     high_ = Expression(band[1], inputs, "", positive);
   } else {
-    mass_ = read(section.find("mass"));
-    stiffness_ = read(section.find("stiffness"));
+    mass_ = read(section.find("mass"), measures::rate);
+    stiffness_ = read(section.find("stiffness"), measures::time);
   }
 }
 

@@ -1,14 +1,17 @@
 #include "fem/solid/layer.hpp"
 
+#include "core/units.hpp"
+
 namespace fieldcast::fem {
 
 Layer::Layer(Kind kind, const Section& section, std::span<const Input> inputs)
     : kind_(kind),
       on_(section, inputs),
-      normal_(section.at(kind == Kind::foundation ? "normal" : "mass"), inputs, "xyz",
-              non_negative) {
+      normal_(kind == Kind::foundation ? measured(section.at("normal"), measures::bedding)
+                                       : measured(section.at("mass"), measures::area_density),
+              inputs, "xyz", non_negative) {
   if (const auto shear = kind == Kind::foundation ? section.find("shear") : std::nullopt)
-    shear_ = Expression(*shear, inputs, "xyz", non_negative);
+    shear_ = Expression(measured(*shear, measures::bedding), inputs, "xyz", non_negative);
 }
 
 std::vector<Block> Layer::at_points(const CellValues& face, std::span<const double> inputs) const {

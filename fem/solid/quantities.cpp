@@ -14,24 +14,29 @@ struct KnownQuantity {
   std::string name;
   Kind kind;
   int component;
-  std::string unit;
+  Measure measure;
 };
 
 std::vector<KnownQuantity> known_quantities() {
-  std::vector<KnownQuantity> known{{"mass", Kind::mass, 0, "kg"},
-                                   {"frequency", Kind::frequency, 0, "Hz"},
-                                   {"displacement", Kind::displacement, Quantity::magnitude, "m"},
-                                   {"von_mises", Kind::stress, Quantity::magnitude, "Pa"},
-                                   {"strain", Kind::stress, 0, "m/m"}};
+  std::vector<KnownQuantity> known{
+      {"mass", Kind::mass, 0, measures::mass},
+      {"frequency", Kind::frequency, 0, measures::frequency},
+      {"displacement", Kind::displacement, Quantity::magnitude, measures::length},
+      {"von_mises", Kind::stress, Quantity::magnitude, measures::stress},
+      {"strain", Kind::stress, 0, measures::ratio}};
   for (int i = 0; i < 3; ++i) {
     const char axis = "xyz"[i];
     const char next = "xyz"[(i + 1) % 3];
-    known.push_back({fmt::format("displacement_{}", axis), Kind::displacement, i, "m"});
-    known.push_back({fmt::format("stress_{}{}", axis, axis), Kind::stress, i, "Pa"});
-    known.push_back({fmt::format("stress_{}{}", axis, next), Kind::stress, 3 + i, "Pa"});
-    known.push_back({fmt::format("stress_{}{}", next, axis), Kind::stress, 3 + i, "Pa"});
-    known.push_back({fmt::format("reaction_{}", axis), Kind::reaction, i, "N"});
-    known.push_back({fmt::format("reaction_moment_{}", axis), Kind::reaction, 3 + i, "N m"});
+    known.push_back(
+        {fmt::format("displacement_{}", axis), Kind::displacement, i, measures::length});
+    known.push_back({fmt::format("stress_{}{}", axis, axis), Kind::stress, i, measures::stress});
+    known.push_back(
+        {fmt::format("stress_{}{}", axis, next), Kind::stress, 3 + i, measures::stress});
+    known.push_back(
+        {fmt::format("stress_{}{}", next, axis), Kind::stress, 3 + i, measures::stress});
+    known.push_back({fmt::format("reaction_{}", axis), Kind::reaction, i, measures::force});
+    known.push_back(
+        {fmt::format("reaction_moment_{}", axis), Kind::reaction, 3 + i, measures::moment});
   }
   return known;
 }
@@ -139,19 +144,23 @@ std::vector<Quantity> read_quantities(const Study& study, const Structure& struc
     const auto section = setting.section();
     const auto& entry =
         *std::ranges::find(known, section.at("quantity").choice(names), &KnownQuantity::name);
+    const auto unit = entry.name == "strain"
+                          ? fmt::format("{0}/{0}", study.units.symbol(measures::length))
+                          : study.units.symbol(entry.measure);
     auto& quantity =
-        quantities.emplace_back(Quantity{{name, entry.unit}, section, entry.kind, entry.component});
+        quantities.emplace_back(Quantity{{name, unit}, section, entry.kind, entry.component});
     if (entry.kind == Kind::mass) structure.require_density("the mass output");
     if (entry.kind == Kind::displacement || entry.kind == Kind::stress)
-      if (const auto at = section.find("at")) quantity.at.emplace(*at, study.inputs);
+      if (const auto at = section.find("at"))
+        quantity.at.emplace(measured(*at, measures::length), study.inputs);
     if (entry.name == "strain") {
-      quantity.at.emplace(section.at("at"), study.inputs);
+      quantity.at.emplace(measured(section.at("at"), measures::length), study.inputs);
       quantity.direction.emplace(section.at("direction"), study.inputs);
     }
     if (entry.kind != Kind::reaction) continue;
     if (section.find("on") || section.find("where")) quantity.on.emplace(section, study.inputs);
     if (const auto about = entry.component >= 3 ? section.find("about") : std::nullopt)
-      quantity.at.emplace(*about, study.inputs);
+      quantity.at.emplace(measured(*about, measures::length), study.inputs);
   }
   return quantities;
 }

@@ -38,6 +38,7 @@ Json StructuralModel::provenance() const {
   const auto& solver = structure_.solver;
   return {{"solver", solver_provenance()},
           {"mesh", structure_.geometry.provenance()},
+          {"body", structure_.summary()},
           {"settings",
            {{"method", SolverOptions::method_names[static_cast<int>(solver.method)]},
             {"tolerance", solver.tolerance},
@@ -88,19 +89,33 @@ std::vector<Result> StructuralModel::run(std::span<const Request> requests) {
   for (const auto& request : requests) {
     const Stopwatch stopwatch;
     std::optional<Result> result;
+    std::string obstacle;
     try {
       if (structure_.solver.share && request.paraview.empty()) result = solve_shared(request);
-    } catch (const std::runtime_error&) {
+    } catch (const std::runtime_error& error) {
       // Whether the point fails, and why, is for a solve of its own to say.
+      obstacle = error.what();
     }
     results.push_back(result ? std::move(*result) : Model::run({&request, 1})[0]);
+    if (!obstacle.empty() && results.back().ok())
+      results.back().notes.push_back(
+          "Some points could not share their work, and were solved alone, which is slower: " +
+          obstacle);
     results.back().seconds = stopwatch.seconds();
   }
   return results;
 }
 
 Subspace& StructuralModel::shared(const Subspace::Needs& needs) {
-  auto& subspace = subspaces_.try_emplace(needs.level, structure_, comm_, needs).first->second;
+  if (const auto known = obstacles_.find(needs.level); known != obstacles_.end())
+    throw WorkError("{}", known->second);
+  try {
+    subspaces_.try_emplace(needs.level, structure_, comm_, needs);
+  } catch (const WorkError& error) {
+    throw WorkError(
+        "{}", obstacles_[needs.level] = fmt::format("at the nominal inputs, {}", error.what()));
+  }
+  auto& subspace = subspaces_.at(needs.level);
   subspace.keep_small();
   return subspace;
 }
@@ -111,6 +126,7 @@ void StructuralModel::check(std::string_view restrained) const {
   structure_.section.reject_unknown_keys();
   for (const auto& quantity : quantities_) quantity.section.reject_unknown_keys();
 
+  structure_.geometry.refuse_unreal_size();
   const auto solid = solid_for({structure_.nominal});
   const Mesh& mesh = solid->mesh;
   if (!restrained.empty()) solid->require_restraint(restrained);

@@ -57,9 +57,10 @@ class StructuralModel : public FieldModel {
  private:
   mutable std::shared_ptr<const Solid> last_solid_;
   mutable int last_level_ = 0;
-  std::map<int, Subspace> subspaces_;  ///< By mesh level.
-  Appraisal appraisal_;                ///< Of the last solve that estimated its errors.
-  std::optional<Result> nominal_;      ///< What the refinement found on its last mesh.
+  std::map<int, Subspace> subspaces_;     ///< By mesh level.
+  std::map<int, std::string> obstacles_;  ///< Why there is none for a level.
+  Appraisal appraisal_;                   ///< Of the last solve that estimated its errors.
+  std::optional<Result> nominal_;         ///< What the refinement found on its last mesh.
 };
 
 }  // namespace fieldcast::fem

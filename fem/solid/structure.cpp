@@ -1,29 +1,38 @@
 #include "fem/solid/structure.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
+
 #include "core/settings.hpp"
+#include "fem/body_summary.hpp"
+#include "fem/mesh/cell_values.hpp"
+#include "fem/plausibility.hpp"
 
 namespace fieldcast::fem {
 namespace {
 
 Material read_elastic_material(const Section& section, std::span<const Input> inputs) {
   Material material{
-      section.place(), Expression(section.at("youngs_modulus"), inputs, "xyz", positive),
-      Expression(section.at("poisson_ratio"), inputs, "xyz", {.low = -1, .high = 0.5})};
+      section.place(),
+      Expression(measured(section.at("youngs_modulus"), measures::stress), inputs, "xyz", positive),
+      Expression(measured(section.at("poisson_ratio"), measures::ratio), inputs, "xyz",
+                 {.low = -1, .high = 0.5})};
   if (const auto density = section.find("density"))
-    material.density.emplace(*density, inputs, "xyz", positive);
+    material.density.emplace(measured(*density, measures::density), inputs, "xyz", positive);
   if (const auto expansion = section.find("thermal_expansion"))
-    material.thermal_expansion.emplace(*expansion, inputs, "xyz");
+    material.thermal_expansion.emplace(measured(*expansion, measures::expansion), inputs, "xyz");
   // So that one description of a material serves every kind of model.
   for (const auto* key : {"conductivity", "specific_heat"}) static_cast<void>(section.find(key));
+  refuse_unreal_material(section, inputs);
   return material;
 }
 
 Load read_load(const Section& section, std::span<const Input> inputs, const std::string& time) {
   Load load{Selection(section, inputs)};
   if (const auto pressure = section.find("pressure"))
-    load.pressure.emplace(*pressure, inputs, "xyz" + time);
-  if (const auto force = section.find("force")) load.force.emplace(*force, inputs, time);
+    load.pressure.emplace(measured(*pressure, measures::stress), inputs, "xyz" + time);
+  if (const auto force = section.find("force"))
+    load.force.emplace(measured(*force, measures::force), inputs, time);
   section.reject_unknown_keys();
   if (!load.pressure && !load.force)
     throw InputError(section.place(), "has no size. Add pressure = P or force = [x, y, z].");
@@ -46,6 +55,7 @@ SolverOptions read_solver_options(const Section& section) {
 
 Structure::Structure(const Study& study, Time time)
     : section(study.root.at("model").section()),
+      units(study.units),
       inputs(study.inputs),
       nominal(nominal_values(study.inputs)),
       geometry(section, study.inputs),
@@ -68,9 +78,10 @@ Structure::Structure(const Study& study, Time time)
     layers.emplace_back(Layer::Kind::added_mass, entry, inputs);
   for (const auto& entry : section.sections("loads")) loads.push_back(read_load(entry, inputs, t));
   if (const auto setting = section.find("solver")) solver = read_solver_options(setting->section());
-  if (const auto setting = section.find("gravity")) gravity.emplace(*setting, inputs, t);
+  if (const auto setting = section.find("gravity"))
+    gravity.emplace(measured(*setting, measures::acceleration), inputs, t);
   if (const auto setting = section.find("temperature"))
-    temperature.emplace(*setting, inputs, "xyz");
+    temperature.emplace(measured(*setting, measures::temperature_difference), inputs, "xyz");
 
   if (gravity) require_density("gravity");
   for (const auto& material : materials)
@@ -90,6 +101,16 @@ void Structure::check_values(std::span<const double> values) const {
   }
   for (const auto& layer : layers) std::ranges::for_each(layer.densities(), check);
   for (const auto& attachment : attachments) attachment.check(values);
+}
+
+Json Structure::summary() const {
+  const Mesh& mesh = *geometry.reference().mesh;
+  const auto material_of = assign_materials(mesh, regions, section.place());
+  const auto density = [&](int cell, const Point& point) {
+    const auto& given = materials[material_of[cell]].density;
+    return given ? std::optional((*given)(nominal, locals_at(point))) : std::nullopt;
+  };
+  return summarise_body(mesh, density, units);
 }
 
 void Structure::require_density(std::string_view user) const {

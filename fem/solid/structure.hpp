@@ -43,9 +43,12 @@ struct Structure {
   void require_density(std::string_view user) const;
   /// Throws InputError if the inputs' `values` make no sense of a uniform property.
   void check_values(std::span<const double> values) const;
+  /// As summarise_body() gives it, at the nominal inputs.
+  [[nodiscard]] Json summary() const;
   [[nodiscard]] bool loaded() const { return !loads.empty() || gravity || temperature; }
 
   Section section;
+  UnitSystem units;
   std::vector<Input> inputs;
   std::vector<double> nominal;
   Geometry geometry;

@@ -3,20 +3,26 @@
 #include <algorithm>
 #include <map>
 
+#include "fem/plausibility.hpp"
+
 namespace fieldcast::rom {
 namespace {
 
 Parts::State read_state(const std::string& name, const Section& section,
                         std::span<const Input> inputs) {
-  const auto property = [&](std::string_view key, Bounds bounds) -> std::optional<Expression> {
-    if (const auto setting = section.find(key)) return Expression(*setting, inputs, "xyz", bounds);
+  const auto property = [&](std::string_view key, const Measure& measure,
+                            Bounds bounds) -> std::optional<Expression> {
+    if (const auto setting = section.find(key))
+      return Expression(measured(*setting, measure), inputs, "xyz", bounds);
     return std::nullopt;
   };
   const auto prior = section.find("prior");
-  Parts::State state{
-      name, prior ? prior->positive_number() : 1, property("youngs_modulus", positive),
-      property("poisson_ratio", {.low = -1, .high = 0.5}), property("density", positive)};
+  Parts::State state{name, prior ? prior->positive_number() : 1,
+                     property("youngs_modulus", measures::stress, positive),
+                     property("poisson_ratio", measures::ratio, {.low = -1, .high = 0.5}),
+                     property("density", measures::density, positive)};
   section.reject_unknown_keys();
+  fem::refuse_unreal_material(section, inputs);
   if (name == "pristine")
     throw InputError(section.place(),
                      "every component has this variant already. Choose another name.");
@@ -48,7 +54,7 @@ Parts::Parts(const Section& reduced, const fem::Solid& nominal)
   }
   if (const auto left = std::ranges::find(part_of_cell_, -1); left != part_of_cell_.end())
     throw InputError(
-        components.place(), "none holds the cell at {} m. Add a component for its region.",
+        components.place(), "none holds the cell at {}. Add a component for its region.",
         fem::to_text(centre_of(nominal.mesh.cells[static_cast<int>(left - part_of_cell_.begin())],
                                nominal.mesh.points)));
   find_interfaces();

@@ -53,7 +53,7 @@ class Journey {
       inductor.travelled +=
           inductor.travel(leg.inputs, {.t = leg.seconds}) - inductor.travel(leg.inputs);
     for (std::size_t i = 0; i < outputs_.size(); ++i)
-      outputs_[i] = result.outputs[i] + (bench_.gauges[i].output.unit == "J" ? outputs_[i] : 0);
+      outputs_[i] = result.outputs[i] + (bench_.gauges[i].reads_energy() ? outputs_[i] : 0);
     leg.outputs = outputs_;
 
     const auto& subdomain = first_->subdomain();

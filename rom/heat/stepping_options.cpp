@@ -108,7 +108,8 @@ SteppingOptions::SteppingOptions(const Study& study, heat::Workbench& bench)
     throw InputError(section.at("type").place(),
                      "needs a transient model. Add a duration under [model], as long as a typical "
                      "history, or use type = \"field\".");
-  if (const auto setting = section.find("tolerance")) tolerance = setting->positive_number();
+  if (const auto setting = section.find("tolerance"))
+    tolerance = measured(*setting, measures::temperature_difference).positive_number();
   if (const auto setting = section.find("lumps"))
     lumps = static_cast<int>(setting->integer(1, 1024));
 

@@ -33,7 +33,8 @@ void ModalOutputs::add_rates(const Setting& names, int derivative) {
   for (const auto& entry : names.list()) {
     const auto name = entry.choice(displacements);
     const Output rate{name + (derivative == 1 ? "_velocity" : "_acceleration"),
-                      derivative == 1 ? "m/s" : "m/s^2"};
+                      UnitSystem::of(names.document())
+                          .symbol(derivative == 1 ? measures::speed : measures::acceleration)};
     if (std::ranges::count(outputs_, rate.name, &Output::name) > 0)
       throw InputError(entry.place(), "there is an output {} already. Rename one.", rate.name);
     const auto source = std::ranges::find(outputs_, name, &Output::name) - outputs_.begin();

@@ -48,7 +48,8 @@ class ModalReduction final : public Reduction {
         inputs_(separate_loads(*solid_, study)),
         outputs_(model_.quantities(), section_),
         there_(solid_->elastic_modes()) {
-    if (const auto band = section_.find("band")) band_ = band->positive_number();
+    if (const auto band = section_.find("band"))
+      band_ = measured(*band, measures::frequency).positive_number();
     if (const auto tolerance = section_.find("tolerance"))
       tolerance_ = number_between(*tolerance, 1e-6, 0.5);
     if (const auto fields = section_.find("fields")) fields_ = fields->flag();

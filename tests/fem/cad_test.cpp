@@ -88,7 +88,7 @@ TEST(Cad, FacesGoByTheirNumbersOnEveryMeshAndCanBeExcepted) {
   EXPECT_THAT(error_of([&] { survey_of(box, "loads = [{ on = 1, except = 1 }]"); }),
               HasSubstr("model.loads[1].except: leaves no face"));
   EXPECT_THAT(error_of([&] { survey_of(box, "mesh_size = 5"); }),
-              HasSubstr("Give mesh_size in metres"));
+              HasSubstr("Give mesh_size with its unit"));
 }
 
 TEST(Cad, SmallHolesInALargePlateKeepTheirShapeByDefault) {

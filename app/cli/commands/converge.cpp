@@ -23,7 +23,7 @@ void print_levels(const campaign::Convergence& study, std::span<const campaign::
 
 void print_study(const campaign::Convergence& study) {
   print_levels(study, study.steps, &Fidelity::time, "time step, s");
-  print_levels(study, study.meshes, &Fidelity::mesh, "cell size, m");
+  print_levels(study, study.meshes, &Fidelity::mesh, "cell size");
   for (const auto& output : study.outputs) {
     fmt::print("{} = {}", output.output.name, with_unit(output.value, output.output.unit));
     if (std::isfinite(output.error)) fmt::print(" +/- {:.2g}", output.error);

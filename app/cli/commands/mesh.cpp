@@ -37,9 +37,9 @@ std::string listed_point(const Json& point) {
 std::string listed_size(const Json& size) { return fmt::format("{:.3e}", size.get<double>()); }
 
 void print_survey(const Json& survey) {
-  fmt::print("{} cells and {} nodes, from {} to {} m\n", survey.at("cells").dump(),
+  fmt::print("{} cells and {} nodes, from {} to {} {}\n", survey.at("cells").dump(),
              survey.at("nodes").dump(), listed_point(survey.at("low")),
-             listed_point(survey.at("high")));
+             listed_point(survey.at("high")), survey.at("length_unit").get<std::string>());
   if (survey.at("parts") > 1)
     fmt::print("The body is in {} parts that do not touch.\n", survey.at("parts").dump());
 

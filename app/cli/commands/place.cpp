@@ -37,8 +37,9 @@ class PlaceGauges final : public Command {
     const auto system = read_modal_system(artifact);
     const auto placement = place_gauges(system, ModalFields(artifact), placement_options(system));
     if (placement.gauges.empty())
-      throw InputError({.key = "--where"},
-                       "leaves no free node on the surface. Widen it; lengths are in metres.");
+      throw InputError(
+          {.key = "--where"},
+          "leaves no free node on the surface. Widen it; lengths are in the study's unit.");
     if (std::ssize(placement.gauges) < count_)
       note(fmt::format("warning: there are only {} places for a gauge.", placement.gauges.size()));
 

@@ -87,6 +87,7 @@ class Solve final : public Command {
                           .estimate_errors = !bare_};
     if (!checkpoint_.empty()) app::stop_on_signals();
     app::WorkerPool model(plan, {.count = ranks_, .together = true}, note);
+    app::show_body(plan, model.provenance(), note);
     const auto result = model.solve(request);
     for (const auto& text : result.notes) note(text);
     if (json_)
@@ -124,6 +125,7 @@ class Solve final : public Command {
     }
     json.update(Json(result.lists));
     json.update(Json(result.figures));
+    if (const auto own = model.provenance(); own.contains("body")) json["body"] = own["body"];
     json["unknowns"] = result.unknowns;
     if (result.cell_size > 0) json["cell_size"] = result.cell_size;
     if (result.time_step > 0) json["time_step"] = result.time_step;

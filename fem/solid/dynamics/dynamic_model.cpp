@@ -17,11 +17,12 @@ constexpr int most_stepped_nodes = 20'000;
 DynamicModel::DynamicModel(const Study& study, MPI_Comm comm)
     : StructuralModel(study, comm, Structure::Time::present,
                       {Quantity::Kind::mass, Quantity::Kind::displacement, Quantity::Kind::stress}),
-      duration_(structure_.section.at("duration"), study.inputs, "", positive),
+      duration_(measured(structure_.section.at("duration"), measures::time), study.inputs, "",
+                positive),
       checkpoint_interval_(read_checkpoint_interval(structure_.section)) {
   const auto& model = structure_.section;
   if (const auto step = model.find("time_step"))
-    time_step_.emplace(*step, study.inputs, "", positive);
+    time_step_.emplace(measured(*step, measures::time), study.inputs, "", positive);
   if (const auto tolerance = model.find("time_tolerance"))
     tolerance_ = number_between(*tolerance, 1e-6, 0.1);
   if (const auto start = model.find("initial_state"))
@@ -77,7 +78,7 @@ Transient::Settings DynamicModel::settings(const Request& request) const {
 void DynamicModel::read_timing(const Section& section, std::span<const Input> inputs) {
   auto& [statistic, time] = timings_.emplace_back();
   const auto instant = section.find("time");
-  if (instant) time.emplace(*instant, inputs, "", non_negative);
+  if (instant) time.emplace(measured(*instant, measures::time), inputs, "", non_negative);
   const auto over_time = section.find("over_time");
   if (!over_time) return;
   if (instant) throw InputError(over_time->place(), "stands beside 'time'. Keep one of the two.");

@@ -44,8 +44,7 @@ class ModalModel : public StructuralModel {
     const int level = request.fidelity.mesh;
     const bool at_reference = request.inputs == structure_.nominal;
     const bool follow = !at_reference && !tracked_.empty();
-    if (follow && !references_.contains(level))
-      static_cast<void>(solve({structure_.nominal, request.fidelity}));
+    if (follow && !references_.contains(level)) find_reference(request.fidelity);
 
     const auto solid = solid_for(request);
     if (structure_.loaded()) solid->require_restraint(restrained);
@@ -112,6 +111,19 @@ class ModalModel : public StructuralModel {
       return {eigenvalues, solid.partition.share_of(shapes)};
     }
   };
+
+  /// Where the nominal loads buckle the structure, the modes take their identity from it unloaded.
+  void find_reference(Fidelity fidelity) {
+    try {
+      static_cast<void>(solve({structure_.nominal, fidelity}));
+    } catch (const NotPositiveDefinite&) {
+      const auto solid = solid_for({structure_.nominal, fidelity});
+      const auto modes =
+          Vibration(*solid, false).modes(std::min(computed_, solid->elastic_modes()), {});
+      references_[fidelity.mesh] = {modes.eigenvalues, solid->at_nodes(modes.shapes),
+                                    solid->meshed.mesh};
+    }
+  }
 
   std::optional<Result> solve_shared(const Request& request) override {
     // A shape is only as good as the root of its frequency, so it would show what ran before it.

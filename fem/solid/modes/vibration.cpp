@@ -7,8 +7,8 @@
 
 namespace fieldcast::fem {
 
-Vibration::Vibration(const Solid& solid)
-    : solid_(solid), system_(solid, {.prestress = solid.structure.loaded()}) {}
+Vibration::Vibration(const Solid& solid, bool prestress)
+    : solid_(solid), system_(solid, {.prestress = prestress}) {}
 
 Resemblance Vibration::compare(const Modes& reference, const Modes& modes) const {
   const auto& partition = solid_.partition;

@@ -9,7 +9,8 @@ namespace fieldcast::fem {
 class Vibration {
  public:
   /// `solid` must outlive this.
-  explicit Vibration(const Solid& solid);
+  explicit Vibration(const Solid& solid) : Vibration(solid, solid.structure.loaded()) {}
+  Vibration(const Solid& solid, bool prestress);
 
   /// The lowest elastic modes. `guess` holds this rank's share of approximate ones, if any.
   [[nodiscard]] Modes modes(int count, const Vectors& guess) { return system_.modes(count, guess); }

@@ -1,0 +1,91 @@
+#include "core/unit_names.hpp"
+
+#include <udunits2.h>
+
+#include <cmath>
+#include <memory>
+#include <mutex>
+#include <numbers>
+#include <regex>
+
+#include "core/error.hpp"
+
+namespace fieldcast {
+namespace {
+
+using OwnedUnit = std::unique_ptr<ut_unit, decltype(&ut_free)>;
+
+OwnedUnit owned(ut_unit* unit) { return {unit, ut_free}; }
+
+/// The database is read on first use, so a study of bare numbers never waits for it.
+OwnedUnit parse_unit(const std::string& text) {
+  static const auto database = [] {
+    ut_set_error_message_handler(ut_ignore);
+    return std::unique_ptr<ut_system, decltype(&ut_free_system)>(ut_read_xml(nullptr),
+                                                                 ut_free_system);
+  }();
+  if (!database)
+    throw WorkError(
+        "the database of units cannot be read. Install libudunits2-data, or name its "
+        "udunits2.xml in UDUNITS2_XML_PATH.");
+  return owned(ut_parse(database.get(), text.c_str(), UT_UTF8));
+}
+
+/// Engineers' spellings that UDUNITS lacks, or has for a unit that no study needs: its C and F are
+/// the coulomb and the farad.
+std::string respelt(std::string_view unit, const Measure& measure) {
+  static const std::vector<std::pair<std::regex, const char*>> spellings{
+      {std::regex("^ +| +$"), ""},
+      {std::regex("(°|deg_? ?|\\b)([CF])\\b"), " deg$2"},
+      {std::regex("\\bdeg\\b"), "degree"},
+      {std::regex("\\b([kM]?N)(m|mm)\\b"), "$1 $2"},
+      {std::regex("\\blbm\\b"), "lb"},
+      {std::regex("\\bBTU\\b"), "Btu"},
+      {std::regex("\\bum\\b"), "micrometer"},
+      // All that follows the one stroke of W/m2K or J/kg K is below it.
+      {std::regex("^([^/(]+)/([^/(]*[^/( *.])[ *.]*(K|deg[CF])$"), "$1/($2 $3)"},
+      {std::regex("·([ )])"), "$1"},
+      {std::regex("^/"), "1/"},
+      {std::regex("^ +|([/(]) +"), "$1"}};
+  std::string text(unit);
+  for (const auto& [pattern, replacement] : spellings)
+    text = std::regex_replace(text, pattern, replacement);
+  return text == "g" && measure.name == measures::acceleration.name ? "standard_free_fall" : text;
+}
+
+bool holds_an_angle(const ut_unit& unit) {
+  std::array<char, 256> definition{};
+  ut_format(&unit, definition.data(), definition.size() - 1, UT_ASCII | UT_DEFINITION);
+  return std::string_view(definition.data()).find("rad") != std::string_view::npos;
+}
+
+}  // namespace
+
+std::optional<Conversion> conversion_to_si(std::string_view unit, const Measure& measure) {
+  if (unit == measure.symbols[0]) return Conversion();
+  constexpr std::size_t longest = 100;
+  if (unit.size() > longest) return std::nullopt;
+  static std::mutex library;  // It has one parser and one status for all threads.
+  const std::scoped_lock lock(library);
+  const auto from = parse_unit(respelt(unit, measure));
+  const auto to = parse_unit(respelt(measure.symbols[0], measure));
+  // ut_are_convertible() would also take a period for a frequency.
+  const auto quotient = owned(from ? ut_divide(from.get(), to.get()) : nullptr);
+  if (!quotient || ut_is_dimensionless(quotient.get()) == 0) return std::nullopt;
+
+  const auto convert = [](ut_unit* source, ut_unit* target, double value) {
+    const std::unique_ptr<cv_converter, decltype(&cv_free)> converter(
+        ut_get_converter(source, target), cv_free);
+    return converter ? cv_convert_double(converter.get(), value) : NAN;
+  };
+  Conversion conversion{convert(quotient.get(), parse_unit("1").get(), 1)};
+  if (measure.name == measures::temperature.name)
+    conversion.offset = convert(from.get(), to.get(), 0);
+  // To UDUNITS a radian is 1, so that rad/s and rpm would be 2 pi too many hertz.
+  if (measure.name == measures::frequency.name && holds_an_angle(*from))
+    conversion.factor /= 2 * std::numbers::pi;
+  if (!(conversion.factor > 0) || !std::isfinite(conversion(1))) return std::nullopt;
+  return conversion;
+}
+
+}  // namespace fieldcast
