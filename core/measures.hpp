@@ -60,5 +60,36 @@ inline constexpr Measure specific_heat{
 inline constexpr Measure resistivity{
     "a resistivity", 1, 3, {"ohm m", "milliohm mm", "lbf in^2/(s A^2)"}};
 
+inline constexpr std::array all{length,
+                                time,
+                                ratio,
+                                angle,
+                                frequency,
+                                speed,
+                                acceleration,
+                                mass,
+                                inertia,
+                                area_density,
+                                density,
+                                force,
+                                moment,
+                                stress,
+                                stiffness,
+                                bedding,
+                                temperature_difference,
+                                expansion,
+                                power,
+                                heat_flux,
+                                power_density,
+                                conductivity,
+                                film_coefficient,
+                                specific_heat,
+                                resistivity,
+                                rate,
+                                coupling_stiffness,
+                                rotational_stiffness,
+                                temperature,
+                                energy};
+
 }  // namespace measures
 }  // namespace fieldcast

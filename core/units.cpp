@@ -87,7 +87,14 @@ class Statement {
       if (is_quantity()) refuse_unit(unit, measure, "");
     }
     refuse_unconverted_inputs(measure);
-    return with_quantities_converted(measure);
+    return with_quantities_converted(std::array{measure, measures::length, measures::time});
+  }
+
+  /// For text whose measure is not known. What cannot be converted is no formula.
+  [[nodiscard]] std::string plain() const try {
+    return with_quantities_converted(measures::all);
+  } catch (const InputError&) {
+    return text_;
   }
 
  private:
@@ -166,6 +173,7 @@ class Statement {
       while (is_any(at, "<>=!")) at += step;
       return at < lexemes_.size() && lexemes_[at].number.has_value();
     };
+    if (has_unit()) return false;
     return (is(i - 2, "interp") && is(i + 1, ",")) || number_beyond(1) || number_beyond(-1);
   }
 
@@ -173,6 +181,7 @@ class Statement {
   /// the value in N, and nothing in the formula could make up for it.
   void refuse_unconverted_inputs(const Measure& own) const {
     std::vector<Measure> expected{own};
+    if (has_unit()) expected.insert(expected.end(), {measures::length, measures::time});
     for (std::size_t i = 0; i < lexemes_.size(); ++i) {
       if (input_units_.contains(lexemes_[i].text)) continue;
       if (is_any(i, "xyz")) expected.push_back(measures::length);
@@ -184,7 +193,9 @@ class Statement {
       for (const auto& measure : expected) {
         if (measure.name == measures::ratio.name) continue;
         const auto conversion = system_.conversion_from(input->second, measure);
-        if (!conversion || std::abs(std::log10(conversion->factor)) < 1 ||
+        // A formula with units in it leaves less doubt of what was meant.
+        const double least_decades = has_unit() ? 1e-9 : 1;
+        if (!conversion || std::abs(std::log10(conversion->factor)) < least_decades ||
             could_convert_by(conversion->factor))
           continue;
         throw InputError(place_,
@@ -197,7 +208,7 @@ class Statement {
   }
 
   /// Within a formula, a number may carry a unit of length, of time, or of the value itself.
-  [[nodiscard]] std::string with_quantities_converted(const Measure& own) const {
+  [[nodiscard]] std::string with_quantities_converted(std::span<const Measure> allowed) const {
     std::string formula;
     const char* copied = text_.data();
     for (std::size_t i = 0; i < lexemes_.size(); ++i) {
@@ -209,13 +220,13 @@ class Statement {
         last += 2;
       const std::string_view unit(lexemes_[i + 1].text.begin(), lexemes_[last].text.end());
       std::optional<Conversion> conversion;
-      for (const auto& measure : {own, measures::length, measures::time})
+      for (const auto& measure : allowed)
         if (!conversion) conversion = system_.conversion_from(unit, measure);
       if (!conversion || std::abs(conversion->offset) > 1e-9)
         throw InputError(place_,
                          "'{}' in \"{}\" cannot be converted. Within a formula, give a unit only "
                          "to a length, a time or {}, and write temperatures in degrees Celsius.",
-                         unit, text_, own.name);
+                         unit, text_, allowed[0].name);
       formula += fmt::format("{}{}", std::string_view(copied, lexemes_[i].text.data()),
                              tidied(conversion->factor * *lexemes_[i].number));
       copied = lexemes_[last].text.end();
@@ -258,6 +269,16 @@ std::optional<Conversion> UnitSystem::conversion_from(std::string_view unit,
 Setting measured(const Setting& setting, const Measure& measure) {
   return setting.read_by(
       [measure](const Setting& text) { return Statement(text).meaning(measure); });
+}
+
+std::vector<std::string> formulas_in(const Setting& setting) {
+  if (setting.is_text()) return {Statement(setting).plain()};
+  auto below = setting.is_list() ? setting.list() : std::vector<Setting>();
+  if (setting.is_section())
+    for (const auto& entry : setting.section().entries()) below.push_back(entry.second);
+  std::vector<std::string> formulas;
+  for (const auto& item : below) std::ranges::move(formulas_in(item), std::back_inserter(formulas));
+  return formulas;
 }
 
 bool states_its_unit(const Setting& setting) {

@@ -37,6 +37,10 @@ class UnitSystem {
 /// unit for another.
 [[nodiscard]] Setting measured(const Setting& setting, const Measure& measure);
 
+/// All the text in an untracked value, or in the lists and tables below it. Numbers that carry
+/// units are given in the study's system, so that what is a formula can be read as one.
+[[nodiscard]] std::vector<std::string> formulas_in(const Setting& setting);
+
 /// Whether a value says what its unit is, and so is believed whatever its size.
 [[nodiscard]] bool states_its_unit(const Setting& setting);
 

@@ -1,8 +1,11 @@
 #include "runtime/domain.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
+
+#include "runtime/input_formula.hpp"
 
 namespace fieldcast {
 namespace {
@@ -13,7 +16,11 @@ double on_own_scale(const Input& input, double value) {
 
 }  // namespace
 
-Box::Box(std::vector<Input> inputs) : inputs_(std::move(inputs)) {
+Box::Box(std::vector<Input> inputs, std::vector<Input> features, const Place& place)
+    : inputs_(std::move(inputs)), features_(std::move(features)) {
+  formulas_.reserve(features_.size());
+  for (const auto& feature : features_)
+    formulas_.push_back(std::make_shared<InputFormula>(feature.name, inputs_, place));
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     const auto& input = inputs_[i];
     const double origin = on_own_scale(input, input.low);
@@ -39,6 +46,17 @@ Verdict Box::check(const double* point) const {
 void Box::to_unit(const double* point, double* unit) const {
   for (const auto& axis : axes_)
     *unit++ = (on_own_scale(inputs_[axis.input], point[axis.input]) - axis.origin) / axis.length;
+  for (std::size_t k = 0; k < features_.size(); ++k) *unit++ = feature_at(k, point);
+}
+
+double Box::feature_at(std::size_t feature, const double* point) const {
+  const auto& range = features_[feature];
+  const double origin = on_own_scale(range, range.low);
+  const double unit = (on_own_scale(range, (*formulas_[feature])(point)) - origin) /
+                      (on_own_scale(range, range.high) - origin);
+  // A value that no sample foresaw counts as far from every run, so that the answer is uncertain.
+  constexpr double far = 100;
+  return std::abs(unit) < far ? unit : far;
 }
 
 void Box::from_unit_slopes(const double* point, const double* unit_slopes, double* slopes) const {
@@ -46,6 +64,24 @@ void Box::from_unit_slopes(const double* point, const double* unit_slopes, doubl
   for (const auto& axis : axes_)
     slopes[axis.input] =
         *unit_slopes++ / (axis.length * (inputs_[axis.input].logarithmic ? point[axis.input] : 1));
+  if (features_.empty()) return;
+  std::array<double, most_inputs> moved;
+  std::copy_n(point, inputs_.size(), moved.begin());
+  for (const auto& axis : axes_) {
+    const auto& input = inputs_[axis.input];
+    const double step = 1e-7 * (input.logarithmic ? point[axis.input] : input.high - input.low);
+    for (std::size_t k = 0; k < features_.size(); ++k) {
+      const auto slope_towards = [&](double change) {
+        moved[axis.input] = point[axis.input] + change;
+        return (feature_at(k, moved.data()) - feature_at(k, point)) / change;
+      };
+      // Beside a step, the gentler side has the formula's own slope.
+      const auto gentler = [](double a, double b) { return std::abs(a) < std::abs(b); };
+      slopes[axis.input] +=
+          unit_slopes[k] * std::min(slope_towards(step), slope_towards(-step), gentler);
+    }
+    moved[axis.input] = point[axis.input];
+  }
 }
 
 bool Support::contains(std::span<const double> unit, Workspace& work) const {

@@ -1,24 +1,33 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "core/error.hpp"
 #include "core/inputs.hpp"
 #include "runtime/predictor.hpp"
 #include "runtime/response.hpp"
 
 namespace fieldcast {
 
+class InputFormula;
+
 /// The inputs' ranges, and the map from them to the unit box. An input whose range is a single
-/// value has no axis in that box.
+/// value has no axis in that box. Each feature adds one, after those of the inputs: it is a formula
+/// of the inputs, given as an Input with that for its name.
 class Box {
  public:
+  static constexpr std::size_t most_inputs = 100;  ///< Of one that has features.
+
   Box() = default;
-  explicit Box(std::vector<Input> inputs);
+  explicit Box(std::vector<Input> inputs, std::vector<Input> features = {},
+               const Place& place = {});
 
   [[nodiscard]] const std::vector<Input>& inputs() const { return inputs_; }
-  [[nodiscard]] std::size_t dimensions() const { return axes_.size(); }
+  [[nodiscard]] const std::vector<Input>& features() const { return features_; }
+  [[nodiscard]] std::size_t dimensions() const { return axes_.size() + features_.size(); }
 
   [[nodiscard]] Verdict check(const double* point) const;
   void to_unit(const double* point, double* unit) const;
@@ -31,8 +40,12 @@ class Box {
     double origin;
     double length;
   };
+  [[nodiscard]] double feature_at(std::size_t feature, const double* point) const;
+
   std::vector<Input> inputs_;
   std::vector<Axis> axes_;
+  std::vector<Input> features_;
+  std::vector<std::shared_ptr<const InputFormula>> formulas_;
 };
 
 /// The part of the unit box that a correlated table covers.

@@ -19,7 +19,7 @@ class ModelReader {
   [[nodiscard]] Surrogate surrogate() const {
     const auto& manifest = artifact_.manifest;
     const auto& model = manifest.at("model");
-    Surrogate surrogate{.box = box(manifest.at("inputs"))};
+    Surrogate surrogate{.box = box(manifest.at("inputs"), model.value("features", Json::array()))};
     const auto size = surrogate.box.dimensions();
     surrogate.support = support(model.at("support"), size);
     surrogate.failures = failures(model.at("failures"), size);
@@ -57,7 +57,7 @@ class ModelReader {
     return values;
   }
 
-  [[nodiscard]] Box box(const Json& json) const {
+  [[nodiscard]] Box box(const Json& json, const Json& formulas) const {
     std::vector<Input> inputs;
     for (const auto& entry : json) {
       const auto& range = entry.at("range");
@@ -66,7 +66,18 @@ class ModelReader {
                 entry.at("scale") == "log", entry.value("integer", false)});
       require(input.low <= input.high && (!input.logarithmic || input.low > 0), "ranges");
     }
-    return Box(std::move(inputs));
+    std::vector<Input> features;
+    for (const auto& entry : formulas) {
+      const auto& range = entry.at("range");
+      const auto& feature = features.emplace_back(Input{.name = entry.at("formula"),
+                                                        .low = range.at(0),
+                                                        .high = range.at(1),
+                                                        .logarithmic = entry.at("scale") == "log"});
+      require(feature.low < feature.high && (!feature.logarithmic || feature.low > 0) &&
+                  inputs.size() <= Box::most_inputs,
+              "features");
+    }
+    return Box(std::move(inputs), std::move(features), {artifact_.file});
   }
 
   [[nodiscard]] Warp warp(const Json& json) const {

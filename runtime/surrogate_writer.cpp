@@ -145,6 +145,11 @@ Artifact to_artifact(const Surrogate& surrogate) {
   for (const auto& constraint : surrogate.constraints)
     for (const auto* part : {"model", "domain"})
       artifact.manifest[part]["constraints"].push_back(constraint.text());
+  for (const auto& feature : surrogate.box.features())
+    artifact.manifest["model"]["features"].push_back(
+        {{"formula", feature.name},
+         {"range", {feature.low, feature.high}},
+         {"scale", feature.logarithmic ? "log" : "linear"}});
   return artifact;
 }
 

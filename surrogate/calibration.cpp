@@ -21,11 +21,13 @@ double calibration_factor(const std::vector<double>& scores) {
   // One rank more allows for the errors of neighbouring runs not being independent.
   const double share = (0.95 * (count + 1) + 1) / count;
   const double conformal = quantile_of(scores, share) / interval_reach;
-  if (0.95 * (count + 1) <= count) return conformal;
+  // Few runs also leave room for a ridge or a kink between them, of which no score tells.
+  const double margin = 1 + 7 / std::max(count, 15.0);
+  if (0.95 * (count + 1) <= count) return margin * conformal;
   // Too few scores reach so far into the tail, so Student's t stands in, by its series in 1 / n.
   const double rms =
       std::sqrt(std::inner_product(scores.begin(), scores.end(), scores.begin(), 0.0) / count);
-  return std::max({conformal, rms * (1 + 1.21 / count + 1.9 / (count * count)), 1.0});
+  return margin * std::max({conformal, rms * (1 + 1.21 / count + 1.9 / (count * count)), 1.0});
 }
 
 Accuracy measure_accuracy(std::span<const HeldOut> held_out, double deviation) {

@@ -32,7 +32,10 @@ Box checked_box(const TrainingData& data, std::vector<std::string>& notes) {
       notes.push_back(fmt::format("{}: is constant at {:g}, so any other value will be refused.",
                                   input.name, *least));
   }
-  Box box(std::move(inputs));
+  // A hull among the features would refuse points that lie between the runs.
+  const bool has_room =
+      data.fills_domain && inputs.size() + data.features.size() <= most_surrogate_inputs;
+  Box box(std::move(inputs), has_room ? data.features : std::vector<Input>());
   if (box.dimensions() == 0 || data.outputs.empty())
     throw InputError({}, "A surrogate needs an output, and an input that varies. Add one.");
   if (box.dimensions() > most_surrogate_inputs)

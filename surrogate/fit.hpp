@@ -44,6 +44,8 @@ struct TrainingData {
   /// For each output, a standard error that all runs have in common, as from common random numbers.
   /// No number of points averages it away, so it is added to every spread.
   std::vector<double> shared_noise;
+  /// Formulas of the inputs that the outputs follow, as Box takes them.
+  std::vector<Input> features;
 };
 
 /// "auto" leaves a choice to cross-validation. docs/surrogates.md describes each option.
@@ -102,7 +104,7 @@ struct Fit {
 };
 
 /// Rises whenever the same data and options would give another surrogate.
-inline constexpr int fit_revision = 2;
+inline constexpr int fit_revision = 3;
 
 /// Throws InputError if an output has too few results to fit.
 [[nodiscard]] Fit fit_surrogate(const TrainingData& data, const FitOptions& options = {});

@@ -262,12 +262,16 @@ class OutputFitter {
   /// by a reach that the published one never makes.
   void add_audit(std::vector<HeldOut>& held_out) const {
     std::array<std::vector<std::size_t>, 2> halves;
+    // Where most corners have no run anyway, hiding all of them at once changes little.
+    const bool at_once =
+        std::exp2(box_.dimensions()) >
+        8.0 * static_cast<double>(std::ranges::count(data_.runs, true, &Run::audit));
     for (std::size_t run = 0; run < data_.runs.size(); ++run) {
       if (!data_.runs[run].audit) continue;
       // Neighbours are hidden together, or each would foretell the other.
       const auto is_near = [&](std::size_t other) { return distance_between(run, other) < 0.25; };
       const bool second =
-          std::ranges::none_of(halves[0], is_near) &&
+          !at_once && std::ranges::none_of(halves[0], is_near) &&
           (std::ranges::any_of(halves[1], is_near) || halves[1].size() < halves[0].size());
       halves.at(second ? 1 : 0).push_back(run);
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/pipeline/finer_runs.hpp"
 #include "app/pipeline/mesh_error.hpp"
 #include "app/pipeline/provenance.hpp"
 #include "app/pipeline/reference_point.hpp"
@@ -203,6 +204,7 @@ FieldWork do_field_work(Plan& plan, const RunOptions& options) {
   }
   static_cast<campaign::Findings&>(work) = campaign::carry_out(experiment, model);
   estimate_more(plan, model, work);
+  if (!plan.convergence) confirm_bands(model, work.requests, work.results, options.notify);
   watch.finish();
   add_runs(work);
   if (plan.convergence) add_nominal_run(plan, model, evidence);

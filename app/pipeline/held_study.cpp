@@ -92,7 +92,7 @@ Plan held_study(const Plan& plan, double period) {
         study["outputs"][name]["time"] = followed(*time);
   if (model.at("type") == "dynamic") {
     // Left to choose, it would resolve every mode that a sudden load excites, at great cost.
-    constexpr int steps_a_period = 100, steps_a_run = 800;
+    constexpr int steps_a_period = 200, steps_a_run = 800;
     const std::string duration = model.at("duration");
     model["time_step"] = period > 0
                              ? fmt::format("min({}, {}) / {}", duration, period, steps_a_period)

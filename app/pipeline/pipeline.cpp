@@ -12,7 +12,7 @@ namespace fieldcast::app {
 namespace {
 
 /// Rises whenever the same draft would be audited or judged otherwise.
-constexpr int audit_revision = 1;
+constexpr int audit_revision = 2;
 
 /// Equal for two runs if they would publish the same artifact, whatever they cost.
 std::string publication_key(const Plan& plan, const Builder& builder) {

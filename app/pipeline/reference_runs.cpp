@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "app/pipeline/audit.hpp"
+#include "app/pipeline/finer_runs.hpp"
 #include "app/pipeline/held_study.hpp"
 #include "app/pipeline/provenance.hpp"
 #include "app/pipeline/worker_pool.hpp"
@@ -272,7 +273,13 @@ class References {
                                  {},
                                  failures,
                                  options_.notify});
-    const auto results = campaign.run(requests);
+    auto results = campaign.run(requests);
+    if (!evidence.change_slots.empty()) share_tolerances(requests, results);
+    const auto estimated = results;
+    // Two swings on different meshes may cross at the very instant that is read.
+    if (!evidence.from_rest || is_at_rest(requests))
+      confirm_bands(campaign, requests, results, options_.notify);
+    if (evidence.from_rest) scale_swings(estimated, results);
     // Of another body only the bands count, and its distance from the answers is no error.
     const bool same_mesh = !same_body || workers.provenance().at("mesh") ==
                                              manifest_.at("provenance").at("model").at("mesh");
@@ -285,6 +292,34 @@ class References {
       else if (evidence.failed_audit_runs++ == 0)
         options_.notify("A run of the audit failed: " + results[k].failure);
     return runs;
+  }
+
+  [[nodiscard]] bool is_at_rest(std::span<const Request> requests) const {
+    return requests.empty() || requests[0].inputs.size() == own_input_.size();
+  }
+
+  /// A stepping model is judged by the greatest tolerance that a point has at any instant.
+  static void share_tolerances(std::span<const Request> requests, std::span<Result> results) {
+    for (std::size_t k = 0; k < results.size(); ++k)
+      for (std::size_t j = 0; j < results.size(); ++j) {
+        const auto& point = requests[k].inputs;
+        if (!std::equal(point.begin(), point.end() - 1, requests[j].inputs.begin())) continue;
+        for (std::size_t i = 0; i < std::min(results[k].errors.size(), results[j].errors.size());
+             ++i)
+          results[k].errors[i].tolerance =
+              std::max(results[k].errors[i].tolerance, results[j].errors[i].tolerance);
+      }
+  }
+
+  /// A swing's bands stem from the same estimate as those at rest, and were too wide by as much.
+  void scale_swings(std::span<const Result> estimated, std::span<const Result> confirmed) {
+    double share = 0;
+    for (std::size_t k = 0; k < estimated.size(); ++k)
+      for (std::size_t i = 0; i < estimated[k].errors.size(); ++i)
+        if (const double before = estimated[k].errors[i].half_width; before > 0)
+          share = std::max(share, confirmed[k].errors[i].half_width / before);
+    for (auto& run : evidence.runs)
+      for (auto& band : run.bands) band.half_width *= share > 0 ? share : 1;
   }
 
   /// Whether a stepping model's first instant is asked for, which lies before any that it learns.

@@ -2,6 +2,7 @@
 
 #include "app/pipeline/builder.hpp"
 #include "app/pipeline/field_work.hpp"
+#include "app/pipeline/rough_formulas.hpp"
 #include "app/report/report.hpp"
 #include "core/files.hpp"
 
@@ -102,7 +103,8 @@ class SurrogateBuilder final : public Builder {
     notes_ = notes_of(work_);
     for (const auto& note : notes_) options_.notify(note);
     options_.notify("Fitting the surrogate.");
-    const auto data = work_.training_data(*plan_.design, plan_.study.inputs, work_.outputs);
+    auto data = work_.training_data(*plan_.design, plan_.study.inputs, work_.outputs);
+    if (work_.evidence.has_mesh) data.features = rough_formulas(plan_.study);
     fit_ = fit_to(plan_, work_, data);
     if (plan_.fields)
       fit_fields(

@@ -81,7 +81,7 @@ Appraisal Estimator::appraisal(const Problem& problem, const Findings& findings)
 
 /// Richardson's estimate for the second order, from whichever mesh gives the most; one may be
 /// finer. Those runs take longer time steps too, so their changes hold both errors.
-std::vector<Band> Estimator::bands_from_coarser(
+std::vector<Band> Estimator::bands_from_levels(
     const Problem& problem, const Course& course, int time_level,
     std::span<const std::unique_ptr<Problem>> coarser) const {
   constexpr double safety = 4;

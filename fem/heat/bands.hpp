@@ -26,7 +26,7 @@ struct Estimator {
 
   /// The bands from the same problem on coarser meshes, the coarsest last. That is far cheaper, but
   /// less sharp, and blind to whatever all the meshes miss alike.
-  [[nodiscard]] std::vector<Band> bands_from_coarser(
+  [[nodiscard]] std::vector<Band> bands_from_levels(
       const Problem& problem, const Course& course, int time_level,
       std::span<const std::unique_ptr<Problem>> coarser) const;
 

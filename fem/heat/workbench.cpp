@@ -133,7 +133,7 @@ std::optional<std::vector<Band>> Workbench::errors_from_coarser(const Problem& p
       return std::nullopt;
     coarser.push_back(pose_on(problem.inputs, body_of(problem.inputs, meshed, comm_)));
   }
-  return estimator().bands_from_coarser(problem, course, fidelity.time, coarser);
+  return estimator().bands_from_levels(problem, course, fidelity.time, coarser);
 } catch (const std::runtime_error&) {
   return std::nullopt;
 }
@@ -165,7 +165,7 @@ std::vector<Band> Workbench::errors(const Problem& problem, const Course& course
          levels_of_equal_volume(geometry, *mesh, problem.inputs, fidelity.mesh))
       others.push_back(pose_on(problem.inputs, body_of(problem.inputs, meshed, comm_)));
     if (!others.empty())
-      return estimator().bands_from_coarser(problem, course, fidelity.time, others);
+      return estimator().bands_from_levels(problem, course, fidelity.time, others);
   }
   return estimator().bands(problem, course, estimator().examine(problem, fidelity.time, &course));
 }

@@ -119,8 +119,8 @@ void Solid::require_restraint(std::string_view user) const {
 }
 
 Result Solid::start_result() const {
-  Result result{
-      .unknowns = unknowns.count(), .cell_size = mean_cell_size(mesh), .notes = meshed.notes};
+  if (cell_size == 0) cell_size = mean_cell_size(mesh);
+  Result result{.unknowns = unknowns.count(), .cell_size = cell_size, .notes = meshed.notes};
   if (mesh.part_count > 1)
     result.notes.push_back(
         fmt::format("The body is in {} unconnected parts, which share no faces.", mesh.part_count));

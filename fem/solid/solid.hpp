@@ -52,6 +52,7 @@ struct Solid {
   Partition cell_share;  ///< Of the cells.
   Frame frame;
   Eigen::MatrixXd free_motions;  ///< The frame's motions that nothing resists, as columns.
+  mutable double cell_size = 0;  ///< Kept by start_result(), which a campaign calls for each point.
 };
 
 /// The solid's linear displacements, for its solvers.

@@ -79,7 +79,7 @@ class UnitsOfStudies : public ProgramTest {
   }
 };
 
-std::string random_bar(Random& random, const std::string& type) {
+std::string random_bar(RandomStream& random, const std::string& type) {
   return fmt::format(R"([model]
     type = '{}'
     geometry = 'bar.geo'
@@ -98,7 +98,7 @@ const std::string held_bar = R"(
 )";
 
 TEST_F(UnitsOfStudies, AStructureGivesTheSameResultsInEverySystem) {
-  Random random(16);
+  RandomStream random(16, "units");
   expect_one_solution(random_bar(random, "modal") + held_bar + R"([outputs]
     f1 = { quantity = 'frequency', mode = 1 }
     f3 = { quantity = 'frequency', mode = 3 }
@@ -130,7 +130,7 @@ const std::string warmed_bar = R"(
 )";
 
 TEST_F(UnitsOfStudies, AHeatModelGivesTheSameResultsInEverySystem) {
-  Random random(17);
+  RandomStream random(17, "units");
   expect_one_solution(random_bar(random, "heat") + warmed_bar,
                       {{"hot", {0, 0}}, {"lost", {1, 2}}, {"gone", {1, 2}}}, 1e-5);
   expect_one_solution(random_bar(random, "heat") + R"(
@@ -149,7 +149,7 @@ TEST_F(UnitsOfStudies, AHeatModelGivesTheSameResultsInEverySystem) {
 }
 
 TEST_F(UnitsOfStudies, ReducedModelsGiveTheSameResultsInEverySystem) {
-  Random random(18);
+  RandomStream random(18, "units");
   const auto ask = [&](const std::string& question) {
     return [&, question] {
       json_of("run s.toml --ranks 1");

@@ -69,29 +69,7 @@ TEST(Units, AValueMayCarryItsUnitAsEngineersWriteIt) {
 }
 
 TEST(Units, EachSystemsSymbolsAreWhatItsFactorsSay) {
-  using namespace measures;
-  for (const auto& measure : {length,
-                              speed,
-                              acceleration,
-                              mass,
-                              inertia,
-                              area_density,
-                              density,
-                              force,
-                              moment,
-                              stress,
-                              stiffness,
-                              coupling_stiffness,
-                              rotational_stiffness,
-                              bedding,
-                              energy,
-                              power,
-                              heat_flux,
-                              power_density,
-                              conductivity,
-                              film_coefficient,
-                              specific_heat,
-                              resistivity})
+  for (const auto& measure : measures::all)
     for (const UnitSystem system : {UnitSystem(1), UnitSystem(2)}) {
       const auto conversion = conversion_to_si(system.symbol(measure), measure);
       ASSERT_TRUE(conversion) << system.symbol(measure);
