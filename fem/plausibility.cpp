@@ -58,6 +58,11 @@ class StatedProperty {
   [[nodiscard]] double si() const { return number_ / system_.per_si(known_.measure); }
   [[nodiscard]] bool is_usual() const { return known_.least <= si() && si() <= known_.most; }
 
+  /// As a number is that only stands for "next to nothing".
+  [[nodiscard]] bool is_power_of_ten() const {
+    return std::abs(std::remainder(std::log10(number_), 1)) < 1e-12;
+  }
+
   void refuse_unless(bool is_real) const {
     // A model without dimensions takes its properties as 1.
     if (is_real || !(number_ > 0) || number_ == 1 || states_its_unit(*setting_)) return;
@@ -109,7 +114,9 @@ void refuse_unreal_material(const Section& material, std::span<const Input> inpu
   modulus.refuse_unless(is_gel || (modulus.is_usual() && !is_limp));
   // A part may stand for a lighter or a heavier one. Only foams and gases are lighter still.
   const bool is_foam = density.si() >= 0.1 && !(modulus.si() > 1e9) && !is_metal(material, inputs);
-  density.refuse_unless(density.si() < 1e7 && (density.si() >= known_density.least || is_foam));
+  const bool is_weightless = density.is_power_of_ten() && modulus.is_usual();
+  density.refuse_unless(density.si() < 1e7 &&
+                        (density.si() >= known_density.least || is_foam || is_weightless));
   // Latent heat is often spread over a few degrees.
   heat.refuse_unless(heat.si() >= 10 && heat.si() < 1e7);
   expansion.refuse_unless(expansion.si() < 0.1);

@@ -171,20 +171,40 @@ double share_at_rest(const Evidence& evidence, std::size_t output) {
   return share > 0 ? share : 1;
 }
 
-/// For each whole age of a stepping model's state: the greatest share of a point's widest band that
-/// was seen about then. An age that no run had takes the greater of its nearest neighbours.
-std::vector<double> shares_by_age(const Evidence& evidence, std::size_t output, double widest) {
-  std::map<std::vector<double>, double> widths;
-  for (const auto& run : evidence.runs)
-    if (!run.bands.empty())
-      widths[run.point] = std::max(widths[run.point], run.bands[output].half_width);
+/// A stepping model's band is a level for each site, times a share for each whole age of its state.
+/// This sets the levels and returns the shares, so that no run's band is greater. An age that no
+/// run had takes the greater share of its nearest neighbours.
+std::vector<double> shares_by_age(const Evidence& evidence,
+                                  std::span<const std::size_t> site_of_run, std::size_t output,
+                                  OutputBands& bands) {
+  // At a point's first instant the skin is so thin that its band says little of the later ones.
+  std::vector<double> firsts(bands.samples.size(), INFINITY), levels(firsts.size());
+  const auto for_each_band = [&](const auto& visit) {
+    for (std::size_t r = 0; r < evidence.runs.size(); ++r)
+      if (const auto& run = evidence.runs[r]; !run.bands.empty())
+        visit(
+            run, site_of_run[r],
+            std::fmin(run.bands[output].half_width, bands.samples[site_of_run[r]].band.half_width));
+  };
+  for_each_band([&](const FullRun& run, std::size_t site, double /*width*/) {
+    firsts[site] = std::min(firsts[site], run.seconds);
+  });
+  for_each_band([&](const FullRun& run, std::size_t site, double width) {
+    levels[site] += (run.seconds > firsts[site] ? 1 : idle_share) * width;
+  });
+  const double least_level = 0.02 * std::ranges::max(levels);
   std::vector<double> seen(oldest_age + 1);
-  for (const auto& run : evidence.runs)
-    for (std::size_t age = 0; age <= oldest_age && !run.bands.empty(); ++age)
-      if (const double most = widths[run.point];
-          most > 0.05 * widest && std::abs(run.age - age) < 0.6)
-        seen[age] =
-            std::max({seen[age], std::fmin(1, run.bands[output].half_width / most), idle_share});
+  for_each_band([&](const FullRun& run, std::size_t site, double width) {
+    for (std::size_t age = 0; age <= oldest_age && levels[site] > least_level; ++age)
+      if (std::abs(run.age - age) < 0.6)
+        seen[age] = std::max({seen[age], width / levels[site], idle_share});
+  });
+  if (const double most = std::ranges::max(seen); most > 0) {
+    for (double& share : seen) share /= most;
+    for (std::size_t site = 0; site < levels.size(); ++site)
+      bands.samples[site].band.half_width =
+          std::max(bands.samples[site].band.half_width, most * levels[site]);
+  }
   auto shares = seen;
   for (std::size_t age = 0; age <= oldest_age; ++age) {
     for (std::size_t reach = 1; shares[age] == 0 && reach <= oldest_age; ++reach)
@@ -249,12 +269,14 @@ Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence) {
   auto& sites = allowances.sites;
   std::vector<OutputBands> outputs(model.outputs().size());
   std::size_t last_site = 0;
+  std::vector<std::size_t> site_of_run(evidence.runs.size());
   for (const auto& run : evidence.runs) {
     for (std::size_t i = 0; i < outputs.size(); ++i) outputs[i].include(run.outputs[i]);
     if (run.bands.empty() && !(evidence.convergence && &run == &evidence.runs.back())) continue;
     std::vector<double> site(box.dimensions());
     box.to_unit(run.point.data(), site.data());
     last_site = std::ranges::find(sites, site) - sites.begin();
+    site_of_run[&run - evidence.runs.data()] = last_site;
     if (last_site == sites.size()) sites.push_back(site);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       outputs[i].samples.resize(sites.size());
@@ -282,7 +304,10 @@ Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence) {
   allowances.ringing_speed = evidence.ringing_speed;
   allowances.change_slots = evidence.change_slots;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const auto& bands = outputs[i];
+    auto& bands = outputs[i];
+    const double widest = bands.widest();
+    auto by_age = evidence.change_slots.empty() ? std::vector<double>()
+                                                : shares_by_age(evidence, site_of_run, i, bands);
     auto& error = allowances.outputs.emplace_back(has_state ? shape_with_state(bands, start_of(i))
                                                             : steady_shape(bands));
     set_levels(error, bands, sites, has_state);
@@ -290,11 +315,11 @@ Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence) {
     // A velocity errs the most just when the structure's speed passes through zero.
     if (evidence.from_rest && !model.outputs()[i].unit.ends_with("/s"))
       error.at_rest = share_at_rest(evidence, i);
-    if (!evidence.change_slots.empty()) error.by_age = shares_by_age(evidence, i, bands.widest());
+    error.by_age = std::move(by_age);
     const double worst = error.judged_share(1) * std::ranges::max(error.ratios);
     error.positive = is_never_negative(artifact.manifest, entry);
     entry["mesh_error"] = {{"ok", !error.singular && worst <= 1},
-                           {"max_half_width", bands.widest()},
+                           {"max_half_width", widest},
                            {"max_over_tolerance", std::ranges::max(error.ratios)},
                            {"at_rest", error.at_rest},
                            {"singular", error.singular},

@@ -274,12 +274,12 @@ class References {
                                  failures,
                                  options_.notify});
     auto results = campaign.run(requests);
-    if (!evidence.change_slots.empty()) share_tolerances(requests, results);
-    const auto estimated = results;
-    // Two swings on different meshes may cross at the very instant that is read.
-    if (!evidence.from_rest || is_at_rest(requests))
+    if (!evidence.change_slots.empty())
+      confirm_stepped_bands(campaign, requests, results);
+    else if (!evidence.from_rest)
       confirm_bands(campaign, requests, results, options_.notify);
-    if (evidence.from_rest) scale_swings(estimated, results);
+    else if (is_at_rest(requests))
+      confirm_resting_bands(campaign, requests, results);
     // Of another body only the bands count, and its distance from the answers is no error.
     const bool same_mesh = !same_body || workers.provenance().at("mesh") ==
                                              manifest_.at("provenance").at("model").at("mesh");
@@ -298,21 +298,38 @@ class References {
     return requests.empty() || requests[0].inputs.size() == own_input_.size();
   }
 
-  /// A stepping model is judged by the greatest tolerance that a point has at any instant.
-  static void share_tolerances(std::span<const Request> requests, std::span<Result> results) {
-    for (std::size_t k = 0; k < results.size(); ++k)
-      for (std::size_t j = 0; j < results.size(); ++j) {
-        const auto& point = requests[k].inputs;
-        if (!std::equal(point.begin(), point.end() - 1, requests[j].inputs.begin())) continue;
-        for (std::size_t i = 0; i < std::min(results[k].errors.size(), results[j].errors.size());
-             ++i)
-          results[k].errors[i].tolerance =
-              std::max(results[k].errors[i].tolerance, results[j].errors[i].tolerance);
-      }
+  /// A stepping model is judged by the greatest tolerance that a point has at any instant. No mesh
+  /// within reach resolves the first instant.
+  void confirm_stepped_bands(Model& full, std::span<const Request> requests,
+                             std::span<Result> results) const {
+    std::map<Point, std::vector<double>> tolerances;
+    const auto tolerances_of = [&](std::size_t k) -> auto& {
+      return tolerances[{requests[k].inputs.begin(), requests[k].inputs.end() - 1}];
+    };
+    for (std::size_t k = 0; k < results.size(); ++k) {
+      auto& own = tolerances_of(k);
+      own.resize(std::max(own.size(), results[k].errors.size()));
+      for (std::size_t i = 0; i < results[k].errors.size(); ++i)
+        own[i] = std::max(own[i], results[k].errors[i].tolerance);
+    }
+    std::vector judged(results.begin(), results.end());
+    for (std::size_t k = 0; k < judged.size(); ++k)
+      for (std::size_t i = 0; i < judged[k].errors.size(); ++i)
+        judged[k].errors[i].tolerance =
+            is_too_soon(requests[k].inputs) ? INFINITY : tolerances_of(k)[i];
+    confirm_bands(full, requests, judged, options_.notify);
+    for (std::size_t k = 0; k < judged.size(); ++k)
+      for (std::size_t i = 0; i < judged[k].errors.size(); ++i)
+        results[k].errors[i].half_width = judged[k].errors[i].half_width;
   }
 
-  /// A swing's bands stem from the same estimate as those at rest, and were too wide by as much.
-  void scale_swings(std::span<const Result> estimated, std::span<const Result> confirmed) {
+  /// Two swings on different meshes may cross at the very instant that is read, so only the bands
+  /// at rest are measured. Those of the swings stem from the same estimate, and were too wide by as
+  /// much.
+  void confirm_resting_bands(Model& full, std::span<const Request> requests,
+                             std::span<Result> confirmed) {
+    const std::vector estimated(confirmed.begin(), confirmed.end());
+    confirm_bands(full, requests, confirmed, options_.notify);
     double share = 0;
     for (std::size_t k = 0; k < estimated.size(); ++k)
       for (std::size_t i = 0; i < estimated[k].errors.size(); ++i)

@@ -86,17 +86,43 @@ class BlockIteration {
       int converged = 0;
       while (converged < count_ && errors[converged] < tolerance) ++converged;
       // The first spare vector began at random. Once it has settled, no lower mode is left unfound.
-      if (converged == count_ && errors[count_] < 1e-2) return finish();
-      try {
-        advance(std::max(locked_, converged / panel * panel));
-      } catch (const NotPositiveDefinite&) {
-        restart();
-      }
+      if (converged == count_ && errors[count_] < 1e-2) return lowest(count_);
+      if (const int apart = modes_far_below(converged, errors); apart > 0)
+        return deflated(apart, tolerance);
+      advance(std::max(locked_, converged / panel * panel));
       solver_.persist(iteration / usual_block_iterations);
     }
   }
 
  private:
+  /// How many converged modes lie so far below the rest, as those of a heavy mass do, that their
+  /// rounding errors would pass for other modes.
+  [[nodiscard]] int modes_far_below(int converged, const VectorXd& errors) const {
+    constexpr double least_gap = 30, least_span = 1e7;
+    for (int low = converged; low > 0; --low)
+      if (errors[low] < 0.5 && eigenvalues_[low] > least_gap * eigenvalues_[low - 1] &&
+          eigenvalues_[count_] > least_span * eigenvalues_[low - 1])
+        return low;
+    return 0;
+  }
+
+  /// Seeks the other modes clear of the lowest `apart`, as it keeps them clear of rigid motions.
+  [[nodiscard]] Modes deflated(int apart, double tolerance) {
+    Modes modes = lowest(apart);
+    const int left = count_ - apart;
+    if (left == 0) return modes;
+    Vectors known(x_.rows(), rigid_.cols() + apart);
+    if (rigid_.cols() > 0) known.leftCols(rigid_.cols()) = rigid_;
+    known.rightCols(apart) = modes.shapes;
+    const Modes rest =
+        BlockIteration(solver_, mass_, known, left).run(x_.middleCols(apart, left), tolerance);
+    modes.eigenvalues.conservativeResize(count_);
+    modes.eigenvalues.tail(left) = rest.eigenvalues;
+    modes.shapes.conservativeResize(Eigen::NoChange, count_);
+    modes.shapes.rightCols(left) = rest.shapes;
+    return modes;
+  }
+
   void remove_rigid_motion(Vectors& vectors) const {
     if (rigid_.cols() > 0)
       combine(rigid_, inner_products(rigid_loads_, vectors, partition_), vectors, 1);
@@ -137,16 +163,6 @@ class BlockIteration {
     }
     p_.resize(x_.rows(), 0);
     eigenvalues_.resize(width_);
-  }
-
-  /// The products of the steps are carried along, not worked out, and where one mode lies far below
-  /// the rest they are soon all rounding. Only fresh ones can show that a structure is unstable.
-  void restart() {
-    Vectors both(x_.rows(), width_ + w_.cols());
-    both << x_, w_;
-    take_modes_of(both);
-    p_.resize(x_.rows(), 0);
-    locked_ = 0;
   }
 
   /// Sets W to the preconditioned residuals, and returns the error that each leaves in its
@@ -209,13 +225,13 @@ class BlockIteration {
     x_.swap(steps);
   }
 
-  [[nodiscard]] Modes finish() const {
-    const VectorXd mass = projection_.mass.diagonal().head(count_);
-    if (const auto found = (mass.array() > 0).count(); found < count_)
+  [[nodiscard]] Modes lowest(int count) const {
+    const VectorXd mass = projection_.mass.diagonal().head(count);
+    if (const auto found = (mass.array() > 0).count(); found < count)
       throw WorkError("the mesh has only {} elastic modes, and {} are needed. Use a finer mesh.",
-                      found, count_);
-    return {projection_.stiffness.diagonal().head(count_).cwiseQuotient(mass),
-            x_.leftCols(count_) * mass.cwiseSqrt().cwiseInverse().asDiagonal()};
+                      found, count);
+    return {projection_.stiffness.diagonal().head(count).cwiseQuotient(mass),
+            x_.leftCols(count) * mass.cwiseSqrt().cwiseInverse().asDiagonal()};
   }
 
   Solver& solver_;

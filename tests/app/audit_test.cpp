@@ -104,6 +104,58 @@ TEST_F(StatedError, ASurrogatesIntervalHoldsTheExactTemperature) {
   EXPECT_EQ(fieldcast("dataset s.run").status, 0);
 }
 
+// A bar that is pulled stretches by F L / (E A), on any mesh.
+TEST_F(StatedError, ASurrogateFollowsAStepAndAPeakInItsLoad) {
+  publish(R"x(
+    inputs = { n.range = [0, 30], E.range = [5e10, 2e11] }
+    outputs.y = { quantity = "displacement_x", at = [1, 0, 0] }
+    design.points = 24
+    [model]
+    type = "static"
+    geometry = "bar.geo"
+    materials = [{ youngs_modulus = "E", poisson_ratio = 0 }]
+    supports = [{ where = "x < 1e-6", fix = "xyz" }]
+    loads = [{ where = "x >= 1", force = ["(n < 8 ? 1 kN : 2 kN) + 3 kN * exp(-(n - 21)^2)", 0, 0] }]
+  )x");
+  const auto stretch = [](double n) {
+    return (n < 8 ? 1e3 : 2e3) + 3e3 * std::exp(-(n - 21) * (n - 21));
+  };
+  for (const double n : {2.0, 7.7, 8.3, 14.0, 20.2, 21.6, 28.0}) {
+    const auto settings = fmt::format("--set n={} E=1e11", n);
+    const double exact = stretch(n) / (1e11 * 0.01);
+    EXPECT_TRUE(expect_honest(settings, exact)) << n;
+    EXPECT_NEAR(json_of("predict s " + settings)["outputs"]["y"]["mean"], exact, 0.01 * exact) << n;
+  }
+  const double slope = -2 * 0.6 * 3e3 * std::exp(-0.36) / 1e9;
+  EXPECT_NEAR(json_of("predict s --set n=21.6 E=1e11 --gradient")["outputs"]["y"]["gradient"]["n"],
+              slope, 0.03 * -slope);
+}
+
+// Here a bar's linear cells miss 1% of the rise, which is more than the second tolerance.
+TEST_F(StatedError, AnErrorThatMayBeBeyondItsToleranceIsMeasuredOnAFinerMesh) {
+  const auto study = [](double tolerance) {
+    return fmt::format(R"(
+      inputs.q.range = [1e4, 4e4]
+      outputs.y = {{ quantity = "temperature", at = [0.45, 0.05, 0.05] }}
+      design.points = 8
+      [model]
+      type = "heat"
+      geometry = "bar.geo"
+      order = 1
+      mesh_tolerance = {}
+      materials = [{{ conductivity = 50 }}]
+      boundaries = [{{ where = "x < 1e-6 || x > 0.999999", temperature = 0 }}]
+      sources = [{{ power_density = "q" }}])",
+                       tolerance);
+  };
+  const double exact = 2e4 * 0.45 * 0.55 / 100;
+  publish(study(0.016));
+  EXPECT_EQ(json_of("solve s.toml")["status"], "uncertain");
+  EXPECT_TRUE(expect_honest("--set q=2e4", exact, 2));
+  publish(study(0.008));
+  EXPECT_FALSE(expect_honest("--set q=2e4", exact));
+}
+
 // The fourth axial mode of a bar that is held at one end has 7 c / (4 L).
 TEST_F(StatedError, AParametricModelsIntervalHoldsTheExactFrequency) {
   const auto run = publish(R"(

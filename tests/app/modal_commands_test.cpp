@@ -18,7 +18,7 @@ const std::string column_study = R"(
   time_step = 1
   initial_state = "equilibrium"
   damping.mass = 100
-  materials = [{ youngs_modulus = 1e11, poisson_ratio = 0, density = 100 }]
+  materials = [{ youngs_modulus = 1e11, poisson_ratio = 0, density = 1 }]
   supports = [{ where = "z < 1e-6", fix = "z" }, { where = "z > -1", fix = "xy" }]
   masses = [{ where = "z > 0.999", mass = 1000 }]
   loads = [{ where = "z > 0.999", force = [0, 0, "push"] }]
@@ -66,8 +66,8 @@ TEST_F(ModalCommands, RunPublishesOnceAndSolveStaysTheFullModel) {
 
 TEST_F(ModalCommands, ResponseSenseAndPlaceAnswerFromTheArtifact) {
   json_of("run column.toml");
-  const auto resonance = json_of("response column --frequency 159.1284")["outputs"]["top"]["push"];
-  EXPECT_NEAR(resonance["magnitude"][0].get<double>(), 0.99983e-8, 1e-12);
+  const auto resonance = json_of("response column --frequency 159.1547")["outputs"]["top"]["push"];
+  EXPECT_NEAR(resonance["magnitude"][0].get<double>(), 1e-8, 1e-12);
   EXPECT_NEAR(resonance["phase"][0].get<double>(), -90, 0.01);
   EXPECT_THAT(fieldcast("response column --points 2").output, HasSubstr("\nfoot,push,300,"));
   EXPECT_EQ(fieldcast("response column --to 301").status, 3);

@@ -37,7 +37,6 @@ class Slice(unittest.TestCase):
         # Two studies are too few to hold each kind to the shares, so its rows count together.
         cls.rows = [row for row in report.rows_of(cls.results) if row.ok > 0]
 
-    @unittest.expectedFailure  # The product misses this target: see docs/audit.md.
     def test_enough_answers_are_ok(self) -> None:
         self.assertGreaterEqual(statistics.fmean(row.ok for row in self.rows), report.LEAST_OK)
 

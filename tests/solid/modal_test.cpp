@@ -122,6 +122,38 @@ TEST(ModalRanks, ARigidMassOnCoupledSpringsMovesAsTheEquationsSay) {
   EXPECT_THAT(found, each_within(1e-4, {sway[0], 20 / (2 * pi), sway[1]}));
 }
 
+// The mass bounces on the rod's stiffness, and all but holds its end for the rod's own modes.
+TEST(ModalRanks, AMassMillionsOfTimesTheBodysHidesNoMode) {
+  for (const auto* method : {"direct", "multigrid"})
+    for (const double mass : {1e7, 1e9, 1e12}) {
+      const auto found = frequencies_of(part(fmt::format(R"(
+        modes = 3
+        solver.method = '{}'
+        parameters = {{ b = 0.1, c = 0.1, cells = 1, nx = 24, ny = 1, nz = 1 }}
+        supports = [{{ on = 'x0', fix = 'x' }}, {{ where = 'x > -1', fix = 'yz' }}]
+        masses = [{{ on = 'x1', mass = {:e} }}])",
+                                                         method, mass),
+                                             200e9, 0));
+      EXPECT_THAT(found, each_within(1e-4, {std::sqrt(200e9 * 0.01 / mass) / (2 * pi), 2500, 5000}))
+          << method << " " << mass;
+    }
+}
+
+TEST(Modal, APointThatIsStableSolvesThoughTheNominalLoadBuckles) {
+  const StudyFolder folder("inputs.F.range = [0, 4e5]\n" + part(clamped + R"(
+    parameters = { b = 0.03, c = 0.02, cells = 1, nx = 16, ny = 1, nz = 1 }
+    loads = [{ on = 'x1', force = ['-F', 0, 0] }]
+    [outputs]
+    f = { quantity = 'frequency', mode = 1 })",
+                                                                200e9, 0));
+  const auto model = make_model(modal, folder.study);
+  EXPECT_NEAR(solve(*model, {{0}})["f"], cantilever_frequency(0.02), 0.02);
+  const std::vector<Request> requests{{{0}}, {{2e5}}};
+  const auto results = model->run(requests);
+  EXPECT_THAT(results[0].notes, testing::Contains(testing::HasSubstr("solved alone")));
+  EXPECT_THAT(results[1].failure, testing::HasSubstr("unstable"));
+}
+
 TEST(ModalRanks, WeightSoftensAnInvertedPendulum) {
   const auto found = frequencies_of(part(R"(
     modes = 1
