@@ -1,15 +1,14 @@
 #include "core/breakpoints.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
 #include <utility>
 
 #include "core/expression.hpp"
+#include "core/formula_tree.hpp"
 #include "core/json.hpp"
 #include "core/study.hpp"
 
@@ -22,46 +21,26 @@ constexpr double least_curvature = 60;  ///< Three times that of one period of a
 constexpr double least_turn = 2e-3;
 constexpr std::size_t most_breakpoints = 64;
 
-bool is_name_letter(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; }
-
 /// Adds the calls, denominators, conditions and arguments in `text`, each after its own parts.
 /// Alone, a part shows what the rest of its formula may hide, and has fewer inputs.
-void add_formula_parts(std::string_view text, std::vector<std::string>& parts) {
-  std::vector<std::size_t> opened, starts{0};
-  for (std::size_t i = 0; i <= text.size(); ++i) {
-    const char letter = i < text.size() ? text[i] : ',';
-    if (letter == '(') {
-      opened.push_back(i);
-      starts.push_back(i + 1);
+void add_formula_parts(const std::string& text, std::vector<std::string>& parts) try {
+  using Op = FormulaOperation;
+  const FormulaTree tree(text, {});
+  const auto is_function = [](const FormulaTree::Node& node) { return node.operation >= Op::abs; };
+  for (const auto& node : tree.nodes()) {
+    const bool separates = is_function(node) || node.operation == Op::choice ||
+                           node.operation == Op::both || node.operation == Op::either;
+    for (std::size_t i = 0; i < node.arguments.size(); ++i) {
+      const auto& argument = tree.argument(node, i);
+      if (argument.arguments.empty()) continue;
+      if (separates) parts.push_back(tree.text(argument));
+      if (node.operation == Op::divide && i == 1) parts.push_back("1/" + tree.text(argument));
     }
-    if (std::string_view("),?:&|").find(letter) == std::string_view::npos) continue;
-    parts.emplace_back(text.substr(starts.back(), i - starts.back()));
-    starts.back() = i + 1;
-    if (letter != ')' || opened.empty()) continue;
-    auto from = opened.back();
-    while (from > 0 && is_name_letter(text[from - 1])) --from;
-    const std::string group(text.substr(from, i + 1 - from));
-    const auto before = text.substr(0, from).find_last_not_of(' ');
-    if (from < opened.back()) parts.push_back(group);
-    if (before != std::string_view::npos && text[before] == '/') parts.push_back("1/" + group);
-    opened.pop_back();
-    starts.pop_back();
+    if (node.is_bracketed || is_function(node)) parts.push_back(tree.text(node));
   }
-  parts.emplace_back(text);
-}
-
-/// With both signs.
-std::set<double> numbers_written_in(const std::string& text) {
-  std::set<double> numbers;
-  for (const char* at = text.c_str(); *at != 0;) {
-    char* end = nullptr;
-    if (std::isdigit(static_cast<unsigned char>(*at)) != 0 || *at == '.') {
-      const double number = std::strtod(at, &end);
-      numbers.insert({number, -number});
-    }
-    at = end != nullptr && end > at ? end : at + 1;
-  }
-  return numbers;
+  parts.push_back(tree.text(tree.root()));
+} catch (const InputError&) {
+  return;  // It is no formula.
 }
 
 double share_of_range(const Input& input, double value) {
@@ -228,7 +207,8 @@ std::vector<Breakpoint> scan_formula(const std::string& text, std::span<const In
   if (used.size() < 2) bases.resize(1);
   if (!parts.empty()) bases = points_between(parts, inputs, used, bases[0]);
 
-  const auto numbers = numbers_written_in(text);
+  std::set<double> numbers;
+  for (const double number : formula->numbers()) numbers.insert({number, -number});
   std::vector<Breakpoint> found;
   std::vector<double> largest(inputs.size());
   double lowest = INFINITY, highest = -INFINITY;

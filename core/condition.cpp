@@ -1,72 +1,86 @@
 #include "core/condition.hpp"
 
-#include <muParser.h>
-
 #include <algorithm>
 #include <cmath>
-#include <functional>
-#include <vector>
+#include <deque>
 
-#include "core/formula_parser.hpp"
+#include "core/formula_program.hpp"
 
 namespace fieldcast {
-namespace {
 
-template <typename Comparison>
-double compare_past_rounding(double left, double right) {
-  // STEP files commonly hold twelve digits.
-  constexpr double rounding = 5e-12;
-  const bool same = std::abs(left - right) < rounding * std::abs(right);
-  return Comparison()(same ? right : left, right) ? 1 : 0;
-}
+struct Condition::Programs {
+  using Node = FormulaTree::Node;
+  static constexpr double rounding = 5e-12;  ///< STEP files commonly hold twelve digits.
 
-/// The parser's own comparisons cannot be replaced, so ours are spelled with a '~' before them.
-std::string with_marked_comparisons(std::string_view text) {
-  std::string marked;
-  bool in_comparison = false;
-  for (const char letter : text) {
-    const bool compares = std::string_view("<>=!").find(letter) != std::string_view::npos;
-    if (compares && !in_comparison) marked += '~';
-    in_comparison = compares;
-    marked += letter;
+  struct Comparison {
+    const Node* node;
+    FormulaProgram left;
+    FormulaProgram right;
+    double outcome = 0;
+  };
+
+  Programs(const Expression& written, std::span<const Input> inputs)
+      : tree(written.text(), written.place()),
+        nominal(nominal_values(inputs)),
+        whole(compile(tree.root(), inputs, written.place())),
+        decided(whole) {
+    for (const auto& node : tree.nodes())
+      if (is_comparison(node.operation))
+        comparisons.push_back({&node, compile(tree.argument(node, 0), inputs, written.place()),
+                               compile(tree.argument(node, 1), inputs, written.place())});
+    decided = compile(tree.root(), inputs, written.place(), true);
   }
-  return marked;
-}
 
-}  // namespace
+  [[nodiscard]] FormulaProgram compile(const Node& root, std::span<const Input> inputs,
+                                       const Place& place, bool takes_outcomes = false) const {
+    const auto bind = [&](const Node& node) -> std::optional<FormulaOperand> {
+      if (node.operation == FormulaOperation::name)
+        return find_operand(tree, node.name, inputs, "xyz", place);
+      if (!takes_outcomes || !is_comparison(node.operation)) return {};
+      return FormulaOperand::at(&std::ranges::find(comparisons, &node, &Comparison::node)->outcome);
+    };
+    return {tree, root, bind, place};
+  }
 
-struct Condition::Tolerant {
-  mu::Parser parser;
-  std::vector<double> inputs;
-  Locals position;
+  [[nodiscard]] double run(const FormulaProgram& program, std::span<const double> inputs,
+                           const Locals& position) const {
+    return program(inputs.empty() ? nominal.data() : inputs.data(), position.in_order().data(),
+                   rounding);
+  }
+
+  FormulaTree tree;
+  std::vector<double> nominal;
+  std::deque<Comparison> comparisons;
+  FormulaProgram whole;
+  FormulaProgram decided;  ///< It takes the comparisons' outcomes as given.
 };
 
 Condition::Condition(const Setting& setting, std::span<const Input> inputs)
-    : written_(setting, inputs, "xyz"), tolerant_(std::make_shared<Tolerant>()) {
-  auto& parser = tolerant_->parser;
-  parser.DefineOprt("~<", compare_past_rounding<std::less<>>, mu::prCMP);
-  parser.DefineOprt("~<=", compare_past_rounding<std::less_equal<>>, mu::prCMP);
-  parser.DefineOprt("~>", compare_past_rounding<std::greater<>>, mu::prCMP);
-  parser.DefineOprt("~>=", compare_past_rounding<std::greater_equal<>>, mu::prCMP);
-  parser.DefineOprt("~==", compare_past_rounding<std::equal_to<>>, mu::prCMP);
-  parser.DefineOprt("~!=", compare_past_rounding<std::not_equal_to<>>, mu::prCMP);
-  tolerant_->inputs = nominal_values(inputs);
-  const auto text = written_.text();
-  compile_formula(parser, with_marked_comparisons(text), text, written_.place(),
-                  [&](const std::string& name) {
-                    const auto input = std::ranges::find(inputs, name, &Input::name);
-                    if (input != inputs.end()) return &tolerant_->inputs[input - inputs.begin()];
-                    auto& position = tolerant_->position;
-                    return name == "x" ? &position.x : name == "y" ? &position.y : &position.z;
-                  });
-}
+    : written_(setting, inputs, "xyz"), programs_(std::make_shared<Programs>(written_, inputs)) {}
 
 bool Condition::operator()(std::span<const double> inputs, const Locals& position) const {
-  std::copy_n(inputs.begin(), std::min(inputs.size(), tolerant_->inputs.size()),
-              tolerant_->inputs.begin());
-  tolerant_->position = position;
-  const double value = tolerant_->parser.Eval();
+  const double value = programs_->run(programs_->whole, inputs, position);
   // The formula as written reports a value that is not a number.
+  return (std::isfinite(value) ? value : written_(inputs, position)) != 0;
+}
+
+std::size_t Condition::comparisons() const { return programs_->comparisons.size(); }
+
+void Condition::gaps(std::span<const double> inputs, const Locals& position,
+                     std::span<double> result) const {
+  std::ranges::transform(programs_->comparisons, result.begin(), [&](const auto& comparison) {
+    const double left = programs_->run(comparison.left, inputs, position);
+    const double right = programs_->run(comparison.right, inputs, position);
+    return rounded_to(left, right, Programs::rounding) - right;
+  });
+}
+
+bool Condition::operator()(std::span<const double> inputs, const Locals& position,
+                           std::span<const double> gaps) const {
+  auto gap = gaps.begin();
+  for (auto& comparison : programs_->comparisons)
+    comparison.outcome = rule_of(comparison.node->operation).apply(*gap++, 0, 0);
+  const double value = programs_->run(programs_->decided, inputs, position);
   return (std::isfinite(value) ? value : written_(inputs, position)) != 0;
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <limits>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/error.hpp"
 #include "core/inputs.hpp"
@@ -12,6 +14,7 @@
 namespace fieldcast {
 
 class Setting;
+struct FormulaSwitch;
 
 /// What an expression may depend on beside the study's inputs.
 struct Locals {
@@ -20,6 +23,8 @@ struct Locals {
   double z = 0;
   double t = 0;  ///< Time.
   double T = 0;  ///< Temperature.
+
+  [[nodiscard]] std::array<double, 5> in_order() const { return {x, y, z, t, T}; }
 };
 
 /// The values that make physical sense for a quantity.
@@ -31,8 +36,13 @@ struct Bounds {
 inline constexpr Bounds positive{.low = 0};
 inline constexpr Bounds non_negative{.low = 0, .inclusive = true};
 
+/// Never true of a value that is not finite.
+[[nodiscard]] bool is_within(double value, const Bounds& bounds);
+/// "above 0 and at most 1".
+[[nodiscard]] std::string describe(const Bounds& bounds);
+
 /// A physical value in a study: a number, or a formula of the inputs and some of the Locals.
-/// Copies share one parser, so use them from one thread.
+/// Copies share their scratch values, so use them from one thread.
 class Expression {
  public:
   explicit Expression(double constant = 0);
@@ -53,6 +63,18 @@ class Expression {
   /// The formula, or the constant with all its digits.
   [[nodiscard]] std::string text() const;
   [[nodiscard]] const Place& place() const { return place_; }
+  /// The numbers written in a formula, without their signs.
+  [[nodiscard]] std::vector<double> numbers() const;
+
+  /// Where it switches from time zero to `duration`, in order: at the position of `locals`, and at
+  /// any temperature. Throws InputError if that is too often to follow.
+  [[nodiscard]] std::vector<FormulaSwitch> switches_in_time(std::span<const double> inputs,
+                                                            const Locals& locals,
+                                                            double duration) const;
+  [[nodiscard]] bool may_jump_with_temperature() const;
+  /// Its first jump or kink as the temperature rises from that of `locals` to `highest`.
+  [[nodiscard]] FormulaSwitch corner_in_temperature(std::span<const double> inputs,
+                                                    const Locals& locals, double highest) const;
 
  private:
   struct Formula;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/formula_tree.hpp"
+#include "core/formula_program.hpp"
 
 namespace fieldcast {
 
@@ -10,14 +10,16 @@ class Constraint {
   /// Throws InputError, naming `place`, unless `text` is a comparison of formulas of the inputs.
   Constraint(std::string text, std::span<const Input> inputs, const Place& place);
 
-  /// False also where a formula has no value.
+  /// A formula that has no value is neither above nor below any other.
   [[nodiscard]] bool holds(const double* inputs) const {
-    return tree_.value(tree_.root(), inputs) != 0;
+    // A point on the boundary must survive rounding, as in 0.1 + 0.2 <= 0.3.
+    return program_(inputs, nullptr, 1e-14) != 0;
   }
-  [[nodiscard]] const std::string& text() const { return tree_.text(); }
+  [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
-  FormulaTree tree_;
+  std::string text_;
+  FormulaProgram program_;
 };
 
 }  // namespace fieldcast

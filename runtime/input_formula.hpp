@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "runtime/formula_tree.hpp"
+#include "core/formula_program.hpp"
 
 namespace fieldcast {
 
@@ -11,16 +11,17 @@ class InputFormula {
  public:
   /// Throws InputError, naming `place`, if the text cannot be read.
   InputFormula(std::string text, std::span<const Input> inputs, const Place& place = {})
-      : tree_(std::move(text), inputs, place, {}) {}
+      : text_(std::move(text)), program_(FormulaTree(text_, place), inputs, place) {}
 
   /// Allocates nothing, and serves many threads at once. The value may not be finite.
-  double operator()(const double* inputs) const { return tree_.value(tree_.root(), inputs); }
+  double operator()(const double* inputs) const { return program_(inputs); }
 
-  [[nodiscard]] bool uses_input(std::size_t index) const;
-  [[nodiscard]] const std::string& text() const { return tree_.text(); }
+  [[nodiscard]] bool uses_input(std::size_t index) const { return program_.uses_input(index); }
+  [[nodiscard]] const std::string& text() const { return text_; }
 
  private:
-  FormulaTree tree_;
+  std::string text_;
+  FormulaProgram program_;
 };
 
 /// Whether a formula's very form makes it linear in the inputs. No samples could show that.

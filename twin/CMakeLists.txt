@@ -4,10 +4,9 @@ find_path(CVODE_INCLUDE_DIR cvode/cvode.h REQUIRED)
 
 fieldcast_library(twin FOLDERS definition ensemble equations events plant)
 target_include_directories(fieldcast_twin SYSTEM PRIVATE ${CVODE_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
-pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
 target_link_libraries(fieldcast_twin
   PUBLIC fieldcast_runtime
-  PRIVATE Eigen3::Eigen PkgConfig::muparser ${CVODE_LIBRARY})
+  PRIVATE Eigen3::Eigen ${CVODE_LIBRARY})
 target_compile_definitions(fieldcast_twin PRIVATE FIELDCAST_ARCH="${FIELDCAST_ARCH}")
 # In a batch, GCC takes a source file for a header that others might include.
 target_compile_options(fieldcast_twin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

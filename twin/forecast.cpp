@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "twin/instants.hpp"
 
 namespace fieldcast::twin {
 
@@ -16,7 +17,7 @@ Ticks::Ticks(double start, double end, double every) : start_(start), end_(end),
 bool Ticks::next(double& instant) {
   if (ended_) return false;
   instant = start_ + every_ * static_cast<double>(count_++);
-  ended_ = every_ == 0 || instant >= end_ - 1e-9 * every_;
+  ended_ = every_ == 0 || !is_before(instant + 1e-9 * every_, end_);
   if (ended_) instant = end_;
   return true;
 }

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "twin/instants.hpp"
 
 namespace fieldcast::twin {
 namespace {
@@ -66,7 +67,7 @@ Timetable::Timetable(const Description& model, const Scenario& scenario)
 
   std::vector<bool> has_begun(values_.size());
   for (const auto& change : changes) {
-    if (!has_begun[change.input] && change.instant > start_of(scenario))
+    if (!has_begun[change.input] && is_before(start_of(scenario), change.instant))
       throw InputError({.key = model.inputs[change.input].name},
                        "has its first value at {}, but the run starts at {}. Set the value that "
                        "holds until then, or start the run there.",
@@ -99,7 +100,8 @@ Quality Timetable::advance(Simulator& simulator, double until) {
   Quality worst;
   for (double stop = simulator.instant(); stop < until && !simulator.finished();) {
     move_to(stop);
-    stop = next_ < changes.size() ? std::min(until, changes[next_].instant) : until;
+    const bool changes_first = next_ < changes.size() && is_before(changes[next_].instant, until);
+    stop = changes_first ? changes[next_].instant : until;
     keep_worse(worst, simulator.advance(stop, values_));
     if (worst.status == Status::refused) return worst;
   }
@@ -109,7 +111,7 @@ Quality Timetable::advance(Simulator& simulator, double until) {
 
 void Timetable::move_to(double instant) {
   for (const auto& changes = plan_->changes;
-       next_ < changes.size() && changes[next_].instant <= instant; ++next_)
+       next_ < changes.size() && !is_before(instant, changes[next_].instant); ++next_)
     set(changes[next_].input, changes[next_].value, changes[next_].origin);
 }
 

@@ -16,6 +16,14 @@ double row_times(const Zone& zone, const std::vector<double>& matrix, int row,
   return sums[0] + sums[1];
 }
 
+bool has_thermostat(const Description& description) {
+  const auto jumps = [](const Boundary& boundary) {
+    return std::ranges::any_of(boundary.laws(), &Law::jumps_with_temperature);
+  };
+  return std::ranges::any_of(description.boundaries, jumps) ||
+         std::ranges::any_of(description.sources, &Law::jumps_with_temperature, &Source::strength);
+}
+
 }  // namespace
 
 Balance::Balance(Problem& problem, Accuracy accuracy)
@@ -157,7 +165,9 @@ void Balance::solve(double time, double weight, std::span<const double> known, d
   std::vector<double> residual;
   double norm = find_residual(weight, known, residual);
   double last_size = 0;
-  for (int iteration = 0; iteration < (transient_ ? 12 : 200) && std::isfinite(norm); ++iteration) {
+  // A transient can shorten its step instead, but that does not help with a thermostat's steep law.
+  const bool patient = !transient_ || has_thermostat(problem_.description);
+  for (int iteration = 0; iteration < (patient ? 200 : 12) && std::isfinite(norm); ++iteration) {
     if (renew) update_jacobian(weight);
     change = residual;
     respond(change, linear_tolerance);
@@ -174,7 +184,7 @@ void Balance::solve(double time, double weight, std::span<const double> known, d
     const auto from = temperature;
     const double before = norm;
     for (int halvings = 0;; ++halvings) {
-      const bool last_try = converged || halvings == (transient_ ? 2 : 20);
+      const bool last_try = converged || halvings == (patient ? 20 : 2);
       move(from, change, std::exp2(-halvings), temperature);
       try {
         evaluate(time, temperature, renew && !converged);

@@ -45,7 +45,7 @@ class Exchange::Density {
       const auto& positions = exchange_.positions_;
       auto locals = positions.empty() ? Locals{.t = time_} : locals_at(positions[point], time_);
       locals.T = temperature;
-      values_[i] = (*laws_[i])(exchange_.inputs_, locals);
+      values_[i] = laws_[i]->eased(exchange_.inputs_, locals);
     }
     constexpr double stefan_boltzmann = 5.670374419e-8;
     const auto [supply, ambient, convection, emissivity] = values_;

@@ -1,31 +1,19 @@
 #include "fem/heat/law.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "core/formula_switches.hpp"
 #include "core/section.hpp"
 
 namespace fieldcast::fem::heat {
-namespace {
-
-std::vector<double> numbers_in(std::string_view formula) {
-  std::vector<double> numbers;
-  for (std::size_t at = 0; (at = formula.find_first_of(".0123456789", at)) != formula.npos;) {
-    const char* end = std::from_chars(&formula[at], formula.end(), numbers.emplace_back()).ptr;
-    at = std::max<std::size_t>(at + 1, end - formula.data());
-  }
-  return numbers;
-}
-
-}  // namespace
 
 Law::Law(const Setting& setting, std::span<const Input> inputs, std::string_view locals,
          Bounds bounds)
     : place_(setting.place()) {
   if (!setting.is_section() && !setting.is_list()) {
     values_.emplace_back(setting, inputs, locals, bounds);
-    if (setting.is_text()) numbers_ = numbers_in(setting.text());
+    jumps_with_temperature_ = values_[0].may_jump_with_temperature();
     return;
   }
   std::optional<Setting> keys;
@@ -45,6 +33,7 @@ Law::Law(const Setting& setting, std::span<const Input> inputs, std::string_view
   if (keys_.empty()) throw InputError(keys->place(), "is empty. Give the table a row.");
   for (const auto& value : setting.section().at("values").list(keys_.size()))
     values_.emplace_back(value, inputs, "", bounds);
+  jumps_with_temperature_ = variable_ == 'T' && std::ranges::adjacent_find(keys_) != keys_.end();
 }
 
 double Law::operator()(std::span<const double> inputs, const Locals& locals) const {
@@ -55,6 +44,40 @@ double Law::operator()(std::span<const double> inputs, const Locals& locals) con
   if (above == std::ssize(keys_)) return values_.back()(inputs);
   return std::lerp(values_[above - 1](inputs), values_[above](inputs),
                    (key - keys_[above - 1]) / (keys_[above] - keys_[above - 1]));
+}
+
+double Law::eased(std::span<const double> inputs, const Locals& locals) const {
+  double value = (*this)(inputs, locals);
+  if (!jumps_with_temperature_) return value;
+  const double highest = locals.T + easing;
+  Locals side = locals;
+  side.T -= easing;
+  // A few are enough for any law that is not made of rounding errors.
+  for (int corners = 0; corners < 8; ++corners) {
+    FormulaSwitch corner;
+    if (keys_.empty())
+      corner = values_[0].corner_in_temperature(inputs, side, highest);
+    else if (const auto row = std::ranges::upper_bound(keys_, side.T);
+             row != keys_.end() && *row <= highest)
+      corner = {FormulaSwitch::Kind::corner, std::nextafter(*row, side.T), *row};
+    if (corner.kind == FormulaSwitch::Kind::none) break;
+    side.T = corner.before;
+    const double below = (*this)(inputs, side);
+    side.T = corner.at;
+    const double share = (highest - corner.at) / (2 * easing) - (locals.T >= corner.at ? 1 : 0);
+    value += share * ((*this)(inputs, side) - below);
+  }
+  return value;
+}
+
+std::vector<FormulaSwitch> Law::switches_in_time(std::span<const double> inputs,
+                                                 const Locals& locals, double duration) const {
+  if (keys_.empty()) return values_[0].switches_in_time(inputs, locals, duration);
+  return {};
+}
+
+std::vector<double> Law::numbers() const {
+  return keys_.empty() ? values_[0].numbers() : std::vector<double>();
 }
 
 bool Law::uses_any(std::string_view locals) const {

@@ -16,21 +16,30 @@ class Law {
       Bounds bounds = {});
 
   double operator()(std::span<const double> inputs, const Locals& locals = {}) const;
+  /// With each jump in temperature spread over `easing` to either side. A thermostat that would
+  /// chatter without end then settles there, at the mean of its two sides that holds it.
+  [[nodiscard]] double eased(std::span<const double> inputs, const Locals& locals) const;
+  static constexpr double easing = 0.005;  ///< In kelvin.
 
   [[nodiscard]] bool uses_any(std::string_view locals) const;
   [[nodiscard]] bool uses_inputs() const;
+  [[nodiscard]] bool jumps_with_temperature() const { return jumps_with_temperature_; }
   [[nodiscard]] const Place& place() const { return place_; }
 
   /// The times of a table's rows.
   [[nodiscard]] std::span<const double> corners() const;
-  /// The numbers written in a formula. Any of them may be a time at which something happens.
-  [[nodiscard]] const std::vector<double>& numbers() const { return numbers_; }
+  /// The numbers written in a formula.
+  [[nodiscard]] std::vector<double> numbers() const;
+  /// Of a formula, as for an Expression.
+  [[nodiscard]] std::vector<FormulaSwitch> switches_in_time(std::span<const double> inputs,
+                                                            const Locals& locals,
+                                                            double duration) const;
 
  private:
   char variable_ = 0;  ///< Of a table.
   std::vector<double> keys_;
   std::vector<Expression> values_;
-  std::vector<double> numbers_;
+  bool jumps_with_temperature_ = false;
   Place place_;
 };
 

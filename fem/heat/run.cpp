@@ -130,6 +130,20 @@ double Run::attempt(const std::function<double()>& step) {
   }
 }
 
+void Run::note_rejection() {
+  constexpr int patience = 200;
+  if (!problem_->loads.has_temperature_law() || ++rejections_ % patience != 0) return;
+  const double now = progress_.now.time;
+  const double since = std::exchange(marked_time_, now);
+  if (timetable_.next_stop(since) <= now || now - since > 0.01 * (timetable_.duration() - now))
+    return;
+  throw WorkError(
+      "a load chatters at t = {:g} s: {} steps have failed within {:.2g} s. It changes too steeply "
+      "with the temperature. Write it as a jump, such as \"T < 80 ? 5000 : 0\", or spread it over "
+      "at least {:g} K.",
+      now, patience, now - since, 2 * Law::easing);
+}
+
 void Run::judge_step(double error) {
   const double step = next_.time - progress_.now.time;
   Range seen = progress_.seen;
@@ -138,6 +152,7 @@ void Run::judge_step(double error) {
   const double most = progress_.implicit ? 4 : 2;
   const double factor = std::clamp(0.85 / std::cbrt(excess), 0.15, most);
   if (!(excess <= 1)) {
+    note_rejection();
     progress_.wanted_step = step * (std::isnan(factor) ? 0.15 : factor);
     if (progress_.wanted_step > 10 * timetable_.instant()) return;
     throw WorkError(

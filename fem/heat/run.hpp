@@ -55,6 +55,8 @@ class Run {
   void propose_step();
   /// The error of a step, or infinity if it cannot be taken at this length.
   [[nodiscard]] double attempt(const std::function<double()>& step);
+  /// Throws WorkError if steps keep failing while the time all but stands still.
+  void note_rejection();
   void judge_step(double error);
   void record(double step, double error = 0);
   void take_frame();
@@ -78,6 +80,8 @@ class Run {
   bool keeps_overshoots_ = false;
   bool traces_ = false;
   std::vector<Course::Step> trace_;
+  int rejections_ = 0;
+  double marked_time_ = 0;  ///< When they were last looked at.
 };
 
 }  // namespace fieldcast::fem::heat

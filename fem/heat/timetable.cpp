@@ -4,6 +4,7 @@
 #include <numbers>
 #include <optional>
 
+#include "core/formula_switches.hpp"
 #include "fem/heat/range.hpp"
 
 namespace fieldcast::fem::heat {
@@ -98,13 +99,25 @@ void Timetable::watch(const std::function<double(double)>& signal, std::span<con
 void Timetable::watch(const Law& law, std::span<const double> inputs, Locals locals) {
   for (const double time : law.corners()) stop_at(time);
   if (!law.uses_any("t") || !law.corners().empty()) return;
-  auto hints = law.numbers();
-  if (law.uses_inputs()) hints.insert(hints.end(), inputs.begin(), inputs.end());
+  std::vector<double> turns;
+  for (const auto& found : law.switches_in_time(inputs, locals, duration_)) {
+    if (found.kind == FormulaSwitch::Kind::corner)
+      stop_at(found.at);
+    else
+      turns.push_back(found.at);
+  }
   const auto signal = [&](double time) {
     locals.t = time;
     return law(inputs, locals);
   };
-  watch(signal, hints);
+  const auto signals_before = bends_.size();
+  watch(signal, turns);
+  if (bends_.size() == signals_before) return;
+  // A step that ends on top of a narrow peak cannot miss it.
+  for (const double turn : turns)
+    if (const auto bend = std::ranges::lower_bound(bends_.back(), turn * (1 - 2e-9));
+        bend != bends_.back().end() && *bend <= turn * (1 + 2e-9))
+      stop_at(turn);
 }
 
 double Timetable::next_stop(double time) const { return *std::ranges::upper_bound(stops_, time); }

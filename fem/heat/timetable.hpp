@@ -23,7 +23,8 @@ class Timetable {
   /// Scans a load's history for jumps, which become stops, and for bends, which limit the steps.
   /// The scan also looks closely at each of `hints`, to find what is too brief for its samples.
   void watch(const std::function<double(double)>& signal, std::span<const double> hints = {});
-  /// Watches a law at one place and temperature, if it depends on time.
+  /// Watches a law at one place, if it depends on time. Its corners become stops whatever the
+  /// temperature; its bends are those at the temperature of `locals`.
   void watch(const Law& law, std::span<const double> inputs, Locals locals = {});
 
   [[nodiscard]] double next_stop(double time) const;

@@ -10,7 +10,8 @@ get_target_property(runtime_sources fieldcast_runtime SOURCES)
 list(FILTER runtime_sources EXCLUDE REGEX "/(archive|pins|staleness|store)\\.cpp$")
 set(core ${PROJECT_SOURCE_DIR}/core)
 add_library(fieldcast_portable_runtime OBJECT ${runtime_sources}
-  ${core}/error.cpp ${core}/files.cpp ${core}/json_text.cpp ${core}/version.cpp)
+  ${core}/error.cpp ${core}/files.cpp ${core}/formula_operations.cpp ${core}/formula_program.cpp
+  ${core}/formula_tree.cpp ${core}/json_text.cpp ${core}/version.cpp)
 target_include_directories(fieldcast_portable_runtime PUBLIC
   $<TARGET_PROPERTY:fieldcast_runtime,INCLUDE_DIRECTORIES>)
 

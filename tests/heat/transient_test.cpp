@@ -28,10 +28,39 @@ TEST(HeatSteps, NeverSkipALoadsHistory) {
       {"'t > 512.3 && t < 512.301 ? 1e4 * y : 0'", 5},
       {"'100 * exp(-((t - 333) / 0.01)^2)'", std::sqrt(std::numbers::pi)},
       {"'sin(t / 20) > 0.9999 ? 1 : 0'", 8 * 40 * std::acos(0.9999)},
+      {"'200 < t < 200.5 ? 4 : 0'", 2},
+      {"'mod(t + 3, 125) < 1e-4 ? 1e4 : 0'", 8},
+      {"'1e3 * exp(-((mod(t, 250) - 100 / 3) / 1e-3)^2)'", 4 * std::sqrt(std::numbers::pi)},
       {"{ t = [700, 700.1, 700.1], values = [0, 60, 0] }", 3}};
   for (const int order : {1, 2})
     for (const auto& [flux, heat] : pulses)
       EXPECT_NEAR(heat_a_cube(order, flux)["mean"] / heat, 1, 1e-3) << flux << order;
+}
+
+TEST(HeatSteps, HoldAThermostatAtItsThreshold) {
+  // Once it has settled, the rod is a wall between 50 C and air at 0 C: 50 / (1 / 2 + 1 / 2) W.
+  for (const auto* flux : {"'T < 50 ? 400 : 0'", "{ T = [50, 50], values = [400, 0] }"})
+    for (const int order : {1, 2}) {
+      const auto solved = solve_heat(fmt::format(R"(
+        parameters = {{ cells = 1, nx = 4 }}
+        order = {}
+        duration = 5
+        initial_temperature = 0
+        materials = [{{ conductivity = 2, density = 1, specific_heat = 1 }}]
+        boundaries = [{{ on = "x0", flux = {} }},
+                      {{ name = "air", on = "x1", ambient = 0, convection = 2 }}]
+        [outputs]
+        held = {{ quantity = "temperature", at = [0, 0.5, 0.5] }}
+        flow = {{ quantity = "heat_flow", of = "air" }})",
+                                                 order, flux));
+      EXPECT_NEAR(solved["held"], 50, 0.005) << flux << order;
+      EXPECT_NEAR(std::abs(solved["flow"]), 50, 0.01) << flux << order;
+    }
+}
+
+TEST(HeatSteps, NameALoadThatChatters) {
+  EXPECT_THAT(error_of([] { heat_a_cube(1, "'1 - 2 * tanh(1e12 * (T - 30))'"); }),
+              HasSubstr("a load chatters"));
 }
 
 TEST(HeatFields, AreKeptWithEveryFrameInTheMeshsOrderOnAnyRanks) {

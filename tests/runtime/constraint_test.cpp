@@ -12,10 +12,10 @@ using namespace test;
 
 const std::vector<Input> constrained_inputs{{"a"}, {"b_2"}};
 
-TEST(Constraint, AgreesWithMuparser) {
+TEST(Constraint, MeansWhatItDoesInAStudy) {
   RandomStream random(1, "constraints");
   for (const std::string text :
-       {"a + b_2 <= 1", "a - b_2 - 0.1 > -a^2", "2^-a^2 < 1 / b_2 / 2",
+       {"a + b_2 <= 1", "0.2 < a <= b_2 < 0.9", "a - b_2 - 0.1 > -a^2", "2^-a^2 < 1 / b_2 / 2",
         "a < .3 || b_2 > 0.5 && a > 0.7",
         "(a < 0.5 || b_2 < 5e-1) && max(a, b_2) >= min(0.4, sqrt(a))",
         "sin(pi * a) > abs(log(b_2))", "exp(-a) * cos(b_2) > tan(a) + log10(b_2) "}) {
@@ -42,7 +42,7 @@ TEST(Constraint, NamesWhatIsWrongWithItsText) {
   for (const auto& [text, message] :
        std::map<std::string, std::string>{{"a + b_2", "compares nothing"},
                                           {"a = 1", "character 3"},
-                                          {"0 < a < 1", "Join comparisons"},
+                                          {"a < 1 && b_2", "compares nothing"},
                                           {"(a < 1", "')' should stand"},
                                           {"a < b2", "Did you mean 'b_2'?"},
                                           {"", "a number or a name"},

@@ -3,6 +3,7 @@
 #include "core/expression.hpp"
 #include "core/random.hpp"
 #include "core/section.hpp"
+#include "tests/runtime/allocations.hpp"
 #include "tests/support/support.hpp"
 
 namespace fieldcast {
@@ -10,26 +11,17 @@ namespace {
 
 const std::vector<Input> formula_inputs{{"a", 0, 1, 0.5}, {"b", 0, 1, 0.5}};
 
-Expression by_muparser(const std::string& text) {
+Expression in_a_study(const std::string& text) {
   return {Section::parse("c = '" + text + "'", "s.toml").at("c"), formula_inputs, "xT"};
 }
 
-TEST(InputFormula, AgreesWithMuparser) {
-  RandomStream random(1, "formulas");
-  for (const std::string text :
-       {"abs(a - 0.5) < 0.1 ? 0 : a > b ? -a^2 : +b", "a < 0.5 ? b < 0.5 ? 1 : 2 : 3",
-        "interp(a, 0.2, 1, 0.4, b, 0.4, 7, 0.9, -2)", "2^-a * b - 2^a^b / 3 / b",
-        "(a < b) * 3 + (a >= 0.3 && b != 1 || a == 2)", "min(a, b, 0.4) + max(a) + mod(-7 * a, b)",
-        "sum(a, b, 1) * avg(a, b, 2) + sum(a) - avg(b)", "sign(a - b) + rint(9 * a) * ceil(4 * b)",
-        "floor(5 * a) + asin(a) * acos(b) + atan(a) - atan2(a, -b)", "ln(a) + log2(b) + _e * pi",
-        "sinh(a) + cosh(b) * tanh(a) + asinh(a) + acosh(1 + b) + atanh(a / 2)", " 1.e-1 * .5 "}) {
-    const InputFormula formula(text, formula_inputs);
-    const auto peer = by_muparser(text);
-    for (int i = 0; i < 200; ++i) {
-      const std::array point{random.uniform(), random.uniform()};
-      ASSERT_NEAR(formula(point.data()), peer(point), 1e-12 * (1 + std::abs(peer(point)))) << text;
-    }
-  }
+TEST(InputFormula, AllocatesNothing) {
+  const InputFormula formula("0 < a < b ? interp(a, 0, 1, b, 3) * (a + b) : 0", formula_inputs);
+  const std::array point{0.25, 0.5};
+  const auto before = test::allocation_count();
+  const double value = formula(point.data());
+  EXPECT_EQ(test::allocation_count(), before);
+  EXPECT_EQ(value, 1.5);
 }
 
 TEST(InputFormula, NamesThePartsThroughWhichInputsAct) {
@@ -60,8 +52,8 @@ TEST(InputFormula, SeparatesTheInputsFromThePlace) {
       double sum = 0;
       for (const auto& [coefficient, shape] : terms)
         sum += InputFormula(coefficient, formula_inputs)(point.data()) *
-               by_muparser(shape)(std::array{0.0, 0.0}, locals);
-      ASSERT_NEAR(sum, by_muparser(text)(point, locals), 1e-12) << text;
+               in_a_study(shape)(std::array{0.0, 0.0}, locals);
+      ASSERT_NEAR(sum, in_a_study(text)(point, locals), 1e-12) << text;
     }
   }
   for (const auto* text : {"exp(a * x)", "x < a ? 1 : 0", "1 / (a + x)", "abs(a * x)"})

@@ -42,12 +42,22 @@ TEST(Engine, KeepsTheOrderOfASortedSetThroughAnySchedulingAndCancelling) {
           double time = engine.now() + std::exp(4 * random.normal());
           if (grain > 0) time = grain * std::ceil(time / grain);
           expected.erase(keys[i]);
-          expected.insert(keys[i] = {time, i % 3, turn, i});
+          expected.insert(
+              keys[i] = {is_before(engine.now(), time) ? time : engine.now(), i % 3, turn, i});
           engine.schedule_at(*timers[i], time);
         } else if (action > 0.9) {
           expected.erase(keys[i]);
           engine.cancel(*timers[i]);
         } else if (engine.step()) {
+          // Times that differ only by rounding become the earliest of them.
+          const double first = std::get<0>(*expected.begin());
+          for (auto later = expected.upper_bound({first, 3, 0, 0});
+               later != expected.end() && !is_before(first, std::get<0>(*later));) {
+            auto& key = keys[std::get<3>(*later)];
+            later = expected.erase(later);
+            std::get<0>(key) = first;
+            expected.insert(key);
+          }
           ASSERT_EQ(rung.back(), std::get<3>(*expected.begin()));
           ASSERT_EQ(engine.now(), std::get<0>(*expected.begin()));
           expected.erase(expected.begin());

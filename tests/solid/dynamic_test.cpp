@@ -57,6 +57,18 @@ TEST(Dynamic, AShortPulseIsNeverSteppedOver) {
   }
 }
 
+TEST(Dynamic, RepeatedBlowsKeepTheirImpulseHoweverBrief) {
+  // Each of the three comes a period after the last, and adds 1 to the swing.
+  for (const auto* force : {"0.3 < mod(t, 1) < 0.3 + 1e-8 ? 2e8 * pi : 0",
+                            "2e8 * sqrt(pi) * exp(-((mod(t, 1) - 0.3) / 1e-8)^2)"}) {
+    const auto solved = solve_text(dynamic, oscillator(force, R"(duration = 3
+      time_step = 0.005
+      [outputs]
+      u = { quantity = "displacement_z", at = [0, 0, 0], over_time = "peak" })"));
+    EXPECT_NEAR(solved["u"], 3, 0.01) << force;
+  }
+}
+
 TEST(Dynamic, ALoadThatIsReleasedLeavesAFreeVibration) {
   const auto solved = solve_text(dynamic, oscillator("t > 0 ? 0 : 4 * pi^2", R"(
     duration = 2

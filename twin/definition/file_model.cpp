@@ -106,12 +106,14 @@ double FileModel::log_weight() const {
 
 void FileModel::begin(std::span<const double> inputs, const Randomness& randomness) {
   randomness_ = randomness;
+  asked_ = 0;
   for (auto& [name, stream] : scope_.streams) stream.start(randomness, name);
   apply_inputs(inputs);
 }
 
 void FileModel::begin_as(const FileModel& original) {
   randomness_ = original.randomness_;
+  asked_ = original.asked_;
   for (auto& [name, stream] : scope_.streams) stream = original.scope_.streams.at(name);
   apply_inputs(original.inputs_);
 }
@@ -134,6 +136,7 @@ void FileModel::apply_inputs(std::span<const double> inputs) {
   }
   inputs_.assign(inputs.begin(), inputs.end());
   ++scope_.epoch;
+  scope_.rounding = time_rounding;
   for (const auto& [value, formula, stream] : derived_) {
     if (stream != nullptr) {  // The member keeps its luck when an input changes.
       stream->seek(0);

@@ -39,6 +39,10 @@ class FileModel : public Simulator {
   void begin_as(const FileModel& original);
   /// Whether the inputs differ from those in force, which they replace.
   bool take_inputs(std::span<const double> inputs);
+  /// The clock's time, or else the one that was `asked_` for, if they are the same instant.
+  [[nodiscard]] double shown(double now) const {
+    return is_same_instant(now, asked_) ? asked_ : now;
+  }
   /// Evaluates the outputs, unless `quality` is a refusal.
   void write_outputs(const Quality& quality, std::span<Estimate> estimates) const;
 
@@ -46,6 +50,7 @@ class FileModel : public Simulator {
   Scope scope_;
   Description description_;
   double warm_up_ = 0;
+  double asked_ = 0;  ///< The end of the last advance.
   std::vector<double> inputs_;
   Randomness randomness_;
 

@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,6 +12,12 @@
 #include "core/expression.hpp"
 #include "core/section.hpp"
 #include "twin/definition/stream.hpp"
+#include "twin/instants.hpp"
+
+namespace fieldcast {
+class FormulaSwitches;
+class FormulaTree;
+}  // namespace fieldcast
 
 namespace fieldcast::twin {
 
@@ -44,6 +51,8 @@ class Scope {
   std::function<void(const std::string&)> on_unknown;
   std::map<std::string, Stream> streams;
   std::uint64_t epoch = 1;
+  /// The share by which values may differ and still count as equal in its formulas.
+  double rounding = time_rounding;
 
  private:
   std::map<std::string, Symbol> symbols_;
@@ -81,31 +90,30 @@ class Formula {
   }
 
   [[nodiscard]] const Place& place() const { return place_; }
-  /// The stored values that it reads, the parameters among them, and the numbers written in it.
+  /// Null unless it was read from text.
+  [[nodiscard]] const FormulaTree* tree() const { return tree_.get(); }
+  /// What its names stand for, and the stored values among them.
+  [[nodiscard]] const std::map<std::string, const Symbol*>& symbols() const { return symbols_; }
   [[nodiscard]] const std::set<const double*>& reads() const { return reads_; }
-  [[nodiscard]] const std::vector<const double*>& parameters() const { return parameters_; }
-  [[nodiscard]] const std::vector<double>& literals() const { return literals_; }
+  [[nodiscard]] bool draws() const { return draws_; }
+  [[nodiscard]] bool is_zero() const { return !tree_ && is_fixed_ && evaluate_() == 0; }
   /// Whether it draws nothing and reads only parameters.
   [[nodiscard]] bool is_fixed() const { return is_fixed_; }
+
+  /// Makes it a term of `switches`. `term_of` gives the term for each stored value.
+  int add_to(FormulaSwitches& switches, const std::function<int(const double*)>& term_of) const;
 
  private:
   class Compiler;
   void check(double value, const Bounds& bounds) const;
 
   std::function<double()> evaluate_;
-  std::string text_;
+  std::shared_ptr<const FormulaTree> tree_;
   Place place_;
+  std::map<std::string, const Symbol*> symbols_;
   std::set<const double*> reads_;
-  std::vector<const double*> parameters_;
-  std::vector<double> literals_;
   bool is_fixed_ = true;
+  bool draws_ = false;
 };
-
-/// The bracket that closes the one at `open`, or npos.
-[[nodiscard]] std::size_t closing_bracket(const std::string& text, std::size_t open);
-
-/// `text` cut at each `separator` that is outside all brackets.
-[[nodiscard]] std::vector<std::string> split_outside_brackets(const std::string& text,
-                                                              std::string_view separator);
 
 }  // namespace fieldcast::twin

@@ -115,16 +115,10 @@ class Adaptive final : public Integrator {
     return gone * (1 - gone) * (lead + gone * (twist + (1 - gone) * rest));
   }
 
-  /// A hundredth of the time in which the state would change by its own size.
-  [[nodiscard]] double first_length() {
-    end_ = start_;
-    double size = 0;
-    double speed = 0;
-    for (std::size_t i = 0; i < start_.size(); ++i) {
-      size = std::max(size, std::abs(start_[i]) / tolerance(i));
-      speed = std::max(speed, std::abs(stages_[0][i]) / tolerance(i));
-    }
-    return std::max(size > 1 && speed > 0 ? 0.01 * size / speed : 1e-6, 1e-13 * std::abs(from));
+  [[nodiscard]] double first_length(double limit) const {
+    const double length = first_step_length(start_, stages_[0], solver_);
+    return std::max(std::isfinite(length) ? length : std::min(1e-3 * (limit - from), 1e30),
+                    1e-13 * std::abs(from));
   }
 
   void attempt_pair(double length) {
@@ -172,7 +166,7 @@ class Adaptive final : public Integrator {
       rates_->rates(from, start_, stages_[0]);
       ++evaluations;
     }
-    if (length_ == 0) length_ = first_length();
+    if (length_ == 0) length_ = first_length(limit);
     if (method_ == Method::rosenbrock)
       evaluations +=
           rosenbrock_.begin(*rates_, from, start_, stages_[0], std::min(length_, limit - from));
@@ -225,6 +219,18 @@ class Adaptive final : public Integrator {
 };
 
 }  // namespace
+
+double first_step_length(std::span<const double> y, std::span<const double> slopes,
+                         const Solver& solver) {
+  double size = 0;
+  double speed = 0;
+  for (std::size_t i = 0; i < y.size(); ++i) {
+    const double tolerance = solver.absolute_tolerance + solver.relative_tolerance * std::abs(y[i]);
+    size = std::max(size, std::abs(y[i]) / tolerance);
+    speed = std::max(speed, std::abs(slopes[i]) / tolerance);
+  }
+  return 0.01 * (size > 1 ? size : 1 / solver.relative_tolerance) / speed;
+}
 
 std::unique_ptr<Integrator> make_adaptive(Rates& rates, const Solver& solver) {
   return std::make_unique<Adaptive>(rates, solver);

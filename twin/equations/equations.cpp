@@ -169,9 +169,18 @@ void Equations::set_mode(std::size_t index) {
   return true;
 }
 
-bool Equations::evaluate(double t, std::span<const double> y) {
-  time_ = t;
+void Equations::place_states(std::span<const double> y) {
   for (std::size_t i = 0; i < y.size(); ++i) *states[i].value = y[i];
+}
+
+bool Equations::evaluate(double t, std::span<const double> y) {
+  return evaluate_instant(window.clamp(t), y, 0);
+}
+
+bool Equations::evaluate_instant(double t, std::span<const double> y, double rounding) {
+  time_ = t;
+  scope_.rounding = rounding;
+  place_states(y);
   return unknowns_.empty() ? order_.empty() || work_out() : solve_unknowns();
 }
 
@@ -239,17 +248,7 @@ const Sparsity* Equations::sparsity() {
 }
 
 void Equations::note_times(const Formula& formula) {
-  if (formula.reads().contains(&time_)) timed_.push_back(formula);
-}
-
-std::vector<double> Equations::noted_times() const {
-  std::vector<double> times;
-  for (const auto& formula : timed_) {
-    times.insert(times.end(), formula.literals().begin(), formula.literals().end());
-    for (const double* parameter : formula.parameters()) times.push_back(*parameter);
-  }
-  std::ranges::sort(times);
-  return times;
+  depends_on_time_ = depends_on_time_ || formula.reads().contains(&time_);
 }
 
 std::string Equations::culprit(double t, std::span<const double> y) {

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "core/formula_switches.hpp"
 #include "twin/definition/artifact_call.hpp"
 #include "twin/definition/reading.hpp"
 #include "twin/equations/integrator.hpp"
@@ -36,18 +37,39 @@ class Equations final : public Rates {
   /// Makes every name in the scope stand for its value at this point. False if an artifact refuses
   /// or a constraint has no solution; `trouble` then says which.
   bool evaluate(double t, std::span<const double> y);
+  /// Likewise between steps: at `t` itself, and with formulas that allow for this `rounding`.
+  bool evaluate_instant(double t, std::span<const double> y, double rounding);
   void rates(double t, std::span<const double> y, std::span<double> slopes) override;
   void settle(double t, std::span<const double> y) override;
   [[nodiscard]] const Sparsity* sparsity() override;
 
-  /// Notes the numbers in a formula of time, at which it may jump.
+  /// Notes whether a formula reads the time.
   void note_times(const Formula& formula);
-  /// Ascending.
-  [[nodiscard]] std::vector<double> noted_times() const;
-  [[nodiscard]] bool depends_on_time() const override { return !timed_.empty(); }
+  [[nodiscard]] bool depends_on_time() const override { return depends_on_time_; }
+
+  /// The switches of the rates and of the watched conditions, in one mode.
+  struct Switching {
+    FormulaSwitches in_time;  ///< Those that can be foreseen.
+    /// Those of formulas that the states may switch to and fro. It moves by the states, and then
+    /// the time.
+    FormulaSwitches by_states;
+  };
+  /// `applies` is for each mode.
+  void watch(const Formula& condition, const std::vector<bool>& applies);
+  /// Of the present mode. A search takes the states that stand still from place_states().
+  [[nodiscard]] Switching& switching();
+  void place_states(std::span<const double> y);
+
   /// The name of a variable or rate that is not finite at this point, if there is one.
   [[nodiscard]] std::string culprit(double t, std::span<const double> y);
 
+  /// A step's formulas see no time outside these, so that a jump at its end belongs to the next.
+  struct Window {
+    double earliest = -HUGE_VAL;
+    double latest = HUGE_VAL;
+
+    [[nodiscard]] double clamp(double t) const { return std::min(std::max(t, earliest), latest); }
+  } window;
   std::vector<StateVariable> states;
   std::vector<std::string> modes;
   std::deque<ArtifactCall> artifacts;
@@ -70,6 +92,7 @@ class Equations final : public Rates {
   void read_nodes(const Section& root, Sources& sources);
   void read_modes(const Section& root);
   void put_in_order();
+  [[nodiscard]] FormulaSwitches find_switching(bool follows_states) const;
   bool work_out();
   bool solve_unknowns();
 
@@ -82,7 +105,9 @@ class Equations final : public Rates {
   std::vector<Node*> order_;
   std::vector<Node*> unknowns_;
   std::vector<double> solution_;
-  std::vector<Formula> timed_;
+  bool depends_on_time_ = false;
+  std::vector<std::pair<Formula, std::vector<bool>>> conditions_;
+  std::vector<std::optional<Switching>> switching_;  ///< For each mode, once it is needed.
   std::optional<Sparsity> sparsity_;
 };
 

@@ -5,6 +5,7 @@
 #include "core/error.hpp"
 #include "twin/equations/dense.hpp"
 #include "twin/equations/integrator.hpp"
+#include "twin/instants.hpp"
 
 namespace fieldcast::twin {
 namespace {
@@ -50,8 +51,8 @@ class FixedStep final : public Integrator {
 
   bool step(double limit) override {
     from = to;
-    to = (std::floor(from / step_ * (1 + 1e-15) + 1e-9) + 1) * step_;
-    if (to > limit - 1e-9 * step_) to = limit;
+    to = (std::floor(end_of_instant(from) / step_ + 1e-9) + 1) * step_;
+    if (!is_before(to + 1e-9 * step_, limit)) to = limit;
     if (!(to > from)) return false;
     std::swap(start_, end_);
     if (is_implicit_ ? !solve_for_end() : !find_stages()) return false;

@@ -47,6 +47,11 @@ class Integrator {
   std::uint64_t evaluations = 0;  ///< Of the rates, to make steps.
 };
 
+/// A hundredth of the time in which the state would change by its own size, or by some multiple of
+/// its tolerance if that is more. Infinite if it is at rest.
+[[nodiscard]] double first_step_length(std::span<const double> y, std::span<const double> slopes,
+                                       const Solver& solver);
+
 /// "euler", "heun", "rk4" or "implicit_euler". Steps end on multiples of `solver.step`. With
 /// `guard`, a step beyond the method's stability bound throws WorkError; `span` is then the time
 /// over which a spurious growth of undamped motion is judged.

@@ -159,15 +159,16 @@ void Lumped::start(std::span<const double> inputs, const Randomness& randomness,
 
 void Lumped::begin_at(double instant) {
   run_.now = run_.origin = run_.marked_time = run_.last_sample = run_.averaged_from = instant;
+  run_.residue = 0;
   run_.warm_at = warm_up_ > 0 ? instant + warm_up_ : -HUGE_VAL;
-  run_.next_sample = period_ > 0 ? (std::floor(instant / period_ + 1e-9) + 1) * period_ : INFINITY;
+  run_.next_sample =
+      period_ > 0 ? (std::floor(end_of_instant(instant) / period_ + 1e-9) + 1) * period_ : INFINITY;
   run_.is_finished = false;
   run_.is_new_mode = run_.is_entering = true;
   run_.quality = {};
   run_.progress.assign(transitions_.size(), {});
   for (std::size_t i = 0; i < transitions_.size(); ++i)
     run_.progress[i].due = transitions_[i].next_listed(instant, true);
-  run_.noted_times = equations_.noted_times();
   cut_step();
 }
 
@@ -184,6 +185,7 @@ void Lumped::visit(Snapshot& snapshot) {
     double armed = progress.armed > run_.now && progress.is_provisional ? INFINITY : progress.armed;
     inner.number("due", progress.due, true);
     inner.number("armed", armed, true);
+    if (snapshot.is_loading() || progress.residue != 0) inner.number("residue", progress.residue);
     if (snapshot.is_loading()) progress.armed = armed;
   });
   if (!averages_.empty()) snapshot.number("averaged_from", run_.averaged_from);
@@ -232,6 +234,7 @@ std::unique_ptr<Simulator> Lumped::copy() const {
   twin->solver_ = solver_;
   twin->run_ = run_;
   twin->equations_.set_mode(equations_.mode());
+  twin->equations_.window = equations_.window;
   twin->equations_.guesses = equations_.guesses;
   for (std::size_t i = 0; i < equations_.artifacts.size(); ++i) {
     twin->equations_.artifacts[i].state = equations_.artifacts[i].state;

@@ -23,7 +23,7 @@ class Lumped final : public FileModel {
   [[nodiscard]] std::unique_ptr<Simulator> copy() const override;
   void start(std::span<const double> inputs, const Randomness& randomness,
              const Solver& solver) override;
-  [[nodiscard]] double instant() const override { return run_.now; }
+  [[nodiscard]] double instant() const override { return shown(run_.now); }
   [[nodiscard]] State state() const override;
   void set_state(const State& state) override;
   Quality advance(double until, std::span<const double> inputs) override;
@@ -43,6 +43,7 @@ class Lumped final : public FileModel {
   /// All that changes in a run, beside the integrator and the equations' own few values.
   struct Run {
     double now = 0;
+    double residue = 0;  ///< What rounding has left out of `now`, where a delay has led to it.
     std::vector<double> y;
     double origin = 0;  ///< Where the run began.
     std::vector<Transition::Progress> progress;
@@ -60,11 +61,12 @@ class Lumped final : public FileModel {
     double from = 0;  ///< The last step's ends.
     double to = 0;
     double reach = 0;                     ///< How far the last step holds.
-    double stop = 0;                      ///< The timed event or noted time at which it had to end.
+    double stop = 0;                      ///< The timed event or corner at which it had to end.
+    bool is_scheduled = false;            ///< Whether a timed event is due at `stop`.
     std::optional<std::size_t> crossing;  ///< The transition at `reach`.
     std::vector<double> kicks;            ///< The noise in the last step, for each state.
     std::vector<double> spreads;          ///< Its standard deviation.
-    std::vector<double> noted_times;
+    FormulaSwitch ahead;  ///< The formulas' next in time, or how far they are known to have none.
 
     std::uint64_t steps = 0;
     std::uint64_t restarts = 0;
@@ -87,10 +89,16 @@ class Lumped final : public FileModel {
   // In lumped_events.cpp.
   /// Forgets the rest of the last step.
   void cut_step();
-  [[nodiscard]] bool evaluate_now();
+  [[nodiscard]] bool evaluate_now(double rounding);
   /// Notes an artifact's refusal, or else throws WorkError.
   void break_down();
+  /// The time after a delay or a dwell that begins now.
+  [[nodiscard]] double start_delay(Transition::Progress& progress, const Formula& delay) const;
   void enter_mode();
+  /// Makes all that is due within rounding of now due now.
+  void align_times();
+  /// The first transition that fires now. It moves on those that the clock has set off.
+  [[nodiscard]] std::optional<std::size_t> next_to_fire();
   void settle(double until);
   [[nodiscard]] bool sample();
   void fire(std::size_t index, double until);
@@ -98,7 +106,13 @@ class Lumped final : public FileModel {
 
   // In lumped_steps.cpp.
   [[nodiscard]] double next_stop() const;
+  /// Brings `run_.ahead` up to date, for a step that goes no further than `reach`.
+  void foresee(double reach);
+  /// Sets `run_.stop`, and gives the latest end for the next step.
+  [[nodiscard]] double plan_step(double until);
   void take_step(double until);
+  /// Ends the step where the states begin a pulse that its stages may have missed.
+  void search_pulses();
   void solution_at(double t, std::span<double> y) const;
   [[nodiscard]] std::optional<std::size_t> holding_at(double t, bool may_arm);
   void search_step(bool is_first);

@@ -27,20 +27,33 @@ double Lumped::next_stop() const {
     consider(progress.due);
     if (!progress.is_provisional) consider(progress.armed);
   }
-  // An adaptive step could pass over a pulse in a formula of time. A fixed one keeps to its grid.
-  const auto noted = std::ranges::upper_bound(run_.noted_times, run_.now);
-  if (solver_.step == 0 && noted != run_.noted_times.end()) consider(*noted);
   return stop;
 }
 
-void Lumped::take_step(double until) {
-  if (solver_.step > 0 && until - run_.now > 1e10 * solver_.step && std::isfinite(until))
-    throw InputError({description_.name, 0, "step"},
-                     "is {:g}, which takes over ten billion steps to reach time {:g}. Lengthen it.",
-                     solver_.step, until);
-  const bool is_first = std::exchange(run_.needs_restart, false);
-  run_.stop = next_stop();
-  double limit = run_.stop;
+void Lumped::foresee(double reach) {
+  using Kind = FormulaSwitch::Kind;
+  auto& switches = equations_.switching().in_time;
+  auto& ahead = run_.ahead;
+  const double soon = std::max(end_of_instant(run_.now), run_.now + 1e-100);
+  if (switches.is_empty() || ahead.at > (ahead.kind == Kind::none ? end_of_instant(reach) : soon))
+    return;
+  // A fixed step could do nothing about a smooth turn.
+  const Kind least = solver_.step > 0 ? Kind::corner : Kind::turn;
+  const double to = end_of_instant(std::clamp(run_.now + 64 * (reach - run_.now), soon, 1e30));
+  auto& window = equations_.window;
+  equations_.place_states(run_.y);
+  ahead = switches.next(std::max(run_.now, window.earliest), to, least);
+  for (; ahead.kind != Kind::none && ahead.at <= soon; ahead = switches.next(ahead.at, to, least))
+    if (ahead.kind == Kind::corner) {
+      window.earliest = ahead.at;
+      run_.needs_restart = true;
+    }
+  window.latest = ahead.kind == Kind::corner ? ahead.before : HUGE_VAL;
+}
+
+double Lumped::plan_step(double until) {
+  const double scheduled = next_stop();
+  double limit = scheduled;
   // Noise cannot be interpolated, and a model that stands still has no step of its own.
   if (has_noise_ || !has_rates_) limit = std::min(limit, until);
   if (solver_.step == 0 && (equations_.depends_on_time() || has_conditions_))
@@ -48,6 +61,22 @@ void Lumped::take_step(double until) {
             std::max(description_.horizon.value_or(until - run_.origin), run_.now - run_.origin);
         span > 0)
       limit = std::min(limit, run_.now + span / 50);
+
+  foresee(solver_.step > 0 && has_rates_ ? std::min(limit, run_.now + 2 * solver_.step) : limit);
+  const auto& ahead = run_.ahead;
+  if (ahead.kind == FormulaSwitch::Kind::turn) limit = std::min(limit, ahead.at);
+  run_.stop = ahead.kind == FormulaSwitch::Kind::corner ? std::min(scheduled, ahead.at) : scheduled;
+  run_.is_scheduled = !is_before(run_.stop, scheduled);
+  return is_before(limit, run_.stop) ? limit : run_.stop;
+}
+
+void Lumped::take_step(double until) {
+  if (solver_.step > 0 && until - run_.now > 1e10 * solver_.step && std::isfinite(until))
+    throw InputError({description_.name, 0, "step"},
+                     "is {:g}, which takes over ten billion steps to reach time {:g}. Lengthen it.",
+                     solver_.step, until);
+  const double limit = plan_step(until);
+  const bool is_first = std::exchange(run_.needs_restart, false);
 
   equations_.quality = {};
   equations_.trouble.clear();
@@ -64,8 +93,9 @@ void Lumped::take_step(double until) {
       run_.to - run_.from < 1e-9 * (run_.now - run_.origin))
     return break_down();
   if (equations_.quality.status == Status::uncertain) keep_worse(run_.quality, equations_.quality);
-  if (++run_.steps % 100'000 == 0 && solver_.step == 0 &&
-      run_.now - std::exchange(run_.marked_time, run_.now) < 5e-4 * (until - run_.now))
+  if (++run_.steps % 100'000 == 0 &&
+      run_.now - std::exchange(run_.marked_time, run_.now) <
+          std::min(5e-4 * (until - run_.now), solver_.step > 0 ? 1e3 * solver_.step : HUGE_VAL))
     throw WorkError(
         "'{}' has all but stopped at time {:g}: with steps of {:.2g}, it would need over 200 "
         "million. If a rate flips to and fro there, that is chattering: make it a transition with "
@@ -73,11 +103,40 @@ void Lumped::take_step(double until) {
         description_.name, run_.now, run_.to - run_.from);
 
   run_.reach = run_.to;
-  if (has_noise_) draw_noise();
+  if (has_noise_)
+    draw_noise();
+  else if (has_rates_)
+    search_pulses();
   if (!has_conditions_) return;
   if (has_noise_) search_noise();
   search_step(is_first);
   if (run_.crossing) ++run_.searches;
+}
+
+void Lumped::search_pulses() {
+  auto& switches = equations_.switching().by_states;
+  if (switches.is_empty() || (solver_.step > 0 && !has_conditions_)) return;
+  const FormulaSwitches::Move move = [this](double t, std::span<double> values) {
+    solution_at(t, values.first(run_.y.size()));
+    values.back() = equations_.window.clamp(t);
+  };
+  equations_.place_states(run_.y);
+  const auto corner_after = [&](double t) {
+    const double from = t > run_.from ? end_of_instant(t + 1e-9 * (run_.to - run_.from)) : t;
+    const auto found =
+        switches.next(std::min(from, run_.to), run_.to, FormulaSwitch::Kind::corner, move);
+    return found.kind == FormulaSwitch::Kind::none ? INFINITY : found.at;
+  };
+  double first = corner_after(run_.from);
+  if (solver_.step > 0) {
+    // A fixed step that began each pulse would overrate them all, so it only heeds transitions.
+    while (first < run_.to && !holding_at(first, false)) first = corner_after(first);
+    if (first >= run_.to) return;
+  } else if (first >= run_.to || corner_after(first) > run_.to) {
+    return;
+  }
+  run_.reach = run_.stop = first;
+  run_.is_scheduled = false;
 }
 
 void Lumped::solution_at(double t, std::span<double> y) const {

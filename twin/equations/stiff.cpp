@@ -105,7 +105,7 @@ class Stiff final : public Integrator {
     }
     CVodeSetStopTime(cvode_->memory, std::min(limit, 1e300));
     // At the first step, `towards` only gives the scale of time.
-    const double towards = std::min(limit, from + std::max(1.0, 1e-6 * from));
+    const double towards = std::min(limit, limits_.size() == 1 ? from + time_scale() : 1e300);
     const int outcome = CVode(cvode_->memory, towards, cvode_->point, &to, CV_ONE_STEP);
     if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
     if (outcome < 0 || !(to > from)) return false;
@@ -124,6 +124,14 @@ class Stiff final : public Integrator {
   [[nodiscard]] bool is_implicit() const override { return true; }
 
  private:
+  [[nodiscard]] double time_scale() {
+    std::vector<double> slopes(end_.size());
+    ++evaluations;
+    rates_.rates(from, end_, slopes);
+    return std::max(std::min(100 * first_step_length(end_, slopes, solver_), 1e30),
+                    1e-6 * std::abs(from));
+  }
+
   /// No exception may cross CVODE. A positive result makes it try a shorter step.
   static int slopes_for(double t, N_Vector y, N_Vector slopes, void* user) {
     auto& self = *static_cast<Stiff*>(user);

@@ -10,22 +10,18 @@ namespace fieldcast::twin {
 namespace {
 
 /// "a > b && c < d" becomes "min((a) - (b), (d) - (c))".
-std::string margin_of(const std::string& condition) {
-  auto flag = "(" + condition + ") ? 1e100 : -1e100";
-  if (split_outside_brackets(condition, "?").size() > 1) return flag;
-  for (const auto& [word, function] : {std::pair("||", "max"), std::pair("&&", "min")})
-    if (auto pieces = split_outside_brackets(condition, word); pieces.size() > 1) {
-      std::ranges::transform(pieces, pieces.begin(), margin_of);
-      return fmt::format("{}({})", function, fmt::join(pieces, ", "));
-    }
-  for (const std::string_view sign : {">=", "<=", ">", "<"})
-    if (const auto sides = split_outside_brackets(condition, sign); sides.size() == 2)
-      return fmt::format("({}) - ({})", sides[sign[0] == '>' ? 0 : 1],
-                         sides[sign[0] == '>' ? 1 : 0]);
-  const auto text = split_outside_brackets(condition, "?")[0];
-  if (text.starts_with('(') && closing_bracket(text, 0) == text.size() - 1)
-    return margin_of(text.substr(1, text.size() - 2));
-  return flag;
+std::string margin_of(const FormulaTree& tree, const FormulaTree::Node& node) {
+  using enum FormulaOperation;
+  const auto operation = node.operation;
+  if (operation == either || operation == both)
+    return fmt::format("{}({}, {})", operation == both ? "min" : "max",
+                       margin_of(tree, tree.argument(node, 0)),
+                       margin_of(tree, tree.argument(node, 1)));
+  if (!is_comparison(operation) || operation == equal || operation == unequal)
+    return fmt::format("({}) ? 1e100 : -1e100", tree.text(node));
+  const std::size_t larger = operation == greater || operation == at_least ? 0 : 1;
+  return fmt::format("({}) - ({})", tree.text(tree.argument(node, larger)),
+                     tree.text(tree.argument(node, 1 - larger)));
 }
 
 }  // namespace
@@ -50,7 +46,7 @@ Transition::Transition(const Section& section, std::size_t index, Equations& equ
     when = Formula(condition->text(), condition->place(), scope);
     equations.note_times(*when);
     if (std::ranges::any_of(equations.states, &Equations::StateVariable::noise_stream))
-      margin = Formula(margin_of(condition->text()), condition->place(), scope);
+      margin = Formula(margin_of(*when->tree(), when->tree()->root()), condition->place(), scope);
   }
   if (const auto times = section.find("at"))
     for (const auto& time : one_or_more(*times))
@@ -62,6 +58,7 @@ Transition::Transition(const Section& section, std::size_t index, Equations& equ
   }
   if (!is_timed()) {
     if (!when) throw InputError(section.place(), "never happens. Give it 'when', 'at' or 'after'.");
+    equations.watch(*when, applies);
     if (const auto least = to ? section.find("dwell") : std::nullopt)
       dwell = Formula(*least, scope);
   }
@@ -76,7 +73,8 @@ Transition::Transition(const Section& section, std::size_t index, Equations& equ
 double Transition::next_listed(double time, bool inclusive) const {
   double next = INFINITY;
   for (const auto& listed : at)
-    if (const double value = listed.within({}); value > time || (inclusive && value == time))
+    if (const double value = listed.within({});
+        inclusive ? !is_before(value, time) : is_before(time, value))
       next = std::min(next, value);
   return next;
 }

@@ -30,6 +30,7 @@ struct Transition {
   struct Progress {
     double due = INFINITY;     ///< By the clock.
     double armed = -INFINITY;  ///< When its condition begins to count; infinite while it is spent.
+    double residue = 0;        ///< What rounding has left out of the delay or the dwell that runs.
     bool is_provisional = false;  ///< Whether `armed` comes from a step that may yet be cut short.
     bool is_noisy = false;        ///< Whether noise moves its condition, in this step.
     double fired = -INFINITY;

@@ -79,6 +79,13 @@ std::vector<Calendar::Entry> Calendar::take_all() {
   return entries;
 }
 
+bool Calendar::may_hold_between(double after, double until, std::size_t below) const {
+  if (binned_ > 0 && std::bit_cast<std::uint64_t>(until) > last_near_) return true;
+  if (below >= near_ || heap_[below].time() > until) return false;
+  return heap_[below].time() > after || may_hold_between(after, until, 2 * below + 1) ||
+         may_hold_between(after, until, 2 * below + 2);
+}
+
 void Calendar::remove_if(const std::function<bool(const Entry&)>& unwanted) {
   for (const auto& entry : take_all())
     if (!unwanted(entry)) push(entry);

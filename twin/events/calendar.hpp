@@ -66,6 +66,8 @@ class Calendar {
     rise(hole, Entry(heap_[near_]));
   }
 
+  /// Whether an entry may be later than `after`, and no later than `until`.
+  [[nodiscard]] bool may_hold_between(double after, double until, std::size_t below = 0) const;
   void remove_if(const std::function<bool(const Entry&)>& unwanted);
 
  private:

@@ -26,30 +26,46 @@ void Engine::withdraw(Timer& timer) {
   stale_ = 0;
 }
 
-double Engine::adjusted(const Timer& timer, double time) const {
+bool Engine::gather_instant(Timer& first) {
+  if (!calendar_.may_hold_between(now(), instant_end_)) return false;
+  std::vector<Timer*> due{&first};
+  for (; !calendar_.empty() && calendar_.first().time() <= instant_end_; calendar_.pop()) {
+    if (const auto& entry = calendar_.first(); entry.timer->order_ == entry.order)
+      due.push_back(entry.timer);
+    else
+      --stale_;
+  }
+  for (Timer* timer : due) {
+    timer->due_ = timer->due_.moved_to(now());
+    enter(*timer, timer->sequence());
+  }
+  return true;
+}
+
+FineTime Engine::adjusted(const Timer& timer, FineTime when) const {
   const auto& label = labels_[timer.index_];
   if (const auto* track = label.track)
-    time = track->next < track->times.size() ? std::max(now_, track->times[track->next]) : never;
-  if (!(time >= now_))
+    when = {track->next < track->times.size() ? std::max(now(), track->times[track->next]) : never};
+  if (!(when.time >= now() * (1 - 2 * time_rounding)))
     throw WorkError("at time {:g}, '{}' asked for '{}' after {:g}. A delay must be zero or more.",
-                    now_, label.object, label.event, time - now_);
-  // The margin keeps a time that is on a tick, but for rounding, from slipping to the next.
-  return tick_ > 0 ? std::max(now_, tick_ * std::ceil(time / tick_ * (1 - 1e-14))) : time;
+                    now(), label.object, label.event, when.time - now());
+  if (tick_ > 0) when = {tick_ * std::ceil(when.time / tick_ * (1 - time_rounding))};
+  return when.time > instant_end_ ? when : when.moved_to(now());
 }
 
 void Engine::look_at(const Timer& timer, double until) {
   const auto& label = labels_[timer.index_];
-  if (log_ != nullptr) log_->push_back({now_, label.object, label.event});
+  if (log_ != nullptr) log_->push_back({now(), label.object, label.event});
   if (label.track != nullptr) ++label.track->next;
 
   const std::uint64_t patience = 1'000'000 + 10 * timers_.size();
   if (events_ >= marked_events_ + patience) {
-    if (now_ - marked_time_ <= (until == never ? 0 : 1e-12 * (until - now_)))
+    if (now() - marked_time_ <= (until == never ? 0 : 1e-12 * (until - now())))
       throw WorkError(
           "the clock has stopped at time {:g}: {} events went by without it advancing, the last "
           "being '{}' of '{}'. Give that loop a delay above zero.",
-          now_, patience, label.event, label.object);
-    marked_time_ = now_;
+          now(), patience, label.event, label.object);
+    marked_time_ = now();
     marked_events_ = events_;
   }
   next_look_ = log_ != nullptr || !script_.tracks.empty() ? 0 : marked_events_ + patience;
@@ -58,11 +74,11 @@ void Engine::look_at(const Timer& timer, double until) {
 void Engine::run(double until) {
   while (step(until)) {
   }
-  if (until != never) now_ = std::max(now_, until);
+  if (until != never) set_clock({is_before(now(), until) ? until : now()});
 }
 
 void Engine::catch_up(const Engine& original) {
-  while (events_ < original.events_ && step(original.now_)) {
+  while (events_ < original.events_ && step(original.now())) {
   }
   const auto course = [](const Engine& engine) {
     const auto& calendar = engine.calendar_;
@@ -71,7 +87,7 @@ void Engine::catch_up(const Engine& original) {
   };
   if (course(*this) != course(original))
     throw WorkError("the copy took another course. Build it from the same model and seeds.");
-  now_ = original.now_;
+  set_clock(original.now_);
 }
 
 void Engine::reset(double time) {
@@ -81,19 +97,20 @@ void Engine::reset(double time) {
     entry.timer->order_ = 0;
     return true;
   });
-  now_ = marked_time_ = time;
+  set_clock({time});
+  marked_time_ = time;
   sequence_ = events_ = next_look_ = marked_events_ = stale_ = 0;
   for (auto& [name, track] : script_.tracks)
     track.next = time == 0 ? 0 : std::ranges::upper_bound(track.times, time) - track.times.begin();
 }
 
-void Engine::restore(Timer& timer, double due, std::uint64_t sequence) {
+void Engine::restore(Timer& timer, FineTime due, std::uint64_t sequence) {
   cancel(timer);
   timer.due_ = due;
   sequence_ = std::max(sequence_, sequence);
   enter(timer, sequence);
   if (auto* track = labels_[timer.index_].track)
-    track->next = std::ranges::lower_bound(track->times, due) - track->times.begin();
+    track->next = std::ranges::lower_bound(track->times, due.time) - track->times.begin();
 }
 
 void Engine::set_increment(double tick) {

@@ -10,6 +10,7 @@
 
 #include "twin/events/calendar.hpp"
 #include "twin/events/log.hpp"
+#include "twin/instants.hpp"
 
 namespace fieldcast::twin {
 
@@ -20,7 +21,8 @@ class Timer {
  public:
   [[nodiscard]] bool pending() const { return order_ != 0; }
   /// When it was last set for.
-  [[nodiscard]] double due() const { return due_; }
+  [[nodiscard]] double due() const { return due_.time; }
+  [[nodiscard]] const FineTime& fine_due() const { return due_; }
   /// Ranks it among pending timers of the same time and priority.
   [[nodiscard]] std::uint64_t sequence() const { return order_ & (priority_unit - 1); }
 
@@ -31,13 +33,14 @@ class Timer {
   void (*fire_)(void*) = nullptr;
   void* owner_ = nullptr;
   std::uint64_t order_ = 0;  ///< Of its live entry in the calendar. Other entries are stale.
-  double due_ = never;
+  FineTime due_{never};
   std::uint32_t index_ = 0;
   std::uint8_t priority_ = 0;
 };
 
 /// The clock of a discrete-event simulation, which starts at zero or later. Events happen in order
-/// of time, then of priority (lowest first), then of scheduling.
+/// of time, then of priority (lowest first), then of scheduling. Times that differ only by rounding
+/// are one.
 class Engine {
  public:
   Engine() = default;
@@ -60,18 +63,27 @@ class Engine {
   }
   void rename(const Timer& timer, std::string object);
 
-  [[nodiscard]] double now() const { return now_; }
+  [[nodiscard]] double now() const { return now_.time; }
+  [[nodiscard]] const FineTime& fine_now() const { return now_; }
+  /// Until the time for which `timer` was last set.
+  [[nodiscard]] double time_left(const Timer& timer) const {
+    return timer.due() == now() ? 0 : timer.due_.since(now_);
+  }
   [[nodiscard]] std::uint64_t events() const { return events_; }
   [[nodiscard]] std::size_t pending() const { return calendar_.size() - stale_; }
 
-  void schedule(Timer& timer, double delay) { schedule_at(timer, now_ + delay); }
+  void schedule(Timer& timer, double delay) { schedule_at(timer, now_.after(delay)); }
+  void schedule_at(Timer& timer, double time) { schedule_at(timer, FineTime{time}); }
   /// Throws WorkError for a time in the past. `never` leaves the timer idle.
-  void schedule_at(Timer& timer, double time) {
+  void schedule_at(Timer& timer, FineTime when) {
     cancel(timer);
-    if (adjusts_ || !(time >= now_)) [[unlikely]]
-      time = adjusted(timer, time);
-    timer.due_ = time;
-    if (time != never) enter(timer, ++sequence_);
+    if (adjusts_ || !(when.time > instant_end_)) [[unlikely]]
+      when = adjusted(timer, when);
+    timer.due_ = when;
+    if (when.time != never)
+      enter(timer, ++sequence_);
+    else
+      timer.due_.residue = 0;
   }
   void cancel(Timer& timer) {
     if (timer.pending()) withdraw(timer);
@@ -80,7 +92,7 @@ class Engine {
   /// Handles the next event, unless it lies beyond `until`. Throws WorkError, naming the event that
   /// recurs, if the clock has stopped advancing.
   bool step(double until = never) {
-    while (!calendar_.empty() && calendar_.first().time() <= until) {
+    while (!calendar_.empty() && calendar_.first().time() <= end_of_instant(until)) {
       Timer& timer = *calendar_.first().timer;
       const auto order = calendar_.first().order;
       const double time = calendar_.first().time();
@@ -90,8 +102,12 @@ class Engine {
         --stale_;
         continue;
       }
+      const bool is_new_instant = time > now_.time;
+      set_clock(timer.due_);
+      if (!calendar_.empty() && calendar_.first().time() <= instant_end_ && is_new_instant &&
+          gather_instant(timer)) [[unlikely]]
+        continue;
       timer.order_ = 0;
-      now_ = time;
       if (++events_ >= next_look_) [[unlikely]]
         look_at(timer, until);
       timer.fire_(timer.owner_);
@@ -109,7 +125,7 @@ class Engine {
   /// Empties the calendar and sets the clock.
   void reset(double time);
   /// Schedules a timer as it stood in a saved state.
-  void restore(Timer& timer, double due, std::uint64_t sequence);
+  void restore(Timer& timer, FineTime due, std::uint64_t sequence);
 
   /// Advances in ticks: each event is put off to the next multiple of `tick`. Zero turns it off.
   void set_increment(double tick);
@@ -132,14 +148,22 @@ class Engine {
 
   void enter(Timer& timer, std::uint64_t sequence) {
     timer.order_ = timer.priority_ * Timer::priority_unit + sequence;
-    calendar_.push({timer.due_, timer.order_, &timer});
+    calendar_.push({timer.due(), timer.order_, &timer});
   }
+  void set_clock(const FineTime& time) {
+    now_ = time;
+    instant_end_ = time.time * (1 + time_rounding);
+  }
+  /// If events are due within rounding of now, gives them this very time, so that they take their
+  /// turns by priority. It then also puts back the `first`, which has left the calendar.
+  bool gather_instant(Timer& first);
   void withdraw(Timer& timer);
-  [[nodiscard]] double adjusted(const Timer& timer, double time) const;
+  [[nodiscard]] FineTime adjusted(const Timer& timer, FineTime when) const;
   void look_at(const Timer& timer, double until);
 
   Calendar calendar_;
-  double now_ = 0;
+  FineTime now_;
+  double instant_end_ = 0;
   std::uint64_t sequence_ = 0;
   std::uint64_t events_ = 0;
   std::uint64_t next_look_ = 0;  ///< The event at which to log, or to check on the clock.

@@ -29,7 +29,7 @@ void Conveyor::clear() {
   moving_ = {};
   is_open_ = true;
   travel_ = 0;
-  travel_time_ = floor_.now();
+  travel_time_ = floor_.engine.fine_now();
   last_entry_ = last_exit_ = -*pitch_;
 }
 
@@ -39,37 +39,50 @@ void Conveyor::visit(Snapshot& snapshot) {
   floor_.visit(snapshot, moving_, "parts");
   snapshot.whole("is_open", is_open_, 1);
   snapshot.number("travel", travel_);
-  snapshot.number("travel_time", travel_time_);
+  snapshot.number("travel_time", travel_time_.time);
   snapshot.number("last_entry", last_entry_);
   snapshot.number("last_exit", last_exit_);
   floor_.visit(snapshot, end_, "deliver");
   floor_.visit(snapshot, gate_, "open");
   double speed = *speed_;
   snapshot.number("speed", speed);
+  snapshot.number("travel_residue", travel_time_.residue);
   if (!snapshot.is_loading()) return;
   restore_count(ready_.size() + moving_.size());
   room_ -= count();
   if (speed == *speed_) return;
-  if (!is_stopped()) travel_ += speed * (floor_.now() - std::exchange(travel_time_, floor_.now()));
+  const auto& now = floor_.engine.fine_now();
+  if (!is_stopped()) travel_ += speed * now.since(std::exchange(travel_time_, now));
   floor_.engine.cancel(end_);
   floor_.engine.cancel(gate_);
 }
 
 double Conveyor::travel() const {
-  return is_stopped() ? travel_ : travel_ + *speed_ * (floor_.now() - travel_time_);
+  return is_stopped() ? travel_ : travel_ + *speed_ * floor_.engine.fine_now().since(travel_time_);
 }
 
-double Conveyor::time_to(double distance) const {
-  return std::max(floor_.now(), travel_time_ + (distance - travel_) / *speed_);
+void Conveyor::schedule(Timer& timer, double mark, double distance) {
+  floor_.engine.schedule(timer, std::max((mark - travel()) + distance, 0.0) / *speed_);
+}
+
+/// Keeps distances short, so that their rounding errors do not add up from part to part.
+void Conveyor::rewind() {
+  const double run = travel();
+  if (run < *length_) return;
+  for (Part* part = moving_.front(); part != nullptr; part = part->next) part->mark -= run;
+  last_exit_ -= run;
+  travel_ = 0;
+  travel_time_ = floor_.engine.fine_now();
 }
 
 void Conveyor::begin() {
   if (is_stopped()) return;
-  if (!is_open_ && !gate_.pending())
-    floor_.engine.schedule_at(gate_, time_to(last_entry_ + *pitch_));
-  if (ready_.front() == nullptr && moving_.front() != nullptr && !end_.pending())
-    floor_.engine.schedule_at(
-        end_, time_to(std::max(moving_.front()->mark + *length_, last_exit_ + *pitch_)));
+  if (!is_open_ && !gate_.pending()) schedule(gate_, last_entry_, *pitch_);
+  if (ready_.front() != nullptr || moving_.front() == nullptr || end_.pending()) return;
+  if (const double mark = moving_.front()->mark; mark + *length_ > last_exit_ + *pitch_)
+    schedule(end_, mark, *length_);
+  else
+    schedule(end_, last_exit_, *pitch_);
 }
 
 bool Conveyor::wants(Part& /*part*/, Object& /*from*/) { return is_open_ && !is_stopped(); }
@@ -77,6 +90,7 @@ bool Conveyor::wants(Part& /*part*/, Object& /*from*/) { return is_open_ && !is_
 void Conveyor::arrive(Part& part, Object& /*from*/) {
   --room_;
   is_open_ = false;
+  rewind();
   part.mark = last_entry_ = travel();
   moving_.push_back(part);
   begin();
@@ -99,7 +113,7 @@ void Conveyor::on_end() {
 
 void Conveyor::departed(Part& /*part*/) {
   ++room_;
-  if (!accumulates_) travel_time_ = floor_.now();
+  if (!accumulates_) travel_time_ = floor_.engine.fine_now();
   last_exit_ = travel();
   begin();
 }

@@ -146,13 +146,15 @@ void Floor::visit(Snapshot& snapshot, Part& part) {
 void Floor::visit(Snapshot& snapshot, Timer& timer, std::string_view key) {
   if (!snapshot.is_loading() && !timer.pending()) return;
   snapshot.child(key, [&](Snapshot& inner) {
-    double due = snapshot.is_loading() ? NAN : timer.due();
+    FineTime due = snapshot.is_loading() ? FineTime{NAN} : timer.fine_due();
     auto sequence = timer.sequence();
-    inner.number("due", due);
+    inner.number("due", due.time);
     inner.whole("sequence", sequence);
+    if (snapshot.is_loading() || due.residue != 0) inner.number("residue", due.residue);
     if (!snapshot.is_loading()) return;
-    if (!(due >= now()))
+    if (!(end_of_instant(due.time) >= now()))
       throw InputError(inner.place(), R"(needs a "due" time of {:g} or later.)", now());
+    due.time = std::max(due.time, now());
     sequence > 0 ? engine.restore(timer, due, sequence) : engine.schedule_at(timer, due);
   });
 }

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "twin/plant/arrival_rate.hpp"
 #include "twin/plant/object.hpp"
 
 namespace fieldcast::twin {
 
-/// Makes parts: at intervals, at set times, or whenever there is room for one.
+/// Makes parts: at intervals, at a rate, at set times, or whenever there is room for one.
 class PartSource final : public Object {
  public:
   PartSource(Floor& floor, const std::string& full_name, const Place& where);
@@ -15,16 +16,29 @@ class PartSource final : public Object {
   void reset_statistics() override;
   [[nodiscard]] bool holds_stock() const override { return !is_endless(); }
   [[nodiscard]] bool is_exhausted() const { return arrivals_ >= *limit_; }
+  [[nodiscard]] bool follows_events() const { return rate_ && rate_->follows_events(); }
+  /// Moves the next arrival, if what its rate reads has changed.
+  void revise();
 
  private:
-  [[nodiscard]] bool is_endless() const { return !interval_ && !at_; }
+  [[nodiscard]] bool is_endless() const { return !interval_ && !at_ && !rate_; }
+  void read_arrivals(const Section& section);
   [[nodiscard]] bool is_active() const override;
   void departed(Part& part) override;
   void make();
   void schedule_next();
+  /// Plans for the time at which the rate's integral reaches `draw`.
+  void schedule_by_rate(double draw);
+  void on_look() { schedule_by_rate(unspent_); }
   void on_arrival();
 
   Timer& timer_;
+  std::unique_ptr<ArrivalRate> rate_;  ///< Of a Poisson stream that is not constant.
+  Stream* rate_stream_ = nullptr;
+  Timer* look_ = nullptr;  ///< Goes on with a plan that has found no arrival yet.
+  double planned_ = 0;     ///< The arrival or the look, before any tick has put it off.
+  double unspent_ = 0;     ///< What is left of the draw then.
+  bool knows_rate_ = false;
   std::optional<Formula> interval_;
   std::optional<Formula> first_;
   std::optional<Formula> at_;
@@ -86,7 +100,9 @@ class Conveyor final : public Object {
   [[nodiscard]] bool is_stopped() const { return !accumulates_ && ready_.front() != nullptr; }
   /// How far the belt has run. A part's mark is that distance when it got on.
   [[nodiscard]] double travel() const;
-  [[nodiscard]] double time_to(double distance) const;
+  /// Sets `timer` for when the belt has run `distance` beyond `mark`.
+  void schedule(Timer& timer, double mark, double distance);
+  void rewind();
   void on_end();
   void on_gate();
 
@@ -99,7 +115,7 @@ class Conveyor final : public Object {
   PartList moving_;
   bool is_open_ = true;
   double travel_ = 0;  ///< At `travel_time_`.
-  double travel_time_ = 0;
+  FineTime travel_time_;
   double last_entry_ = 0;
   double last_exit_ = 0;
 };

@@ -54,10 +54,10 @@ void Machine::proceed(Server& server) {
 void Machine::stop(Server& server) {
   if (!server.is_running) return;
   server.is_running = false;
-  server.remaining = server.finish->due() - floor_.now();
+  server.remaining = floor_.engine.time_left(*server.finish);
   floor_.engine.cancel(*server.finish);
   if (ages_at_work_only_) {
-    server.life = server.failure->due() - floor_.now();
+    server.life = floor_.engine.time_left(*server.failure);
     floor_.engine.cancel(*server.failure);
   }
   if (!needs_.empty()) needs_.give_back();

@@ -15,7 +15,7 @@ void Plant::clear(double instant) {
 }
 
 void Plant::time_warm_up() {
-  if (floor_.measured_from < warm_at_ && floor_.now() <= warm_at_)
+  if (is_before(floor_.measured_from, warm_at_) && !is_before(warm_at_, floor_.now()))
     floor_.engine.schedule_at(warm_up_end_, warm_at_);
 }
 
@@ -23,6 +23,7 @@ void Plant::go_on() {
   time_warm_up();
   for (const auto& object : floor_.objects) object->begin();
   for (const auto& object : floor_.objects) object->push();
+  for (PartSource* source : followers_) source->revise();
   for (FormulaMonitor* monitor : monitors_) monitor->sample();
 }
 
@@ -120,6 +121,7 @@ void Plant::follow(std::span<const double> inputs) {
 
 bool Plant::step(double until) {
   if (floor_.quality.status == Status::refused || !floor_.engine.step(until)) return false;
+  for (PartSource* source : followers_) source->revise();
   for (FormulaMonitor* monitor : monitors_) monitor->sample();
   return true;
 }
@@ -131,6 +133,7 @@ bool Plant::step(double until) {
 
 Quality Plant::advance(double until, std::span<const double> inputs) {
   follow(inputs);
+  asked_ = until;
   handle_events(until);
   if (floor_.quality.status == Status::refused) return floor_.quality;
   if (may_deadlock_) Deadlocks(floor_).check();
@@ -141,7 +144,7 @@ Quality Plant::advance(double until, std::span<const double> inputs) {
 Quality Plant::read(std::span<const double> inputs, std::span<Estimate> estimates) {
   follow(inputs);
   auto quality = floor_.quality;
-  if (quality.status == Status::ok && floor_.now() <= warm_at_)
+  if (quality.status == Status::ok && !is_before(warm_at_, floor_.now()))
     quality = {Status::uncertain, fmt::format("the warm-up lasts until {:.10g}", warm_at_)};
   floor_.current = nullptr;
   write_outputs(quality, estimates);

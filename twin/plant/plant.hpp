@@ -6,6 +6,7 @@
 namespace fieldcast::twin {
 
 class FormulaMonitor;
+class PartSource;
 
 /// A discrete-event model of a plant, from the JSON that docs/plant.md describes. Build it once and
 /// start() it for each run: that reads nothing and allocates next to nothing.
@@ -19,7 +20,7 @@ class Plant final : public FileModel {
   [[nodiscard]] std::unique_ptr<Simulator> copy() const override;
   void start(std::span<const double> inputs, const Randomness& randomness,
              const Solver& solver) override;
-  [[nodiscard]] double instant() const override { return floor_.now(); }
+  [[nodiscard]] double instant() const override { return shown(floor_.now()); }
   [[nodiscard]] State state() const override;
   void set_state(const State& state) override;
   Quality advance(double until, std::span<const double> inputs) override;
@@ -66,6 +67,7 @@ class Plant final : public FileModel {
   Floor floor_;
   std::vector<std::pair<double*, Formula>> variables_;  ///< With their initial values.
   std::vector<FormulaMonitor*> monitors_;
+  std::vector<PartSource*> followers_;  ///< Those whose rates any event may change.
   Timer& warm_up_end_;
   double warm_at_ = 0;  ///< When the warm-up ends.
   Solver solver_;

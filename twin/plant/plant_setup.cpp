@@ -117,7 +117,10 @@ void Plant::read_objects(const Section& root) {
   }
   read_links(root);
   for (const auto& [name, setting] : entries) {
-    floor_.by_name[name]->read(setting.section());
+    Object* object = floor_.by_name[name];
+    object->read(setting.section());
+    if (auto* source = dynamic_cast<PartSource*>(object); source && source->follows_events())
+      followers_.push_back(source);
     floor_.note_reader(setting.place());
   }
   may_deadlock_ = can_deadlock(floor_.objects);

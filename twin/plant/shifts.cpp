@@ -24,7 +24,8 @@ void Shifts::clear(std::int64_t all) {
   all_ = all;
   double reached = 0;
   for (const auto& shift : shifts_) {
-    if (*shift.start < reached || *shift.end < *shift.start || *shift.end > *period_)
+    if (is_before(*shift.start, reached) || is_before(*shift.end, *shift.start) ||
+        is_before(*period_, *shift.end))
       throw InputError(shift.place,
                        "runs from {:g} to {:g}. List the shifts in order and apart, within the "
                        "period of {:g}; write one that runs over its end as two.",
@@ -35,18 +36,21 @@ void Shifts::clear(std::int64_t all) {
   }
 }
 
-std::pair<std::int64_t, double> Shifts::at(double time) const {
-  if (period_ == nullptr) return {all_, never};
+std::pair<std::int64_t, FineTime> Shifts::at(double time) const {
+  if (period_ == nullptr) return {all_, {never}};
   // Each boundary is always worked out by the same sum, so that rounding cannot skip or repeat it.
   const double cycle = std::floor(time / *period_);
-  for (int ahead = -1; ahead <= 2; ++ahead)
+  for (int ahead = -1; ahead <= 2; ++ahead) {
+    const double rounded = (cycle + ahead) * *period_;
+    const FineTime origin{rounded, std::fma(cycle + ahead, *period_, -rounded)};
     for (const auto& shift : shifts_) {
-      const double origin = (cycle + ahead) * *period_;
-      if (time < origin + *shift.start) return {0, origin + *shift.start};
-      if (time < origin + *shift.end)
-        return {shift.number != nullptr ? std::llround(*shift.number) : all_, origin + *shift.end};
+      if (const auto start = origin.after(*shift.start); is_before(time, start.time))
+        return {0, start};
+      if (const auto end = origin.after(*shift.end); is_before(time, end.time))
+        return {shift.number != nullptr ? std::llround(*shift.number) : all_, end};
     }
-  return {0, never};
+  }
+  return {0, {never}};
 }
 
 double Shifts::most(double all) const {
@@ -58,7 +62,8 @@ double Shifts::most(double all) const {
 
 void Shifts::revise(Engine& engine, Timer& change, std::int64_t on_duty) const {
   if (engine.adjusts() || change.due() == engine.now()) return;
-  if (at(engine.now()) != std::pair(on_duty, change.due())) engine.cancel(change);
+  const auto [number, until] = at(engine.now());
+  if (number != on_duty || !is_same_instant(until.time, change.due())) engine.cancel(change);
 }
 
 }  // namespace fieldcast::twin

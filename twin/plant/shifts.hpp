@@ -13,7 +13,7 @@ class Shifts {
   void clear(std::int64_t all);
 
   /// The number on duty from `time` on, and when that may next change.
-  [[nodiscard]] std::pair<std::int64_t, double> at(double time) const;
+  [[nodiscard]] std::pair<std::int64_t, FineTime> at(double time) const;
   /// The most that are ever on duty, out of `all`.
   [[nodiscard]] double most(double all) const;
   /// Cancels the change of shift in a loaded state, if these shifts no longer agree with it.

@@ -73,6 +73,7 @@ export const library = new Map(
       groups: {
         Arrivals: [
           { name: "interval", hint: "always has material" },
+          { name: "rate", hint: "in place of an interval" },
           { name: "first" },
           { name: "at", hint: "in place of an interval" },
           { name: "arrivals", hint: "unlimited" },

@@ -1,5 +1,8 @@
 #include "fem/solid/dynamics/break_times.hpp"
+
 #include <set>
+
+#include "core/formula_switches.hpp"
 
 namespace fieldcast::fem {
 
@@ -19,18 +22,44 @@ void split(const Eigen::ArrayXd& history, int first, int last, double allowed,
   split(history, middle, last, allowed, breaks);
 }
 
+/// Adds times that close in on `top` from both sides, if `history` has a peak there that is too
+/// narrow for samples `spacing` apart, and at least `least` high.
+void close_in(const std::function<double(double)>& history, double top, double spacing,
+              double least, std::set<double>& times) {
+  const double height = history(top);
+  const auto fall = [&](double reach) {
+    return std::abs(height - (history(top - reach) + history(top + reach)) / 2);
+  };
+  const double whole = fall(8 * spacing);
+  if (!(whole > least)) return;
+  for (double reach = 32 * spacing; fall(reach) > 1e-3 * whole && reach > 1e-9 * spacing;
+       reach /= 1.1)
+    times.insert({top - reach, top + reach});
+}
+
 }  // namespace
 
 std::vector<double> break_times(const Solid& solid, double duration) {
   std::set<int> breaks;
+  std::set<double> times;
   const auto follow = [&](const Expression& expression, const Point& point) {
     if (!expression.uses_any("t")) return;
+    const auto at = [&](double time) {
+      return expression(solid.inputs, locals_at(point, std::clamp(time, 0.0, duration)));
+    };
     Eigen::ArrayXd history(history_samples + 1);
-    for (int i = 0; i <= history_samples; ++i)
-      history[i] = expression(solid.inputs, locals_at(point, duration * i / history_samples));
+    for (int i = 0; i <= history_samples; ++i) history[i] = at(duration * i / history_samples);
     const double allowed =
         1e-5 * (history - history.mean()).abs().sum() + 1e-12 * history.abs().sum();
     split(history, 0, history_samples, allowed, breaks);
+    const double least = 0.01 * history.abs().maxCoeff();
+    for (const auto& found :
+         expression.switches_in_time(solid.inputs, locals_at(point), duration)) {
+      if (found.kind == FormulaSwitch::Kind::corner)
+        times.insert(found.at);
+      else
+        close_in(at, found.at, duration / history_samples, least, times);
+    }
   };
   const auto follow_each = [&](const std::optional<VectorExpression>& vector) {
     for (int i = 0; vector && i < 3; ++i) follow(vector->components()[i], Point::Zero());
@@ -45,10 +74,8 @@ std::vector<double> break_times(const Solid& solid, double duration) {
     for (int i = 0; i < places; ++i)
       follow(*load.pressure, centre_of(cells[i * cells.size() / places], solid.mesh.points));
   }
-  std::vector<double> times;
-  times.reserve(breaks.size());
-  for (const int sample : breaks) times.push_back(duration * sample / history_samples);
-  return times;
+  for (const int sample : breaks) times.insert(duration * sample / history_samples);
+  return {times.upper_bound(0), times.lower_bound(duration)};
 }
 
 }  // namespace fieldcast::fem
