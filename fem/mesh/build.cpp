@@ -1,10 +1,12 @@
 #include "fem/mesh/build.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <utility>
 
 #include "fem/mesh/cell_values.hpp"
+#include "fem/mesh/contact.hpp"
 #include "fem/mesh/disjoint_sets.hpp"
 
 namespace fieldcast::fem {
@@ -38,9 +40,16 @@ void order_in_space(std::span<SourceCell> cells) {
 
 class MeshBuilder {
  public:
-  MeshBuilder(const Tessellation& source, int order, const Place& place)
-      : source_(source), place_(place), node_of_(source.points.size(), -1) {
+  MeshBuilder(const Tessellation& source, int order, const Place& place,
+              std::vector<std::pair<int, int>> joined = {})
+      : source_(source),
+        place_(place),
+        joined_(std::move(joined)),
+        stand_in_(source.points.size()),
+        node_of_(source.points.size(), -1) {
     mesh_.order = order;
+    std::iota(stand_in_.begin(), stand_in_.end(), 0);
+    for (const auto& [point, other] : joined_) stand_in_[point] = other;
   }
 
   BuiltMesh build() && {
@@ -56,7 +65,7 @@ class MeshBuilder {
                            mesh_.cells[c].nodes.end());
       group.nodes = distinct(std::move(group.nodes));
     }
-    return {std::move(mesh_), std::move(source_node_)};
+    return {std::move(mesh_), std::move(source_node_), std::move(joined_)};
   }
 
  private:
@@ -77,11 +86,12 @@ class MeshBuilder {
     const auto& element = Element::of(cell.element.shape, mesh_.order);
     nodes_.resize(element.size());
     for (int a = 0; a < element.size(); ++a) {
-      int& node = node_of_[cell.nodes[a]];
+      const int point = stand_in_[cell.nodes[a]];
+      int& node = node_of_[point];
       if (node < 0 && element.dimension == 3) {
         node = mesh_.node_count();
-        mesh_.points.push_back(source_.points[cell.nodes[a]]);
-        source_node_.push_back(cell.nodes[a]);
+        mesh_.points.push_back(source_.points[point]);
+        source_node_.push_back(point);
       }
       nodes_[a] = node;
     }
@@ -191,6 +201,8 @@ class MeshBuilder {
 
   const Tessellation& source_;
   const Place& place_;
+  std::vector<std::pair<int, int>> joined_;
+  std::vector<int> stand_in_;
   Mesh mesh_;
   std::vector<int> node_of_;
   std::vector<int> source_node_;
@@ -220,7 +232,18 @@ bool is_mirrored(const Cell& cell, const std::vector<Point>& points) {
 }  // namespace
 
 BuiltMesh build_mesh(const Tessellation& tessellation, int order, const Place& place) {
-  return MeshBuilder(tessellation, order, place).build();
+  auto built = MeshBuilder(tessellation, order, place).build();
+  auto contact = find_contact(built.mesh);
+  if (contact.misfit)
+    throw InputError(place,
+                     "two solids overlap, touch or all but touch at {} m, and their cells do not "
+                     "match there, so nothing would pass between them. Make them meet and mesh "
+                     "them as one (in a .geo, after BooleanFragments), or set them {:.2g} m apart.",
+                     to_text(*contact.misfit), 2 * contact.clearance);
+  if (contact.twins.empty()) return built;
+  for (auto& [node, other] : contact.twins)
+    std::tie(node, other) = std::pair(built.source_node[node], built.source_node[other]);
+  return MeshBuilder(tessellation, order, place, std::move(contact.twins)).build();
 }
 
 int unfold(Tessellation& tessellation) {

@@ -5,7 +5,9 @@
 
 #include "core/settings.hpp"
 #include "fem/mesh/build.hpp"
+#include "fem/mesh/contact.hpp"
 #include "fem/mesh/geometry_files.hpp"
+#include "fem/mesh/locator.hpp"
 #include "fem/mesh/morph.hpp"
 
 namespace fieldcast::fem {
@@ -33,6 +35,7 @@ class Geometry::Mesher {
                                                       : suggest(name, sources_.constants));
         parameters_.emplace(name, Expression(setting, inputs));
       }
+    file_.constrains_cells = structured() || sources_.words.contains("Periodic");
   }
 
   [[nodiscard]] bool has_shape_inputs() const {
@@ -128,6 +131,7 @@ class Geometry::Mesher {
   struct Reference {
     Meshed meshed;
     std::vector<int> source_node;
+    std::vector<std::pair<int, int>> joined;
     std::vector<Tessellation::Entity> entities;
     std::optional<Morph> morph;
   };
@@ -169,6 +173,12 @@ class Geometry::Mesher {
     return result;
   }
 
+  static void note_parts(const Mesh& mesh, std::vector<std::string>& notes) {
+    if (mesh.part_count > 1)
+      notes.push_back(fmt::format("The body is in {} unconnected parts, which share no faces.",
+                                  mesh.part_count));
+  }
+
   Reference finish(Tessellation& tessellation) const {
     Reference result;
     if (const int folded = file_.format == Format::mesh ? 0 : unfold(tessellation); folded > 0)
@@ -177,7 +187,9 @@ class Geometry::Mesher {
           "A smaller mesh_size avoids that.",
           folded));
     auto built = build_mesh(tessellation, order_, file_.place);
+    note_parts(built.mesh, result.meshed.notes);
     result.meshed.mesh = std::make_shared<const Mesh>(std::move(built.mesh));
+    result.joined = std::move(built.joined);
     result.source_node = std::move(built.source_node);
     return result;
   }
@@ -197,9 +209,7 @@ class Geometry::Mesher {
 
     auto tessellation = model.tessellate(meshing(nominal_, level));
     auto reference = finish(tessellation);
-    if (!model.overlaps().empty())
-      reference.meshed.notes.push_back(model.overlaps() +
-                                       " What two share belongs to the one with the lower number.");
+    std::ranges::copy(model.notes(), std::back_inserter(reference.meshed.notes));
     if (has_shape_inputs()) {
       reference.entities = tessellation.entities;
       reference.morph.emplace(std::move(tessellation), model);
@@ -213,7 +223,15 @@ class Geometry::Mesher {
     for (int node = 0; node < mesh.node_count(); ++node)
       mesh.points[node] = points[reference.source_node[node]];
     if (!keeps_cells_sound(*reference.meshed.mesh, mesh.points)) return std::nullopt;
-    return Meshed{std::make_shared<const Mesh>(std::move(mesh))};
+    // Solids that touched may have parted, and others may have met.
+    const double tolerance = contact_tolerance(bounding_box(mesh).diagonal().norm());
+    for (const auto& [a, b] : reference.joined)
+      if ((points[a] - points[b]).norm() > tolerance) return std::nullopt;
+    if (const auto contact = find_contact(mesh); contact.misfit || !contact.twins.empty())
+      return std::nullopt;
+    Meshed moved{std::make_shared<const Mesh>(std::move(mesh))};
+    note_parts(*moved.mesh, moved.notes);
+    return moved;
   }
 
   /// The refinement belongs to the body's features, and moves with them.

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <nlohmann/json.hpp>
 
 #include "core/digest.hpp"
 #include "core/files.hpp"
+#include "core/json.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -73,33 +75,70 @@ void check_form(const std::filesystem::path& path, std::string_view text) {
             "does not start with ISO-10303-21, so it is not a STEP file. "
             "Export it again or, if you edited it, save it as UTF-8 with no byte-order mark.");
     require(has("END-ISO-10303-21"), cut_short);
+  } else if (extension == ".iges" || extension == ".igs") {
+    // The 73rd column of a line names its section, from Start to Terminate.
+    const auto section_at = [&](std::size_t line) {
+      return text.size() > line + 72 ? text[line + 72] : ' ';
+    };
+    require(section_at(0) == 'S' || section_at(0) == 'G',
+            "does not start as an IGES file does. Export it again, in lines of 80 characters and "
+            "with no byte-order mark.");
+    require(section_at(text.rfind("\nS") + 1) == 'T', cut_short);
+  } else if (extension == ".brep") {
+    require(has("CASCADE Topology V") && !has({"\0", 1}) && !text.starts_with("\xEF\xBB\xBF"),
+            "is not a BREP file in text. Export it again, as text with no byte-order mark.");
+    // Each shape ends in a star, and the last is followed by the reference to the whole.
+    const auto whole = text.find_first_not_of(" \r\n", text.rfind('*') + 1);
+    require(whole != std::string_view::npos && text.size() - whole < 32 &&
+                (text.substr(whole).starts_with("+1 ") || text.substr(whole).starts_with("-1 ")),
+            cut_short);
   } else if (extension == ".geo") {
     require(!has({"\0", 1}), "is binary or UTF-16. Save it as plain text, in UTF-8.");
     require(has("\n") || !has("\r"), "ends its lines with CR alone. Save it with LF or CRLF.");
   }
 }
 
+bool names_a_region(const Json& settings) {
+  return settings.contains("region") ||
+         (settings.is_structured() &&
+          std::any_of(settings.begin(), settings.end(), names_a_region));
+}
+
+/// The models read and check these keys. Here they only tell what the body is meant to be.
+void note_regions(const Section& model, GeometryFile& file) {
+  const auto settings = Json::parse(model.canonical());
+  for (const auto& material : settings.value("materials", Json::array())) {
+    if (!material.contains("region"))
+      file.has_remainder = names_a_region(settings);
+    else
+      for (const auto& name : material["region"])
+        file.material_regions.insert(name.is_string() ? name.get<std::string>() : name.dump());
+  }
+}
+
 }  // namespace
 
 GeometryFile read_geometry_file(const Section& model) {
-  static const std::map<std::string, Format> formats{{".geo", Format::script},
-                                                     {".step", Format::step},
-                                                     {".stp", Format::step},
-                                                     {".msh", Format::mesh}};
+  static const std::map<std::string, Format> formats{
+      {".geo", Format::script}, {".step", Format::step}, {".stp", Format::step},
+      {".iges", Format::iges},  {".igs", Format::iges},  {".brep", Format::brep},
+      {".msh", Format::mesh}};
   const auto setting = model.at("geometry");
   GeometryFile file{.path = setting.file(), .place = setting.place()};
   if (!formats.contains(extension_of(file.path)))
     throw InputError(file.place,
                      "'{}' is not a kind of file that can be read. Export the body as "
-                     ".step, .geo or .msh.",
+                     ".step, .iges, .brep, .geo or .msh.",
                      setting.text());
   file.format = formats.at(extension_of(file.path));
+  file.study_gives_unit = model.find("length_unit").has_value();
+  note_regions(model, file);
 
   // OpenCASCADE's tolerances suit millimetres, so that is what a STEP file is converted to.
-  if (file.format == Format::step) file.unit = 1e-3;
+  if (file.has_own_unit()) file.unit = 1e-3;
   if (const auto unit = model.find("length_unit")) {
-    if (file.format == Format::step)
-      throw InputError(unit->place(), "a STEP file states its own unit. Remove this key.");
+    if (file.has_own_unit())
+      throw InputError(unit->place(), "a STEP or IGES file states its own unit. Remove this key.");
     static const std::map<std::string, double> metres{{"m", 1},     {"cm", 1e-2},   {"mm", 1e-3},
                                                       {"um", 1e-6}, {"in", 0.0254}, {"ft", 0.3048}};
     file.unit = metres.at(unit->choice({"m", "cm", "mm", "um", "in", "ft"}));

@@ -3,7 +3,6 @@
 #include <gmsh.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace fieldcast::fem {
 namespace {
@@ -59,18 +58,6 @@ Conversion conversion_of(int type, int order, const Place& place) {
   return conversion;
 }
 
-std::vector<std::string> group_names(int dimension, int entity) {
-  std::vector<int> tags;
-  gmsh::model::getPhysicalGroupsForEntity(dimension, entity, tags);
-  std::vector<std::string> names;
-  for (const int tag : tags) {
-    std::string name;
-    gmsh::model::getPhysicalName(dimension, std::abs(tag), name);
-    names.push_back(name.empty() ? std::to_string(std::abs(tag)) : name);
-  }
-  return names;
-}
-
 /// Finds a node by its tag. Tags are usually dense, but a file may use any.
 class NodeIndex {
  public:
@@ -87,23 +74,108 @@ class NodeIndex {
   std::vector<std::pair<std::size_t, int>> sorted_;
 };
 
-/// Version 2 of the format repeats a cell for each group that it is in.
-std::vector<bool> repeats(const std::vector<std::size_t>& nodes, std::size_t size) {
-  const auto cell = [&](std::size_t i) { return std::span(nodes).subspan(i * size, size); };
-  std::vector<std::size_t> order(nodes.size() / size);
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) {
-    return std::ranges::lexicographical_compare(cell(a), cell(b));
-  });
-  std::vector<bool> repeated(order.size());
-  for (std::size_t i = 1; i < order.size(); ++i)
-    repeated[order[i]] = std::ranges::equal(cell(order[i]), cell(order[i - 1]));
-  return repeated;
+/// The cells of one entity: for each of Gmsh's types, the tags of their nodes.
+struct CellBlock {
+  EntityKey entity;
+  std::vector<std::string> groups;
+  std::map<int, std::vector<std::size_t>> nodes;
+};
+
+CellBlock block_of(const EntityKey& entity, const EntityGroups& groups) {
+  CellBlock block{entity};
+  if (const auto found = groups.find(entity); found != groups.end()) block.groups = found->second;
+  std::vector<int> types;
+  std::vector<std::vector<std::size_t>> cells;
+  std::vector<std::vector<std::size_t>> nodes;
+  gmsh::model::mesh::getElements(types, cells, nodes, entity.first, entity.second);
+  for (std::size_t t = 0; t < types.size(); ++t) block.nodes[types[t]] = std::move(nodes[t]);
+  return block;
+}
+
+/// A partitioned mesh also has the cuts between its partitions, which claim the groups of what they
+/// cut, and may have copies of the cells beside those.
+std::vector<CellBlock> blocks_by_entity(const GeometryFile& file, const Assembly& assembly) {
+  const auto groups = file.format == Format::mesh ? physical_groups() : assembly.groups;
+  std::vector<CellBlock> blocks;
+  std::set<int> named;
+  std::set<int> filled;
+  for (const auto& entity : entities_of()) {
+    std::vector<int> partitions;
+    gmsh::model::getPartitions(entity.first, entity.second, partitions);
+    named.insert(partitions.begin(), partitions.end());
+    EntityKey parent;
+    gmsh::model::getParent(entity.first, entity.second, parent.first, parent.second);
+    std::string type;
+    gmsh::model::getType(entity.first, entity.second, type);
+    if (parent.first > entity.first || type.starts_with("Ghost") ||
+        assembly.left_out.contains(entity))
+      continue;
+    auto& block = blocks.emplace_back(block_of(entity, groups));
+    if (groups.contains(parent)) block.groups = groups.at(parent);
+    if (entity.first == 3 && !block.nodes.empty())
+      filled.insert(partitions.begin(), partitions.end());
+  }
+  if (!filled.empty() && filled != named)
+    throw InputError(file.place,
+                     "{} holds only some partitions of a mesh. Save it as one file, with "
+                     "Mesh.PartitionSplitMeshFiles = 0.",
+                     file.path.filename().string());
+  return blocks;
+}
+
+/// A mesh of version 2 is read with its groups as its entities.
+std::vector<CellBlock> blocks_by_group(const GeometryFile& file) {
+  std::vector<CellBlock> blocks;
+  for (const auto& [dimension, tag] : entities_of()) {
+    if (tag < 0)
+      throw InputError(file.place, "{} has cells in the group {}. Number the groups from 1.",
+                       file.path.filename().string(), tag);
+    auto block = block_of({dimension, tag}, {});
+    if (tag > 0) block.groups = {physical_name(dimension, tag)};
+    if (!block.nodes.empty()) blocks.push_back(std::move(block));
+  }
+  return blocks;
+}
+
+/// Version 2 repeats a cell for each group that it is in. This gives it once, with all its groups.
+std::vector<CellBlock> without_repeats(const std::vector<CellBlock>& blocks,
+                                       const std::function<std::size_t(int)>& size_of) {
+  struct Listed {
+    std::vector<std::size_t> sorted;
+    const CellBlock* block;
+    const std::size_t* nodes;
+  };
+  std::map<int, std::vector<Listed>> by_type;
+  for (const auto& block : blocks)
+    for (const auto& [type, nodes] : block.nodes)
+      for (std::size_t i = 0, size = size_of(type); i < nodes.size(); i += size) {
+        by_type[type].push_back({{&nodes[i], &nodes[i] + size}, &block, &nodes[i]});
+        std::ranges::sort(by_type[type].back().sorted);
+      }
+  std::map<std::pair<int, std::set<std::string>>, CellBlock> merged;
+  for (auto& [type, cells] : by_type) {
+    std::ranges::stable_sort(cells, {}, &Listed::sorted);
+    for (auto cell = cells.begin(); cell != cells.end();) {
+      const Listed& first = *cell;
+      std::set<std::string> groups;
+      for (; cell != cells.end() && cell->sorted == first.sorted; ++cell)
+        groups.insert(cell->block->groups.begin(), cell->block->groups.end());
+      auto& nodes = merged[{first.block->entity.first, groups}].nodes[type];
+      nodes.insert(nodes.end(), first.nodes, first.nodes + first.sorted.size());
+    }
+  }
+  std::vector<CellBlock> result;
+  result.reserve(merged.size());
+  for (auto& [key, block] : merged)
+    result.push_back({{key.first, static_cast<int>(result.size())},
+                      {key.second.begin(), key.second.end()},
+                      std::move(block.nodes)});
+  return result;
 }
 
 }  // namespace
 
-Tessellation import_cells(int order, const GeometryFile& file) {
+Tessellation import_cells(int order, const GeometryFile& file, const Assembly& assembly) {
   std::vector<std::size_t> tags;
   std::vector<double> coordinates;
   std::vector<double> parameters;
@@ -113,30 +185,32 @@ Tessellation import_cells(int order, const GeometryFile& file) {
   for (std::size_t i = 0; i < tags.size(); ++i)
     result.points.emplace_back(Point::Map(&coordinates[3 * i]) * file.unit);
 
-  gmsh::vectorpair entities;
-  gmsh::model::getEntities(entities);
-  std::stable_sort(entities.begin(), entities.end(),
-                   [](const auto& a, const auto& b) { return a.first > b.first; });
-  NodeMaker maker(result.points);
   std::map<int, Conversion> conversions;
+  const auto conversion_for = [&](int type) -> const Conversion& {
+    if (!conversions.contains(type)) conversions[type] = conversion_of(type, order, file.place);
+    return conversions.at(type);
+  };
+  const auto size_of = [&](int type) { return conversion_for(type).gmsh_size; };
+  auto blocks = gmsh_option("Mesh.SwitchElementTags") != 0
+                    ? without_repeats(blocks_by_group(file), size_of)
+                    : blocks_by_entity(file, assembly);
+  // A script may have merged a mesh of version 2.
+  for (auto& block : blocks)
+    if (std::string type; file.format == Format::script && block.groups.size() > 1) {
+      gmsh::model::getType(block.entity.first, block.entity.second, type);
+      if (type.starts_with("Discrete") && !block.nodes.empty())
+        block.nodes = without_repeats({block}, size_of).front().nodes;
+    }
+  std::ranges::stable_sort(blocks, std::greater(),
+                           [](const CellBlock& block) { return block.entity.first; });
+  NodeMaker maker(result.points);
   std::vector<int> corners;
-  int faces = 0;
-  for (const auto& [dimension, tag] : entities) {
-    Tessellation::Entity entity{dimension, tag, group_names(dimension, tag)};
-    // A STEP file has no groups, so each of its faces is one. Gluing has left gaps in their tags.
-    if (file.format == Format::step && dimension == 2) entity.groups = {std::to_string(++faces)};
-    std::vector<int> types;
-    std::vector<std::vector<std::size_t>> cell_tags;
-    std::vector<std::vector<std::size_t>> node_tags;
-    gmsh::model::mesh::getElements(types, cell_tags, node_tags, dimension, tag);
-    for (std::size_t t = 0; t < types.size(); ++t) {
-      auto& conversion = conversions[types[t]];
-      if (conversion.element == nullptr) conversion = conversion_of(types[t], order, file.place);
-      const auto repeated = entity.groups.size() > 1 ? repeats(node_tags[t], conversion.gmsh_size)
-                                                     : std::vector<bool>(cell_tags[t].size());
-      for (std::size_t c = 0; c < repeated.size(); ++c) {
-        if (repeated[c]) continue;
-        const std::size_t* nodes = &node_tags[t][c * conversion.gmsh_size];
+  for (auto& block : blocks) {
+    Tessellation::Entity entity{block.entity.first, block.entity.second, std::move(block.groups)};
+    for (const auto& [type, node_tags] : block.nodes) {
+      const auto& conversion = conversion_for(type);
+      for (std::size_t i = 0; i < node_tags.size(); i += conversion.gmsh_size) {
+        const std::size_t* nodes = &node_tags[i];
         corners.clear();
         for (const int corner : conversion.corners) corners.push_back(index_of(nodes[corner]));
         maker.add(entity.cells, *conversion.element, corners, [&](int a) {

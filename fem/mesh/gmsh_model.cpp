@@ -6,21 +6,17 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <numbers>
 
+#include "fem/mesh/cad_import.hpp"
+#include "fem/mesh/gluing.hpp"
 #include "fem/mesh/gmsh_import.hpp"
-#include "fem/mesh/step_solids.hpp"
 
 namespace fieldcast::fem {
 namespace {
 
 constexpr double most_cells = 5e7;
-
-double option(const std::string& name) {
-  double value = 0;
-  gmsh::option::getNumber(name, value);
-  return value;
-}
 
 /// Has Gmsh read an open file, and closes it.
 void merge_descriptor(int file) {
@@ -36,28 +32,26 @@ void run_script(const std::string& script) {
   merge_descriptor(file);
 }
 
+bool is_version_2_mesh(const std::filesystem::path& path) {
+  std::ifstream stream(path);
+  std::string word;
+  while (stream >> word && word != "$MeshFormat") continue;
+  double version = 0;
+  return stream >> version && version < 3;
+}
+
 /// Merging a file by its name also runs any script "NAME.opt" beside it, which suits only a script.
 void load(const GeometryFile& file) {
   if (file.format == Format::script) return gmsh::merge(file.path);
-  if (file.format == Format::mesh) return merge_descriptor(open(file.path.c_str(), O_RDONLY));
-  gmsh::vectorpair shapes;
-  gmsh::option::setString("Geometry.OCCTargetUnit", "MM");
-  gmsh::model::occ::importShapes(file.path, shapes, true, "step");
-  gmsh::model::occ::synchronize();
+  if (file.is_cad()) return import_cad(file);
+  // Version 2 gives each cell its group, and converters put all cells in one entity. Gmsh keeps
+  // groups by entity, so it is told to take the groups for the entities.
+  gmsh::option::setNumber("Mesh.SwitchElementTags", is_version_2_mesh(file.path) ? 1 : 0);
+  gmsh::option::setNumber("Mesh.PartitionConvertMsh2", 0);
+  merge_descriptor(open(file.path.c_str(), O_RDONLY));
 }
 
-gmsh::vectorpair volumes() {
-  gmsh::vectorpair found;
-  gmsh::model::getEntities(found, 3);
-  return found;
-}
-
-Point extent() {
-  Point low;
-  Point high;
-  gmsh::model::getBoundingBox(-1, -1, low.x(), low.y(), low.z(), high.x(), high.y(), high.z());
-  return high - low;
-}
+Point extent() { return box_of_entity({-1, -1}).sizes(); }
 
 bool has_solid_cells() {
   std::vector<int> types;
@@ -71,21 +65,15 @@ double estimate_cells(double size) {
   gmsh::vectorpair solids;
   gmsh::model::occ::getEntities(solids, 3);
   double volume = solids.empty() ? extent().prod() / 100 : 0;
-  for (const auto& solid : solids) {
-    double part = 0;
-    gmsh::model::occ::getMass(3, solid.second, part);
-    volume += part;
-  }
+  for (const auto& solid : solids) volume += measure_of_entity(solid);
   return 5 * volume / std::pow(size, 3);
 }
 
-/// How small curvature may make a STEP file's cells. Slivers can follow a fillet, so that gets no
+/// How small curvature may make a CAD file's cells. Slivers can follow a fillet, so that gets no
 /// great number of cells; but cells much wider than a hole or a pin would cut across it.
 double least_cell_size(double largest) {
   double least = largest / 4;
-  gmsh::vectorpair faces;
-  gmsh::model::getEntities(faces, 2);
-  for (const auto& face : faces) {
+  for (const auto& face : entities_of(2)) {
     std::string type;
     gmsh::model::getType(2, face.second, type);
     if (type != "Cylinder") continue;
@@ -129,7 +117,7 @@ void generate_with_retries() {
     gmsh::model::mesh::clear();
     gmsh::model::mesh::generate(3);
     if (!first_error()) return;
-    gmsh::option::setNumber("Mesh.MeshSizeFactor", 0.9 * option("Mesh.MeshSizeFactor"));
+    gmsh::option::setNumber("Mesh.MeshSizeFactor", 0.9 * gmsh_option("Mesh.MeshSizeFactor"));
   }
 }
 
@@ -160,9 +148,23 @@ GmshModel::GmshModel(GeometryFile file, const std::map<std::string, double>& con
 
   load(file_);
   check("cannot read", "Open the file in Gmsh to see the fault, or export it again.");
-  if (file_.format != Format::step) return;
-  overlaps_ = glue_solids();
-  check("cannot join the solids of", "Unite them in your CAD program.");
+  if (file_.format == Format::mesh) return;
+  apply_scaling_factor();
+  assembly_ = file_.is_cad() ? assemble_cad_solids() : assemble_script_volumes(file_);
+  check("cannot join the solids of", "Unite them where the geometry is made.");
+}
+
+/// Gmsh multiplies the nodes by it only as it saves them.
+void GmshModel::apply_scaling_factor() {
+  const double factor = gmsh_option("Mesh.ScalingFactor");
+  if (factor == 1 || (file_.study_gives_unit && factor == file_.unit)) return;
+  if (file_.study_gives_unit || !(factor > 0))
+    throw InputError(file_.place,
+                     "{} sets Mesh.ScalingFactor = {:g}, which {}. Remove it, and give the "
+                     "script's own unit as length_unit.",
+                     file_.path.filename().string(), factor,
+                     factor > 0 ? "disagrees with length_unit" : "is not positive");
+  file_.unit *= factor;
 }
 
 void GmshModel::check(std::string_view failure, std::string_view remedy) const {
@@ -191,14 +193,14 @@ bool GmshModel::gmsh_can_split() const {
 }
 
 void GmshModel::generate(const Meshing& meshing) {
-  if (volumes().empty())
+  if (entities_of(3).empty())
     throw InputError(file_.place,
                      "{} has no volume, only surfaces or curves. Close the surfaces "
                      "into a solid: shells and beams are not modelled.",
                      file_.path.filename().string());
-  if (meshing.size || file_.format == Format::step) {
+  if (meshing.size || file_.is_cad()) {
     const double size = meshing.size ? *meshing.size / file_.unit : extent().norm() / 20;
-    if (file_.format == Format::step && size > extent().norm())
+    if (file_.is_cad() && size > extent().norm())
       throw InputError(file_.place,
                        "the body measures {} m, which is less than one cell of {:g} m. Give "
                        "mesh_size in metres.",
@@ -209,8 +211,8 @@ void GmshModel::generate(const Meshing& meshing) {
                        "Raise mesh_size, or set length_unit if the size is wrong.",
                        to_text(extent() * file_.unit), size * meshing.size_factor * file_.unit);
     gmsh::option::setNumber("Mesh.MeshSizeMax", size);
-    gmsh::option::setNumber("Mesh.MeshSizeMin", std::min(size, option("Mesh.MeshSizeMin")));
-    if (file_.format == Format::step) {
+    gmsh::option::setNumber("Mesh.MeshSizeMin", std::min(size, gmsh_option("Mesh.MeshSizeMin")));
+    if (file_.is_cad()) {
       gmsh::option::setNumber("Mesh.MeshSizeFromCurvature", 8);
       gmsh::option::setNumber("Mesh.MeshSizeMin", least_cell_size(size));
     }
@@ -219,13 +221,13 @@ void GmshModel::generate(const Meshing& meshing) {
   // A script may have meshed itself, in a way that a fresh mesh would lose.
   if (meshing.size || meshing.size_factor != 1 || !has_solid_cells()) {
     gmsh::option::setNumber("Mesh.MeshSizeFactor",
-                            option("Mesh.MeshSizeFactor") * meshing.size_factor);
+                            gmsh_option("Mesh.MeshSizeFactor") * meshing.size_factor);
     gmsh::option::setNumber("Mesh.ElementOrder", 1);
     generate_with_retries();
   }
-  check("cannot mesh", overlaps_.empty()
+  check("cannot mesh", assembly_.overlaps.empty()
                            ? "Try a smaller mesh_size, or repair the geometry."
-                           : overlaps_ + " Make them just touch, in your CAD program.");
+                           : assembly_.overlaps + " Make them just touch.");
   for (int i = 0; i < meshing.splits && gmsh_can_split(); ++i) gmsh::model::mesh::refine();
   gmsh::option::setNumber("Mesh.SecondOrderIncomplete", 0);
   if (meshing.order == 2 || (meshing.splits > 0 && !gmsh_can_split()))
@@ -241,7 +243,7 @@ Tessellation GmshModel::tessellate(const Meshing& meshing) {
                      "if it has physical groups, add a Physical Volume, or Gmsh saves no cells.",
                      file_.path.filename().string());
   const int splits = gmsh_can_split() ? 0 : meshing.splits;
-  auto tessellation = import_cells(splits > 0 ? 2 : meshing.order, file_);
+  auto tessellation = import_cells(splits > 0 ? 2 : meshing.order, file_, assembly_);
   for (int i = 0; i < splits; ++i) tessellation = subdivide(tessellation);
   return tessellation;
 }

@@ -3,15 +3,17 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "core/error.hpp"
+#include "fem/mesh/gmsh_entities.hpp"
 #include "fem/mesh/size_field.hpp"
 #include "fem/mesh/tessellation.hpp"
 
 namespace fieldcast::fem {
 
-enum class Format { script, step, mesh };
+enum class Format { script, step, iges, brep, mesh };
 
 /// A file for Gmsh to open.
 struct GeometryFile {
@@ -19,6 +21,24 @@ struct GeometryFile {
   Format format = Format::script;
   double unit = 1;  ///< The metres in one of the file's lengths.
   Place place;
+  bool study_gives_unit = false;
+  bool constrains_cells = false;  ///< Whether a script makes a structured or periodic mesh.
+  std::set<std::string> material_regions;
+  /// Whether the study names regions, and also has a material for whatever they leave.
+  bool has_remainder = false;
+
+  [[nodiscard]] bool is_cad() const { return format != Format::script && format != Format::mesh; }
+  [[nodiscard]] bool has_own_unit() const {
+    return format == Format::step || format == Format::iges;
+  }
+};
+
+/// What the entities of an open geometry are to the body.
+struct Assembly {
+  EntityGroups groups;
+  std::set<EntityKey> left_out;
+  std::string overlaps;  ///< A sentence that names the solids that overlap, if any do.
+  std::vector<std::string> notes;
 };
 
 struct Meshing {
@@ -43,8 +63,7 @@ class GmshModel {
   [[nodiscard]] Tessellation tessellate(const Meshing& meshing);
 
   [[nodiscard]] double unit() const { return file_.unit; }
-  /// A sentence that names the solids of a STEP file that overlap, if any do.
-  [[nodiscard]] const std::string& overlaps() const { return overlaps_; }
+  [[nodiscard]] const std::vector<std::string>& notes() const { return assembly_.notes; }
 
  private:
   struct Library {
@@ -53,13 +72,14 @@ class GmshModel {
     Library& operator=(const Library&) = delete;
     ~Library();
   };
+  void apply_scaling_factor();
   void generate(const Meshing& meshing);
   [[nodiscard]] bool gmsh_can_split() const;
   void check(std::string_view failure, std::string_view remedy) const;
 
   Library library_;
   GeometryFile file_;
-  std::string overlaps_;
+  Assembly assembly_;
 };
 
 [[nodiscard]] std::string gmsh_version();

@@ -82,6 +82,23 @@ void Locator::search(int box, int first, int last, const Point& point, Location&
   if (!left_first) search(2 * box, first, middle, point, best, distance);
 }
 
+bool Locator::holds(int box, int first, int last, const Point& point,
+                    const std::function<bool(int)>& chosen) const {
+  if (!boxes_[box].contains(point)) return false;
+  if (const int middle = first + (last - first) / 2; middle > first)
+    return holds(2 * box, first, middle, point, chosen) ||
+           holds(2 * box + 1, middle, last, point, chosen);
+  if (!chosen(first)) return false;
+  Location location;
+  double distance = std::numeric_limits<double>::infinity();
+  search(box, first, last, point, location, distance);
+  return distance == 0;
+}
+
+bool Locator::holds(const Point& point, const std::function<bool(int)>& chosen) const {
+  return holds(1, 0, mesh_.cells.size(), point, chosen);
+}
+
 Location Locator::nearest(const Point& point) const {
   Location best;
   double distance = std::numeric_limits<double>::infinity();

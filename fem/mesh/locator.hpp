@@ -26,7 +26,12 @@ class Locator {
   /// Throws InputError at `place` if the point is further outside than faceting explains.
   [[nodiscard]] Location find(const Point& point, const Place& place) const;
 
+  /// Whether the point lies in one of the cells that are `chosen`.
+  [[nodiscard]] bool holds(const Point& point, const std::function<bool(int)>& chosen) const;
+
  private:
+  [[nodiscard]] bool holds(int box, int first, int last, const Point& point,
+                           const std::function<bool(int)>& chosen) const;
   void build(int box, int first, int last);
   void search(int box, int first, int last, const Point& point, Location& best,
               double& distance) const;

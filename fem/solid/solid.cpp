@@ -119,12 +119,7 @@ void Solid::require_restraint(std::string_view user) const {
 }
 
 Result Solid::start_result() const {
-  Result result{
-      .unknowns = unknowns.count(), .cell_size = mean_cell_size(mesh), .notes = meshed.notes};
-  if (mesh.part_count > 1)
-    result.notes.push_back(
-        fmt::format("The body is in {} unconnected parts, which share no faces.", mesh.part_count));
-  return result;
+  return {.unknowns = unknowns.count(), .cell_size = mean_cell_size(mesh), .notes = meshed.notes};
 }
 
 Graph triples_of_cells(const Solid& solid, bool corners_only) {

@@ -93,7 +93,7 @@ TEST(Mesh, KeepsCurvedGeometryThroughEveryFileFormatAndSubdivision) {
 TEST(Mesh, GluesTheSolidsOfAStepFileAndReadsItsMillimetres) {
   const StudyFolder part("geometry = 'part.geo'", R"(SetFactory("OpenCASCADE");
       Box(1) = {0, 0, 0, 10, 10, 10}; Box(2) = {10, 2, 2, 10, 5, 5}; Save "two.step";)");
-  EXPECT_EQ(geometry_of(part).reference().mesh->part_count, 2);
+  EXPECT_EQ(geometry_of(part).reference().mesh->part_count, 1);
   part.folder.write("two.step.opt", "a script that must not be run\n");
   const Geometry step(
       Section::parse("geometry = 'two.step'\nmesh_size = 0.005", part.folder.path() / "s"), {});

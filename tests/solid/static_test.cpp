@@ -145,9 +145,9 @@ TEST(Static, NamesTheMotionThatIsLeftFree) {
 }
 
 TEST(Static, NamesUnconnectedPartsAndMisplacedProbes) {
-  EXPECT_THAT(
-      error_in(statics, part("supports = [{ where = 'x < 1e-9', fix = 'xyz' }]"), two_boxes),
-      HasSubstr("2 unconnected parts"));
+  EXPECT_THAT(error_in(statics, part("supports = [{ where = 'x < 1e-9', fix = 'xyz' }]"),
+                       two_boxes + "Translate {0.1, 0, 0} { Volume{2}; }"),
+              HasSubstr("2 unconnected parts"));
   EXPECT_THAT(
       error_in(statics,
                part(clamped + "[outputs]\nu = { quantity = 'displacement', at = [500, 0, 0] }")),

@@ -70,7 +70,7 @@ class ShowMesh final : public Command {
   Usage usage() override {
     return {"mesh",
             "List a body's solids and faces, and which of them a study selects",
-            {{"FILE", &file_, "A study, or a .step, .geo or .msh file", true},
+            {{"FILE", &file_, "A study, or a .step, .iges, .brep, .geo or .msh file", true},
              {"--vtu", &picture_, "Write the numbered faces and the selections, for ParaView"},
              json_option(json_)}};
   }

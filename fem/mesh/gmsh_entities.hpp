@@ -1,0 +1,30 @@
+#pragma once
+
+#include <Eigen/Geometry>
+#include <map>
+#include <string>
+#include <vector>
+
+// Questions to the model that is open in Gmsh.
+namespace fieldcast::fem {
+
+using EntityKey = std::pair<int, int>;  ///< A dimension and a tag.
+using EntityList = std::vector<EntityKey>;
+/// The names of the groups of each entity that is in any.
+using EntityGroups = std::map<EntityKey, std::vector<std::string>>;
+
+[[nodiscard]] double gmsh_option(const std::string& name);
+
+/// Those of one dimension, or all.
+[[nodiscard]] EntityList entities_of(int dimension = -1);
+/// The tags of the entities that bound it.
+[[nodiscard]] std::vector<int> sides_of(const EntityKey& entity);
+[[nodiscard]] Eigen::AlignedBox3d box_of_entity(const EntityKey& entity);
+/// The volume, area or length of an entity of OpenCASCADE's.
+[[nodiscard]] double measure_of_entity(const EntityKey& entity);
+
+/// A physical group that has no name goes by its number.
+[[nodiscard]] std::string physical_name(int dimension, int tag);
+[[nodiscard]] EntityGroups physical_groups();
+
+}  // namespace fieldcast::fem
