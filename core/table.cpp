@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "core/input_file.hpp"
+#include "core/notation.hpp"
 
 namespace fieldcast {
 namespace {
@@ -22,13 +23,9 @@ using Record = TableReader::Record;
 constexpr int head_lines = 20;
 constexpr std::size_t longest_row = 16 << 20;
 
-std::optional<double> parse_with_comma(std::string text) {
-  if (text.find('.') != std::string::npos) return {};
-  std::replace(text.begin(), text.end(), ',', '.');
-  return parse_number(text);
+bool is_numeric(const std::string& cell) {
+  return parse_local_number(cell, '.') || parse_local_number(cell, ',');
 }
-
-bool is_numeric(const std::string& cell) { return parse_number(cell) || parse_with_comma(cell); }
 
 bool marks_missing(std::string_view cell) {
   constexpr std::array marks{"",     "-",    "NA",    "N/A",     "#N/A",   "#NV",
@@ -108,21 +105,10 @@ class Splitter {
   int blank_lines_ = 0;
 };
 
-/// "1,234" could be a thousand and more, so it counts only where semicolons part the cells.
-bool uses_decimal_commas(const std::deque<Record>& records, char separator) {
-  int balance = 0;
-  for (const auto& record : records) {
-    for (const auto& cell : record.cells) {
-      const auto mark = cell.find_first_of(",.");
-      if (mark == std::string::npos || !is_numeric(cell)) continue;
-      const bool could_group = cell.size() - mark == 4 && std::abs(std::atoi(cell.c_str())) > 0;
-      if (cell[mark] == '.')
-        --balance;
-      else if (separator == ';' || !could_group)
-        ++balance;
-    }
-  }
-  return balance > 0 || (balance == 0 && separator == ';');
+/// R writes the names of its rows, in quotes, in a first column that has no heading at all.
+bool has_row_names(std::string_view head, char separator) {
+  const auto second_line = head.substr(head.find(line_end_of(head)) + 1);
+  return head.starts_with('"') && second_line.starts_with(std::string("\"1\"") + separator);
 }
 
 /// The record with most of the expected names, or else the fullest one without numbers.
@@ -159,11 +145,12 @@ char choose_separator(std::string_view head, std::span<const std::string> expect
     splitter.finish();
     const auto header = find_header(splitter.records, expected);
     const auto width = header ? splitter.records[*header].width : 0;
+    const auto most_cells = width + (has_row_names(head, separator) ? 1 : 0);
     std::pair<std::size_t, std::size_t> score;
     for (const auto& record : splitter.records) {
       if (record.cells.size() < 2) continue;
       if (separator != ' ' && score.first == 0) score.second += record.cells.size();
-      if (record.cells.size() > width) continue;
+      if (record.cells.size() > most_cells) continue;
       for (const auto& cell : record.cells) score.first += is_numeric(cell) ? cell.size() : 0;
     }
     if (score > best_score)
@@ -182,6 +169,7 @@ class TableReader::Source {
     auto head = read_head();
     if (head.starts_with("\xEF\xBB\xBF")) head.erase(0, 3);
     separator = choose_separator(head, expected);
+    may_name_rows = has_row_names(head, separator);
     splitter.emplace(separator, line_end_of(head));
     feed(head);
   }
@@ -199,7 +187,10 @@ class TableReader::Source {
     return true;
   }
 
+  [[nodiscard]] bool is_all_read() const { return file_.ended(); }
+
   char separator = ',';
+  bool may_name_rows = false;
   std::optional<Splitter> splitter;
 
  private:
@@ -234,6 +225,68 @@ class TableReader::Source {
   InputFile file_;
 };
 
+/// How a table writes its numbers and dates.
+class TableReader::Notation {
+ public:
+  Notation(char separator, std::size_t width) : separator_(separator), columns_(width) {}
+
+  void add(const Record& record) {
+    for (std::size_t i = 0; i < std::min(record.cells.size(), columns_.size()); ++i) {
+      const auto& cell = record.cells[i];
+      columns_[i].add(cell);
+      if (is_doubtful_number(cell))
+        ++(cell[cell.size() - 4] == ',' ? doubtful_commas_ : doubtful_points_);
+    }
+  }
+
+  /// Decides on the decimal mark. A spreadsheet with decimal commas parts its cells by semicolons,
+  /// so between others "1.234" speaks for points, and "1,234" for nothing.
+  void conclude() {
+    int balance = 0;
+    for (const auto& column : columns_) balance += column.commas_over_points();
+    const auto groups_with_points = [](const auto& column) {
+      return column.groups_with('.', false);
+    };
+    const bool has_commas = separator_ != ';' ? balance > doubtful_points_
+                            : balance != 0    ? balance > 0
+                                              : doubtful_commas_ >= doubtful_points_ ||
+                                                 std::ranges::any_of(columns_, groups_with_points);
+    mark = has_commas ? ',' : '.';
+    is_proven_ = has_commas ? balance > 0 : balance < 0;
+  }
+
+  [[nodiscard]] bool is_in_doubt() const {
+    return std::ranges::any_of(columns_, [&](const auto& column) {
+      return column.is_in_doubt(mark) ||
+             (!is_proven_ && separator_ == ';' && column.is_in_doubt(','));
+    });
+  }
+
+  [[nodiscard]] std::optional<double> number(const std::string& cell, std::size_t column) const {
+    if (const auto plain = mark == '.' ? parse_number(cell) : std::nullopt) return plain;
+    if (is_doubtful_number(cell))
+      if (const char used = cell[cell.size() - 4];
+          used != mark && !columns_[column].groups_with(used, is_proven_))
+        return {};
+    return parse_local_number(cell, mark);
+  }
+
+  void respell_dates(std::vector<std::string>& cells) const {
+    for (std::size_t i = 0; i < cells.size(); ++i)
+      if (columns_[i].has_dates())
+        if (auto date = columns_[i].iso_date(cells[i]); !date.empty()) cells[i] = std::move(date);
+  }
+
+  char mark = '.';
+
+ private:
+  char separator_;
+  std::vector<ColumnNotation> columns_;
+  int doubtful_commas_ = 0;
+  int doubtful_points_ = 0;
+  bool is_proven_ = false;  ///< Whether some cell shows the mark.
+};
+
 TableReader::TableReader(const std::filesystem::path& file, std::span<const std::string> expected)
     : file_(file.string()), source_(std::make_unique<Source>(file, expected)) {
   auto& records = source_->splitter->records;
@@ -241,12 +294,24 @@ TableReader::TableReader(const std::filesystem::path& file, std::span<const std:
   if (!header) throw InputError({file_}, "has no header. Name the columns in its first row.");
   header_ = records[*header];
   records.erase(records.begin(), records.begin() + static_cast<std::ptrdiff_t>(*header) + 1);
-  decimal_comma_ = uses_decimal_commas(records, source_->separator);
 
   columns_ = header_.cells;
   // NumPy writes its header as a comment.
   if (columns_[0] == "#" && source_->separator == ' ') columns_.erase(columns_.begin());
   if (!columns_.empty() && columns_[0].starts_with("# ")) columns_[0].erase(0, 2);
+  if (source_->may_name_rows && !records.empty() && records[0].width == header_.width + 1)
+    columns_.emplace(columns_.begin());
+
+  notation_ = std::make_unique<Notation>(source_->separator, columns_.size());
+  for (const auto& record : records) notation_->add(record);
+  notation_->conclude();
+  if (!notation_->is_in_doubt() || source_->is_all_read() || !is_regular_file(file)) return;
+  // A log may take many rows to reach the thirteenth of a month.
+  const int last_seen = records.back().line;
+  Source again(file, expected);
+  for (Record record; again.next(record, false);)
+    if (record.line > last_seen) notation_->add(record);
+  notation_->conclude();
 }
 
 TableReader::~TableReader() = default;
@@ -285,12 +350,13 @@ bool TableReader::next(EmptyRows empty_rows) {
                      "column, and quote cells that hold the separator.",
                      row_.cells.size(), header_.line, columns_.size());
   row_.cells.resize(columns_.size());
+  notation_->respell_dates(row_.cells);
   return true;
 }
 
 std::optional<double> TableReader::try_number(std::size_t column) const {
   const auto& cell = text(column);
-  if (const auto value = decimal_comma_ ? parse_with_comma(cell) : parse_number(cell)) return value;
+  if (const auto value = notation_->number(cell, column)) return value;
   if (marks_missing(cell)) return std::numeric_limits<double>::quiet_NaN();
   return {};
 }
@@ -301,10 +367,21 @@ double TableReader::number(std::size_t column) const {
 }
 
 InputError TableReader::not_a_number(std::size_t column) const {
+  const auto& cell = text(column);
+  const bool has_commas = notation_->mark == ',';
+  if (is_doubtful_number(cell))
+    return InputError(place(column),
+                      "'{}' may have thousands or decimals, and its column does not tell which. "
+                      "Write it with a decimal {}, and without thousands separators.",
+                      cell, has_commas ? "comma" : "point");
+  if (const LocalDate date(cell); date.day_first != date.month_first)
+    return InputError(place(column),
+                      "'{}' is a date whose column does not tell the day from the month. Format "
+                      "the column as 2027-01-31 08:15:00.",
+                      cell);
   return InputError(place(column),
-                    "'{}' is not a number. Write it with a decimal {}, and without units or "
-                    "thousands separators.",
-                    text(column), decimal_comma_ ? "comma, as in the other rows" : "point");
+                    "'{}' is not a number. Write it with a decimal {}, and without units.", cell,
+                    has_commas ? "comma, as in the other rows" : "point");
 }
 
 Place TableReader::place(std::size_t column) const { return {file_, row_.line, columns_[column]}; }

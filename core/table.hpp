@@ -13,8 +13,9 @@
 namespace fieldcast {
 
 /// Reads a table of numbers row by row, in constant memory, as people and spreadsheets save them:
-/// with commas, semicolons, tabs or spaces, decimal points or commas, a title, comments and blank
-/// rows. Throws InputError, naming the line, for whatever cannot be read in just one way.
+/// with commas, semicolons, tabs or spaces, decimal points or commas, thousands separators, local
+/// dates, a title, comments and blank rows. Throws InputError, naming the line, for whatever cannot
+/// be read in just one way.
 class TableReader {
  public:
   /// `expected` holds names that should be in the header, and helps to tell it from a title.
@@ -35,6 +36,7 @@ class TableReader {
   enum class EmptyRows { skip, keep };
   /// Moves to the next row, at first to the first. False at the end.
   [[nodiscard]] bool next(EmptyRows empty_rows = EmptyRows::skip);
+  /// A local date comes in ISO 8601, if its column leaves no doubt of it.
   [[nodiscard]] const std::string& text(std::size_t column) const { return row_.cells[column]; }
   /// NaN for an empty cell or a mark such as "NaN" or "#N/A"; nothing for other text.
   [[nodiscard]] std::optional<double> try_number(std::size_t column) const;
@@ -52,9 +54,10 @@ class TableReader {
 
  private:
   class Source;
+  class Notation;
   std::string file_;
   std::unique_ptr<Source> source_;
-  bool decimal_comma_ = false;
+  std::unique_ptr<Notation> notation_;
   Record header_;
   std::vector<std::string> columns_;
   Record row_;

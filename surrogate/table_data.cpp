@@ -1,6 +1,7 @@
 #include "surrogate/table_data.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -86,6 +87,28 @@ void drop_empty_inputs(std::vector<Run>& runs, std::vector<std::string>& names,
   }
 }
 
+/// A column that only labels the rows: it is named so, and holds a new whole number in each.
+void drop_index_columns(std::vector<Run>& runs, std::vector<std::string>& names,
+                        const Notify& note) {
+  constexpr std::array headings{"Unnamed: 0", "#",     "index", "idx",  "id",      "no",
+                                "no.",        "nr",    "nr.",   "row",  "run",     "sample",
+                                "case",       "trial", "point", "test", "eval_id", "%eval_id"};
+  for (auto i = names.size(); i-- > 0 && names.size() > 1;) {
+    if (std::ranges::none_of(headings,
+                             [&](const char* name) { return same_but_for_case(names[i], name); }))
+      continue;
+    std::set<double> labels;
+    for (const auto& run : runs)
+      if (run.inputs[i] == std::floor(run.inputs[i])) labels.insert(run.inputs[i]);
+    if (labels.size() < runs.size()) continue;
+    note(fmt::format(
+        "{}: numbers the rows, and was left out. If it is an input, name it with --input.",
+        names[i]));
+    names.erase(names.begin() + i);
+    for (auto& run : runs) run.inputs.erase(run.inputs.begin() + i);
+  }
+}
+
 void drop_incomplete_runs(std::vector<Run>& runs, const Notify& note) {
   const auto dropped = std::erase_if(runs, [](const Run& run) {
     return !std::all_of(run.inputs.begin(), run.inputs.end(),
@@ -146,6 +169,8 @@ TrainingData read_training_data(const std::filesystem::path& table,
 
   TrainingData data{.runs = read_runs(reader, chosen)};
   if (!data.runs.empty()) drop_empty_inputs(data.runs, chosen.inputs, note);
+  if (!data.runs.empty() && columns.inputs.empty())
+    drop_index_columns(data.runs, chosen.inputs, note);
   drop_incomplete_runs(data.runs, note);
   if (data.runs.empty())
     throw InputError({table.string()}, "has no complete rows below its header. Add some.");

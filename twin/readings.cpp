@@ -86,7 +86,8 @@ class TableSource final : public Source {
     if (!instant) instant = parse_timestamp(table_.text(*time_), seconds_per_unit);
     if (!instant || !std::isfinite(*instant))
       throw InputError(table_.place(*time_),
-                       "'{}' is no time. Write a number, or a date like 2027-01-31T08:15:00Z.",
+                       "'{}' is no time, or its column does not tell the day from the month. Write "
+                       "a number, or a date like 2027-01-31T08:15:00Z.",
                        table_.text(*time_));
     return *instant;
   }

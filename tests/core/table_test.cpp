@@ -48,7 +48,64 @@ TEST(Table, TellsWholeNumbersFromDecimalCommas) {
   EXPECT_EQ(read_cells("load;sag\n1,500;2\n"), (Cells{{1.5, 2}}));
   EXPECT_EQ(read_cells("load\n1,5\n20\n", {"load"}), (Cells{{1.5}, {20}}));
   EXPECT_THAT(error_of([] { read_cells("load\n1,500\n", {"load"}); }), HasSubstr("thousands"));
-  EXPECT_THAT(table_error("load;sag\n2.500,5;1,5\n"), HasSubstr("t.csv:2: load: '2.500,5'"));
+}
+
+TEST(Table, ReadsThousandsWhereTheColumnLeavesNoDoubt) {
+  for (const char* text : {
+           "load,sag\n\"2,500.0\",1\n\"1,200,300\",2\n950,3\n",
+           "load,sag\n\"2,500\",1\n\"1,200,300\",2\n950,3\n",
+           "load;sag\n2.500;1\n1.200.300;2\n950;3\n",
+           "load;sag\n2.500,00;1\n1.200.300,00;2\n950,00;3\n",
+           "load;sag\n2\u202F500,0;1\n1\u00A0200\u00A0300;2\n950;3\n",
+           "load;sag\n2'500.0;1\n1'200'300;2\n950;3\n",
+           "load\tsag\n2,500\t1\n12,00,300\t2\n950\t3\n",
+       })
+    EXPECT_EQ(read_cells(text), (Cells{{2500, 1}, {1200300, 2}, {950, 3}})) << text;
+  EXPECT_EQ(read_cells("load,sag\n\"2,501\",0.5\n"), (Cells{{2501, 0.5}}));
+  EXPECT_EQ(read_cells("load;sag\n-2.501;0,5\n"), (Cells{{-2501, 0.5}}));
+  EXPECT_EQ(read_cells("load;sag\n2.500;1\n950;2\n"), (Cells{{2500, 1}, {950, 2}}));
+  EXPECT_EQ(read_cells("load,sag\n2.500,1\n950,2\n"), (Cells{{2.5, 1}, {950, 2}}));
+  EXPECT_EQ(read_cells("load,sag,bolts\n2.501,1.125,\"1,2\"\n"), (Cells{{2.501, 1.125}}));
+  for (const char* cell : {"\"1,23.5\"", "\"1234,567.5\"", "\"1,234e3\"", "\"0,123.5\"", "1 23"})
+    EXPECT_THAT(table_error(fmt::format("load,sag\n1.5,2.5\n{},2.5\n", cell)),
+                HasSubstr(":3: load"));
+}
+
+std::vector<std::string> dates_in(const std::string& rows) {
+  const Scratch scratch;
+  TableReader table(scratch.write("t.csv", "time;load\n" + rows));
+  std::vector<std::string> dates;
+  while (table.next()) dates.push_back(table.text(0));
+  return dates;
+}
+
+TEST(Table, ReadsLocalDatesWhereTheColumnLeavesNoDoubt) {
+  for (const char* rows : {
+           "04.03.2027 00:05:30;1\n13.03.2027 15:00;2\n",
+           "04/03/2027 0:05:30;1\n13/03/2027 15:00;2\n",
+           "3/4/2027 12:05:30 AM;1\n3/13/2027 3:00 PM;2\n",
+           "3/4/27 0:05:30;1\n3/13/27 15:00;2\n",
+           "2027/3/4 0:05:30;1\n2027/3/13 15:00;2\n",
+           "04-Mar-27 00:05:30;1\n13-Mar-27 15:00;2\n",
+       })
+    EXPECT_THAT(dates_in(rows), testing::ElementsAre("2027-03-04T00:05:30", "2027-03-13T15:00"))
+        << rows;
+  for (const std::string other : {"05/03/2027", "13/03/2027;1\n03/13/2027", "30/02/2027"})
+    EXPECT_EQ(dates_in("04/03/2027;1\n" + other + ";2\n")[0], "04/03/2027") << other;
+  EXPECT_EQ(dates_in("27/03/04;1\n")[0], "27/03/04");
+  EXPECT_EQ(dates_in("1.2.10;1\n")[0], "1.2.10");
+  EXPECT_THAT(table_error("load,sag\n04/03/2027,1\n"), HasSubstr("the day from the month"));
+
+  std::string log;
+  for (int row = 0; row < 10'000; ++row) log += "04/03/2027 08:15;1\n";
+  EXPECT_EQ(dates_in(log + "13/03/2027 08:15;1\n")[0], "2027-03-04T08:15");
+}
+
+TEST(Table, PassesOverAnIndexColumn) {
+  for (const char* text :
+       {",load,sag\n0,1.5,2\n1,3,4\n", "\"load\" \"sag\"\n\"1\" 1.5 2\n\"2\" 3 4\n",
+        "\"load\";\"sag\"\n\"1\";1,5;2\n\"2\";3;4\n"})
+    EXPECT_EQ(read_cells(text), (Cells{{1.5, 2}, {3, 4}})) << text;
 }
 
 TEST(Table, GivesNanForMissingValues) {
