@@ -1,5 +1,6 @@
 #include "updating/test_geometry.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -66,7 +67,7 @@ void TestGeometry::add(Dataset& dataset) {
                        per_metre);
     unit_ = 1 / per_metre;
   }
-  if (dataset.type == 2420) unread_systems_ = dataset.place();
+  if (dataset.type == 2420) add_matrix_systems(dataset);
   while (dataset.type == 15 && !dataset.ended()) {
     const auto record = dataset.line(7);
     nodes_[dataset.whole(record[0])] = {dataset.whole(record[1]), dataset.whole(record[2]),
@@ -89,15 +90,38 @@ void TestGeometry::add(Dataset& dataset) {
   }
 }
 
+/// The rows of each system's matrix are its three axes and its origin, in global terms.
+void TestGeometry::add_matrix_systems(Dataset& dataset) {
+  dataset.skip(2);
+  while (!dataset.ended()) {
+    const auto record = dataset.line(2);
+    const int label = dataset.whole(record[0]);
+    auto& system = systems_[label];
+    system = {dataset.whole(record[1]), label, {}, dataset.place()};
+    dataset.skip(1);
+    std::array<Triple, 4> rows{};
+    for (auto& row : rows) std::copy_n(dataset.numbers(3).begin(), 3, row.begin());
+    const auto& [x, y, z, origin] = rows;
+    const auto miss = plus(cross(z, x), y, -1);
+    if (std::max({std::abs(dot(x, x) - 1), std::abs(dot(z, z) - 1), std::abs(dot(x, z)),
+                  std::sqrt(dot(miss, miss))}) > 1e-2)
+      throw InputError(system.place,
+                       "the axes of coordinate system {} are not of unit length, square and "
+                       "right-handed. Export the file again.",
+                       label);
+    system.points = {origin, plus(origin, x, 1), plus(origin, z, 1)};
+  }
+}
+
 TestGeometry::Frame TestGeometry::frame(int system, const Place& user, std::size_t depth) const {
   const auto found = systems_.find(system);
   // Programs number the global system 0 or 1, and seldom write it out.
   if (found == systems_.end() && (system == 0 || system == 1)) return {};
   if (found == systems_.end())
-    throw InputError(user, "refers to coordinate system {}, which no dataset 18 defines. {}",
-                     system,
-                     unread_systems_ ? "Dataset 2420 is not read: export global directions."
-                                     : "Export the systems too, or global directions.");
+    throw InputError(user,
+                     "refers to coordinate system {}, which no dataset 18 or 2420 defines. Export "
+                     "the systems too, or global directions.",
+                     system);
   const auto& [kind, reference, points, place] = found->second;
   if (depth > systems_.size() || kind < cartesian || kind > spherical)
     throw InputError(

@@ -8,7 +8,7 @@
 
 namespace fieldcast::updating {
 
-/// The nodes, coordinate systems and unit of a universal file: datasets 15, 2411, 18 and 164.
+/// The nodes, coordinate systems and unit of a universal file: datasets 15, 2411, 18, 2420 and 164.
 class TestGeometry {
  public:
   /// Passes over a dataset of any other type.
@@ -36,12 +36,12 @@ class TestGeometry {
   };
   struct Frame;
 
+  void add_matrix_systems(Dataset& dataset);
   /// `depth` counts the systems that have referred to this one.
   [[nodiscard]] Frame frame(int system, const Place& user, std::size_t depth = 0) const;
 
   std::map<int, Node> nodes_;
   std::map<int, System> systems_;
-  std::optional<Place> unread_systems_;
   double unit_ = 1;
 };
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <sstream>
+#include <utility>
 
 #include "core/json_text.hpp"
 #include "core/random.hpp"
@@ -126,13 +127,42 @@ std::vector<double> Exchange::dakota_results(std::string text) const {
   if (values.size() != outputs_.size())
     throw WorkError("{} has {} numbers, but the study has {} outputs.", outputs_file_,
                     values.size(), outputs_.size());
-  // Labels decide if they name every output, and otherwise the order does.
-  std::vector<double> by_label;
-  for (const auto& output : outputs_)
-    if (const auto label = std::find(labels.begin(), labels.end(), output.name);
-        label != labels.end())
-      by_label.push_back(values[label - labels.begin()]);
-  return by_label.size() == values.size() ? by_label : values;
+  const auto places = places_by_label(labels);
+  std::vector<double> ordered(values.size());
+  std::ranges::transform(places, ordered.begin(), [&](std::size_t place) { return values[place]; });
+  return ordered;
+}
+
+/// A label that names an output is believed. The other values go by their order, unless the labels
+/// have shown that the file has an order of its own.
+std::vector<std::size_t> Exchange::places_by_label(const std::vector<std::string>& labels) const {
+  const std::size_t none = labels.size();
+  std::vector<std::size_t> places(labels.size(), none);
+  std::vector<std::size_t> unnamed;
+  bool is_in_order = true;
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    auto output = std::ranges::find(outputs_, labels[i], &Output::name);
+    if (output == outputs_.end())
+      output = std::ranges::find_if(
+          outputs_, [&](const Output& each) { return same_but_for_case(each.name, labels[i]); });
+    const std::size_t index = output - outputs_.begin();
+    if (index == none) {
+      unnamed.push_back(i);
+      continue;
+    }
+    if (std::exchange(places[index], i) != none)
+      throw WorkError("{} has two numbers for '{}'. Give each its own output's name.",
+                      outputs_file_, output->name);
+    is_in_order = is_in_order && index == i;
+  }
+  if (!is_in_order && unnamed.size() > 1)
+    throw WorkError(
+        "{} is not in the order of the study's outputs, and its label '{:.40}' names none of them. "
+        "Label every number with its output's name.",
+        outputs_file_, labels[unnamed[0]]);
+  for (auto next = unnamed.begin(); auto& place : places)
+    if (place == none) place = *next++;
+  return places;
 }
 
 }  // namespace fieldcast::campaign

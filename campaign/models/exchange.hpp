@@ -26,6 +26,9 @@ class Exchange {
  private:
   [[nodiscard]] std::string dakota_parameters(const Request& request) const;
   [[nodiscard]] std::vector<double> dakota_results(std::string text) const;
+  /// For each output, where its value stands in a results file.
+  [[nodiscard]] std::vector<std::size_t> places_by_label(
+      const std::vector<std::string>& labels) const;
 
   std::string format_ = "json";
   std::string inputs_file_ = "inputs.json";

@@ -12,8 +12,8 @@ using namespace test;
 class CommandModelTest : public testing::Test {
  protected:
   std::unique_ptr<Model> model_with(const std::string& keys) {
-    return make_command_model(Study(
-        scratch.write("s.toml", "inputs.a.range = [0, 1]\noutputs.y = {}\n[model]\n" + keys)));
+    return make_command_model(
+        Study(scratch.write("s.toml", "inputs.a.range = [0, 1]\n[outputs.y]\n[model]\n" + keys)));
   }
   Result run(const std::string& script, const std::string& keys = "") {
     scratch.write("my $driver.sh", script);
@@ -99,6 +99,20 @@ TEST_F(CommandModelTest, WritesDakotasParameters) {
       testing::StartsWith(R"(                    { DAKOTA_VARS     =                      1 }
                     { a               =  3.000000000000000e-01 }
 )"));
+}
+
+TEST_F(CommandModelTest, BelievesEachLabelThatNamesAnOutput) {
+  const auto result_of = [&](const char* text) {
+    scratch.write("driver.sh", fmt::format("echo '{}' > $2", text));
+    const std::vector<Request> requests{{.inputs = {0.5}}};
+    return model_with("format = 'dakota'\ncommand = ['sh', 'driver.sh']\n[outputs.z]\n[outputs.zz]")
+        ->run(requests)
+        .at(0);
+  };
+  for (const auto* text : {"1 2 3", "1 a 2 b 3 c", "3 ZZ 1 Y 2 z", "2 z 3 other 1 y", "1 a 2 z 3"})
+    EXPECT_THAT(result_of(text).outputs, testing::ElementsAre(1, 2, 3)) << text;
+  EXPECT_THAT(result_of("2 z 1 a 3 b").failure, HasSubstr("label 'a' names none"));
+  EXPECT_THAT(result_of("1 y 2 y 3 zz").failure, HasSubstr("two numbers for 'y'"));
 }
 
 TEST_F(CommandModelTest, ReadsDakotasResults) {

@@ -181,6 +181,24 @@ ROUND
   EXPECT_THAT(refusal(nodes + normal_mode), HasSubstr("coordinate system 3"));
 }
 
+TEST(UniversalFile, FollowsSystemsThatAreGivenAsMatrices) {
+  // System 1 is turned about z. System 5 is cylindrical, about a line along x through (0, 1, 0).
+  const auto file = [](const std::string& first_row) {
+    return dataset(2420, "  1\nRig\n  1  0  8\nTURNED\n" + first_row +
+                             "\n -0.8 0.6 0\n 0 0 1\n 9 9 9\n"
+                             "  5  1  8\nROUND\n 0 1 0\n 0 0 1\n 1.0D+00 0 0\n 0 1 0\n") +
+           dataset(2411, "  3  1  1  11\n 1 2 3\n  7  5  5  11\n 4 4 4\n") +
+           dataset(55, titles + " 1 2 2 8 2 3\n 2 4 1 1\n 12.5 1 0 0\n 3\n 1 0 0\n 7\n 1 1 0\n");
+  };
+  const auto sensors = modes_in(file(" 0.6 0.8 0")).sensors;
+  ASSERT_EQ(sensors.size(), 3U);
+  EXPECT_THAT(sensors[0].at, is_near({1, 2, 3}));
+  EXPECT_THAT(sensors[0].direction, is_near({0.6, 0.8, 0}));
+  EXPECT_THAT(sensors[1].direction, is_near({0, 0.6, 0.8}));
+  EXPECT_THAT(sensors[2].direction, is_near({0, -0.8, 0.6}));
+  EXPECT_THAT(refusal(file(" -0.6 -0.8 0")), HasSubstr("right-handed"));
+}
+
 TEST(UniversalFile, TakesItsNodesFromAnotherFileOrGoesByFrequency) {
   const test::Scratch scratch;
   const auto nodes = scratch.write("nodes.uff", two_nodes).string();
