@@ -38,7 +38,11 @@ void merge_into(Reading& known, const Reading& news) {
 }  // namespace
 
 ReadingOrder::ReadingOrder(Source& source, bool is_steady, bool is_replay, Notify notify)
-    : source_(source), is_steady_(is_steady), is_replay_(is_replay), notify_(std::move(notify)) {}
+    : source_(source),
+      screen_(source, !is_replay),
+      is_steady_(is_steady),
+      is_replay_(is_replay),
+      notify_(std::move(notify)) {}
 
 bool ReadingOrder::next(Reading& reading) {
   while (next_in_order(reading)) {
@@ -62,11 +66,15 @@ bool ReadingOrder::next_in_order(Reading& reading) {
   constexpr std::size_t most_held = 1'000'000;
   while (!has_ended_ &&
          (held_.empty() || (!is_ripe(held_.begin()->first) && held_.size() < most_held))) {
-    has_ended_ = !source_.next(reading);
+    has_ended_ = !screen_.next(reading);
     if (has_ended_) break;
+    if (screen_.is_misdated()) {
+      skip("is dated far ahead of the others. Check its clock.");
+      continue;
+    }
     if (std::isnan(reading.instant) && is_steady_)
       reading.instant = std::isfinite(newest_) ? newest_ + 1 : 1;
-    if (!source_.may_continue()) unfinished_ = NAN;
+    if (!screen_.may_continue()) unfinished_ = NAN;
     if (!(reading.instant >= last_.instant)) {
       skip(std::isnan(reading.instant)
                ? "has no time. Give it as 't' or 'time'."
@@ -74,7 +82,7 @@ bool ReadingOrder::next_in_order(Reading& reading) {
                  "\"lateness\".");
       continue;
     }
-    if (source_.may_continue()) unfinished_ = reading.instant;
+    if (screen_.may_continue()) unfinished_ = reading.instant;
     if (reading.instant < newest_) ++reordered_;
     newest_ = std::max(newest_, reading.instant);
     if (held_.empty() && is_ripe(reading.instant)) return true;
@@ -100,9 +108,9 @@ void ReadingOrder::hold(const Reading& reading) {
 }
 
 void ReadingOrder::skip(std::string_view cause) {
-  if (is_replay_) throw InputError(source_.place(), "The reading {}", cause);
+  if (is_replay_) throw InputError(screen_.place(), "The reading {}", cause);
   if (++skipped_ <= most_reading_warnings && notify_)
-    notify_("warning: " + source_.place().locate(fmt::format("A skipped reading {}", cause)));
+    notify_("warning: " + screen_.place().locate(fmt::format("A skipped reading {}", cause)));
 }
 
 Json ReadingOrder::counts() const {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "twin/readings.hpp"
+#include "twin/leap_screen.hpp"
 
 namespace fieldcast::twin {
 
@@ -26,6 +26,7 @@ class ReadingOrder {
   void skip(std::string_view cause);
 
   Source& source_;
+  LeapScreen screen_;
   bool is_steady_;
   bool is_replay_;
   Notify notify_;

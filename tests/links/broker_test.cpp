@@ -27,6 +27,37 @@ TEST_F(BrokerLinks, GiveARetainedStateAndSeries) {
   EXPECT_NEAR(result["outputs"]["level"]["mean"], tank_level(tank_level(3, 2, 1), 5, 1), 1e-5);
 }
 
+TEST_F(BrokerLinks, GiveAWholeStateFromSeveralTopicsOrNone) {
+  const Mosquitto broker;
+  set_variable("FIELDCAST_LINK_SHOP", broker.address());
+  scratch.write("pair.toml", R"(
+    states = { a = { initial = 0, rate = "0" }, b = { initial = 0, rate = "0" } }
+    outputs.sum = "a + b"
+    data.now = { type = "mqtt", connection = "shop", topic = "plant/pair/#", patience = 1.5 })");
+  const std::string run = "simulate pair.toml --horizon 1 --state link:now";
+  broker.publish("plant/pair/a", R"({"t": 8, "a": 3})", true);
+  EXPECT_THAT(fieldcast(run).errors, HasSubstr("has no message with b after"));
+  broker.publish("plant/pair/b", R"({"t": 7, "b": 40})", true);
+  const auto result = json_of(run);
+  EXPECT_EQ(result["outputs"]["sum"]["mean"], 43);
+  EXPECT_EQ(result["as_of"], 9);
+}
+
+TEST_F(BrokerLinks, KeepWithinTheBrokersPacketSize) {
+  const std::string run = "simulate tank.toml --horizon 50 --every 1 --records link:plan";
+  {
+    const Mosquitto broker("max_packet_size 1500");
+    set_variable("FIELDCAST_LINK_SHOP", broker.address());
+    // The broker drops a client that sends more, so every message that it confirms was within.
+    const auto outcome = fieldcast(run);
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.errors, testing::Not(HasSubstr("closed the connection")));
+  }
+  const Mosquitto broker("max_packet_size 200");
+  set_variable("FIELDCAST_LINK_SHOP", broker.address());
+  EXPECT_THAT(fieldcast(run).errors, HasSubstr("packets of at most 200 bytes"));
+}
+
 TEST_F(BrokerLinks, OutliveGarbledMessagesAndABrokerThatForgets) {
   Mosquitto broker("persistence false");
   set_variable("FIELDCAST_LINK_SHOP", broker.address());

@@ -139,6 +139,38 @@ TEST_P(DatabaseLinks, FollowATableOfRecordsThatAlsoTakesTheResults) {
               1.5 - tank_level(0, 2, 1), 1e-6);
 }
 
+TEST_P(DatabaseLinks, LoseNoRowToALongKeyOrToOneFarAhead) {
+  sql("CREATE TABLE log (t DOUBLE PRECISION, inflow DOUBLE PRECISION)");
+  write_tank(link("log", "log", ", poll = 0.02"));
+  std::ptrdiff_t rows = 0;
+  const auto add = [&](int second, int inflow) {
+    sql(fmt::format("INSERT INTO log VALUES ({}.654327, {})", 1'700'000'000 + second, inflow));
+    ++rows;
+  };
+  const auto is_answered = [&] {
+    return eventually([&] { return lines_in("out.jsonl") == rows; });
+  };
+  add(0, 1);
+  start("simulate tank.toml --rtol 1e-10 --stream link:log --records out.jsonl --json");
+  for (int second = 0; second < 12; ++second) {
+    ASSERT_TRUE(is_answered());
+    add(second, 2);
+    ASSERT_TRUE(is_answered());
+    if (second == 5) {
+      sql("INSERT INTO log VALUES (3.3e9, 9)");
+      add(++second, 1);
+    }
+    add(second + 1, 1);
+  }
+  ASSERT_TRUE(is_answered());
+  signal(SIGINT);
+  const auto result = finish().json();
+  EXPECT_EQ(result["readings"]["taken"], rows);
+  EXPECT_EQ(result["readings"]["skipped"], 1);
+  EXPECT_EQ(result["readings"]["repeated"], 0);
+  EXPECT_EQ(result["as_of"], 1'700'000'012.654327);
+}
+
 TEST_P(DatabaseLinks, KeepTheRecordsOfEqualRunsApart) {
   write_tank(link("out", "results"));
   for (int i = 0; i < 2; ++i)

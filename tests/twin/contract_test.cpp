@@ -84,6 +84,29 @@ TEST_F(Contract, ShadowOutlivesLateReadingsAndRefusalsButDoubtsItsStateAfterward
   EXPECT_THAT(result["reason"].dump(), HasSubstr("missed the time from 2"));
 }
 
+TEST_F(Contract, AReadingDatedFarAheadHidesNoOther) {
+  const auto follow = [&](const std::vector<double>& times) {
+    std::vector<double> inflows(times.size());
+    std::ranges::transform(times, inflows.begin(), [](double t) { return t < 100 ? 2 : 9; });
+    return run(
+        Json{{"mode", "shadow"}, {"readings", {{"columns", {{"t", times}, {"inflow", inflows}}}}}}
+            .dump());
+  };
+  for (const double wrong : {3600.0, 1e9})
+    for (std::ptrdiff_t place = 0; place <= (wrong > 1e8 ? 5 : 4); ++place) {
+      std::vector<double> times{0, 1, 2, 3, 4};
+      times.insert(times.begin() + place, wrong);
+      const auto result = follow(times);
+      EXPECT_EQ(result["readings"]["skipped"], 1) << wrong << " at " << place;
+      EXPECT_NEAR(level_in(result), settled(0, 2, 4), 1e-14) << wrong << " at " << place;
+    }
+  EXPECT_EQ(follow({0, 1, 1e9, 1e9, 1e9 + 1, 2, 3})["as_of"], 3);
+  // A true pause is believed, also with a late reading after it.
+  const auto paused = follow({0, 1, 2, 5000, 3, 5001, 5002});
+  EXPECT_EQ(paused["as_of"], 5002);
+  EXPECT_EQ(paused["readings"]["taken"], 6);
+}
+
 TEST_F(Contract, ForecastsLeaveTheTwinAsItIs) {
   const auto result =
       run(R"({"ahead": 5, "readings": {"columns": {"t": [0, 1], "inflow": [2, 4]}}})");

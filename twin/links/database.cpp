@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <deque>
 #include <set>
 
 #include "twin/links/odbc.hpp"
@@ -105,7 +106,7 @@ class DatabaseRows final : public Rows {
 
     std::vector<std::string> listed;
     listed.reserve(columns.size());
-    for (const auto& column : columns) listed.push_back(database.quoted(column));
+    for (const auto& column : columns) listed.push_back(database.in_full(column));
     selection_ = fmt::format("SELECT {} FROM {} WHERE 1 = 1", fmt::join(listed, ", "),
                              session_.table(database));
     for (const auto& [column, value] : link.where) {
@@ -117,44 +118,50 @@ class DatabaseRows final : public Rows {
                             ? Json(static_cast<std::int64_t>(*number))
                             : Json(*number));
     }
-    onward_ = fmt::format(" AND {} >= ?", listed[key_]);
-    ordering_ = " ORDER BY " + listed[key_];
+    onward_ = fmt::format(" AND {} >= ?", database.quoted(*order[0]));
+    ordering_ = " ORDER BY " + database.quoted(*order[0]);
     if (order.back() != order[0]) ordering_ += ", " + database.quoted(*order.back());
   }
 
   void query() {
     auto values = values_;
-    if (!last_key_.is_null()) values.push_back(last_key_);
-    const auto sql = selection_ + (last_key_.is_null() ? "" : onward_) + ordering_;
+    if (!cursor_.is_null()) values.push_back(cursor_);
+    const auto sql = selection_ + (cursor_.is_null() ? "" : onward_) + ordering_;
     session_.attempt(
         [&](Database& database, bool /*is_repeat*/) { cells_ = database.run(sql, values).cells; });
     taken_ = 0;
     if (follows_) keep_new_rows();
   }
 
-  /// More rows may come with the last key, as when it is a time. So those that have it are asked
-  /// for again, and told from the new ones by their contents.
+  /// More rows may come with a key that has been read, as when it is a time; a key may be rounded
+  /// on its way here; and one may lie far ahead by mistake. So the cursor stays below the keys that
+  /// came last, and the rows that it gives again are told from the new ones by their contents.
   void keep_new_rows() {
+    constexpr std::size_t most_recent = 8;
     const auto width = std::ssize(columns);
-    auto newest = last_key_;
-    for (auto row = cells_.begin(); row != cells_.end(); row += width)
-      if (!row[key_].is_null()) newest = row[key_];
-
-    std::multiset<std::vector<Json>> at_newest;
+    for (auto& cell : cells_)
+      if (cell.is_number_float() && std::isnan(cell.get<double>())) cell = nullptr;
     std::vector<Json> fresh;
     for (auto row = cells_.begin(); row != cells_.end(); row += width) {
-      std::vector<Json> cells(std::make_move_iterator(row), std::make_move_iterator(row + width));
-      for (auto& cell : cells)
-        if (cell.is_number_float() && std::isnan(cell.get<double>())) cell = nullptr;
-      if (cells[key_] == newest) at_newest.insert(cells);
-      if (const auto known = at_last_key_.find(cells); known != at_last_key_.end())
-        at_last_key_.erase(known);
-      else
-        std::ranges::move(cells, std::back_inserter(fresh));
+      if (const auto known = seen_.find(std::vector<Json>(row, row + width));
+          known != seen_.end()) {
+        seen_.erase(known);
+        continue;
+      }
+      fresh.insert(fresh.end(), row, row + width);
+      if (row[key_].is_null() || std::ranges::count(recent_, row[key_]) > 0) continue;
+      recent_.push_back(row[key_]);
+      if (recent_.size() > most_recent) recent_.pop_front();
     }
+
+    // The database has put the keys in its own order, which may not be ours.
+    auto kept = cells_.begin();
+    for (auto row = kept; row != cells_.end() && std::ranges::count(recent_, row[key_]) == 0;
+         row += width)
+      if (!row[key_].is_null() && row[key_] != cursor_) cursor_ = (kept = row)[key_];
+    seen_.clear();
+    for (; kept != cells_.end(); kept += width) seen_.emplace(kept, kept + width);
     cells_ = std::move(fresh);
-    last_key_ = std::move(newest);
-    at_last_key_ = std::move(at_newest);
   }
 
   DatabaseSession session_;
@@ -164,8 +171,9 @@ class DatabaseRows final : public Rows {
   std::string ordering_;
   std::vector<Json> values_;
   std::ptrdiff_t key_ = 0;
-  Json last_key_;
-  std::multiset<std::vector<Json>> at_last_key_;
+  Json cursor_;  ///< The least key that is asked for.
+  std::deque<Json> recent_;
+  std::multiset<std::vector<Json>> seen_;  ///< The rows from the cursor on.
   std::vector<Json> cells_;
   std::size_t taken_ = 0;
   std::size_t count_ = 0;

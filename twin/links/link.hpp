@@ -37,6 +37,10 @@ struct Link {
   [[nodiscard]] std::filesystem::path file() const;
   /// What the plant calls the model's `name`.
   [[nodiscard]] std::string column_for(const std::string& name) const;
+  /// Whether its topic may stand for several.
+  [[nodiscard]] bool has_wildcard() const {
+    return type == LinkType::mqtt && target.find_first_of("+#") != std::string::npos;
+  }
   /// The type, the connection's name and the target, in words.
   [[nodiscard]] std::string summary() const;
 };

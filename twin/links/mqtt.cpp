@@ -149,7 +149,7 @@ class PahoSession {
   /// Gives the cause of a failure, else nothing.
   virtual std::string connect() = 0;
   /// On Paho's thread, under the mutex.
-  virtual void take(std::string_view /*message*/) {}
+  virtual void take(BrokerMessage&& /*message*/) {}
 
   [[nodiscard]] bool is_connected() const { return paho_.MQTTClient_isConnected(client_) != 0; }
 
@@ -181,8 +181,10 @@ class PahoSession {
   static int on_message(void* context, char* topic, int /*length*/, MQTTClient_message* message) {
     auto& self = *static_cast<PahoSession*>(context);
     const std::lock_guard lock(self.mutex_);
-    self.take({static_cast<const char*>(message->payload),
-               static_cast<std::size_t>(message->payloadlen)});
+    self.take({topic,
+               {static_cast<const char*>(message->payload),
+                static_cast<std::size_t>(message->payloadlen)},
+               message->retained != 0});
     self.changed_.notify_one();
     self.paho_.MQTTClient_freeMessage(&message);
     self.paho_.MQTTClient_free(topic);
@@ -207,7 +209,7 @@ class PahoSubscriber final : public Subscriber, public PahoSession {
     if (was_connected && open() == MQTTCLIENT_SUCCESS) paho_.MQTTClient_disconnect(client_, 0);
   }
 
-  std::optional<std::string> receive(double seconds) override {
+  std::optional<BrokerMessage> receive(double seconds) override {
     for (const Stopwatch waited;;) {
       outage_.heed_stop();  // Also among a flood of messages that give no reading.
       // Before those that wait here, as the broker keeps only so many for an absent client.
@@ -217,7 +219,7 @@ class PahoSubscriber final : public Subscriber, public PahoSession {
       if (changed_.wait_for(lock, glance, [&] { return !inbox_.empty(); })) {
         auto message = std::move(inbox_.front());
         inbox_.pop_front();
-        inbox_bytes_ -= message.size() + message_overhead;
+        inbox_bytes_ -= bytes_of(message);
         return message;
       }
       if (has_overflowed_)
@@ -230,7 +232,10 @@ class PahoSubscriber final : public Subscriber, public PahoSession {
 
  private:
   static constexpr std::size_t most_inbox_bytes = 256 << 20;
-  static constexpr std::size_t message_overhead = 64;
+
+  static std::size_t bytes_of(const BrokerMessage& message) {
+    return sizeof(message) + message.topic.size() + message.text.size();
+  }
 
   int open() {
     const WithoutWebProxy directly;
@@ -260,15 +265,15 @@ class PahoSubscriber final : public Subscriber, public PahoSession {
     return "the broker takes no subscription to this topic.";
   }
 
-  void take(std::string_view message) override {
-    if (inbox_bytes_ + message.size() > most_inbox_bytes) has_overflowed_ = true;
-    if (has_overflowed_ || message.empty()) return;  // An empty one clears the retained one.
-    inbox_.emplace_back(message);
-    inbox_bytes_ += message.size() + message_overhead;
+  void take(BrokerMessage&& message) override {
+    if (inbox_bytes_ + bytes_of(message) > most_inbox_bytes) has_overflowed_ = true;
+    if (has_overflowed_ || message.text.empty()) return;  // An empty one clears the retained one.
+    inbox_bytes_ += bytes_of(message);
+    inbox_.push_back(std::move(message));
   }
 
   bool is_subscribed_ = false;
-  std::deque<std::string> inbox_;
+  std::deque<BrokerMessage> inbox_;
   std::size_t inbox_bytes_ = 0;
   bool has_overflowed_ = false;
 };
@@ -287,10 +292,22 @@ class PahoPublisher final : public Publisher, public PahoSession {
     paho_.MQTTProperties_free(&properties);
   }
 
+  /// A packet also holds its type and length (5 bytes), the topic and its length (2), its number
+  /// (2) and an empty list of properties (1).
+  [[nodiscard]] std::size_t room() const override {
+    return most_packet_bytes_ - std::min(most_packet_bytes_, link_.target.size() + 10);
+  }
+
   void publish(const std::string& message) override {
     // Once Paho has accepted a message, it sends it again by itself after a reconnection.
     for (bool is_accepted = false;; outage_.heed_stop()) {
       reconnect_if_lost();
+      if (message.size() > room())
+        throw WorkError(
+            "{} packets of at most {} bytes, and a message needs {}. Raise its limit "
+            "(in Mosquitto, max_packet_size).",
+            link_.place.locate("has a broker that takes"), most_packet_bytes_,
+            message.size() + link_.target.size() + 10);
       if (!is_accepted) {
         const int code = code_of(paho_.MQTTClient_publish5(
             client_, link_.target.c_str(), static_cast<int>(message.size()), message.data(),
@@ -335,10 +352,14 @@ class PahoPublisher final : public Publisher, public PahoSession {
       return paho_.MQTTClient_connect5(client_, &options_, &properties, nullptr);
     }();
     paho_.MQTTProperties_free(&properties);
-    if (response.properties != nullptr &&
-        paho_.MQTTProperties_hasProperty(response.properties, MQTTPROPERTY_CODE_MAXIMUM_QOS) != 0)
-      quality_ =
-          paho_.MQTTProperties_getNumericValue(response.properties, MQTTPROPERTY_CODE_MAXIMUM_QOS);
+    const auto take_limit = [&](MQTTPropertyCodes code, auto& limit) {
+      if (response.properties != nullptr &&
+          paho_.MQTTProperties_hasProperty(response.properties, code) != 0)
+        limit =
+            static_cast<unsigned>(paho_.MQTTProperties_getNumericValue(response.properties, code));
+    };
+    take_limit(MQTTPROPERTY_CODE_MAXIMUM_QOS, quality_);
+    take_limit(MQTTPROPERTY_CODE_MAXIMUM_PACKET_SIZE, most_packet_bytes_);
     if (const int code = code_of(response); code != MQTTREASONCODE_SUCCESS) return words_for(code);
     if (quality_ == 0)
       throw WorkError("{}",
@@ -356,7 +377,8 @@ class PahoPublisher final : public Publisher, public PahoSession {
   }
 
   int quality_ = 2;
-  int receipt_ = no_receipt;  ///< The broker's answer to the one message under way.
+  std::size_t most_packet_bytes_ = 1 << 28;  ///< As MQTT allows.
+  int receipt_ = no_receipt;                 ///< The broker's answer to the one message under way.
 };
 
 template <typename Session>

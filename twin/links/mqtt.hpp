@@ -11,16 +11,24 @@
 // so a message passes once for as long as the broker keeps the session too.
 namespace fieldcast::twin {
 
+struct BrokerMessage {
+  std::string topic;
+  std::string text;
+  bool is_retained = false;  ///< Whether the broker had it before the subscription.
+};
+
 class Subscriber {
  public:
   virtual ~Subscriber() = default;
   /// The next message; nothing if none has come in that many seconds.
-  [[nodiscard]] virtual std::optional<std::string> receive(double seconds) = 0;
+  [[nodiscard]] virtual std::optional<BrokerMessage> receive(double seconds) = 0;
 };
 
 class Publisher {
  public:
   virtual ~Publisher() = default;
+  /// The length of the longest message that the broker has said it takes.
+  [[nodiscard]] virtual std::size_t room() const = 0;
   /// Returns once the broker has taken the message.
   virtual void publish(const std::string& message) = 0;
 };

@@ -157,6 +157,13 @@ class OdbcDatabase final : public Database {
     return text + quote_;
   }
 
+  /// SQLite turns a real number into 15 digits, unless it is asked for its literal.
+  [[nodiscard]] std::string in_full(const std::string& name) const override {
+    return is_typed_ ? quoted(name)
+                     : fmt::format("CASE typeof({0}) WHEN 'real' THEN quote({0}) ELSE {0} END",
+                                   quoted(name));
+  }
+
  private:
   struct Parameter {
     double real;

@@ -32,6 +32,8 @@ class Database {
   virtual void commit() = 0;
   /// `name` as an identifier, whatever it holds.
   [[nodiscard]] virtual std::string quoted(const std::string& name) const = 0;
+  /// What selects that column with every digit of its numbers.
+  [[nodiscard]] virtual std::string in_full(const std::string& name) const = 0;
 };
 
 [[nodiscard]] std::unique_ptr<Database> connect_database(const Link& link);

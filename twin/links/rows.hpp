@@ -18,6 +18,8 @@ class Rows {
   [[nodiscard]] virtual bool next(Json& row) = 0;
   /// Whether next() would return without waiting for the plant.
   [[nodiscard]] virtual bool is_at_hand() const { return true; }
+  /// After the end: waits for rows that may yet complete what was read. False if none come.
+  [[nodiscard]] virtual bool wait_for_more() { return false; }
 
   std::vector<std::string> columns;  ///< Empty unless every row has the same.
   Place place;                       ///< Of the last row.

@@ -14,6 +14,7 @@ class TranslatedRows {
 
   /// Waits for the next row. Unless it may `wait`, it gives false also if none is at hand.
   [[nodiscard]] bool next(Json& row, bool wait = true);
+  [[nodiscard]] bool wait_for_more() { return rows_->wait_for_more(); }
   [[nodiscard]] bool was_record() const { return was_record_; }
   /// Whether any row can hold the model's `name`.
   [[nodiscard]] bool may_give(const std::string& name) const;

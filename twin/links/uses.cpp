@@ -120,14 +120,35 @@ Json read_link_state(const Link& link, const Description& model, const Services&
   names.insert(names.end(), {"mode", "detail"});
   TranslatedRows rows(link, Purpose::history, names, services);
   auto state = Json::object();
-  for (Json row; rows.next(row);) {
-    const auto before = state.value("instant", Json());
-    take_state(state, row, states, rows.place());
-    if (const auto instant = state.value("instant", Json()); instant.is_string())
-      if (const auto date = parse_timestamp(instant.get<std::string>(), model.seconds_per_unit))
-        state["instant"] = *date;
-    if (before.is_number() && state["instant"].is_number() && state["instant"] < before)
-      throw InputError(rows.place(), "goes back in time. Sort the rows by time.");
+  // Each topic under a wildcard may hold only a part, so the rest is awaited.
+  const auto missing = [&] {
+    auto left =
+        link.has_wildcard() && !state.contains("detail") ? states : std::vector<std::string>();
+    std::erase_if(left, [&](const auto& name) {
+      return state.contains("values") && state["values"].contains(name);
+    });
+    return left;
+  };
+  for (bool has_waited = false;; has_waited = true) {
+    for (Json row; rows.next(row);) {
+      const auto before = state.value("instant", Json());
+      take_state(state, row, states, rows.place());
+      if (const auto instant = state.value("instant", Json()); instant.is_string())
+        if (const auto date = parse_timestamp(instant.get<std::string>(), model.seconds_per_unit))
+          state["instant"] = *date;
+      if (!before.is_number() || !state["instant"].is_number() || state["instant"] >= before)
+        continue;
+      if (!has_waited) throw InputError(rows.place(), "goes back in time. Sort the rows by time.");
+      state["instant"] = before;
+    }
+    if (missing().empty()) break;
+    const auto lack = fmt::format("has no message with {}", fmt::join(missing(), ", "));
+    if (!has_waited && services.notify) services.notify(link.place.locate(lack + ", and waits."));
+    if (!rows.wait_for_more())
+      throw WorkError(
+          "{} after {:g} s. Publish each part of the state with the retain flag, or name one "
+          "topic, without + and #.",
+          link.place.locate(lack), link.patience);
   }
   if (state.size() == state.count("instant"))
     throw InputError(link.place, "holds no state of the model. Give some of: {}.",
