@@ -184,7 +184,15 @@ Section Setting::section() const {
 std::string Setting::canonical() const {
   std::ostringstream text;
   text << toml::json_formatter(as_node(node_), toml::format_flags::quote_dates_and_times);
-  return text.str();
+  // The formatter escapes a character beyond U+FFFF as TOML does. JSON needs a surrogate pair.
+  auto json = text.str();
+  for (auto at = json.find('\\'); at != std::string::npos; at = json.find('\\', at + 2))
+    if (json[at + 1] == 'U') {
+      const auto code = std::stoul(json.substr(at + 2, 8), nullptr, 16) - 0x10000;
+      json.replace(at, 10,
+                   fmt::format("\\u{:X}\\u{:X}", 0xD800 + code / 1024, 0xDC00 + code % 1024));
+    }
+  return json;
 }
 
 Section::Section(Setting self) : self_(std::move(self)) {

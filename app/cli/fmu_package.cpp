@@ -20,11 +20,14 @@ namespace {
 using Element = boost::property_tree::ptree;
 using Attributes = std::vector<std::pair<std::string, std::string>>;
 
-/// As XML can hold it: valid UTF-8, without control characters.
+/// As XML can hold it: valid UTF-8, without control characters, U+FFFE or U+FFFF.
 std::string xml_text(const std::string& bytes) {
   std::string text = Json::parse(Json(bytes).dump(-1, ' ', false, Json::error_handler_t::replace));
   std::replace_if(
       text.begin(), text.end(), [](unsigned char letter) { return letter < ' '; }, ' ');
+  for (const char* banned : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"})
+    for (auto at = text.find(banned); at != std::string::npos; at = text.find(banned, at))
+      text.replace(at, 3, "\uFFFD");
   return text;
 }
 
@@ -147,7 +150,8 @@ std::string model_description(const Stepper& model, const Json& facts,
   auto& units = add_element(root, "UnitDefinitions");
   std::set<std::string> defined{""};
   for (const auto& variable : variables)
-    if (defined.insert(variable.unit).second) add_element(units, "Unit", {{"name", variable.unit}});
+    if (defined.insert(xml_text(variable.unit)).second)
+      add_element(units, "Unit", {{"name", variable.unit}});
   auto& categories = add_element(root, "LogCategories");
   for (const char* name : {"logStatusWarning", "logStatusError"})
     add_element(categories, "Category", {{"name", name}});

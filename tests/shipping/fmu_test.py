@@ -149,6 +149,21 @@ class Fmus(unittest.TestCase):
             digest = hashlib.sha256(artifact.read_bytes()).hexdigest()
             self.assertEqual(unit.text("artifact_sha256"), digest)
 
+    def test_are_well_formed_for_any_name_and_unit(self):
+        with tempfile.TemporaryDirectory() as scratch:
+            study = Path(scratch) / "study.toml"
+            study.write_text(r"""name = "a<b>&'\uFFFF"
+                inputs.p = { range = [0, 1], unit = "<\"&\uFFFE\u0001" }
+                inputs.q = { range = [0, 1], unit = "<\"&\uFFFF\u0002" }
+                model.type = "formula"
+                outputs.y = { formula = "p + q", unit = "]]>\U0001F600" }
+                design.points = 10""")
+            run = [PROGRAM, "run", study, "--store", "store", "--json"]
+            artifact = json.loads(subprocess.check_output(run, cwd=scratch))["artifact"]
+            for _, _, unit in self.units([artifact]):
+                self.assertEqual(validate_fmu(str(unit.file)), [])
+                self.assertEqual(unit.outputs[0].unit, "]]>\U0001f600")
+
     def test_export_every_function_and_need_only_the_c_library(self):
         for _, version, unit in self.units(STORED[:1]):
             platform = fmpy.platform if version == 2 else fmpy.platform_tuple
