@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -13,7 +14,7 @@ namespace fieldcast {
   return study + ".model";
 }
 
-/// Says that an artifact's field model has been updated since the artifact was built.
+/// Says that an update of an artifact's field model has changed a value that the artifact rests on.
 struct Staleness {
   std::string built_on;  ///< "tower.model@1". Empty for the study as it was written.
   std::string current;   ///< "tower.model@2".
@@ -22,11 +23,16 @@ struct Staleness {
   [[nodiscard]] std::string message() const;
 };
 
-/// Nothing if the artifact in `file` rests on the current version of its field model, or on no
-/// field model. An empty `store` means the one that holds `file`, or else the default one. It lists
-/// one folder, so it may be called often.
+/// Whether a use of an artifact leaves that input at its nominal value.
+using TakesNominal = std::function<bool(const std::string& input)>;
+
+/// Nothing unless the current version of the field model of the artifact in `file` has another
+/// value for something that the artifact holds fixed, or that its use `takes_nominal`, or has an
+/// input beyond its range. An empty `store` means the one that holds `file`, or else the default
+/// one. It reads at most two manifests, so it may be called often.
 [[nodiscard]] std::optional<Staleness> staleness(const Json& manifest,
                                                  const std::filesystem::path& file,
-                                                 const std::filesystem::path& store = {});
+                                                 const std::filesystem::path& store = {},
+                                                 const TakesNominal& takes_nominal = {});
 
 }  // namespace fieldcast

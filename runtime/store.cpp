@@ -2,10 +2,12 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <cstring>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
@@ -109,6 +111,21 @@ std::optional<Published> Store::find(const std::string& name, std::string_view k
     if (const auto file = file_of(name, version); holds_key(file, key))
       return Published{version, file};
   return {};
+}
+
+void Store::check_writable(const std::string& name) const {
+  for (auto folder : {folder_of(name), folder_of(name) / "current"}) {
+    for (std::error_code unreadable; !exists(folder, unreadable);) folder = folder.parent_path();
+    // Only an attempt tells: access() knows nothing of quotas, or of an NFS server's own rules.
+    auto trial = (folder / ".trial-XXXXXX").string();
+    const int file = mkstemp(trial.data());
+    if (file < 0)
+      throw WorkError(
+          "{}: cannot be written: {}. Choose another store, with --store or FIELDCAST_STORE.",
+          folder.string(), std::strerror(errno));
+    close(file);
+    unlink(trial.c_str());
+  }
 }
 
 Published Store::publish(const std::string& name, const std::string& key, Artifact artifact,

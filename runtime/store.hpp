@@ -31,6 +31,9 @@ class Store {
   /// version, or a newer one published meanwhile.
   Published publish(const std::string& name, const std::string& key, Artifact artifact,
                     bool as_current = true) const;
+  /// Throws WorkError if publishing under that name would fail for want of a right or of a folder.
+  /// It leaves nothing behind.
+  void check_writable(const std::string& name) const;
   [[nodiscard]] std::optional<Published> find(const std::string& name, std::string_view key) const;
 
   /// Ascending.

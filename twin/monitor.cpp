@@ -124,7 +124,9 @@ void Monitor::act() {
   if (pinned_version(store_, model.name) || store_.current(model.name) != model.version) return;
   if (manifest_.is_null() || manifest_["version"] != model.version)
     manifest_ = load_manifest(model.reference);
-  const auto stale = staleness(manifest_, model.reference, store_.folder());
+  // Only a steady model is given every input with each reading.
+  const auto stale = staleness(manifest_, model.reference, store_.folder(),
+                               [&](const std::string&) { return !model.is_steady; });
   const auto cause = !change.empty() ? "the asset has changed: " + change
                      : stale         ? "the field model is now " + stale->current
                      : !queries.empty()

@@ -170,9 +170,17 @@ Json run(const Json& request, const Services& services) {
   if (mode_of(request) == RunMode::generate) return generate(request, services);
   const auto store = text_at(request, "store");
   const auto simulator = open_model(model, store);
+  const auto takes_nominal = [&](const std::string& input) {
+    if (simulator->description().is_steady && !request.value("readings", Json()).is_null())
+      return false;
+    const auto given = request.value("inputs", Json::array());
+    return std::none_of(given.begin(), given.end(), [&](const Json& series) {
+      return series.contains("name") && series["name"] == input;
+    });
+  };
   if (const auto& file = simulator->description().reference;
       !is_model_file(model) && services.notify)
-    if (const auto stale = staleness(load_manifest(file), file, store))
+    if (const auto stale = staleness(load_manifest(file), file, store, takes_nominal))
       services.notify("warning: the artifact is " + stale->message());
   return run(*simulator, request, services);
 }

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 
@@ -23,6 +24,25 @@ void declare(CLI::App& parser, const Option& option) {
       option.target);
 }
 
+/// Gives each value of `--set a=1 b=2` its own option, so that the parser leaves an argument that
+/// follows them alone. They come last first, as CLI11 takes them.
+std::vector<std::string> arguments_of(int argc, char** argv) {
+  std::vector<std::string> arguments;
+  bool follows_value = false;
+  for (int i = 1; i < argc; ++i) {
+    const std::string word = argv[i];
+    std::error_code unreadable;
+    const bool is_further = follows_value && word.find('=') != std::string::npos &&
+                            word[0] != '-' && !std::filesystem::exists(word, unreadable);
+    if (is_further) arguments.emplace_back("--set");
+    follows_value =
+        word.starts_with("--set=") || (!arguments.empty() && arguments.back() == "--set");
+    arguments.push_back(word);
+  }
+  std::reverse(arguments.begin(), arguments.end());
+  return arguments;
+}
+
 Exit run_program(int argc, char** argv) {
   CLI::App program("Fast, guarded surrogates of finite-element models.", "fieldcast");
   program.set_version_flag("--version", std::string(version()));
@@ -37,7 +57,7 @@ Exit run_program(int argc, char** argv) {
     parsers.emplace_back(parser, std::move(command));
   }
   try {
-    program.parse(argc, argv);
+    program.parse(arguments_of(argc, argv));
   } catch (const CLI::ParseError& error) {
     return program.exit(error) == 0 ? Exit::done : Exit::bad_input;
   }

@@ -18,7 +18,7 @@ Option assignment_option(std::string name, std::vector<std::string>& assignments
 }
 
 Option set_option(std::vector<std::string>& assignments) {
-  return assignment_option("--set", assignments, "An input's value, as NAME=VALUE");
+  return assignment_option("--set", assignments, "Inputs' values, as NAME=VALUE ...");
 }
 
 Option store_option(std::filesystem::path& store) {

@@ -73,6 +73,7 @@ RunOutcome run_study(Plan plan, const RunOptions& options) {
     if (!failed_its_gate(outcome.manifest)) store.make_current(plan.study.name, known->version);
     return outcome;
   }
+  store.check_writable(plan.study.name);
   auto artifact = audited(plan, builder->build());
   throw_if_stopped();
   outcome.published = publish_version(store, plan.study.name, key, artifact);

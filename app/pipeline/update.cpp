@@ -109,6 +109,7 @@ Json update_model(Plan plan, const UpdateOptions& options) {
                   settings.seed));
   const Store store(options.store);
   const auto name = plan.field_model.name;
+  if (!options.trial) store.check_writable(name);
   adopt_field_model(plan, store.folder(),
                     options.model.empty() ? starting_version(store, name, task) : options.model,
                     options.notify, false);

@@ -13,6 +13,9 @@ struct Twin {
   std::shared_ptr<const twin::Simulator> model;
 };
 
+/// To the logger "fieldcast". The caller holds the interpreter's lock.
+void log_warning(const std::string& message);
+
 void bind_model(pybind11::module_& module);
 void bind_twin(pybind11::module_& module);
 

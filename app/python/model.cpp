@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/evaluator.hpp"
+#include "runtime/staleness.hpp"
 #include "runtime/store.hpp"
 
 namespace fieldcast::python {
@@ -15,8 +16,24 @@ namespace py = pybind11;
 using namespace py::literals;
 
 using Numbers = py::array_t<double, py::array::c_style | py::array::forcecast>;
+
+/// An evaluator that knows where its artifact came from.
+struct StoredModel : Evaluator {
+  StoredModel(const Artifact& artifact, std::filesystem::path its_store)
+      : Evaluator(artifact),
+        manifest(artifact.manifest),
+        file(std::filesystem::absolute(artifact.file)),
+        store(std::move(its_store)) {}
+
+  [[nodiscard]] std::optional<Staleness> judge() const { return staleness(manifest, file, store); }
+
+  Json manifest;
+  std::filesystem::path file;
+  std::filesystem::path store;
+};
+
 /// Shared with its predictions. Calls on one point keep the interpreter's lock, which guards it.
-using OpenModel = std::shared_ptr<Evaluator>;
+using OpenModel = std::shared_ptr<StoredModel>;
 
 struct Prediction {
   Prediction(OpenModel from, std::size_t points, bool is_batch)
@@ -105,7 +122,7 @@ void check_state(const Stepper& model, const py::array& state) {
                      model.initial_state().size());
 }
 
-std::string_view step_state(Evaluator& model, py::array_t<double, py::array::c_style> state,
+std::string_view step_state(StoredModel& model, py::array_t<double, py::array::c_style> state,
                             const py::object& inputs, double seconds) {
   check_state(model.model(), state);
   check_step_length(seconds);
@@ -123,6 +140,10 @@ Prediction read_state(const OpenModel& model, const Numbers& state, const py::ob
 }
 
 }  // namespace
+
+void log_warning(const std::string& message) {
+  py::module_::import("logging").attr("getLogger")("fieldcast").attr("warning")("%s", message);
+}
 
 void bind_model(py::module_& module) {
   py::class_<Input>(module, "Input")
@@ -148,18 +169,31 @@ void bind_model(py::module_& module) {
       .def_property_readonly("status", statuses_of)
       .def_property_readonly("reason", reasons_of);
 
-  py::class_<Evaluator, OpenModel>(module, "Model")
+  py::class_<Staleness>(module, "Staleness")
+      .def_readonly("built_on", &Staleness::built_on)
+      .def_readonly("current", &Staleness::current)
+      .def_readonly("rebuild", &Staleness::rebuild);
+
+  py::class_<StoredModel, OpenModel>(module, "Model")
       .def(py::init([](const std::filesystem::path& artifact,
                        const std::optional<std::filesystem::path>& store) {
-             return std::make_shared<Evaluator>(
-                 load_artifact(resolve_artifact(artifact, store.value_or(""))));
+             const auto folder = store && !store->empty() ? absolute(*store) : "";
+             auto model = std::make_shared<StoredModel>(
+                 load_artifact(resolve_artifact(artifact, folder)), folder);
+             if (const auto stale = model->judge())
+               log_warning("warning: the artifact is " + stale->message());
+             return model;
            }),
            "artifact"_a, "store"_a = py::none())
-      .def_property_readonly("inputs", [](const Evaluator& self) { return self.model().inputs(); })
+      .def_property_readonly("stale",
+                             [](const StoredModel& self) { return self.judge().has_value(); })
+      .def_property_readonly("staleness", &StoredModel::judge)
+      .def_property_readonly("inputs",
+                             [](const StoredModel& self) { return self.model().inputs(); })
       .def_property_readonly("outputs",
-                             [](const Evaluator& self) { return self.model().outputs(); })
+                             [](const StoredModel& self) { return self.model().outputs(); })
       .def("initial_state",
-           [](const Evaluator& self) {
+           [](const StoredModel& self) {
              const auto state = self.model().initial_state();
              return py::array_t<double>(std::ssize(state), state.data());
            })

@@ -70,9 +70,7 @@ twin::Services python_services(int threads) {
   return {.notify =
               [](const std::string& message) {
                 const py::gil_scoped_acquire lock;
-                py::module_::import("logging")
-                    .attr("getLogger")("fieldcast")
-                    .attr("warning")("%s", message);
+                log_warning(message);
               },
           .threads = threads,
           .should_stop =

@@ -48,7 +48,7 @@ double parameter_of(const Json& result, const char* name, const char* key = "val
   return result["parameters"][name][key];
 }
 
-TEST_F(Update, MakesVersionsThatLeaveSurrogatesStaleUntilTheyAreRebuilt) {
+TEST_F(Update, MakesVersionsThatSurrogatesAreRebuiltOn) {
   scratch.write("rod.geo", rod_geo);
   scratch.write("rod.toml", rod_study);
   scratch.write("spring.csv", rod_modes(210e9));
@@ -65,23 +65,55 @@ TEST_F(Update, MakesVersionsThatLeaveSurrogatesStaleUntilTheyAreRebuilt) {
   EXPECT_EQ(fieldcast("inspect rod.model --samples").output, text_of("rod.update/samples.csv"));
   EXPECT_EQ(json_of("update rod.toml --measured spring.csv")["new"], false);
 
-  EXPECT_THAT(fieldcast("predict rod --set E=2e11").errors, HasSubstr("stale"));
-  const std::string rebuild = json_of("inspect rod")["staleness"]["rebuild"];
-  EXPECT_EQ(json_of(replaced(rebuild, "fieldcast ", "") + " --ranks 1")["version"], 2);
+  // The surrogate answers for any E, but a run that gives none would take the old one.
+  EXPECT_THAT(fieldcast("predict rod --set E=2e11").errors, testing::Not(HasSubstr("stale")));
+  EXPECT_THAT(fieldcast("simulate rod --set E=2e11 --horizon 0").errors,
+              testing::Not(HasSubstr("stale")));
+  const auto warning = fieldcast("simulate rod --horizon 0").errors;
+  ASSERT_THAT(warning, HasSubstr("stale"));
+  const auto rebuild = warning.substr(warning.find("fieldcast run"));
+  EXPECT_EQ(json_of(replaced(rebuild.substr(0, rebuild.find('\n')), "fieldcast ", "") +
+                    " --ranks 1")["version"],
+            2);
   const auto rebuilt = json_of("inspect rod");
   EXPECT_EQ(rebuilt["stale"], false);
   EXPECT_EQ(rebuilt["inputs"][0]["nominal"], parameter_of(first, "E"));
   EXPECT_EQ(rebuilt["inputs"][0]["range"][0], 140e9);
-  EXPECT_EQ(json_of("inspect rod@1")["stale"], true);
+  EXPECT_EQ(json_of("inspect rod@1")["stale"], false);
 
   const auto second = fieldcast("update rod.toml --measured autumn.csv --json");
-  EXPECT_THAT(second.errors, HasSubstr("rod@2 is stale"));
   EXPECT_EQ(second.json()["parent"], "rod.model@1");
   EXPECT_EQ(parameter_of(second.json(), "E", "before"), parameter_of(first, "E"));
   EXPECT_THAT(text_of("rod.update/report.html"),
               AllOf(HasSubstr("spring.csv"), HasSubstr("autumn.csv")));
   EXPECT_NEAR(json_of("solve rod.toml --model rod.model@1")["outputs"]["f1"],
               first["pairs"][0]["model"], 1e-3);
+}
+
+TEST_F(Update, LeavesStaleWhatHoldsAnUpdatedValueOrDoesNotReachIt) {
+  scratch.write("s.toml", R"(name = "s"
+    inputs = { a.range = [0, 4], k.range = [1, 5] }
+    model.type = "formula"
+    outputs.y.formula = "k * a"
+    design.points = 12
+    update = { parameters = ["k"], hold = true, samples = 100 })");
+  scratch.write("first.csv", "a,y,sd\n1,2,0.01\n");
+  scratch.write("second.csv", "a,y,sd\n1,4,0.01\n");
+  json_of("run s.toml --ranks 1");
+  json_of("run s.toml --ranks 1 --range k=1:3");
+  json_of("update s.toml --measured first.csv --ranks 1");
+  json_of("run s.toml --ranks 1");
+  for (const std::string version : {"1", "2", "3"})
+    EXPECT_EQ(json_of("inspect s@" + version)["stale"], false) << version;
+
+  EXPECT_THAT(fieldcast("update s.toml --measured second.csv --ranks 1").errors,
+              HasSubstr("s@3 is stale"));
+  EXPECT_EQ(json_of("inspect s@1")["stale"], false);
+  EXPECT_EQ(json_of("inspect s@2")["stale"], true);
+  EXPECT_THAT(fieldcast("predict s --set a=1").errors, HasSubstr("stale"));
+  const std::string rebuild = json_of("inspect s")["staleness"]["rebuild"];
+  json_of(replaced(rebuild, "fieldcast ", "") + " --ranks 1");
+  EXPECT_EQ(json_of("inspect s")["stale"], false);
 }
 
 TEST_F(Update, StillRunsFromAVersionOfTheFirstFormat) {

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import fieldcast
 import numpy as np
+from fieldcast._program import call
 
 STORED = Path(__file__).parent.parent / "runtime/stored"
 SURROGATE = STORED / "format1-exact.fcast"
@@ -94,6 +95,30 @@ class Building(unittest.TestCase):
         )
         self.assertEqual([each.name for each in model.inputs + model.outputs], ["x1", "x2", "y"])
         self.assertAlmostEqual(model.predict([0.5, 0.5]).mean[0], np.sin(0.5) + 0.5, 3)
+
+    def test_a_model_tells_when_an_update_has_left_it_stale(self):
+        study, readings = self.folder / "line.toml", self.folder / "readings.csv"
+        study.write_text("""name = "line"
+            inputs = { x.range = [0, 2], slope.range = [1, 5] }
+            model.type = "formula"
+            outputs.y.formula = "slope * x"
+            design.points = 10
+            update = { parameters = ["slope"], hold = true, samples = 100 }""")
+        places = {"store": self.folder / "store", "dir": self.folder / "work"}
+
+        def update(slope: float) -> None:
+            readings.write_text(f"x,y,sd\n1,{slope},0.01\n")
+            call("update", study, measured=readings, **places)
+
+        update(2)
+        model = fieldcast.Model(call("run", study, **places)["artifact"])
+        self.assertFalse(model.stale)
+        update(4)
+        self.assertTrue(model.stale)
+        self.assertEqual(model.staleness.current, "line.model@2")
+        with self.assertLogs("fieldcast") as logs:
+            fieldcast.Model("line", places["store"])
+        self.assertIn("stale", logs.output[0])
 
     def test_a_job_is_submitted_and_collected(self):
         study = self.folder / "square.toml"

@@ -10,6 +10,7 @@
 #include "app/pipeline/worker_launch.hpp"
 #include "app/report/wording.hpp"
 #include "core/table.hpp"
+#include "runtime/store.hpp"
 
 namespace fieldcast::cli {
 namespace {
@@ -96,6 +97,9 @@ class RunStudy final : public Command {
   }
 
   Exit publish(const app::Plan& plan) {
+    // Only the model can tell whether a store that has this name holds the result already.
+    if (const Store store(options_.store); store.versions(plan.study.name).empty())
+      store.check_writable(plan.study.name);
     app::stop_on_signals();
     ProgressBar bar;
     options_.watch = [&](const campaign::Progress& progress) { bar.show(progress); };

@@ -32,11 +32,18 @@ class Prediction:
     status: Any  # "ok", "uncertain" or "refused"; for a batch, an array of them.
     reason: Any  # A text; for a batch, a list of them.
 
+class Staleness:
+    built_on: str
+    current: str
+    rebuild: str
+
 class Model:
     """An artifact: a .fcast file, or NAME or NAME@VERSION in the store."""
 
     inputs: list[Input]
     outputs: list[Output]
+    stale: bool  # Asks the store each time.
+    staleness: Staleness | None
     def __init__(
         self, artifact: str | PathLike[str], store: str | PathLike[str] | None = ...
     ) -> None: ...
