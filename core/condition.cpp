@@ -12,11 +12,16 @@
 namespace fieldcast {
 namespace {
 
+thread_local double* noted_gaps = nullptr;
+thread_local const double* given_gaps = nullptr;
+
 template <typename Comparison>
 double compare_past_rounding(double left, double right) {
   // STEP files commonly hold twelve digits.
   constexpr double rounding = 5e-12;
   const bool same = std::abs(left - right) < rounding * std::abs(right);
+  if (noted_gaps != nullptr) *noted_gaps++ = same ? 0 : left - right;
+  if (given_gaps != nullptr) return Comparison()(*given_gaps++, 0) ? 1 : 0;
   return Comparison()(same ? right : left, right) ? 1 : 0;
 }
 
@@ -68,6 +73,26 @@ bool Condition::operator()(std::span<const double> inputs, const Locals& positio
   const double value = tolerant_->parser.Eval();
   // The formula as written reports a value that is not a number.
   return (std::isfinite(value) ? value : written_(inputs, position)) != 0;
+}
+
+std::size_t Condition::comparisons() const {
+  return std::ranges::count(with_marked_comparisons(written_.text()), '~');
+}
+
+void Condition::gaps(std::span<const double> inputs, const Locals& position,
+                     std::span<double> result) const {
+  std::ranges::fill(result, 1);
+  noted_gaps = result.data();
+  static_cast<void>((*this)(inputs, position));
+  noted_gaps = nullptr;
+}
+
+bool Condition::operator()(std::span<const double> inputs, const Locals& position,
+                           std::span<const double> gaps) const {
+  given_gaps = gaps.data();
+  const bool holds = (*this)(inputs, position);
+  given_gaps = nullptr;
+  return holds;
 }
 
 }  // namespace fieldcast

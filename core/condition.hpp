@@ -12,6 +12,13 @@ class Condition {
   Condition(const Setting& setting, std::span<const Input> inputs);
 
   [[nodiscard]] bool operator()(std::span<const double> inputs, const Locals& position) const;
+  /// How many comparisons it holds.
+  [[nodiscard]] std::size_t comparisons() const;
+  /// The left side less the right of every comparison; 0 where they differ only by rounding.
+  void gaps(std::span<const double> inputs, const Locals& position, std::span<double> result) const;
+  /// Whether it holds when each comparison goes by the sign of its entry in `gaps`.
+  [[nodiscard]] bool operator()(std::span<const double> inputs, const Locals& position,
+                                std::span<const double> gaps) const;
   [[nodiscard]] bool uses_input(std::size_t index) const { return written_.uses_input(index); }
 
  private:
