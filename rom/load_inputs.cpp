@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <functional>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "fem/solid/loading.hpp"
@@ -13,9 +14,9 @@ namespace {
 
 void collect_words(const Json& value, std::set<std::string>& words) {
   static const std::set<std::string> other_keys{
-      "pressure",  "force",       "gravity",  "duration",     "time_step", "time",
-      "type",      "geometry",    "quantity", "on",           "region",    "fix",
-      "over_time", "length_unit", "solver",   "initial_state"};
+      "pressure", "force",         "gravity", "duration", "time_step", "time",      "type",
+      "geometry", "quantity",      "on",      "region",   "fix",       "over_time", "length_unit",
+      "solver",   "initial_state", "moment",  "coupling"};
   if (value.is_string()) {
     std::string word;
     for (const unsigned char letter : value.get<std::string>() + ' ') {
@@ -43,6 +44,7 @@ std::vector<Expression> load_sizes(const fem::Structure& structure) {
   for (const auto& load : structure.loads) {
     if (load.pressure) sizes.push_back(*load.pressure);
     add(load.force);
+    add(load.moment);
   }
   add(structure.gravity);
   for (const auto& size : sizes)
@@ -87,7 +89,8 @@ std::optional<Expression> first_nonlinear(const fem::Solid& solid, const LoadInp
   return std::nullopt;
 }
 
-fem::Vectors linear_patterns(const fem::Solid& solid, std::span<const Input> loads) {
+void find_linear_patterns(const fem::Solid& solid, LoadInputs& found) {
+  const auto& loads = found.loads;
   fem::Solid loaded = solid;
   const fem::Loading loading(loaded);
   const auto& all = solid.structure.inputs;
@@ -98,22 +101,29 @@ fem::Vectors linear_patterns(const fem::Solid& solid, std::span<const Input> loa
           j == highest ? loads[j].high : loads[j].low;
     return loading.loads();
   };
+  const auto gravity = [&] {
+    return solid.structure.gravity ? (*solid.structure.gravity)(loaded.inputs) : fem::Point::Zero();
+  };
   const auto size_of = [&](const fem::Vectors& forces) {
     return std::sqrt(solid.partition.sum(forces.squaredNorm()));
   };
 
   const fem::Vectors lowest = with_highest(-1);
-  fem::Vectors patterns(lowest.rows(), count + 1);
+  const fem::Point least_gravity = gravity();
+  auto& patterns = found.patterns = fem::Vectors(lowest.rows(), count + 1);
+  auto& gravities = found.gravities = Eigen::Matrix3Xd(3, count + 1);
   patterns.col(count) = lowest;
+  gravities.col(count) = least_gravity;
   double size = size_of(lowest);
   for (int j = 0; j < count; ++j) {
     const fem::Vectors change = with_highest(j) - lowest;
     size += size_of(change);
     patterns.col(j) = change / (loads[j].high - loads[j].low);
     patterns.col(count) -= loads[j].low * patterns.col(j);
+    gravities.col(j) = (gravity() - least_gravity) / (loads[j].high - loads[j].low);
+    gravities.col(count) -= loads[j].low * gravities.col(j);
   }
   if (size_of(patterns.col(count)) < 1e-12 * size) patterns.col(count).setZero();
-  return patterns;
 }
 
 /// Sums the forces of every load's terms, coefficient by coefficient.
@@ -131,15 +141,21 @@ class LoadTerms {
         add_vector(*load.force, [&](const fem::VectorExpression& force) {
           return forces_of({load.where, none, force});
         });
+      if (load.moment)
+        add_vector(*load.moment, [&](const fem::VectorExpression& moment) {
+          return forces_of({load.where, none, std::nullopt, moment});
+        });
     }
     if (const auto& gravity = solid.structure.gravity)
       add_vector(*gravity, [&](const fem::VectorExpression& own) {
+        gravities.try_emplace(index_, fem::Point::Zero()).first->second += own({});
         return fem::Loading(solid, {}, own).loads();
       });
   }
 
   std::vector<std::string> coefficients{"1"};
-  std::vector<fem::Vectors> forces;  ///< For each.
+  std::vector<fem::Vectors> forces;             ///< For each.
+  std::map<std::size_t, fem::Point> gravities;  ///< For those that have any.
 
  private:
   [[nodiscard]] static Setting setting(const Json& value) {
@@ -160,11 +176,11 @@ class LoadTerms {
                        "one of x, y and z.",
                        size.text());
     for (const auto& [coefficient, shape] : *terms) {
-      const std::size_t index = std::ranges::find(coefficients, coefficient) - coefficients.begin();
-      if (index == coefficients.size()) coefficients.push_back(coefficient);
+      index_ = std::ranges::find(coefficients, coefficient) - coefficients.begin();
+      if (index_ == coefficients.size()) coefficients.push_back(coefficient);
       const fem::Vectors own = shaped(shape);
       forces.resize(coefficients.size(), fem::Vectors::Zero(own.rows(), 1));
-      forces[index] += own;
+      forces[index_] += own;
     }
   }
 
@@ -180,6 +196,7 @@ class LoadTerms {
 
   const fem::Solid& solid_;
   const LoadInputs& inputs_;
+  std::size_t index_ = 0;  ///< Of the coefficient whose term is being added.
 };
 
 }  // namespace
@@ -197,7 +214,7 @@ LoadInputs find_load_inputs(const fem::Solid& solid, const Study& study) {
                      "\"{}\" is not linear in its inputs, as this model needs. Make the force or "
                      "pressure itself the input, or use reduced.type = \"modal\".",
                      size->text());
-  found.patterns = linear_patterns(solid, found.loads);
+  find_linear_patterns(solid, found);
   return found;
 }
 
@@ -210,6 +227,9 @@ LoadInputs separate_loads(const fem::Solid& solid, const Study& study) {
   const auto count = std::ssize(terms.forces);
   found.patterns.resize(terms.forces[0].rows(), count);
   for (int j = 0; j < count; ++j) found.patterns.col(j) = terms.forces[(j + 1) % count];
+  found.gravities.setZero(3, count);
+  for (const auto& [index, gravity] : terms.gravities)
+    found.gravities.col((static_cast<Eigen::Index>(index) + count - 1) % count) = gravity;
   return found;
 }
 

@@ -18,6 +18,7 @@ struct LoadInputs {
   /// This rank's share of the forces under a unit of each formula, or else of each load, and last
   /// of those that are left when all are zero.
   fem::Vectors patterns;
+  Eigen::Matrix3Xd gravities;  ///< That of each pattern.
 };
 
 /// Throws InputError unless the solid's loads are steady, and linear in at least one input.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <stdexcept>
 
 #include "runtime/batches.hpp"
@@ -16,7 +17,8 @@ namespace {
 
 /// A sensor's value, and the variance of its error.
 std::pair<double, double> weigh_modes(const Rows& rows, const double* motions,
-                                      const double* variances) {
+                                      const double* variances, std::span<const double> direct,
+                                      std::span<const double> drives) {
   using Batch = xsimd::batch<double>;
   Batch variance(0.0);
   double value = 0;
@@ -29,6 +31,10 @@ std::pair<double, double> weigh_modes(const Rows& rows, const double* motions,
       variance = fma(weights * weights, Batch::load_aligned(variances + i), variance);
     }
     value = hadd(sum);
+    if (!direct.empty()) {
+      const auto own = direct.subspan(row * (drives.size() + 1));
+      value += std::inner_product(drives.begin(), drives.end(), own.begin(), own[drives.size()]);
+    }
     squares += value * value;
   }
   return {rows.count() == 1 ? value : std::sqrt(squares), hadd(variance)};
@@ -145,10 +151,12 @@ Verdict ModalStepper::read(std::span<const double> state, std::span<const double
   }
   find_motions(state);
   if (tables_.has_rates) find_rates(state);
+  const auto drives = drives_.empty() ? inputs : std::span<const double>(drives_);
   for (std::size_t output = 0; output < estimates.size(); ++output) {
     const auto& sensor = system_.sensors[output];
-    const auto [value, variance] = weigh_modes(tables_.sensors[output], motions_[sensor.derivative],
-                                               variances_[sensor.derivative]);
+    const auto [value, variance] =
+        weigh_modes(tables_.sensors[output], motions_[sensor.derivative],
+                    variances_[sensor.derivative], sensor.direct, drives);
     const double sd = sensor.margin * std::sqrt(variance) + sensor.least_sd;
     estimates[output] = estimate_of(value, sd);
     if (verdict.status == Status::ok && !(sd <= sensor.spread_limit && std::isfinite(value)))

@@ -40,7 +40,11 @@ ModalSystem read_modal_parts(const Artifact& artifact) {
     reader.require(!rows.empty() && rows.size() % count == 0 && derivative >= 0 && derivative <= 2,
                    "sensors");
     system.sensors.push_back({rows, static_cast<int>(derivative), output.at("spread_limit"),
-                              output.value("margin", 1.0), output.value("least_sd", 0.0)});
+                              output.value("margin", 1.0), output.value("least_sd", 0.0),
+                              output.value("direct", std::vector<double>())});
+    const auto direct = system.sensors.back().direct.size();
+    reader.require(direct == 0 || direct == rows.size() / count * (system.drives().size() + 1),
+                   "sensors");
   }
   return system;
 }
@@ -76,7 +80,9 @@ Harmonic ModalSystem::response(std::size_t output, std::size_t drive, double her
   std::complex<double> factor = 1;
   for (int i = 0; i < sensor.derivative; ++i)
     factor *= std::complex(0.0, 2 * std::numbers::pi * hertz);
-  return {factor * value, std::abs(factor * error)};
+  const double direct =
+      sensor.direct.empty() ? 0 : sensor.direct[row * (drives().size() + 1) + drive];
+  return {factor * value + direct, std::abs(factor * error)};
 }
 
 Artifact to_artifact(const ModalSystem& system) {
@@ -94,12 +100,13 @@ Artifact to_artifact(const ModalSystem& system) {
   for (const auto* name : {"eigenvalues", "rates"}) artifact.arrays[name].shape = {count};
 
   for (std::size_t i = 0; i < system.sensors.size(); ++i) {
-    const auto& [rows, derivative, spread_limit, margin, least_sd] = system.sensors[i];
+    const auto& [rows, derivative, spread_limit, margin, least_sd, direct] = system.sensors[i];
     add_rows(fmt::format("sensors/{}", i), rows);
     manifest["outputs"][i].update({{"derivative", derivative},
                                    {"spread_limit", spread_limit},
                                    {"margin", margin},
                                    {"least_sd", least_sd}});
+    if (!direct.empty()) manifest["outputs"][i]["direct"] = direct;
   }
   for (std::size_t i = 0; i < system.kept; ++i) {
     const double angular = std::sqrt(modes.eigenvalues()[i]);

@@ -18,6 +18,9 @@ struct Sensor {
   double spread_limit = 0;  ///< A greater estimated error makes an answer `uncertain`.
   double margin = 1;        ///< The factor on the motion that is left out, in the estimated error.
   double least_sd = 0;      ///< What the solvers' own tolerances leave.
+  /// For each row, what a unit of each drive adds to it at once, and last what is always added: an
+  /// accelerometer feels the base's acceleration. Empty where all that is zero.
+  std::vector<double> direct;
 };
 
 /// A steady oscillation, as a complex amplitude, and the estimated size of its error.

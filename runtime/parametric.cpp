@@ -177,6 +177,7 @@ Artifact to_artifact(const ParametricModel& model) {
                                             {"least_size", reading.least_size},
                                             {"unseen_error", reading.unseen_error},
                                             {"spread_limit", reading.spread_limit}});
+    if (!reading.direct.empty()) artifact.manifest["outputs"][i]["direct"] = reading.direct;
   }
   const auto add = [&](const std::string& name, const std::vector<double>& values) {
     artifact.arrays[name] = {{values.size()}, values};
@@ -226,7 +227,11 @@ ParametricModel read_parametric_model(const Artifact& artifact) {
             1,
         first_row, count(output.at("rows"), modal ? 0 : model.layout.rows - first_row),
         static_cast<int>(count(output.at("derivative"), 2)), output.at("least_size"),
-        output.at("unseen_error"), output.at("spread_limit")});
+        output.at("unseen_error"), output.at("spread_limit"),
+        output.value("direct", std::vector<double>())});
+    reader.require(reading.direct.empty() ||
+                       reading.direct.size() == reading.rows * (model.load_inputs.size() + 1),
+                   "gauges");
     reader.require(!dynamic || reading.rows > 0, "gauges");
   }
   model.modes_veer = record.contains("terms");

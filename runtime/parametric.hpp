@@ -45,9 +45,10 @@ struct ParametricOutput {
   std::size_t first_row = 0;
   std::size_t rows = 0;  ///< With several, it is the length of their readings.
   int derivative = 0;
-  double least_size = 0;    ///< Errors are relative to its value, or to this if that is less.
-  double unseen_error = 0;  ///< Relative: what was measured beyond the reach of the estimate.
-  double spread_limit = 0;  ///< Of a dynamic model's estimate.
+  double least_size = 0;       ///< Errors are relative to its value, or to this if that is less.
+  double unseen_error = 0;     ///< Relative: what was measured beyond the reach of the estimate.
+  double spread_limit = 0;     ///< Of a dynamic model's estimate.
+  std::vector<double> direct;  ///< See Sensor.
 };
 
 /// A structure projected on one basis, for any inputs within their ranges.

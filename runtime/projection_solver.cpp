@@ -189,8 +189,10 @@ ModalSystem ProjectionSolver::blank_system() const {
                      .band = model_.band};
   for (const auto input : model_.load_inputs) system.inputs.push_back(model_.inputs[input]);
   for (const auto& output : model_.readings)
-    system.sensors.push_back(
-        {std::vector<double>(output.rows * size), output.derivative, output.spread_limit});
+    system.sensors.push_back({.rows = std::vector<double>(output.rows * size),
+                              .derivative = output.derivative,
+                              .spread_limit = output.spread_limit,
+                              .direct = output.direct});
   for (std::size_t mode = 0; mode < size; ++mode) system.modes.set(mode, 1, 0);
   return system;
 }

@@ -11,7 +11,10 @@ ModalOutputs::ModalOutputs(std::span<const Quantity> quantities, const Section& 
   for (const auto& quantity : quantities) {
     if (quantity.at && !quantity.section.find("over_time")) {
       outputs_.push_back(quantity.output);
-      sources_.emplace_back(quantity, 0);
+      auto& [source, derivative] = sources_.emplace_back(quantity, 0);
+      if (source.kind != Quantity::Kind::acceleration) continue;
+      source.kind = Quantity::Kind::displacement;
+      derivative = 2;
     } else {
       notes_.push_back(fmt::format(
           "The output {} is left out: a modal model gives values at one point and one instant.",
@@ -42,12 +45,25 @@ void ModalOutputs::add_rates(const Setting& names, int derivative) {
   }
 }
 
-std::vector<Sensor> ModalOutputs::sensors(const fem::Solid& solid,
-                                          const fem::Vectors& nodal) const {
+/// An accelerometer feels all that moves it but gravity, which stands for the base's motion too.
+std::vector<double> ModalOutputs::direct(std::size_t output,
+                                         const Eigen::Matrix3Xd& gravities) const {
+  const auto& [quantity, derivative] = sources_[output];
+  fem::Vectors rows = -gravities;
+  if (quantity.component != Quantity::magnitude && derivative == 2)
+    rows = -gravities.row(quantity.component);
+  if (derivative != 2 || rows.isZero(0)) return {};
+  return {rows.data(), rows.data() + rows.size()};
+}
+
+std::vector<Sensor> ModalOutputs::sensors(const fem::Solid& solid, const fem::Vectors& nodal,
+                                          const Eigen::Matrix3Xd& gravities) const {
   std::vector<Sensor> sensors;
   sensors.reserve(sources_.size());
   for (const auto& [quantity, derivative] : sources_)
-    sensors.push_back({sensor_rows(quantity, solid, nodal), derivative});
+    sensors.push_back({.rows = sensor_rows(quantity, solid, nodal),
+                       .derivative = derivative,
+                       .direct = direct(sensors.size(), gravities)});
   return sensors;
 }
 

@@ -15,7 +15,7 @@
 namespace fieldcast::rom {
 namespace {
 
-constexpr int modal_revision = 2;
+constexpr int modal_revision = 3;
 constexpr int most_kept_modes = 500;
 /// Modes found beyond those kept: to estimate the error, and to see an equal pair.
 constexpr int spare_modes = 2;
@@ -103,7 +103,7 @@ class ModalReduction final : public Reduction {
     const auto loads = fem::inner_products(inputs_.patterns, basis.shapes, solid_->partition);
     ModalSystem system{.inputs = inputs_.loads,
                        .outputs = outputs_.outputs(),
-                       .sensors = outputs_.sensors(*solid_, nodal),
+                       .sensors = outputs_.sensors(*solid_, nodal, inputs_.gravities),
                        .modes = Oscillators(basis.size()),
                        .loads = {loads.data(), loads.data() + loads.size()},
                        .shapes_per_load = shapes_per_load,

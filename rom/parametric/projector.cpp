@@ -94,12 +94,25 @@ void Projector::read_dynamic_model() {
   outline_.analysis = Analysis::dynamic;
   prestress_ = settings.prestress;
   settled_ = settings.settled;
-  for (const auto& load : find_load_inputs(*solid, study_).loads)
+  const auto inputs = find_load_inputs(*solid, study_);
+  for (const auto& load : inputs.loads)
     outline_.load_inputs.push_back(std::ranges::find(study_.inputs, load.name, &Input::name) -
                                    study_.inputs.begin());
   const ModalOutputs outputs(full_->quantities(), study_.root.at("reduced").section());
-  for (std::size_t i = 0; i < outputs.outputs().size(); ++i)
+  for (std::size_t i = 0; i < outputs.outputs().size(); ++i) {
     add_reading(outputs.outputs()[i], outputs.sources()[i].first, outputs.sources()[i].second);
+    outline_.readings.back().direct = outputs.direct(i, inputs.gravities);
+  }
+  if (structure.gravity &&
+      std::ranges::count(outline_.readings, 2, &ParametricOutput::derivative) > 0)
+    for (std::size_t input = 0; input < study_.inputs.size(); ++input)
+      for (const auto& component : structure.gravity->components())
+        if (component.uses_input(input) && std::ranges::count(outline_.load_inputs, input) == 0)
+          throw InputError(
+              component.place(),
+              "depends on '{}', which also changes the structure, so the accelerations "
+              "cannot follow it. Give gravity an input of its own.",
+              study_.inputs[input].name);
   notes_ = outputs.notes();
 }
 
