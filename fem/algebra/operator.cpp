@@ -14,11 +14,12 @@ Halo halo_of(const Graph& pattern, const Partition& columns) {
 
 }  // namespace
 
-Operator::Operator(BlockMatrix rows, const Partition& columns)
+Operator::Operator(BlockMatrix rows, const Partition& columns, LowRank low_rank)
     : rows_(std::move(rows)),
       columns_(columns),
       halo_(halo_of(rows_.pattern, columns)),
-      local_columns_(rows_.pattern.items) {
+      local_columns_(rows_.pattern.items),
+      low_rank_(std::move(low_rank)) {
   if (columns.alone()) return;
   const auto& remote = halo_.nodes();
   for (int& column : local_columns_)
@@ -29,6 +30,11 @@ Operator::Operator(BlockMatrix rows, const Partition& columns)
 }
 
 void Operator::multiply(const Vectors& x, Vectors& result) const {
+  multiply_sparse(x, result);
+  low_rank_.add_product(x, result, columns_);
+}
+
+void Operator::multiply_sparse(const Vectors& x, Vectors& result) const {
   result.resize(3 * rows_.rows(), x.cols());
   stream(rows_.blocks, x,
          [&](int node, int column, const auto& sum) { sum.store(result, node, column); });
@@ -43,9 +49,10 @@ void Mass::multiply(const Vectors& x, Vectors& result) const {
     sum.add(1, sum.load(result, node, column));
     sum.store(result, node, column);
   });
+  blocks_.low_rank().add_product(x, result, blocks_.partition());
 }
 
-BlockMatrix Mass::added_to_stiffness(double factor) const {
+Operator Mass::added_to_stiffness(double factor) const {
   BlockMatrix sum = stiffness_->rows();
   for (std::size_t k = 0; k < scalars_.size(); ++k)
     sum.blocks[k].diagonal().array() += factor * scalars_[k];
@@ -53,7 +60,11 @@ BlockMatrix Mass::added_to_stiffness(double factor) const {
     blocks_.rows().for_each(row, [&](int column, const Block& block) {
       sum.blocks[sum.position(row, column)] += factor * block;
     });
-  return sum;
+  // The sparse part now holds every motion by itself.
+  LowRank low_rank{stiffness_->low_rank().terms};
+  for (const auto& term : blocks_.low_rank().terms)
+    low_rank.terms.emplace_back(term).columns.values *= std::sqrt(factor);
+  return {std::move(sum), stiffness_->partition(), std::move(low_rank)};
 }
 
 Vectors Mass::diagonal() const {

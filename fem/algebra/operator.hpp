@@ -3,6 +3,7 @@
 #include "fem/algebra/block_matrix.hpp"
 #include "fem/algebra/halo.hpp"
 #include "fem/algebra/lanes.hpp"
+#include "fem/algebra/low_rank.hpp"
 
 namespace fieldcast::fem {
 
@@ -10,12 +11,15 @@ namespace fieldcast::fem {
 class Operator {
  public:
   /// `rows` are this rank's, with columns in global numbers.
-  Operator(BlockMatrix rows, const Partition& columns);
+  Operator(BlockMatrix rows, const Partition& columns, LowRank low_rank = {});
 
+  /// Of the sparse part.
   [[nodiscard]] const BlockMatrix& rows() const { return rows_; }
+  [[nodiscard]] const LowRank& low_rank() const { return low_rank_; }
   [[nodiscard]] const Partition& partition() const { return columns_; }
 
   void multiply(const Vectors& x, Vectors& result) const;
+  void multiply_sparse(const Vectors& x, Vectors& result) const;
 
   /// Multiplies `x` by the matrix that has this pattern but the given `entries`, which are blocks
   /// or scalars, and hands each node's rows to `take(node, first_column, NodeValues)` while they
@@ -53,6 +57,7 @@ class Operator {
   Partition columns_;
   Halo halo_;
   std::vector<int> local_columns_;  ///< The owned nodes come first, and then the halo's.
+  LowRank low_rank_;
 };
 
 /// A mass matrix: mostly one number for each pair of nodes, on the pattern of a stiffness matrix.
@@ -60,17 +65,17 @@ class Mass {
  public:
   /// `stiffness` must outlive this. `blocks` are the few entries that are not multiples of
   /// identity.
-  Mass(const Operator& stiffness, std::vector<double> scalars, BlockMatrix blocks)
+  Mass(const Operator& stiffness, std::vector<double> scalars, BlockMatrix blocks, LowRank low_rank)
       : stiffness_(&stiffness),
         scalars_(std::move(scalars)),
-        blocks_(std::move(blocks), stiffness.partition()) {}
+        blocks_(std::move(blocks), stiffness.partition(), std::move(low_rank)) {}
 
   void multiply(const Vectors& x, Vectors& result) const;
 
-  /// The rows of the stiffness plus `factor` × this.
-  [[nodiscard]] BlockMatrix added_to_stiffness(double factor) const;
+  /// The stiffness plus `factor` × this.
+  [[nodiscard]] Operator added_to_stiffness(double factor) const;
 
-  /// This rank's share of the diagonal.
+  /// This rank's share of the sparse part's diagonal.
   [[nodiscard]] Vectors diagonal() const;
 
  private:

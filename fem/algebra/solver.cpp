@@ -37,8 +37,10 @@ Solver::Solver(const Operator& matrix, const CoarseSpace& space,
       space_(space),
       options_(std::move(options)),
       coarse_partition_(matrix.partition().of_subset(space.nodes)),
-      free_motions_(free_motions),
-      coarse_pins_(choose_pins(space.rigid_motions * free_motions)) {
+      free_motions_(6, free_motions.cols() + matrix.low_rank().held.cols()) {
+  free_motions_.leftCols(free_motions.cols()) = free_motions;
+  free_motions_.rightCols(matrix.low_rank().held.cols()) = matrix.low_rank().held;
+  coarse_pins_ = choose_pins(space.rigid_motions * free_motions_);
   check(PetscOptionsInsertString(nullptr, options_.petsc_options.c_str()));
   // Multigrid is slow on a thin body, which bends in ways that linear cells cannot follow. On a
   // large, bulky one it always wins, so there the factor's cost is not worth finding.
@@ -48,6 +50,12 @@ Solver::Solver(const Operator& matrix, const CoarseSpace& space,
     use_direct();
   else if (!linear())
     fine_ = two_level(Smoother(matrix, 2), space.prolongation, coarse_partition_, coarse_inverse());
+}
+
+void Solver::apply(const Vectors& loads, Vectors& result) {
+  if (!whole_ && !matrix_.low_rank().terms.empty())
+    whole_ = with_low_rank(inverse(), factorised(), matrix_);
+  (whole_ ? *whole_ : inverse()).apply(loads, result);
 }
 
 double Solver::direct_effort() {
@@ -62,6 +70,7 @@ double Solver::direct_effort() {
 }
 
 void Solver::use_direct() {
+  whole_.reset();
   fine_.reset();
   coarse_.reset();
   direct_ = true;

@@ -19,7 +19,7 @@ class Solver : public Inverse {
          SolverOptions options, int repeats = 1);
 
   /// The inverse as it stands: exact, or one multigrid cycle.
-  void apply(const Vectors& loads, Vectors& result) override { inverse().apply(loads, result); }
+  void apply(const Vectors& loads, Vectors& result) override;
 
   /// What a solve may do otherwise than usual.
   struct Variation {
@@ -40,15 +40,18 @@ class Solver : public Inverse {
   void persist(double effort);
 
   /// Whether apply() needs no iteration around it.
-  [[nodiscard]] bool exact() const { return direct_ && options_.petsc_options.empty(); }
+  [[nodiscard]] bool exact() const {
+    return factorised() && !(matrix_.low_rank().prestressed && matrix_.low_rank().held.cols() > 0);
+  }
   [[nodiscard]] const Operator& matrix() const { return matrix_; }
   [[nodiscard]] const CoarseSpace& space() const { return space_; }
   [[nodiscard]] const SolverOptions& options() const { return options_; }
   [[nodiscard]] const Partition& coarse_partition() const { return coarse_partition_; }
-  /// The inverse of the matrix on the coarse space.
+  /// The inverse of the matrix's sparse part on the coarse space.
   [[nodiscard]] Inverse& coarse_inverse();
 
  private:
+  [[nodiscard]] bool factorised() const { return direct_ && options_.petsc_options.empty(); }
   [[nodiscard]] bool linear() const { return space_.size() == matrix_.partition().count(); }
   [[nodiscard]] Inverse& inverse() { return linear() ? coarse_inverse() : *fine_; }
   /// What factorising would cost, in usual multigrid solves. Infinite if it is not allowed.
@@ -59,12 +62,13 @@ class Solver : public Inverse {
   const CoarseSpace& space_;
   SolverOptions options_;
   Partition coarse_partition_;
-  Eigen::MatrixXd free_motions_;
+  Eigen::MatrixXd free_motions_;  ///< Of the sparse part.
   std::vector<int> coarse_pins_;
   std::optional<Elimination> elimination_;
   bool direct_ = false;
   std::unique_ptr<Inverse> coarse_;
   std::unique_ptr<Inverse> fine_;
+  std::unique_ptr<Inverse> whole_;  ///< With the matrix's low-rank part, if it has one.
 };
 
 }  // namespace fieldcast::fem

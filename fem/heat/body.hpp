@@ -28,14 +28,6 @@ struct Body {
   Body(const Description& description, const Body& coarse, std::span<const double> inputs,
        double temperature);
 
-  [[nodiscard]] Cells faces(const Selection& selection, std::span<const double> inputs) const {
-    return nested ? nested->faces(selection, inputs) : selection.faces(*mesh, inputs);
-  }
-  [[nodiscard]] std::vector<int> nodes(const Selection& selection,
-                                       std::span<const double> inputs) const {
-    return nested ? nested->nodes(selection, inputs) : selection.nodes(*mesh, inputs);
-  }
-
   /// Linear cells integrate heat capacity and loads at their nodes, which keeps a front from
   /// overshooting and allows explicit steps.
   [[nodiscard]] bool lumped() const { return mesh->order == 1; }

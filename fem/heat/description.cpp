@@ -109,6 +109,12 @@ class Reader {
 
 }  // namespace
 
+std::vector<Point> Boundary::places(const Mesh& mesh, std::span<const double> inputs,
+                                    int count) const {
+  return temperature ? spread_over(selection.nodes(mesh, inputs), mesh.points, count)
+                     : spread_over(selection.faces(mesh, inputs), mesh.points, count);
+}
+
 std::vector<const Law*> Boundary::laws() const {
   std::vector given{&convection};
   for (const auto* law : {&temperature, &flux, &ambient, &emissivity})

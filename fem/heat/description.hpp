@@ -33,6 +33,14 @@ struct Boundary {
 
   /// Those that it has.
   [[nodiscard]] std::vector<const Law*> laws() const;
+  /// Those that it holds, or that share in its heat.
+  [[nodiscard]] std::vector<int> nodes(const Mesh& mesh, std::span<const double> inputs) const {
+    return temperature ? selection.nodes(mesh, inputs)
+                       : distinct(selection.faces(mesh, inputs).all_nodes());
+  }
+  /// At most `count` points at which it acts, spread over it.
+  [[nodiscard]] std::vector<Point> places(const Mesh& mesh, std::span<const double> inputs,
+                                          int count) const;
 };
 
 struct Source {

@@ -1,9 +1,34 @@
 #include "fem/heat/exchange.hpp"
 
+#include <Eigen/Geometry>
+
 #include "fem/heat/integrals.hpp"
 #include "fem/mesh/cell_values.hpp"
 
 namespace fieldcast::fem::heat {
+namespace {
+
+/// A node of a linear face that counts in part may lie outside that part, where a law need not
+/// hold. This gives each such node the centroid of its share.
+std::map<int, Point> places_within_parts(const Cells& faces, std::span<const Point> points) {
+  std::map<int, Eigen::Vector4d> moments;
+  for (int f = 0; f < faces.size(); ++f)
+    if (faces[f].element.is_part())
+      for (const int node : faces[f].nodes) moments[node].setZero();
+  CellValues values;
+  for (int f = 0; f < faces.size() && !moments.empty(); ++f) {
+    values.map(faces[f], points);
+    for (int a = 0; a < faces[f].element.size(); ++a)
+      if (const auto sum = moments.find(faces[f].nodes[a]); sum != moments.end())
+        for (int q = 0; q < values.size(); ++q)
+          sum->second += values.weight(q) * values.shapes(q)[a] * values.position(q).homogeneous();
+  }
+  std::map<int, Point> places;
+  for (const auto& [node, moment] : moments) places.emplace(node, moment.hnormalized());
+  return places;
+}
+
+}  // namespace
 
 /// The heat that enters for each unit of area or volume, at one time.
 class Exchange::Density {
@@ -72,7 +97,7 @@ Exchange::Exchange(const Boundary& boundary, const Body& body, std::span<const d
       ambient_(boundary.ambient ? &*boundary.ambient : nullptr),
       convection_(&boundary.convection),
       emissivity_(boundary.emissivity ? &*boundary.emissivity : nullptr) {
-  lay_out(body.faces(boundary.selection, inputs), body);
+  lay_out(boundary.selection.faces(*body.mesh, inputs), body);
 }
 
 Exchange::Exchange(const Source& source, const Body& body, std::span<const double> inputs)
@@ -92,13 +117,18 @@ double Exchange::lay_out(const Cells& cells, const Body& body) {
   owned_ = subdomain.owned();
   lumped_ = body.lumped();
   const bool needs_positions = uses_any("xyz");
+  const auto stand_ins = lumped_ && needs_positions ? places_within_parts(cells, body.mesh->points)
+                                                    : std::map<int, Point>();
   double total = 0;
   for (const auto& [node, weight] : shape_integrals(cells, body)) {
     total += weight;
     if (!lumped_) continue;
     patches_.add({Element::of(Shape::point, 1), {&node, 1}});
     weights_.push_back(weight);
-    if (needs_positions) positions_.push_back(body.mesh->points[subdomain.mesh_node(node)]);
+    if (!needs_positions) continue;
+    const auto moved = stand_ins.find(subdomain.mesh_node(node));
+    positions_.push_back(moved != stand_ins.end() ? moved->second
+                                                  : body.mesh->points[subdomain.mesh_node(node)]);
   }
   CellValues values;
   std::vector<int> nodes;

@@ -30,7 +30,7 @@ double depth_level(const Inductor& inductor, std::span<const double> inputs, dou
 Induction::Induction(const Inductor& inductor, const Body& body, std::span<const double> inputs)
     : inductor_(inductor), body_(body), extrusion_(*body.extrusion), inputs_(inputs) {
   const Mesh& mesh = *body.mesh;
-  const auto faces = body.faces(inductor.surface, inputs);
+  const auto faces = inductor.surface.whole_faces(mesh, inputs);
   Cells wall;
   std::vector<double> areas(extrusion_.column_count());
   CellValues values;

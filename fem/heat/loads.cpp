@@ -22,7 +22,7 @@ void require_anchors(const Description& description, const Mesh& mesh,
     if (boundary.temperature || may_act(boundary.convection) ||
         (boundary.emissivity && may_act(*boundary.emissivity)) ||
         (boundary.flux && boundary.flux->uses_any("T")))
-      tie(boundary.selection.nodes(mesh, inputs));
+      tie(boundary.nodes(mesh, inputs));
   for (const auto& source : description.sources)
     if (source.strength.uses_any("T")) tie(cells_of(source.region, mesh).all_nodes());
   for (int node = 0; node < surroundings; ++node)
@@ -51,7 +51,7 @@ Loads::Loads(const Description& description, const Body& body, std::span<const d
     if (!boundary.temperature)
       add(Exchange(boundary, body, inputs));
     else
-      for (const int node : body.nodes(boundary.selection, inputs))
+      for (const int node : boundary.nodes(*body.mesh, inputs))
         if (const int local = body.subdomain.local(node); local >= 0) term_holding_[local] = index;
     ++index;
   }
@@ -112,24 +112,24 @@ std::vector<std::pair<int, int>> Loads::slope_entries() const {
 void Loads::schedule(Timetable& timetable, std::span<const Point> probes,
                      double temperature) const {
   const Mesh& mesh = *body_.mesh;
-  // A law that differs from place to place is watched at nodes spread over where it acts.
-  const auto watch = [&](const Law& law, const auto& find_nodes) {
+  // A law that differs from place to place is watched at points spread over where it acts.
+  constexpr int places = 24;
+  const auto watch = [&](const Law& law, const auto& find_places) {
     if (!law.uses_any("t")) return;
     if (!law.uses_any("xyz")) return timetable.watch(law, inputs_, {.T = temperature});
-    constexpr std::size_t places = 24;
-    const std::vector<int> nodes = find_nodes();
-    for (std::size_t i = nodes.size() / (2 * places); i < nodes.size();
-         i += nodes.size() / places + 1) {
-      auto locals = locals_at(mesh.points[nodes[i]]);
+    for (const Point& point : find_places()) {
+      auto locals = locals_at(point);
       locals.T = temperature;
       timetable.watch(law, inputs_, locals);
     }
   };
   for (const auto& boundary : description_.boundaries)
     for (const Law* law : boundary.laws())
-      watch(*law, [&] { return boundary.selection.nodes(mesh, inputs_); });
+      watch(*law, [&] { return boundary.places(mesh, inputs_, places); });
   for (const auto& source : description_.sources)
-    watch(source.strength, [&] { return distinct(cells_of(source.region, mesh).all_nodes()); });
+    watch(source.strength, [&] {
+      return spread_over(distinct(cells_of(source.region, mesh).all_nodes()), mesh.points, places);
+    });
   for (const auto& induction : inductions_) induction.schedule(timetable, probes);
 }
 

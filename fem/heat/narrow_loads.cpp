@@ -194,7 +194,7 @@ NarrowLoads::NarrowLoads(const Problem& problem, double temperature)
   for (const auto& boundary : problem.description.boundaries) {
     if (boundary.flux && boundary.flux->uses_any("xyz"))
       supplies_.push_back(
-          {term, &*boundary.flux, problem.body->faces(boundary.selection, problem.inputs)});
+          {term, &*boundary.flux, boundary.selection.faces(*problem.body->mesh, problem.inputs)});
     ++term;
   }
   for (const auto& source : problem.description.sources) {

@@ -52,14 +52,6 @@ Cells in_new_numbers(const Cells& cells, std::span<const int> number) {
   return result;
 }
 
-Cells faces_if_any(const Selection& selection, const Mesh& mesh, std::span<const double> inputs) {
-  try {
-    return selection.faces(mesh, inputs);
-  } catch (const InputError&) {
-    return {};
-  }
-}
-
 }  // namespace
 
 NestedMesh::NestedMesh(std::shared_ptr<const Mesh> coarse) : coarse_(std::move(coarse)) {
@@ -69,6 +61,9 @@ NestedMesh::NestedMesh(std::shared_ptr<const Mesh> coarse) : coarse_(std::move(c
   for (int c = 0; c < coarse_->cells.size(); ++c)
     add_children(c, entities[0].cells, points, number, mesh);
   mesh.surface = in_new_numbers(entities[1].cells, number);
+  mesh.coarser = coarse_;
+  for (int f = 0; f < mesh.surface.size(); ++f)
+    mesh.coarser_faces.push_back(f / (mesh.surface.size() / coarse_->surface.size()));
 
   const int children = mesh.cells.size() / coarse_->cells.size();
   for (const auto& given : coarse_->groups) {
@@ -139,38 +134,6 @@ std::vector<double> NestedMesh::prolong(std::span<const double> coarse) const {
     for (const int from : nodes) fine[node] += *shapes++ * coarse[from];
   }
   return fine;
-}
-
-Cells NestedMesh::inherited_faces(const Selection& selection,
-                                  std::span<const double> inputs) const {
-  const FaceSet chosen(faces_if_any(selection, *coarse_, inputs));
-  const int children = fine_->surface.size() / coarse_->surface.size();
-  Cells faces;
-  for (int f = 0; f < coarse_->surface.size(); ++f)
-    if (chosen.contains(coarse_->surface[f]))
-      for (int child = 0; child < children; ++child)
-        faces.add(fine_->surface[f * children + child]);
-  return faces;
-}
-
-Cells NestedMesh::faces(const Selection& selection, std::span<const double> inputs) const {
-  auto faces = faces_if_any(selection, *fine_, inputs);
-  const FaceSet known(faces);
-  const auto inherited = inherited_faces(selection, inputs);
-  for (int f = 0; f < inherited.size(); ++f)
-    if (!known.contains(inherited[f])) faces.add(inherited[f]);
-  return faces;
-}
-
-std::vector<int> NestedMesh::nodes(const Selection& selection,
-                                   std::span<const double> inputs) const {
-  auto nodes = inherited_faces(selection, inputs).all_nodes();
-  try {
-    std::ranges::copy(selection.nodes(*fine_, inputs), std::back_inserter(nodes));
-  } catch (const InputError&) {
-    // With exceptions a selection needs whole faces, and a curved surface may have none here.
-  }
-  return distinct(std::move(nodes));
 }
 
 }  // namespace fieldcast::fem::heat

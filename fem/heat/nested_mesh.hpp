@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "fem/mesh/selection.hpp"
+#include "fem/mesh/mesh.hpp"
 
 namespace fieldcast::fem::heat {
 
@@ -19,12 +19,6 @@ class NestedMesh {
   /// A field of the coarse mesh, at this mesh's nodes.
   [[nodiscard]] std::vector<double> prolong(std::span<const double> coarse) const;
 
-  /// What a selection holds here, and all that it held on the coarse mesh. New nodes lie slightly
-  /// off a curved surface, where a condition that names the surface would miss them.
-  [[nodiscard]] Cells faces(const Selection& selection, std::span<const double> inputs) const;
-  [[nodiscard]] std::vector<int> nodes(const Selection& selection,
-                                       std::span<const double> inputs) const;
-
  private:
   /// Where a node lies in the coarse mesh.
   struct Origin {
@@ -37,8 +31,6 @@ class NestedMesh {
   void add_children(int coarse_cell, const Cells& children, std::span<const Point> points,
                     std::vector<int>& number, Mesh& mesh);
   [[nodiscard]] const Eigen::VectorXd* shapes_at(const Element& element, const Point& unit);
-  [[nodiscard]] Cells inherited_faces(const Selection& selection,
-                                      std::span<const double> inputs) const;
 
   std::shared_ptr<const Mesh> coarse_;
   std::shared_ptr<const Mesh> fine_;

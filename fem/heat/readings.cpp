@@ -42,8 +42,11 @@ Readings::Readings(std::span<const Gauge> gauges, const Problem& problem,
         }
     }
     if (!gauge.region && !gauge.surface) continue;
+    // An extreme is sought at the nodes, and those of a cut face may lie outside.
     weights = shape_integrals(gauge.region ? cells_of(*gauge.region, mesh)
-                                           : problem.body->faces(*gauge.surface, problem.inputs),
+                              : gauge.search_sign() == 0
+                                  ? gauge.surface->faces(mesh, problem.inputs)
+                                  : gauge.surface->whole_faces(mesh, problem.inputs),
                               *problem.body);
     double total = 0;
     for (const auto& entry : weights) total += entry.second;

@@ -19,7 +19,7 @@ double typical_temperature(const Description& description, const Mesh& mesh,
   for (const auto& boundary : description.boundaries) {
     const auto& law = boundary.temperature ? boundary.temperature : boundary.ambient;
     if (!law) continue;
-    const Point& point = mesh.points[boundary.selection.nodes(mesh, inputs)[0]];
+    const Point point = boundary.places(mesh, inputs, 1)[0];
     range.extend((*law)(inputs, locals_at(point)));
     // Near absolute zero radiation has no slope for Newton's method to follow.
     if (boundary.emissivity && range.high < -200) range.extend(100);

@@ -7,6 +7,7 @@ namespace fieldcast::fem {
 
 void CellValues::tabulate(const Element& element) {
   element_ = &element;
+  part_ = element.self.lock();
   const int count = size();
   shapes_.resize(count, element.size());
   table_.setZero(element.size(), (4 * count + 7) / 8 * 8);

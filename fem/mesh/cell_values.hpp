@@ -41,6 +41,7 @@ class CellValues {
   void tabulate(const Element& element);
 
   const Element* element_ = nullptr;
+  std::shared_ptr<const Element> part_;  ///< Keeps another from taking its address.
   RowMatrix shapes_;
   RowMatrix table_;   ///< A row for each node: its values, then its derivatives, at all points.
   RowMatrix mapped_;  ///< The same for the three coordinates.

@@ -187,6 +187,15 @@ std::vector<Element::QuadraturePoint> Element::fine_quadrature(int count) const 
   return rule;
 }
 
+std::shared_ptr<const Element> Element::part(double share_kept,
+                                             std::vector<QuadraturePoint> rule) const {
+  auto result = std::make_shared<Element>(Element{shape, order, dimension, corner_count, nodes,
+                                                  parents, mirrored, sides, std::move(rule),
+                                                  std::cref(at), edges, share_kept});
+  result->self = result;
+  return result;
+}
+
 Point Element::clamp(Point unit) const {
   unit = unit.cwiseMax(0).cwiseMin(1);
   if (shape == Shape::tetrahedron) unit /= std::max(1.0, unit.sum());

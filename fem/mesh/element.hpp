@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <functional>
+#include <memory>
 #include <vector>
 
 namespace fieldcast::fem {
@@ -44,6 +45,10 @@ struct Element {
   [[nodiscard]] Point clamp(Point unit) const;
   /// A rule with `count` points along each axis, to check the usual one by.
   [[nodiscard]] std::vector<QuadraturePoint> fine_quadrature(int count) const;
+  /// The same element, whose `rule` integrates over only a share of it.
+  [[nodiscard]] std::shared_ptr<const Element> part(double share_kept,
+                                                    std::vector<QuadraturePoint> rule) const;
+  [[nodiscard]] bool is_part() const { return share < 1; }
 
   Shape shape;
   int order;
@@ -57,6 +62,8 @@ struct Element {
   std::vector<QuadraturePoint> quadrature;
   std::function<ShapeValues(const Point& unit)> at;
   std::vector<Edge> edges;
+  double share = 1;                   ///< Of the unit cell, that its rule covers.
+  std::weak_ptr<const Element> self;  ///< Of a part, for those who must keep it alive.
 };
 
 }  // namespace fieldcast::fem

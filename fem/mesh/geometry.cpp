@@ -7,6 +7,7 @@
 #include "fem/mesh/build.hpp"
 #include "fem/mesh/geometry_files.hpp"
 #include "fem/mesh/morph.hpp"
+#include "fem/mesh/surface_map.hpp"
 
 namespace fieldcast::fem {
 
@@ -197,6 +198,8 @@ class Geometry::Mesher {
 
     auto tessellation = model.tessellate(meshing(nominal_, level));
     auto reference = finish(tessellation);
+    if (auto& mesh = reference.meshed.mesh; level > 0 && file_.format == Format::mesh)
+      mesh = descended(*mesh, reference_at(0).meshed.mesh);
     if (!model.overlaps().empty())
       reference.meshed.notes.push_back(model.overlaps() +
                                        " What two share belongs to the one with the lower number.");

@@ -30,6 +30,25 @@ Point interpolate(const Cell& cell, const Eigen::Ref<const Eigen::VectorXd>& sha
   return sum;
 }
 
+std::vector<Point> spread_over(std::span<const int> nodes, std::span<const Point> points,
+                               int count) {
+  std::vector<Point> places(std::min<std::size_t>(count, nodes.size()));
+  for (std::size_t i = 0; i < places.size(); ++i)
+    places[i] = points[nodes[(2 * i + 1) * nodes.size() / (2 * places.size())]];
+  return places;
+}
+
+std::vector<Point> spread_over(const Cells& cells, std::span<const Point> points, int count) {
+  std::vector<Point> places(std::min(count, cells.size()));
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const Cell cell = cells[static_cast<int>((2 * i + 1) * cells.size() / (2 * places.size()))];
+    places[i] = cell.element.is_part()
+                    ? interpolate(cell, cell.element.quadrature[0].shapes.values, points)
+                    : centre_of(cell, points);
+  }
+  return places;
+}
+
 double measure_of(const Cells& cells, std::span<const Point> points) {
   CellValues values;
   double sum = 0;
@@ -40,16 +59,20 @@ double measure_of(const Cells& cells, std::span<const Point> points) {
   return sum;
 }
 
-double mean_cell_size(const Mesh& mesh) {
-  // By the divergence theorem, which needs only the surface.
+double enclosed_volume(const Cells& faces, std::span<const Point> points) {
+  // By the divergence theorem.
   double volume = 0;
   CellValues face;
-  for (int f = 0; f < mesh.surface.size(); ++f) {
-    face.map(mesh.surface[f], mesh.points);
+  for (int f = 0; f < faces.size(); ++f) {
+    face.map(faces[f], points);
     for (int q = 0; q < face.size(); ++q)
-      volume += face.weight(q) * face.normal(q).dot(face.position(q) - mesh.points[0]) / 3;
+      volume += face.weight(q) * face.normal(q).dot(face.position(q) - points[0]) / 3;
   }
-  return std::cbrt(volume / mesh.cells.size());
+  return volume;
+}
+
+double mean_cell_size(const Mesh& mesh) {
+  return std::cbrt(enclosed_volume(mesh.surface, mesh.points) / mesh.cells.size());
 }
 
 std::string digest_of(const Mesh& mesh) {

@@ -16,7 +16,7 @@ struct Cell {
   [[nodiscard]] std::span<const int> corners() const { return nodes.first(element.corner_count); }
 };
 
-/// A list of cells, or of faces, of any mixture of shapes.
+/// A list of cells, or of faces, of any mixture of shapes. Some may count only in part.
 class Cells {
  public:
   [[nodiscard]] int size() const { return static_cast<int>(elements_.size()); }
@@ -29,6 +29,7 @@ class Cells {
 
   void add(const Cell& cell) {
     elements_.push_back(&cell.element);
+    if (cell.element.is_part()) parts_.push_back(cell.element.self.lock());
     starts_.push_back(nodes_.size());
     nodes_.insert(nodes_.end(), cell.nodes.begin(), cell.nodes.end());
   }
@@ -39,6 +40,7 @@ class Cells {
 
  private:
   std::vector<const Element*> elements_;
+  std::vector<std::shared_ptr<const Element>> parts_;
   std::vector<std::size_t> starts_;
   std::vector<int> nodes_;
 };
@@ -62,6 +64,9 @@ struct Mesh {
   std::vector<Group> groups;
   std::vector<int> part_of_cell;  ///< Cells that are joined through faces form a part.
   int part_count = 0;
+  /// The mesh whose cells were split to make this one, without a geometry to put the new nodes on.
+  std::shared_ptr<const Mesh> coarser;
+  std::vector<int> coarser_faces;  ///< For each face of the surface, the one there that holds it.
 
   [[nodiscard]] int node_count() const { return static_cast<int>(points.size()); }
 };
@@ -73,8 +78,18 @@ struct Mesh {
 [[nodiscard]] Point interpolate(const Cell& cell, const Eigen::Ref<const Eigen::VectorXd>& shapes,
                                 std::span<const Point> points);
 
+/// At most `count` of some nodes' positions, evenly spread through their list.
+[[nodiscard]] std::vector<Point> spread_over(std::span<const int> nodes,
+                                             std::span<const Point> points, int count);
+/// The same of a point in each of some cells. In one that counts in part, it lies in that part.
+[[nodiscard]] std::vector<Point> spread_over(const Cells& cells, std::span<const Point> points,
+                                             int count);
+
 /// The total volume, area or length of some cells, or the number of some points.
 [[nodiscard]] double measure_of(const Cells& cells, std::span<const Point> points);
+
+/// What a closed surface holds. It is negative if the faces look inward.
+[[nodiscard]] double enclosed_volume(const Cells& faces, std::span<const Point> points);
 
 /// The cube root of the mean cell volume.
 [[nodiscard]] double mean_cell_size(const Mesh& mesh);

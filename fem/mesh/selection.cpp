@@ -4,7 +4,8 @@
 #include <numeric>
 
 #include "core/settings.hpp"
-#include "fem/mesh/cell_values.hpp"
+#include "fem/mesh/cavities.hpp"
+#include "fem/mesh/coverage.hpp"
 #include "fem/mesh/locator.hpp"
 
 namespace fieldcast::fem {
@@ -57,14 +58,11 @@ std::string extent_of(const Mesh& mesh) {
   return fmt::format("The body spans {} to {}, in metres.", to_text(box.min()), to_text(box.max()));
 }
 
-Cells faces_within(const Mesh& mesh, const std::vector<int>& nodes) {
-  std::vector<bool> chosen(mesh.points.size());
-  for (const int node : nodes) chosen[node] = true;
-  Cells faces;
-  for (int f = 0; f < mesh.surface.size(); ++f)
-    if (std::ranges::all_of(mesh.surface[f].nodes, [&](int node) { return chosen[node]; }))
-      faces.add(mesh.surface[f]);
-  return faces;
+Cells faces_that(const Cells& faces, const auto& pass) {
+  Cells passed;
+  for (int f = 0; f < faces.size(); ++f)
+    if (pass(faces[f])) passed.add(faces[f]);
+  return passed;
 }
 
 /// Cells that are in several of the groups count once.
@@ -125,53 +123,69 @@ Selection::Selection(const Section& section, std::span<const Input> inputs) {
 }
 
 std::vector<int> Selection::nodes(const Mesh& mesh, std::span<const double> inputs) const {
-  return exceptions_.empty() ? nodes_before_exceptions(mesh, inputs)
-                             : distinct(faces(mesh, inputs).all_nodes());
-}
-
-std::vector<int> Selection::nodes_before_exceptions(const Mesh& mesh,
-                                                    std::span<const double> inputs) const {
-  std::vector<int> nodes;
+  if (!exceptions_.empty()) return distinct(whole_faces(mesh, inputs).all_nodes());
+  auto nodes =
+      condition_ ? Coverage(*condition_, mesh, inputs, place_).nodes() : std::vector<int>();
   for (const auto& name : groups_) {
     const auto& more = find_group(mesh, name, 0, 2, place_).nodes;
     nodes.insert(nodes.end(), more.begin(), more.end());
-  }
-  if (condition_) {
-    // Rounding near zero can only be judged against the size of the body.
-    const double negligible = 1e-12 * bounding_box(mesh).diagonal().norm();
-    for (int node = 0; node < mesh.node_count(); ++node) {
-      const Point& point = mesh.points[node];
-      if ((*condition_)(inputs, locals_at((point.array().abs() < negligible).select(0, point))))
-        nodes.push_back(node);
-    }
   }
   if (nodes.empty()) throw InputError(place_, "holds at no node. Widen it. {}", extent_of(mesh));
   return distinct(std::move(nodes));
 }
 
-Cells Selection::faces(const Mesh& mesh, std::span<const double> inputs) const {
-  auto faces = condition_ ? faces_within(mesh, nodes_before_exceptions(mesh, inputs))
-                          : boundary_of(mesh, groups_, 2, place_);
+Cells Selection::faces_before_exceptions(const Mesh& mesh, std::span<const double> inputs,
+                                         Sampling sampling) const {
+  if (!condition_) return boundary_of(mesh, groups_, 2, place_);
+  const Coverage coverage(*condition_, mesh, inputs, place_);
+  return without_passed_cavities(coverage.faces(sampling), mesh,
+                                 [&](const Point& point) { return coverage.holds_at(point); });
+}
+
+Cells Selection::faces(const Mesh& mesh, std::span<const double> inputs, Sampling sampling) const {
+  auto faces = faces_before_exceptions(mesh, inputs, sampling);
   if (faces.empty())
-    throw InputError(place_, "holds on no whole face of the surface. Widen it. {}",
-                     extent_of(mesh));
+    throw InputError(place_, "holds on no area of the surface. Widen it. {}", extent_of(mesh));
   if (exceptions_.empty()) return faces;
   const FaceSet excepted(boundary_of(mesh, exceptions_, 2, exceptions_place_));
-  Cells rest;
-  for (int f = 0; f < faces.size(); ++f)
-    if (!excepted.contains(faces[f])) rest.add(faces[f]);
+  auto rest = faces_that(faces, [&](const Cell& face) { return !excepted.contains(face); });
   if (rest.empty()) throw InputError(exceptions_place_, "leaves no face. Name fewer surfaces.");
   return rest;
+}
+
+Cells Selection::whole_faces(const Mesh& mesh, std::span<const double> inputs) const {
+  // A curved border that follows the mesh's edges still shaves them.
+  auto whole =
+      faces_that(faces(mesh, inputs), [](const Cell& face) { return face.element.share > 0.99; });
+  if (whole.empty())
+    throw InputError(place_, "holds on no whole face of the surface. Widen it. {}",
+                     extent_of(mesh));
+  return whole;
+}
+
+Cells Selection::faces_beyond_nodes(const Mesh& mesh, std::span<const double> inputs) const {
+  if (!condition_) return {};
+  const auto held = nodes(mesh, inputs);
+  return faces_that(
+      exceptions_.empty() ? faces_before_exceptions(mesh, inputs) : faces(mesh, inputs),
+      [&](const Cell& face) {
+        return !std::ranges::all_of(
+            face.nodes, [&](int node) { return std::ranges::binary_search(held, node); });
+      });
 }
 
 Cells Selection::boundary(const Mesh& mesh, std::span<const double> inputs) const {
   if (!exceptions_.empty()) return faces(mesh, inputs);
   if (!condition_) return boundary_of(mesh, groups_, 0, place_);
-  const auto chosen = nodes(mesh, inputs);
-  auto cells = faces_within(mesh, chosen);
-  if (cells.empty())
-    for (const int& node : chosen) cells.add({Element::of(Shape::point, 1), {&node, 1}});
-  return cells;
+  auto faces = faces_before_exceptions(mesh, inputs);
+  // Specks of faces are the margin around a point or a line, if that has nodes.
+  for (int f = 0; f < faces.size(); ++f)
+    if (faces[f].element.share > 1e-4) return faces;
+  if (!faces.empty() && Coverage(*condition_, mesh, inputs, place_).nodes().empty()) return faces;
+  Cells points;
+  for (const int& node : nodes(mesh, inputs))
+    points.add({Element::of(Shape::point, 1), {&node, 1}});
+  return points;
 }
 
 Region::Region(const Section& section) : place_(section.place()) {

@@ -5,7 +5,7 @@
 
 #include "core/condition.hpp"
 #include "core/section.hpp"
-#include "fem/mesh/mesh.hpp"
+#include "fem/mesh/face_cut.hpp"
 
 namespace fieldcast::fem {
 
@@ -34,8 +34,13 @@ class Selection {
 
   /// Sorted.
   [[nodiscard]] std::vector<int> nodes(const Mesh& mesh, std::span<const double> inputs) const;
-  /// For `where`, the faces of the surface whose nodes all satisfy it.
-  [[nodiscard]] Cells faces(const Mesh& mesh, std::span<const double> inputs) const;
+  /// A `where` may take part of a face, and it takes a sealed cavity only by singling it out.
+  [[nodiscard]] Cells faces(const Mesh& mesh, std::span<const double> inputs,
+                            Sampling sampling = Sampling::usual) const;
+  /// Those of faces() that it takes whole.
+  [[nodiscard]] Cells whole_faces(const Mesh& mesh, std::span<const double> inputs) const;
+  /// Those that a `where` holds on, though not at all their nodes. There may be none.
+  [[nodiscard]] Cells faces_beyond_nodes(const Mesh& mesh, std::span<const double> inputs) const;
   /// The faces or, if it has none, the lines or points: what a force is spread over.
   [[nodiscard]] Cells boundary(const Mesh& mesh, std::span<const double> inputs) const;
 
@@ -45,8 +50,8 @@ class Selection {
   }
 
  private:
-  [[nodiscard]] std::vector<int> nodes_before_exceptions(const Mesh& mesh,
-                                                         std::span<const double> inputs) const;
+  [[nodiscard]] Cells faces_before_exceptions(const Mesh& mesh, std::span<const double> inputs,
+                                              Sampling sampling = Sampling::usual) const;
 
   Place place_;
   std::vector<std::string> groups_;

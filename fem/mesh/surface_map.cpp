@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "fem/mesh/cell_values.hpp"
+#include "fem/mesh/locator.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -100,6 +101,28 @@ Eigen::VectorXd SurfaceMap::missing_volumes() const {
     }
   }
   return missing;
+}
+
+std::shared_ptr<const Mesh> descended(Mesh mesh, std::shared_ptr<const Mesh> coarser) {
+  const SurfaceMap surface(*coarser);
+  const Locator locator(*coarser);
+  std::vector<std::vector<int>> faces_of_cell(coarser->cells.size());
+  for (int f = 0; f < coarser->surface.size(); ++f) faces_of_cell[surface.cell_of(f)].push_back(f);
+  for (int f = 0; f < mesh.surface.size(); ++f) {
+    const auto location = locator.nearest(centre_of(mesh.surface[f], mesh.points));
+    const auto nodes = coarser->cells[location.cell].nodes;
+    // The shape functions of a face's nodes sum to one on it, and to less elsewhere.
+    const auto nearness = [&](int face) {
+      double sum = 0;
+      for (const int node : coarser->surface[face].nodes)
+        sum += location.shapes[std::ranges::find(nodes, node) - nodes.begin()];
+      return sum;
+    };
+    const auto& faces = faces_of_cell[location.cell];
+    mesh.coarser_faces.push_back(faces.empty() ? -1 : std::ranges::max(faces, {}, nearness));
+  }
+  mesh.coarser = std::move(coarser);
+  return std::make_shared<const Mesh>(std::move(mesh));
 }
 
 }  // namespace fieldcast::fem

@@ -36,4 +36,7 @@ class SurfaceMap {
   std::vector<Edge> edges_;
 };
 
+/// A mesh that was made by splitting the cells of `coarser`, with its record of that.
+[[nodiscard]] std::shared_ptr<const Mesh> descended(Mesh mesh, std::shared_ptr<const Mesh> coarser);
+
 }  // namespace fieldcast::fem

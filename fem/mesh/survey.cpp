@@ -113,7 +113,11 @@ class Survey {
         int count = 0;
         for (int f = 0; f < surface->boundary.size(); ++f)
           count += faces.contains(surface->boundary[f]) ? 1 : 0;
-        if (count > 0) (count == surface->boundary.size() ? whole : part).push_back(surface->name);
+        const FaceSet own(surface->boundary);
+        bool cut = count < surface->boundary.size();
+        for (int f = 0; f < boundary.size(); ++f)
+          cut = cut || (boundary[f].element.is_part() && own.contains(boundary[f]));
+        if (count > 0) (cut ? part : whole).push_back(surface->name);
       }
       const bool has_area = boundary[0].element.dimension == 2;
       list.push_back({{"key", place.key},

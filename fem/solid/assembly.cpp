@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fem/algebra/spectrum.hpp"
 #include "fem/solid/elastic_cell.hpp"
 
 namespace fieldcast::fem {
@@ -103,6 +104,8 @@ class Assembler {
   bool with_mass;
   BlockMatrix stiffness;
   std::vector<double> scalar_mass;
+  LowRank joint_stiffness;
+  LowRank joint_mass;
 
  private:
   /// Makes position_ that of each column in a row, if this rank owns it.
@@ -135,6 +138,7 @@ namespace {
 
 void add_layer(Assembler& assembler, const Solid& solid, const Layer& layer) {
   const Cells faces = layer.faces(solid.mesh, solid.inputs);
+  const double divisor = layer.divisor(faces, solid.mesh);
   CellValues values;
   for (int f = 0; f < faces.size(); ++f) {
     values.map(faces[f], solid.mesh.points);
@@ -143,7 +147,7 @@ void add_layer(Assembler& assembler, const Solid& solid, const Layer& layer) {
       Block sum = Block::Zero();
       for (int q = 0; q < values.size(); ++q)
         sum += values.shapes(q)[a] * values.shapes(q)[b] * blocks[q];
-      return sum;
+      return Block(sum / divisor);
     };
     if (layer.kind() == Layer::Kind::foundation)
       assembler.add(faces[f].nodes, between);
@@ -174,20 +178,46 @@ void add_pressure_stiffness(Assembler& assembler, const Solid& solid, const Load
 }
 
 /// A force at the end of a rigid arm resists or helps its turning, as a pendulum's weight does.
+/// `force` is that which holds it.
+Matrix6 pendulum_stiffness(const Point& force, const Point& arm) {
+  Matrix6 stiffness = Matrix6::Zero();
+  stiffness.bottomRightCorner<3, 3>() = (force * arm.transpose() + arm * force.transpose()) / 2 -
+                                        force.dot(arm) * Eigen::Matrix3d::Identity();
+  return stiffness;
+}
+
 /// `forces` are those that hold the prestress.
 void add_pendulum_stiffness(Assembler& assembler, const Solid& solid, const RigidBody& body,
                             const Vectors& forces) {
   Matrix6 stiffness = Matrix6::Zero();
   const auto add = [&](const Point& force, const Point& point) {
-    const Point arm = point - body.frame.origin;
-    stiffness.bottomRightCorner<3, 3>() += (force * arm.transpose() + arm * force.transpose()) / 2 -
-                                           force.dot(arm) * Eigen::Matrix3d::Identity();
+    stiffness += pendulum_stiffness(force, point - body.frame.origin);
   };
   for (const int node : body.nodes) add(forces.block<3, 1>(3 * node, 0), solid.mesh.points[node]);
   for (const auto& attachment : body.attachments)
     if (const auto& gravity = solid.structure.gravity)
       add(-attachment.mass(0, 0) * (*gravity)(solid.inputs), attachment.point);
   assembler.add(body, body.frame.origin, stiffness, Matrix6::Zero());
+}
+
+void add_joints(Assembler& assembler, const Solid& solid, bool prestressed) {
+  auto& stiffness = assembler.joint_stiffness;
+  for (const auto& joint : solid.unknowns.joints()) {
+    // Far stiffer springs would round the others away.
+    for (const Matrix6& springs : {joint.stiffness, joint.holding})
+      stiffness.add({joint.loads.nodes, joint.loads.values * joint.arm().transpose()}, springs);
+    if (assembler.with_mass) assembler.joint_mass.add(joint.loads, joint.centred(joint.mass));
+    if (const auto& gravity = solid.structure.gravity; gravity && prestressed)
+      stiffness.add(joint.loads, pendulum_stiffness(-joint.mass(0, 0) * (*gravity)(solid.inputs),
+                                                    joint.point - joint.spread.centroid()));
+  }
+  const auto& loose = solid.loose_motions;
+  const auto& free = solid.free_motions;
+  if (loose.cols() == free.cols()) return;
+  stiffness.held = spectrum_of(loose * loose.transpose() - free * free.transpose())
+                       .vectors.rightCols(loose.cols() - free.cols());
+  stiffness.held_motions = solid.partition.share_of(solid.rigid_motions()) * stiffness.held;
+  stiffness.prestressed = prestressed;
 }
 
 }  // namespace
@@ -211,6 +241,7 @@ Matrices::Matrices(const Solid& solid, const Wanted& wanted) {
       assembler.add(body, attachment.point, attachment.stiffness, attachment.mass);
     if (wanted.prestress != nullptr) add_pendulum_stiffness(assembler, solid, body, forces);
   }
+  add_joints(assembler, solid, wanted.prestress != nullptr);
   for (const auto& layer : solid.structure.layers) add_layer(assembler, solid, layer);
   for (const auto& load : solid.structure.loads)
     if (wanted.prestress != nullptr && load.pressure)
@@ -235,16 +266,18 @@ Matrices::Matrices(const Solid& solid, const Layer& layer) {
   const Cells faces = layer.faces(solid.mesh, solid.inputs);
   Graph face_triples;
   for (int f = 0; f < faces.size(); ++f) solid.unknowns.list_triples(faces[f].nodes, face_triples);
-  Assembler assembler(solid, face_triples, layer.kind() == Layer::Kind::added_mass);
+  Assembler assembler(solid, face_triples, layer.kind() != Layer::Kind::foundation);
   add_layer(assembler, solid, layer);
   take(assembler, solid);
 }
 
 void Matrices::take(Assembler& assembler, const Solid& solid) {
   auto block_mass = assembler.with_mass ? assembler.block_mass() : BlockMatrix();
-  stiffness_.emplace(std::move(assembler.stiffness), solid.partition);
+  stiffness_.emplace(std::move(assembler.stiffness), solid.partition,
+                     std::move(assembler.joint_stiffness));
   if (assembler.with_mass)
-    mass_.emplace(*stiffness_, std::move(assembler.scalar_mass), std::move(block_mass));
+    mass_.emplace(*stiffness_, std::move(assembler.scalar_mass), std::move(block_mass),
+                  std::move(assembler.joint_mass));
 }
 
 }  // namespace fieldcast::fem

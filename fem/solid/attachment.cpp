@@ -4,24 +4,11 @@
 
 #include "core/settings.hpp"
 #include "fem/algebra/spectrum.hpp"
-#include "fem/mesh/cell_values.hpp"
 
 namespace fieldcast::fem {
 namespace {
 
 const std::vector<std::string> motion_names{"x", "y", "z", "rx", "ry", "rz"};
-
-Point centroid_of(const Cells& cells, const Mesh& mesh) {
-  Point moment = Point::Zero();
-  double measure = 0;
-  CellValues values;
-  for (int c = 0; c < cells.size(); ++c) {
-    values.map(cells[c], mesh.points);
-    for (int q = 0; q < values.size(); ++q) moment += values.weight(q) * values.position(q);
-    measure += values.weights().sum();
-  }
-  return moment / measure;
-}
 
 }  // namespace
 
@@ -44,13 +31,22 @@ std::bitset<6> read_fixed(const Setting& setting, int count) {
   return fixed;
 }
 
-Attachment::Attachment(const Section& section, std::span<const Input> inputs)
-    : place_(section.place()), on_(section, inputs) {
+bool is_rigid(const Section& section, bool by_default) {
+  const auto coupling = section.find("coupling");
+  return coupling ? coupling->choice({"distributed", "rigid"}) == "rigid" : by_default;
+}
+
+Attachment::Attachment(const Section& section, std::span<const Input> inputs, bool rigid_by_default)
+    : place_(section.place()), on_(section, inputs), rigid_(is_rigid(section, rigid_by_default)) {
   if (const auto offset = section.find("offset")) offset_ = VectorExpression(*offset, inputs);
 }
 
+Attachment Attachment::read_rigid_surface(const Section& section, std::span<const Input> inputs) {
+  return {section, inputs, true};
+}
+
 Attachment Attachment::read_mass(const Section& section, std::span<const Input> inputs) {
-  Attachment result(section, inputs);
+  Attachment result(section, inputs, false);
   const Expression mass(section.at("mass"), inputs, "", non_negative);
   for (int i = 0; i < 3; ++i) result.mass_.push_back({i, i, mass});
   const auto inertia = section.find("inertia");
@@ -74,7 +70,7 @@ Attachment Attachment::read_mass(const Section& section, std::span<const Input> 
 }
 
 Attachment Attachment::read_springs(const Section& section, std::span<const Input> inputs) {
-  Attachment result(section, inputs);
+  Attachment result(section, inputs, true);
   if (const auto fix = section.find("fix")) result.fixed_ = read_fixed(*fix, 6);
   const auto stiffness = section.at("stiffness").section();
   for (int i = 0; i < 6; ++i)
@@ -101,14 +97,15 @@ Matrix6 Attachment::evaluate(const std::vector<Term>& terms, std::span<const dou
 }
 
 Attachment::Placed Attachment::place(const Mesh& mesh, std::span<const double> inputs) const {
-  const Point centroid = centroid_of(on_.boundary(mesh, inputs), mesh);
+  auto cells = on_.boundary(mesh, inputs);
+  const Spread spread(cells, mesh.points);
   return {place_,
-          on_.nodes(mesh, inputs),
-          centroid + offset_(inputs),
+          std::move(cells),
+          spread,
+          spread.centroid() + offset_(inputs),
           evaluate(mass_, inputs),
           evaluate(stiffness_, inputs),
           fixed_,
-          centroid,
           this};
 }
 

@@ -4,29 +4,39 @@
 
 #include "fem/mesh/selection.hpp"
 #include "fem/mesh/vector_expression.hpp"
-#include "fem/solid/rigid.hpp"
+#include "fem/solid/spread.hpp"
 
 namespace fieldcast::fem {
 
 /// The motions that a `fix` key names, of x, y, z and, if `count` is 6, rx, ry, rz.
 [[nodiscard]] std::bitset<6> read_fixed(const Setting& setting, int count);
 
-/// A rigid mass, or a set of springs to the ground, on a part of the surface that it holds rigid.
+/// Whether a section's `coupling` is "rigid", rather than "distributed".
+[[nodiscard]] bool is_rigid(const Section& section, bool by_default);
+
+/// A rigid mass, or a set of springs to the ground, on a part of the surface. It either holds that
+/// part rigid, or follows its mean motion and leaves it free to deform.
 class Attachment {
  public:
   [[nodiscard]] static Attachment read_mass(const Section& section, std::span<const Input> inputs);
   [[nodiscard]] static Attachment read_springs(const Section& section,
                                                std::span<const Input> inputs);
+  /// One that only holds a surface rigid, for the load of that `section`.
+  [[nodiscard]] static Attachment read_rigid_surface(const Section& section,
+                                                     std::span<const Input> inputs);
+
+  [[nodiscard]] bool rigid() const { return rigid_; }
+  [[nodiscard]] const Selection& on() const { return on_; }
 
   /// An attachment at given inputs. Its matrices are about `point`.
   struct Placed {
     Place place;
-    std::vector<int> nodes;
+    Cells cells;
+    Spread spread;  ///< Over those.
     Point point;
     Matrix6 mass;
     Matrix6 stiffness;
     std::bitset<6> fixed;
-    Point centroid;  ///< Of what it is attached to.
     const Attachment* source;
   };
   [[nodiscard]] Placed place(const Mesh& mesh, std::span<const double> inputs) const;
@@ -51,12 +61,13 @@ class Attachment {
     int column;
     Expression value;
   };
-  Attachment(const Section& section, std::span<const Input> inputs);
+  Attachment(const Section& section, std::span<const Input> inputs, bool rigid_by_default);
   [[nodiscard]] Matrix6 evaluate(const std::vector<Term>& terms,
                                  std::span<const double> inputs) const;
 
   Place place_;
   Selection on_;
+  bool rigid_;
   VectorExpression offset_;
   std::vector<Term> mass_;
   std::vector<Term> stiffness_;

@@ -3,12 +3,21 @@
 namespace fieldcast::fem {
 
 Layer::Layer(Kind kind, const Section& section, std::span<const Input> inputs)
-    : kind_(kind),
-      on_(section, inputs),
-      normal_(section.at(kind == Kind::foundation ? "normal" : "mass"), inputs, "xyz",
-              non_negative) {
-  if (const auto shear = kind == Kind::foundation ? section.find("shear") : std::nullopt)
-    shear_ = Expression(*shear, inputs, "xyz", non_negative);
+    : kind_(kind), on_(section, inputs) {
+  if (kind == Kind::spread_mass) {
+    normal_ = shear_ = Expression(section.at("mass"), inputs, "", non_negative);
+    for (const auto* key : {"offset", "inertia"})
+      if (const auto setting = section.find(key))
+        throw InputError(setting->place(),
+                         "has no meaning for a mass that is spread over its surface. Leave it out, "
+                         "or use coupling = \"distributed\".");
+  } else if (kind == Kind::added_mass) {
+    normal_ = Expression(section.at("mass"), inputs, "xyz", non_negative);
+  } else {
+    normal_ = Expression(section.at("normal"), inputs, "xyz", non_negative);
+    if (const auto shear = section.find("shear"))
+      shear_ = Expression(*shear, inputs, "xyz", non_negative);
+  }
 }
 
 std::vector<Block> Layer::at_points(const CellValues& face, std::span<const double> inputs) const {

@@ -6,11 +6,11 @@
 
 namespace fieldcast::fem {
 
-/// Springs to the ground, or the mass of a surrounding fluid, spread over part of the surface.
-/// Unlike an Attachment, it leaves that surface free to deform.
+/// Springs to the ground, the mass of a surrounding fluid, or a total mass, spread over part of the
+/// surface. Each point of it moves with the surface there.
 class Layer {
  public:
-  enum class Kind { foundation, added_mass };
+  enum class Kind { foundation, added_mass, spread_mass };
   Layer(Kind kind, const Section& section, std::span<const Input> inputs);
 
   [[nodiscard]] Kind kind() const { return kind_; }
@@ -18,12 +18,16 @@ class Layer {
     return on_.faces(mesh, inputs);
   }
 
+  /// What at_points() must be divided by: the area of a spread mass's `faces`, or else 1.
+  [[nodiscard]] double divisor(const Cells& faces, const Mesh& mesh) const {
+    return kind_ == Kind::spread_mass ? measure_of(faces, mesh.points) : 1;
+  }
   /// The stiffness or mass that each quadrature point of a face stands for.
   [[nodiscard]] std::vector<Block> at_points(const CellValues& face,
                                              std::span<const double> inputs) const;
 
   [[nodiscard]] const Selection& on() const { return on_; }
-  /// For each unit of area: across the surface, and along it.
+  /// For each unit of area, or in all for a spread mass: across the surface, and along it.
   [[nodiscard]] std::array<Expression, 2> densities() const { return {normal_, shear_}; }
   [[nodiscard]] Layer with(const std::array<Expression, 2>& densities) const {
     Layer other = *this;
@@ -35,7 +39,7 @@ class Layer {
  private:
   Kind kind_;
   Selection on_;
-  Expression normal_;  ///< For each unit of area.
+  Expression normal_;
   Expression shear_;
 };
 

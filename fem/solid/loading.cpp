@@ -28,6 +28,14 @@ Eigen::VectorXd nodal_masses(const Solid& solid, int material, const Expression&
   return solid.cell_share.sum(masses);
 }
 
+Eigen::VectorXd nodal_shares(const Solid& solid, const Layer& spread_mass) {
+  const Cells faces = spread_mass.faces(solid.mesh, solid.inputs);
+  const auto [nodes, forces] = Spread(faces, solid.mesh.points).forces(faces, solid.mesh.points);
+  Eigen::VectorXd shares = Eigen::VectorXd::Zero(solid.mesh.node_count());
+  for (int i = 0; i < std::ssize(nodes); ++i) shares[nodes[i]] = forces(3 * i, 0);
+  return shares;
+}
+
 Vectors internal_forces(const Solid& solid, const Vectors& displacements) {
   Vectors forces = Vectors::Zero(displacements.rows(), 1);
   ElasticCell cell(solid);
@@ -48,25 +56,39 @@ Loading::Loading(const Solid& solid, std::span<const Load> loads,
     : solid_(solid),
       gravity_(std::move(gravity)),
       thermal_(Vectors::Zero(3 * solid.mesh.node_count(), 1)) {
-  for (const auto& load : loads) patches_.push_back({load, load.cells(solid.mesh, solid.inputs)});
-  if (gravity_) masses_ = nodal_masses(solid);
+  for (const auto& load : loads) {
+    auto cells = load.cells(solid.mesh, solid.inputs);
+    const Spread spread(cells, solid.mesh.points);
+    patches_.push_back({load, std::move(cells), spread});
+  }
+  if (!gravity_) return;
+  masses_ = nodal_masses(solid);
+  for (const auto& layer : solid.structure.layers)
+    if (layer.kind() == Layer::Kind::spread_mass)
+      masses_ += layer.densities()[0](solid.inputs) * nodal_shares(solid, layer);
 }
 
 void Loading::for_each_traction(
     double time,
     const std::function<void(const Cell&, const CellValues&, int, const Point&)>& visit) const {
   CellValues values;
-  for (const auto& [load, cells] : patches_) {
-    Point traction = Point::Zero();
-    if (load.force)
-      traction = (*load.force)(solid_.inputs, {.t = time}) / measure_of(cells, solid_.mesh.points);
+  for (const auto& [load, cells, spread] : patches_) {
+    Vector6 resultant = Vector6::Zero();
+    if (load.force) resultant.head<3>() = (*load.force)(solid_.inputs, {.t = time});
+    if (load.moment) resultant.tail<3>() = (*load.moment)(solid_.inputs, {.t = time});
+    if (load.moment && !spread.carries(resultant.tail<3>()))
+      throw InputError(load.moment->place(),
+                       "acts on a point or a line, which cannot carry it. Apply it to a surface.");
     for (int c = 0; c < cells.size(); ++c) {
       values.map(cells[c], solid_.mesh.points);
       const auto pressure =
           load.pressure ? solid_.at_points(*load.pressure, values, time) : Eigen::VectorXd();
-      for (int q = 0; q < values.size(); ++q)
-        visit(cells[c], values, q,
-              load.pressure ? Point(traction - pressure[q] * values.normal(q)) : traction);
+      for (int q = 0; q < values.size(); ++q) {
+        Point traction = load.moment ? Point(spread.tractions_at(values.position(q)) * resultant)
+                                     : Point(resultant.head<3>() / spread.measure());
+        if (load.pressure) traction -= pressure[q] * values.normal(q);
+        visit(cells[c], values, q, traction);
+      }
     }
   }
 }
@@ -86,6 +108,12 @@ Vectors Loading::forces(double time) const {
 void Loading::add_weight(const Point& gravity, Vectors& forces) const {
   for (int node = 0; node < masses_.size(); ++node)
     forces.block<3, 1>(3 * node, 0) += masses_[node] * gravity;
+  for (const auto& joint : solid_.unknowns.joints()) {
+    const Vector6 weight = joint.arm().topRows<3>().transpose() * gravity * joint.mass(0, 0);
+    const auto& [nodes, shares] = joint.forces;
+    for (int i = 0; i < std::ssize(nodes); ++i)
+      forces.block<3, 1>(3 * nodes[i], 0) += shares.block<3, 6>(3 * i, 0) * weight;
+  }
   for (const auto& body : solid_.unknowns.bodies()) {
     Vector6 weight = Vector6::Zero();
     for (const auto& attachment : body.attachments)

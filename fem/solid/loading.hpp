@@ -9,6 +9,8 @@ namespace fieldcast::fem {
 /// That of one material, were it of this `density`.
 [[nodiscard]] Eigen::VectorXd nodal_masses(const Solid& solid, int material,
                                            const Expression& density);
+/// Each node's share of a spread mass, were that 1 in all.
+[[nodiscard]] Eigen::VectorXd nodal_shares(const Solid& solid, const Layer& spread_mass);
 
 /// The forces that the nodes must exert to hold the stresses of nodal `displacements`. Collective.
 [[nodiscard]] Vectors internal_forces(const Solid& solid, const Vectors& displacements);
@@ -24,7 +26,7 @@ class Loading {
   void for_each_traction(double time,
                          const std::function<void(const Cell&, const CellValues&, int q,
                                                   const Point& traction)>& visit) const;
-  /// Pressures, forces and weights, at every node.
+  /// Pressures, forces, moments and weights, at every node.
   [[nodiscard]] Vectors forces(double time = 0) const;
   /// This rank's share of the loads on the unknowns, with those of thermal strain.
   [[nodiscard]] Vectors loads(double time = 0) const;
@@ -33,6 +35,7 @@ class Loading {
   struct Patch {
     const Load& load;
     Cells cells;
+    Spread spread;
   };
   void add_weight(const Point& gravity, Vectors& forces) const;
 

@@ -18,15 +18,18 @@ struct KnownQuantity {
 };
 
 std::vector<KnownQuantity> known_quantities() {
-  std::vector<KnownQuantity> known{{"mass", Kind::mass, 0, "kg"},
-                                   {"frequency", Kind::frequency, 0, "Hz"},
-                                   {"displacement", Kind::displacement, Quantity::magnitude, "m"},
-                                   {"von_mises", Kind::stress, Quantity::magnitude, "Pa"},
-                                   {"strain", Kind::stress, 0, "m/m"}};
+  std::vector<KnownQuantity> known{
+      {"mass", Kind::mass, 0, "kg"},
+      {"frequency", Kind::frequency, 0, "Hz"},
+      {"displacement", Kind::displacement, Quantity::magnitude, "m"},
+      {"acceleration", Kind::acceleration, Quantity::magnitude, "m/s^2"},
+      {"von_mises", Kind::stress, Quantity::magnitude, "Pa"},
+      {"strain", Kind::stress, 0, "m/m"}};
   for (int i = 0; i < 3; ++i) {
     const char axis = "xyz"[i];
     const char next = "xyz"[(i + 1) % 3];
     known.push_back({fmt::format("displacement_{}", axis), Kind::displacement, i, "m"});
+    known.push_back({fmt::format("acceleration_{}", axis), Kind::acceleration, i, "m/s^2"});
     known.push_back({fmt::format("stress_{}{}", axis, axis), Kind::stress, i, "Pa"});
     known.push_back({fmt::format("stress_{}{}", axis, next), Kind::stress, 3 + i, "Pa"});
     known.push_back({fmt::format("stress_{}{}", next, axis), Kind::stress, 3 + i, "Pa"});
@@ -63,6 +66,45 @@ Gauge point_gauge(const Quantity& quantity, const Solid& solid, const Locator& l
   };
 }
 
+/// The faces, lines and points on which foundations and distributed springs act.
+Cells sprung_cells(const Solid& solid) {
+  Cells sprung;
+  const auto add = [&](const Cells& cells) {
+    for (int c = 0; c < cells.size(); ++c) sprung.add(cells[c]);
+  };
+  for (const auto& layer : solid.structure.layers)
+    if (layer.kind() == Layer::Kind::foundation) add(layer.faces(solid.mesh, solid.inputs));
+  for (const auto& joint : solid.unknowns.joints())
+    if (!(joint.stiffness + joint.holding).isZero(0)) add(joint.cells);
+  return sprung;
+}
+
+std::vector<int> reacting_nodes(const Solid& solid) {
+  auto nodes = sprung_cells(solid).all_nodes();
+  for (int node = 0; node < solid.mesh.node_count(); ++node)
+    if (solid.unknowns.plain(node) < 0) nodes.push_back(node);
+  return nodes;
+}
+
+/// Springs on part of a face pull at all its nodes, though some lie beyond their border.
+std::vector<int> nodes_reacting_on(const Selection& selection, const Solid& solid) {
+  const Cells sprung = sprung_cells(solid);
+  std::vector<int> nodes;
+  const Cells chosen = selection.boundary(solid.mesh, solid.inputs);
+  const FaceSet known(chosen);
+  for (int c = 0; c < sprung.size(); ++c)
+    if (known.contains(sprung[c]) && sprung[c].element.is_part())
+      for (const int node : sprung[c].nodes)
+        if (solid.unknowns.plain(node) >= 0) nodes.push_back(node);
+  // A patch that is smaller than its faces may hold at none of their nodes.
+  try {
+    std::ranges::copy(selection.nodes(solid.mesh, solid.inputs), std::back_inserter(nodes));
+  } catch (const InputError&) {
+    if (nodes.empty()) throw;
+  }
+  return nodes;
+}
+
 /// What the supports and springs exert on the body.
 Gauge reaction_gauge(const Quantity& quantity, const Solid& solid) {
   return [&, motion = reaction_motion(quantity, solid)](const Vectors& u) {
@@ -82,7 +124,7 @@ double stress_part(const Stress& stress, int component) {
 
 Eigen::VectorXd nodal_values(const Quantity& quantity, const Solid& solid,
                              const Vectors& displacements) {
-  const bool moves = quantity.kind == Kind::displacement;
+  const bool moves = quantity.kind != Kind::stress;
   const RowMatrix stresses = moves ? RowMatrix() : nodal_stresses(solid, displacements);
   Eigen::VectorXd values(solid.mesh.node_count());
   for (int node = 0; node < values.size(); ++node)
@@ -105,18 +147,7 @@ Stress strain_weights_of(const Quantity& quantity, const Solid& solid, const Loc
 }
 
 Vectors reaction_motion(const Quantity& quantity, const Solid& solid) {
-  std::vector<int> nodes;
-  if (quantity.on) {
-    nodes = quantity.on->nodes(solid.mesh, solid.inputs);
-  } else {
-    for (int node = 0; node < solid.mesh.node_count(); ++node)
-      if (solid.unknowns.plain(node) < 0) nodes.push_back(node);
-    for (const auto& layer : solid.structure.layers) {
-      if (layer.kind() != Layer::Kind::foundation) continue;
-      const Cells faces = layer.faces(solid.mesh, solid.inputs);
-      nodes.insert(nodes.end(), faces.all_nodes().begin(), faces.all_nodes().end());
-    }
-  }
+  const auto nodes = quantity.on ? nodes_reacting_on(*quantity.on, solid) : reacting_nodes(solid);
   const Point about = quantity.at ? (*quantity.at)(solid.inputs) : Point::Zero();
   Vectors motion = Vectors::Zero(3 * solid.mesh.node_count(), 1);
   for (const int node : nodes)
@@ -142,7 +173,8 @@ std::vector<Quantity> read_quantities(const Study& study, const Structure& struc
     auto& quantity =
         quantities.emplace_back(Quantity{{name, entry.unit}, section, entry.kind, entry.component});
     if (entry.kind == Kind::mass) structure.require_density("the mass output");
-    if (entry.kind == Kind::displacement || entry.kind == Kind::stress)
+    if (entry.kind == Kind::displacement || entry.kind == Kind::acceleration ||
+        entry.kind == Kind::stress)
       if (const auto at = section.find("at")) quantity.at.emplace(*at, study.inputs);
     if (entry.name == "strain") {
       quantity.at.emplace(section.at("at"), study.inputs);

@@ -10,7 +10,7 @@ namespace fieldcast::fem {
 /// One entry of a structural study's `[outputs]`. A model reads its own further keys from
 /// `section`.
 struct Quantity {
-  enum class Kind { mass, frequency, displacement, stress, reaction };
+  enum class Kind { mass, frequency, displacement, stress, reaction, acceleration };
   static constexpr int magnitude = -1;
 
   Output output;
@@ -44,7 +44,8 @@ struct Quantity {
 /// The nodal displacements on which the work of the forces of support is a reaction.
 [[nodiscard]] Vectors reaction_motion(const Quantity& quantity, const Solid& solid);
 
-/// Gives a quantity's value under nodal displacements. Collective.
+/// Gives a quantity's value under nodal displacements, or an acceleration's under nodal
+/// accelerations. Collective.
 using Gauge = std::function<double(const Vectors& displacements)>;
 
 /// A frequency's gauge is empty. Throws InputError if a quantity's place is not on the solid. The

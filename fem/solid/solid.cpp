@@ -48,7 +48,7 @@ void add_foundations(const Solid& solid, const std::vector<int>& part,
 }
 
 /// Of a solid in one part. In one of several, each must be held by itself.
-Eigen::MatrixXd find_free_motions(const Solid& solid) {
+Eigen::MatrixXd find_loose_motions(const Solid& solid) {
   const auto& mesh = solid.mesh;
   const auto part = parts_of_nodes(mesh, solid.unknowns);
   std::vector<Conditions> held(1 + std::ranges::max(part));
@@ -70,10 +70,28 @@ Eigen::MatrixXd find_free_motions(const Solid& solid) {
       throw InputError(
           solid.structure.section.at("geometry").place(),
           "the body is in {} unconnected parts, and the one at {} m is free to {}. Make "
-          "them share faces (BooleanFragments or Coherence in a .geo), or support each.",
+          "them share faces (BooleanFragments or Coherence in a .geo), or support each, "
+          "by more than distributed springs.",
           held.size(), to_text(mesh.points[std::ranges::find(part, p) - part.begin()]),
           describe_motions(free));
   return held[0].free_motions();
+}
+
+Eigen::MatrixXd find_free_motions(const Solid& solid) {
+  const auto& loose = solid.loose_motions;
+  if (solid.unknowns.joints().empty()) return loose;
+  Conditions held;
+  const Matrix6 stopped = Matrix6::Identity() - loose * loose.transpose();
+  for (int i = 0; i < 6; ++i)
+    if (stopped(i, i) > 1e-6) held.add(stopped.row(i));
+  for (const auto& joint : solid.unknowns.joints()) {
+    Matrix6 mean = solid.frame.at(joint.spread.centroid());
+    mean.bottomRows<3>() = joint.spread.felt() * mean.bottomRows<3>();
+    const Matrix6 motion = joint.arm() * mean;
+    for (int i = 0; i < 6; ++i)
+      held.add(joint.fixed[i] ? motion.row(i).eval() : joint.stiffness.row(i) * motion);
+  }
+  return held.free_motions();
 }
 
 }  // namespace
@@ -91,6 +109,7 @@ Solid::Solid(const Structure& structure, const Request& request, MPI_Comm comm,
       partition(comm, unknowns.triples()),
       cell_share(comm, mesh.cells.size()),
       frame(frame_of_mesh(mesh)),
+      loose_motions(find_loose_motions(*this)),
       free_motions(find_free_motions(*this)) {}
 
 Eigen::VectorXd Solid::at_points(const Expression& expression, const CellValues& values,

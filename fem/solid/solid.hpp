@@ -51,7 +51,8 @@ struct Solid {
   Partition partition;   ///< Of the unknowns' triples.
   Partition cell_share;  ///< Of the cells.
   Frame frame;
-  Eigen::MatrixXd free_motions;  ///< The frame's motions that nothing resists, as columns.
+  Eigen::MatrixXd loose_motions;  ///< Those that would be free but for distributed springs.
+  Eigen::MatrixXd free_motions;   ///< The frame's motions that nothing resists, as columns.
 };
 
 /// The solid's linear displacements, for its solvers.

@@ -20,6 +20,7 @@ std::vector<double> inputs_under_load(const Structure& structure) {
   if (structure.temperature) sizes.push_back(*structure.temperature);
   for (const auto& load : structure.loads) {
     add(load.force);
+    add(load.moment);
     if (load.pressure) sizes.push_back(*load.pressure);
   }
   auto values = structure.nominal;

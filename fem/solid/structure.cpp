@@ -24,9 +24,12 @@ Load read_load(const Section& section, std::span<const Input> inputs, const std:
   if (const auto pressure = section.find("pressure"))
     load.pressure.emplace(*pressure, inputs, "xyz" + time);
   if (const auto force = section.find("force")) load.force.emplace(*force, inputs, time);
+  if (const auto moment = section.find("moment")) load.moment.emplace(*moment, inputs, time);
+  static_cast<void>(section.find("coupling"));
   section.reject_unknown_keys();
-  if (!load.pressure && !load.force)
-    throw InputError(section.place(), "has no size. Add pressure = P or force = [x, y, z].");
+  if (!load.pressure && !load.force && !load.moment)
+    throw InputError(section.place(),
+                     "has no size. Add pressure = P, force = [x, y, z] or moment = [x, y, z].");
   return load;
 }
 
@@ -58,15 +61,24 @@ Structure::Structure(const Study& study, Time time)
   }
   for (const auto& entry : section.sections("supports"))
     supports.push_back({Selection(entry, inputs), read_fixed(entry.at("fix"), 3)});
-  for (const auto& entry : section.sections("masses"))
-    attachments.push_back(Attachment::read_mass(entry, inputs));
+  for (const auto& entry : section.sections("masses")) {
+    const auto coupling = entry.find("coupling");
+    if (coupling && coupling->choice({"distributed", "rigid", "spread"}) == "spread")
+      layers.emplace_back(Layer::Kind::spread_mass, entry, inputs);
+    else
+      attachments.push_back(Attachment::read_mass(entry, inputs));
+  }
   for (const auto& entry : section.sections("springs"))
     attachments.push_back(Attachment::read_springs(entry, inputs));
   for (const auto& entry : section.sections("foundations"))
     layers.emplace_back(Layer::Kind::foundation, entry, inputs);
   for (const auto& entry : section.sections("added_masses"))
     layers.emplace_back(Layer::Kind::added_mass, entry, inputs);
-  for (const auto& entry : section.sections("loads")) loads.push_back(read_load(entry, inputs, t));
+  for (const auto& entry : section.sections("loads")) {
+    loads.push_back(read_load(entry, inputs, t));
+    if (is_rigid(entry, false))
+      attachments.push_back(Attachment::read_rigid_surface(entry, inputs));
+  }
   if (const auto setting = section.find("solver")) solver = read_solver_options(setting->section());
   if (const auto setting = section.find("gravity")) gravity.emplace(*setting, inputs, t);
   if (const auto setting = section.find("temperature"))

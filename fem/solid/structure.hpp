@@ -23,11 +23,12 @@ struct Support {
   std::bitset<6> fixed;
 };
 
-/// A pressure, or a total force spread evenly.
+/// A pressure, a total force spread evenly, and a total moment.
 struct Load {
   Selection where;
   std::optional<Expression> pressure;
   std::optional<VectorExpression> force;
+  std::optional<VectorExpression> moment;
 
   [[nodiscard]] Cells cells(const Mesh& mesh, std::span<const double> inputs) const {
     return pressure ? where.faces(mesh, inputs) : where.boundary(mesh, inputs);

@@ -1,6 +1,7 @@
 #include "fem/solid/unknowns.hpp"
 
 #include <Eigen/Cholesky>
+#include <algorithm>
 #include <map>
 
 #include "fem/mesh/disjoint_sets.hpp"
@@ -8,15 +9,24 @@
 namespace fieldcast::fem {
 namespace {
 
-/// Attachments that share a node share a body.
+[[noreturn]] void refuse_moment(const Place& place) {
+  throw InputError(place,
+                   "is attached to a point or a line, which cannot carry its "
+                   "moment. Attach it to a surface.");
+}
+
+/// Rigid attachments that share a node share a body.
 std::vector<RigidBody> gather_bodies(const Structure& structure, const Mesh& mesh,
                                      std::span<const double> inputs) {
   std::vector<Attachment::Placed> placed;
+  std::vector<std::vector<int>> nodes;
   DisjointSets sets(static_cast<int>(structure.attachments.size()));
   std::map<int, int> holder;
   for (const auto& attachment : structure.attachments) {
+    if (!attachment.rigid()) continue;
     const int index = static_cast<int>(placed.size());
-    for (const int node : placed.emplace_back(attachment.place(mesh, inputs)).nodes)
+    placed.push_back(attachment.place(mesh, inputs));
+    for (const int node : nodes.emplace_back(attachment.on().nodes(mesh, inputs)))
       sets.join(index, holder.try_emplace(node, index).first->second);
   }
   std::vector<RigidBody> bodies;
@@ -24,11 +34,30 @@ std::vector<RigidBody> gather_bodies(const Structure& structure, const Mesh& mes
   for (std::size_t i = 0; i < placed.size(); ++i) {
     if (body_of[i] == std::ssize(bodies)) bodies.emplace_back();
     auto& body = bodies[body_of[i]];
-    body.nodes.insert(body.nodes.end(), placed[i].nodes.begin(), placed[i].nodes.end());
+    body.nodes.insert(body.nodes.end(), nodes[i].begin(), nodes[i].end());
     body.nodes = distinct(std::move(body.nodes));
     body.attachments.push_back(std::move(placed[i]));
   }
   return bodies;
+}
+
+/// The springs are a million times as stiff as the body is around the joint.
+Matrix6 holding_springs(const Joint& joint, const Structure& structure, const Mesh& mesh) {
+  const Cell first = joint.cells[0];
+  int cell = 0;
+  while (std::ranges::count(mesh.cells[cell].nodes, first.nodes[0]) == 0) ++cell;
+  const auto& material =
+      structure.materials[assign_materials(mesh, structure.regions, joint.place)[cell]];
+  const double width =
+      first.element.dimension == 2 ? std::sqrt(joint.spread.measure()) : mean_cell_size(mesh);
+  const double stiffness =
+      1e6 * width *
+      material.youngs_modulus(structure.nominal,
+                              locals_at(centre_of(mesh.cells[cell], mesh.points)));
+  Matrix6 springs = Matrix6::Zero();
+  for (int i = 0; i < 6; ++i)
+    if (joint.fixed[i]) springs(i, i) = stiffness * (i < 3 ? 1 : joint.spread.reach_squared());
+  return springs;
 }
 
 }  // namespace
@@ -75,6 +104,17 @@ Unknowns::Unknowns(const Structure& structure, const Mesh& mesh, std::span<const
   if (count_ == 0)
     throw InputError(structure.section.place(),
                      "the supports hold every node still. Narrow them, or use a finer mesh.");
+
+  for (const auto& attachment : structure.attachments) {
+    if (attachment.rigid()) continue;
+    auto& joint = joints_.emplace_back(Joint{attachment.place(mesh, inputs)});
+    for (const Matrix6& matrix : {joint.mass, joint.stiffness})
+      if (!joint.spread.carries(joint.centred(matrix).bottomRightCorner<3, 3>()))
+        refuse_moment(joint.place);
+    joint.forces = joint.spread.forces(joint.cells, mesh.points);
+    joint.loads = loads(joint.forces);
+    if (joint.fixed.any()) joint.holding = holding_springs(joint, structure, mesh);
+  }
 }
 
 void Unknowns::complete(RigidBody& body, const Mesh& mesh) const {
@@ -103,10 +143,7 @@ void Unknowns::complete(RigidBody& body, const Mesh& mesh) const {
       if (attachment.fixed[i]) held.add(motion.row(i));
     for (const Matrix6& matrix : {attachment.mass, attachment.stiffness}) {
       const Matrix6 felt = motion.transpose() * matrix * motion;
-      if ((felt * unseen).norm() > 1e-6 * felt.norm())
-        throw InputError(attachment.place,
-                         "is attached to a point or a line, which cannot carry its "
-                         "moment. Attach it to a surface.");
+      if ((felt * unseen).norm() > 1e-6 * felt.norm()) refuse_moment(attachment.place);
     }
   }
   const Eigen::MatrixXd free = held.free_motions();
@@ -132,6 +169,20 @@ Vectors Unknowns::loads(const Vectors& forces) const {
           block.transpose().lazyProduct(forces.middleRows<3>(3 * node));
     });
   }
+  return result;
+}
+
+SparseColumns Unknowns::loads(const SparseColumns& forces) const {
+  Graph triples;
+  list_triples(forces.nodes, triples);
+  SparseColumns result{distinct(std::move(triples.items))};
+  result.values.setZero(3 * std::ssize(result.nodes), forces.values.cols());
+  for (int i = 0; i < std::ssize(forces.nodes); ++i)
+    to_nodes_.for_each(forces.nodes[i], [&](int triple, const Block& block) {
+      const auto row = std::ranges::lower_bound(result.nodes, triple) - result.nodes.begin();
+      result.values.middleRows<3>(3 * row) +=
+          block.transpose().lazyProduct(forces.values.middleRows<3>(3 * i));
+    });
   return result;
 }
 

@@ -5,7 +5,7 @@
 
 namespace fieldcast::fem {
 
-/// Nodes that move as one, because masses or springs are attached to them.
+/// Nodes that move as one, because something is rigidly attached to them.
 struct RigidBody {
   std::vector<int> nodes;
   std::vector<Attachment::Placed> attachments;
@@ -19,6 +19,27 @@ struct RigidBody {
 
   /// The translation and rotation at `point` under each unknown.
   [[nodiscard]] Matrix6 at(const Point& point) const { return frame.at(point) * freedom; }
+  /// The loads on the unknowns of each component of a force and a moment at `point`.
+  [[nodiscard]] SparseColumns loads_at(const Point& point) const {
+    return {{first_unknown, first_unknown + 1}, at(point).transpose()};
+  }
+};
+
+/// An attachment that follows the mean motion of its surface.
+struct Joint : Attachment::Placed {
+  /// At the nodes, of each component of a force and a moment at the centroid.
+  SparseColumns forces;
+  /// The same on the unknowns. Their products with those are the mean translation and rotation.
+  SparseColumns loads;
+  /// Springs, about `point`, that are stiff enough to stand for the fixed motions.
+  Matrix6 holding = Matrix6::Zero();
+
+  /// The motion at `point` under that at the centroid.
+  [[nodiscard]] Matrix6 arm() const { return shift(point - spread.centroid()); }
+  /// One of its matrices, about the centroid.
+  [[nodiscard]] Matrix6 centred(const Matrix6& matrix) const {
+    return arm().transpose() * matrix * arm();
+  }
 };
 
 /// How a structure's unknowns, in triples, move the nodes of its mesh. A free node has a triple of
@@ -44,12 +65,14 @@ class Unknowns {
     return to_nodes_.pattern[node].size() > 1 ? std::bitset<3>(0b111) : fixed(node);
   }
   [[nodiscard]] const std::vector<RigidBody>& bodies() const { return bodies_; }
+  [[nodiscard]] const std::vector<Joint>& joints() const { return joints_; }
 
   /// Adds to `lists` one of the triples that move `nodes`.
   void list_triples(std::span<const int> nodes, Graph& lists) const;
 
   /// The loads on the unknowns that do the work of nodal `forces`.
   [[nodiscard]] Vectors loads(const Vectors& forces) const;
+  [[nodiscard]] SparseColumns loads(const SparseColumns& forces) const;
   /// The unknowns that come nearest to nodal `displacements`.
   [[nodiscard]] Vectors fit(const Vectors& displacements) const;
 
@@ -58,6 +81,7 @@ class Unknowns {
 
   std::vector<std::uint8_t> fixed_;
   std::vector<RigidBody> bodies_;
+  std::vector<Joint> joints_;
   BlockMatrix to_nodes_;
   std::vector<int> plain_;
   std::vector<int> node_of_;

@@ -66,6 +66,19 @@ void Parts::find_interfaces() {
     sole_part_.push_back(parts.size() == 1 ? parts[0] : -1);
     if (parts.size() > 1) shared[parts].push_back(triple);
   }
+  for (const auto& joint : nominal_.unknowns.joints()) {
+    const auto holds_it = [&](int home) {
+      return std::ranges::all_of(joint.loads.nodes, [&](int triple) {
+        return std::ranges::any_of(cells[triple], [&](int c) { return part_of_cell_[c] == home; });
+      });
+    };
+    int part = 0;
+    while (part < std::ssize(parts_) && !holds_it(part)) ++part;
+    if (part == std::ssize(parts_))
+      throw InputError(joint.place,
+                       "is distributed over several components, and so couples their insides. Give "
+                       "each component an entry of its own, or use another coupling.");
+  }
   for (auto& [parts, triples] : shared) interfaces_.push_back({parts, std::move(triples)});
 }
 

@@ -68,7 +68,7 @@ Partition natural_partition(fem::heat::Problem& problem, const Slab& slab) {
   for (auto& induction : problem.loads.inductions())
     for (const auto& entry : induction.rim()) bound[entry.first] = -2;
   for (int b = 0; slab.planes() != 2 && b < std::ssize(boundaries); ++b)
-    for (const int node : boundaries[b].selection.nodes(*problem.body->mesh, problem.inputs))
+    for (const int node : boundaries[b].nodes(*problem.body->mesh, problem.inputs))
       if (const int local = problem.subdomain().local(node);
           local % slab.planes() == slab.planes() / 2)
         bound[local / slab.planes()] = b;

@@ -85,6 +85,34 @@ bool same_body(const heat::Problem& a, const heat::Problem& b) {
   return true;
 }
 
+/// Heat that enters at other nodes as an input moves a border is no polynomial of that input.
+void require_fixed_borders(const heat::Workbench& bench, std::span<const Input> inputs) {
+  const auto nominal = nominal_values(inputs);
+  const auto extent = [&](const fem::Selection& selection, std::span<const double> values) {
+    const auto faces = selection.boundary(*bench.geometry.at(values).mesh, values);
+    double shares = 0;
+    for (int f = 0; f < faces.size(); ++f) shares += faces[f].element.share;
+    return std::pair(faces.all_nodes(), std::lround(1e3 * shares));
+  };
+  std::vector<const fem::Selection*> selections;
+  selections.reserve(bench.description.boundaries.size() + bench.gauges.size());
+  for (const auto& boundary : bench.description.boundaries)
+    selections.push_back(&boundary.selection);
+  for (const auto& gauge : bench.gauges)
+    if (gauge.surface) selections.push_back(&*gauge.surface);
+  for (const auto* selection : selections)
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      for (auto moved = nominal; const double end : {inputs[i].low, inputs[i].high}) {
+        moved[i] = end;
+        if (selection->uses_input(i) && extent(*selection, moved) != extent(*selection, nominal))
+          throw InputError(selection->place(),
+                           "moves over the surface with '{}', and a stepping model's boundaries "
+                           "stay where they are. Make that a number, or use type = \"field\" under "
+                           "[reduced].",
+                           inputs[i].name);
+      }
+}
+
 /// Tries the input wherever it takes one of the study's formulas farthest.
 bool changes_body(heat::Workbench& bench, const VariableSurvey& survey,
                   const heat::Problem& nominal, std::size_t input) {
@@ -116,6 +144,7 @@ SteppingOptions::SteppingOptions(const Study& study, heat::Workbench& bench)
   const auto problem = bench.pose(nominal, bench.geometry.reference());
   check_loads(bench.description, nominal);
   check_bar(*problem);
+  require_fixed_borders(bench, study.inputs);
   check_outputs(study, bench);
 
   for (const auto& setting : section.at("driven").list()) {

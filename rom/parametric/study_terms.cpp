@@ -47,50 +47,59 @@ void for_each_component(const fem::VectorExpression& vector, const auto& visit) 
 
 void add_surface_terms(const fem::Solid& solid, const fem::Load& load,
                        std::vector<LoadTerm>& terms) {
-  const auto add = [&](const std::string& factor, const Expression& pressure,
-                       const std::array<double, 3>& force) {
-    fem::Load unit = load;
-    if (unit.pressure) unit.pressure = pressure;
-    if (unit.force) unit.force = fem::VectorExpression(stated(force, load.where.place()), {});
+  // A force beside a pressure acts on the same faces, so the pressure stays, though zero.
+  const fem::Load none{load.where, load.pressure ? std::optional(Expression()) : std::nullopt};
+  const auto add = [&](const std::string& factor, const auto member, const auto& value) {
+    fem::Load unit = none;
+    unit.*member = value;
     terms.push_back({factor, fem::Loading(solid, {&unit, 1}, std::nullopt).loads()});
   };
   if (load.pressure)
     for (const auto& [factor, shape] : field_terms(*load.pressure, solid.structure.inputs))
-      add(factor, shape, {});
-  if (!load.force) return;
-  for_each_component(*load.force, [&](int axis, const std::string& factor, double size) {
-    std::array<double, 3> force{};
-    force.at(axis) = size;
-    add(factor, Expression(), force);
-  });
+      add(factor, &fem::Load::pressure, shape);
+  for (const auto member : {&fem::Load::force, &fem::Load::moment}) {
+    if (!(load.*member)) continue;
+    for_each_component(*(load.*member), [&](int axis, const std::string& factor, double size) {
+      std::array<double, 3> vector{};
+      vector.at(axis) = size;
+      add(factor, member, fem::VectorExpression(stated(vector, load.where.place()), {}));
+    });
+  }
 }
 
 void add_weight_terms(const fem::Solid& solid, const fem::VectorExpression& gravity,
                       std::vector<LoadTerm>& terms) {
-  for (int material = 0; material < std::ssize(solid.materials); ++material) {
-    Expression density = *solid.materials[material].density;
-    const auto scale = fem::take_factor(density);
-    const Eigen::VectorXd masses = fem::nodal_masses(solid, material, density);
+  const auto add_nodal = [&](const std::string& scale, const Eigen::VectorXd& masses) {
     for_each_component(gravity, [&](int axis, const std::string& factor, double size) {
       fem::Vectors forces = fem::Vectors::Zero(3 * masses.size(), 1);
       forces.col(0)(Eigen::seqN(axis, masses.size(), 3)) = size * masses;
       terms.push_back(
           {product_of(factor, scale), solid.partition.share_of(solid.unknowns.loads(forces))});
     });
+  };
+  for (int material = 0; material < std::ssize(solid.materials); ++material) {
+    Expression density = *solid.materials[material].density;
+    const auto scale = fem::take_factor(density);
+    add_nodal(scale, fem::nodal_masses(solid, material, density));
   }
-  for (const auto& body : solid.unknowns.bodies()) {
-    for (const auto& placed : body.attachments) {
-      for (const auto& part : placed.source->parts()) {
-        for_each_component(gravity, [&](int axis, const std::string& factor, double size) {
-          if (!part.is_mass || part.matrix.col(axis).isZero(0)) return;
-          fem::Vectors loads = fem::Vectors::Zero(3 * solid.unknowns.triples(), 1);
-          loads.middleRows<6>(3 * body.first_unknown) =
-              body.at(placed.centroid).transpose() * part.matrix.col(axis) * size;
-          terms.push_back({product_of(factor, part.factor), solid.partition.share_of(loads)});
-        });
-      }
-    }
+  for (const auto& layer : solid.structure.layers) {
+    if (layer.kind() != fem::Layer::Kind::spread_mass) continue;
+    Expression mass = layer.densities()[0];
+    const auto scale = fem::take_factor(mass);
+    add_nodal(scale, mass({}) * fem::nodal_shares(solid, layer));
   }
+  const auto add_attached = [&](const fem::Attachment& attachment, const fem::SparseColumns& unit) {
+    for (const auto& part : attachment.parts())
+      for_each_component(gravity, [&](int axis, const std::string& factor, double size) {
+        if (part.is_mass && !part.matrix.col(axis).isZero(0))
+          terms.push_back({product_of(factor, part.factor),
+                           unit.share(solid.partition) * part.matrix.col(axis) * size});
+      });
+  };
+  for (const auto& body : solid.unknowns.bodies())
+    for (const auto& placed : body.attachments)
+      add_attached(*placed.source, body.loads_at(placed.spread.centroid()));
+  for (const auto& joint : solid.unknowns.joints()) add_attached(*joint.source, joint.loads);
 }
 
 /// Calls `visit(factor)` with `unit` under each term of the thermal strain of one material, and of

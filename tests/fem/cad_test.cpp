@@ -57,8 +57,9 @@ TEST(Cad, RoundingDoesNotDecideWhichSideOfAConditionASurfaceIsOn) {
     EXPECT_EQ(selections[exact]["whole"].size(), 1) << exact;
     EXPECT_TRUE(selections[exact]["part"].empty()) << exact;
   }
-  // A strict comparison leaves out the foot, and with it the faces that touch it.
-  EXPECT_FALSE(selections[3]["part"].empty());
+  // A strict comparison leaves out the foot, and nothing of the faces that touch it.
+  EXPECT_TRUE(selections[3]["part"].empty());
+  EXPECT_EQ(selections[3]["whole"].size() + 1, selections[4]["whole"].size());
   EXPECT_TRUE(selections[4]["part"].empty());
   EXPECT_THAT(error_of([] {
                 survey_of(bracket,

@@ -125,6 +125,21 @@ TEST(Stepping, RefusesWithoutTouchingTheState) {
   EXPECT_TRUE(std::isnan(model.output(0)));
 }
 
+TEST(Stepping, RefusesABoundaryThatMovesWithAnInput) {
+  const StudyFolder folder("inputs = { q.range = [0, 1e3], edge.range = [0.2, 0.7] }\n" +
+                           heat_study(R"(
+    parameters.cells = 1
+    duration = 10
+    initial_temperature = 20
+    materials = [{ conductivity = 40, density = 8000, specific_heat = 500 }]
+    boundaries = [{ where = "z >= 1 && x < edge", flux = "q" }]
+    [reduced]
+    type = "stepping"
+    driven = ["q"])"));
+  EXPECT_THAT(error_of([&] { reduce_to_stepping(folder.study, 2); }),
+              HasSubstr("moves over the surface with 'edge'"));
+}
+
 TEST(Stepping, GivesTheLumpsThatThereAreAndSaysSo) {
   const auto artifact = reduce_to_stepping(
       StudyFolder(rewritten(wall, "nx = 40", "nx = 6") + "\nlumps = 500").study, 3);

@@ -233,15 +233,28 @@ TEST(MeshError, APressureThatFallsBetweenTheQuadraturePointsShows) {
   EXPECT_NEAR(outputs.at("total").value, exact, outputs.at("total").band.half_width);
 }
 
-TEST(MeshError, AConditionThatCutsFacesShowsWhatItLoses) {
+TEST(MeshError, AConditionThatCutsFacesLosesNothingOfItsLoad) {
   const auto outputs = estimate(fem::make_static_model, part(clamped + R"(
     parameters = { cells = 1, b = 0.1, c = 0.1, nx = 8, ny = 1, nz = 1 }
     loads = [{ where = "z >= 0.1 && x >= 0.53", pressure = 1e3 }]
     [outputs]
     total = { quantity = "reaction_z" }
   )"));
-  expect_holds(outputs.at("total"), 1e3 * 0.1 * 0.47, 0.7);
-  EXPECT_FALSE(outputs.at("total").band.ok());
+  expect_holds(outputs.at("total"), 1e3 * 0.1 * 0.47, 1e-3);
+}
+
+TEST(MeshError, APatchFarSmallerThanItsFaceIsNotOk) {
+  const auto outputs = estimate(fem::make_static_model, part(R"(
+    parameters = { cells = 1, nx = 3, ny = 3, nz = 3 }
+    supports = [{ on = "z0", fix = "xyz" }]
+    loads = [{ where = "z >= 1 && (x - 0.45)^2 + (y - 0.55)^2 < 0.02^2", pressure = 1e6 }]
+    [outputs]
+    dent = { quantity = "displacement_z", at = [0.45, 0.55, 1] }
+  )"));
+  // Boussinesq's solution for a half space.
+  const auto& [value, band] = outputs.at("dent");
+  EXPECT_FALSE(band.ok());
+  EXPECT_NEAR(value, -2 * (1 - 0.09) * 1e6 * 0.02 / 200e9, band.half_width);
 }
 
 // Goodier (1933): beside a spherical cavity the stress is (27 - 15 v) / (14 - 10 v) times the far

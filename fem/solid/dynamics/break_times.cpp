@@ -39,11 +39,11 @@ std::vector<double> break_times(const Solid& solid, double duration) {
   for (const auto& load : solid.structure.loads) {
     const Cells cells = load.cells(solid.mesh, solid.inputs);
     follow_each(load.force);
-    const int places = !load.pressure                   ? 0
-                       : load.pressure->uses_any("xyz") ? std::min(8, cells.size())
-                                                        : 1;
-    for (int i = 0; i < places; ++i)
-      follow(*load.pressure, centre_of(cells[i * cells.size() / places], solid.mesh.points));
+    follow_each(load.moment);
+    if (!load.pressure) continue;
+    for (const auto& place :
+         spread_over(cells, solid.mesh.points, load.pressure->uses_any("xyz") ? 8 : 1))
+      follow(*load.pressure, place);
   }
   std::vector<double> times;
   times.reserve(breaks.size());

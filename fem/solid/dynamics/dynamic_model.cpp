@@ -16,7 +16,8 @@ constexpr int most_stepped_nodes = 20'000;
 
 DynamicModel::DynamicModel(const Study& study, MPI_Comm comm)
     : StructuralModel(study, comm, Structure::Time::present,
-                      {Quantity::Kind::mass, Quantity::Kind::displacement, Quantity::Kind::stress}),
+                      {Quantity::Kind::mass, Quantity::Kind::displacement, Quantity::Kind::stress,
+                       Quantity::Kind::acceleration}),
       duration_(structure_.section.at("duration"), study.inputs, "", positive),
       checkpoint_interval_(read_checkpoint_interval(structure_.section)) {
   const auto& model = structure_.section;
@@ -43,7 +44,10 @@ Result DynamicModel::solve_alone(const Request& request) {
   const auto settings = this->settings(request);
   auto wanted = readings(request.inputs);
   auto gauges = make_gauges(quantities_, *solid);
-  for (std::size_t i = 0; i < wanted.size(); ++i) wanted[i].gauge = std::move(gauges[i]);
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    wanted[i].gauge = std::move(gauges[i]);
+    wanted[i].of_acceleration = quantities_[i].kind == Quantity::Kind::acceleration;
+  }
   Checkpoint checkpoint(solid->partition, request,
                         identity_ + provenance().dump() + request.paraview.string(),
                         checkpoint_interval_);

@@ -29,6 +29,8 @@ class Stepping {
   [[nodiscard]] virtual Vectors between(double fraction) const = 0;
   /// That at its end, for a caller who asks after every step.
   [[nodiscard]] virtual Vectors displacement() = 0;
+  /// The mean over the last step.
+  [[nodiscard]] virtual Vectors acceleration() const = 0;
   [[nodiscard]] virtual Motion motion() const = 0;
 };
 

@@ -69,6 +69,9 @@ class Superposition::Replay final : public Stepping {
     }
     return whole_.start_ + ahead_.col(step_ - first_ahead_);
   }
+  [[nodiscard]] Vectors acceleration() const override {
+    return expand((now_.velocity - before_.velocity) / modes_.length);
+  }
   [[nodiscard]] Motion motion() const override {
     return {whole_.start_ + expand(now_.displacement), expand(now_.velocity)};
   }
@@ -103,7 +106,7 @@ Superposition::Superposition(const Matrices& matrices, const CoarseSpace& space,
       damping_(damping),
       start_(start),
       shift_(std::pow(200 / duration, 2)),  // Modes of some thirty cycles come first.
-      shifted_(matrices.mass().added_to_stiffness(shift_), partition_),
+      shifted_(matrices.mass().added_to_stiffness(shift_)),
       solver_(shifted_, space, Eigen::MatrixXd(6, 0), options, 4 * first_ritz_vectors),
       shapes_(start.rows(), 0),
       basis_(shifted_, shapes_) {

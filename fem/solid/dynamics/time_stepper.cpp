@@ -9,8 +9,7 @@ TimeStepper::TimeStepper(const Matrices& matrices, const CoarseSpace& space,
       length_(length),
       stiffness_weight_(0.5 + damping.stiffness / length),
       effective_(matrices.mass().added_to_stiffness((2 / length + damping.mass) / length /
-                                                    stiffness_weight_),
-                 matrices.stiffness().partition()),
+                                                    stiffness_weight_)),
       solver_(effective_, space, Eigen::MatrixXd(6, 0), options, steps),
       loads_(std::move(loads)),
       now_(std::move(start)) {}

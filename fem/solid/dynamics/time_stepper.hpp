@@ -19,6 +19,9 @@ class TimeStepper final : public Stepping {
     return displacement_between(before_, now_, length_, fraction);
   }
   [[nodiscard]] Vectors displacement() override { return now_.displacement; }
+  [[nodiscard]] Vectors acceleration() const override {
+    return (now_.velocity - before_.velocity) / length_;
+  }
   [[nodiscard]] Motion motion() const override { return now_; }
 
  private:

@@ -13,6 +13,9 @@ struct Trace {
   std::vector<double> values;
   Estimator::Instant instant;  ///< At which the gauge was at its most, in the reading's sense.
   double most = -std::numeric_limits<double>::infinity();
+  /// Of an acceleration: the greatest in the body at those instants, and that relative to the base.
+  double greatest = 0;
+  double greatest_relative = 0;
 
   void offer(double size, double time, double value, const Vectors& displacements) {
     if (size <= most) return;
@@ -21,10 +24,10 @@ struct Trace {
   }
 
   [[nodiscard]] double distance(const Trace& other) const {
-    double greatest = 0;
+    double widest = 0;
     for (std::size_t i = 0; i < values.size(); ++i)
-      greatest = std::max(greatest, std::abs(values[i] - other.values.at(i)));
-    return greatest;
+      widest = std::max(widest, std::abs(values[i] - other.values.at(i)));
+    return widest;
   }
 };
 

@@ -50,6 +50,28 @@ double size_for(Statistic statistic, double value) {
                                        : std::abs(value);
 }
 
+double first_value(Statistic statistic, double value) {
+  return statistic == Statistic::rms    ? value * value / 2
+         : statistic == Statistic::peak ? std::abs(value)
+                                        : value;
+}
+
+/// A reading over time, after a further `value` that stands for `steps` of them.
+double accumulated(Statistic statistic, double so_far, double value, double steps) {
+  if (statistic == Statistic::rms) return so_far + steps * value * value;
+  return statistic == Statistic::min ? std::min(so_far, value)
+                                     : std::max(so_far, size_for(statistic, value));
+}
+
+/// What a step's mean counts towards the value at some `progress` through the run. That is read
+/// off the line through the middles of the two nearest steps.
+double weight_of_step(int step, int steps, double progress) {
+  if (steps == 1) return 1;
+  const double place = progress * steps - 0.5;
+  const int first = std::clamp(static_cast<int>(std::floor(place)), 0, steps - 2);
+  return step == first ? first + 1 - place : step == first + 1 ? place - first : 0;
+}
+
 int checked_steps(double steps) {
   if (steps > most_steps)
     throw WorkError(
@@ -130,11 +152,39 @@ Vectors Transient::swings_like(std::span<const Estimator::Instant> instants) con
   Vectors inertia;
   matrices_->mass().multiply(solid_.partition.share_of(solid_.unknowns.fit(states)), inertia);
   // The shift holds a free body.
-  const Operator shifted(
-      matrices_->mass().added_to_stiffness(std::pow(settings_.duration / 10, -2)),
-      solid_.partition);
+  const Operator shifted =
+      matrices_->mass().added_to_stiffness(std::pow(settings_.duration / 10, -2));
   Solver solver(shifted, space_, Eigen::MatrixXd(6, 0), solid_.structure.solver);
   return solid_.at_nodes(solver.solve_each(inertia, 1e-3));
+}
+
+/// The part of an acceleration that is not the base's errs by the same share as the displacement.
+Estimator::OfMotion Transient::mesh_errors(std::span<const Quantity> quantities,
+                                           const Pass& pass) const {
+  std::vector judged(quantities.begin(), quantities.end());
+  std::vector<Estimator::Instant> instants;
+  for (std::size_t i = 0; i < judged.size(); ++i) {
+    instants.push_back(pass.traces[i].instant);
+    if (!readings_[i].of_acceleration) continue;
+    judged[i].kind = Quantity::Kind::displacement;
+    instants[i].value = 0;
+  }
+  auto result = Estimator(solid_).of_motion(judged, instants, swings_like(instants));
+  const double tolerance = solid_.structure.geometry.tolerance();
+  for (std::size_t i = 0; i < judged.size(); ++i) {
+    if (!readings_[i].of_acceleration) continue;
+    const auto& trace = pass.traces[i];
+    auto& [band, indicators] = result.errors[i];
+    const double scale = std::max(std::abs(trace.instant.value), trace.greatest / 10);
+    const double factor =
+        band.tolerance > 0 ? std::min(scale, trace.greatest_relative) * tolerance / band.tolerance
+                           : 0;
+    band.half_width *= factor;
+    indicators.shares *= factor;
+    // A body in free fall reads nothing but rounding.
+    band.tolerance = tolerance * std::max(scale, 1e-6 * trace.greatest_relative);
+  }
+  return result;
 }
 
 /// A mesh that is too stiff makes the motion too small, as in statics, and also too fast. A pass
@@ -143,10 +193,7 @@ std::vector<OutputError> Transient::errors(std::span<const Quantity> quantities,
   if (quantities.empty()) return {};
   const Pass fine = traced_pass(steps);
   const Pass coarse = traced_pass(steps > 1 ? steps / 2 : 2);
-  std::vector<Estimator::Instant> instants;
-  for (const auto& trace : fine.traces) instants.push_back(trace.instant);
-  auto [errors, softening] =
-      Estimator(solid_).of_motion(quantities, instants, swings_like(instants));
+  auto [errors, softening] = mesh_errors(quantities, fine);
   const Pass softer = traced_pass(coarse.steps, std::min(softening, 0.75));
 
   // Even an extreme that two passes agree on is not known better than a part of their difference.
@@ -166,7 +213,8 @@ std::vector<OutputError> Transient::errors(std::span<const Quantity> quantities,
         quantities[i].kind == Quantity::Kind::stress && readings_[i].statistic != Statistic::rms;
     const double ringing = may_ring ? 0.7 * fine.traces[i].distance(coarse.traces[i]) : 0;
     band.half_width +=
-        drift + std::max({change(fine), ringing, least_step_error * std::abs(instants[i].value)});
+        drift + std::max({change(fine), ringing,
+                          least_step_error * std::abs(fine.traces[i].instant.value)});
   }
   return std::move(errors);
 }
@@ -175,10 +223,16 @@ Transient::Pass Transient::begin(int steps, bool last) const {
   Pass pass{steps, last, 0, {start_, Vectors::Zero(start_.rows(), 1)}};
   const Vectors nodal = solid_.at_nodes(start_);
   for (const auto& reading : readings_) {
+    if (reading.of_acceleration) {
+      pass.values.push_back(0);
+      const double span = reading.statistic == Statistic::at_time ? traced_span * reading.time : 0;
+      if (settings_.traced)
+        pass.traces.emplace_back().values.resize(
+            static_cast<std::size_t>(span / settings_.duration * frames));
+      continue;
+    }
     const double value = reading.gauge(nodal);
-    pass.values.push_back(reading.statistic == Statistic::rms    ? value * value / 2
-                          : reading.statistic == Statistic::peak ? std::abs(value)
-                                                                 : value);
+    pass.values.push_back(first_value(reading.statistic, value));
     if (settings_.traced)
       pass.traces.emplace_back().offer(reading.statistic == Statistic::at_time && reading.time > 0
                                            ? -1
@@ -190,7 +244,9 @@ Transient::Pass Transient::begin(int steps, bool last) const {
 
 std::unique_ptr<Stepping> Transient::stepping_for(const Pass& pass) {
   const auto& options = solid_.structure.solver;
-  const StepLoads loads = [this, steps = pass.steps](int step) { return mean_load(step, steps); };
+  const StepLoads loads = [this, steps = pass.steps](int step) {
+    return mean_over(step, steps, [&](double time) { return loading_.loads(time); });
+  };
   // To the body, a shorter step is the same as lower frequencies.
   const double length = settings_.duration / pass.steps * std::sqrt(1 - pass.softening);
   may_superpose_ = may_superpose_ && pass.steps >= frames && pass.steps <= most_chosen_steps;
@@ -222,6 +278,7 @@ void Transient::finish(Pass& pass) {
   while (pass.done < pass.steps) {
     stepping->advance(pass.done++);
     read_gauges(pass, *stepping);
+    read_accelerometers(pass, *stepping);
     while (frames_done() * pass.steps <= static_cast<std::size_t>(pass.done) * frames) {
       const double progress = static_cast<double>(frames_done()) / frames;
       record_frame(pass, stepping->between(progress * pass.steps - (pass.done - 1)),
@@ -239,23 +296,67 @@ void Transient::finish(Pass& pass) {
   if (traced_.size() > 2) traced_.pop_front();
 }
 
-Vectors Transient::mean_load(int step, int steps) const {
+Vectors Transient::mean_over(int step, int steps, const std::function<Vectors(double)>& at) const {
   const double start = settings_.duration * step / steps;
   const double end = settings_.duration * (step + 1) / steps;
-  Vectors impulse = Vectors::Zero(start_.rows(), 1);
+  Vectors impulse;
   auto next = std::ranges::upper_bound(break_times_, start);
   for (double from = start; from < end;) {
     const double to = next != break_times_.end() && *next < end ? *next++ : end;
-    impulse += (to - from) * loading_.loads((from + to) / 2);
+    const Vectors value = at((from + to) / 2);
+    if (from == start) impulse.setZero(value.rows(), value.cols());
+    impulse += (to - from) * value;
     from = to;
   }
   return impulse / (end - start);
+}
+
+/// An accelerometer feels all that moves it but gravity, which stands for the base's motion too.
+void Transient::read_accelerometers(Pass& pass, Stepping& stepping) const {
+  const int step = pass.done - 1;
+  Vectors relative;
+  Vectors felt;
+  const auto read = [&](const Reading& reading) {
+    if (felt.size() > 0) return reading.gauge(felt);
+    felt = relative = (1 - pass.softening) * solid_.at_nodes(stepping.acceleration());
+    if (const auto& gravity = solid_.structure.gravity)
+      felt -= mean_over(step, pass.steps, [&](double time) -> Vectors {
+                return (*gravity)(solid_.inputs, {.t = time});
+              }).replicate(solid_.mesh.node_count(), 1);
+    return reading.gauge(felt);
+  };
+  for (std::size_t i = 0; i < readings_.size(); ++i) {
+    const auto& reading = readings_[i];
+    if (!reading.of_acceleration) continue;
+    Trace* trace = pass.traces.empty() ? nullptr : &pass.traces[i];
+    std::optional<double> now;
+    const auto add_share = [&](double time, double& sum) {
+      const double weight = weight_of_step(step, pass.steps, time / settings_.duration);
+      if (weight != 0) sum += weight * *(now = read(reading));
+    };
+    if (reading.statistic == Statistic::at_time) {
+      add_share(reading.time, pass.values[i]);
+      for (int j = 0; trace != nullptr && j < std::ssize(trace->values); ++j)
+        add_share(reading.time - (j + 1) * settings_.duration / frames, trace->values[j]);
+    } else {
+      now = read(reading);
+      pass.values[i] = step == 0 && reading.statistic != Statistic::rms
+                           ? first_value(reading.statistic, *now)
+                           : accumulated(reading.statistic, pass.values[i], *now, 1);
+    }
+    if (trace == nullptr || !now || size_for(reading.statistic, *now) <= trace->most) continue;
+    trace->offer(size_for(reading.statistic, *now), settings_.duration * pass.done / pass.steps,
+                 *now, solid_.at_nodes(stepping.displacement()));
+    trace->greatest = felt.cwiseAbs().maxCoeff();
+    trace->greatest_relative = relative.cwiseAbs().maxCoeff();
+  }
 }
 
 void Transient::read_gauges(Pass& pass, Stepping& stepping) const {
   Vectors nodal;
   for (std::size_t i = 0; i < readings_.size(); ++i) {
     const auto& reading = readings_[i];
+    if (reading.of_acceleration) continue;
     double& value = pass.values[i];
     if (reading.statistic == Statistic::at_time) {
       const double fraction = reading.time / settings_.duration * pass.steps - (pass.done - 1);
@@ -270,11 +371,7 @@ void Transient::read_gauges(Pass& pass, Stepping& stepping) const {
     if (!pass.traces.empty())
       pass.traces[i].offer(size_for(reading.statistic, now),
                            settings_.duration * pass.done / pass.steps, now, nodal);
-    if (reading.statistic == Statistic::max) value = std::max(value, now);
-    if (reading.statistic == Statistic::min) value = std::min(value, now);
-    if (reading.statistic == Statistic::peak) value = std::max(value, std::abs(now));
-    if (reading.statistic == Statistic::rms)
-      value += now * now * (pass.done == pass.steps ? 0.5 : 1);
+    value = accumulated(reading.statistic, value, now, pass.done == pass.steps ? 0.5 : 1);
   }
 }
 
@@ -288,6 +385,7 @@ void Transient::record_frame(Pass& pass, const Vectors& displacement, double tim
   }
   for (std::size_t i = 0; i < pass.traces.size(); ++i) {
     const auto& reading = readings_[i];
+    if (reading.of_acceleration) continue;
     const double before = reading.time - time;
     const bool at_time = reading.statistic == Statistic::at_time;
     if (at_time && (before <= 0 || before > traced_span * reading.time)) continue;

@@ -16,6 +16,7 @@ struct Reading {
   Statistic statistic = Statistic::at_time;
   double time = 0;
   Gauge gauge;
+  bool of_acceleration = false;
 };
 
 /// The motion of a solid under its loads. Without a given step, it is computed again with half the
@@ -69,7 +70,11 @@ class Transient {
   /// One that was made already, if it has traces, or else a new one.
   [[nodiscard]] Pass traced_pass(int steps, double softening = 0);
   [[nodiscard]] Vectors swings_like(std::span<const Estimator::Instant> instants) const;
-  [[nodiscard]] Vectors mean_load(int step, int steps) const;
+  [[nodiscard]] Estimator::OfMotion mesh_errors(std::span<const Quantity> quantities,
+                                                const Pass& pass) const;
+  [[nodiscard]] Vectors mean_over(int step, int steps,
+                                  const std::function<Vectors(double time)>& at) const;
+  void read_accelerometers(Pass& pass, Stepping& stepping) const;
   void read_gauges(Pass& pass, Stepping& stepping) const;
   void record_frame(Pass& pass, const Vectors& displacement, double time,
                     FieldSeries& series) const;

@@ -209,11 +209,20 @@ class Recovery {
     }
   }
 
-  /// By face of the surface: three rows for each quadrature point, and a column for each field.
-  [[nodiscard]] std::map<int, RowMatrix> applied_tractions(
-      const SurfaceMap& surface, std::span<const Excitation> causes) const {
-    std::map<int, RowMatrix> tractions;
-    if (!is_loaded(causes[0])) return tractions;
+  /// The loads on one face, with a column for each field.
+  struct Applied {
+    RowMatrix tractions;  ///< Three rows for each of the whole face's quadrature points.
+    /// Of the loads that cover only a part: three rows of forces for each node, and the integral
+    /// of the squared traction.
+    RowMatrix forces;
+    Eigen::RowVectorXd squares;
+  };
+
+  /// By face of the surface.
+  [[nodiscard]] std::map<int, Applied> applied_loads(const SurfaceMap& surface,
+                                                     std::span<const Excitation> causes) const {
+    std::map<int, Applied> loads;
+    if (!is_loaded(causes[0])) return loads;
     const Loading loading(solid_);
     for (int j = 0; j < fields_ && is_loaded(causes[j]); ++j)
       loading.for_each_traction(
@@ -221,22 +230,48 @@ class Recovery {
           [&](const Cell& face, const CellValues& values, int q, const Point& traction) {
             const int f = surface.find(face);
             if (f < 0) return;
-            auto& sums = tractions[f];
-            if (sums.size() == 0) sums.setZero(3 * values.size(), fields_);
-            sums.block<3, 1>(3 * q, j) += traction;
+            auto& [tractions, forces, squares] = loads[f];
+            if (tractions.size() == 0) {
+              tractions.setZero(3 * std::ssize(mesh_.surface[f].element.quadrature), fields_);
+              forces.setZero(3 * face.element.size(), fields_);
+              squares.setZero(fields_);
+            }
+            if (!face.element.is_part()) {
+              tractions.block<3, 1>(3 * q, j) += traction;
+              return;
+            }
+            for (int a = 0; a < face.element.size(); ++a)
+              forces.block<3, 1>(3 * a, j) += values.weight(q) * values.shapes(q)[a] * traction;
+            squares[j] += values.weight(q) * traction.squaredNorm();
           });
-    return tractions;
+    return loads;
+  }
+
+  /// Adds to the tractions those of the loads on parts, as the whole face feels them. Returns the
+  /// integral of the square of what it cannot feel.
+  [[nodiscard]] Eigen::RowVectorXd smear_parts(Applied& load, const CellValues& face) const {
+    const RowMatrix& shapes = face.shapes();
+    const Eigen::MatrixXd products = shapes.transpose() * face.weights().asDiagonal() * shapes;
+    const RowMatrix forces = load.forces.reshaped<Eigen::RowMajor>(shapes.cols(), 3 * fields_);
+    const RowMatrix nodal = products.inverse() * forces;
+    const RowMatrix smeared = shapes * nodal;
+    load.tractions += smeared.reshaped<Eigen::RowMajor>(3 * face.size(), fields_);
+    const RowMatrix felt = nodal.cwiseProduct(forces);
+    return (load.squares -
+            felt.reshaped<Eigen::RowMajor>(3 * shapes.cols(), fields_).colwise().sum())
+        .cwiseMax(0);
   }
 
   /// With one cell through a wall, only the surface shows what the cell misses across it.
   void compare_tractions(const SurfaceMap& surface, std::span<const Excitation> causes) {
     auto held = held_faces(solid_);
-    for (const auto& layer : solid_.structure.layers) {
-      const Cells faces = layer.faces(mesh_, solid_.inputs);
+    const auto leave_out = [&](const Cells& faces) {
       for (int i = 0; i < faces.size(); ++i)
         if (const int f = surface.find(faces[i]); f >= 0) held[f].set();
-    }
-    const auto applied = applied_tractions(surface, causes);
+    };
+    for (const auto& layer : solid_.structure.layers) leave_out(layer.faces(mesh_, solid_.inputs));
+    for (const auto& joint : solid_.unknowns.joints()) leave_out(joint.cells);
+    auto applied = applied_loads(surface, causes);
     CellValues values;
     RowMatrix corners;
     RowMatrix stresses;
@@ -257,6 +292,12 @@ class Recovery {
       const double compliance = 2 * (1 + poisson_[c]) / result_.moduli[c];
       const double depth = depth_reached(face, values.weights().sum(), c);
       const auto load = applied.find(f);
+      if (load != applied.end() && !load->second.squares.isZero(0)) {
+        rest = traction_mean_square * depth * smear_parts(load->second, values);
+        result_.error.row(c) += compliance * rest;
+        for (int j = 0; j < std::ssize(result_.squares); ++j)
+          result_.squares[j].row(c).head<3>().array() += rest[j] / 3;
+      }
       for (int q = 0; q < values.size(); ++q) {
         const Point normal = values.normal(q);
         for (int i = 0; i < 3; ++i) {
@@ -265,7 +306,7 @@ class Recovery {
             return normal[k] * stresses.row(q).segment(stress_index[i][k] * fields_, fields_);
           };
           rest = part(0) + part(1) + part(2);
-          if (load != applied.end()) rest -= load->second.row(3 * q + i);
+          if (load != applied.end()) rest -= load->second.tractions.row(3 * q + i);
           rest = traction_mean_square * depth * values.weight(q) * rest.cwiseAbs2();
           result_.error.row(c) += compliance * rest;
           for (int j = 0; j < std::ssize(result_.squares); ++j)

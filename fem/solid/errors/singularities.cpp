@@ -54,19 +54,25 @@ std::vector<Singularity> singular_places(const Solid& solid, const SurfaceMap& s
   std::vector<std::bitset<3>> by_faces(mesh.points.size());
   for (int f = 0; f < mesh.surface.size(); ++f)
     for (const int node : mesh.surface[f].nodes) by_faces[node] |= held[f];
-  for (const auto& support : solid.structure.supports) {
-    const auto cut = cut_shares(support.where, solid);
+  const auto add_cut_faces = [&](const Selection& selection, std::bitset<3> directions) {
+    const auto cut = cut_shares(selection, solid, surface);
     for (int f = 0; f < cut.size(); ++f)
       if (cut[f] > 0)
-        for (const int node : mesh.surface[f].nodes)
-          by_faces[node] |= support.fixed.to_ulong() & 0b111;
-  }
+        for (const int node : mesh.surface[f].nodes) by_faces[node] |= directions;
+  };
+  for (const auto& support : solid.structure.supports)
+    add_cut_faces(support.where, support.fixed.to_ulong());
+  for (const auto& attachment : solid.structure.attachments)
+    if (attachment.rigid()) add_cut_faces(attachment.on(), 0b111);
   for (const int& node : mesh.surface.all_nodes())
     if ((solid.unknowns.held(node) & ~by_faces[node]).any())
       mark({&node, 1}, Singularity::concentrated);
   for (const auto& load : solid.structure.loads)
     if (const Cells cells = load.cells(mesh, solid.inputs); cells[0].element.dimension < 2)
       mark(cells.all_nodes(), Singularity::concentrated);
+  for (const auto& joint : solid.unknowns.joints())
+    if (joint.cells[0].element.dimension < 2)
+      mark(joint.cells.all_nodes(), Singularity::concentrated);
   return places;
 }
 

@@ -27,36 +27,32 @@ double missed_integral(int /*cell*/, FineSampling::Means means, double measure) 
   return means.missed * measure;
 }
 
-}  // namespace
-
-Eigen::VectorXd cut_shares(const Selection& selection, const Solid& solid) {
-  const Mesh& mesh = solid.mesh;
-  std::vector<bool> chosen(mesh.points.size());
-  for (const int node : selection.nodes(mesh, solid.inputs)) chosen[node] = true;
-  const auto is_chosen = [&](int node) { return chosen[node]; };
-
-  // The condition is tried at further points, which belong to no cell and so to no group.
-  std::vector<Point> probes;
-  std::vector<std::pair<int, double>> shares_of_probes;
-  std::map<const Element*, std::vector<Element::QuadraturePoint>> rules;
-  for (int f = 0; f < mesh.surface.size(); ++f) {
-    const Cell face = mesh.surface[f];
-    if (std::ranges::none_of(face.nodes, is_chosen) || std::ranges::all_of(face.nodes, is_chosen))
-      continue;
-    auto& rule = rules[&face.element];
-    if (rule.empty()) rule = face.element.fine_quadrature(4);
-    for (const auto& [weight, shapes] : rule) {
-      probes.push_back(interpolate(face, shapes.values, mesh.points));
-      shares_of_probes.emplace_back(f, weight * (face.element.shape == Shape::triangle ? 2 : 1));
+/// For each face of the surface, what the rule of its cut part misses of a pressure's force.
+Eigen::VectorXd missed_on_parts(const Load& load, const Solid& solid, const SurfaceMap& surface,
+                                double time) {
+  Eigen::VectorXd missed = Eigen::VectorXd::Zero(solid.mesh.surface.size());
+  CellValues values;
+  for (const auto sampling : {Sampling::usual, Sampling::fine}) {
+    const Cells faces = load.where.faces(solid.mesh, solid.inputs, sampling);
+    for (int i = 0; i < faces.size(); ++i) {
+      if (!faces[i].element.is_part()) continue;
+      values.map(faces[i], solid.mesh.points);
+      missed[surface.find(faces[i])] +=
+          (sampling == Sampling::fine ? 1 : -1) *
+          values.weights().dot(solid.at_points(*load.pressure, values, time));
     }
   }
-  Mesh probed = mesh;
-  probed.points.insert(probed.points.end(), probes.begin(), probes.end());
-  Eigen::VectorXd shares = Eigen::VectorXd::Zero(mesh.surface.size());
-  for (const int node : selection.nodes(probed, solid.inputs))
-    if (const int probe = node - mesh.node_count(); probe >= 0)
-      shares[shares_of_probes[probe].first] += shares_of_probes[probe].second;
-  // A sliver is the margin that a condition such as x > 0.999 allows its plane.
+  return missed.cwiseAbs();
+}
+
+}  // namespace
+
+Eigen::VectorXd cut_shares(const Selection& selection, const Solid& solid,
+                           const SurfaceMap& surface) {
+  Eigen::VectorXd shares = Eigen::VectorXd::Zero(solid.mesh.surface.size());
+  const Cells faces = selection.faces_beyond_nodes(solid.mesh, solid.inputs);
+  for (int i = 0; i < faces.size(); ++i) shares[surface.find(faces[i])] = faces[i].element.share;
+  // A sliver is the margin that a condition allows its line or its plane.
   return (shares.array() > 0.05).select(shares, 0);
 }
 
@@ -64,10 +60,13 @@ Eigen::VectorXd missed_stiffness(const Solid& solid, const SurfaceMap& surface) 
   Eigen::VectorXd missed = sampled(
       solid, solid.mesh.cells, 0, [&](int c) { return &solid.material(c).youngs_modulus; },
       [](int, FineSampling::Means means, double) { return means.missed / means.size; });
-  for (const auto& support : solid.structure.supports) {
-    const auto shares = cut_shares(support.where, solid);
+  const auto add = [&](const Selection& selection) {
+    const auto shares = cut_shares(selection, solid, surface);
     for (int f = 0; f < shares.size(); ++f) missed[surface.cell_of(f)] += shares[f] / 2;
-  }
+  };
+  for (const auto& support : solid.structure.supports) add(support.where);
+  for (const auto& attachment : solid.structure.attachments)
+    if (attachment.rigid()) add(attachment.on());
   return missed;
 }
 
@@ -85,27 +84,17 @@ MissedLoads missed_loads(const Solid& solid, const SurfaceMap& surface, double t
   if (structure.gravity)
     missed.forces = (*structure.gravity)(solid.inputs, {.t = time}).norm() * missed_masses(solid);
   for (const auto& load : structure.loads) {
-    const Cells faces = load.cells(mesh, solid.inputs);
-    const auto shares = cut_shares(load.where, solid);
-    CellValues values;
-    // A total force is not lost, but only shifted.
-    const double spread =
-        load.force && faces[0].element.dimension == 2
-            ? (*load.force)(solid.inputs, {.t = time}).norm() / measure_of(faces, mesh.points) / 2
-            : 0;
-    for (int f = 0; f < shares.size(); ++f) {
-      if (shares[f] == 0) continue;
-      values.map(mesh.surface[f], mesh.points);
-      const double pressure =
-          load.pressure ? solid.at_points(*load.pressure, values, time).cwiseAbs().mean() : 0;
-      missed.forces[surface.cell_of(f)] += shares[f] * values.weights().sum() * (pressure + spread);
-    }
     if (!load.pressure || !load.pressure->uses_any("xyz")) continue;
+    const Cells faces = load.cells(mesh, solid.inputs);
+    const Expression none;
     const auto forces = sampled(
-        solid, faces, time, [&](int) { return &*load.pressure; }, missed_integral);
+        solid, faces, time,
+        [&](int i) { return faces[i].element.is_part() ? &none : &*load.pressure; },
+        missed_integral);
+    const auto on_parts = missed_on_parts(load, solid, surface, time);
     for (int i = 0; i < faces.size(); ++i)
       if (const int f = surface.find(faces[i]); f >= 0)
-        missed.forces[surface.cell_of(f)] += forces[i];
+        missed.forces[surface.cell_of(f)] += forces[i] + on_parts[f];
   }
   if (solid.temperature)
     missed.energies = sampled(

@@ -6,11 +6,13 @@
 /// What the cells miss of a solid's formulas of position and of its selections.
 namespace fieldcast::fem {
 
-/// A `where` takes only whole faces. For each face of the surface that it leaves out, this is the
-/// share of the face on which it does hold.
-[[nodiscard]] Eigen::VectorXd cut_shares(const Selection& selection, const Solid& solid);
+/// A support or a rigid body takes only nodes. For each face of the surface that it so leaves out,
+/// this is the share of the face on which its `where` does hold.
+[[nodiscard]] Eigen::VectorXd cut_shares(const Selection& selection, const Solid& solid,
+                                         const SurfaceMap& surface);
 
-/// For each cell, as a share of its own stiffness: of its modulus, and of supports that cut it.
+/// For each cell, as a share of its own stiffness: of its modulus, and of what holds only a part of
+/// it.
 [[nodiscard]] Eigen::VectorXd missed_stiffness(const Solid& solid, const SurfaceMap& surface);
 
 [[nodiscard]] Eigen::VectorXd missed_masses(const Solid& solid);

@@ -30,14 +30,17 @@ Vectors random_loads(const Solid& solid) {
   Vectors loads = solid.unknowns.loads(solid.cell_share.sum(forces));
 
   std::uint64_t index = 0;
-  for (const auto& body : solid.unknowns.bodies()) {
-    for (const auto& attachment : body.attachments) {
-      const auto springs = spectrum_of(attachment.stiffness);
-      const Matrix6 root = springs.vectors * springs.values.cwiseMax(0).cwiseSqrt().asDiagonal();
-      loads.middleRows<6>(3 * body.first_unknown) +=
-          body.at(attachment.point).transpose() * root * random_signs(6, {0, "springs", index++});
-    }
-  }
+  const auto add = [&](const SparseColumns& unit, const Matrix6& arm, const Matrix6& stiffness) {
+    const auto springs = spectrum_of(stiffness);
+    const Matrix6 root = springs.vectors * springs.values.cwiseMax(0).cwiseSqrt().asDiagonal();
+    unit.add_to(loads, arm.transpose() * root * random_signs(6, {0, "springs", index++}),
+                Partition(MPI_COMM_SELF, solid.unknowns.triples()));
+  };
+  for (const auto& body : solid.unknowns.bodies())
+    for (const auto& attachment : body.attachments)
+      add(body.loads_at(attachment.point), Matrix6::Identity(), attachment.stiffness);
+  for (const auto& joint : solid.unknowns.joints())
+    add(joint.loads, joint.arm(), joint.stiffness + joint.holding);
   return loads;
 }
 

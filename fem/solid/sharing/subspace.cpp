@@ -97,7 +97,13 @@ Vectors Subspace::attachment_loads(bool masses) const {
     loads.block<6, 6>(3 * body.first_unknown, loads.cols() - 6) =
         body.freedom.transpose() * body.freedom;
   }
-  return solid.partition.share_of(loads);
+  loads = solid.partition.share_of(loads);
+  for (const auto& joint : solid.unknowns.joints()) {
+    if (!varies(joint)) continue;
+    loads.conservativeResize(Eigen::NoChange, loads.cols() + 6);
+    loads.rightCols<6>() = joint.loads.share(solid.partition);
+  }
+  return loads;
 }
 
 MatrixXd Subspace::spring_shapes() const {

@@ -80,14 +80,27 @@ Terms::Terms(const Solid& solid, bool with_mass) : solid_(solid) {
     add_material(index, with_mass);
   for (const auto& layer : solid.structure.layers)
     if (with_mass || layer.kind() == Layer::Kind::foundation) add_layer(layer);
-  for (const auto& body : solid.unknowns.bodies()) {
-    for (const auto& placed : body.attachments) {
-      const Matrix6 motion = body.at(placed.centroid);
-      for (const auto& [is_mass, factor, matrix] : placed.source->parts())
-        if (with_mass || !is_mass)
-          body_parts_.push_back({term_for(is_mass ? Kind::mass : Kind::stiffness, factor),
-                                 body.first_unknown, motion.transpose() * matrix * motion});
+  const auto add = [&](const Attachment::Placed& placed, const SparseColumns& loads) {
+    const auto first = std::ssize(body_parts_);
+    for (const auto& [is_mass, factor, matrix] : placed.source->parts()) {
+      if (is_mass && !with_mass) continue;
+      const auto term = term_for(is_mass ? Kind::mass : Kind::stiffness, factor);
+      const auto known =
+          std::ranges::find(body_parts_.begin() + first, body_parts_.end(), term, &BodyPart::term);
+      if (known != body_parts_.end())
+        known->matrix += matrix;
+      else
+        body_parts_.push_back({term, loads, matrix});
     }
+  };
+  for (const auto& body : solid.unknowns.bodies())
+    for (const auto& placed : body.attachments)
+      add(placed, body.loads_at(placed.spread.centroid()));
+  for (const auto& joint : solid.unknowns.joints()) {
+    add(joint, joint.loads);
+    if (joint.fixed.any())
+      body_parts_.push_back(
+          {term_for(Kind::stiffness, "1"), joint.loads, joint.centred(joint.holding)});
   }
 }
 
@@ -135,15 +148,6 @@ void Terms::multiply(const CellPart& part, const Vectors& x, Vectors& result) co
     part.matrices->stiffness().multiply(x, result);
 }
 
-Eigen::MatrixXd Terms::rows_of(const BodyPart& part, const View& vectors) const {
-  const auto& partition = solid_.partition;
-  Eigen::MatrixXd rows = Eigen::MatrixXd::Zero(6, vectors.cols());
-  for (int half = 0; half < 2; ++half)
-    if (const int triple = part.first_unknown + half; partition.owns(triple))
-      rows.middleRows<3>(3 * half) = vectors.middleRows<3>(3 * (triple - partition.first()));
-  return partition.sum(rows);
-}
-
 Vectors Terms::multiply(Kind kind, std::span<const double> inputs, const Vectors& x) const {
   std::vector<double> factors;
   factors.reserve(terms_.size());
@@ -169,10 +173,8 @@ Vectors Terms::multiply(std::span<const double> factors, const Vectors& x) const
   const auto& partition = solid_.partition;
   for (const auto& part : body_parts_) {
     if (factors[part.term] == 0) continue;
-    const Eigen::MatrixXd loads = factors[part.term] * part.matrix * rows_of(part, x);
-    for (int half = 0; half < 2; ++half)
-      if (const int triple = part.first_unknown + half; partition.owns(triple))
-        sum.middleRows<3>(3 * (triple - partition.first())) += loads.middleRows<3>(3 * half);
+    part.loads.add_to(sum, factors[part.term] * part.matrix * part.loads.products(x, partition),
+                      partition);
   }
   return sum;
 }
@@ -201,7 +203,7 @@ void Terms::project(const View& vectors, int tests, std::vector<Eigen::MatrixXd>
       columns_of(part.term) += solid_.partition.sum(block).leftCols(width);
     }
     for (const auto& part : body_parts_) {
-      const Eigen::MatrixXd rows = rows_of(part, left);
+      const Eigen::MatrixXd rows = part.loads.products(left, solid_.partition);
       columns_of(part.term) += rows.transpose() * (part.matrix * rows.rightCols(width));
     }
     for (auto& matrix : projected)

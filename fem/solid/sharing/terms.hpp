@@ -59,7 +59,7 @@ class Terms {
   };
   struct BodyPart {
     std::size_t term;
-    int first_unknown;
+    SparseColumns loads;  ///< Of a force and a moment at the attachment's centroid.
     Matrix6 matrix;
   };
   [[nodiscard]] std::size_t term_for(Kind kind, const std::string& factor);
@@ -67,8 +67,6 @@ class Terms {
   void add_layer(const Layer& layer);
   void multiply(const CellPart& part, const Vectors& x, Vectors& result) const;
   [[nodiscard]] Vectors multiply(std::span<const double> factors, const Vectors& x) const;
-  /// The six rows of a body's unknowns, on every rank.
-  [[nodiscard]] Eigen::MatrixXd rows_of(const BodyPart& part, const View& vectors) const;
 
   const Solid& solid_;
   std::vector<Term> terms_;

@@ -1,0 +1,271 @@
+#include "fem/mesh/coverage.hpp"
+
+#include <algorithm>
+
+#include "fem/mesh/cell_values.hpp"
+#include "fem/mesh/locator.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+/// As a share of the body's size: the widest margin, such as "x > 0.999" leaves a face at 1.
+constexpr double widest_margin = 1.001e-3;
+/// As a share of a face's size: nodes that are this near a border were meant to lie on it.
+constexpr double widest_scatter = 1e-3;
+/// STEP files commonly hold twelve digits.
+constexpr double finest_rounding = 5e-12;
+
+int side_of_zero(double gap) { return gap > 0 ? 1 : gap < 0 ? -1 : 0; }
+
+/// Other nodes than the first mesh's corners may have been computed after the file was read.
+Precision precision_of(const Mesh& mesh) {
+  if (mesh.coarser) return precision_of(*mesh.coarser);
+  std::vector<Point> corners;
+  corners.reserve(4 * static_cast<std::size_t>(mesh.surface.size()));
+  for (int f = 0; f < mesh.surface.size(); ++f)
+    for (const int node : mesh.surface[f].corners()) corners.push_back(mesh.points[node]);
+  return Precision(corners);
+}
+
+}  // namespace
+
+Coverage::Coverage(const Condition& condition, const Mesh& mesh, std::span<const double> inputs,
+                   const Place& place)
+    : condition_(condition),
+      mesh_(mesh),
+      inputs_(inputs),
+      borders_(static_cast<int>(condition.comparisons())),
+      size_(bounding_box(mesh).diagonal().norm()),
+      gaps_(borders_, mesh.node_count()),
+      sides_(static_cast<std::size_t>(borders_) * mesh.surface.size()) {
+  // Rounding swallows a margin that is finer than itself, though the nodes may well lie within it.
+  if (measure_nodes(precision_of(mesh))) {
+    int node = 0;
+    while (node < mesh.node_count() && !holds_at_node(node)) ++node;
+    if (node == mesh.node_count()) measure_nodes({});
+  }
+  measure_faces();
+  if (mesh.coarser) {
+    inherit(Coverage(condition, *mesh.coarser, inputs, place));
+    return;
+  }
+  const auto along = find_faces_along(place);
+  for (int border = 0; border < borders_; ++border) drop_margins(border, along[border]);
+}
+
+/// Rounding near zero can only be judged against the size of the body.
+Point Coverage::tidy(const Point& point) const {
+  return (point.array().abs() < 1e-12 * size_).select(0, point);
+}
+
+Gaps Coverage::gaps_at(const Point& point) const {
+  Gaps gaps(borders_);
+  condition_.gaps(inputs_, locals_at(tidy(point)), std::span(gaps.data(), gaps.size()));
+  return gaps;
+}
+
+bool Coverage::holds(const Point& point, const Gaps& gaps) const {
+  return condition_(inputs_, locals_at(tidy(point)), std::span(gaps.data(), gaps.size()));
+}
+
+bool Coverage::holds_at(const Point& point) const {
+  return condition_(inputs_, locals_at(tidy(point)));
+}
+
+bool Coverage::holds_at_node(int node) const { return holds(mesh_.points[node], gaps_.col(node)); }
+
+std::span<Coverage::Side> Coverage::sides_of(int face) {
+  return std::span(sides_).subspan(face * borders_, borders_);
+}
+
+std::span<const Coverage::Side> Coverage::sides_of(int face) const {
+  return std::span(sides_).subspan(face * borders_, borders_);
+}
+
+Gaps Coverage::on_face(int face, Gaps gaps) const {
+  for (int k = 0; k < borders_; ++k)
+    if (const auto& [lie, gap] = sides_of(face)[k]; lie != Lie::near) gaps[k] = gap;
+  return gaps;
+}
+
+bool Coverage::measure_nodes(const Precision& precision) {
+  Gaps greatest = Gaps::Zero(borders_);
+  for (int node = 0; node < mesh_.node_count(); ++node) {
+    const Gaps gaps = gaps_.col(node) = gaps_at(mesh_.points[node]);
+    greatest = gaps.isFinite().select(greatest.max(gaps.abs()), greatest);
+  }
+  const Gaps small = (precision.rounded() ? 0.1 : 1e-6) * greatest;
+  const double step = 1e-7 * size_;
+  bool decided = false;
+  Eigen::ArrayX3d slopes(borders_, 3);
+  for (int node = 0; node < mesh_.node_count(); ++node) {
+    auto gaps = gaps_.col(node);
+    if (!(gaps != 0 && gaps.abs() <= small).any()) continue;
+    const Point point = tidy(mesh_.points[node]);
+    for (int i = 0; i < 3; ++i)
+      slopes.col(i) = (gaps_at(point + step * Point::Unit(i)) - gaps).abs() / step;
+    for (int k = 0; k < borders_; ++k) {
+      double least = 0;
+      double error = 0;
+      bool exact = true;
+      for (int i = 0; i < 3; ++i) {
+        least += slopes(k, i) * finest_rounding * std::abs(point[i]);
+        error += slopes(k, i) * precision.error(point[i]);
+        exact = exact && (slopes(k, i) == 0 || precision.looks_exact(point[i]));
+      }
+      if (!(std::abs(gaps[k]) <= least + (exact ? 0 : error))) continue;
+      decided = decided || std::abs(gaps[k]) > least;
+      gaps[k] = 0;
+    }
+  }
+  return decided;
+}
+
+void Coverage::measure_faces() {
+  for (int f = 0; f < mesh_.surface.size(); ++f) {
+    const Cell face = mesh_.surface[f];
+    const Gaps inside =
+        gaps_at(interpolate(face, face.element.quadrature[0].shapes.values, mesh_.points));
+    for (int k = 0; k < borders_; ++k) {
+      double low = inside[k];
+      double high = low;
+      for (const int node : face.nodes) {
+        low = std::min(low, gaps_(k, node));
+        high = std::max(high, gaps_(k, node));
+      }
+      // A patch may lie between all these points, but then the gap falls steeply towards it.
+      const bool near = std::max(low, -high) <= 4 * (high - low);
+      sides_of(f)[k] = {near ? Lie::near : Lie::apart, inside[k]};
+    }
+  }
+}
+
+void Coverage::inherit(const Coverage& coarser) {
+  for (int f = 0; f < mesh_.surface.size(); ++f)
+    for (int k = 0, parent = mesh_.coarser_faces[f]; k < borders_ && parent >= 0; ++k)
+      if (const Side& side = coarser.sides_of(parent)[k]; side.lie >= Lie::along)
+        sides_of(f)[k] = side;
+}
+
+std::vector<std::vector<int>> Coverage::find_faces_along(const Place& place) {
+  std::vector<std::vector<int>> found(borders_);
+  for (int k = 0; k < borders_; ++k) {
+    std::vector<bool> reached(mesh_.points.size());
+    for (int f = 0; f < mesh_.surface.size(); ++f)
+      if (sides_of(f)[k].lie == Lie::near)
+        for (const int node : mesh_.surface[f].corners()) reached[node] = true;
+    for (int f = 0; f < mesh_.surface.size(); ++f)
+      if (std::ranges::any_of(mesh_.surface[f].corners(), [&](int node) { return reached[node]; }))
+        if (const auto distance = lay_along(f, k, place);
+            distance && *distance <= widest_margin * size_)
+          found[k].push_back(f);
+  }
+  return found;
+}
+
+std::optional<double> Coverage::lay_along(int f, int border, const Place& place) {
+  const Cell face = mesh_.surface[f];
+  const auto corner = [&](int a) { return mesh_.points[face.nodes[a]]; };
+  const Point centre = centre_of(face, mesh_.points);
+  double low = gaps_(border, face.nodes[0]);
+  double high = low;
+  double radius = 0;
+  for (const int node : face.corners()) {
+    low = std::min(low, gaps_(border, node));
+    high = std::max(high, gaps_(border, node));
+    radius = std::max(radius, (mesh_.points[node] - centre).norm());
+  }
+  // A curved surface rises less than this above the corners of the coarsest face.
+  const double rise = radius / 3;
+  const Point normal = (corner(face.element.corner_count == 4 ? 3 : 1) - corner(0))
+                           .cross(corner(2) - corner(1))
+                           .normalized();
+  const Gaps middle = gaps_at(centre);
+  const auto change_at = [&](double height) {
+    return std::abs(gaps_at(centre + height * normal)[border] - middle[border]);
+  };
+  const double change = std::max(change_at(rise), change_at(-rise));
+  const double gap = (low + high) / 2;
+  if (!(std::max(high - low, std::abs(middle[border] - gap)) < change)) return std::nullopt;
+  const double distance = std::max(high, -low) / change * rise;
+  if (distance > widest_scatter * radius && high - low > 0.02 * std::abs(gap)) return std::nullopt;
+
+  const auto holds_with = [&](double value) {
+    Gaps gaps = middle;
+    gaps[border] = value;
+    return holds(centre, gaps);
+  };
+  if (side_of_zero(low) != side_of_zero(high) && holds_with(low) != holds_with(high))
+    throw InputError(place,
+                     "is ragged: the surface at {} lies within {:.2g} of its border, and has nodes "
+                     "on both sides. Move the border clear of the surface by more than that, or "
+                     "select with 'on'.",
+                     to_text(centre), distance);
+  sides_of(f)[border] = {Lie::along, gap};
+  return distance;
+}
+
+void Coverage::drop_margins(int border, std::span<const int> faces_along) {
+  std::vector<bool> named(mesh_.points.size());
+  for (const int f : faces_along) {
+    const auto corners = mesh_.surface[f].corners();
+    const Point centre = centre_of(mesh_.surface[f], mesh_.points);
+    const auto holds_there = [&](const Point& at) { return holds(at, on_face(f, gaps_at(at))); };
+    // Beside a face on the border there are only the slivers of its faceting. Otherwise the face
+    // must be selected, and by more than its edge.
+    if (sides_of(f)[border].gap == 0 || holds_there(centre) ||
+        std::ranges::any_of(corners, [&](int node) {
+          return holds_there(0.05 * centre + 0.95 * mesh_.points[node]);
+        }))
+      for (const int node : corners) named[node] = true;
+  }
+  for (int f = 0; f < mesh_.surface.size(); ++f) {
+    Side& side = sides_of(f)[border];
+    const auto corners = mesh_.surface[f].corners();
+    if (side.lie != Lie::near || std::ranges::none_of(corners, [&](int n) { return named[n]; }))
+      continue;
+    std::optional<double> rest;
+    bool agree = true;
+    for (const int node : corners) {
+      if (named[node]) continue;
+      agree = agree && (!rest || side_of_zero(*rest) == side_of_zero(gaps_(border, node)));
+      rest = gaps_(border, node);
+    }
+    if (!rest) rest = gaps_at(centre_of(mesh_.surface[f], mesh_.points))[border];
+    if (agree && *rest != 0) side = {Lie::beside, *rest};
+  }
+}
+
+std::vector<int> Coverage::nodes() const {
+  Eigen::ArrayXXd gaps = gaps_;
+  // Only the corners of a face are sure to lie on the surface that it stands for.
+  for (int f = 0; f < mesh_.surface.size(); ++f)
+    for (int k = 0; k < borders_; ++k)
+      if (const auto& [lie, gap] = sides_of(f)[k]; lie == Lie::along)
+        for (const int node : mesh_.surface[f].nodes) gaps(k, node) = gap;
+  std::vector<int> nodes;
+  Gaps own(borders_);
+  for (int node = 0; node < mesh_.node_count(); ++node)
+    if (holds(mesh_.points[node], own = gaps.col(node))) nodes.push_back(node);
+  return nodes;
+}
+
+Cells Coverage::faces(Sampling sampling) const {
+  Cells parts;
+  for (int f = 0; f < mesh_.surface.size(); ++f) {
+    const Cell face = mesh_.surface[f];
+    if (std::ranges::count(sides_of(f), Lie::near, &Side::lie) == 0) {
+      if (holds(centre_of(face, mesh_.points), on_face(f, Gaps::Zero(borders_)))) parts.add(face);
+      continue;
+    }
+    Eigen::ArrayXXd corners(borders_, face.element.corner_count);
+    for (int a = 0; a < corners.cols(); ++a) corners.col(a) = on_face(f, gaps_.col(face.nodes[a]));
+    add_part_of_face(face, mesh_.points,
+                     {[&](const Point& point) { return on_face(f, gaps_at(point)); },
+                      [&](const Point& point, const Gaps& gaps) { return holds(point, gaps); }},
+                     corners, sampling, parts);
+  }
+  return parts;
+}
+
+}  // namespace fieldcast::fem
