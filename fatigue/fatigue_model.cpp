@@ -7,7 +7,6 @@
 #include "fatigue/reduced_tower.hpp"
 #include "fem/mesh/locator.hpp"
 #include "fem/session.hpp"
-#include "rom/load_inputs.hpp"
 
 namespace fieldcast::fatigue {
 namespace {
@@ -37,15 +36,9 @@ class FatigueModel final : public Model {
                        "damping = {{ ratio = 0.01, frequencies = [0.25, 1.5] }}.");
     static_cast<void>(checked_patterns({structure_, {structure_.nominal}, comm_}));
 
-    auto settings = Json::parse(model.canonical());
-    settings.erase("wind");
-    settings.erase("waves");
-    auto words = rom::structural_words(settings);
-    // Steady loads change the stiffness.
-    for (const auto* key : {"loads", "gravity"})
-      words.merge(rom::structural_words(settings.value(key, Json::object()).dump()));
+    // Steady loads count too, as they change the stiffness.
     for (std::size_t i = 0; i < study.inputs.size(); ++i)
-      if (words.contains(study.inputs[i].name)) structural_inputs_.push_back(i);
+      if (!structure_.effects(i).within({})) structural_inputs_.push_back(i);
   }
 
   [[nodiscard]] std::vector<Output> outputs() const override {

@@ -1,8 +1,8 @@
 #include "rom/load_inputs.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <functional>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "fem/solid/loading.hpp"
@@ -10,30 +10,6 @@
 
 namespace fieldcast::rom {
 namespace {
-
-void collect_words(const Json& value, std::set<std::string>& words) {
-  static const std::set<std::string> other_keys{
-      "pressure",  "force",       "gravity",  "duration",     "time_step", "time",
-      "type",      "geometry",    "quantity", "on",           "region",    "fix",
-      "over_time", "length_unit", "solver",   "initial_state"};
-  if (value.is_string()) {
-    std::string word;
-    for (const unsigned char letter : value.get<std::string>() + ' ') {
-      if (std::isalnum(letter) != 0 || letter == '_')
-        word += static_cast<char>(letter);
-      else
-        words.insert(std::exchange(word, ""));
-    }
-  }
-  if (!value.is_structured()) return;
-  for (const auto& item : value.items()) {
-    // A geometry's parameters have names of the user's own.
-    if (item.key() == "parameters")
-      for (const auto& parameter : item.value()) collect_words(parameter, words);
-    else if (!other_keys.contains(item.key()))
-      collect_words(item.value(), words);
-  }
-}
 
 std::vector<Expression> load_sizes(const fem::Structure& structure) {
   std::vector<Expression> sizes;
@@ -43,6 +19,7 @@ std::vector<Expression> load_sizes(const fem::Structure& structure) {
   for (const auto& load : structure.loads) {
     if (load.pressure) sizes.push_back(*load.pressure);
     add(load.force);
+    add(load.moment);
   }
   add(structure.gravity);
   for (const auto& size : sizes)
@@ -53,20 +30,13 @@ std::vector<Expression> load_sizes(const fem::Structure& structure) {
   return sizes;
 }
 
-LoadInputs sort_inputs(const fem::Solid& solid, const Study& study) {
-  const auto sizes = load_sizes(solid.structure);
-  const auto stated = Json::parse(study.root.canonical());
-  auto structural = structural_words(stated.at("model"));
-  for (const auto& output : stated.value("outputs", Json::object()))
-    collect_words(output, structural);
-
+LoadInputs sort_inputs(const fem::Solid& solid, std::span<const fem::Quantity> quantities) {
+  static_cast<void>(load_sizes(solid.structure));
   LoadInputs found;
-  for (std::size_t i = 0; i < study.inputs.size(); ++i) {
-    const auto& input = study.inputs[i];
-    const bool load =
-        !structural.contains(input.name) &&
-        std::ranges::any_of(sizes, [&](const auto& size) { return size.uses_input(i); });
-    (load ? found.loads : found.fixed).push_back(input);
+  for (std::size_t i = 0; i < solid.structure.inputs.size(); ++i) {
+    const auto effects = fem::effects_of(i, solid.structure, quantities);
+    const bool load = effects.has(fem::Effect::load) && effects.within({fem::Effect::load});
+    (load ? found.loads : found.fixed).push_back(solid.structure.inputs[i]);
   }
   if (found.loads.empty())
     throw InputError(solid.structure.section.place(),
@@ -87,7 +57,8 @@ std::optional<Expression> first_nonlinear(const fem::Solid& solid, const LoadInp
   return std::nullopt;
 }
 
-fem::Vectors linear_patterns(const fem::Solid& solid, std::span<const Input> loads) {
+void find_linear_patterns(const fem::Solid& solid, LoadInputs& found) {
+  const auto& loads = found.loads;
   fem::Solid loaded = solid;
   const fem::Loading loading(loaded);
   const auto& all = solid.structure.inputs;
@@ -98,22 +69,29 @@ fem::Vectors linear_patterns(const fem::Solid& solid, std::span<const Input> loa
           j == highest ? loads[j].high : loads[j].low;
     return loading.loads();
   };
+  const auto gravity = [&] {
+    return solid.structure.gravity ? (*solid.structure.gravity)(loaded.inputs) : fem::Point::Zero();
+  };
   const auto size_of = [&](const fem::Vectors& forces) {
     return std::sqrt(solid.partition.sum(forces.squaredNorm()));
   };
 
   const fem::Vectors lowest = with_highest(-1);
-  fem::Vectors patterns(lowest.rows(), count + 1);
+  const fem::Point least_gravity = gravity();
+  auto& patterns = found.patterns = fem::Vectors(lowest.rows(), count + 1);
+  auto& gravities = found.gravities = Eigen::Matrix3Xd(3, count + 1);
   patterns.col(count) = lowest;
+  gravities.col(count) = least_gravity;
   double size = size_of(lowest);
   for (int j = 0; j < count; ++j) {
     const fem::Vectors change = with_highest(j) - lowest;
     size += size_of(change);
     patterns.col(j) = change / (loads[j].high - loads[j].low);
     patterns.col(count) -= loads[j].low * patterns.col(j);
+    gravities.col(j) = (gravity() - least_gravity) / (loads[j].high - loads[j].low);
+    gravities.col(count) -= loads[j].low * gravities.col(j);
   }
   if (size_of(patterns.col(count)) < 1e-12 * size) patterns.col(count).setZero();
-  return patterns;
 }
 
 /// Sums the forces of every load's terms, coefficient by coefficient.
@@ -131,15 +109,21 @@ class LoadTerms {
         add_vector(*load.force, [&](const fem::VectorExpression& force) {
           return forces_of({load.where, none, force});
         });
+      if (load.moment)
+        add_vector(*load.moment, [&](const fem::VectorExpression& moment) {
+          return forces_of({load.where, none, std::nullopt, moment});
+        });
     }
     if (const auto& gravity = solid.structure.gravity)
       add_vector(*gravity, [&](const fem::VectorExpression& own) {
+        gravities.try_emplace(index_, fem::Point::Zero()).first->second += own({});
         return fem::Loading(solid, {}, own).loads();
       });
   }
 
   std::vector<std::string> coefficients{"1"};
-  std::vector<fem::Vectors> forces;  ///< For each.
+  std::vector<fem::Vectors> forces;             ///< For each.
+  std::map<std::size_t, fem::Point> gravities;  ///< For those that have any.
 
  private:
   [[nodiscard]] static Setting setting(const Json& value) {
@@ -160,11 +144,11 @@ class LoadTerms {
                        "one of x, y and z.",
                        size.text());
     for (const auto& [coefficient, shape] : *terms) {
-      const std::size_t index = std::ranges::find(coefficients, coefficient) - coefficients.begin();
-      if (index == coefficients.size()) coefficients.push_back(coefficient);
+      index_ = std::ranges::find(coefficients, coefficient) - coefficients.begin();
+      if (index_ == coefficients.size()) coefficients.push_back(coefficient);
       const fem::Vectors own = shaped(shape);
       forces.resize(coefficients.size(), fem::Vectors::Zero(own.rows(), 1));
-      forces[index] += own;
+      forces[index_] += own;
     }
   }
 
@@ -180,36 +164,34 @@ class LoadTerms {
 
   const fem::Solid& solid_;
   const LoadInputs& inputs_;
+  std::size_t index_ = 0;  ///< Of the coefficient whose term is being added.
 };
 
 }  // namespace
 
-std::set<std::string> structural_words(const Json& settings) {
-  std::set<std::string> words;
-  collect_words(settings, words);
-  return words;
-}
-
-LoadInputs find_load_inputs(const fem::Solid& solid, const Study& study) {
-  auto found = sort_inputs(solid, study);
+LoadInputs find_load_inputs(const fem::Solid& solid, std::span<const fem::Quantity> quantities) {
+  auto found = sort_inputs(solid, quantities);
   if (const auto size = first_nonlinear(solid, found))
     throw InputError(size->place(),
                      "\"{}\" is not linear in its inputs, as this model needs. Make the force or "
                      "pressure itself the input, or use reduced.type = \"modal\".",
                      size->text());
-  found.patterns = linear_patterns(solid, found.loads);
+  find_linear_patterns(solid, found);
   return found;
 }
 
-LoadInputs separate_loads(const fem::Solid& solid, const Study& study) {
-  auto found = sort_inputs(solid, study);
-  if (!first_nonlinear(solid, found)) return find_load_inputs(solid, study);
+LoadInputs separate_loads(const fem::Solid& solid, std::span<const fem::Quantity> quantities) {
+  auto found = sort_inputs(solid, quantities);
+  if (!first_nonlinear(solid, found)) return find_load_inputs(solid, quantities);
   const LoadTerms terms(solid, found);
   found.formulas =
       VariableSurvey(std::span(terms.coefficients).subspan(1), found.loads).variables();
   const auto count = std::ssize(terms.forces);
   found.patterns.resize(terms.forces[0].rows(), count);
   for (int j = 0; j < count; ++j) found.patterns.col(j) = terms.forces[(j + 1) % count];
+  found.gravities.setZero(3, count);
+  for (const auto& [index, gravity] : terms.gravities)
+    found.gravities.col((static_cast<Eigen::Index>(index) + count - 1) % count) = gravity;
   return found;
 }
 

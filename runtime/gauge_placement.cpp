@@ -41,7 +41,10 @@ class GaugeSearch {
         shift[i] = product_sum(row(c), &covariance[i * size_]);
       const double variance = product_sum(row(c), shift.data()) + noise * noise;
       const double removed = variance > 0 ? measure(shift) / variance : 0;
-      if (removed <= most || std::find(chosen.begin(), chosen.end(), c) != chosen.end()) continue;
+      // A symmetric body has equals, among which rounding must not choose.
+      if (removed <= most * (1 + 1e-6) ||
+          std::find(chosen.begin(), chosen.end(), c) != chosen.end())
+        continue;
       best = c;
       most = removed;
     }

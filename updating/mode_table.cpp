@@ -98,7 +98,9 @@ class ModeTable {
     direction_ = columns_.find("direction");
     for (int i = 0; i < 3; ++i) {
       position_[i] = columns_.at({"xyz"[i]}, length_units());
-      if (position_[i].unit.empty()) position_[i].factor = options_.length_unit.value_or(1);
+      if (position_[i].unit.empty())
+        position_[i].factor = options_.length_unit.value_or(1 / options_.metre);
+      position_[i].factor *= options_.metre;
       if (!direction_) components_[i] = columns_.at({'d', "xyz"[i]});
     }
     std::map<std::pair<std::string, double>, std::size_t> modes;

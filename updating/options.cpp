@@ -15,7 +15,8 @@ Triple read_triple(const Setting& setting) {
 }
 
 Sensor read_sensor(const std::string& name, const Section& section) {
-  Sensor sensor{name, read_triple(section.at("at")), {}, section.place()};
+  Sensor sensor{
+      name, read_triple(measured(section.at("at"), measures::length)), {}, section.place()};
   const auto direction = section.at("direction");
   if (!direction.is_text())
     sensor.direction = unit_direction(read_triple(direction), direction.place());
@@ -67,7 +68,8 @@ const std::map<std::string, double>& length_units() {
   return metres;
 }
 
-Options::Options(const Study& study) : model(study.name) {
+Options::Options(const Study& study)
+    : model(study.name), metre(study.units.per_si(measures::length)) {
   const auto table = study.root.find("update");
   if (!table) return;
   const auto section = table->section();

@@ -18,7 +18,7 @@ using Triple = std::array<double, 3>;
 /// A transducer that measures motion along one direction.
 struct Sensor {
   std::string name;
-  Triple at{};         ///< In metres.
+  Triple at{};         ///< In the study's unit.
   Triple direction{};  ///< Of unit length.
   Place place;
 };
@@ -49,6 +49,7 @@ struct Options {
   std::vector<Sensor> sensors;
   std::filesystem::path nodes;        ///< A universal file with the test's geometry.
   std::optional<double> length_unit;  ///< In metres.
+  double metre = 1;                   ///< In the study's unit.
 
   double relative_sd = 0.005;  ///< Of a frequency or an output that states none.
   double shape_sd = 0.05;      ///< Over the shape's root mean square.

@@ -21,7 +21,7 @@ std::vector<std::string> output_names(std::span<const Output> outputs) {
   return names;
 }
 
-/// Units are labels that convert nothing, so a heading's must be the study's own.
+/// A heading's unit must be that of the input or output itself.
 std::optional<Columns::Column> find_in_unit(Columns& columns, const std::string& name,
                                             const std::string& unit) {
   if (unit.empty()) return columns.find(name);

@@ -90,6 +90,7 @@ void add_shapes(std::vector<NodalMode>& modes, const TestGeometry& geometry, con
                     unplaced.size(), *unplaced.begin()));
   for (const auto& channel : channels) {
     measured.sensors.push_back(geometry.sensor(channel.first, channel.second, options.length_unit));
+    for (double& coordinate : measured.sensors.back().at) coordinate *= options.metre;
     for (auto& nodal : modes) {
       const auto found = nodal.motions.find(channel);
       nodal.mode.shape.push_back(found == nodal.motions.end() ? not_stated : found->second);

@@ -227,6 +227,14 @@ void drop_needless_sites(Allowances& allowances) {
     for (auto* values : {&error.levels, &error.ratios}) *values = {std::ranges::max(*values)};
 }
 
+/// An acceleration that no full model gives peaks when its displacement does, and errs like it.
+std::size_t displacement_behind(std::span<const Output> outputs, std::size_t output) {
+  const auto found = std::ranges::find_if(outputs, [&](const Output& other) {
+    return other.name + "_acceleration" == outputs[output].name;
+  });
+  return found == outputs.end() ? output : found - outputs.begin();
+}
+
 bool is_never_negative(const Json& manifest, const Json& output) {
   const auto& settings = manifest.at("provenance").at("output_settings");
   const std::string name = output.at("name");
@@ -314,7 +322,7 @@ Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence) {
     auto& entry = artifact.manifest["outputs"][i];
     // A velocity errs the most just when the structure's speed passes through zero.
     if (evidence.from_rest && !model.outputs()[i].unit.ends_with("/s"))
-      error.at_rest = share_at_rest(evidence, i);
+      error.at_rest = share_at_rest(evidence, displacement_behind(model.outputs(), i));
     error.by_age = std::move(by_age);
     const double worst = error.judged_share(1) * std::ranges::max(error.ratios);
     error.positive = is_never_negative(artifact.manifest, entry);

@@ -128,11 +128,45 @@ class Reader {
 
 }  // namespace
 
+std::vector<Point> Boundary::places(const Mesh& mesh, std::span<const double> inputs,
+                                    int count) const {
+  return temperature ? spread_over(selection.nodes(mesh, inputs), mesh.points, count)
+                     : spread_over(selection.faces(mesh, inputs), mesh.points, count);
+}
+
 std::vector<const Law*> Boundary::laws() const {
   std::vector given{&convection};
   for (const auto* law : {&temperature, &flux, &ambient, &emissivity})
     if (*law) given.push_back(&**law);
   return given;
+}
+
+Effects Description::effects(std::size_t input) const {
+  Effects found;
+  const auto add = [&](Effect effect, const auto&... values) {
+    found.add_if((values.uses_input(input) || ...), effect);
+  };
+  for (const auto& material : materials) {
+    add(Effect::conduction, material.conductivity);
+    add(Effect::heat_capacity, material.density, material.specific_heat);
+  }
+  for (const auto& boundary : boundaries) {
+    add(Effect::load_place, boundary.selection);
+    for (const Law* law : boundary.laws()) add(Effect::load, *law);
+  }
+  for (const auto& source : sources) add(Effect::load, source.strength);
+  for (const auto& inductor : inductors) {
+    add(Effect::load, inductor.frequency, inductor.resistivity, inductor.permeability,
+        inductor.efficiency);
+    add(Effect::load_place, inductor.surface, inductor.travel);
+    for (const auto& row : inductor.rows) {
+      add(Effect::load, row.power);
+      add(Effect::load_place, row.start, row.length, row.gap);
+    }
+  }
+  if (duration) add(Effect::timing, *duration);
+  if (initial_temperature) add(Effect::initial_state, *initial_temperature);
+  return found;
 }
 
 std::vector<int> Description::materials_of_cells(const Mesh& mesh) const {

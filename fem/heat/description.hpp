@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/study.hpp"
+#include "fem/effects.hpp"
 #include "fem/heat/law.hpp"
 #include "fem/heat/range.hpp"
 #include "fem/mesh/selection.hpp"
@@ -36,6 +37,14 @@ struct Boundary {
 
   /// Those that it has.
   [[nodiscard]] std::vector<const Law*> laws() const;
+  /// Those that it holds, or that share in its heat.
+  [[nodiscard]] std::vector<int> nodes(const Mesh& mesh, std::span<const double> inputs) const {
+    return temperature ? selection.nodes(mesh, inputs)
+                       : distinct(selection.faces(mesh, inputs).all_nodes());
+  }
+  /// At most `count` points at which it acts, spread over it.
+  [[nodiscard]] std::vector<Point> places(const Mesh& mesh, std::span<const double> inputs,
+                                          int count) const;
 };
 
 struct Source {
@@ -73,6 +82,7 @@ struct Description {
   explicit Description(const Study& study);
 
   [[nodiscard]] bool transient() const { return duration.has_value(); }
+  [[nodiscard]] Effects effects(std::size_t input) const;
   /// See assign_materials().
   [[nodiscard]] std::vector<int> materials_of_cells(const Mesh& mesh) const;
 

@@ -20,7 +20,7 @@ double typical_temperature(const Description& description, const Mesh& mesh,
   for (const auto& boundary : description.boundaries) {
     const auto& law = boundary.temperature ? boundary.temperature : boundary.ambient;
     if (!law) continue;
-    const Point& point = mesh.points[boundary.selection.nodes(mesh, inputs)[0]];
+    const Point point = boundary.places(mesh, inputs, 1)[0];
     range.extend((*law)(inputs, locals_at(point)));
     // Near absolute zero radiation has no slope for Newton's method to follow.
     if (boundary.emissivity && range.high < -200) range.extend(100);
@@ -82,7 +82,7 @@ Workbench::Workbench(const Study& study, MPI_Comm comm)
       temperature(typical_temperature(description, *geometry.reference().mesh,
                                       nominal_values(study.inputs))),
       comm_(comm),
-      nominal_(nominal_values(study.inputs)) {
+      inputs_(study.inputs) {
   for (const auto& material : description.materials)
     for (const Law* law : {&material.conductivity, &material.density, &material.specific_heat})
       matrices_use_inputs_ |= law->uses_any("xyz") && law->uses_inputs();
@@ -214,15 +214,27 @@ std::vector<Output> Workbench::outputs() const {
   return result;
 }
 
+Effects Workbench::effects(std::size_t input) const {
+  auto found = description.effects(input);
+  found.add_if(geometry.uses_input(input), Effect::shape);
+  const auto uses = [&](const auto& value) { return value && value->uses_input(input); };
+  for (const auto& gauge : gauges) {
+    found.add_if(uses(gauge.at) || uses(gauge.minus) || uses(gauge.surface), Effect::gauge);
+    found.add_if(uses(gauge.time), Effect::timing);
+  }
+  return found;
+}
+
 Json Workbench::summary() const {
   const Mesh& mesh = *geometry.reference().mesh;
   const auto material_of = description.materials_of_cells(mesh);
+  const auto nominal = nominal_values(inputs_);
   const auto density = [&](int cell, const Point& point) -> std::optional<double> {
     const auto& material = description.materials[material_of[cell]];
     if (!material.has_density) return std::nullopt;
     auto locals = locals_at(point);
     locals.T = temperature;
-    return material.density(nominal_, locals);
+    return material.density(nominal, locals);
   };
   return summarise_body(mesh, density, description.units);
 }
@@ -238,6 +250,7 @@ Json Workbench::provenance() const {
   return {{"solver", solver_provenance()},
           {"mesh", geometry.provenance()},
           {"body", summary()},
+          {"affects", list_effects(inputs_, [&](auto input) { return effects(input); })},
           {"settings", settings}};
 }
 

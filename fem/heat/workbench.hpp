@@ -24,6 +24,7 @@ class Workbench {
   }
   [[nodiscard]] std::vector<Output> outputs() const;
   [[nodiscard]] Json provenance() const;
+  [[nodiscard]] Effects effects(std::size_t input) const;
 
   const Description description;
   const std::vector<Gauge> gauges;
@@ -53,7 +54,7 @@ class Workbench {
                                                                      Fidelity fidelity);
 
   MPI_Comm comm_;
-  std::vector<double> nominal_;
+  std::vector<Input> inputs_;
   bool matrices_use_inputs_ = false;
   std::shared_ptr<const Body> body_;
   std::vector<std::shared_ptr<const Matter>> matter_;

@@ -17,6 +17,7 @@ class VectorExpression {
 
   Point operator()(std::span<const double> inputs, const Locals& locals = {}) const;
   [[nodiscard]] const std::array<Expression, 3>& components() const { return components_; }
+  [[nodiscard]] bool uses_input(std::size_t index) const;
   [[nodiscard]] const Place& place() const { return place_; }
 
  private:

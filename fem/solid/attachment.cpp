@@ -5,7 +5,6 @@
 #include "core/settings.hpp"
 #include "core/units.hpp"
 #include "fem/algebra/spectrum.hpp"
-#include "fem/mesh/cell_values.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -15,18 +14,6 @@ const std::vector<std::string> motion_names{"x", "y", "z", "rx", "ry", "rz"};
 Measure measure_of_spring(int motion, int other) {
   return std::array{measures::stiffness, measures::coupling_stiffness,
                     measures::rotational_stiffness}[motion / 3 + other / 3];
-}
-
-Point centroid_of(const Cells& cells, const Mesh& mesh) {
-  Point moment = Point::Zero();
-  double measure = 0;
-  CellValues values;
-  for (int c = 0; c < cells.size(); ++c) {
-    values.map(cells[c], mesh.points);
-    for (int q = 0; q < values.size(); ++q) moment += values.weight(q) * values.position(q);
-    measure += values.weights().sum();
-  }
-  return moment / measure;
 }
 
 }  // namespace
@@ -50,14 +37,23 @@ std::bitset<6> read_fixed(const Setting& setting, int count) {
   return fixed;
 }
 
-Attachment::Attachment(const Section& section, std::span<const Input> inputs)
-    : place_(section.place()), on_(section, inputs) {
+bool is_rigid(const Section& section, bool by_default) {
+  const auto coupling = section.find("coupling");
+  return coupling ? coupling->choice({"distributed", "rigid"}) == "rigid" : by_default;
+}
+
+Attachment::Attachment(const Section& section, std::span<const Input> inputs, bool rigid_by_default)
+    : place_(section.place()), on_(section, inputs), rigid_(is_rigid(section, rigid_by_default)) {
   if (const auto offset = section.find("offset"))
     offset_ = VectorExpression(measured(*offset, measures::length), inputs);
 }
 
+Attachment Attachment::read_rigid_surface(const Section& section, std::span<const Input> inputs) {
+  return {section, inputs, true};
+}
+
 Attachment Attachment::read_mass(const Section& section, std::span<const Input> inputs) {
-  Attachment result(section, inputs);
+  Attachment result(section, inputs, false);
   const Expression mass(measured(section.at("mass"), measures::mass), inputs, "", non_negative);
   for (int i = 0; i < 3; ++i) result.mass_.push_back({i, i, mass});
   const auto inertia = section.find("inertia");
@@ -81,7 +77,7 @@ Attachment Attachment::read_mass(const Section& section, std::span<const Input> 
 }
 
 Attachment Attachment::read_springs(const Section& section, std::span<const Input> inputs) {
-  Attachment result(section, inputs);
+  Attachment result(section, inputs, true);
   if (const auto fix = section.find("fix")) result.fixed_ = read_fixed(*fix, 6);
   const auto stiffness = section.at("stiffness").section();
   for (int i = 0; i < 6; ++i)
@@ -109,14 +105,15 @@ Matrix6 Attachment::evaluate(const std::vector<Term>& terms, std::span<const dou
 }
 
 Attachment::Placed Attachment::place(const Mesh& mesh, std::span<const double> inputs) const {
-  const Point centroid = centroid_of(on_.boundary(mesh, inputs), mesh);
+  auto cells = on_.boundary(mesh, inputs);
+  const Spread spread(cells, mesh.points);
   return {place_,
-          on_.nodes(mesh, inputs),
-          centroid + offset_(inputs),
+          std::move(cells),
+          spread,
+          spread.centroid() + offset_(inputs),
           evaluate(mass_, inputs),
           evaluate(stiffness_, inputs),
           fixed_,
-          centroid,
           this};
 }
 
@@ -155,9 +152,17 @@ std::vector<Attachment::Part> Attachment::parts() const {
   return found;
 }
 
+void Attachment::add_effects(std::size_t input, Effects& effects) const {
+  const auto varies = [&](const Term& term) {
+    return term.value.uses_input(input) || offset_.uses_input(input);
+  };
+  effects.add_if(std::ranges::any_of(mass_, varies), Effect::mass);
+  effects.add_if(std::ranges::any_of(stiffness_, varies), Effect::stiffness);
+  effects.add_if(is_moved_by(input), Effect::support);
+}
+
 bool Attachment::is_moved_by(std::size_t input) const {
-  const auto uses = [&](const Expression& length) { return length.uses_input(input); };
-  return on_.uses_input(input) || (fixed_.any() && std::ranges::any_of(offset_.components(), uses));
+  return on_.uses_input(input) || (fixed_.any() && offset_.uses_input(input));
 }
 
 }  // namespace fieldcast::fem

@@ -32,6 +32,11 @@ Damping DampingLaw::operator()(std::span<const double> inputs) const {
   return {2 * ratio * a * b / (a + b), 2 * ratio / (a + b)};
 }
 
+bool DampingLaw::uses_input(std::size_t index) const {
+  return ratio_ ? ratio_->uses_input(index) || low_.uses_input(index) || high_.uses_input(index)
+                : mass_.uses_input(index) || stiffness_.uses_input(index);
+}
+
 std::array<std::string, 2> DampingLaw::formulas() const {
   if (!ratio_) return {mass_.text(), stiffness_.text()};
   const auto stiffness =

@@ -28,6 +28,8 @@ class DampingLaw {
   /// Of the two coefficients, in the language of a study.
   [[nodiscard]] std::array<std::string, 2> formulas() const;
 
+  [[nodiscard]] bool uses_input(std::size_t index) const;
+
  private:
   Expression mass_;
   Expression stiffness_;

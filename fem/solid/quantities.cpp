@@ -22,6 +22,7 @@ std::vector<KnownQuantity> known_quantities() {
       {"mass", Kind::mass, 0, measures::mass},
       {"frequency", Kind::frequency, 0, measures::frequency},
       {"displacement", Kind::displacement, Quantity::magnitude, measures::length},
+      {"acceleration", Kind::acceleration, Quantity::magnitude, measures::acceleration},
       {"von_mises", Kind::stress, Quantity::magnitude, measures::stress},
       {"strain", Kind::stress, 0, measures::ratio}};
   for (int i = 0; i < 3; ++i) {
@@ -29,6 +30,8 @@ std::vector<KnownQuantity> known_quantities() {
     const char next = "xyz"[(i + 1) % 3];
     known.push_back(
         {fmt::format("displacement_{}", axis), Kind::displacement, i, measures::length});
+    known.push_back(
+        {fmt::format("acceleration_{}", axis), Kind::acceleration, i, measures::acceleration});
     known.push_back({fmt::format("stress_{}{}", axis, axis), Kind::stress, i, measures::stress});
     known.push_back(
         {fmt::format("stress_{}{}", axis, next), Kind::stress, 3 + i, measures::stress});
@@ -68,6 +71,45 @@ Gauge point_gauge(const Quantity& quantity, const Solid& solid, const Locator& l
   };
 }
 
+/// The faces, lines and points on which foundations and distributed springs act.
+Cells sprung_cells(const Solid& solid) {
+  Cells sprung;
+  const auto add = [&](const Cells& cells) {
+    for (int c = 0; c < cells.size(); ++c) sprung.add(cells[c]);
+  };
+  for (const auto& layer : solid.structure.layers)
+    if (layer.kind() == Layer::Kind::foundation) add(layer.faces(solid.mesh, solid.inputs));
+  for (const auto& joint : solid.unknowns.joints())
+    if (!(joint.stiffness + joint.holding).isZero(0)) add(joint.cells);
+  return sprung;
+}
+
+std::vector<int> reacting_nodes(const Solid& solid) {
+  auto nodes = sprung_cells(solid).all_nodes();
+  for (int node = 0; node < solid.mesh.node_count(); ++node)
+    if (solid.unknowns.plain(node) < 0) nodes.push_back(node);
+  return nodes;
+}
+
+/// Springs on part of a face pull at all its nodes, though some lie beyond their border.
+std::vector<int> nodes_reacting_on(const Selection& selection, const Solid& solid) {
+  const Cells sprung = sprung_cells(solid);
+  std::vector<int> nodes;
+  const Cells chosen = selection.boundary(solid.mesh, solid.inputs);
+  const FaceSet known(chosen);
+  for (int c = 0; c < sprung.size(); ++c)
+    if (known.contains(sprung[c]) && sprung[c].element.is_part())
+      for (const int node : sprung[c].nodes)
+        if (solid.unknowns.plain(node) >= 0) nodes.push_back(node);
+  // A patch that is smaller than its faces may hold at none of their nodes.
+  try {
+    std::ranges::copy(selection.nodes(solid.mesh, solid.inputs), std::back_inserter(nodes));
+  } catch (const InputError&) {
+    if (nodes.empty()) throw;
+  }
+  return nodes;
+}
+
 /// What the supports and springs exert on the body.
 Gauge reaction_gauge(const Quantity& quantity, const Solid& solid) {
   return [&, motion = reaction_motion(quantity, solid)](const Vectors& u) {
@@ -87,7 +129,7 @@ double stress_part(const Stress& stress, int component) {
 
 Eigen::VectorXd nodal_values(const Quantity& quantity, const Solid& solid,
                              const Vectors& displacements) {
-  const bool moves = quantity.kind == Kind::displacement;
+  const bool moves = quantity.kind != Kind::stress;
   const RowMatrix stresses = moves ? RowMatrix() : nodal_stresses(solid, displacements);
   Eigen::VectorXd values(solid.mesh.node_count());
   for (int node = 0; node < values.size(); ++node)
@@ -110,18 +152,7 @@ Stress strain_weights_of(const Quantity& quantity, const Solid& solid, const Loc
 }
 
 Vectors reaction_motion(const Quantity& quantity, const Solid& solid) {
-  std::vector<int> nodes;
-  if (quantity.on) {
-    nodes = quantity.on->nodes(solid.mesh, solid.inputs);
-  } else {
-    for (int node = 0; node < solid.mesh.node_count(); ++node)
-      if (solid.unknowns.plain(node) < 0) nodes.push_back(node);
-    for (const auto& layer : solid.structure.layers) {
-      if (layer.kind() != Layer::Kind::foundation) continue;
-      const Cells faces = layer.faces(solid.mesh, solid.inputs);
-      nodes.insert(nodes.end(), faces.all_nodes().begin(), faces.all_nodes().end());
-    }
-  }
+  const auto nodes = quantity.on ? nodes_reacting_on(*quantity.on, solid) : reacting_nodes(solid);
   const Point about = quantity.at ? (*quantity.at)(solid.inputs) : Point::Zero();
   Vectors motion = Vectors::Zero(3 * solid.mesh.node_count(), 1);
   for (const int node : nodes)
@@ -150,7 +181,8 @@ std::vector<Quantity> read_quantities(const Study& study, const Structure& struc
     auto& quantity =
         quantities.emplace_back(Quantity{{name, unit}, section, entry.kind, entry.component});
     if (entry.kind == Kind::mass) structure.require_density("the mass output");
-    if (entry.kind == Kind::displacement || entry.kind == Kind::stress)
+    if (entry.kind == Kind::displacement || entry.kind == Kind::acceleration ||
+        entry.kind == Kind::stress)
       if (const auto at = section.find("at"))
         quantity.at.emplace(measured(*at, measures::length), study.inputs);
     if (entry.name == "strain") {
@@ -163,6 +195,16 @@ std::vector<Quantity> read_quantities(const Study& study, const Structure& struc
       quantity.at.emplace(measured(*about, measures::length), study.inputs);
   }
   return quantities;
+}
+
+Effects effects_of(std::size_t input, const Structure& structure,
+                   std::span<const Quantity> quantities) {
+  auto effects = structure.effects(input);
+  const auto uses = [&](const auto& value) { return value && value->uses_input(input); };
+  for (const auto& quantity : quantities)
+    effects.add_if(uses(quantity.at) || uses(quantity.direction) || uses(quantity.on),
+                   Effect::gauge);
+  return effects;
 }
 
 std::vector<Output> outputs_of(std::span<const Quantity> quantities) {

@@ -10,7 +10,7 @@ namespace fieldcast::fem {
 /// One entry of a structural study's `[outputs]`. A model reads its own further keys from
 /// `section`.
 struct Quantity {
-  enum class Kind { mass, frequency, displacement, stress, reaction };
+  enum class Kind { mass, frequency, displacement, stress, reaction, acceleration };
   static constexpr int magnitude = -1;
 
   Output output;
@@ -25,6 +25,10 @@ struct Quantity {
 
 [[nodiscard]] std::vector<Quantity> read_quantities(const Study& study, const Structure& structure,
                                                     std::initializer_list<Quantity::Kind> kinds);
+
+/// What an input changes of a structure, and of the quantities that are read from it.
+[[nodiscard]] Effects effects_of(std::size_t input, const Structure& structure,
+                                 std::span<const Quantity> quantities);
 
 [[nodiscard]] std::vector<Output> outputs_of(std::span<const Quantity> quantities);
 
@@ -44,7 +48,8 @@ struct Quantity {
 /// The nodal displacements on which the work of the forces of support is a reaction.
 [[nodiscard]] Vectors reaction_motion(const Quantity& quantity, const Solid& solid);
 
-/// Gives a quantity's value under nodal displacements. Collective.
+/// Gives a quantity's value under nodal displacements, or an acceleration's under nodal
+/// accelerations. Collective.
 using Gauge = std::function<double(const Vectors& displacements)>;
 
 /// A frequency's gauge is empty. Throws InputError if a quantity's place is not on the solid. The

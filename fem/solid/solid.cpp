@@ -48,7 +48,7 @@ void add_foundations(const Solid& solid, const std::vector<int>& part,
 }
 
 /// Of a solid in one part. In one of several, each must be held by itself.
-Eigen::MatrixXd find_free_motions(const Solid& solid) {
+Eigen::MatrixXd find_loose_motions(const Solid& solid) {
   const auto& mesh = solid.mesh;
   const auto part = parts_of_nodes(mesh, solid.unknowns);
   std::vector<Conditions> held(1 + std::ranges::max(part));
@@ -69,11 +69,29 @@ Eigen::MatrixXd find_free_motions(const Solid& solid) {
     if (const auto free = held[p].free_motions(); free.cols() > 0)
       throw InputError(
           solid.structure.section.at("geometry").place(),
-          "the body is in {} unconnected parts, and the one at {} m is free to {}. Make "
-          "them share faces (BooleanFragments or Coherence in a .geo), or support each.",
+          "the body is in {} unconnected parts, and the one at {} is free to {}. Make "
+          "them share faces (BooleanFragments or Coherence in a .geo), or support each, "
+          "by more than distributed springs.",
           held.size(), to_text(mesh.points[std::ranges::find(part, p) - part.begin()]),
           describe_motions(free));
   return held[0].free_motions();
+}
+
+Eigen::MatrixXd find_free_motions(const Solid& solid) {
+  const auto& loose = solid.loose_motions;
+  if (solid.unknowns.joints().empty()) return loose;
+  Conditions held;
+  const Matrix6 stopped = Matrix6::Identity() - loose * loose.transpose();
+  for (int i = 0; i < 6; ++i)
+    if (stopped(i, i) > 1e-6) held.add(stopped.row(i));
+  for (const auto& joint : solid.unknowns.joints()) {
+    Matrix6 mean = solid.frame.at(joint.spread.centroid());
+    mean.bottomRows<3>() = joint.spread.felt() * mean.bottomRows<3>();
+    const Matrix6 motion = joint.arm() * mean;
+    for (int i = 0; i < 6; ++i)
+      held.add(joint.fixed[i] ? motion.row(i).eval() : joint.stiffness.row(i) * motion);
+  }
+  return held.free_motions();
 }
 
 }  // namespace
@@ -91,6 +109,7 @@ Solid::Solid(const Structure& structure, const Request& request, MPI_Comm comm,
       partition(comm, unknowns.triples()),
       cell_share(comm, mesh.cells.size()),
       frame(frame_of_mesh(mesh)),
+      loose_motions(find_loose_motions(*this)),
       free_motions(find_free_motions(*this)) {}
 
 Eigen::VectorXd Solid::at_points(const Expression& expression, const CellValues& values,
@@ -120,11 +139,7 @@ void Solid::require_restraint(std::string_view user) const {
 
 Result Solid::start_result() const {
   if (cell_size == 0) cell_size = mean_cell_size(mesh);
-  Result result{.unknowns = unknowns.count(), .cell_size = cell_size, .notes = meshed.notes};
-  if (mesh.part_count > 1)
-    result.notes.push_back(
-        fmt::format("The body is in {} unconnected parts, which share no faces.", mesh.part_count));
-  return result;
+  return {.unknowns = unknowns.count(), .cell_size = cell_size, .notes = meshed.notes};
 }
 
 Graph triples_of_cells(const Solid& solid, bool corners_only) {

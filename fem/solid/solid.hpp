@@ -51,7 +51,8 @@ struct Solid {
   Partition partition;   ///< Of the unknowns' triples.
   Partition cell_share;  ///< Of the cells.
   Frame frame;
-  Eigen::MatrixXd free_motions;  ///< The frame's motions that nothing resists, as columns.
+  Eigen::MatrixXd loose_motions;  ///< Those that would be free but for distributed springs.
+  Eigen::MatrixXd free_motions;   ///< The frame's motions that nothing resists, as columns.
   mutable double cell_size = 0;  ///< Kept by start_result(), which a campaign calls for each point.
 };
 

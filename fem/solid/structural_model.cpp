@@ -12,21 +12,12 @@ namespace {
 
 /// The nominal inputs, but for those of loads that are zero there, which would show no error.
 std::vector<double> inputs_under_load(const Structure& structure) {
-  std::vector<Expression> sizes;
-  const auto add = [&](const std::optional<VectorExpression>& vector) {
-    if (vector) std::ranges::copy(vector->components(), std::back_inserter(sizes));
-  };
-  add(structure.gravity);
-  if (structure.temperature) sizes.push_back(*structure.temperature);
-  for (const auto& load : structure.loads) {
-    add(load.force);
-    if (load.pressure) sizes.push_back(*load.pressure);
-  }
   auto values = structure.nominal;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const auto& input = structure.inputs[i];
-    if (values[i] == 0 && !structure.geometry.uses_input(i) &&
-        std::ranges::any_of(sizes, [&](const auto& size) { return size.uses_input(i); }))
+    const auto effects = structure.effects(i);
+    if (values[i] == 0 && !effects.has(Effect::shape) &&
+        (effects.has(Effect::load) || effects.has(Effect::thermal_strain)))
       values[i] = input.high > -input.low ? input.high : input.low;
   }
   return values;
@@ -39,6 +30,7 @@ Json StructuralModel::provenance() const {
   return {{"solver", solver_provenance()},
           {"mesh", structure_.geometry.provenance()},
           {"body", structure_.summary()},
+          {"affects", list_effects(structure_.inputs, [&](auto input) { return effects(input); })},
           {"settings",
            {{"method", SolverOptions::method_names[static_cast<int>(solver.method)]},
             {"tolerance", solver.tolerance},

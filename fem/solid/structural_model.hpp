@@ -14,6 +14,9 @@ class StructuralModel : public FieldModel {
   [[nodiscard]] const Geometry& geometry() const override { return structure_.geometry; }
   [[nodiscard]] const Structure& structure() const { return structure_; }
   [[nodiscard]] const std::vector<Quantity>& quantities() const { return quantities_; }
+  [[nodiscard]] virtual Effects effects(std::size_t input) const {
+    return effects_of(input, structure_, quantities_);
+  }
   /// The solid of a request. The last one is kept, since the first request is often the one
   /// checked.
   [[nodiscard]] std::shared_ptr<const Solid> solid_for(const Request& request) const;

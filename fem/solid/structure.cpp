@@ -33,9 +33,13 @@ Load read_load(const Section& section, std::span<const Input> inputs, const std:
     load.pressure.emplace(measured(*pressure, measures::stress), inputs, "xyz" + time);
   if (const auto force = section.find("force"))
     load.force.emplace(measured(*force, measures::force), inputs, time);
+  if (const auto moment = section.find("moment"))
+    load.moment.emplace(measured(*moment, measures::moment), inputs, time);
+  static_cast<void>(section.find("coupling"));
   section.reject_unknown_keys();
-  if (!load.pressure && !load.force)
-    throw InputError(section.place(), "has no size. Add pressure = P or force = [x, y, z].");
+  if (!load.pressure && !load.force && !load.moment)
+    throw InputError(section.place(),
+                     "has no size. Add pressure = P, force = [x, y, z] or moment = [x, y, z].");
   return load;
 }
 
@@ -68,15 +72,24 @@ Structure::Structure(const Study& study, Time time)
   }
   for (const auto& entry : section.sections("supports"))
     supports.push_back({Selection(entry, inputs), read_fixed(entry.at("fix"), 3)});
-  for (const auto& entry : section.sections("masses"))
-    attachments.push_back(Attachment::read_mass(entry, inputs));
+  for (const auto& entry : section.sections("masses")) {
+    const auto coupling = entry.find("coupling");
+    if (coupling && coupling->choice({"distributed", "rigid", "spread"}) == "spread")
+      layers.emplace_back(Layer::Kind::spread_mass, entry, inputs);
+    else
+      attachments.push_back(Attachment::read_mass(entry, inputs));
+  }
   for (const auto& entry : section.sections("springs"))
     attachments.push_back(Attachment::read_springs(entry, inputs));
   for (const auto& entry : section.sections("foundations"))
     layers.emplace_back(Layer::Kind::foundation, entry, inputs);
   for (const auto& entry : section.sections("added_masses"))
     layers.emplace_back(Layer::Kind::added_mass, entry, inputs);
-  for (const auto& entry : section.sections("loads")) loads.push_back(read_load(entry, inputs, t));
+  for (const auto& entry : section.sections("loads")) {
+    loads.push_back(read_load(entry, inputs, t));
+    if (is_rigid(entry, false))
+      attachments.push_back(Attachment::read_rigid_surface(entry, inputs));
+  }
   if (const auto setting = section.find("solver")) solver = read_solver_options(setting->section());
   if (const auto setting = section.find("gravity"))
     gravity.emplace(measured(*setting, measures::acceleration), inputs, t);
@@ -101,6 +114,40 @@ void Structure::check_values(std::span<const double> values) const {
   }
   for (const auto& layer : layers) std::ranges::for_each(layer.densities(), check);
   for (const auto& attachment : attachments) attachment.check(values);
+}
+
+Effects Structure::effects(std::size_t input) const {
+  Effects found;
+  const auto add = [&](const auto& value, Effect effect) {
+    found.add_if(value.uses_input(input), effect);
+  };
+  const auto add_given = [&](const auto& value, Effect effect) {
+    if (value) add(*value, effect);
+  };
+  add(geometry, Effect::shape);
+  add(damping, Effect::damping);
+  for (const auto& material : materials) {
+    add(material.youngs_modulus, Effect::stiffness);
+    add(material.poisson_ratio, Effect::stiffness);
+    add_given(material.density, Effect::mass);
+    add_given(material.thermal_expansion, Effect::thermal_strain);
+  }
+  for (const auto& support : supports) add(support.where, Effect::support);
+  for (const auto& attachment : attachments) attachment.add_effects(input, found);
+  for (const auto& layer : layers) {
+    add(layer.on(), Effect::support);
+    for (const auto& density : layer.densities())
+      add(density, layer.kind() == Layer::Kind::foundation ? Effect::stiffness : Effect::mass);
+  }
+  for (const auto& load : loads) {
+    add(load.where, Effect::load_place);
+    add_given(load.pressure, Effect::load);
+    add_given(load.force, Effect::load);
+    add_given(load.moment, Effect::load);
+  }
+  add_given(gravity, Effect::load);
+  add_given(temperature, Effect::thermal_strain);
+  return found;
 }
 
 Json Structure::summary() const {

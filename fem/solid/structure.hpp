@@ -23,11 +23,12 @@ struct Support {
   std::bitset<6> fixed;
 };
 
-/// A pressure, or a total force spread evenly.
+/// A pressure, a total force spread evenly, and a total moment.
 struct Load {
   Selection where;
   std::optional<Expression> pressure;
   std::optional<VectorExpression> force;
+  std::optional<VectorExpression> moment;
 
   [[nodiscard]] Cells cells(const Mesh& mesh, std::span<const double> inputs) const {
     return pressure ? where.faces(mesh, inputs) : where.boundary(mesh, inputs);
@@ -43,6 +44,7 @@ struct Structure {
   void require_density(std::string_view user) const;
   /// Throws InputError if the inputs' `values` make no sense of a uniform property.
   void check_values(std::span<const double> values) const;
+  [[nodiscard]] Effects effects(std::size_t input) const;
   /// As summarise_body() gives it, at the nominal inputs.
   [[nodiscard]] Json summary() const;
   [[nodiscard]] bool loaded() const { return !loads.empty() || gravity || temperature; }

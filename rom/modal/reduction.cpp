@@ -15,7 +15,7 @@
 namespace fieldcast::rom {
 namespace {
 
-constexpr int modal_revision = 2;
+constexpr int modal_revision = 3;
 constexpr int most_kept_modes = 500;
 /// Modes found beyond those kept: to estimate the error, and to see an equal pair.
 constexpr int spare_modes = 2;
@@ -45,7 +45,7 @@ class ModalReduction final : public Reduction {
         model_(with_dynamic_model(study), comm),
         nominal_{nominal_values(study.inputs)},
         solid_(model_.solid_for(nominal_)),
-        inputs_(separate_loads(*solid_, study)),
+        inputs_(separate_loads(*solid_, model_.quantities())),
         outputs_(model_.quantities(), section_),
         there_(solid_->elastic_modes()) {
     if (const auto band = section_.find("band"))
@@ -104,7 +104,7 @@ class ModalReduction final : public Reduction {
     const auto loads = fem::inner_products(inputs_.patterns, basis.shapes, solid_->partition);
     ModalSystem system{.inputs = inputs_.loads,
                        .outputs = outputs_.outputs(),
-                       .sensors = outputs_.sensors(*solid_, nodal),
+                       .sensors = outputs_.sensors(*solid_, nodal, inputs_.gravities),
                        .modes = Oscillators(basis.size()),
                        .loads = {loads.data(), loads.data() + loads.size()},
                        .shapes_per_load = shapes_per_load,

@@ -145,13 +145,13 @@ TEST(Static, NamesTheMotionThatIsLeftFree) {
 }
 
 TEST(Static, NamesUnconnectedPartsAndMisplacedProbes) {
-  EXPECT_THAT(
-      error_in(statics, part("supports = [{ where = 'x < 1e-9', fix = 'xyz' }]"), two_boxes),
-      HasSubstr("2 unconnected parts"));
+  EXPECT_THAT(error_in(statics, part("supports = [{ where = 'x < 1e-9', fix = 'xyz' }]"),
+                       two_boxes + "Translate {0.1, 0, 0} { Volume{2}; }"),
+              HasSubstr("2 unconnected parts"));
   EXPECT_THAT(
       error_in(statics,
                part(clamped + "[outputs]\nu = { quantity = 'displacement', at = [500, 0, 0] }")),
-      AllOf(HasSubstr("outputs.u.at"), HasSubstr("499 m outside the body")));
+      AllOf(HasSubstr("outputs.u.at"), HasSubstr("499 outside the body")));
   EXPECT_THAT(error_in(statics, part(clamped + "loads = [{ on = 'x1', presure = 1 }]")),
               HasSubstr("Did you mean 'pressure'?"));
 }

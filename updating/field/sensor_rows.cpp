@@ -35,14 +35,14 @@ struct Layout {
 
 /// The change of unit that spreads the sensors widest on the body, in words; else nothing.
 std::string likely_unit(const fem::Locator& locator, std::span<const Sensor> sensors, double size,
-                        double least_factor) {
+                        double least_factor, bool in_metres) {
   for (const double factor : {1e3, 1e2, 10.0, 0.3048, 0.1, 0.0254, 1e-2, 1e-3}) {
     if (factor < least_factor) continue;
     // Any coordinates shrink onto a body that holds the origin, so they must also span it.
     const Layout layout(locator, sensors, factor);
     if (layout.gap > far_gap * size || layout.spread < 0.1 * size) continue;
     for (const auto& [name, metres] : length_units())
-      if (metres == factor)
+      if (in_metres && metres == factor)
         return fmt::format(
             "The unit is probably wrong: the sensors fit the body if their coordinates are in {0}. "
             "Give them in metres or, for those in a file, set update.length_unit = \"{0}\".",
@@ -79,7 +79,8 @@ Eigen::MatrixXd SensorRows::read(const fem::Vectors& nodal) const {
   return values;
 }
 
-void check_sensors(const fem::Mesh& mesh, std::span<const Sensor> sensors, const Notify& notify) {
+void check_sensors(const fem::Mesh& mesh, std::span<const Sensor> sensors, bool in_metres,
+                   const Notify& notify) {
   if (sensors.empty()) return;
   const fem::Locator locator(mesh);
   const auto box = fem::bounding_box(mesh);
@@ -87,24 +88,23 @@ void check_sensors(const fem::Mesh& mesh, std::span<const Sensor> sensors, const
   const Layout layout(locator, sensors, 1);
   const Sensor& sensor = *layout.farthest;
   if (layout.gap > far_gap * size) {
-    auto remedy = likely_unit(locator, sensors, size, 0);
+    auto remedy = likely_unit(locator, sensors, size, 0, in_metres);
     // Sensors of the right size near the body have more likely another origin.
     if (remedy.empty() || (layout.gap < size && layout.spread > 0.1 * size))
       remedy =
           "Check the unit of the coordinates, and that the test has the model's origin and axes.";
-    throw InputError(
-        sensor.place,
-        "sensor {} at {} m is {:.3g} m outside the body, which reaches from {} to {}. {}",
-        sensor.name, fem::to_text(point_at(sensor.at)), layout.gap, fem::to_text(box.min()),
-        fem::to_text(box.max()), remedy);
+    throw InputError(sensor.place,
+                     "sensor {} at {} is {:.3g} outside the body, which reaches from {} to {}. {}",
+                     sensor.name, fem::to_text(point_at(sensor.at)), layout.gap,
+                     fem::to_text(box.min()), fem::to_text(box.max()), remedy);
   }
   if (layout.spread > 0 && layout.spread < least_spread * size)
-    if (const auto remedy = likely_unit(locator, sensors, size, 100); !remedy.empty())
-      throw InputError(sensor.place, "the sensors span only {:.3g} m of a body {:.3g} m across. {}",
+    if (const auto remedy = likely_unit(locator, sensors, size, 100, in_metres); !remedy.empty())
+      throw InputError(sensor.place, "the sensors span only {:.3g} of a body {:.3g} across. {}",
                        layout.spread, size, remedy);
   if (layout.gap > notable_gap * size)
     notify(
-        fmt::format("Sensors lie up to {:.3g} m outside the body, as {} does, and are read at its "
+        fmt::format("Sensors lie up to {:.3g} outside the body, as {} does, and are read at its "
                     "nearest point.",
                     layout.gap, sensor.name));
 }

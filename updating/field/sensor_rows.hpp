@@ -25,7 +25,8 @@ class SensorRows {
 
 /// Throws InputError if the sensors cannot be on this body, and names the unit that would put them
 /// there. Tells of those that are only near it.
-void check_sensors(const fem::Mesh& mesh, std::span<const Sensor> sensors, const Notify& notify);
+void check_sensors(const fem::Mesh& mesh, std::span<const Sensor> sensors, bool in_metres,
+                   const Notify& notify);
 
 /// Sensors along all three axes, at nodes spread over the mesh.
 [[nodiscard]] std::vector<Sensor> sensors_all_over(const fem::Mesh& mesh);

@@ -229,7 +229,8 @@ std::unique_ptr<ModalSource> structure_modes(const Model& model, const MeasuredM
         "table of its measured outputs.");
   const auto& structure = structural->structure();
   structure.require_density("updating from modes");
-  check_sensors(*structure.geometry.reference().mesh, measured.sensors, notify);
+  check_sensors(*structure.geometry.reference().mesh, measured.sensors, structure.units.is_si(),
+                notify);
   return std::make_unique<StructureModes>(structure, measured, comm);
 }
 

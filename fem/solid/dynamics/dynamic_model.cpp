@@ -16,7 +16,8 @@ constexpr int most_stepped_nodes = 20'000;
 
 DynamicModel::DynamicModel(const Study& study, MPI_Comm comm)
     : StructuralModel(study, comm, Structure::Time::present,
-                      {Quantity::Kind::mass, Quantity::Kind::displacement, Quantity::Kind::stress}),
+                      {Quantity::Kind::mass, Quantity::Kind::displacement, Quantity::Kind::stress,
+                       Quantity::Kind::acceleration}),
       duration_(measured(structure_.section.at("duration"), measures::time), study.inputs, "",
                 positive),
       checkpoint_interval_(read_checkpoint_interval(structure_.section)) {
@@ -38,13 +39,25 @@ DynamicModel::DynamicModel(const Study& study, MPI_Comm comm)
   adapt_mesh(most_stepped_nodes);
 }
 
+Effects DynamicModel::effects(std::size_t input) const {
+  auto found = StructuralModel::effects(input);
+  found.add_if(duration_.uses_input(input) || (time_step_ && time_step_->uses_input(input)),
+               Effect::timing);
+  for (const auto& [statistic, time] : timings_)
+    found.add_if(time && time->uses_input(input), Effect::timing);
+  return found;
+}
+
 Result DynamicModel::solve_alone(const Request& request) {
   const auto solid = solid_for(request);
   if (settled_ || prestress_) solid->require_restraint(needs_equilibrium);
   const auto settings = this->settings(request);
   auto wanted = readings(request.inputs);
   auto gauges = make_gauges(quantities_, *solid);
-  for (std::size_t i = 0; i < wanted.size(); ++i) wanted[i].gauge = std::move(gauges[i]);
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    wanted[i].gauge = std::move(gauges[i]);
+    wanted[i].of_acceleration = quantities_[i].kind == Quantity::Kind::acceleration;
+  }
   Checkpoint checkpoint(solid->partition, request,
                         identity_ + provenance().dump() + request.paraview.string(),
                         checkpoint_interval_);

@@ -12,6 +12,8 @@ class DynamicModel : public StructuralModel {
 
   [[nodiscard]] Transient::Settings settings(const Request& request) const;
 
+  [[nodiscard]] Effects effects(std::size_t input) const override;
+
  private:
   [[nodiscard]] Result solve_alone(const Request& request) override;
   void read_timing(const Section& section, std::span<const Input> inputs);
