@@ -39,6 +39,10 @@ std::string respelt(std::string_view unit, const Measure& measure) {
       {std::regex("(°|deg_? ?|\\b)([CF])\\b"), " deg$2"},
       {std::regex("\\bdeg\\b"), "degree"},
       {std::regex("\\b([kM]?N)(m|mm)\\b"), "$1 $2"},
+      {std::regex("([a-zA-Z])-([a-zA-Z])"), "$1 $2"},
+      {std::regex("\\bpsf\\b"), "lbf/ft2"},
+      // UDUNITS would take the short ton, which few of those who write this mean.
+      {std::regex("\\btons?\\b"), "ambiguous"},
       {std::regex("\\blbm\\b"), "lb"},
       {std::regex("\\bBTU\\b"), "Btu"},
       {std::regex("\\bum\\b"), "micrometer"},
@@ -50,6 +54,9 @@ std::string respelt(std::string_view unit, const Measure& measure) {
   std::string text(unit);
   for (const auto& [pattern, replacement] : spellings)
     text = std::regex_replace(text, pattern, replacement);
+  // A pound is a force wherever the measure is written with one.
+  if (measure.symbols[0].find_first_of("NP") == 0)
+    text = std::regex_replace(text, std::regex("\\blbs?\\b"), "lbf");
   return text == "g" && measure.name == measures::acceleration.name ? "standard_free_fall" : text;
 }
 

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <numbers>
+#include <numeric>
 
+#include "core/lexemes.hpp"
 #include "core/settings.hpp"
 
 namespace fieldcast {
@@ -20,31 +22,12 @@ double tidied(double value) {
   return value;
 }
 
-/// A number, a word or any other one character of a value.
-struct Lexeme {
-  std::string_view text;
-  std::optional<double> number;
-  bool is_word = false;
-};
-
-std::vector<Lexeme> lexemes_of(std::string_view text) {
-  const auto in_word = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '_' || letter == '%' || letter > 127;
-  };
-  std::vector<Lexeme> lexemes;
-  while (!text.empty()) {
-    const auto first = static_cast<unsigned char>(text[0]);
-    Lexeme lexeme{text.substr(0, 1)};
-    if (double value = 0; std::isdigit(first) != 0 || first == '.') {
-      const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-      if (error == std::errc()) lexeme = {{text.begin(), end}, value};
-    } else if (in_word(first)) {
-      lexeme = {{text.begin(), std::ranges::find_if_not(text, in_word)}, std::nullopt, true};
-    }
-    if (std::isspace(first) == 0) lexemes.push_back(lexeme);
-    text.remove_prefix(lexeme.text.size());
-  }
-  return lexemes;
+std::string converted_by(std::string formula, const Conversion& conversion) {
+  if (const double factor = tidied(conversion.factor); factor != 1)
+    formula += fmt::format(" * {}", factor);
+  if (const double offset = tidied(conversion.offset); std::abs(offset) > 1e-9)
+    formula += fmt::format(" {} {}", offset < 0 ? '-' : '+', std::abs(offset));
+  return formula;
 }
 
 /// A value that is written as text, with what its study says of the names in it.
@@ -53,30 +36,29 @@ class Statement {
   explicit Statement(const Setting& setting)
       : place_(setting.place()),
         text_(setting.text()),
-        lexemes_(lexemes_of(text_)),
+        lexemes_(text_),
         system_(UnitSystem::of(setting.document())) {
-    if (const auto inputs = setting.document().find("inputs"))
-      for (const auto& lexeme : lexemes_)
-        if (const auto input =
-                lexeme.is_word ? inputs->section().find(lexeme.text) : std::nullopt) {
-          const auto unit = input->section().find("unit");
-          input_units_[lexeme.text] = unit ? unit->text() : "";
-        }
+    const auto inputs = setting.document().find("inputs");
+    for (std::size_t i = 0; inputs && i < lexemes_.size(); ++i) {
+      const auto name = lexemes_[i].text;
+      const auto input = lexemes_[i].is_word ? inputs->section().find(name) : std::nullopt;
+      if (!input) continue;
+      const auto unit = input->section().find("unit");
+      input_units_[name] = unit ? unit->text() : "";
+      input_lows_[name] = input->section().at("range").list(2)[0].number();
+    }
     start_ = is(0, "-") || is(0, "+") ? 1 : 0;
   }
   Statement(const Statement&) = delete;
   Statement& operator=(const Statement&) = delete;
 
   [[nodiscard]] std::string lone_input_unit() const {
-    const auto found = lexemes_.size() == start_ + 1 ? input_units_.find(lexemes_[start_].text)
-                                                     : input_units_.end();
-    return found == input_units_.end() ? "" : found->second;
+    return lexemes_.size() == start_ + 1 ? unit_at(start_) : "";
   }
 
   [[nodiscard]] bool has_unit() const {
-    for (std::size_t i = 0; i < lexemes_.size(); ++i)
-      if (starts_quantity(i)) return true;
-    return !lone_input_unit().empty() || is_quantity();
+    return anywhere([&](std::size_t i) { return starts_quantity(i); }) ||
+           !lone_input_unit().empty() || is_quantity();
   }
 
   [[nodiscard]] Setting::Meaning meaning(const Measure& measure) const {
@@ -98,12 +80,22 @@ class Statement {
   }
 
  private:
-  [[nodiscard]] bool is(std::size_t i, std::string_view text) const {
-    return i < lexemes_.size() && lexemes_[i].text == text;
-  }
+  [[nodiscard]] bool is(std::size_t i, std::string_view text) const { return lexemes_.is(i, text); }
   [[nodiscard]] bool is_any(std::size_t i, std::string_view marks) const {
-    return i < lexemes_.size() && lexemes_[i].text.size() == 1 &&
-           marks.find(lexemes_[i].text) != std::string_view::npos;
+    return lexemes_.is_any(i, marks);
+  }
+  /// Empty unless it is an input that has one.
+  [[nodiscard]] std::string unit_at(std::size_t i) const {
+    const auto input = input_units_.find(lexemes_[i].text);
+    return input == input_units_.end() ? "" : input->second;
+  }
+  [[nodiscard]] bool is_local(std::size_t i, std::string_view letters) const {
+    return is_any(i, letters) && !input_units_.contains(lexemes_[i].text);
+  }
+  [[nodiscard]] bool anywhere(const auto& holds) const {
+    for (std::size_t i = 0; i < lexemes_.size(); ++i)
+      if (holds(i)) return true;
+    return false;
   }
   /// Whether a word could be a unit, and nothing else that a formula knows.
   [[nodiscard]] bool is_free_word(std::size_t i) const {
@@ -128,7 +120,8 @@ class Statement {
   /// Whether it is a number and a unit, which could not be a formula.
   [[nodiscard]] bool is_quantity() const {
     for (auto i = start_ + 2; i < lexemes_.size(); ++i)
-      if (!is_free_word(i) && !is_any(i, "/^()") && !(lexemes_[i].number && is(i - 1, "^")))
+      if (!is_free_word(i) && !is_any(i, "/^()") && !(is(i, "-") && is_free_word(i + 1)) &&
+          !(lexemes_[i].number && is(i - 1, "^")))
         return false;
     return !unit_after_number().empty() && !is(start_ + 1, "/");
   }
@@ -145,65 +138,110 @@ class Statement {
     // What has no dimension is often labelled "-".
     if (!conversion && measure.name == measures::ratio.name) return text_;
     if (!conversion) refuse_unit(unit, measure, fmt::format(", the unit of the input {},", name));
-    auto formula = text_;
-    if (const double factor = tidied(conversion->factor); factor != 1)
-      formula += fmt::format(" * {}", factor);
-    if (const double offset = tidied(conversion->offset); std::abs(offset) > 1e-9)
-      formula += fmt::format(" {} {}", offset < 0 ? '-' : '+', std::abs(offset));
-    return formula;
+    return converted_by(text_, *conversion);
   }
 
-  /// Whether the formula scales anything by a number that could take an input that far.
-  [[nodiscard]] bool could_convert_by(double factor) const {
-    for (std::size_t i = 0; i < lexemes_.size(); ++i) {
-      const double number = lexemes_[i].number.value_or(0);
-      if (number == 10 && is(i + 1, "^")) return true;
-      if (number > 0 && (is_any(i - 1, "*/") || is_any(i + 1, "*/")) &&
-          std::abs(std::log(number)) > std::abs(std::log(factor)) / 2)
-        return true;
-    }
-    return false;
-  }
-
-  /// Whether an input is only held against numbers, which are then in its own unit.
-  [[nodiscard]] bool is_looked_up(std::size_t i) const {
-    const auto number_beyond = [&](std::size_t step) {
+  /// Whether an input is only held against numbers, which are then in its own unit, or is compared
+  /// with or divided by another input in that unit.
+  [[nodiscard]] bool needs_no_conversion(std::size_t i) const {
+    const auto beside_its_like = [&](int step) {
       auto at = i + step;
       if (!is_any(at, "<>=!")) return false;
-      while (is_any(at, "<>=!")) at += step;
-      return at < lexemes_.size() && lexemes_[at].number.has_value();
+      while (is_any(at, "<>=!") || (step > 0 && is(at, "-"))) at += step;
+      return (lexemes_[at].number && !starts_quantity(at)) || unit_at(at) == unit_at(i);
     };
-    if (has_unit()) return false;
-    return (is(i - 2, "interp") && is(i + 1, ",")) || number_beyond(1) || number_beyond(-1);
+    const auto has_its_unit = [&](std::size_t k) { return k != i && unit_at(k) == unit_at(i); };
+    const auto divides = [&](std::size_t k) { return is(k - 1, "/") && unit_at(k) == unit_at(i); };
+    return (is(i - 2, "interp") && is(i + 1, ",")) || beside_its_like(1) || beside_its_like(-1) ||
+           (anywhere(has_its_unit) && anywhere(divides));
+  }
+
+  /// Whether a lexeme is multiplied by a conversion's factor, or by a power of it for an area or a
+  /// volume. In SI, studies have always merged that with other numbers, so its size is enough.
+  [[nodiscard]] bool is_scaled_by(std::size_t i, double factor) const {
+    auto factors = lexemes_.factors_of(i);
+    const double product = std::reduce(factors.begin(), factors.end(), 1.0, std::multiplies());
+    const auto count = factors.size();
+    for (std::size_t k = 0; k + 1 < count; ++k) factors.push_back(factors[k] * factors[k + 1]);
+    factors.push_back(product);
+    for (const double found : factors)
+      for (const int power : {1, 2, 3, 4})
+        if (std::abs(found / std::pow(factor, power) - 1) < 0.01) return true;
+    return system_.is_si() && !has_unit() &&
+           std::abs(std::log(product / factor)) < std::abs(std::log(product));
+  }
+
+  [[nodiscard]] bool holds_number_near(std::initializer_list<double> numbers) const {
+    return anywhere([&](std::size_t i) {
+      return std::ranges::any_of(numbers, [&](double number) {
+        return std::abs(lexemes_[i].number.value_or(0) / number - 1) < 0.01;
+      });
+    });
+  }
+
+  /// The measures as which a formula may be taken to use an input.
+  [[nodiscard]] std::vector<Measure> measures_met(const Measure& own) const {
+    std::vector<Measure> met{own};
+    const auto meets = [&](std::string_view letters) {
+      return anywhere([&](std::size_t i) { return is_local(i, letters); });
+    };
+    if (meets("T")) met.push_back(measures::temperature);
+    if (meets("xyz")) met.push_back(measures::length);
+    if (meets("t")) met.push_back(measures::time);
+    if (!system_.is_si() || has_unit())
+      met.insert(met.end(), {measures::length, measures::time, measures::mass, measures::force,
+                             measures::moment, measures::stress, measures::power, measures::speed});
+    std::erase_if(met, [](const Measure& each) { return each.name == measures::ratio.name; });
+    return met;
+  }
+
+  /// What should stand for the input at `i`, if the formula plainly omits to convert it.
+  [[nodiscard]] std::optional<Conversion> omitted_conversion(std::size_t i,
+                                                             const Measure& own) const {
+    const auto unit = unit_at(i);
+    if (lexemes_.is_in_phase(i)) {
+      constexpr double degree = std::numbers::pi / 180, rpm = std::numbers::pi / 30;
+      if (const auto angle = conversion_to_si(unit, measures::angle);
+          angle && std::abs(angle->factor - 1) < 1e-9)
+        return holds_number_near({90, 180, 360, degree, 1 / degree})
+                   ? std::nullopt
+                   : std::optional(Conversion{degree});
+      if (const auto turns = conversion_to_si(unit, measures::frequency);
+          turns && std::abs(60 * turns->factor - 1) < 1e-9)
+        return holds_number_near({30, 60, 1 / 60.0, rpm, 1 / rpm}) ? std::nullopt : turns;
+    }
+    for (const auto& measure : measures_met(own)) {
+      const auto conversion = system_.conversion_from(unit, measure);
+      if (!conversion) continue;
+      const auto [factor, offset] = *conversion;
+      if (std::abs(factor - 1) < 1e-9) {
+        // A small number of kelvin is a difference.
+        const bool is_absolute = offset < -1 && input_lows_.at(lexemes_[i].text) > 200;
+        return is_absolute && !holds_number_near({-offset}) ? conversion : std::nullopt;
+      }
+      const auto is_brought_to_its_unit = [&](std::size_t k) {
+        return is_local(k, "xyztT") && is_scaled_by(k, 1 / factor);
+      };
+      return is_scaled_by(i, factor) || anywhere(is_brought_to_its_unit) ? std::nullopt
+                                                                         : conversion;
+    }
+    return std::nullopt;
   }
 
   /// A formula takes an input's number as it stands. That is plainly a slip if the input is in kN,
-  /// the value in N, and nothing in the formula could make up for it.
+  /// the value in N, and nothing in the formula makes up for it.
   void refuse_unconverted_inputs(const Measure& own) const {
-    std::vector<Measure> expected{own};
-    if (has_unit()) expected.insert(expected.end(), {measures::length, measures::time});
     for (std::size_t i = 0; i < lexemes_.size(); ++i) {
-      if (input_units_.contains(lexemes_[i].text)) continue;
-      if (is_any(i, "xyz")) expected.push_back(measures::length);
-      if (is(i, "t")) expected.push_back(measures::time);
-    }
-    for (std::size_t i = 0; i < lexemes_.size(); ++i) {
-      const auto input = input_units_.find(lexemes_[i].text);
-      if (input == input_units_.end() || input->second.empty() || is_looked_up(i)) continue;
-      for (const auto& measure : expected) {
-        if (measure.name == measures::ratio.name) continue;
-        const auto conversion = system_.conversion_from(input->second, measure);
-        // A formula with units in it leaves less doubt of what was meant.
-        const double least_decades = has_unit() ? 1e-9 : 1;
-        if (!conversion || std::abs(std::log10(conversion->factor)) < least_decades ||
-            could_convert_by(conversion->factor))
-          continue;
-        throw InputError(place_,
-                         "\"{0}\" is worked out in {1}, but the input {2} is in {3}, and only an "
-                         "input that stands alone is converted. Write ({2} * {4:.10g}) for {2}.",
-                         text_, system_.symbol(measure), input->first, input->second,
-                         conversion->factor);
-      }
+      if (unit_at(i).empty() || needs_no_conversion(i)) continue;
+      const auto conversion = omitted_conversion(i, own);
+      if (!conversion) continue;
+      throw InputError(
+          place_,
+          "\"{0}\" is worked out in the study's units, but the input {1} is in {2}, and "
+          "only an input that stands alone is converted. Write ({3}) for {1} or, if "
+          "the formula is right as it stands, remove the input's unit.",
+          text_, lexemes_[i].text, unit_at(i),
+          converted_by(std::string(lexemes_[i].text), *conversion));
     }
   }
 
@@ -214,6 +252,12 @@ class Statement {
     for (std::size_t i = 0; i < lexemes_.size(); ++i) {
       // "2 t" and "3 h" are likelier to lack a '*' than to be tonnes and hours.
       if (!starts_quantity(i) || !is_free_word(i + 1)) continue;
+      if (is_any(i - 1, "/^") && lexemes_[i - 2].number && !is(i - 3, "^"))
+        throw InputError(place_,
+                         "in \"{}\", '{}' could belong to {} alone. Write one number before it, as "
+                         "in \"0.75 in\".",
+                         text_, lexemes_[i + 1].text, lexemes_[i].text);
+      if (lexemes_[i - 1].number) continue;  // Two numbers in a row are the formula's to refuse.
       auto last = i + 1;
       while ((is(last + 1, "/") && is_free_word(last + 2)) ||
              (is(last + 1, "^") && last + 2 < lexemes_.size() && lexemes_[last + 2].number))
@@ -224,9 +268,10 @@ class Statement {
         if (!conversion) conversion = system_.conversion_from(unit, measure);
       if (!conversion || std::abs(conversion->offset) > 1e-9)
         throw InputError(place_,
-                         "'{}' in \"{}\" cannot be converted. Within a formula, give a unit only "
-                         "to a length, a time or {}, and write temperatures in degrees Celsius.",
-                         unit, text_, allowed[0].name);
+                         "'{}' in \"{}\" cannot be converted. Within a formula, write temperatures "
+                         "as bare degrees Celsius, and give a unit only to a length, a time or "
+                         "what the value itself is.",
+                         unit, text_);
       formula += fmt::format("{}{}", std::string_view(copied, lexemes_[i].text.data()),
                              tidied(conversion->factor * *lexemes_[i].number));
       copied = lexemes_[last].text.end();
@@ -237,10 +282,11 @@ class Statement {
 
   Place place_;
   std::string text_;
-  std::vector<Lexeme> lexemes_;
+  Lexemes lexemes_;
   UnitSystem system_;
   std::map<std::string_view, std::string> input_units_;  ///< Of the inputs that it names.
-  std::size_t start_ = 0;                                ///< The first lexeme after a sign.
+  std::map<std::string_view, double> input_lows_;
+  std::size_t start_ = 0;  ///< The first lexeme after a sign.
 };
 
 }  // namespace

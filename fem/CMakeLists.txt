@@ -25,7 +25,7 @@ target_link_libraries(fieldcast_fem
   PRIVATE fieldcast_kernels ${DEAL_II_TARGET_RELEASE} gmsh cholmod metis BLAS::BLAS ${OpenMP_CXX_LIBRARIES} Boost::headers)
 
 # What decides a field model's numbers: this folder, and the parts of core/ that compute for it.
-set(computing condition expression formula_* heirs measures random strain unit_names units)
+set(computing condition expression formula_* heirs lexemes measures random strain unit_names units)
 list(TRANSFORM computing REPLACE ".+" "${PROJECT_SOURCE_DIR}/core/\\0.?pp")
 file(GLOB_RECURSE solver_sources CONFIGURE_DEPENDS *.cpp *.hpp ${computing})
 set(revision_script ${PROJECT_SOURCE_DIR}/cmake/SolverRevision.cmake)

@@ -21,8 +21,8 @@ struct KnownProperty {
   std::vector<std::string> other_units;  ///< Usual ones that belong to no system.
 };
 
-const KnownProperty known_modulus{"youngs_modulus", "modulus", measures::stress, 1e6,
-                                  1.3e12,           {"GPa"}};
+const KnownProperty known_modulus{"youngs_modulus", "modulus",     measures::stress, 1e6,
+                                  1.3e12,           {"GPa", "ksi"}};
 const KnownProperty known_density{"density", "density", measures::density,
                                   25,        23e3,      {"g/cm^3", "kg/mm^3", "lb/in^3"}};
 const KnownProperty known_specific_heat{
@@ -63,15 +63,17 @@ class StatedProperty {
     return std::abs(std::remainder(std::log10(number_), 1)) < 1e-12;
   }
 
-  void refuse_unless(bool is_real) const {
+  void refuse_unless(bool is_real) const { refuse_unless(is_real, known_.least, known_.most); }
+
+  /// Another unit makes sense if it gives from `least` to `most`.
+  void refuse_unless(bool is_real, double least, double most) const {
     // A model without dimensions takes its properties as 1.
     if (is_real || !(number_ > 0) || number_ == 1 || states_its_unit(*setting_)) return;
     std::vector<std::string> readings;
     std::string likeliest;
     const auto consider = [&](const std::string& unit, const std::string& remark) {
       const double value = conversion_to_si(unit, known_.measure).value()(number_);
-      if (value < known_.least || value > known_.most || unit == system_.symbol(known_.measure))
-        return;
+      if (value < least || value > most || unit == system_.symbol(known_.measure)) return;
       readings.push_back(unit + remark);
       if (likeliest.empty()) likeliest = unit;
     };
@@ -110,16 +112,30 @@ void refuse_unreal_material(const Section& material, std::span<const Input> inpu
 
   // Gels and foams are soft, but nothing as dense as a metal is.
   const bool is_gel = modulus.si() >= 2.5e4 && modulus.si() < 1e6 && density.si() <= 1300;
-  const bool is_limp = density.is_usual() && density.si() > 4000 && modulus.si() < 1e8;
-  modulus.refuse_unless(is_gel || (modulus.is_usual() && !is_limp));
+  const bool is_limp = density.is_usual() && density.si() > 2600 && modulus.si() < 1e9;
+  modulus.refuse_unless(is_gel || modulus.is_usual());
+  modulus.refuse_unless(!is_limp, 4e10, 7e11);
   // A part may stand for a lighter or a heavier one. Only foams and gases are lighter still.
   const bool is_foam = density.si() >= 0.1 && !(modulus.si() > 1e9) && !is_metal(material, inputs);
-  const bool is_weightless = density.is_power_of_ten() && modulus.is_usual();
-  density.refuse_unless(density.si() < 1e7 &&
+  const bool is_weightless = density.is_power_of_ten() && (modulus.is_usual() || density.si() > 1);
+  density.refuse_unless(density.si() < 1e5 &&
                         (density.si() >= known_density.least || is_foam || is_weightless));
   // Latent heat is often spread over a few degrees.
-  heat.refuse_unless(heat.si() >= 10 && heat.si() < 1e7);
+  heat.refuse_unless((heat.si() >= 10 && heat.si() < 1e7) || density.si() == 1);
   expansion.refuse_unless(expansion.si() < 0.1);
+}
+
+void refuse_unreal_gravity(const Section& model) {
+  const auto gravity = model.untracked().find("gravity");
+  const auto system = UnitSystem::of(model);
+  if (!gravity || system.is_si()) return;
+  for (const auto& part : gravity->list(3))
+    if (!part.is_text() && std::abs(std::abs(part.number()) - 9.81) < 0.015)
+      throw InputError(
+          part.place(),
+          "is {0:g} {1}, which is gravity in SI. State the unit, as in \"{0:g} m/s2\". "
+          "A stated unit is believed, even {1}.",
+          part.number(), system.symbol(measures::acceleration));
 }
 
 void refuse_unreal_cells(double size, const Place& place, const Mesh& mesh, std::string_view unit) {

@@ -11,6 +11,9 @@ namespace fieldcast::fem {
 /// Of one table of a material's properties, at the nominal inputs.
 void refuse_unreal_material(const Section& material, std::span<const Input> inputs);
 
+/// Of a `[model]`.
+void refuse_unreal_gravity(const Section& model);
+
 /// Of a `mesh_size`, in the study's `unit` of length.
 void refuse_unreal_cells(double size, const Place& place, const Mesh& mesh, std::string_view unit);
 

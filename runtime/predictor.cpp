@@ -119,9 +119,14 @@ void Predictor::predict_group(const double* points, std::size_t count, Estimate*
         verdict = {Status::uncertain, Cause::wide_spread, output, estimate.sd};
     }
   }
-  for (std::size_t i = 0; i < count; ++i)
-    verdicts[i] = budget_->complete(verdicts[i], points + i * inputs().size(),
-                                    {estimates + i * responses.size(), responses.size()});
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::span own(estimates + i * responses.size(), responses.size());
+    auto& verdict = verdicts[i] = budget_->complete(verdicts[i], points + i * inputs().size(), own);
+    // A miss of the audit's nearby may have taken the model's part beyond its limit.
+    for (std::size_t output = 0; output < own.size() && verdict.status == Status::ok; ++output)
+      if (!responses[output].is_sure_of({own[output].mean, own[output].model}))
+        verdict = {Status::uncertain, Cause::wide_spread, output, own[output].model};
+  }
 }
 
 Verdict Predictor::predict(std::span<const double> point, std::span<Estimate> estimates) {

@@ -177,8 +177,8 @@ double share_at_rest(const Evidence& evidence, std::size_t output) {
 std::vector<double> shares_by_age(const Evidence& evidence,
                                   std::span<const std::size_t> site_of_run, std::size_t output,
                                   OutputBands& bands) {
-  // At a point's first instant the skin is so thin that its band says little of the later ones.
-  std::vector<double> firsts(bands.samples.size(), INFINITY), levels(firsts.size());
+  // At a point's first instants the skin is so thin that their bands say little of the later ones.
+  std::vector<double> lasts(bands.samples.size()), levels(lasts.size());
   const auto for_each_band = [&](const auto& visit) {
     for (std::size_t r = 0; r < evidence.runs.size(); ++r)
       if (const auto& run = evidence.runs[r]; !run.bands.empty())
@@ -187,10 +187,10 @@ std::vector<double> shares_by_age(const Evidence& evidence,
             std::fmin(run.bands[output].half_width, bands.samples[site_of_run[r]].band.half_width));
   };
   for_each_band([&](const FullRun& run, std::size_t site, double /*width*/) {
-    firsts[site] = std::min(firsts[site], run.seconds);
+    lasts[site] = std::max(lasts[site], run.seconds);
   });
   for_each_band([&](const FullRun& run, std::size_t site, double width) {
-    levels[site] += (run.seconds > firsts[site] ? 1 : idle_share) * width;
+    levels[site] += (run.seconds > 1e-3 * lasts[site] ? 1 : idle_share) * width;
   });
   const double least_level = 0.02 * std::ranges::max(levels);
   std::vector<double> seen(oldest_age + 1);

@@ -99,7 +99,7 @@ class References {
     if (!has_state()) return {0};
     const auto duration = plan_.study.root.untracked().at("model").section().at("duration");
     const double last = Expression(measured(duration, measures::time), plan_.study.inputs)(point);
-    if (!evidence.from_rest) return {last / 2048, last / 64, last / 8, last};
+    if (!evidence.from_rest) return {last / 32768, last / 2048, last / 64, last / 8, last};
     const auto [period, damping] = first_mode();
     if (period == 0) return {0.03 * last, 0.27 * last, last};
     // An error in frequency has done its worst once the swing has decayed by the factor e.
@@ -125,7 +125,7 @@ class References {
     if (points.empty() || is_library()) return {nominal};
 
     const auto times = instants(points[0]);
-    const double seconds = times[times.size() / 2];
+    const double seconds = times[times.size() > 3 ? 3 : times.size() / 2];
     const auto inner = space.sample(16, 0);
     std::vector<double> usual(model().outputs().size());
     for (const auto& point : inner)
@@ -299,7 +299,7 @@ class References {
   }
 
   /// A stepping model is judged by the greatest tolerance that a point has at any instant. No mesh
-  /// within reach resolves the first instant.
+  /// within reach resolves the first instants.
   void confirm_stepped_bands(Model& full, std::span<const Request> requests,
                              std::span<Result> results) const {
     std::map<Point, std::vector<double>> tolerances;
@@ -339,10 +339,11 @@ class References {
       for (auto& band : run.bands) band.half_width *= share > 0 ? share : 1;
   }
 
-  /// Whether a stepping model's first instant is asked for, which lies before any that it learns.
+  /// Whether a stepping model's first two instants are asked for, which lie before any that it
+  /// learns.
   [[nodiscard]] bool is_too_soon(const Point& inputs) const {
     return !evidence.change_slots.empty() &&
-           inputs.back() == instants({inputs.begin(), inputs.end() - 1})[0];
+           inputs.back() <= instants({inputs.begin(), inputs.end() - 1})[1];
   }
 
   [[nodiscard]] FullRun as_full_run(const Point& inputs, const Result& result,

@@ -95,7 +95,9 @@ std::vector<Miss> Ridges::unforeseen(std::span<const double> limits) const {
         variances += std::pow(run.unseen[i].sd, 2);
         ++count;
       }
-      const bool surprised = squares > surprise * surprise * variances;
+      // A fit that knew that it was blind there has confirmed nothing either.
+      const bool surprised =
+          squares > surprise * surprise * variances || squares > count * limits[i] * limits[i];
       miss.sd.push_back(surprised ? std::sqrt(squares / count) : 0);
       miss.uncertain = miss.uncertain || miss.sd.back() > limits[i];
       missed = missed || surprised;

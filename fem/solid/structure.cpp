@@ -96,6 +96,7 @@ Structure::Structure(const Study& study, Time time)
   if (const auto setting = section.find("temperature"))
     temperature.emplace(measured(*setting, measures::temperature_difference), inputs, "xyz");
 
+  refuse_unreal_gravity(section);
   if (gravity) require_density("gravity");
   for (const auto& material : materials)
     if (temperature && !material.thermal_expansion)

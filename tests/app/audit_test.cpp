@@ -131,6 +131,26 @@ TEST_F(StatedError, ASurrogateFollowsAStepAndAPeakInItsLoad) {
               slope, 0.03 * -slope);
 }
 
+// The middle of a bar whose ends are held at zero rises by q / (8 k), which its nodes have exactly.
+TEST_F(StatedError, APeakThatOneRunAloneSawIsNeverOkAndWrong) {
+  for (const int seed : {1, 2, 3, 4}) {
+    publish(fmt::format(R"x(
+      inputs = {{ w.range = [0, 60], k.range = [15, 60] }}
+      outputs.y = {{ quantity = "temperature", at = [0.5, 0.05, 0.05] }}
+      design.seed = {}
+      [model]
+      type = "heat"
+      geometry = "bar.geo"
+      materials = [{{ conductivity = "k" }}]
+      boundaries = [{{ where = "x < 1e-6 || x > 0.999999", temperature = 0 }}]
+      sources = [{{ power_density = "2e3 + 3e4 * exp(-((w - 23) / 0.4)^2)" }}])x",
+                        seed));
+    for (const double w : {22.2, 22.7, 23.0, 23.5})
+      expect_honest(fmt::format("--set w={} k=15", w),
+                    (2e3 + 3e4 * std::exp(-std::pow((w - 23) / 0.4, 2))) / 120);
+  }
+}
+
 // Here a bar's linear cells miss 1% of the rise, which is more than the second tolerance.
 TEST_F(StatedError, AnErrorThatMayBeBeyondItsToleranceIsMeasuredOnAFinerMesh) {
   const auto study = [](double tolerance) {

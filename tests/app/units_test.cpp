@@ -201,6 +201,7 @@ TEST_F(UnitsOfStudies, BareNumbersThatNothingRealHasAreRefusedAndStatedOnesBelie
   EXPECT_THAT(refusal_of("youngs_modulus = 2300, density = 1040"), HasSubstr("MPa"));
   EXPECT_THAT(refusal_of("youngs_modulus = 29e6, density = 7.3e-4"), HasSubstr("in-lbf-s"));
   EXPECT_THAT(refusal_of("youngs_modulus = 2e11, density = 7.85"), HasSubstr("g/cm^3"));
+  EXPECT_THAT(refusal_of("youngs_modulus = 29e6, density = 7850"), HasSubstr("psi"));
   const std::string steel = "youngs_modulus = 2e11, density = 7850";
   const std::string huge = "parameters = { a = 400, b = 30, c = 20 }\n";
   EXPECT_THAT(refusal_of(steel, huge), HasSubstr("length_unit = \"mm\""));

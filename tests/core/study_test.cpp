@@ -37,7 +37,8 @@ TEST(Study, ReadsAByteOrderMarkAndWindowsLineEnds) {
 }
 
 TEST(Study, NamesFileLineAndRemedyOfEachFault) {
-  EXPECT_EQ(study_error("\nnmae = 'a'"), "s.toml:2: nmae: unknown key. Choose from: name, inputs.");
+  EXPECT_EQ(study_error("\nnmae = 'a'"),
+            "s.toml:2: nmae: unknown key. Choose from: name, inputs, units.");
   EXPECT_EQ(study_error("[inputs.a]\nrnge = [0, 1]"),
             "s.toml:2: inputs.a.rnge: unknown key. Did you mean 'range'?");
   EXPECT_THAT(study_error("[inputs.a]\nrange = [0, '1']"),

@@ -34,6 +34,8 @@ TEST(Units, AValueMayCarryItsUnitAsEngineersWriteIt) {
       {"7.85 g/cm3", measures::density, 7850},
       {"7.85e-9 t/mm^3", measures::density, 7850},
       {"0.283 lb/in^3", measures::density, 0.283 * 2.767990e4},
+      {"10 ft-lb", measures::moment, 13.55818},
+      {"2 psf", measures::stress, 2 * 47.88026},
       {"2 t", measures::mass, 2000},
       {"3 kNm", measures::moment, 3000},
       {"1 N m/deg", measures::rotational_stiffness, 180 / std::numbers::pi},
@@ -99,6 +101,11 @@ TEST(Units, AnInputThatStandsAloneIsConvertedAndOneConvertedByHandIsNot) {
   EXPECT_EQ(value_in_units("a / 1000", measures::length, "mm"), 0.002);
   EXPECT_EQ(value_in_units("a * 10^3", measures::force, "kN"), 2000);
   EXPECT_EQ(value_in_units("a > 1 ? 5 : 7", measures::force, "kN"), 5);
+  EXPECT_EQ(value_in_units("(t < 5 ? a : 0) * 1500", measures::force, "kN"), 3000);
+  EXPECT_EQ(value_in_units("z * 1000 < a", measures::length, "mm"), 1);
+  EXPECT_EQ(value_in_units("a * (1000 / 4) * t", measures::force, "kN", "mm-t-s", {.t = 1}), 500);
+  EXPECT_NEAR(value_in_units("cos(a * pi / 180)", measures::force, "deg"), 0.99939, 1e-5);
+  EXPECT_NEAR(value_in_units("(a - 32) * 5 / 9", measures::temperature, "F"), -16.667, 1e-3);
   EXPECT_EQ(value_in_units("9.81 * a", measures::force, "t"), 19.62);
 }
 
@@ -109,6 +116,22 @@ TEST(Units, AFormulaThatForgetsToConvertAnInputIsRefused) {
               HasSubstr("Write (a * 0.001) for a"));
   EXPECT_THAT(error_of([] { value_in_units("t < a ? 500 : 0", measures::power, "min"); }),
               HasSubstr("Write (a * 60) for a"));
+  const std::vector<std::tuple<std::string, Measure, std::string, std::string>> slips{
+      {"a * (1 + z / 10)", measures::stress, "bar", "mm-t-s"},
+      {"a / 100", measures::stress, "kN", "mm-t-s"},
+      {"a * 1000 + a", measures::force, "kN", "SI"},
+      {"a * cos(30 * pi / 180)", measures::force, "lbf", "SI"},
+      {"1000 * cos(a)", measures::force, "deg", "SI"},
+      {"sin(2 * pi * a * t)", measures::force, "rpm", "SI"},
+      {"a - 70", measures::temperature_difference, "F", "SI"},
+      {"z < 3 mm && a > 5 mm", measures::length, "mm", "SI"}};
+  for (const auto& slip : slips)
+    EXPECT_THAT(
+        error_of([&] { std::apply([](const auto&... parts) { value_in_units(parts...); }, slip); }),
+        HasSubstr("only an input that stands alone"))
+        << std::get<0>(slip);
+  EXPECT_THAT(error_of([] { value_in_units("x <= 3/4 in", measures::length); }),
+              HasSubstr("could belong to 4 alone"));
 }
 
 TEST(Units, NumbersWithinAFormulaMayCarryUnits) {

@@ -26,6 +26,7 @@ double share_of_flow(const std::string& script, double size, const std::string& 
       outputs.flow = {{ quantity = "heat_flow", of = "in" }}
       [model]
       geometry = "{}"
+      length_unit = "m"
       materials = [{{ region = "a", conductivity = 20 }}, {{ region = "b", conductivity = 60 }}]
       boundaries = [{{ name = "in", on = "hot", temperature = 90 }}, {{ on = "cold", temperature = 10 }}])",
                                                                                 file))));
