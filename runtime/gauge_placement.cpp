@@ -41,10 +41,10 @@ class GaugeSearch {
         shift[i] = product_sum(row(c), &covariance[i * size_]);
       const double variance = product_sum(row(c), shift.data()) + noise * noise;
       const double removed = variance > 0 ? measure(shift) / variance : 0;
-      // A symmetric body has equals, among which rounding must not choose.
-      if (removed <= most * (1 + 1e-6) ||
-          std::find(chosen.begin(), chosen.end(), c) != chosen.end())
-        continue;
+      // Among the equals of a symmetric body, the place decides, and not rounding or numbering.
+      const bool is_better =
+          std::abs(removed - most) <= 1e-6 * most ? reach_of(c) > reach_of(best) : removed > most;
+      if (!is_better || std::find(chosen.begin(), chosen.end(), c) != chosen.end()) continue;
       best = c;
       most = removed;
     }
@@ -74,6 +74,12 @@ class GaugeSearch {
       fields.strain_row(site, direction, std::span(rows_).last(size_));
     else
       fields.displacement_row(site, axis, std::span(rows_).last(size_));
+  }
+
+  /// Along a direction that no usual plane of symmetry holds.
+  [[nodiscard]] double reach_of(std::size_t candidate) const {
+    const auto& [x, y, z] = candidates[candidate].position;
+    return x + 0.6 * y + 0.35 * z;
   }
 
   [[nodiscard]] std::span<const double> row(std::size_t candidate) const {

@@ -4,35 +4,14 @@
 #include <cmath>
 #include <map>
 
-#include "runtime/input_formula.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/surrogate.hpp"
-#include "surrogate/calibration.hpp"
 #include "surrogate/domain_fit.hpp"
 #include "surrogate/output_fit.hpp"
 #include "surrogate/preparation.hpp"
 
 namespace fieldcast {
 namespace {
-
-/// Those that enough runs take off their usual value. A fit to fewer would be sure of any curve
-/// through them.
-std::vector<Input> sampled_features(const TrainingData& data) {
-  auto features = data.features;
-  std::erase_if(features, [&](const Input& feature) {
-    const InputFormula formula(feature.name, data.inputs);
-    std::vector<double> values;
-    for (const auto& run : data.runs)
-      if (!run.outputs.empty()) values.push_back(formula(run.inputs.data()));
-    if (values.empty()) return true;
-    const double usual = quantile_of(values, 0.5);
-    const auto is_off = [&](double value) {
-      return std::abs(value - usual) > 0.03 * (feature.high - feature.low);
-    };
-    return std::ranges::count_if(values, is_off) < 4;
-  });
-  return features;
-}
 
 Box checked_box(const TrainingData& data, std::vector<std::string>& notes) {
   auto inputs = data.inputs;
@@ -56,7 +35,7 @@ Box checked_box(const TrainingData& data, std::vector<std::string>& notes) {
   // A hull among the features would refuse points that lie between the runs.
   const bool has_room =
       data.fills_domain && inputs.size() + data.features.size() <= most_surrogate_inputs;
-  Box box(std::move(inputs), has_room ? sampled_features(data) : std::vector<Input>());
+  Box box(std::move(inputs), has_room ? data.features : std::vector<Input>());
   if (box.dimensions() == 0 || data.outputs.empty())
     throw InputError({}, "A surrogate needs an output, and an input that varies. Add one.");
   if (box.dimensions() > most_surrogate_inputs)
