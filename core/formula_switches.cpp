@@ -235,10 +235,8 @@ class FormulaSwitches::Search {
                           sample(std::lerp(first.at, last.at, 0.382)).value == first.value;
     finest_ = 0x1p-40 * (last.at - first.at);
     work_ = 0;
-    if (!is_level && find_exit(first, last, 0))
-      best_.kind = trigger.kind;
-    else if (best_.kind != Kind::none && trigger.kind > best_.kind &&
-             has_left(sample(best_.at).value))
+    if ((!is_level && find_exit(first, last, 0)) ||
+        (best_.kind != Kind::none && trigger.kind > best_.kind && has_left(sample(best_.at).value)))
       best_.kind = trigger.kind;
   }
 

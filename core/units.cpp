@@ -213,7 +213,7 @@ class Statement {
     for (const auto& measure : measures_met(own)) {
       const auto conversion = system_.conversion_from(unit, measure);
       if (!conversion) continue;
-      const auto [factor, offset] = *conversion;
+      const double factor = conversion->factor, offset = conversion->offset;
       if (std::abs(factor - 1) < 1e-9) {
         // A small number of kelvin is a difference.
         const bool is_absolute = offset < -1 && input_lows_.at(lexemes_[i].text) > 200;

@@ -15,14 +15,15 @@ double quantile_of(std::vector<double> values, double share) {
   return *found;
 }
 
+double margin_for_few_runs(double count) { return 1 + 7 / std::max(count, 15.0); }
+
 double calibration_factor(const std::vector<double>& scores) {
   const auto count = static_cast<double>(scores.size());
   // A new score falls below the k-th of n with probability k / (n + 1), whatever their law.
   // One rank more allows for the errors of neighbouring runs not being independent.
   const double share = (0.95 * (count + 1) + 1) / count;
   const double conformal = quantile_of(scores, share) / interval_reach;
-  // Few runs also leave room for a ridge or a kink between them, of which no score tells.
-  const double margin = 1 + 7 / std::max(count, 15.0);
+  const double margin = margin_for_few_runs(count);
   if (0.95 * (count + 1) <= count) return margin * conformal;
   // Too few scores reach so far into the tail, so Student's t stands in, by its series in 1 / n.
   const double rms =

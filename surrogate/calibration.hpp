@@ -17,4 +17,8 @@ namespace fieldcast {
 /// `deviation` is the standard deviation of the output over all runs.
 [[nodiscard]] Accuracy measure_accuracy(std::span<const HeldOut> held_out, double deviation);
 
+/// A factor on a spread. Few runs leave room for a ridge between them, of which no held-out error
+/// tells.
+[[nodiscard]] double margin_for_few_runs(double count);
+
 }  // namespace fieldcast

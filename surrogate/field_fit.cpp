@@ -106,7 +106,8 @@ class FieldFitter {
       factors[i] = std::sqrt(scores.values[i] / factors[i]);
     // Each run's factor already reaches far into the tail of its nodes.
     const dense::Vector residual =
-        std::pow(quantile_of(factors, 0.9), 2) * typical_squares(squares / count);
+        std::pow(margin_for_few_runs(count) * quantile_of(factors, 0.9), 2) *
+        typical_squares(squares / count);
 
     const auto size = static_cast<std::size_t>(mean_.size());
     const auto name = [&](const char* part) { return fmt::format("fields/{}/{}", index, part); };

@@ -18,9 +18,9 @@ std::optional<Input> range_of_formula(const std::string& text, std::span<const I
                                       std::span<const Breakpoint> breakpoints) {
   const campaign::Space space{{inputs.begin(), inputs.end()}};
   auto points = space.sample(512, 0);
-  for (std::size_t k = 0; k < breakpoints.size(); ++k)
+  for (const auto& breakpoint : breakpoints)
     for (std::size_t other = 0; other < 8; ++other)
-      points.push_back(campaign::moved_onto(breakpoints[k], points[other]));
+      points.push_back(campaign::moved_onto(breakpoint, points[other]));
   const InputFormula formula(text, inputs);
   Input range{.name = text, .low = INFINITY, .high = -INFINITY};
   for (const auto& point : points) {

@@ -132,7 +132,8 @@ std::vector<double> switch_times(const std::string& text, double duration,
   for (const auto& found :
        study_value(text).switches_in_time(nominal_values(two_inputs), {.x = 2}, duration))
     // Rounding errors make a shallow crossing flicker.
-    if (found.kind == kind && found.at > 1e-11 + (times.empty() ? 0 : times.back())) times.push_back(found.at);
+    if (found.kind == kind && found.at > 1e-11 + (times.empty() ? 0 : times.back()))
+      times.push_back(found.at);
   return times;
 }
 
