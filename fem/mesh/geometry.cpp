@@ -157,11 +157,11 @@ class Geometry::Mesher {
     const auto is_length = !unit.empty() && conversion_to_si(unit, measures::length);
     if (!states_its_unit(setting) || (!unit.empty() && !is_length)) return {setting, inputs_};
     const Expression length(measured(setting, measures::length), inputs_);
-    const Expression converted(fmt::format("({}) / {}", length.text(), file_.unit), inputs_,
-                               setting.place());
+    Expression converted(fmt::format("({}) / {}", length.text(), file_.unit), inputs_,
+                         setting.place());
     if (!is_length) return converted;
     // A script that converts the input by itself shows so by the size of its own default.
-    const Expression bare(setting, inputs_);
+    Expression bare(setting, inputs_);
     if (std::abs(converted(nominal_) - bare(nominal_)) <= 1e-12 * std::abs(bare(nominal_)))
       return bare;
     const double usual = GmshModel(file_, {}).constant(name);

@@ -51,7 +51,8 @@ TEST(Contact, FixedCellsAreJoinedIfTheyMatchAndRefusedIfNot) {
       Transfinite Surface{:}; Recombine Surface{:}; Transfinite Volume{:};)";
   const std::string save = "Mesh 3; Save \"saved.msh\";";
   for (const char* file : {"part.geo", "saved.msh"})
-    EXPECT_NEAR(share_of_flow(bars_geo(1, 1e-7, "n = 3;" + bricks + save), 1, file), 1, 1e-6)
+    EXPECT_NEAR(share_of_flow(bars_geo(1, 1e-7, fmt::format("n = 3;{}{}", bricks, save)), 1, file),
+                1, 1e-6)
         << file;
   for (const auto& [gap, points] : {std::pair{0.0, 4}, {0.0, 5}, {-0.2, 3}})
     EXPECT_THAT(error_of([&, gap = gap, points = points] {

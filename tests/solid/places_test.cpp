@@ -36,9 +36,8 @@ TEST(Places, ALoadOnAnyRandomPatchHasItsExactResultant) {
         "}\n" +
         part(fmt::format("parameters = {{ c = 0.2, cells = {}, nx = 3, ny = 4, nz = 1 }}\n"
                          "mesh_size = 0.3\norder = {}\nloads = [{{ where = 'z >= 0.2 && {}', "
-                         "pressure = 1e6 }}]\n",
-                         (trial + trial / 5) % 5, 1 + trial % 2, where) +
-             clamped + resultants));
+                         "pressure = 1e6 }}]\n{}{}",
+                         (trial + trial / 5) % 5, 1 + trial % 2, where, clamped, resultants)));
     const auto model = make_model(fem::make_static_model, folder.study);
     for (int draw = 0; draw < 6; ++draw) {
       Request request;
