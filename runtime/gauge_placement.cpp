@@ -43,7 +43,7 @@ class GaugeSearch {
       const double removed = variance > 0 ? measure(shift) / variance : 0;
       // Among the equals of a symmetric body, the place decides, and not rounding or numbering.
       const bool is_better =
-          std::abs(removed - most) <= 1e-6 * most ? reach_of(c) > reach_of(best) : removed > most;
+          std::abs(removed - most) <= 1e-3 * most ? reach_of(c) > reach_of(best) : removed > most;
       if (!is_better || std::find(chosen.begin(), chosen.end(), c) != chosen.end()) continue;
       best = c;
       most = removed;

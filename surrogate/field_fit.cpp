@@ -104,10 +104,11 @@ class FieldFitter {
     auto factors = blind_factors(map, scores);
     for (std::size_t i = 0; i < factors.size(); ++i)
       factors[i] = std::sqrt(scores.values[i] / factors[i]);
-    // Each run's factor already reaches far into the tail of its nodes.
+    // Each run's factor already reaches far into the tail of its nodes, so only the fewest runs
+    // need more.
+    const double margin = std::max(1.0, margin_for_few_runs(count) - 0.1);
     const dense::Vector residual =
-        std::pow(margin_for_few_runs(count) * quantile_of(factors, 0.9), 2) *
-        typical_squares(squares / count);
+        std::pow(margin * quantile_of(factors, 0.9), 2) * typical_squares(squares / count);
 
     const auto size = static_cast<std::size_t>(mean_.size());
     const auto name = [&](const char* part) { return fmt::format("fields/{}/{}", index, part); };

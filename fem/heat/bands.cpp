@@ -34,8 +34,10 @@ std::vector<Band> mesh_bands(const Estimator& estimator, const Problem& problem,
   for (const auto& reading : error.readings) {
     // Only a temperature that its bounds fix is sure not to depend on the shape.
     const double shape = reading.half_width > 0 ? misshapen : 0;
-    bands.push_back(
-        {reading.half_width + 2 * shape * reading.scale, estimator.tolerance * reading.scale});
+    // Near the solver's own accuracy, two meshes may agree more closely than either is right.
+    const double least = is_exact(reading.half_width, reading.scale) ? 0 : 2e-5 * reading.scale;
+    bands.push_back({std::max(reading.half_width, least) + 2 * shape * reading.scale,
+                     estimator.tolerance * reading.scale});
   }
   return bands;
 }

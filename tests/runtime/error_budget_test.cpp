@@ -82,7 +82,9 @@ TEST_P(Budget, WidensAndDoubtsOnlyNearAMiss) {
   };
   EXPECT_EQ(verdict_at(0).cause, Cause::missed_nearby);
   EXPECT_NEAR(after[0].model, sd, 1e-9 * sd);
-  EXPECT_EQ(verdict_at(0.1).status, Status::ok);
+  // Beside the miss, a surrogate's own limit on its spread decides.
+  EXPECT_EQ(verdict_at(0.1).cause,
+            stored.manifest["kind"] == "surrogate" ? Cause::wide_spread : Cause::none);
   EXPECT_GT(after[0].model, sd / 2);
   EXPECT_EQ(verdict_at(0.21).status, Status::ok);
   EXPECT_EQ(after[0].sd, before[0].sd);
