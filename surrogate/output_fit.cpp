@@ -262,10 +262,12 @@ class OutputFitter {
   /// by a reach that the published one never makes.
   void add_audit(std::vector<HeldOut>& held_out) const {
     std::array<std::vector<std::size_t>, 2> halves;
-    // Where most corners have no run anyway, hiding all of them at once changes little.
+    // Among many runs, or where most corners have none anyway, hiding all of them at once changes
+    // little.
     const bool at_once =
+        data_.runs.size() > 160 ||
         std::exp2(box_.dimensions()) >
-        8.0 * static_cast<double>(std::ranges::count(data_.runs, true, &Run::audit));
+            8.0 * static_cast<double>(std::ranges::count(data_.runs, true, &Run::audit));
     for (std::size_t run = 0; run < data_.runs.size(); ++run) {
       if (!data_.runs[run].audit) continue;
       // Neighbours are hidden together, or each would foretell the other.

@@ -126,7 +126,7 @@ class Cholesky : public Inverse {
 
  private:
   template <int width>
-  void substitute(Vectors& x, int column) const {
+  [[gnu::flatten]] void substitute(Vectors& x, int column) const {
     const auto& factor = *cholmod_.factor;
     const auto at = [](const void* array, std::size_t i) {
       return static_cast<const Long*>(array)[i];
