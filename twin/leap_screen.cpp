@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <ctime>
-#include <set>
 
 namespace fieldcast::twin {
 namespace {
@@ -21,10 +20,17 @@ bool LeapScreen::next(Reading& reading) {
     }
     waiting_.push_back({reading, source_.place(), source_.may_continue()});
   }
-  current_ = std::move(waiting_.front());
-  waiting_.pop_front();
+  const double first = waiting_.front().reading.instant;
+  const auto ruling = leaps(first) ? judge(first) : Ruling::believed;
+  const auto taken = waiting_.begin() + (ruling == Ruling::overtaken ? 1 : 0);
+  current_ = std::move(*taken);
+  waiting_.erase(taken);
   reading = std::move(current_->reading);
-  current_->is_misdated = leaps(reading.instant) && is_contradicted(reading.instant);
+  current_->is_misdated = ruling == Ruling::misdated;
+  if (ruling != Ruling::overtaken)
+    overtakers_.clear();
+  else if (reading.instant > newest_)
+    overtakers_.insert(reading.instant);
   if (!current_->is_misdated) believe(reading.instant);
   return true;
 }
@@ -43,7 +49,8 @@ bool LeapScreen::leaps(double instant) const {
 
 /// Later instants speak for it. Those that go on from before it speak against it, though one of
 /// them may only be late.
-bool LeapScreen::is_contradicted(double instant) {
+LeapScreen::Ruling LeapScreen::judge(double instant) {
+  const auto misdated_if = [](bool holds) { return holds ? Ruling::misdated : Ruling::believed; };
   constexpr std::size_t most_waiting = 100'000;
   const auto is_long = [&](double span) {
     return span * source_.seconds_per_unit > 30 * seconds_in_a_day;
@@ -52,23 +59,25 @@ bool LeapScreen::is_contradicted(double instant) {
   // A clock that is that wrong may stay so for several readings.
   const std::size_t enough = is_far ? 4 : 1;
   std::set<double> after;
-  std::set<double> before;
-  for (std::size_t i = 0; i < most_waiting && (i < waiting_.size() || read_ahead()); ++i) {
+  auto before = overtakers_;
+  for (std::size_t i = 1; i <= most_waiting && (i < waiting_.size() || read_ahead()); ++i) {
     const double other = waiting_[i].reading.instant;
     if (other > instant) after.insert(other);
     if (other > newest_ && other < instant - source_.lateness) before.insert(other);
-    if (after.size() >= enough && after.size() >= before.size()) return false;
+    if (after.size() >= enough && after.size() >= before.size()) return Ruling::believed;
     // At the start, only these show what a usual step is.
     if (before.size() >= 2)
-      return !steps_.empty() ||
-             instant - *before.rbegin() > 10 * (*before.rbegin() - *before.begin());
+      return misdated_if(!steps_.empty() ||
+                         instant - *before.rbegin() > 10 * (*before.rbegin() - *before.begin()));
+    if (is_far && i == 1 && !steps_.empty() && !leaps(other)) return Ruling::overtaken;
   }
   // The readings have ended, so the size of the leap has to decide.
-  if (!after.empty()) return false;
+  if (!after.empty()) return Ruling::believed;
   if (before.empty())
-    return is_far && !steps_.empty() && instant - newest_ > 1000 * std::ranges::max(steps_);
-  return std::isinf(newest_) ? is_long(instant - *before.begin())
-                             : instant - newest_ > 10 * (*before.begin() - newest_);
+    return misdated_if(is_far && !steps_.empty() &&
+                       instant - newest_ > 1000 * std::ranges::max(steps_));
+  return misdated_if(std::isinf(newest_) ? is_long(instant - *before.begin())
+                                         : instant - newest_ > 10 * (*before.begin() - newest_));
 }
 
 bool LeapScreen::read_ahead() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "twin/readings.hpp"
 
@@ -8,6 +9,7 @@ namespace fieldcast::twin {
 
 /// A source's readings as they come, but with those marked that a wrong clock has dated far ahead.
 /// A reading that leaps ahead waits until the next ones either follow it or go on from before it.
+/// Those that go on from before a very long leap need not wait with it.
 class LeapScreen {
  public:
   LeapScreen(Source& source, bool is_active) : source_(source), is_active_(is_active) {}
@@ -30,7 +32,10 @@ class LeapScreen {
   };
 
   [[nodiscard]] bool leaps(double instant) const;
-  [[nodiscard]] bool is_contradicted(double instant);
+  enum class Ruling { believed, misdated, overtaken };
+
+  /// Of the first waiting reading. If it is overtaken, the second goes first.
+  [[nodiscard]] Ruling judge(double instant);
   bool read_ahead();
   void believe(double instant);
 
@@ -39,6 +44,7 @@ class LeapScreen {
   bool has_ended_ = false;
   std::deque<Waiting> waiting_;
   std::optional<Waiting> current_;  ///< Empty if the reading came straight from the source.
+  std::set<double> overtakers_;     ///< The instants that have passed the first waiting reading.
   double newest_ = -HUGE_VAL;
   std::deque<double> steps_;  ///< The latest by which `newest_` has risen.
 };

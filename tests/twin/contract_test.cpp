@@ -107,6 +107,14 @@ TEST_F(Contract, AReadingDatedFarAheadHidesNoOther) {
   EXPECT_EQ(paused["readings"]["taken"], 6);
 }
 
+TEST_F(Contract, AReadingFromBeforeALongPauseNeedNotWaitForItsEnd) {
+  const std::vector<double> times{0, 1, 2, 1e9, 3, 1e9 + 1, 1e9 + 2, 1e9 + 3, 1e9 + 4};
+  const Json columns{{"t", times}, {"inflow", std::vector(times.size(), 2.0)}};
+  const auto result = run(Json{{"mode", "shadow"}, {"readings", {{"columns", columns}}}}.dump());
+  EXPECT_EQ(result["readings"]["taken"], times.size());
+  EXPECT_EQ(result["as_of"], 1e9 + 4);
+}
+
 TEST_F(Contract, ForecastsLeaveTheTwinAsItIs) {
   const auto result =
       run(R"({"ahead": 5, "readings": {"columns": {"t": [0, 1], "inflow": [2, 4]}}})");
