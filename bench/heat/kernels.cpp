@@ -3,7 +3,7 @@
 //
 //   bench_heat stage STUDY [MESH_LEVEL]     bench_heat points STUDY [MESH_LEVEL]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include "core/random.hpp"
@@ -44,7 +44,8 @@ void time_stage(const Study& study, int level) {
   const fem::Geometry geometry(study.root.at("model").section(), study.inputs);
   const fem::heat::Body body(description, geometry.reference(level).mesh,
                              nominal_values(study.inputs), 20, MPI_COMM_SELF);
-  const auto grid = fem::heat::grid_of(body, {});
+  auto grid = fem::heat::grid_of(body, {});
+  grid.loaded.clear();
   const int points = kernels::fills_lanes_alone(grid) ? 1 : kernels::lane_count;
   kernels::Diffusion diffusion(grid, points > 1);
 

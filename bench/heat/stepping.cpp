@@ -6,7 +6,7 @@
 //
 // Run it in the checkout's root. REFINEMENT is the bar's, as the artifact was built with.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include <cmath>

@@ -41,10 +41,15 @@ bool allows_explicit_steps(const Description& description, const Body& body) {
          body.zones.size() == 1;
 }
 
-kernels::Grid grid_of(const Body& body, std::span<const int> held) {
+kernels::Grid grid_of(const Body& body, const std::vector<const Loads*>& loads) {
   const Zone& zone = body.zones[0];
-  kernels::Grid grid{body.subdomain.size(), zone.volumes,    zone.starts,
-                     zone.columns,          zone.conduction, held};
+  kernels::Grid grid{body.subdomain.size(), zone.volumes, zone.starts, zone.columns,
+                     zone.conduction};
+  grid.loaded.resize(zone.volumes.size());
+  for (const Loads* each : loads) {
+    grid.held = each->held();
+    each->mark_loaded(grid.loaded);
+  }
   if (!body.subdomain.alone())
     grid.share = [&body](double* values) { body.subdomain.share(values); };
   return grid;
@@ -156,6 +161,9 @@ std::optional<kernels::Step> ExplicitStepper::begin(const State& before, const S
 
   next.enthalpy.resize(now.enthalpy.size());
   next.temperature.resize(now.temperature.size());
+  using enum kernels::Step::Start;
+  const auto start = !last_start_ ? given : *last_start_ == now.time ? last_start : last_end;
+  last_start_ = now.time;
   return kernels::Step{.length = length,
                        .stages = stages,
                        .table = &table_,
@@ -165,7 +173,9 @@ std::optional<kernels::Step> ExplicitStepper::begin(const State& before, const S
                        .held = held_potentials_,
                        .next_enthalpy = next.enthalpy.data(),
                        .next_temperature = next.temperature.data(),
-                       .defect = defect_.data()};
+                       .defect = defect_.data(),
+                       .start = start,
+                       .other_defects = &other_defects_};
 }
 
 /// What it takes to bring a held node to its temperature is the heat that enters there.
@@ -193,7 +203,7 @@ double ExplicitStepper::end(const State& now, State& next, double instant) {
     next.temperature[problem_.loads.held()[k]] = held_end_[k];
   subdomain.share(next.temperature.data());
   next.range = problem_.range_of(next.temperature);
-  if (!std::isfinite(subdomain.sum(as_array(defect_).sum())) ||
+  if (!std::isfinite(subdomain.sum(as_array(defect_).sum() + other_defects_)) ||
       (!matter_.linear() && !window_.holds(next.range)))
     return infinity;
 
@@ -209,7 +219,8 @@ double ExplicitStepper::end(const State& now, State& next, double instant) {
 
   const auto lag = (as_array(actual_.nodal) - as_array(last_.nodal)) * as_array(inverse_volumes_);
   const double squares = (as_array(defect_) + kernels::defect_weight * length * lag).square().sum();
-  return slopes_.temperature * std::sqrt(subdomain.sum(squares) / subdomain.total());
+  return slopes_.temperature *
+         std::sqrt(subdomain.sum(squares + other_defects_) / subdomain.total());
 }
 
 }  // namespace fieldcast::fem::heat

@@ -8,7 +8,8 @@ namespace fieldcast::fem::heat {
 /// Whether the kernels can take this body: one material, on linear cells.
 [[nodiscard]] bool allows_explicit_steps(const Description& description, const Body& body);
 
-[[nodiscard]] kernels::Grid grid_of(const Body& body, std::span<const int> held);
+/// `loads` are those of the points that will step on it, which hold the same nodes.
+[[nodiscard]] kernels::Grid grid_of(const Body& body, const std::vector<const Loads*>& loads);
 
 /// One point's side of a stabilised explicit step. The kernels do the conduction; the loads go to
 /// them as straight lines in time, found from extrapolated temperatures.
@@ -53,6 +54,8 @@ class ExplicitStepper {
   Load first_, last_, actual_;
   std::vector<double> predicted_;
   std::vector<double> defect_;
+  double other_defects_ = 0;
+  std::optional<double> last_start_;  ///< The time at which the kernels' last step began.
   std::vector<double> held_end_;
   std::vector<std::array<double, 3>> held_potentials_;
 };

@@ -32,19 +32,20 @@ struct Job {
 void step_together(std::span<Job* const> jobs) {
   std::optional<kernels::Diffusion> diffusion;
   for (;;) {
-    std::vector<kernels::Step> steps;
+    std::vector<kernels::Step> steps(jobs.size());
     std::vector<Job*> stepping;
-    for (Job* job : jobs)
-      job->carry_on([&] {
-        if (const auto step = job->run->begin_explicit_step()) {
-          steps.push_back(*step);
-          stepping.push_back(job);
-        }
+    std::vector<const Loads*> loads;
+    for (std::size_t i = 0; i < jobs.size(); ++i)
+      jobs[i]->carry_on([&] {
+        const auto step = jobs[i]->run->begin_explicit_step();
+        if (!step) return;
+        steps[i] = *step;
+        stepping.push_back(jobs[i]);
+        loads.push_back(&jobs[i]->run->problem().loads);
       });
-    if (steps.empty()) return;
-    const Problem& problem = stepping[0]->run->problem();
+    if (stepping.empty()) return;
     if (!diffusion)
-      diffusion.emplace(grid_of(*problem.body, problem.loads.held()), steps.size() > 1);
+      diffusion.emplace(grid_of(*stepping[0]->run->problem().body, loads), stepping.size() > 1);
     diffusion->advance(steps);
     for (Job* job : stepping) job->carry_on([&] { job->run->end_explicit_step(); });
   }

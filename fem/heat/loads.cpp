@@ -80,6 +80,14 @@ std::vector<double> Loads::held_temperatures(double time) {
   return values;
 }
 
+void Loads::mark_loaded(std::vector<bool>& loaded) const {
+  if (!inductions_.empty()) return loaded.assign(loaded.size(), true);
+  for (const auto* terms : {&given_terms_, &responsive_terms_})
+    for (const auto& term : *terms)
+      for (const int node : term.exchange.patches().all_nodes())
+        if (node < std::ssize(loaded)) loaded[node] = true;
+}
+
 bool Loads::linear() const {
   return inductions_.empty() &&
          std::ranges::all_of(responsive_terms_, &Exchange::linear, &Term::exchange);

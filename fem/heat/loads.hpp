@@ -25,6 +25,9 @@ class Loads {
   [[nodiscard]] bool is_held(int node) const { return term_holding_[node] >= 0; }
   [[nodiscard]] std::vector<double> held_temperatures(double time);
 
+  /// Sets the flag of each owned node that may carry a load, in a list of as many.
+  void mark_loaded(std::vector<bool>& loaded) const;
+
   [[nodiscard]] std::span<Induction> inductions() { return inductions_; }
 
   [[nodiscard]] bool linear() const;

@@ -16,7 +16,7 @@ struct Matter {
 struct State {
   double time = 0;
   std::vector<double> temperature;  ///< Of the local nodes.
-  std::vector<double> enthalpy;     ///< Of the owned nodes, while the steps are explicit.
+  std::vector<double> enthalpy;     ///< Of the owned nodes, as explicit steps give it back.
   Range range;                      ///< Of the temperatures.
   std::vector<double> flows;        ///< Into the body, for each of Description::terms.
   std::vector<double> heat;         ///< Their integrals over time.

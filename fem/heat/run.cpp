@@ -77,7 +77,7 @@ Result Run::step_alone() {
   start();
   std::optional<kernels::Diffusion> diffusion;
   while (const auto step = begin_explicit_step()) {
-    if (!diffusion) diffusion.emplace(grid_of(*problem_->body, problem_->loads.held()), false);
+    if (!diffusion) diffusion.emplace(grid_of(*problem_->body, {&problem_->loads}), false);
     diffusion->advance({&*step, 1});
     end_explicit_step();
   }
@@ -180,7 +180,10 @@ std::optional<kernels::Step> Run::begin_explicit_step() {
       step = explicit_->begin(progress_.before, progress_.now, next_, timetable_.instant());
       return 0.0;
     });
-    if (step) return step;
+    if (step) {
+      step->wants_enthalpy = saves_explicit_step_ = checkpoint_.due();
+      return step;
+    }
     if (error > 0)
       judge_step(error);
     else
@@ -240,7 +243,7 @@ void Run::keep_fields() {
 }
 
 void Run::save_if_due() {
-  if (!checkpoint_.due()) return;
+  if (!(progress_.implicit ? checkpoint_.due() : saves_explicit_step_)) return;
   progress_.drivers = problem_->loads.drivers;
   progress_.readings = readings_.values;
   progress_.latest_readings = readings_.latest;

@@ -79,6 +79,8 @@ class Run {
   Result result_;
   bool keeps_overshoots_ = false;
   bool traces_ = false;
+  /// Is decided before the step, since the kernels give the enthalpies back only on request.
+  bool saves_explicit_step_ = false;
   std::vector<Course::Step> trace_;
   int rejections_ = 0;
   double marked_time_ = 0;  ///< When they were last looked at.

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <tuple>
 #include <utility>
 
+#include "fem/kernels/resident.hpp"
 #include "fem/kernels/stage.hpp"
 
 namespace fieldcast::kernels {
@@ -21,23 +24,17 @@ struct KokkosUse {
 #endif
 };
 
-template <typename T>
-Kokkos::View<T*> on_device(std::span<const T> values) {
-  Kokkos::View<T*> view("constant", values.size());
-  Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
-  return view;
+/// The owned nodes that other ranks have copies of and need, or else this rank's copies.
+std::vector<int> border_nodes(const Grid& grid, bool copies) {
+  const int rows = static_cast<int>(grid.volumes.size());
+  std::vector<int> nodes;
+  for (int node = copies ? rows : 0; node < (copies ? grid.node_count : rows); ++node)
+    if (copies || std::any_of(grid.columns.begin() + grid.starts[node],
+                              grid.columns.begin() + grid.starts[node + 1],
+                              [&](int column) { return column >= rows; }))
+      nodes.push_back(node);
+  return nodes;
 }
-
-/// An array on the device with its image on the host. On a CPU the two are the same memory.
-struct Mirrored {
-  explicit Mirrored(std::size_t size = 0)
-      : device("values", size), host(Kokkos::create_mirror_view(device)) {}
-  void upload() const { Kokkos::deep_copy(device, host); }
-  void download() const { Kokkos::deep_copy(host, device); }
-
-  Kokkos::View<double*> device;
-  decltype(Kokkos::create_mirror_view(device)) host;
-};
 
 /// A step of s stages multiplies a decaying mode by  1 - b + b P(1 + w z),  with Legendre's
 /// polynomial P of degree s, as in Meyer, Balsara and Aslam's method. Here every stage has the same
@@ -90,8 +87,10 @@ class Diffusion::Device : KokkosUse {
  public:
   Device(const Grid& grid, int points)
       : points_(points),
-        rows_(static_cast<int>(grid.volumes.size())),
         share_(grid.share),
+        border_(border_nodes(grid, false), 1),
+        copies_(border_nodes(grid, true), 1),
+        shared_(share_ ? grid.node_count : 0),
         held_nodes_(on_device(grid.held)),
         held_(3 * grid.held.size() * points),
         tables_(2 * table_size * points) {
@@ -100,21 +99,32 @@ class Diffusion::Device : KokkosUse {
     offsets_ = on_device<int>(matrix.offsets);
     weights_ = on_device<double>(matrix.weights);
     for (auto* array : {&even_, &odd_, &load_, &load_change_, &half_step_, &slope_})
-      *array = Kokkos::View<double*>("work", rows_ * points);
-    for (auto& array : potentials_) array = Mirrored(grid.node_count * points + lane_count);
-    if (!in_place())
-      for (auto& array : exchanged_) array = Mirrored(rows_ * points + lane_count);
+      *array = Kokkos::View<double*>("work", grid.volumes.size() * points);
+    for (auto& array : potentials_)
+      array = Kokkos::View<double*>("potential", grid.node_count * points + lane_count);
+    // A CPU can work on one point's own arrays.
+    if (!on_host || points > 1) resident_.emplace(grid, points);
   }
 
-  void advance(std::span<const Step> steps) {
+  void advance(std::span<const Step> given) {
+    const auto own = lanes_of(given);
+    // Idle lanes go through the motions of another.
+    auto steps = own;
+    const Step* any = *std::ranges::find_if(own, [](const Step* step) { return step != nullptr; });
+    std::ranges::replace(steps, nullptr, any);
+
     std::vector<Legendre> methods;
     methods.reserve(lane_count);
-    for (int lane = 0; lane < lane_count; ++lane) methods.emplace_back(step_of(steps, lane));
-    const int stages = std::ranges::max(steps, {}, &Step::stages).stages;
+    int stages = 0;
+    for (const Step* step : steps) {
+      methods.emplace_back(*step);
+      stages = std::max(stages, step->stages);
+    }
     upload_tables_and_held(steps);
-    const double* start = take(steps, &Step::enthalpy, 0);
-    const double* first_load = take(steps, &Step::first_load, 1);
-    const double* last_load = take(steps, &Step::last_load, 2);
+    const auto [start, first_load, last_load, next_enthalpy, next_temperature, defect] =
+        resident_ ? resident_->take(own)
+                  : StepArrays{any->enthalpy,      any->first_load,       any->last_load,
+                               any->next_enthalpy, any->next_temperature, any->defect};
     Stage stage{.offsets = offsets_.data(),
                 .weights = weights_.data(),
                 .last = start,
@@ -123,14 +133,12 @@ class Diffusion::Device : KokkosUse {
                 .load_change = first_load};  // The first stage gives it no weight.
     stage.slope = slope_.data();
 
-    launch(
-        Sweep<Nothing>{{}, lookup(steps, Column::potential, start, potentials_[0].device.data())});
+    launch(Sweep<Nothing>{{}, lookup(steps, Column::potential, start, potentials_[0].data())});
     for (int j = 1; j <= stages; ++j) {
       for (int lane = 0; lane < lane_count; ++lane) methods[lane].set_stage(j, lane, stage.of);
-      stage.next = j == stages ? place_for(steps, &Step::next_enthalpy, 3)
-                               : (j % 2 == 0 ? even_ : odd_).data();
+      stage.next = j == stages ? next_enthalpy : (j % 2 == 0 ? even_ : odd_).data();
       complete_potential(stage);
-      double* potential = potentials_[1].device.data();
+      double* potential = potentials_[1].data();
       const bool exact = j % stages_per_lookup == 0 || j == stages;
       stage.next_potential = exact ? nullptr : potential;
       launch(Sweep<Stage>{
@@ -148,14 +156,11 @@ class Diffusion::Device : KokkosUse {
     for (int lane = 0; lane < lane_count; ++lane) methods[lane].set_defect(lane, stage.of);
     stage.older = half_step_.data();
     stage.load = first_load;
-    stage.next = place_for(steps, &Step::defect, 4);
+    stage.next = defect;
     complete_potential(stage);
-    launch(Sweep<Stage>{stage, lookup(steps, Column::temperature, stage.last,
-                                      place_for(steps, &Step::next_temperature, 5))});
+    launch(Sweep<Stage>{stage, lookup(steps, Column::temperature, stage.last, next_temperature)});
     Kokkos::fence();
-    give(steps, &Step::next_enthalpy, 3);
-    give(steps, &Step::defect, 4);
-    give(steps, &Step::next_temperature, 5);
+    if (resident_) resident_->give(own);
   }
 
  private:
@@ -164,74 +169,56 @@ class Diffusion::Device : KokkosUse {
   /// square of a part of the step, which keeps the method's order.
   static constexpr int stages_per_lookup = 4;
   static constexpr int table_size = EnthalpyTable::pieces + 1;
+  /// Tells a table from another, and from itself over another range.
+  using TableMark = std::tuple<const EnthalpyTable*, double, double>;
 
-  /// Lanes without a point of their own repeat the first.
-  static const Step& step_of(std::span<const Step> steps, int lane) {
-    return steps[lane < std::ssize(steps) ? lane : 0];
+  [[nodiscard]] LaneSteps lanes_of(std::span<const Step> steps) const {
+    LaneSteps lanes{};
+    for (std::size_t i = 0; i < steps.size(); ++i)
+      if (steps[i].table != nullptr) lanes.at(points_ == 1 ? 0 : i) = &steps[i];
+    return lanes;
   }
 
-  /// Whether the kernels can work on the caller's arrays.
-  [[nodiscard]] bool in_place() const { return on_host && points_ == 1; }
-
-  const double* take(std::span<const Step> steps, const double* Step::*array, int slot) const {
-    if (in_place()) return steps[0].*array;
-    std::array<const double*, lane_count> sources{};
-    for (int lane = 0; lane < points_; ++lane) sources[lane] = step_of(steps, lane).*array;
-    double* values = exchanged_[slot].host.data();
-    for (int row = 0; row < rows_; ++row)
-      for (int lane = 0; lane < points_; ++lane) *values++ = sources[lane][row];
-    exchanged_[slot].upload();
-    return exchanged_[slot].device.data();
-  }
-
-  double* place_for(std::span<const Step> steps, double* Step::*array, int slot) const {
-    return in_place() ? steps[0].*array : exchanged_[slot].device.data();
-  }
-
-  void give(std::span<const Step> steps, double* Step::*array, int slot) const {
-    if (in_place()) return;
-    exchanged_[slot].download();
-    const double* values = exchanged_[slot].host.data();
-    for (int row = 0; row < rows_; ++row, values += points_)
-      for (int lane = 0; lane < std::ssize(steps); ++lane) (steps[lane].*array)[row] = values[lane];
-  }
-
-  void upload_tables_and_held(std::span<const Step> steps) const {
+  void upload_tables_and_held(const LaneSteps& steps) {
+    bool is_new = false;
     for (int lane = 0; lane < points_; ++lane) {
-      const Step& step = step_of(steps, lane);
-      std::ranges::copy(step.table->potential, &tables_.host(lane * table_size));
-      std::ranges::copy(step.table->temperature, &tables_.host((points_ + lane) * table_size));
-      for (std::size_t k = 0; k < step.held.size(); ++k)
-        std::ranges::copy(step.held[k], &held_.host(3 * (k * points_ + lane)));
+      const auto& table = *steps[lane]->table;
+      for (std::size_t k = 0; k < steps[lane]->held.size(); ++k)
+        std::ranges::copy(steps[lane]->held[k], &held_.host(3 * (k * points_ + lane)));
+      const TableMark mark{&table, table.low, table.step};
+      if (std::exchange(uploaded_[lane], mark) == mark) continue;
+      is_new = true;
+      std::ranges::copy(table.potential, &tables_.host(lane * table_size));
+      std::ranges::copy(table.temperature, &tables_.host((points_ + lane) * table_size));
     }
-    tables_.upload();
+    if (is_new) tables_.upload();
     held_.upload();
   }
 
-  [[nodiscard]] Lookup lookup(std::span<const Step> steps, Column column, const double* from,
+  [[nodiscard]] Lookup lookup(const LaneSteps& steps, Column column, const double* from,
                               double* to) const {
     Lookup result{from, to, column == Column::potential ? slope_.data() : nullptr,
                   tables_.device.data()};
     for (int lane = 0; lane < lane_count; ++lane) {
       result.start[lane] = (static_cast<int>(column) * points_ + lane % points_) * table_size;
-      result.low[lane] = step_of(steps, lane).table->low;
-      result.inverse_step[lane] = 1 / step_of(steps, lane).table->step;
+      result.low[lane] = steps[lane]->table->low;
+      result.inverse_step[lane] = 1 / steps[lane]->table->step;
     }
     return result;
   }
 
   /// Fills in the held nodes and the copies, and points the stage at the result.
-  void complete_potential(Stage& stage) const {
-    const auto& potential = potentials_[0];
-    Kokkos::parallel_for("hold", held_nodes_.size() * points_,
-                         Hold{held_nodes_.data(), held_.device.data(), potential.device.data(),
-                              points_, stage.of.time});
+  void complete_potential(Stage& stage) {
+    double* potential = potentials_[0].data();
+    Kokkos::parallel_for(
+        "hold", held_nodes_.size() * points_,
+        Hold{held_nodes_.data(), held_.device.data(), potential, points_, stage.of.time});
     if (share_) {
-      potential.download();
-      share_(potential.host.data());
-      potential.upload();
+      border_.download(potential, {shared_.data()});
+      share_(shared_.data());
+      copies_.upload({shared_.data()}, potential);
     }
-    stage.potential = potential.device.data();
+    stage.potential = potential;
   }
 
   template <typename Work>
@@ -242,18 +229,20 @@ class Diffusion::Device : KokkosUse {
   }
 
   int points_;
-  int rows_;
   std::function<void(double*)> share_;
+  Transfer border_, copies_;
+  std::vector<double> shared_;  ///< The potential on the host, at those nodes alone.
   Kokkos::View<int*> held_nodes_;
   Mirrored held_;
   Mirrored tables_;
+  std::array<TableMark, lane_count> uploaded_{};
   Kokkos::View<Pack*> packs_;
   Kokkos::View<int*> offsets_;
   Kokkos::View<double*> weights_;
   Kokkos::View<double*> even_, odd_;  ///< Stages.
   Kokkos::View<double*> load_, load_change_, half_step_, slope_;
-  std::array<Mirrored, 2> potentials_;  ///< Of the last stage and of the next.
-  std::array<Mirrored, 6> exchanged_;   ///< The arrays of the Steps, node by node.
+  std::array<Kokkos::View<double*>, 2> potentials_;  ///< Of the last stage and of the next.
+  std::optional<ResidentArrays> resident_;
 };
 
 Diffusion::Diffusion(const Grid& grid, bool together)

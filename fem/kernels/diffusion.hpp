@@ -19,10 +19,12 @@ struct Grid {
   std::span<const int> starts;
   std::span<const int> columns;
   std::span<const double> values;
-  /// The nodes whose potential is prescribed.
+  /// The nodes whose potential is prescribed, ascending.
   std::span<const int> held;
   /// Brings the copies in a nodal array up to date. Empty on one rank.
   std::function<void(double*)> share;
+  /// Whether each owned node may carry a load. If this is empty, all may.
+  std::vector<bool> loaded;
 };
 
 /// A material at equal steps of enthalpy. Beyond its ends the outermost pieces carry on.
@@ -35,7 +37,8 @@ struct EnthalpyTable {
   std::vector<double> temperature = std::vector<double>(pieces + 1);
 };
 
-/// One time step of one design point. The arrays have a value for each owned node.
+/// One time step of one design point, or without a table, none. The arrays have a value for each
+/// owned node.
 struct Step {
   double length = 0;
   int stages = 2;
@@ -50,6 +53,18 @@ struct Step {
   double* next_enthalpy = nullptr;
   double* next_temperature = nullptr;
   double* defect = nullptr;  ///< An estimate of the step's error in enthalpy.
+
+  // The kernels may keep the enthalpies and defects in memory of their own, such as a GPU's.
+
+  enum class Start { given, last_start, last_end };
+  /// Where in this point's last step this one starts. Unless that is `given`, `enthalpy` must be
+  /// as that step left it, but for the held nodes.
+  Start start = Start::given;
+  /// If this is false, `next_enthalpy` may be written at the held nodes alone.
+  bool wants_enthalpy = true;
+  /// At nodes that are neither held nor loaded, `defect` may be left as it is. The sum of the
+  /// squares that are so withheld is then written here.
+  double* other_defects = nullptr;
 };
 
 /// How much of a step's length an error in the rate at its end adds to the defect.
@@ -70,6 +85,7 @@ class Diffusion {
   ~Diffusion();
 
   /// Each point has its own length of step and count of stages, and is not affected by the others.
+  /// A point keeps its place in `steps` from one call to the next.
   void advance(std::span<const Step> steps);
 
  private:

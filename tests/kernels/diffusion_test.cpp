@@ -38,7 +38,9 @@ class Rod : public testing::Test {
     std::array<double, size> start{}, first_load{}, last_load{}, next{}, temperature{}, defect{};
   };
 
-  void advance(std::span<Point> points) {
+  [[nodiscard]] Grid grid() const { return {size, volumes_, starts_, columns_, values_}; }
+
+  std::vector<Step> steps_of(std::span<Point> points) {
     std::vector<Step> steps;
     for (auto& p : points)
       steps.push_back({p.length,
@@ -51,7 +53,11 @@ class Rod : public testing::Test {
                        p.next.data(),
                        p.temperature.data(),
                        p.defect.data()});
-    Diffusion({size, volumes_, starts_, columns_, values_}, points.size() > 1).advance(steps);
+    return steps;
+  }
+
+  void advance(std::span<Point> points) {
+    Diffusion(grid(), points.size() > 1).advance(steps_of(points));
   }
 
  private:
@@ -107,6 +113,45 @@ TEST_F(Rod, PointsInLanesGetWhatTheyWouldAlone) {
       EXPECT_NEAR(alone.next[i], together.next[i], 1e-12);
       EXPECT_NEAR(alone.defect[i], together.defect[i], 1e-11);
     }
+  }
+}
+
+TEST_F(Rod, StepsThatLeaveTheirDataWithTheKernelsGetWhatTheyWouldOtherwise) {
+  std::array points{Point(2, 3), Point(5, 7), Point(9, 1)};
+  for (auto& point : points) point.last_load[11] = 0.01;
+  auto expected = points;
+  auto sparse = grid();
+  sparse.loaded.resize(size);
+  sparse.loaded[11] = true;
+  Diffusion diffusion(sparse, true);
+  auto steps = steps_of(points);
+  std::array<double, 3> withheld{};
+  for (int i = 0; i < 3; ++i) {
+    steps[i].wants_enthalpy = false;
+    steps[i].other_defects = &withheld[i];
+  }
+  diffusion.advance(steps);
+  advance(expected);
+
+  // The first point has ended, the second goes on, and the third tries a shorter step.
+  steps[0] = {};
+  steps[1].start = Step::Start::last_end;
+  steps[2].start = Step::Start::last_start;
+  steps[2].length = expected[2].length = 0.9;
+  steps[1].wants_enthalpy = steps[2].wants_enthalpy = true;
+  expected[1].start = expected[1].next;
+  diffusion.advance(steps);
+  advance(expected);
+  for (const int i : {1, 2}) {
+    double squares = 0;
+    double given = withheld[i];
+    for (int node = 0; node < size; ++node) {
+      EXPECT_NEAR(points[i].next[node], expected[i].next[node], 1e-12);
+      EXPECT_NEAR(points[i].temperature[node], expected[i].temperature[node], 1e-12);
+      squares += std::pow(expected[i].defect[node], 2);
+      given += std::pow(points[i].defect[node], 2);
+    }
+    EXPECT_NEAR(given / squares, 1, 1e-9);
   }
 }
 
