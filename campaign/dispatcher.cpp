@@ -20,7 +20,10 @@ void Dispatcher::work_off(Queue queue, std::size_t largest_batch) {
       client_.tick();
       collect(queue);
     } catch (const WorkerDeath& death) {
-      survive(death);
+      if (death.worker)
+        survive_one(death, queue);
+      else
+        survive_all(death);
     }
     if (since_hang_check_.seconds() > 0.05) end_hangs(queue);
   }
@@ -30,8 +33,10 @@ void Dispatcher::deal(Queue& queue, std::size_t largest_batch) {
   for (; !idle_.empty() && !queue.empty(); idle_.pop_back()) {
     // Full batches are fastest, but not while another worker would be left with nothing.
     const auto share = (queue.size() + idle_.size() - 1) / idle_.size();
-    const auto end = queue.begin() +
-                     static_cast<std::ptrdiff_t>(std::clamp<std::size_t>(largest_batch, 1, share));
+    const auto most = static_cast<std::ptrdiff_t>(std::clamp<std::size_t>(largest_batch, 1, share));
+    const auto end = std::max(queue.begin() + 1,
+                              std::find_if(queue.begin(), queue.begin() + most,
+                                           [&](auto job) { return unbatched_.contains(job); }));
     const auto& hand = hands_[idle_.back()] = {{queue.begin(), end}};
     queue.erase(queue.begin(), end);
     std::vector<Request> batch;
@@ -91,12 +96,26 @@ void Dispatcher::end_hangs(Queue& queue) {
   work_off(std::move(suspects), 1);
 }
 
-void Dispatcher::survive(const WorkerDeath& death) {
+void Dispatcher::warn(const WorkerDeath& death, std::size_t repeats) const {
+  client_.notify(fmt::format("warning: {} It starts again, and repeats {} {}.", death.what(),
+                             repeats, repeats == 1 ? "run" : "runs"));
+}
+
+void Dispatcher::survive_one(const WorkerDeath& death, Queue& queue) {
+  const auto hand = std::exchange(hands_.at(*death.worker), {});
+  idle_.push_back(*death.worker);
+  warn(death, hand.jobs.size());
+  unbatched_.insert(hand.jobs.begin(), hand.jobs.end());
+  Queue again(hand.jobs.begin(), hand.jobs.end());
+  if (again.size() == 1) judge_lone_death(hand, death, again);
+  queue.insert(queue.begin(), again.begin(), again.end());
+}
+
+void Dispatcher::survive_all(const WorkerDeath& death) {
   Queue suspects;
   for (const auto& hand : hands_)
     suspects.insert(suspects.end(), hand.jobs.begin(), hand.jobs.end());
-  client_.notify(fmt::format("warning: {} It starts again, and repeats {} {}.", death.what(),
-                             suspects.size(), suspects.size() == 1 ? "run" : "runs"));
+  warn(death, suspects.size());
   if (suspects.size() == 1) {
     for (const auto& hand : hands_)
       if (!hand.jobs.empty()) judge_lone_death(hand, death, suspects);

@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "campaign/workforce.hpp"
 #include "core/stopwatch.hpp"
@@ -18,8 +19,9 @@ struct FailurePolicy {
 };
 
 /// Deals jobs to workers as these come free, and sees each through to a result, whatever it does to
-/// its worker. When the workers die, the jobs that they held are run again in halves, until the one
-/// that kills them has done so alone.
+/// its worker. When one worker dies, its jobs are run again one by one, while the others work on.
+/// When all die, their jobs are run again in halves, until the one that kills them has done so
+/// alone.
 class Dispatcher {
  public:
   struct Client {
@@ -53,7 +55,9 @@ class Dispatcher {
   void collect(Queue& queue);
   void settle(std::size_t job, Result result, Queue& queue);
   void end_hangs(Queue& queue);
-  void survive(const WorkerDeath& death);
+  void survive_one(const WorkerDeath& death, Queue& queue);
+  void survive_all(const WorkerDeath& death);
+  void warn(const WorkerDeath& death, std::size_t repeats) const;
   void judge_lone_death(const Hand& hand, const WorkerDeath& death, Queue& again);
   void empty_hands();
   [[nodiscard]] double timeout() const;
@@ -64,6 +68,7 @@ class Dispatcher {
   std::vector<Hand> hands_;
   std::vector<int> idle_;
   std::unordered_map<std::size_t, Tally> tallies_;
+  std::unordered_set<std::size_t> unbatched_;  ///< Jobs that a dying worker has held.
   double slowest_ = 0;
   Stopwatch since_hang_check_;
 };

@@ -85,6 +85,11 @@ Environment current_environment() {
   return environment;
 }
 
+Ending Ending::of(int wait_status) {
+  return WIFSIGNALED(wait_status) ? Ending{.signal = WTERMSIG(wait_status)}
+                                  : Ending{.status = WEXITSTATUS(wait_status)};
+}
+
 bool Ending::killed() const {
   const int cause = this->cause();
   return cause == SIGKILL || cause == SIGTERM || cause == SIGINT || cause == SIGHUP ||
@@ -126,9 +131,7 @@ void Child::end_group() {
 std::optional<Ending> Child::wait(double seconds) {
   for (const Backoff backoff; !ending_; backoff.pause()) {
     int status = 0;
-    if (waitpid(program_, &status, WNOHANG) != 0)
-      return ending_ = WIFSIGNALED(status) ? Ending{.signal = WTERMSIG(status)}
-                                           : Ending{.status = WEXITSTATUS(status)};
+    if (waitpid(program_, &status, WNOHANG) != 0) return ending_ = Ending::of(status);
     if (backoff.waited() >= seconds) break;
   }
   return ending_;

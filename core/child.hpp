@@ -31,6 +31,9 @@ struct Ending {
   int status = 0;  ///< Its exit status, if it exited.
   int signal = 0;  ///< The signal that ended it, if one did.
 
+  /// From the status that waitpid() gives.
+  [[nodiscard]] static Ending of(int wait_status);
+
   [[nodiscard]] bool ok() const { return status == 0 && signal == 0; }
   /// The signal that ended it, also as shells and MPI launchers report that; else zero or less.
   [[nodiscard]] int cause() const { return signal != 0 ? signal : status - 128; }

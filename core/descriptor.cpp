@@ -1,5 +1,6 @@
 #include "core/descriptor.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -15,6 +16,8 @@ namespace fieldcast {
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
+
+Descriptor Descriptor::duplicate() const { return Descriptor(fcntl(number_, F_DUPFD_CLOEXEC, 0)); }
 
 bool Descriptor::write(std::string_view bytes) const {
   while (!bytes.empty()) {
@@ -36,7 +39,8 @@ Connection::Connection() {
 
 std::optional<std::string> LineReader::next(int wait_milliseconds) {
   std::size_t end = 0;
-  while ((end = unread_.find('\n')) == std::string::npos) {
+  for (std::size_t searched = 0; (end = unread_.find('\n', searched)) == std::string::npos;) {
+    searched = unread_.size();
     pollfd watched{.fd = source_.get(), .events = POLLIN};
     if (ended_ || poll(&watched, 1, wait_milliseconds) <= 0) return std::nullopt;
     std::array<char, 1 << 16> block;

@@ -19,6 +19,8 @@ class Descriptor {
   ~Descriptor();
 
   [[nodiscard]] int get() const { return number_; }
+  /// Started programs do not inherit it.
+  [[nodiscard]] Descriptor duplicate() const;
   /// False, with errno set, if not all of `bytes` could be written. Raises no SIGPIPE on a socket.
   [[nodiscard]] bool write(std::string_view bytes) const;
 

@@ -1,6 +1,6 @@
 #include "app/pipeline/field_model.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,13 +1,11 @@
 #include "app/pipeline/worker_launch.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <fstream>
 #include <iomanip>
 #include <sstream>
 
+#include "campaign/mpi_environment.hpp"
 #include "core/error.hpp"
-#include "runtime/parallel.hpp"
 
 namespace fieldcast::app {
 namespace {
@@ -18,26 +16,13 @@ Environment worker_environment(int ranks, bool own_launcher) {
   environment["OPENBLAS_NUM_THREADS"] = "1";
   environment.insert({{"OMP_NUM_THREADS", "1"},
                       {"GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"},  // Huge pages for large arrays.
-                      {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
-                      {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
-                      {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
-                      {"OMPI_MCA_hwloc_base_binding_policy", "none"},
                       {"OMPI_MCA_odls_base_sigkill_timeout", "0"},
-                      {"OMPI_MCA_orte_execute_quiet", "1"}});
-  const bool direct = ranks == 1 && !own_launcher;
+                      {"OMPI_MCA_orte_execute_quiet", "1"},
+                      {"PRTE_MCA_prte_execute_quiet", "1"}});
+  environment.merge(Environment(campaign::mpiexec_settings()));
   const bool in_allocation = own_launcher || environment.contains("SLURM_JOB_ID") ||
                              environment.contains("PBS_JOBID") || environment.contains("LSB_JOBID");
-  if (direct) {
-    // Open MPI refuses to start by itself where it takes the process for a task of srun.
-    std::erase_if(environment, [](const auto& entry) { return entry.first == "SLURM_STEP_ID"; });
-    environment.insert({{"OMPI_MCA_ess_singleton_isolated", "1"}, {"OMPI_MCA_btl", "self"}});
-  }
-  // On one machine, the search for network cards and accelerators is most of MPI's start-up time.
-  if (direct || !in_allocation)
-    environment.insert({{"OMPI_MCA_pml", "ob1"},
-                        {"OMPI_MCA_btl", "self,vader"},
-                        {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"},
-                        {"HWLOC_PLUGINS_PATH", "/nonexistent"}});
+  if (!in_allocation) environment.merge(Environment(campaign::one_machine_settings()));
   if (ranks > available_cores() && !in_allocation)
     environment.emplace("OMPI_MCA_mpi_yield_when_idle", "1");
   return environment;
@@ -56,14 +41,6 @@ std::vector<std::string> stated_launcher(const Ranks& ranks) {
 }
 
 }  // namespace
-
-int available_cores() {
-  double quota = 0;
-  double period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)
-    return static_cast<int>(std::min<double>(std::ceil(quota / period), thread_count(0)));
-  return thread_count(0);
-}
 
 void check_ranks(int count, int per_point) {
   constexpr int most = 100'000;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/child.hpp"
+#include "core/cores.hpp"
 
 namespace fieldcast::app {
 
@@ -17,9 +18,6 @@ struct Ranks {
   /// The ranks that share a run.
   [[nodiscard]] int group() const { return together ? total() : per_point; }
 };
-
-/// The processors that this process may run on, within its container's quota.
-[[nodiscard]] int available_cores();
 
 /// Throws InputError for a count that makes no sense.
 void check_ranks(int count, int per_point = 1);

@@ -89,6 +89,9 @@ std::optional<campaign::Workforce::Delivery> WorkerPool::collect() {
   try {
     if (auto body = opened(*reply); reply->rank % ranks_.group() == 0)
       gathering.leader = std::move(body);
+  } catch (const WorkerDeath&) {
+    gatherings_.erase(delivery.worker);
+    throw;
   } catch (const WorkError& error) {
     throw WorkerDeath(error.what(), true);
   }
@@ -108,12 +111,18 @@ void WorkerPool::send(int worker, const Json& order) {
 Json WorkerPool::opened(const Envelope& reply) {
   auto body = Json::parse(reply.message);
   if (!body.contains("error")) return body;
+  const std::string message = body["error"];
+  if (body.contains("death")) {
+    WorkerDeath death(message, body["death"].at("crashed"), program_->last_errors(),
+                      body["death"].at("killed"));
+    death.worker = reply.rank;
+    throw death;
+  }
 
   // An error that struck every rank leaves them fit for more. One that struck some may leave the
   // rest waiting for ever, so these get only a moment to reply.
   for (const Stopwatch stopwatch; program_->replies_due() > 0 && stopwatch.seconds() < 1;)
     static_cast<void>(program_->receive());
-  const std::string message = body["error"];
   if (body.value("bad_input", false)) throw InputError({}, "{}", message);
   throw WorkError("{}", message);
 }

@@ -3,28 +3,15 @@
 #include <poll.h>
 
 #include <csignal>
-#include <fstream>
 
 #include "app/pipeline/stop.hpp"
 
 namespace fieldcast::app {
-namespace {
-
-/// How many processes the kernel has killed for want of memory.
-long count_memory_kills() {
-  std::ifstream counters("/proc/vmstat");
-  std::string name;
-  for (long count = 0; counters >> name >> count;)
-    if (name == "oom_kill") return count;
-  return 0;
-}
-
-}  // namespace
 
 using campaign::Envelope;
 
 WorkerProgram::WorkerProgram(const Ranks& ranks, Notify notify)
-    : ranks_(ranks.total()), notify_(std::move(notify)), memory_kills_(count_memory_kills()) {
+    : ranks_(ranks.total()), notify_(std::move(notify)) {
   Connection input;
   Connection output;
   Connection errors;
@@ -92,17 +79,9 @@ void WorkerProgram::report_death() {
   if (ending && ending->cause() == SIGUSR1 && resumable())
     throw Stopped("Stopped: the workers got SIGUSR1. The same command resumes.");
 
-  auto message =
-      fmt::format("the worker program {}.", ending ? ending->describe() : "stopped answering");
-  // A launcher that is told to end exits with 1.
-  bool crashed = ending && !ending->killed() && !(launched_ && ending->status == 1);
-  if (ending && ending->cause() == SIGKILL) {
-    crashed = count_memory_kills() > memory_kills_;
-    message += fmt::format(" {} ran out: use a coarser mesh, or fewer workers on each machine.",
-                           crashed ? "Memory" : "If nobody killed it, memory");
-  }
-  throw campaign::WorkerDeath(message, crashed, {last_errors_.begin(), last_errors_.end()},
-                              ending && ending->killed());
+  auto death = watch_.explain(ending, launched_);
+  death.log = last_errors();
+  throw death;
 }
 
 }  // namespace fieldcast::app

@@ -22,6 +22,10 @@ class WorkerProgram {
   [[nodiscard]] std::optional<campaign::Envelope> receive();
   /// The orders that have no reply yet.
   [[nodiscard]] int replies_due() const { return replies_due_; }
+  /// The last lines that the ranks have printed.
+  [[nodiscard]] std::vector<std::string> last_errors() const {
+    return {last_errors_.begin(), last_errors_.end()};
+  }
 
  private:
   void pass_on_errors();
@@ -36,7 +40,7 @@ class WorkerProgram {
   std::optional<Child> child_;
   std::deque<std::string> early_lines_;  ///< Read while an order waited for room.
   std::deque<std::string> last_errors_;
-  long memory_kills_;  ///< Of the machine, before the start.
+  campaign::DeathWatch watch_;
   int replies_due_ = 0;
 };
 

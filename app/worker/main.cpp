@@ -13,6 +13,8 @@
 
 #include "app/worker/service.hpp"
 #include "campaign/farm/farm.hpp"
+#include "campaign/farm/supervisor.hpp"
+#include "campaign/mpi_environment.hpp"
 #include "fem/session.hpp"
 
 namespace {
@@ -36,11 +38,53 @@ Descriptor reserve(int stream, int substitute) {
   return reserved;
 }
 
-void serve(MPI_Comm model_comm, LineReader& orders, const Descriptor& replies) {
-  const fem::Session session(model_comm);
-  app::Service service(model_comm);
-  campaign::serve_farm(MPI_COMM_WORLD, orders, replies,
-                       [&](const std::string& order) { return service.answer(order); });
+void start_mpi(int wanted) {
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, wanted, &provided);
+  if (provided >= wanted) return;
+  std::fputs("This MPI lacks MPI_THREAD_MULTIPLE. Use another, or --ranks 1.\n", stderr);
+  MPI_Abort(MPI_COMM_WORLD, 1);
+}
+
+/// Each `group` ranks of this MPI job share a model.
+void serve_models(int group, LineReader& orders, const Descriptor& replies) {
+  start_mpi(group == 1 ? MPI_THREAD_FUNNELED : MPI_THREAD_MULTIPLE);
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm model_comm = MPI_COMM_SELF;
+  if (group > 1) MPI_Comm_split(MPI_COMM_WORLD, rank / group, rank, &model_comm);
+  {
+    const fem::Session session(model_comm);
+    app::Service service(model_comm);
+    campaign::serve_farm(MPI_COMM_WORLD, orders, replies,
+                         [&](const std::string& order) { return service.answer(order); });
+  }
+  MPI_Finalize();
+}
+
+/// Keeps a model in an MPI job of one rank, and replaces it when it dies.
+void supervise_model(LineReader& orders, const Descriptor& replies) {
+  auto environment = campaign::outside_mpi_job(current_environment());
+  environment.insert({{"OMPI_MCA_ess_singleton_isolated", "1"}, {"OMPI_MCA_btl", "self"}});
+  environment.merge(Environment(campaign::one_machine_settings()));
+  clearenv();
+  for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
+
+  campaign::Supervisor supervisor(std::bind_front(serve_models, 1));
+  campaign::serve_alone(orders, replies,
+                        [&](const std::string& order) { return supervisor.answer(order); });
+}
+
+/// The ranks of this MPI job only carry the orders, each to a supervisor of its own.
+void relay_to_supervisors(LineReader& orders, const Descriptor& replies) {
+  campaign::Fork supervisor(supervise_model);
+  start_mpi(MPI_THREAD_MULTIPLE);
+  campaign::serve_farm(MPI_COMM_WORLD, orders, replies, [&](const std::string& order) {
+    auto reply = supervisor.ask(order);
+    if (!reply) _exit(128 + supervisor.finish().signal);
+    return std::move(*reply);
+  });
+  MPI_Finalize();
 }
 
 }  // namespace
@@ -55,18 +99,10 @@ int main(int argc, char** argv) {
   exit_with_parent();
   LineReader orders(reserve(STDIN_FILENO, open("/dev/null", O_RDONLY | O_CLOEXEC)));
   const auto replies = reserve(STDOUT_FILENO, STDERR_FILENO);
-
-  const int wanted = mode == "alone" ? MPI_THREAD_FUNNELED : MPI_THREAD_MULTIPLE;
-  int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, wanted, &provided);
-  if (provided < wanted) {
-    std::fputs("This MPI lacks MPI_THREAD_MULTIPLE. Use another, or --ranks 1.\n", stderr);
-    MPI_Abort(MPI_COMM_WORLD, 1);
-  }
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Comm model_comm = MPI_COMM_SELF;
-  if (group > 1) MPI_Comm_split(MPI_COMM_WORLD, rank / group, rank, &model_comm);
-  serve(model_comm, orders, replies);
-  MPI_Finalize();
+  if (mode == "alone")
+    supervise_model(orders, replies);
+  else if (group == 1)
+    relay_to_supervisors(orders, replies);
+  else
+    serve_models(group, orders, replies);
 }

@@ -1,6 +1,6 @@
 #include "campaign/designs/design.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -57,13 +57,13 @@ std::string await_order(MPI_Comm comm) {
     if (auto order = try_receive(comm, order_tag)) return std::move(order->message);
 }
 
+}  // namespace
+
 void serve_alone(LineReader& orders, const Descriptor& replies, const Answer& answer) {
   while (!orders.ended())
     if (const auto order = Envelope::from(orders.next(-1).value_or("")))
       if (!replies.write(Envelope{0, answer(order->message)}.line())) return;
 }
-
-}  // namespace
 
 void serve_farm(MPI_Comm comm, LineReader& orders, const Descriptor& replies,
                 const Answer& answer) {

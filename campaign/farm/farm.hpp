@@ -19,4 +19,7 @@ using Answer = std::function<std::string(const std::string& message)>;
 /// throw.
 void serve_farm(MPI_Comm comm, LineReader& orders, const Descriptor& replies, const Answer& answer);
 
+/// The same for a farm of one, which needs no MPI.
+void serve_alone(LineReader& orders, const Descriptor& replies, const Answer& answer);
+
 }  // namespace fieldcast::campaign

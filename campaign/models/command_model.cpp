@@ -12,7 +12,7 @@
 
 #include "campaign/models/exchange.hpp"
 #include "campaign/models/input_template.hpp"
-#include "core/child.hpp"
+#include "campaign/mpi_environment.hpp"
 #include "core/digest.hpp"
 #include "core/files.hpp"
 #include "core/stopwatch.hpp"
@@ -66,19 +66,9 @@ fs::path find_program(const Setting& setting) {
                    name);
 }
 
-/// Without the variables of our own MPI job, which would make a command's MPI_Init fail.
 Environment command_environment() {
-  auto environment = current_environment();
-  std::erase_if(environment, [](const auto& variable) {
-    const auto starts = [&](std::initializer_list<const char*> prefixes) {
-      return std::any_of(prefixes.begin(), prefixes.end(),
-                         [&](const char* prefix) { return variable.first.starts_with(prefix); });
-    };
-    return starts({"OMPI_", "PMIX_", "PMI_", "SLURM_STEP", "SLURM_PMIX", "SLURM_CPU_BIND",
-                   "SLURM_MPI_TYPE"}) &&
-           !starts({"OMPI_ALLOW_", "OMPI_MCA_hwloc_base_binding_policy",
-                    "OMPI_MCA_rmaps_base_oversubscribe"});
-  });
+  auto environment = outside_mpi_job(current_environment());
+  environment.merge(Environment(mpiexec_settings()));  // Open MPI 5 keeps them from its ranks.
   environment.emplace("FIELDCAST_RANKS", "1");
   return environment;
 }

@@ -1,6 +1,6 @@
 #include "campaign/models/exchange.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

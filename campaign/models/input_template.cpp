@@ -1,6 +1,6 @@
 #include "campaign/models/input_template.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -179,6 +179,8 @@ command = ["sh", "-c", '''echo "{\"y\": $(mpiexec -n $FIELDCAST_RANKS echo | wc 
 }
 
 TEST_F(DesignsTest, TheCalculixExampleMatchesBeamTheory) {
+  if (!Child({{"sh", "-c", "command -v ccx"}, current_environment()}).wait(60)->ok())
+    GTEST_SKIP() << "It needs CalculiX, which Debian 13 lacks.";
   const auto outputs = json_of(
       "solve \"$EXAMPLES\"/calculix/cantilever.toml --set E=2e11 --set length=1.5 "
       "--set depth=0.03")["outputs"];

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <sstream>
 #include <thread>
 
 #include "core/random.hpp"
@@ -46,6 +47,34 @@ TEST_F(ResilienceTest, APointThatCrashesItsRankIsSetAsideWithItsLog) {
   const auto calls = lines_in("calls");
   json_of("run s.toml --ranks 1");
   EXPECT_EQ(lines_in("calls"), calls);
+}
+
+TEST_F(ResilienceTest, ACrashCostsNoOtherWorkerItsRun) {
+  // The first run is still under way when both tries of the second have crashed.
+  write_study(6, R"sh(if mkdir "$SCRATCH/first"; then
+      until [ "$(cat "$SCRATCH/crashes" | wc -l)" = 2 ]; do sleep 0.05; done; sleep 0.3
+    elif mkdir "$SCRATCH/second" || grep -qx $a "$SCRATCH/crashes"; then
+      echo $a >> "$SCRATCH/crashes"; kill -SEGV $PPID; sleep 600
+    fi)sh");
+  EXPECT_EQ(json_of("run s.toml --ranks 3")["points"], Json({{"ok", 5}, {"failed", 1}}));
+  EXPECT_EQ(lines_in("calls"), 6 + 1);
+}
+
+TEST_F(ResilienceTest, RanksOutnumberTheCoresAndAreBoundToNone) {
+  write_study(4, R"(grep Cpus_allowed_list /proc/self/status >> "$SCRATCH/masks")");
+  const auto own = read_file("/proc/self/status");
+  for (const auto ranks : {2U, std::min(std::thread::hardware_concurrency() + 1, 9U)})
+    json_of(fmt::format("run s.toml --ranks {0} --dir {0}", ranks));
+  std::istringstream masks(text_of("masks"));
+  for (std::string mask; std::getline(masks, mask);) EXPECT_THAT(own, HasSubstr(mask + "\n"));
+  EXPECT_GE(lines_in("masks"), 4);
+}
+
+TEST_F(ResilienceTest, AStrayFileOfPetscOptionsChangesNothing) {
+  const auto command = R"(solve "$EXAMPLES"/verification/t4.toml --no-errors)";
+  const auto expected = json_of(command)["outputs"];
+  scratch.write(".petscrc", "-heat_ksp_type preonly\n-heat_pc_type jacobi\n");
+  EXPECT_EQ(json_of(command)["outputs"], expected);
 }
 
 TEST_F(ResilienceTest, AWorkerKilledFromOutsideIsReplacedAndBlamesNoPoint) {

@@ -35,6 +35,10 @@ class Squarers final : public Workforce {
     for (const auto& other : busy_) EXPECT_NE(other.worker, worker);
     batches.push_back(batch.size());
     busy_.push_back({worker, run(batch)});
+    if (dies_alone && std::ranges::count(batch, std::vector{dies_at}, &Request::inputs) > 0) {
+      busy_.back().results.clear();
+      return;
+    }
     for (const auto& request : batch) {
       if (request.inputs[0] == hangs_at) busy_.pop_back();
       poisoned_ = poisoned_ || request.inputs[0] == dies_at;
@@ -48,7 +52,10 @@ class Squarers final : public Workforce {
     random_.shuffle(std::span(busy_));
     auto delivery = busy_.back();
     busy_.pop_back();
-    return delivery;
+    if (!delivery.results.empty()) return delivery;
+    WorkerDeath death("it died.", crashes);
+    death.worker = delivery.worker;
+    throw death;
   }
 
   void restart() override {
@@ -59,7 +66,8 @@ class Squarers final : public Workforce {
 
   double dies_at = NAN;
   double hangs_at = NAN;
-  bool crashes = true;  ///< Or else a death at `dies_at` looks like a kill.
+  bool crashes = true;      ///< Or else a death at `dies_at` looks like a kill.
+  bool dies_alone = false;  ///< Or else it takes the other workers with it.
   double kill_rate = 0;
   int restarts = 0;
   int runs = 0;
@@ -157,6 +165,15 @@ TEST_F(CampaignTest, SetsAsideOnlyThePointThatKillsItsWorker) {
       EXPECT_EQ(workers.restarts, 0);
     }
   }
+}
+
+TEST_F(CampaignTest, RepeatsOnlyTheBatchOfAWorkerThatDiesAlone) {
+  Squarers workers(3, 4);
+  workers.dies_at = 6;
+  workers.dies_alone = true;
+  expect_failures_at(run(workers), 7);
+  EXPECT_EQ(workers.restarts, 0);
+  EXPECT_EQ(workers.runs, 20 + 4);
 }
 
 TEST_F(CampaignTest, KillsFromOutsideCountAgainstNoPoint) {
