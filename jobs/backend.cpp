@@ -1,6 +1,6 @@
 #include "jobs/backend.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace fieldcast::jobs {
 

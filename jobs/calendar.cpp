@@ -1,6 +1,6 @@
 #include "jobs/calendar.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 #include <ctime>
@@ -49,7 +49,7 @@ std::optional<std::bitset<60>> allowed_by(const std::string& list, const CronFie
 
 }  // namespace
 
-Calendar::Calendar(const std::string& text) {
+Calendar::Calendar(const std::string& text, TimeZone zone) : zone_(std::move(zone)) {
   // At four, clear of the hours that a change of the clocks skips or repeats.
   static const std::map<std::string, std::string> named{
       {"hourly", "0 * * * *"},           {"daily", "0 4 * * *"},
@@ -84,7 +84,8 @@ Time Calendar::next_after(Time time) const {
   tzset();
   for (std::time_t next = time / 60 * 60 + 60; next < time + horizon;) {
     std::tm local{};
-    localtime_r(&next, &local);
+    const std::time_t shown = next + zone_.offset(next);
+    gmtime_r(&shown, &local);
     const bool day = allowed_[2][local.tm_mday];
     const bool weekday = allowed_[4][local.tm_wday];
     if (!allowed_[3][local.tm_mon + 1] || !(either_day_ ? day || weekday : day && weekday) ||

@@ -1,7 +1,7 @@
 #include "jobs/runner.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <array>
@@ -24,6 +24,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Names the SLURM allocation that was last given the job. An earlier one yields to it.
+constexpr const char* allocation_note = "allocation";
 constexpr int resumable_status = 75;
 constexpr double seconds_to_checkpoint = 25;  // SLURM allows 30 by default.
 
@@ -91,21 +93,33 @@ class Runner {
     }
     const char* slurm_id = std::getenv("SLURM_JOB_ID");
     if (slurm_id == nullptr) throw InputError({}, "this is for SLURM to run. Use `submit`.");
-    // After a node has failed, its lease takes a while to lapse.
-    const auto superseded = [&] { return slurm::latest_handover(job_).number != number_; };
-    wait_until("", [&] { return superseded() || (lease_ = try_lease(job_.runner())); });
+    if (slurm::latest_handover(job_).number != number_) return false;
+    // A node that is cut off from SLURM may still reach the files, and would hold the lease for
+    // ever. That of a dead node takes a while to lapse.
+    allocation_ = fmt::format("{} {}", slurm_id, now());
+    job_.set_note(allocation_note, allocation_);
+    wait_until("", [&] { return is_taken_over() || (lease_ = try_lease(job_.runner())); });
     if (!lease_) return false;
     slurm::confirm(job_, slurm::latest_handover(job_), slurm_id);
-    handover_ = {number_, now(), slurm_id};
+    handover_ = slurm::latest_handover(job_);
     return true;
+  }
+
+  [[nodiscard]] bool is_taken_over() const {
+    if (number_ == 0) return false;
+    const auto latest = job_.note(allocation_note);  // A file system may fail to give it.
+    return (!latest.empty() && latest != allocation_) ||
+           slurm::latest_handover(job_).number > number_;
   }
 
   void work() {
     if (wait_for_turn())
       while (start_once() && number_ == 0 && stop_ == 0) continue;
-    if (job_.has_ended()) return;
+    if (job_.has_ended() || is_taken_over()) return;
     job_.set_note(phase_note, "interrupted, and to be started again");
-    if (number_ > 0) slurm::requeue(job_, handover_, can_resume());
+    if (number_ > 0)
+      slurm::requeue(job_, handover_, {can_resume(), is_forgiven_},
+                     [&] { return is_taken_over(); });
   }
 
   /// False if the job was cancelled or told to stop first.
@@ -162,6 +176,8 @@ class Runner {
 
     if (ending.ok())
       job_.end(success(job_));
+    else if (is_taken_over())
+      return false;
     else if (!stopped_ && !ending.killed() && ending.status != resumable_status &&
              !may_be_a_node(ending))
       job_.end({.reason = last_error(job_, offset, ending)});
@@ -173,7 +189,7 @@ class Runner {
   Ending supervise(const Launch& launch) {
     Child child(launch);
     const double pause = number_ == 0 ? 0.1 : 1;  // A cluster's file system is shared.
-    while (!job_.has_ended() && !must_stop() && exists(job_.folder())) {
+    while (!job_.has_ended() && !must_stop() && !is_taken_over() && exists(job_.folder())) {
       if (const auto ending = child.wait(pause)) return *ending;
       lease_->check();
     }
@@ -198,21 +214,25 @@ class Runner {
            (job_.progress() || clock_.seconds() < 20.0 * job_.profile().minutes);
   }
 
-  /// MPI may report a lost node as a plain failure before SLURM has noticed, so one is forgiven.
-  [[nodiscard]] bool may_be_a_node(const Ending& ending) const {
+  /// MPI may report a lost node as a plain failure before SLURM has noticed. So a failure is
+  /// forgiven, unless it is the second with no progress in between.
+  [[nodiscard]] bool may_be_a_node(const Ending& ending) {
+    const auto done = fmt::format("with {} done", job_.progress().value_or(Progress()).done);
     if (number_ == 0 || job_.profile().nodes == 1 || ending.status == 2 ||
-        file_size(job_.result()) > 0 || !job_.note("forgiven").empty())
+        file_size(job_.result()) > 0 || job_.note("forgiven") == done)
       return false;
-    job_.set_note("forgiven", ending.describe());
-    return true;
+    job_.set_note("forgiven", done);
+    return is_forgiven_ = true;
   }
 
   const Job& job_;
   int number_;
   const StopSignal& stop_;
   slurm::Handover handover_;
+  std::string allocation_;
   Stopwatch clock_;
   bool stopped_ = false;
+  bool is_forgiven_ = false;
   std::unique_ptr<Lease> lease_;
   std::unique_ptr<Lease> turn_;
   std::unique_ptr<Lease> slot_;

@@ -24,6 +24,10 @@ namespace fs = std::filesystem;
 
 constexpr const char* schedule_file = "schedule.json";
 constexpr const char* timer_note = "timer";
+/// A timer for one run, for which scrontab has come too early.
+constexpr const char* bridge_note = "bridge";
+/// The zone in which the calendar was set. Without this note, each machine takes its own.
+constexpr const char* zone_note = "zone";
 constexpr const char* served_note = "served";  ///< No time up to this one is still due.
 constexpr const char* last_job_note = "last-job";
 constexpr const char* by_scrontab = "scrontab";
@@ -102,10 +106,18 @@ ScheduleStatus Schedules::add(Schedule schedule) const {
   create_directory(folder);
   stop_timer(schedule.name);
   write_schedule(folder / schedule_file, schedule);
-  if (!schedule.calendar.empty() && work.profile.on_slurm() && work.profile.scrontab &&
-      slurm::add_cron_entry(schedule, folder, write_tick_script(jobs_, schedule, folder)))
-    write_file(folder / timer_note, by_scrontab);
+  write_file(folder / zone_note, TimeZone::local_from(schedule.created).text());
+  if (!schedule.calendar.empty() && work.profile.on_slurm() && work.profile.scrontab)
+    try_scrontab(schedule);
   return advance(schedule);
+}
+
+void Schedules::try_scrontab(const Schedule& schedule) const {
+  const auto folder = folder_of(schedule.name);
+  if (slurm::add_cron_entry(schedule, folder, write_tick_script(jobs_, schedule, folder)))
+    write_file(folder / timer_note, by_scrontab);
+  else
+    fs::remove(folder / timer_note);
 }
 
 void Schedules::stop_timer(const std::string& name) const {
@@ -114,8 +126,11 @@ void Schedules::stop_timer(const std::string& name) const {
   if (timer == by_scrontab && !slurm::remove_cron_entry(folder))
     throw WorkError("scrontab did not remove the entry of '{}'. Try again when SLURM answers.",
                     name);
-  if (!timer.empty() && exists(jobs_.store() / "jobs" / timer)) jobs_.cancel(timer);
-  fs::remove(folder / timer_note);
+  for (const char* note : {timer_note, bridge_note}) {
+    const auto id = first_line_of(folder / note);
+    if (!id.empty() && exists(jobs_.store() / "jobs" / id)) jobs_.cancel(id);
+    fs::remove(folder / note);
+  }
 }
 
 void Schedules::remove(const std::string& name) const {
@@ -125,7 +140,7 @@ void Schedules::remove(const std::string& name) const {
   remove_all(folder_of(name));
 }
 
-void Schedules::set_timer(const Schedule& schedule, Time time) const {
+void Schedules::set_timer(const Schedule& schedule, Time time, const char* note) const {
   Submission timer{.command = "schedule",
                    .arguments = {"--tick", schedule.name},
                    .profile = slurm::errand_profile(schedule.work.profile),
@@ -136,8 +151,8 @@ void Schedules::set_timer(const Schedule& schedule, Time time) const {
     const auto known = jobs_.find(timer.key);
     if (known && known->ended() && now() < static_cast<double>(time)) continue;
     const auto id = known ? known->id : jobs_.submit(timer).id;
-    const auto note = folder_of(schedule.name) / timer_note;
-    if (first_line_of(note) != id) write_file(note, id);
+    const auto file = folder_of(schedule.name) / note;
+    if (first_line_of(file) != id) write_file(file, id);
     return;
   }
 }
@@ -161,11 +176,14 @@ ScheduleStatus Schedules::advance(const Schedule& schedule) const {
     }
   };
   if (!schedule.calendar.empty()) {
-    const Calendar calendar(schedule.calendar);
+    const Calendar calendar(schedule.calendar, TimeZone(first_line_of(folder / zone_note)));
     const auto time = static_cast<Time>(now());
     status.next = calendar.next_after(time);
-    if (first_line_of(folder / timer_note) != by_scrontab)
-      attempt([&] { set_timer(schedule, status.next); });
+    attempt([&] {
+      const auto timer = [&] { return first_line_of(folder / timer_note); };
+      if (timer() == by_scrontab && slurm::cron_entry_has_ended(folder)) try_scrontab(schedule);
+      if (timer() != by_scrontab) set_timer(schedule, status.next, timer_note);
+    });
     const Time served = std::atoll(first_line_of(folder / served_note).c_str());
     if (const auto due = calendar.next_after(std::max(served, schedule.created)); due <= time)
       attempt([&] {
@@ -189,17 +207,16 @@ std::vector<ScheduleStatus> Schedules::list(const Notify& notify) const {
 ScheduleStatus Schedules::tick(const std::string& name) const {
   const auto schedule = read(name);
   const auto& profile = schedule.work.profile;
-  // scrontab goes by the controller's clock, which may be a little ahead of this node's.
-  if (const double early =
-          static_cast<double>(Calendar(schedule.calendar).next_after(static_cast<Time>(now()))) -
-          now();
-      early < 30 && first_line_of(folder_of(name) / timer_note) == by_scrontab)
-    std::this_thread::sleep_for(std::chrono::duration<double>(early));
+  const auto folder = folder_of(name);
+  const auto served = first_line_of(folder / served_note);
   auto status = advance(schedule);
+  // scrontab goes by the controller's clock and zone, so it may come before anything is due.
+  if (status.timer == by_scrontab && first_line_of(folder / served_note) == served)
+    set_timer(schedule, status.next, bridge_note);
 
   // Nobody else may look for months, so what SLURM has not confirmed is seen to here.
   const Stopwatch clock;
-  for (const auto& id : {status.timer, status.last_job}) {
+  for (const auto& id : {status.timer, first_line_of(folder / bridge_note), status.last_job}) {
     if (!profile.on_slurm() || id.empty() || !exists(jobs_.store() / "jobs" / id)) continue;
     for (auto job = jobs_.status(id); !job.ended() && job.slurm_id.empty();
          job = jobs_.status(id)) {

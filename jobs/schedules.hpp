@@ -50,7 +50,10 @@ class Schedules {
   [[nodiscard]] std::vector<Schedule> read_all(const Notify& notify) const;
   [[nodiscard]] Schedule read(const std::string& name) const;
   ScheduleStatus advance(const Schedule& schedule) const;
-  void set_timer(const Schedule& schedule, Time time) const;
+  /// Puts the calendar into the scrontab, or else leaves it to a timer.
+  void try_scrontab(const Schedule& schedule) const;
+  /// `note` gets the timer's id.
+  void set_timer(const Schedule& schedule, Time time, const char* note) const;
   void stop_timer(const std::string& name) const;
   Status submit(const Schedule& schedule, const std::string& key) const;
 

@@ -2,7 +2,7 @@
 
 #include "jobs/backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -54,13 +54,16 @@ bool stays_missing(const Job& job, const Handover& handover, const Queue& queue)
 
 std::string act_on_absence(const Job& job, const Handover& handover) {
   if (handover.slurm_id.empty()) return hand_over_again(job, handover);
-  const auto& conf = job.record.slurm_conf;
+  const auto controller = controller_of(job, handover);
   // Clusters may share a file system.
-  if (const auto cluster = job.note("cluster"); !cluster.empty() && cluster != cluster_name(conf))
+  if (const auto cluster = job.note("cluster");
+      controller.clusters.empty() && !cluster.empty() && cluster != cluster_name(controller.conf))
     return fmt::format("only the cluster '{}' can tell how it stands", cluster);
 
   Listed listed{handover.slurm_id, slurm_name(job, handover)};
-  listed.state = recorded_state(conf, listed);
+  const auto recorded = recorded_state(controller, listed);
+  if (!recorded) return "SLURM does not list it, and its accounting is not answering";
+  listed.state = *recorded;
   if (!listed.state.empty() && listed.state != "PENDING" && listed.state != "RUNNING")
     return act_on(job, handover, listed);
   const auto phase = job.note(phase_note);
@@ -81,7 +84,7 @@ class SlurmBackend final : public Backend {
   std::string tend(const Job& job) const override {
     const auto handover = latest_handover(job);
     if (handover.number == 0) return start(job);
-    const auto queue = read_queue(job.record.slurm_conf, job.folder().parent_path(),
+    const auto queue = read_queue(controller_of(job, handover), job.folder().parent_path(),
                                   job.profile().poll_seconds, handover.time);
     if (!queue.complaint.empty()) return "SLURM is not answering: " + queue.complaint;
 
@@ -100,7 +103,7 @@ class SlurmBackend final : public Backend {
   void withdraw(const Job& job) const override {
     if (const auto handover = latest_handover(job); handover.number > 0)
       static_cast<void>(
-          ask(job.record.slurm_conf, {"scancel", "--name=" + slurm_name(job, handover)}));
+          ask(controller_of(job, handover), {"scancel", "--name=" + slurm_name(job, handover)}));
   }
 };
 

@@ -20,9 +20,12 @@ namespace {
 constexpr double seconds_to_answer = 60;
 
 /// How SLURM words a controller that is down, busy or changing over.
-constexpr std::array signs_of_silence{"Unable to contact",  "timed out",     "Zero Bytes",
-                                      "Connection re",      "Communication", "temporarily",
-                                      "Transport endpoint", "standby mode",  "Unexpected message"};
+constexpr std::array signs_of_silence{"Unable to contact",    "timed out",
+                                      "Zero Bytes",           "Connection re",
+                                      "Communication",        "temporarily",
+                                      "Transport endpoint",   "standby mode",
+                                      "Unexpected message",   "talking to the database",
+                                      "persistent connection"};
 
 Environment command_environment(const std::string& conf) {
   auto environment = job_environment();
@@ -49,10 +52,11 @@ std::string on_one_line(const std::string& text) {
 }
 
 /// When it was asked for and answered, any complaint, and then a line for each job.
-std::string fresh_listing(const std::string& conf) {
+std::string fresh_listing(const Controller& controller) {
   const double asked = now();
-  const auto answer = ask(conf, {"squeue", "--noheader", "--all", "--states=all",
-                                 fmt::format("--user={}", getuid()), "--format=%i|%j|%T|%S|%r"});
+  const auto answer =
+      ask(controller, {"squeue", "--noheader", "--all", "--states=all",
+                       fmt::format("--user={}", getuid()), "--format=%i|%j|%T|%S|%r"});
   auto text = fmt::format("{} {} {}\n", asked, now(), answer.ok() ? "" : answer.complaint);
   for (const auto& line : split(answer.output, '\n'))
     if (line.find("|fieldcast-") != std::string::npos) text += line + "\n";
@@ -68,15 +72,17 @@ std::vector<std::string> split(const std::string& text, char separator) {
   return parts;
 }
 
-Answer ask(const std::string& conf, std::vector<std::string> command) {
+Answer ask(const Controller& controller, std::vector<std::string> command) {
+  if (!controller.clusters.empty())
+    command.insert(command.begin() + 1, "--clusters=" + controller.clusters);
   const auto program = command[0];
   const Descriptor output(memfd_create("output", MFD_CLOEXEC));
   const Descriptor errors(memfd_create("errors", MFD_CLOEXEC));
   std::optional<Ending> ending;
   try {
-    ending =
-        Child({std::move(command), command_environment(conf), "/", -1, output.get(), errors.get()})
-            .wait(seconds_to_answer);
+    ending = Child({std::move(command), command_environment(controller.conf), "/", -1, output.get(),
+                    errors.get()})
+                 .wait(seconds_to_answer);
   } catch (const WorkError&) {
     return {Answer::Kind::refused, "",
             fmt::format("{} cannot be run here. Put SLURM's commands on the PATH.", program)};
@@ -101,21 +107,23 @@ std::string current_conf() {
 }
 
 std::string cluster_name(const std::string& conf) {
-  for (const auto& line : split(ask(conf, {"scontrol", "show", "config"}).output, '\n'))
+  for (const auto& line : split(ask({conf}, {"scontrol", "show", "config"}).output, '\n'))
     if (line.starts_with("ClusterName")) return on_one_line(line.substr(line.find('=') + 1));
   return "";
 }
 
-Queue read_queue(const std::string& conf, const std::filesystem::path& folder, double seconds,
+Queue read_queue(const Controller& controller, const std::filesystem::path& folder, double seconds,
                  double since) {
-  const auto file = folder / fmt::format(".queue-{}-{}", getuid(), digest(conf).substr(0, 8));
+  const auto file =
+      folder / fmt::format(".queue-{}-{}", getuid(),
+                           digest(controller.conf + controller.clusters).substr(0, 8));
   Queue queue;
   double answered = 0;
   std::stringstream listing;
   listing << std::ifstream(file).rdbuf();
   listing >> queue.asked >> answered;
   if (std::abs(now() - answered) >= seconds || queue.asked < since) {
-    listing = std::stringstream(fresh_listing(conf));
+    listing = std::stringstream(fresh_listing(controller));
     write_file(file, listing.str());
     listing >> queue.asked >> answered;
   }
@@ -126,10 +134,11 @@ Queue read_queue(const std::string& conf, const std::filesystem::path& folder, d
   return queue;
 }
 
-std::string recorded_state(const std::string& conf, const Listed& job) {
+std::optional<std::string> recorded_state(const Controller& controller, const Listed& job) {
   for (const char* source : {"--allocations", "--completion"}) {
-    const auto answer = ask(conf, {"sacct", source, "--noheader", "--parsable2", "--jobs=" + job.id,
-                                   "--format=jobname,state"});
+    const auto answer = ask(controller, {"sacct", source, "--noheader", "--parsable2",
+                                         "--jobs=" + job.id, "--format=jobname,state"});
+    if (answer.kind == Answer::Kind::silent) return std::nullopt;
     std::string state;
     // Each requeue adds a row, and ids are used again. A state may read "CANCELLED by 1000".
     for (const auto& line : split(answer.output, '\n'))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,9 +18,15 @@ struct Answer {
   [[nodiscard]] bool ok() const { return kind == Kind::ok; }
 };
 
-/// Runs a command for the cluster that `conf` describes, or the default one. It sees nothing of any
-/// job that this process runs in, nor the user's defaults for SLURM's options.
-[[nodiscard]] Answer ask(const std::string& conf, std::vector<std::string> command);
+/// Whom a command asks.
+struct Controller {
+  std::string conf;      ///< As $SLURM_CONF; empty for the default.
+  std::string clusters;  ///< As --clusters takes them; empty for the one that `conf` describes.
+};
+
+/// Runs a command. It sees nothing of any job that this process runs in, nor the user's defaults
+/// for SLURM's options.
+[[nodiscard]] Answer ask(const Controller& controller, std::vector<std::string> command);
 
 /// $SLURM_CONF.
 [[nodiscard]] std::string current_conf();
@@ -47,10 +54,12 @@ struct Queue {
 
 /// One answer serves all jobs and processes for `seconds`, through a file in `folder`, unless it
 /// was asked for before `since`.
-[[nodiscard]] Queue read_queue(const std::string& conf, const std::filesystem::path& folder,
+[[nodiscard]] Queue read_queue(const Controller& controller, const std::filesystem::path& folder,
                                double seconds, double since);
 
 /// The last state of a job in the accounts or the log of completions; empty if there is neither.
-[[nodiscard]] std::string recorded_state(const std::string& conf, const Listed& job);
+/// Nothing if the accounts are not answering.
+[[nodiscard]] std::optional<std::string> recorded_state(const Controller& controller,
+                                                        const Listed& job);
 
 }  // namespace fieldcast::jobs::slurm

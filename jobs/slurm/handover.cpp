@@ -29,13 +29,10 @@ std::string output_pattern(const Job& job) {
   return pattern;
 }
 
-/// Asks until the controller answers. The end of the allocation bounds the wait.
-Answer insist(const Job& job, const std::vector<std::string>& command) {
-  while (true) {
-    auto answer = ask(job.record.slurm_conf, command);
-    if (answer.kind != Answer::Kind::silent) return answer;
-    std::this_thread::sleep_for(std::chrono::duration<double>(job.profile().poll_seconds));
-  }
+void note_id(const Job& job, const Handover& handover) {
+  job.set_note(handover_note(handover.number),
+               fmt::format("{} {}{}", now(), handover.slurm_id,
+                           handover.cluster.empty() ? "" : " " + handover.cluster));
 }
 
 }  // namespace
@@ -44,14 +41,22 @@ Handover latest_handover(const Job& job) {
   Handover latest;
   for (std::string line; !(line = job.note(handover_note(latest.number + 1))).empty();) {
     latest = {latest.number + 1};
-    std::istringstream(line) >> latest.time >> latest.slurm_id;
+    std::istringstream(line) >> latest.time >> latest.slurm_id >> latest.cluster;
   }
   return latest;
 }
 
 void confirm(const Job& job, const Handover& handover, const std::string& slurm_id) {
-  if (handover.slurm_id != slurm_id)
-    job.set_note(handover_note(handover.number), fmt::format("{} {}", now(), slurm_id));
+  if (handover.slurm_id != slurm_id) note_id(job, {handover.number, 0, slurm_id, handover.cluster});
+}
+
+Controller controller_of(const Job& job, const Handover& handover) {
+  Controller controller{job.record.slurm_conf, handover.cluster};
+  for (const auto& option : job.profile().sbatch)
+    if (handover.cluster.empty() &&
+        (option.starts_with("--clusters=") || option.starts_with("--cluster=")))
+      controller.clusters = option.substr(option.find('=') + 1);
+  return controller;
 }
 
 std::string slurm_name(const Job& job, const Handover& handover) {
@@ -73,14 +78,15 @@ std::string hand_over(const Job& job, const Handover& last) {
   write_file(script, batch_script(job));
   if (!write_new_file(job.folder() / handover_note(next.number), fmt::format("{}\n", next.time)))
     return "being handed to SLURM";
-  const auto answer = ask(conf, command);
+  const auto answer = ask({conf}, command);
   if (answer.kind == Answer::Kind::refused) throw Refusal{answer.complaint};
   // A site's filters may print lines of their own first.
   const auto lines = split(answer.output, '\n');
   const auto id = lines.empty() ? 0 : std::atoll(lines.back().c_str());
   if (!answer.ok() || id == 0)
     return fmt::format("SLURM has not confirmed it ({}); `status` looks again", answer.complaint);
-  confirm(job, next, std::to_string(id));
+  const auto parts = split(lines.back(), ';');
+  note_id(job, {next.number, 0, std::to_string(id), parts.size() > 1 ? parts[1] : ""});
   if (job.note("cluster").empty()) job.set_note("cluster", cluster_name(conf));
   return "handed to SLURM";
 }
@@ -90,20 +96,32 @@ void test_handover(const Job& job) {
   const Descriptor script(memfd_create("script", MFD_CLOEXEC));
   static_cast<void>(script.write(batch_script(job)));
   const auto answer =
-      ask(job.record.slurm_conf,
+      ask({job.record.slurm_conf},
           {"sbatch", "--test-only", fmt::format("/proc/{}/fd/{}", getpid(), script.get())});
   if (answer.kind == Answer::Kind::refused) throw Refusal{answer.complaint};
   if (!answer.ok()) throw WorkError("SLURM is not answering: {}", answer.complaint);
 }
 
-void requeue(const Job& job, const Handover& handover, bool resumes) {
+void requeue(const Job& job, const Handover& handover, Restart restart,
+             const std::function<bool()>& is_taken_over) {
+  // The end of the allocation bounds the wait.
+  const auto insist = [&](const std::vector<std::string>& command) -> std::optional<Answer> {
+    while (!is_taken_over()) {
+      auto answer = ask(controller_of(job, handover), command);
+      if (answer.kind != Answer::Kind::silent) return answer;
+      std::this_thread::sleep_for(std::chrono::duration<double>(job.profile().poll_seconds));
+    }
+    return std::nullopt;
+  };
   // A cancelled job gets the same signal as a preempted one, so only the controller can tell.
-  const auto answer =
-      insist(job, {"squeue", "--noheader", "--states=all", "--jobs=" + handover.slurm_id,
-                   "--Format=State:40,PreemptTime:40,Reason:40"});
+  const auto answer = insist({"squeue", "--noheader", "--states=all", "--jobs=" + handover.slurm_id,
+                              "--Format=State:40,PreemptTime:40,Reason:40"});
+  if (!answer) return;
   std::string state, preempted, reason;
-  std::istringstream(answer.output) >> state >> preempted >> reason;
-  if (reason == "TimeLimit" && !resumes) {
+  // With --clusters, a line that names the cluster comes first.
+  if (const auto lines = split(answer->output, '\n'); !lines.empty())
+    std::istringstream(lines.back()) >> state >> preempted >> reason;
+  if (reason == "TimeLimit" && !restart.resumes) {
     job.end({.reason = "it reached the wall limit, and only a campaign can resume. Raise the "
                        "profile's time."});
     return;
@@ -112,9 +130,12 @@ void requeue(const Job& job, const Handover& handover, bool resumes) {
     job.set_note(phase_note, phase_ended_by_slurm);
     return;
   }
-  if (latest_handover(job).number != handover.number) return;
-  // Some sites forbid requeuing.
-  if (!insist(job, {"scontrol", "requeue", handover.slurm_id}).ok()) hand_over(job, handover);
+  if (!restart.is_after_failure) {
+    // Some sites forbid requeuing.
+    const auto requeued = insist({"scontrol", "requeue", handover.slurm_id});
+    if (!requeued || requeued->ok()) return;
+  }
+  hand_over(job, handover);
 }
 
 }  // namespace fieldcast::jobs::slurm

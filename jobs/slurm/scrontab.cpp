@@ -1,6 +1,6 @@
 #include "jobs/slurm/scrontab.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -13,7 +13,7 @@ namespace fieldcast::jobs::slurm {
 namespace {
 
 std::optional<std::string> read_table() {
-  const auto answer = ask(current_conf(), {"scrontab", "-l"});
+  const auto answer = ask({current_conf()}, {"scrontab", "-l"});
   if (answer.ok()) return answer.output;
   if ((answer.output + answer.complaint).find("no crontab") != std::string::npos) return "";
   return std::nullopt;
@@ -38,7 +38,7 @@ bool replace_entry(const std::filesystem::path& folder, const std::string& entry
 
   const auto file = folder / "scrontab.new";
   write_file(file, table);
-  static_cast<void>(ask(current_conf(), {"scrontab", table.empty() ? "-r" : file.string()}));
+  static_cast<void>(ask({current_conf()}, {"scrontab", table.empty() ? "-r" : file.string()}));
   remove(file);
   const auto after = read_table();
   return after && (entry.empty() ? after->find(begin) == std::string::npos
@@ -58,6 +58,15 @@ bool add_cron_entry(const Schedule& schedule, const std::filesystem::path& folde
       folder,
       fmt::format("{}#SCRON --job-name={}\n#SCRON --output=/dev/null\n{} {}\n", options,
                   cron_tag(folder), schedule.calendar, shell_words(std::array{script.string()})));
+}
+
+bool cron_entry_has_ended(const std::filesystem::path& folder) {
+  const auto table = read_table();
+  if (!table) return false;
+  const auto from = table->find(cron_tag(folder));
+  const auto to = table->rfind(cron_tag(folder));
+  // SLURM comments out the lines of an entry whose job was cancelled.
+  return from == to || table->find("#DISABLED", from) < to;
 }
 
 bool remove_cron_entry(const std::filesystem::path& folder) { return replace_entry(folder, ""); }

@@ -12,6 +12,9 @@ namespace fieldcast::jobs::slurm {
 [[nodiscard]] bool add_cron_entry(const Schedule& schedule, const std::filesystem::path& folder,
                                   const std::filesystem::path& script);
 
+/// Whether the entry was removed, or was disabled as scancel does. False if SLURM does not say.
+[[nodiscard]] bool cron_entry_has_ended(const std::filesystem::path& folder);
+
 /// False if the entry is still there.
 [[nodiscard]] bool remove_cron_entry(const std::filesystem::path& folder);
 

@@ -7,6 +7,7 @@
 
 #include "core/stopwatch.hpp"
 #include "jobs/schedules.hpp"
+#include "jobs/slurm/client.hpp"
 #include "tests/jobs/fixture.hpp"
 
 namespace fieldcast::test {
@@ -77,6 +78,7 @@ class Slurm : public JobTest {
 using SlurmFaults = Slurm;
 using SlurmClock = Slurm;
 using SlurmCron = Slurm;
+using SlurmSite = Slurm;
 
 TEST_F(Slurm, ACampaignSpansBothNodesAndOddNamesStayText) {
   const auto folder = scratch.path() / odd_name;
@@ -302,7 +304,7 @@ TEST_F(SlurmClock, JobsOutlastTheWallLimitAndAScheduledRunQueuesItsSuccessor) {
   }
 }
 
-// Debian has no scrontab, so CTest has this suite only where one is found.
+// Debian 12 has no scrontab, so CTest has this suite only where one is found.
 TEST_F(SlurmCron, AScheduleLivesInTheScrontabBesideTheUsersOwnEntries) {
   const std::string own = "0 0 1 1 * true\n";
   scratch.write("own", own);
@@ -320,6 +322,91 @@ TEST_F(SlurmCron, AScheduleLivesInTheScrontabBesideTheUsersOwnEntries) {
   expect_exact_results(library().list().at(0).id);
   json_of("schedule --remove " + name);
   EXPECT_EQ(shell("scrontab -l"), own);
+}
+
+TEST_F(SlurmCron, ListingRestoresAnEntryThatScancelHasEnded) {
+  shell("scrontab -r");
+  json_of("schedule s.toml --every yearly" + profile(""));
+  const auto table = shell("scrontab -l");
+  shell("scancel --cron -u $(id -un) || scancel -u $(id -un)");
+  ASSERT_TRUE(in_time([&] { return shell("squeue -h").empty(); }));
+  EXPECT_EQ(jobs::Schedules(library()).list().at(0).timer, "scrontab");
+  EXPECT_EQ(shell("scrontab -l"), table);
+  EXPECT_THAT(shell("squeue -h -o %j"), HasSubstr("fieldcast-schedule"));
+  json_of("schedule --remove cheap");
+}
+
+TEST_F(SlurmCron, AControllerThatIsAheadStillGetsTheRunDoneOnTime) {
+  json_of("schedule s.toml --every quarterly" + profile(""));
+  const auto next = jobs::Schedules(library()).list().at(0).next;
+  shell("TZ=WEST+8 store/schedules/cheap/tick");
+  const auto waiting = library().list();
+  ASSERT_EQ(waiting.size(), 1) << text_of("store/schedules/cheap/log");
+  EXPECT_EQ(waiting[0].not_before, next);
+  json_of("schedule --remove cheap");
+  EXPECT_EQ(library().status(waiting[0].id).state, State::cancelled);
+}
+
+TEST_F(SlurmSite, AJobOnAnotherClusterWaitsRequeuesItselfAndFinishesThere) {
+  hold();
+  const auto options = profile("sbatch = ['--clusters=other', '--hold']");
+  const auto id = submit("s.toml" + options);
+  const auto unwanted = submit("s.toml" + options);
+  const auto waiting = library().wait(id, 3);  // Twice the patience for a job that is not listed.
+  EXPECT_EQ(waiting.state, State::queued);
+  EXPECT_THAT(waiting.reason, HasSubstr("JobHeldUser"));
+  library().cancel(unwanted);
+  EXPECT_EQ(shell("squeue -M other -h -o %i | grep -v CLUSTER"), waiting.slurm_id + "\n");
+
+  shell("scontrol -M other release " + waiting.slurm_id);
+  ASSERT_TRUE(gets_stuck());
+  shell("scancel -M other --batch --signal=USR1 " + waiting.slurm_id);
+  ASSERT_TRUE(in_time([&] { return text_of("store/jobs/" + id + "/starts") == "2\n"; }));
+  release();
+  expect_exact_results(id);
+  EXPECT_EQ(slurm_id(id), waiting.slurm_id);
+  EXPECT_THAT(text_of("calls"), testing::MatchesRegex("(o1\n)+"));
+}
+
+TEST_F(SlurmSite, TheAccountsTellWhatTheControllerHasForgotten) {
+  const auto status = json_of("submit s.toml" + profile("sbatch = ['--hold']"));
+  const std::string number = status["slurm_id"];
+  shell("scancel " + number);
+  ASSERT_TRUE(in_time([&] { return is_forgotten(number); }));
+  shell(": > $FIELDCAST_TEST_CLUSTER/completions");
+  EXPECT_EQ(ending_of(status["job"]).state, State::cancelled);
+}
+
+// The controller is then this test's own, and two hosts stay cut off, so this comes last.
+TEST_F(SlurmSite, ACampaignOnThreeHostsOutlivesARestartedControllerAndHostsThatAreCutOff) {
+  const auto unbroken = ending_of(submit("s.toml --ranks 1"));
+  remove(scratch.path() / "calls");
+  hold();
+  const auto id = submit("s.toml" + profile("nodes = 3"));
+  ASSERT_TRUE(gets_stuck());
+  const auto hosts = [&] {
+    return jobs::slurm::split(shell("scontrol show hostnames $(squeue -h -t R -o %N)"), '\n');
+  };
+  ASSERT_EQ(hosts().size(), 3);
+
+  const int first_controller = pid_of("slurmctld");
+  kill(first_controller, SIGTERM);
+  ASSERT_TRUE(in_time([&] { return kill(first_controller, 0) != 0; }));
+  const Child controller({{"/usr/sbin/slurmctld", "-D"}, current_environment()});
+  ASSERT_TRUE(in_time([&] { return shell("squeue -h -o %T") == "RUNNING\n"; }));
+  EXPECT_EQ(library().status(id).starts, 1);
+
+  // The first host runs the batch script. It goes on seeing the files, and holds the job's lease.
+  for (const auto& [host, next_start] : {std::pair{0, 2}, {2, 3}}) {
+    remove(scratch.path() / "stuck");
+    ASSERT_TRUE(gets_stuck());
+    shell("ip link set " + hosts().at(host) + " down");
+    ASSERT_TRUE(reaches_start(id, next_start));
+  }
+  release();
+  expect_exact_results(id);
+  EXPECT_EQ(read_file(ending_of(id).folder / "results.csv"),
+            read_file(unbroken.folder / "results.csv"));
 }
 
 }  // namespace

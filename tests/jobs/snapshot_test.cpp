@@ -174,6 +174,17 @@ TEST_F(CalendarTest, KeepsToTheLocalClockAndToCronsRules) {
               ElementsAre("2027-01-01T11:10:00Z", "2027-01-01T11:35:00Z", "2027-01-01T23:10:00Z"));
 }
 
+TEST_F(CalendarTest, KeepsToTheZoneThatItWasSetInOnAnyMachine) {
+  constexpr jobs::Time start = 1'798'761'600;
+  const auto expected = times("quarterly", 40);
+  const auto zone = jobs::TimeZone::local_from(start).text();
+  setenv("TZ", "PST8PDT,M3.2.0,M11.1.0", 1);
+  const jobs::Calendar calendar("quarterly", jobs::TimeZone(zone));
+  auto time = start;
+  for (const auto& each : expected)
+    EXPECT_EQ(jobs::time_text(time = calendar.next_after(time)), each);
+}
+
 TEST_F(CalendarTest, RefusesWhatIsNoCalendar) {
   for (const auto* text : {"", "quartely", "* * * *", "60 * * * *", "* * 0 * *", "5-1 * * * *",
                            "*/0 * * * *", "1, ,2 * *", "* * * jan *", "0 0 30 2 *"})
