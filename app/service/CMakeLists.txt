@@ -1,5 +1,5 @@
 find_package(OpenSSL REQUIRED COMPONENTS SSL)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+find_package(Boost 1.74 REQUIRED)
 
 # The description of the interface is compiled in, as a string literal.
 file(READ openapi.json openapi)
@@ -11,4 +11,4 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fieldcast-server ${sources})
 target_include_directories(fieldcast-server SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(fieldcast-server PRIVATE
-  fieldcast_jobs fieldcast_pipeline fieldcast_studio fieldcast_twin PkgConfig::httplib OpenSSL::SSL)
+  fieldcast_jobs fieldcast_pipeline fieldcast_studio fieldcast_twin Boost::headers OpenSSL::SSL)

@@ -4,8 +4,6 @@
 
 #include "app/service/routes.hpp"
 #include "app/service/shelf.hpp"
-#include "core/digest.hpp"
-#include "core/files.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/error_budget.hpp"
 #include "runtime/pins.hpp"
@@ -63,8 +61,8 @@ std::vector<double> state_from(const Json& body, const Stepper& stepper) {
   return state.get<std::vector<double>>();
 }
 
-Json evaluate(Stepper& stepper, const Json& named, std::vector<double>& state, double seconds) {
-  const auto point = point_from(named, stepper.inputs());
+Json evaluate(Stepper& stepper, std::span<const double> point, std::vector<double>& state,
+              double seconds) {
   const auto& outputs = stepper.outputs();
   std::vector<Estimate> estimates(outputs.size());
   auto verdict = seconds > 0 ? stepper.step(state, point, seconds) : Verdict();
@@ -88,6 +86,36 @@ Json evaluate(Stepper& stepper, const Json& named, std::vector<double>& state, d
   return answer;
 }
 
+/// Writes the answer for many points piece by piece, since it can be thousands of times the size of
+/// its request.
+struct Results {
+  std::string operator()() {
+    if (has_ended) return "";
+    auto& stepper = stepper_for(model);
+    const auto width = stepper.inputs().size();
+    std::string piece = done == 0 ? R"({"results":[)" : "";
+    for (; done < count && piece.size() < piece_bytes; ++done) {
+      if (done > 0) piece += ',';
+      piece += json_reply(evaluate(stepper, std::span(points).subspan(done * width, width), state,
+                                   seconds))
+                   .body;
+    }
+    has_ended = done == count;
+    if (!has_ended) return piece;
+    piece += fmt::format(R"(],"version":{})", model->version);
+    if (!state.empty()) piece += R"(,"state":)" + Json(state).dump();
+    return piece + '}';
+  }
+
+  std::shared_ptr<const Shelf::Model> model;
+  std::size_t count;
+  std::vector<double> state;
+  double seconds;
+  std::vector<double> points;  ///< One after another.
+  std::size_t done = 0;
+  bool has_ended = false;
+};
+
 Reply predict(Shelf& shelf, const Call& call) {
   static const std::vector<std::string> keys{"inputs", "points", "state", "seconds"};
   const auto model = shelf.model(call.part);
@@ -107,14 +135,15 @@ Reply predict(Shelf& shelf, const Call& call) {
                     longest_step);
 
   auto state = state_from(body, stepper);
-  Json answer;
-  if (body.contains("inputs")) {
-    answer = evaluate(stepper, body["inputs"], state, seconds);
-  } else {
-    auto& results = answer["results"] = Json::array();
-    for (const auto& point : body["points"])
-      results.push_back(evaluate(stepper, point, state, seconds));
+  if (body.contains("points")) {
+    Results results{model, count, std::move(state), seconds};
+    for (const auto& named : body["points"])
+      std::ranges::copy(point_from(named, stepper.inputs()), std::back_inserter(results.points));
+    Reply reply{.body = results()};
+    if (!results.has_ended) reply.more = std::move(results);
+    return reply;
   }
+  auto answer = evaluate(stepper, point_from(body["inputs"], stepper.inputs()), state, seconds);
   answer["version"] = model->version;
   if (!state.empty()) answer["state"] = state;
   return json_reply(answer);
@@ -137,29 +166,32 @@ Reply list_artifacts(const Store& store) {
 
 }  // namespace
 
-Reply artifact_reply(const std::filesystem::path& file) {
-  Reply reply{.type = "application/zip", .body = read_file(file)};
-  reply.headers["ETag"] = '"' + digest(reply.body) + '"';
-  return reply;
-}
-
 void add_artifact_routes(Router& router, const std::filesystem::path& store) {
   const auto shelf = std::make_shared<Shelf>(store);
   router.add("POST", "/artifacts/{artifact}/predict",
              [shelf](const Call& call) { return predict(*shelf, call); });
   router.add("GET", "/artifacts", [shelf](const Call&) { return list_artifacts(shelf->store()); });
-  router.add("GET", "/artifacts/{artifact}",
-             [shelf](const Call& call) { return artifact_reply(shelf->file_of(call.part)); });
-  router.add("GET", "/artifacts/{artifact}/manifest", [shelf](const Call& call) {
-    const auto file = shelf->file_of(call.part);
-    auto manifest = load_manifest(file);
-    for (const auto* numbers : {"model", "allowances"}) manifest.erase(numbers);
-    if (manifest["kind"] != "model") manifest["mesh_error"] = to_string(mesh_study_of(manifest));
-    const auto stale = staleness(manifest, file, shelf->store().folder());
-    manifest["stale"] = stale.has_value();
-    if (stale) manifest["staleness"] = {{"built_on", stale->built_on}, {"current", stale->current}};
-    return json_reply(manifest);
-  });
+  router.add(
+      "GET", "/artifacts/{artifact}",
+      [shelf](const Call& call) {
+        return file_reply(shelf->file_of(call.part), "application/zip");
+      },
+      Router::Weight::heavy);
+  router.add(
+      "GET", "/artifacts/{artifact}/manifest",
+      [shelf](const Call& call) {
+        const auto file = shelf->file_of(call.part);
+        auto manifest = load_manifest(file);
+        for (const auto* numbers : {"model", "allowances"}) manifest.erase(numbers);
+        if (manifest["kind"] != "model")
+          manifest["mesh_error"] = to_string(mesh_study_of(manifest));
+        const auto stale = staleness(manifest, file, shelf->store().folder());
+        manifest["stale"] = stale.has_value();
+        if (stale)
+          manifest["staleness"] = {{"built_on", stale->built_on}, {"current", stale->current}};
+        return json_reply(manifest);
+      },
+      Router::Weight::heavy);
 }
 
 }  // namespace fieldcast::service

@@ -1,21 +1,23 @@
 #include "app/service/channel.hpp"
 
+#include <openssl/err.h>
 #include <poll.h>
+#include <sys/socket.h>
 
 #include <algorithm>
-#include <utility>
+#include <array>
 
 namespace fieldcast::service {
 namespace {
 
-constexpr double idle_seconds = 5;
-constexpr double request_seconds = 20;
 constexpr double stalled_reply_seconds = 20;
+
+using ReadBlock = std::array<char, 1 << 14>;
 
 }  // namespace
 
 Channel::Channel(int socket, SSL_CTX* tls)
-    : socket_(socket), bio_(BIO_new_socket(socket, BIO_CLOSE), BIO_free_all) {
+    : socket_(socket), bio_(BIO_new_socket(socket, BIO_NOCLOSE), BIO_free_all) {
   BIO_socket_nbio(socket, 1);
   BIO_set_tcp_ndelay(socket, 1);
   if (tls != nullptr) bio_.reset(BIO_push(BIO_new_ssl(tls, 0), bio_.release()));
@@ -26,58 +28,42 @@ Channel::~Channel() {
   BIO_ssl_shutdown(bio_.get());
   shutdown(socket_, SHUT_WR);
   pollfd watched{.fd = socket_, .events = POLLIN};
+  ReadBlock block;
   for (const Stopwatch clock; clock.seconds() < 2 && poll(&watched, 1, 500) > 0;)
-    if (recv(socket_, block_.data(), block_.size(), 0) <= 0) break;
+    if (recv(socket_, block.data(), block.size(), 0) <= 0) break;
   ERR_clear_error();
 }
 
 bool Channel::await(double seconds) const {
   const bool reads = BIO_should_read(bio_.get()) != 0;
   pollfd watched{.fd = socket_, .events = static_cast<short>(reads ? POLLIN : POLLOUT)};
-  const double left = seconds - clock_.seconds();
-  return BIO_should_retry(bio_.get()) != 0 && left > 0 &&
-         poll(&watched, 1, static_cast<int>(1000 * left)) > 0;
+  return BIO_should_retry(bio_.get()) != 0 && seconds > 0 &&
+         poll(&watched, 1, static_cast<int>(1000 * seconds)) > 0;
 }
 
-bool Channel::fill(double seconds) {
-  while (unread_.empty()) {
-    if (const int count = BIO_read(bio_.get(), block_.data(), block_.size()); count > 0)
-      unread_ = {block_.data(), static_cast<std::size_t>(count)};
-    else if (!await(seconds))
-      return false;
+void Channel::allow(double seconds) {
+  clock_ = {};
+  allowance_ = seconds;
+}
+
+bool Channel::read(std::string& bytes) {
+  ReadBlock block;
+  while (clock_.seconds() < allowance_) {
+    if (const int count = BIO_read(bio_.get(), block.data(), block.size()); count > 0) {
+      bytes.append(block.data(), count);
+      return true;
+    }
+    if (!await(allowance_ - clock_.seconds())) break;
   }
-  return true;
+  return false;
 }
 
-bool Channel::await_request() {
-  clock_ = {};
-  const bool came = fill(idle_seconds);
-  clock_ = {};
-  return came;
-}
-
-ssize_t Channel::read(char* bytes, size_t size) {
-  // A client may be waiting for "100 Continue".
-  if (is_spent() || (unread_.empty() && !(flush() && fill(request_seconds)))) return -1;
-  const auto count = unread_.copy(bytes, std::min(size, allowance_));
-  unread_.remove_prefix(count);
-  allowance_ -= count;
-  return static_cast<ssize_t>(count);
-}
-
-ssize_t Channel::write(const char* bytes, size_t size) {
-  unsent_.append(bytes, size);
-  return static_cast<ssize_t>(size);
-}
-
-bool Channel::flush() {
-  const auto bytes = std::exchange(unsent_, {});
-  for (std::string_view left = bytes; !left.empty();) {
-    clock_ = {};
-    const int count = BIO_write(bio_.get(), left.data(),
-                                static_cast<int>(std::min<std::size_t>(left.size(), 1 << 20)));
+bool Channel::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const int count = BIO_write(bio_.get(), bytes.data(),
+                                static_cast<int>(std::min<std::size_t>(bytes.size(), 1 << 20)));
     if (count > 0)
-      left.remove_prefix(count);
+      bytes.remove_prefix(count);
     else if (!await(stalled_reply_seconds))
       return false;
   }

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <httplib.h>
+#include <openssl/ssl.h>
 
-#include <array>
 #include <memory>
 #include <string>
 
@@ -10,43 +9,30 @@
 
 namespace fieldcast::service {
 
-/// One client's connection, plain or with TLS, as httplib reads and writes it. httplib itself
-/// bounds neither the headers nor a chunked body, nor the time that a request takes to arrive. This
-/// does.
-class Channel final : public httplib::Stream {
+/// One client's connection, plain or with TLS. No call waits for ever.
+class Channel {
  public:
-  /// Takes over the socket. `tls` may be null.
+  /// The socket stays its caller's to close. `tls` may be null.
   Channel(int socket, SSL_CTX* tls);
-  ~Channel() override;
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+  ~Channel();
 
-  /// Waits for the next request's first byte. False if none comes.
-  [[nodiscard]] bool await_request();
-  /// Reading fails after this many more bytes.
-  void allow(std::size_t bytes) { allowance_ = bytes; }
-  [[nodiscard]] bool is_spent() const { return allowance_ == 0; }
-  bool flush();
-
-  [[nodiscard]] bool is_readable() const override { return true; }
-  [[nodiscard]] bool is_writable() const override { return true; }
-  ssize_t read(char* bytes, size_t size) override;
-  ssize_t write(const char* bytes, size_t size) override;
-  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  [[nodiscard]] socket_t socket() const override { return socket_; }
+  /// Reading fails once this many seconds have passed.
+  void allow(double seconds);
+  /// Waits for more bytes, and appends them. False if none come.
+  [[nodiscard]] bool read(std::string& bytes);
+  /// False if the client has left, or has stopped reading.
+  [[nodiscard]] bool write(std::string_view bytes);
 
  private:
-  /// Waits until the socket is ready for what OpenSSL wants. False once `seconds` of the clock
-  /// pass.
+  /// Waits until the socket is ready for what OpenSSL wants.
   [[nodiscard]] bool await(double seconds) const;
-  bool fill(double seconds);
 
   int socket_;
   std::unique_ptr<BIO, void (*)(BIO*)> bio_;
-  std::array<char, 1 << 14> block_;
-  std::string_view unread_;
-  std::string unsent_;
-  std::size_t allowance_ = 0;
   Stopwatch clock_;
+  double allowance_ = 0;
 };
 
 }  // namespace fieldcast::service

@@ -135,13 +135,13 @@ class JobDesk {
   Reply report(const Call& call) {
     const std::filesystem::path file = as_json(collected(call)).value("report", "");
     if (!is_regular_file(file)) throw Rejection(404, "this job has no report, or it was pruned.");
-    return {.type = "text/html; charset=utf-8", .body = read_file(file)};
+    return file_reply(file, "text/html; charset=utf-8");
   }
 
   Reply artifact(const Call& call) {
     const auto file = collected(call).artifact;
     if (file.empty()) throw Rejection(404, "this job publishes no artifact. Ask for its result.");
-    return artifact_reply(file);
+    return file_reply(file, "application/zip");
   }
 
  private:
@@ -191,18 +191,20 @@ class JobDesk {
 void add_job_routes(Router& router, const jobs::Jobs& jobs, const Settings& settings) {
   const auto desk = std::make_shared<JobDesk>(jobs, settings);
   const auto add = [&](const char* method, const char* pattern,
-                       Reply (JobDesk::*handler)(const Call&)) {
-    router.add(method, pattern, std::bind_front(handler, desk));
+                       Reply (JobDesk::*handler)(const Call&),
+                       Router::Weight weight = Router::Weight::light) {
+    router.add(method, pattern, std::bind_front(handler, desk), weight);
   };
+  constexpr auto heavy = Router::Weight::heavy;
   add("GET", "/studies", &JobDesk::studies);
   add("POST", "/jobs", &JobDesk::submit);
   add("GET", "/jobs", &JobDesk::list);
   add("GET", "/jobs/{job}", &JobDesk::status);
   add("POST", "/jobs/{job}/cancel", &JobDesk::cancel);
-  add("GET", "/jobs/{job}/log", &JobDesk::log);
-  add("GET", "/jobs/{job}/result", &JobDesk::result);
-  add("GET", "/jobs/{job}/report", &JobDesk::report);
-  add("GET", "/jobs/{job}/artifact", &JobDesk::artifact);
+  add("GET", "/jobs/{job}/log", &JobDesk::log, heavy);
+  add("GET", "/jobs/{job}/result", &JobDesk::result, heavy);
+  add("GET", "/jobs/{job}/report", &JobDesk::report, heavy);
+  add("GET", "/jobs/{job}/artifact", &JobDesk::artifact, heavy);
   add("POST", "/events/{event}", &JobDesk::fire);
 }
 

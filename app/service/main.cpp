@@ -1,5 +1,6 @@
 // The HTTP service. `fieldcast serve` reads the options and becomes this program.
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include <array>
@@ -84,6 +85,10 @@ int main(int argc, char** argv) {
   }
   // All state is in the store and is safe at every instant, so there is nothing to finish.
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { _exit(0); });
+  std::signal(SIGPIPE, SIG_IGN);  // A client may leave at any moment.
+  // Each of the allocator's arenas keeps what its largest call needed, and by default a machine
+  // with many cores has hundreds.
+  mallopt(M_ARENA_MAX, 8);
   try {
     std::copy(argv + 1, argv + argc, arguments.begin());
     run_service(arguments);

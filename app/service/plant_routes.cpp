@@ -191,16 +191,18 @@ void add_plant_routes(Router& router, const jobs::Jobs& jobs,
                       const std::filesystem::path& workspace) {
   const auto desk = std::make_shared<PlantDesk>(jobs, workspace);
   const auto add = [&](const char* method, const char* pattern,
-                       Json (PlantDesk::*handler)(const Call&)) {
-    router.add(method, pattern, std::bind_front(&PlantDesk::answer, desk, handler));
+                       Json (PlantDesk::*handler)(const Call&),
+                       Router::Weight weight = Router::Weight::light) {
+    router.add(method, pattern, std::bind_front(&PlantDesk::answer, desk, handler), weight);
   };
+  constexpr auto heavy = Router::Weight::heavy;
   add("GET", "/models", &PlantDesk::list);
-  add("GET", "/models/{model}", &PlantDesk::read);
+  add("GET", "/models/{model}", &PlantDesk::read, heavy);
   add("POST", "/models/{model}", &PlantDesk::save);
-  add("POST", "/models/{model}/flatten", &PlantDesk::flatten);
-  add("POST", "/models/{model}/check", &PlantDesk::check);
+  add("POST", "/models/{model}/flatten", &PlantDesk::flatten, heavy);
+  add("POST", "/models/{model}/check", &PlantDesk::check, heavy);
   add("POST", "/models/{model}/simulate", &PlantDesk::simulate);
-  add("POST", "/models/{model}/runs", &PlantDesk::start);
+  add("POST", "/models/{model}/runs", &PlantDesk::start, heavy);
   add("GET", "/runs/{run}", &PlantDesk::frame);
   add("GET", "/runs/{run}/statistics", &PlantDesk::statistics);
   add("POST", "/runs/{run}/play", &PlantDesk::play);

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/digest.hpp"
 #include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/input_file.hpp"
 
 namespace fieldcast::service {
 namespace {
@@ -57,12 +60,21 @@ Reply error_reply(int status, const std::string& message) {
   return json_reply({{"error", message}}, status);
 }
 
-void Router::add(std::string method, const std::string& pattern, Handler handler) {
+Reply file_reply(const std::filesystem::path& file, std::string type) {
+  const auto source = std::make_shared<InputFile>(file);
+  const auto bytes = read_file(file);
+  return {.type = std::move(type),
+          .headers = {{"ETag", '"' + digest(bytes) + '"'}},
+          .more = [source] { return std::string(source->read_block()); },
+          .length = bytes.size()};
+}
+
+void Router::add(std::string method, const std::string& pattern, Handler handler, Weight weight) {
   const auto open = pattern.find('{');
   const bool has_part = open != std::string::npos;
   routes_.push_back({std::move(method), pattern.substr(0, open),
                      has_part ? pattern.substr(pattern.find('}') + 1) : "", has_part,
-                     std::move(handler)});
+                     std::move(handler), weight});
 }
 
 void Router::add_public(const std::string& path, Reply reply) {
@@ -85,6 +97,8 @@ Reply Router::answer(Call call) const {
       allowed += (allowed.empty() ? "" : ", ") + route.method;
       continue;
     }
+    std::unique_lock turn(heavy_turns_, std::defer_lock);
+    if (route.weight == Weight::heavy || call.body.size() > small_body_bytes) turn.lock();
     try {
       return route.handler(call);
     } catch (const Rejection& rejection) {

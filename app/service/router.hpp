@@ -1,16 +1,18 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <filesystem>
 #include <functional>
-#include <initializer_list>
 #include <map>
+#include <optional>
 #include <set>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "app/service/turns.hpp"
 #include "core/json.hpp"
 
 namespace fieldcast::service {
@@ -31,10 +33,21 @@ struct Reply {
   std::string type = "application/json";
   std::string body;
   std::map<std::string, std::string> headers;
+  /// If set, gives the rest of the body piece by piece, and then an empty piece. It is called on
+  /// the handler's thread. So a long reply is never held whole.
+  std::function<std::string()> more;
+  std::optional<std::size_t> length;  ///< Of a whole body that comes in pieces, if that is known.
 };
+
+/// The size of such a piece.
+inline constexpr std::size_t piece_bytes = 1 << 16;
+/// A request with more than this may take much memory to read and to answer.
+inline constexpr std::size_t small_body_bytes = 1 << 14;
 
 [[nodiscard]] Reply json_reply(const Json& json, int status = 200);
 [[nodiscard]] Reply error_reply(int status, const std::string& message);
+/// A file's bytes, with their SHA-256 as the ETag.
+[[nodiscard]] Reply file_reply(const std::filesystem::path& file, std::string type);
 
 /// Ends a call with this status. An InputError gives 400, and any other exception 500.
 class Rejection : public std::runtime_error {
@@ -51,8 +64,13 @@ class Router {
   /// Called from many threads at once.
   using Handler = std::function<Reply(const Call&)>;
 
+  /// A heavy handler may take much memory, as may any with a large body. Only a few of those run at
+  /// once, and the rest wait.
+  enum class Weight { light, heavy };
+
   /// `pattern` may have one "{name}", which stands for any text without a '/'.
-  void add(std::string method, const std::string& pattern, Handler handler);
+  void add(std::string method, const std::string& pattern, Handler handler,
+           Weight weight = Weight::light);
   /// A fixed reply to GET, which needs no token.
   void add_public(const std::string& path, Reply reply);
   [[nodiscard]] bool is_public(const std::string& path) const { return public_.contains(path); }
@@ -65,9 +83,11 @@ class Router {
     std::string after;
     bool has_part;
     Handler handler;
+    Weight weight;
   };
   std::vector<Route> routes_;
   std::set<std::string> public_;
+  mutable Turns heavy_turns_{4};
 };
 
 }  // namespace fieldcast::service

@@ -14,7 +14,4 @@ void add_plant_routes(Router& router, const jobs::Jobs& jobs,
                       const std::filesystem::path& workspace);
 void add_page_routes(Router& router);
 
-/// An artifact's bytes, with their SHA-256 as the ETag.
-[[nodiscard]] Reply artifact_reply(const std::filesystem::path& file);
-
 }  // namespace fieldcast::service

@@ -24,8 +24,9 @@ overrides = { "design.points" = [5, 20], "inputs.a.range[2]" = [-1, 2] }
 
 class Service : public JobTest {
  protected:
-  void start_server(const std::string& options = "", const std::string& token = "sesame") {
-    scratch.write("offer.toml", offer);
+  void start_server(const std::string& options = "", const std::string& token = "sesame",
+                    const std::string& settings = offer) {
+    scratch.write("offer.toml", settings);
     scratch.write("ready", "");
     Launch launch{
         {"sh", "-c",
@@ -198,6 +199,41 @@ TEST_F(Service, PredictsAsTheCommandDoesAndFollowsTheCurrentVersion) {
   EXPECT_NEAR(predict(R"({"inputs": {"x": 1}})").json()["outputs"]["y"]["mean"].get<double>(), 3,
               1e-6);
   EXPECT_EQ(post("/artifacts/line@1/predict", R"({"inputs": {"x": 2.5}})").json(), one);
+}
+
+TEST_F(Service, AnswersAtOnceHoweverManyClientsAreSlow) {
+  start_server();
+  sockaddr_in address{
+      AF_INET, htons(std::stoi(url.substr(url.rfind(':') + 1))), {htonl(INADDR_LOOPBACK)}};
+  std::vector<Descriptor> slow(500);
+  for (auto& each : slow) {
+    each = Descriptor(socket(AF_INET, SOCK_STREAM, 0));
+    ASSERT_EQ(connect(each.get(), reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
+    ASSERT_TRUE(each.write("POST /jobs HTTP/1.1\r\nHost: "));
+  }
+  EXPECT_EQ(get("/studies").status, 200);
+  // It has not waited for any to run out of time: the last can still finish its request.
+  ASSERT_TRUE(slow.back().write("here\r\n\r\n"));
+  EXPECT_THAT(LineReader(std::move(slow.back())).next(60'000).value_or(""), HasSubstr(" 401 "));
+}
+
+TEST_F(Service, ALongAnswerComesInPiecesAndABadLastPointIsStillRefused) {
+  fit_line(2);
+  start_server("", "sesame", replaced(offer, "4096", "1000000"));
+  auto points = Json::array();
+  for (int i = 0; i < 3000; ++i) points.push_back({{"x", i / 300.0}});
+  const auto ask = [&] {
+    return client->Post("/artifacts/line/predict", Json{{"points", points}}.dump(), "text/plain");
+  };
+  const auto reply = ask();
+  EXPECT_EQ(reply->get_header_value("Transfer-Encoding"), "chunked");
+  const auto all = Json::parse(reply->body);
+  EXPECT_EQ(all["version"], 1);
+  ASSERT_EQ(all["results"].size(), points.size());
+  for (std::size_t i = 0; i < points.size(); ++i)
+    EXPECT_NEAR(all["results"][i]["outputs"]["y"]["mean"].get<double>(), i / 150.0, 1e-6);
+  points.push_back({{"z", 1}});
+  EXPECT_EQ(ask()->status, 400);
 }
 
 TEST_F(Service, SpeaksTlsWithTheOperatorsCertificate) {
