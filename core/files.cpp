@@ -10,7 +10,6 @@
 #include <random>
 
 #include "core/error.hpp"
-#include "core/input_file.hpp"
 
 namespace fieldcast {
 namespace {
@@ -45,13 +44,6 @@ class Draft {
 };
 
 }  // namespace
-
-std::string read_file(const std::filesystem::path& path) {
-  InputFile file(path);
-  std::string bytes;
-  while (!file.ended()) bytes += file.read_block();
-  return bytes;
-}
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
   const Draft draft(path, bytes);

@@ -60,6 +60,32 @@ std::string respelt(std::string_view unit, const Measure& measure) {
   return text == "g" && measure.name == measures::acceleration.name ? "standard_free_fall" : text;
 }
 
+constexpr std::size_t longest_unit = 100;
+std::mutex udunits_mutex;  // It has one parser and one status for all threads.
+
+/// Fills in `base`, which must start empty.
+ut_status visit_base_units(const ut_unit* unit, void* base) {
+  static constexpr auto add_power = [](const ut_unit* basic, int power, void* to) {
+    const char* symbol = ut_get_symbol(basic, UT_ASCII);
+    if (symbol != nullptr) static_cast<BaseUnits*>(to)->powers[symbol] = power;
+    return symbol != nullptr ? UT_SUCCESS : UT_VISIT_ERROR;
+  };
+  static const ut_visitor visitor{
+      [](const ut_unit* basic, void* to) { return add_power(basic, 1, to); },
+      [](const ut_unit*, int count, const ut_unit* const* basics, const int* powers, void* to) {
+        for (int i = 0; i < count; ++i)
+          if (add_power(basics[i], powers[i], to) != UT_SUCCESS) return UT_VISIT_ERROR;
+        return UT_SUCCESS;
+      },
+      [](const ut_unit*, double scale, const ut_unit* underlying, double offset, void* to) {
+        static_cast<BaseUnits*>(to)->conversion = {scale, scale * offset};
+        return visit_base_units(underlying, to);
+      },
+      [](const ut_unit*, const ut_unit*, double, void*) { return UT_VISIT_ERROR; },
+      [](const ut_unit*, double, const ut_unit*, void*) { return UT_VISIT_ERROR; }};
+  return ut_accept_visitor(unit, &visitor, base);
+}
+
 bool holds_an_angle(const ut_unit& unit) {
   std::array<char, 256> definition{};
   ut_format(&unit, definition.data(), definition.size() - 1, UT_ASCII | UT_DEFINITION);
@@ -70,10 +96,8 @@ bool holds_an_angle(const ut_unit& unit) {
 
 std::optional<Conversion> conversion_to_si(std::string_view unit, const Measure& measure) {
   if (unit == measure.symbols[0]) return Conversion();
-  constexpr std::size_t longest = 100;
-  if (unit.size() > longest) return std::nullopt;
-  static std::mutex library;  // It has one parser and one status for all threads.
-  const std::scoped_lock lock(library);
+  if (unit.size() > longest_unit) return std::nullopt;
+  const std::scoped_lock lock(udunits_mutex);
   const auto from = parse_unit(respelt(unit, measure));
   const auto to = parse_unit(respelt(measure.symbols[0], measure));
   // ut_are_convertible() would also take a period for a frequency.
@@ -93,6 +117,18 @@ std::optional<Conversion> conversion_to_si(std::string_view unit, const Measure&
     conversion.factor /= 2 * std::numbers::pi;
   if (!(conversion.factor > 0) || !std::isfinite(conversion(1))) return std::nullopt;
   return conversion;
+}
+
+std::optional<BaseUnits> base_units_of(std::string_view unit) {
+  // With no measure to go by, a pound may be a mass or a force, and g a gram or gravity.
+  static const std::regex ambiguous("^ *g *$|\\blbs?\\b");
+  if (unit.size() > longest_unit || std::regex_search(std::string(unit), ambiguous))
+    return std::nullopt;
+  const std::scoped_lock lock(udunits_mutex);
+  const auto parsed = parse_unit(respelt(unit, measures::ratio));
+  BaseUnits base;
+  if (!parsed || visit_base_units(parsed.get(), &base) != UT_SUCCESS) return std::nullopt;
+  return base;
 }
 
 }  // namespace fieldcast

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "core/measures.hpp"
@@ -18,5 +20,14 @@ struct Conversion {
 /// unit is not known, or is of another measure.
 [[nodiscard]] std::optional<Conversion> conversion_to_si(std::string_view unit,
                                                          const Measure& measure);
+
+/// A unit in terms of SI's base units and the radian.
+struct BaseUnits {
+  std::map<std::string, int> powers;  ///< By symbol, such as "kg".
+  Conversion conversion;
+};
+
+/// Nothing if the unit is not known, or is logarithmic or a date.
+[[nodiscard]] std::optional<BaseUnits> base_units_of(std::string_view unit);
 
 }  // namespace fieldcast

@@ -9,6 +9,7 @@
 #include "core/digest.hpp"
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/unit_names.hpp"
 #include "core/version.hpp"
 #include "runtime/entries.hpp"
 #include "runtime/fmu/layout.hpp"
@@ -53,6 +54,7 @@ struct FmuVariable {
   std::string unit;
   std::string low;
   std::string high;
+  bool is_difference = false;  ///< If so, an importer that converts its unit leaves out the offset.
 };
 
 /// In the order of their value references.
@@ -72,14 +74,14 @@ std::vector<FmuVariable> variables_of(const Stepper& model, const Json& facts) {
                                           {"_sd", "Standard deviation"},
                                           {"_low", "Low end of the 95% interval"},
                                           {"_high", "High end of the 95% interval"}})
-      variables.push_back(
-          {output.name + suffix, "Real", "output", "continuous", meaning, "", output.unit});
+      variables.push_back({output.name + suffix, "Real", "output", "continuous", meaning, "",
+                           output.unit, "", "", std::string_view(suffix) == "_sd"});
   for (const auto& output : model.outputs())
     for (const auto& [suffix, meaning] :
          {std::pair{"_sd_model", "The part of the standard deviation that more runs can reduce"},
           {"_sd_mesh", "The part that the mesh leaves; NaN if it was not studied"}})
-      variables.push_back(
-          {output.name + suffix, "Real", "local", "continuous", meaning, "", output.unit});
+      variables.push_back({output.name + suffix, "Real", "local", "continuous", meaning, "",
+                           output.unit, "", "", true});
 
   // The model's own names have the first claim.
   std::set<std::string> taken;
@@ -98,6 +100,7 @@ void add_variable(Element& list, const FmuVariable& variable, std::size_t refere
                     {"causality", variable.causality},
                     {"variability", variable.variability}};
   const Attributes typed{{"unit", variable.unit},
+                         {"relativeQuantity", variable.is_difference ? "true" : ""},
                          {"min", variable.low},
                          {"max", variable.high},
                          {"start", variable.start}};
@@ -112,16 +115,34 @@ void add_variable(Element& list, const FmuVariable& variable, std::size_t refere
   }
 }
 
+void add_unit(Element& list, const std::string& name) {
+  auto& unit = add_element(list, "Unit", {{"name", name}});
+  const auto base = base_units_of(name);
+  if (!base) return;
+  Attributes attributes;
+  for (const auto& [symbol, power] : base->powers)
+    attributes.emplace_back(symbol, std::to_string(power));
+  const auto [factor, offset] = base->conversion;
+  attributes.emplace_back("factor", factor == 1 ? "" : xml_number(factor));
+  attributes.emplace_back("offset", offset == 0 ? "" : xml_number(offset));
+  add_element(unit, "BaseUnit", attributes);
+}
+
+/// Every output depends directly on every input, since any input can get the answer refused.
 void add_structure(Element& root, const std::vector<FmuVariable>& variables, int version) {
+  // FMI 2.0 counts variables from one, and 3.0 goes by their value references.
+  const auto number = [&](std::size_t i) { return std::to_string(version == 2 ? i + 1 : i); };
+  std::string inputs;
+  for (std::size_t i = 0; i < variables.size(); ++i)
+    if (variables[i].causality == "input") inputs += (inputs.empty() ? "" : " ") + number(i);
   auto& structure = add_element(root, "ModelStructure");
   for (const std::string role : {"Output", "InitialUnknown"}) {
     auto& list = version == 2 ? add_element(structure, role + "s") : structure;
     for (std::size_t i = 0; i < variables.size(); ++i) {
       if (variables[i].causality != "output") continue;
-      if (version == 2)
-        add_element(list, "Unknown", {{"index", std::to_string(i + 1)}});
-      else
-        add_element(list, role, {{"valueReference", std::to_string(i)}});
+      add_element(list, version == 2 ? "Unknown" : role,
+                  {{version == 2 ? "index" : "valueReference", number(i)}})
+          .put("<xmlattr>.dependencies", inputs);
     }
   }
 }
@@ -150,8 +171,7 @@ std::string model_description(const Stepper& model, const Json& facts,
   auto& units = add_element(root, "UnitDefinitions");
   std::set<std::string> defined{""};
   for (const auto& variable : variables)
-    if (defined.insert(xml_text(variable.unit)).second)
-      add_element(units, "Unit", {{"name", variable.unit}});
+    if (defined.insert(xml_text(variable.unit)).second) add_unit(units, variable.unit);
   auto& categories = add_element(root, "LogCategories");
   for (const char* name : {"logStatusWarning", "logStatusError"})
     add_element(categories, "Category", {{"name", name}});
@@ -171,9 +191,13 @@ std::string c_identifier(std::string name) {
   return name.empty() || std::isdigit(name[0]) != 0 ? "model_" + name : name;
 }
 
+std::filesystem::path fmu_parts() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
+         "lib/fieldcast";
+}
+
 std::string fmu_library(const char* name) {
-  const auto file = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
-                    "lib/fieldcast" / name;
+  const auto file = fmu_parts() / name;
   if (!exists(file)) throw WorkError("{} is missing. Build it, and keep it there.", file.string());
   return read_file(file);
 }
@@ -216,6 +240,13 @@ std::string package_fmu(const std::filesystem::path& artifact_file, int version)
        fmu_library("portable.so")},
       {resources + fmu::tuned_library, fmu_library(fmu::tuned_library)},
       {resources + fmu::facts_file, facts.dump(2)}};
+  if (exists(fmu_parts() / "portable.dll"))
+    entries.push_back(
+        {fmt::format("binaries/{}/{}.dll", version == 2 ? "win64" : "x86_64-windows", identifier),
+         fmu_library("portable.dll")});
+  const std::filesystem::directory_iterator notices(fmu_parts() / "licenses");
+  for (const auto& notice : std::set<std::filesystem::path>(begin(notices), end(notices)))
+    entries.push_back({"documentation/licenses/" + notice.filename().string(), read_file(notice)});
   for (auto& entry : artifact_entries(artifact)) {
     // An importer unpacks these, so none may point out of its folder.
     if (entry.name.find("..") != std::string::npos || entry.name.find('\\') != std::string::npos)

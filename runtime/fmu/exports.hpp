@@ -48,7 +48,11 @@ inline Outcome unsupported(void* instance, const char* function) noexcept {
 
 // Arguments that a function ignores are left out of its definition, which the calling conventions
 // of C allow.
+#ifdef _WIN32
+#define FMI_EXPORT extern "C" __declspec(dllexport)
+#else
 #define FMI_EXPORT extern "C" __attribute__((visibility("default")))
+#endif
 #define FMI_ACCEPTED(name) \
   FMI_EXPORT int name(void* instance) { return instance != nullptr ? done : failed; }
 #define FMI_UNSUPPORTED(name) \

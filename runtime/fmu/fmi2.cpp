@@ -1,7 +1,6 @@
 // The 34 functions of FMI 2.0 for co-simulation.
 
-#include <charconv>
-
+#include "core/percent_decoding.hpp"
 #include "runtime/fmu/exports.hpp"
 
 namespace fieldcast::fmu {
@@ -18,17 +17,15 @@ struct Fmi2Callbacks {
 namespace {
 
 std::string path_of_uri(std::string_view uri) {
-  for (const std::string_view scheme : {"file://localhost", "file:"})
-    if (uri.starts_with(scheme)) uri.remove_prefix(scheme.size());
-  std::string path;
-  for (std::size_t i = 0; i < uri.size(); ++i) {
-    auto letter = static_cast<unsigned char>(uri[i]);
-    if (letter == '%' && i + 2 < uri.size()) {
-      std::from_chars(&uri[i + 1], &uri[i + 1] + 2, letter, 16);
-      i += 2;
+  for (const std::string_view scheme : {"file://localhost/", "file:///", "file:/"})
+    if (uri.starts_with(scheme)) {
+      uri.remove_prefix(scheme.size() - 1);
+      break;
     }
-    path += static_cast<char>(letter);
-  }
+  auto path = percent_decoded(uri);
+#ifdef _WIN32
+  if (path.size() > 2 && path[0] == '/' && path[2] == ':') path.erase(0, 1);  // "/C:/folder"
+#endif
   return path;
 }
 

@@ -1,6 +1,8 @@
 #include "runtime/fmu/instance.hpp"
 
+#ifndef _WIN32
 #include <dlfcn.h>
+#endif
 
 #include <algorithm>
 #include <cmath>
@@ -19,7 +21,7 @@ namespace {
 enum Slot : std::size_t { time_slot, skipped_slot, step_status_slot, first_input_slot };
 
 /// The exporter has listed features that are enough for the tuned library.
-bool can_run_tuned(const Json& facts) {
+[[maybe_unused]] bool can_run_tuned(const Json& facts) {
   const std::set<std::string> needed = facts.at("processor_features");
   const auto present = processor_features();
   return !needed.empty() &&
@@ -44,17 +46,20 @@ Instance::Instance(const std::filesystem::path& resources, std::string_view toke
     : log(std::move(log)) {
   const auto facts = Json::parse(read_file(resources / facts_file));
   if (facts.at("token") != token)
-    throw InputError({resources}, "belongs to another model description. Export the FMU again.");
+    throw InputError({resources.string()},
+                     "belongs to another model description. Export the FMU again.");
   parent_ = facts.at("parent");
   parent_digest_ = facts.at("parent_digest");
 
   const auto folder = resources / artifact_folder;
+#ifndef _WIN32
   if (can_run_tuned(facts))
     if (void* library = dlopen((resources / tuned_library).c_str(), RTLD_NOW | RTLD_LOCAL)) {
       library_.reset(library, dlclose);
       if (void* make = dlsym(library, "fieldcast_tuned_stepper"))
         stepper_.reset(reinterpret_cast<StepperMaker*>(make)(folder.c_str()));
     }
+#endif
   if (!stepper_) stepper_ = make_stepper(load_unpacked(folder));
   estimates_.resize(stepper_->outputs().size());
   reset();

@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 import json
+import os
 import re
 import subprocess
 import sys
@@ -164,6 +165,45 @@ class Fmus(unittest.TestCase):
                 self.assertEqual(validate_fmu(str(unit.file)), [])
                 self.assertEqual(unit.outputs[0].unit, "]]>\U0001f600")
 
+    def test_declare_base_units_dependencies_and_notices(self):
+        expected = {
+            "kN": {"kg": 1, "m": 1, "s": -2, "factor": 1e3},
+            "C": {"K": 1, "offset": 273.15},
+            "F": {"K": 1, "factor": 5 / 9, "offset": 459.67 * 5 / 9},
+            "rpm": {"rad": 1, "s": -1, "factor": np.pi / 30},
+            "W/m2K": {"kg": 1, "s": -3, "K": -1},
+            "%": {"factor": 0.01},
+            "lb": None,
+            "widgets": None,
+        }
+        with tempfile.TemporaryDirectory() as scratch:
+            study = Path(scratch) / "study.toml"
+            study.write_text(
+                "inputs = { p.range = [0, 1], q.range = [0, 1] }\n"
+                "model.type = 'formula'\ndesign.points = 10\n"
+                + "".join(
+                    f"outputs.y{i} = {{ formula = 'p + q', unit = '{unit}' }}\n"
+                    for i, unit in enumerate(expected)
+                )
+            )
+            run = [PROGRAM, "run", study, "--store", "store", "--json"]
+            artifact = json.loads(subprocess.check_output(run, cwd=scratch))["artifact"]
+            for _, _, unit in self.units([artifact]):
+                self.assertEqual(validate_fmu(str(unit.file)), [])
+                bases = {u.name: u.baseUnit for u in unit.description.unitDefinitions}
+                for name, parts in expected.items():
+                    self.assertEqual(bases[name] is None, parts is None, name)
+                    for key in ("kg", "m", "s", "K", "rad", "factor", "offset") if parts else ():
+                        wanted = parts.get(key, key == "factor")
+                        self.assertAlmostEqual(getattr(bases[name], key), wanted, msg=name)
+                for output in unit.description.outputs:
+                    self.assertEqual([v.name for v in output.dependencies], ["p", "q"])
+                    variable = output.variable
+                    self.assertEqual(variable.relativeQuantity, variable.name.endswith("_sd"))
+                notices = unit.folder / "documentation/licenses"
+                self.assertIn("Mozilla Public License", (notices / "license.txt").read_text())
+
+    @unittest.skipIf(os.environ.get("FIELDCAST_SANITIZE"), "They need the sanitizer's library too.")
     def test_export_every_function_and_need_only_the_c_library(self):
         for _, version, unit in self.units(STORED[:1]):
             platform = fmpy.platform if version == 2 else fmpy.platform_tuple
@@ -178,7 +218,7 @@ class Fmus(unittest.TestCase):
             for library in unit.folder.rglob("*.so"):
                 dynamic = subprocess.check_output(["readelf", "-d", library], text=True)
                 for needed in re.findall(r"NEEDED.*\[(.*)\]", dynamic):
-                    self.assertRegex(needed, r"^(libc\.|libm\.|ld-linux)")
+                    self.assertRegex(needed, r"^(lib(c|m|dl|pthread)\.|ld-linux)")
 
 
 if __name__ == "__main__":
