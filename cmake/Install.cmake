@@ -1,7 +1,10 @@
 # What `cmake --install` puts where. runtime/c and app/python have rules of their own.
 # The programs find each other and lib/fieldcast by their own place, so the tree may be moved.
 
-set(programs fieldcast fieldcast-worker fieldcast-hdf5 fieldcast-server)
+set(programs fieldcast fieldcast-worker fieldcast-hdf5)
+if(FIELDCAST_SERVER)
+  list(APPEND programs fieldcast-server)
+endif()
 set(modules fieldcast_fmu_portable fieldcast_fmu_tuned)
 install(TARGETS ${programs} ${modules} COMPONENT programs
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib/fieldcast)

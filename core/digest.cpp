@@ -1,6 +1,6 @@
 #include "core/digest.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/sha.h>
 
 #include <array>

@@ -1,6 +1,6 @@
 #include "core/grid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/property_tree/detail/xml_parser_utils.hpp>
 

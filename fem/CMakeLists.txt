@@ -8,21 +8,29 @@ pkg_check_modules(petsc REQUIRED IMPORTED_TARGET GLOBAL SLEPc PETSc)
 
 # The libraries that come with no CMake package.
 foreach(library gmsh cholmod metis)
-  find_path(${library}_INCLUDE_DIR ${library}.h PATH_SUFFIXES suitesparse REQUIRED)
-  find_library(${library}_LIBRARY ${library} REQUIRED)
+  find_path(${library}_INCLUDE_DIR ${library}.h PATH_SUFFIXES suitesparse)
+  find_library(${library}_LIBRARY ${library})
+  if(NOT ${library}_INCLUDE_DIR OR NOT ${library}_LIBRARY)
+    message(FATAL_ERROR "The library ${library} or its header ${library}.h is missing. Install it, or add "
+      "its folder to CMAKE_PREFIX_PATH. CHOLMOD is a part of SuiteSparse.")
+  endif()
   add_library(${library} UNKNOWN IMPORTED GLOBAL)
   set_target_properties(${library} PROPERTIES
     IMPORTED_LOCATION ${${library}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${library}_INCLUDE_DIR})
 endforeach()
 
-include(${DEAL_II_TARGET_CONFIG})
+include(PetscPackages.cmake)
+if(NOT TARGET ${DEAL_II_TARGET_RELEASE})
+  include(${DEAL_II_TARGET_CONFIG})
+endif()
 
 add_subdirectory(kernels)
 fieldcast_library(fem FOLDERS algebra heat mesh solid solid/dynamics solid/errors solid/modes solid/sharing)
 target_include_directories(fieldcast_fem SYSTEM PRIVATE ${DEAL_II_INCLUDE_DIRS})
 target_link_libraries(fieldcast_fem
   PUBLIC fieldcast_core MPI::MPI_CXX Eigen3::Eigen PkgConfig::petsc
-  PRIVATE fieldcast_kernels ${DEAL_II_TARGET_RELEASE} gmsh cholmod metis BLAS::BLAS ${OpenMP_CXX_LIBRARIES} Boost::headers)
+  # deal.II brings its own copies of some libraries, so it comes after those that were found here.
+  PRIVATE fieldcast_kernels gmsh cholmod metis ${DEAL_II_TARGET_RELEASE} BLAS::BLAS ${OpenMP_CXX_LIBRARIES} Boost::headers)
 
 # What decides a field model's numbers: this folder, and the parts of core/ that compute for it.
 set(computing condition expression formula_* heirs lexemes measures random strain unit_names units)

@@ -1,6 +1,6 @@
 #include "fem/checkpoint.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "fem/plausibility.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -4,6 +4,8 @@
 #include <deal.II/base/config.h>
 #include <slepcsys.h>
 
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "fem/algebra/petsc.hpp"
@@ -11,17 +13,32 @@
 #include "fem/revision.hpp"
 
 namespace fieldcast::fem {
+namespace {
+
+PetscErrorCode keep_complaint(MPI_Comm /*comm*/, int /*line*/, const char* /*function*/,
+                              const char* /*file*/, PetscErrorCode code, PetscErrorType type,
+                              const char* message, void* /*context*/) {
+  if (type == PETSC_ERROR_INITIAL && message != nullptr) petsc_complaint = message;
+  return code;
+}
+
+}  // namespace
 
 Session::Session(MPI_Comm comm) {
   PETSC_COMM_WORLD = comm;
   // Signals belong to the program, and a stray .petscrc must not change results unrecorded.
-  check(PetscOptionsSetValue(nullptr, "-no_signal_handler", nullptr));
-  check(PetscOptionsSetValue(nullptr, "-skip_petscrc", nullptr));
-  check(SlepcInitializeNoArguments());
-  check(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
+  // PETSc takes that option only from a command line, and keeps hold of the words.
+  static std::array<std::string, 5> words{"fieldcast", "-no_signal_handler", "-skip_petscrc",
+                                          "-options_left", "0"};
+  static std::array<char*, words.size() + 1> pointers{};
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  int count = words.size();
+  char** arguments = pointers.data();
+  check(SlepcInitialize(&count, &arguments, nullptr, nullptr));
+  check(PetscPushErrorHandler(keep_complaint, nullptr));
 }
 
-Session::~Session() { SlepcFinalize(); }
+Session::~Session() { static_cast<void>(SlepcFinalize()); }
 
 Json solver_provenance() {
   const auto dotted = [](int a, int b, int c) { return fmt::format("{}.{}.{}", a, b, c); };
@@ -37,7 +54,8 @@ Json solver_provenance() {
             {"SLEPc", dotted(SLEPC_VERSION_MAJOR, SLEPC_VERSION_MINOR, SLEPC_VERSION_SUBMINOR)},
             {"CHOLMOD", dotted(CHOLMOD_MAIN_VERSION, CHOLMOD_SUB_VERSION, CHOLMOD_SUBSUB_VERSION)},
             {"Gmsh", gmsh_version()},
-            {"MPI", mpi_version.substr(0, mpi_version.find_first_of(",\n"))}}}};
+            {"MPI", mpi_version.substr(0, mpi_version.find_first_of(",\n"))}}},
+          {"petsc_has", {{"hypre", petsc_has("hypre")}, {"CHOLMOD", petsc_has("suitesparse")}}}};
 }
 
 }  // namespace fieldcast::fem

@@ -1,6 +1,6 @@
 #include "rom/manifest.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "rom/structural_study.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

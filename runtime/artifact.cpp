@@ -67,10 +67,11 @@ void add_array_entry(Artifact& artifact, std::string_view name, std::string_view
 }
 
 Artifact load_unpacked(const std::filesystem::path& folder) {
-  Artifact artifact{.manifest = parse_manifest(read_file(folder / manifest_entry), folder),
-                    .file = folder};
+  Artifact artifact{.manifest = parse_manifest(read_file(folder / manifest_entry), folder.string()),
+                    .file = folder.string()};
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder))
-    if (const auto name = entry.path().lexically_relative(folder).string(); is_array_entry(name))
+    if (const auto name = entry.path().lexically_relative(folder).generic_string();
+        is_array_entry(name))
       add_array_entry(artifact, name, read_file(entry.path()));
   return artifact;
 }

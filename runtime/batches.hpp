@@ -1,8 +1,29 @@
 #pragma once
 
+#include <cstddef>
 #include <xsimd/xsimd.hpp>
 
 namespace fieldcast {
+
+// Later versions of xsimd have changed these two.
+
+template <typename T>
+[[gnu::always_inline]] inline T sum_of_lanes(const xsimd::batch<T>& values) {
+#if XSIMD_VERSION_MAJOR < 9
+  return hadd(values);
+#else
+  return reduce_add(values);
+#endif
+}
+
+template <typename To, typename From>
+[[gnu::always_inline]] inline xsimd::batch<To> bits_as(const xsimd::batch<From>& values) {
+#if XSIMD_VERSION_MAJOR < 11
+  return xsimd::bitwise_cast<xsimd::batch<To>>(values);
+#else
+  return xsimd::bitwise_cast<To>(values);
+#endif
+}
 
 /// A place in arrays that need not be aligned or padded: one vector's worth of them, or one number.
 template <bool wide>

@@ -1,6 +1,6 @@
 #include "runtime/components.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #include "runtime/error_budget.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,8 @@
 
 #include <cstdint>
 #include <numbers>
-#include <xsimd/xsimd.hpp>
+
+#include "runtime/batches.hpp"
 
 namespace fieldcast {
 namespace {
@@ -29,8 +30,7 @@ using Lanes = xsimd::batch<double>;
   Lanes sum(taylor.back());
 #pragma GCC unroll 12
   for (auto k = taylor.size() - 1; k > 0; --k) sum = fma(sum, rest, Lanes(taylor[k - 1]));
-  using Bits = xsimd::batch<std::uint64_t>;
-  return sum * xsimd::bitwise_cast<Lanes>(xsimd::bitwise_cast<Bits>(rounded) << 52);
+  return sum * bits_as<double>(bits_as<std::uint64_t>(rounded) << 52);
 }
 
 /// A profile's value, and its derivative by half the squared distance.

@@ -1,6 +1,6 @@
 #include "runtime/lanes.hpp"
 
-#include <xsimd/xsimd.hpp>
+#include "runtime/batches.hpp"
 
 namespace fieldcast {
 
@@ -9,7 +9,7 @@ double dot(const double* a, const double* b, std::size_t length) {
   Batch sum(0.0);
   for (std::size_t i = 0; i < length; i += Batch::size)
     sum = fma(Batch::load_aligned(a + i), Batch::load_aligned(b + i), sum);
-  return hadd(sum);
+  return sum_of_lanes(sum);
 }
 
 }  // namespace fieldcast

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <new>
 #include <vector>
-#include <xsimd/memory/xsimd_aligned_allocator.hpp>
 
 namespace fieldcast {
 
@@ -12,8 +13,25 @@ inline constexpr std::size_t lane_group = 8;
   return (count + lane_group - 1) / lane_group * lane_group;
 }
 
-using AlignedVector =
-    std::vector<double, xsimd::aligned_allocator<double, lane_group * sizeof(double)>>;
+/// Starts each array at a whole group. Those of xsimd and Eigen align only for the processor at
+/// hand, and an FMU holds builds for two.
+template <typename T>
+struct LaneAllocator {
+  using value_type = T;
+  static constexpr std::align_val_t alignment{lane_group * sizeof(double)};
+
+  LaneAllocator() = default;
+  template <typename Other>
+  explicit LaneAllocator(const LaneAllocator<Other>& /*other*/) {}
+
+  T* allocate(std::size_t count) {
+    return static_cast<T*>(operator new(count * sizeof(T), alignment));
+  }
+  void deallocate(T* values, std::size_t /*count*/) { operator delete(values, alignment); }
+  bool operator==(const LaneAllocator&) const = default;
+};
+
+using AlignedVector = std::vector<double, LaneAllocator<double>>;
 
 /// Rows of equal length, each aligned and padded with zeros for vector loops.
 class Rows {

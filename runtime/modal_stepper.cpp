@@ -1,6 +1,6 @@
 #include "runtime/modal_stepper.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -30,14 +30,14 @@ std::pair<double, double> weigh_modes(const Rows& rows, const double* motions,
       sum = fma(weights, Batch::load_aligned(motions + i), sum);
       variance = fma(weights * weights, Batch::load_aligned(variances + i), variance);
     }
-    value = hadd(sum);
+    value = sum_of_lanes(sum);
     if (!direct.empty()) {
       const auto own = direct.subspan(row * (drives.size() + 1));
       value += std::inner_product(drives.begin(), drives.end(), own.begin(), own[drives.size()]);
     }
     squares += value * value;
   }
-  return {rows.count() == 1 ? value : std::sqrt(squares), hadd(variance)};
+  return {rows.count() == 1 ? value : std::sqrt(squares), sum_of_lanes(variance)};
 }
 
 }  // namespace

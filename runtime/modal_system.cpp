@@ -1,6 +1,6 @@
 #include "runtime/modal_system.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "runtime/batches.hpp"
 #include "runtime/network_product.hpp"
 
 namespace fieldcast {
@@ -229,7 +230,7 @@ void NetworkKernel::induce(const HeatNetwork& network, const double* powers) {
       for (std::size_t j = 0; j < width; j += FloatBatch::size)
         surface = fma(lanes_at(rim + j), lanes_at(temperatures(p) + j), surface);
       const auto [row, along] =
-          piece_at((hadd(surface) - network.low) * per_kelvin, network.pieces);
+          piece_at((sum_of_lanes(surface) - network.low) * per_kelvin, network.pieces);
       const auto [level, deeper] =
           piece_at(line.depth[row] + along * (line.depth[row + 1] - line.depth[row]), levels - 1);
       const FloatBatch deep(static_cast<float>(*powers * deeper));
@@ -281,8 +282,8 @@ NetworkKernel::Change NetworkKernel::attempt(const HeatNetwork& network, double 
     squares = fma(change, change, squares);
     largest = max(largest, abs(change));
   }
-  return {std::sqrt(hadd(squares) / static_cast<double>(network.size())), greatest_lane(largest),
-          stages};
+  return {std::sqrt(sum_of_lanes(squares) / static_cast<double>(network.size())),
+          greatest_lane(largest), stages};
 }
 
 bool NetworkKernel::accept() {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <vector>
-#include <xsimd/memory/xsimd_aligned_allocator.hpp>
 
+#include "runtime/lanes.hpp"
 #include "runtime/network.hpp"
 
 namespace fieldcast {
@@ -47,7 +47,7 @@ class NetworkKernel {
   }
 
  private:
-  using Floats = std::vector<float, xsimd::aligned_allocator<float, 64>>;
+  using Floats = std::vector<float, LaneAllocator<float>>;
 
   void refresh_body(const HeatNetwork& network);
   void look_up(const HeatNetwork& network);

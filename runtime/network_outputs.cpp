@@ -1,6 +1,6 @@
 #include "runtime/network_outputs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

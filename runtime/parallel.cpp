@@ -12,8 +12,12 @@ namespace fieldcast {
 
 int thread_count(int threads) {
   if (threads > 0) return threads;
+#ifdef _WIN32
+  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+#else
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+#endif
 }
 
 void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& task) {

@@ -1,7 +1,7 @@
 #include "runtime/store.hpp"
 
 #include <fmt/chrono.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "runtime/virtual_sensor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,8 @@
 #include "runtime/whitener.hpp"
 
 #include <algorithm>
-#include <xsimd/xsimd.hpp>
+
+#include "runtime/batches.hpp"
 
 namespace fieldcast {
 namespace {
@@ -58,7 +59,7 @@ void Whitener::apply_together(const double* features, std::size_t stride, double
       totals[i / band_vectors] = fma(sign * sums[i], sums[i], totals[i / band_vectors]);
     }
   }
-  for (std::size_t point = 0; point < count; ++point) changes[point] = hadd(totals[point]);
+  for (std::size_t point = 0; point < count; ++point) changes[point] = sum_of_lanes(totals[point]);
 }
 
 void Whitener::apply(const Rows& features, std::size_t count, double* changes) const {

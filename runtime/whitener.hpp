@@ -2,6 +2,7 @@
 
 #include <span>
 #include <vector>
+#include <xsimd/config/xsimd_config.hpp>
 
 #include "runtime/lanes.hpp"
 

@@ -63,6 +63,9 @@ endif()
 add_test(NAME fmu COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/shipping/with_fmpy.sh ${PROJECT_BINARY_DIR}
          ${CMAKE_CURRENT_SOURCE_DIR}/shipping/fmu_test.py ${PROJECT_BINARY_DIR})
 set_tests_properties(fmu PROPERTIES SKIP_RETURN_CODE 77)
+find_program(PYTHON3 python3 REQUIRED)
+add_test(NAME fmu_elsewhere COMMAND ${PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/shipping/fmu_elsewhere_test.py
+         ${PROJECT_BINARY_DIR})
 if(TARGET fieldcast_python)
   add_test(NAME python COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
            ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/shipping/module_test.py)
@@ -77,16 +80,25 @@ set(names routes)
 if(FIELDCAST_HAS_STUDIO AND CHROMEDRIVER)
   list(APPEND names browser)
 endif()
-if(Python_EXECUTABLE)
+if(Python_EXECUTABLE AND FIELDCAST_SERVER)
   foreach(name ${names})
     add_test(NAME studio_${name} COMMAND ${CMAKE_COMMAND} -E env FIELDCAST_PROGRAM=$<TARGET_FILE:fieldcast>
              ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/studio/${name}_test.py)
   endforeach()
 endif()
 
+fieldcast_tests(jobs fieldcast_jobs)
+# cpp-httplib is the service's client, and has a CMake package or a pkg-config file.
 find_package(OpenSSL REQUIRED COMPONENTS SSL)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
-fieldcast_tests(jobs fieldcast_jobs PkgConfig::httplib OpenSSL::SSL)
+find_package(httplib QUIET)
+pkg_check_modules(httplib_pc IMPORTED_TARGET cpp-httplib)
+if(FIELDCAST_SERVER AND (httplib_FOUND OR httplib_pc_FOUND))
+  target_link_libraries(jobs_tests PRIVATE OpenSSL::SSL
+    $<IF:$<BOOL:${httplib_FOUND}>,httplib::httplib,PkgConfig::httplib_pc>)
+else()
+  message(STATUS "The service's tests are left out: they need the server and cpp-httplib")
+  set_source_files_properties(jobs/service_test.cpp PROPERTIES HEADER_FILE_ONLY ON)
+endif()
 target_sources(jobs_tests PRIVATE app/program.cpp)
 target_compile_definitions(jobs_tests PRIVATE FIELDCAST_PROGRAM="$<TARGET_FILE:fieldcast>")
 add_dependencies(jobs_tests fieldcast)
@@ -101,8 +113,10 @@ foreach(suite ${suites})
            --gtest_filter=${suite}.*)
   set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION SKIPPED)
 endforeach()
+add_test(NAME SlurmSite COMMAND ${PROJECT_SOURCE_DIR}/slurm/test-cluster --site $<TARGET_FILE:jobs_tests>
+         --gtest_filter=SlurmSite.*)
+set_tests_properties(SlurmSite PROPERTIES FAIL_REGULAR_EXPRESSION SKIPPED SKIP_RETURN_CODE 77)
 
-find_program(PYTHON3 python3 REQUIRED)
 set(docs ${CMAKE_CURRENT_SOURCE_DIR}/docs)
 add_test(NAME manual COMMAND ${PYTHON3} -B ${docs}/manual_test.py $<TARGET_FILE:fieldcast>)
 add_test(NAME audit COMMAND ${PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/audit/audit_test.py $<TARGET_FILE:fieldcast>)
@@ -116,7 +130,16 @@ foreach(page tower oven own-geometry own-solver)
 endforeach()
 # It shares the FMU test's FMPy, which only one of them may install.
 set_tests_properties(fmu tutorial_own-geometry PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK fmpy)
+set_tests_properties(tutorial_own-solver PROPERTIES SKIP_RETURN_CODE 77)
 
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES
   TIMEOUT 900 ENVIRONMENT "OPENBLAS_NUM_THREADS=1;OMPI_MCA_btl=self,vader;OMPI_MCA_mpi_yield_when_idle=1")
+# That tutorial's mesh is Gmsh's own choice.
+file(STRINGS ${gmsh_INCLUDE_DIR}/gmsh.h same_gmsh REGEX "GMSH_API_VERSION \"4\\.8")
+if(NOT same_gmsh)
+  set_property(TEST tutorial_own-geometry APPEND PROPERTY ENVIRONMENT OTHER_GMSH=1)
+endif()
+if(FIELDCAST_SANITIZE)
+  include(Sanitized.cmake)
+endif()

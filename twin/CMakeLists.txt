@@ -7,6 +7,7 @@ target_include_directories(fieldcast_twin SYSTEM PRIVATE ${CVODE_INCLUDE_DIR} ${
 target_link_libraries(fieldcast_twin
   PUBLIC fieldcast_runtime
   PRIVATE Eigen3::Eigen ${CVODE_LIBRARY})
+include(SundialsCore.cmake)
 target_compile_definitions(fieldcast_twin PRIVATE FIELDCAST_ARCH="${FIELDCAST_ARCH}")
 # In a batch, GCC takes a source file for a header that others might include.
 target_compile_options(fieldcast_twin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

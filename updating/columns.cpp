@@ -1,6 +1,6 @@
 #include "updating/columns.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

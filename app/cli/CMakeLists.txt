@@ -11,5 +11,9 @@ target_link_libraries(fieldcast PRIVATE
   fieldcast_trainer
 )
 target_compile_definitions(fieldcast PRIVATE FIELDCAST_ARCH="${FIELDCAST_ARCH}")
-add_dependencies(fieldcast fieldcast-worker fieldcast-hdf5 fieldcast-server
-  fieldcast_fmu_portable fieldcast_fmu_tuned)
+add_dependencies(fieldcast fieldcast-worker fieldcast-hdf5 fieldcast_fmu_portable fieldcast_fmu_tuned)
+foreach(optional fieldcast-server fieldcast_fmu_windows)
+  if(TARGET ${optional})
+    add_dependencies(fieldcast ${optional})
+  endif()
+endforeach()

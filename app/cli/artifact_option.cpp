@@ -1,6 +1,6 @@
 #include "app/cli/artifact_option.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/cli/console.hpp"
 #include "runtime/error_budget.hpp"

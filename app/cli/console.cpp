@@ -1,6 +1,6 @@
 #include "app/cli/console.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "app/report/update_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 // of a name and its nanoseconds. run.py calls it.
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>

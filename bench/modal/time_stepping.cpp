@@ -1,7 +1,7 @@
 // time-stepping ARTIFACT: the nanoseconds that a step of 20 ms and a reading of every output take
 // together, through the Stepper interface, with new inputs at each step.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

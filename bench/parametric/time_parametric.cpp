@@ -1,7 +1,7 @@
 // Compares a modal study's parametric model with its full one, at points that neither has seen.
 // Usage: time-parametric STUDY ARTIFACT POINTS
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 //
 //   bench_field_memory
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <cmath>

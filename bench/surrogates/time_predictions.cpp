@@ -1,6 +1,6 @@
 // Times each way of calling the runtime, at random points of an artifact's box.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -59,7 +59,7 @@ Vectors coarse_modes(Solver& solver, const Mass& mass, const Eigen::MatrixXd& fr
 
   PetscInt found = 0;
   check(EPSGetConverged(eigensolver, &found));
-  Vectors shapes(column.rows(), std::min<int>(found, count));
+  Vectors shapes(column.rows(), std::min<PetscInt>(found, count));
   const Eigen::VectorXd unroot = (root.array() > 0).select(root.cwiseInverse(), 0);
   for (int j = 0; j < shapes.cols(); ++j) {
     check(EPSGetEigenvector(eigensolver, j, view, nullptr));

@@ -2,20 +2,30 @@
 
 #include <petscksp.h>
 
+#include <string>
 #include <utility>
 
 #include "core/error.hpp"
 
 namespace fieldcast::fem {
 
+/// What PETSc said where its last error arose. The Session's error handler keeps it.
+inline std::string petsc_complaint;
+
 /// Turns a PETSc or SLEPc error code into a WorkError.
 inline void check(PetscErrorCode code) {
   if (code == 0) return;
   const char* kind = nullptr;
-  char* detail = nullptr;
-  PetscErrorMessage(code, &kind, &detail);
+  static_cast<void>(PetscErrorMessage(code, &kind, nullptr));
   throw WorkError("PETSc failed: {} {}", kind != nullptr ? kind : "",
-                  detail != nullptr ? detail : "");
+                  std::exchange(petsc_complaint, ""));
+}
+
+/// Whether this PETSc was built with "hypre" or "suitesparse", which has CHOLMOD.
+inline bool petsc_has(const char* package) {
+  PetscBool has = PETSC_FALSE;
+  check(PetscHasExternalPackage(package, &has));
+  return has == PETSC_TRUE;
 }
 
 /// Owns a PETSc object. Destroying it is collective, and must happen before the Session ends.
@@ -28,7 +38,7 @@ class Owned {
     std::swap(handle_, other.handle_);
     return *this;
   }
-  ~Owned() { destroy(&handle_); }
+  ~Owned() { static_cast<void>(destroy(&handle_)); }
 
   operator Handle() const { return handle_; }
   /// For the PETSc function that creates the object.

@@ -1,3 +1,5 @@
+#include <limits>
+
 #include "fem/algebra/inverse.hpp"
 #include "fem/algebra/petsc_view.hpp"
 
@@ -17,7 +19,7 @@ OwnedMat to_petsc(const Grounded& matrix) {
         values.push_back(block(row % 3, j));
       }
     });
-    if (values.size() > PETSC_MAX_INT)
+    if (values.size() > static_cast<std::size_t>(std::numeric_limits<PetscInt>::max()))
       throw WorkError("the model is too large for this PETSc's indices. Use more ranks.");
     starts.push_back(static_cast<PetscInt>(values.size()));
   }
@@ -44,7 +46,7 @@ class PetscInverse : public Inverse {
     check(PCSetFromOptions(preconditioner_));
     check(PCSetUp(preconditioner_));
     PCFailedReason reason = PC_NOERROR;
-    check(PCGetFailedReasonRank(preconditioner_, &reason));
+    check(PCGetFailedReason(preconditioner_, &reason));
     if (matrix.partition.sum(reason == PC_FACTOR_NUMERIC_ZEROPIVOT ? 1 : 0) > 0)
       throw NotPositiveDefinite();
     if (matrix.partition.sum(reason != PC_NOERROR ? 1 : 0) > 0)

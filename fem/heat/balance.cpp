@@ -40,8 +40,8 @@ Balance::Balance(Problem& problem, Accuracy accuracy)
 /// The entries are those of each zone, those of the loads, and a diagonal for the held nodes.
 LinearSolver Balance::make_solver() const {
   const Loads& loads = problem_.loads;
-  std::vector<int> rows;
-  std::vector<int> columns;
+  std::vector<PetscInt> rows;
+  std::vector<PetscInt> columns;
   const auto add = [&](int row, int column) {
     const bool free = row < subdomain_.owned() && !loads.is_held(row) && !loads.is_held(column);
     rows.push_back(free ? subdomain_.global(row) : -1);

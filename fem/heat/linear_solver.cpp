@@ -17,8 +17,8 @@ constexpr const char* default_options =
 
 }  // namespace
 
-LinearSolver::LinearSolver(const Body& body, std::vector<int> rows, std::vector<int> columns,
-                           Options options)
+LinearSolver::LinearSolver(const Body& body, std::vector<PetscInt> rows,
+                           std::vector<PetscInt> columns, Options options)
     : subdomain_(body.subdomain), options_(std::move(options)) {
   check(PetscOptionsInsertString(nullptr, (default_options + options_.petsc_options).c_str()));
   const int owned = subdomain_.owned();
@@ -50,11 +50,11 @@ void LinearSolver::use(Method method) {
   if (method == Method::incomplete) {
     check(PCSetType(pc, PCBJACOBI));
   } else if (method == Method::multigrid) {
-    check(PCSetType(pc, PCHYPRE));
+    check(PCSetType(pc, petsc_has("hypre") ? PCHYPRE : PCGAMG));
   } else {
     check(PCSetType(pc, options_.symmetric ? PCCHOLESKY : PCLU));
-    check(PCFactorSetMatSolverType(
-        pc, options_.symmetric && subdomain_.alone() ? MATSOLVERCHOLMOD : MATSOLVERMUMPS));
+    const bool by_cholmod = options_.symmetric && subdomain_.alone() && petsc_has("suitesparse");
+    check(PCFactorSetMatSolverType(pc, by_cholmod ? MATSOLVERCHOLMOD : MATSOLVERMUMPS));
   }
   if (options_.many_solves && options_.symmetric && method != Method::direct) {
     // The last few solutions span most of the next.
@@ -91,9 +91,10 @@ void LinearSolver::solve(std::span<double> values, double tolerance) {
     check(KSPSetTolerances(ksp_, tolerance, 1e-200, PETSC_DEFAULT, patience()));
     check(KSPSolve(ksp_, right_, solution_));
     KSPConvergedReason reason{};
-    int iterations = 0;
+    PetscInt count = 0;
     check(KSPGetConvergedReason(ksp_, &reason));
-    check(KSPGetIterationNumber(ksp_, &iterations));
+    check(KSPGetIterationNumber(ksp_, &count));
+    const auto iterations = static_cast<double>(count);
     const double digits = -std::log10(tolerance);
     usual_iterations_ += (iterations - usual_iterations_) / 12;
     if (rebuild) {

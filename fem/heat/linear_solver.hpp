@@ -17,7 +17,8 @@ class LinearSolver {
   };
 
   /// The entries are in global numbers. Repeats add up, and negative ones are ignored.
-  LinearSolver(const Body& body, std::vector<int> rows, std::vector<int> columns, Options options);
+  LinearSolver(const Body& body, std::vector<PetscInt> rows, std::vector<PetscInt> columns,
+               Options options);
 
   void set_values(std::span<const double> values);
   /// Overwrites the right-hand side. Throws WorkError if the matrix is singular.

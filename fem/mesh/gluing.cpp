@@ -1,6 +1,6 @@
 #include "fem/mesh/gluing.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmsh.h>
 
 #include <Eigen/Geometry>

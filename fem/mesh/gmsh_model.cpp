@@ -95,9 +95,11 @@ void follow_sizes(const SizeField& sizes, double unit) {
     gmsh::option::setNumber(name, 0);
   // By default the sizes along a curve are integrated to nine digits.
   gmsh::option::setNumber("Mesh.LcIntegrationPrecision", 1e-3);
-  gmsh::model::mesh::setSizeCallback([&sizes, unit](int, int, double x, double y, double z) {
-    return sizes(Point(x, y, z) * unit) / unit;
-  });
+  // Gmsh 4.8 takes the lesser of this size and its own. Later versions pass their own in.
+  gmsh::model::mesh::setSizeCallback(
+      [&sizes, unit](int, int, double x, double y, double z, auto... own) {
+        return std::min({sizes(Point(x, y, z) * unit) / unit, own...});
+      });
 }
 
 std::optional<std::string> first_error() {

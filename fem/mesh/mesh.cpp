@@ -1,6 +1,6 @@
 #include "fem/mesh/mesh.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "fem/mesh/morph.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmsh.h>
 
 #include <Eigen/IterativeLinearSolvers>

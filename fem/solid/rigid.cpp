@@ -1,6 +1,6 @@
 #include "fem/solid/rigid.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "fem/algebra/spectrum.hpp"
 #include "fem/mesh/mesh.hpp"

@@ -1,6 +1,6 @@
 #include "rom/heat/network_writer.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "fem/heat/readings.hpp"
 #include "fem/mesh/paraview.hpp"

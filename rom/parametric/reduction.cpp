@@ -1,6 +1,6 @@
 #include "rom/parametric/reduction.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <Eigen/LU>
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numbers>
-#include <xsimd/xsimd.hpp>
+
+#include "runtime/batches.hpp"
 
 #include "surrogate/kriging/likelihood.hpp"
 
@@ -27,8 +28,8 @@ double absorb_row(Index row, const double* precision, const double* weights, dou
     own_effect = fma(entry, Pack::load_aligned(weights + j), own_effect);
     fma(entry, own_weight, Pack::load_unaligned(effect + j)).store_unaligned(effect + j);
   }
-  effect[row] += hadd(own_effect);
-  return 2 * hadd(trace);
+  effect[row] += sum_of_lanes(own_effect);
+  return 2 * sum_of_lanes(trace);
 }
 
 }  // namespace

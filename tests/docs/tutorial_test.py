@@ -2,7 +2,8 @@
 
 A `sh` block is run. A block marked `file=NAME` is added to that file. A `text` block shows lines
 that the commands before it must print, in that order: numbers may differ by a thousandth, and `...`
-stands for any text.
+stands for any text. The pages show the meshes of Gmsh 4.8. With $OTHER_GMSH, results may differ by
+the 2% to which a mesh is refined, and their estimated errors by a half.
 """
 
 import math
@@ -31,8 +32,11 @@ def shows(shown: str, printed: str) -> bool:
         else:
             pattern += r"\s+" if piece.isspace() else re.escape(piece)
     match = re.fullmatch(pattern, printed.strip())
+    tolerance = 1e-3
+    if os.environ.get("OTHER_GMSH"):
+        tolerance = 0.5 if shown.startswith("error of") else 0.02
     return match is not None and all(
-        math.isclose(float(found), number, rel_tol=1e-3)
+        math.isclose(float(found), number, rel_tol=tolerance)
         for found, number in zip(match.groups(), numbers, strict=True)
     )
 
@@ -44,6 +48,9 @@ def follow(page: Path, folder: Path, environment: dict[str, str]) -> None:
         if block.label.startswith("file="):
             with (folder / block.label.removeprefix("file=")).open("a") as file:
                 file.write(block.text)
+        elif "calculix/" in block.text and not shutil.which("ccx"):
+            print("The rest needs CalculiX, which Debian 13 lacks.")
+            sys.exit(77)
         elif block.language == "sh":
             done = subprocess.run(
                 ["bash", "-euo", "pipefail", "-c", block.text],

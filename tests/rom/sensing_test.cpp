@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <Eigen/Core>
 
 #include "core/random.hpp"

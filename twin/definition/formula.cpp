@@ -1,6 +1,6 @@
 #include "twin/definition/formula.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

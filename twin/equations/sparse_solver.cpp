@@ -9,6 +9,10 @@
 namespace fieldcast::twin {
 namespace {
 
+// SUNDIALS 6 and 7 name these differently.
+constexpr int success = 0;
+constexpr int fatal_failure = -1;
+
 using SparseColumns = Eigen::SparseMatrix<double, Eigen::ColMajor, sunindextype>;
 
 struct SparseFactors {
@@ -29,9 +33,9 @@ int factorise(SUNLinearSolver solver, SUNMatrix given) try {
   if (!is_ordered) lu.analyzePattern(matrix);
   is_ordered = true;
   lu.factorize(matrix);
-  return lu.info() == Eigen::Success ? SUNLS_SUCCESS : SUNLS_LUFACT_FAIL;
+  return lu.info() == Eigen::Success ? success : SUNLS_LUFACT_FAIL;
 } catch (const std::bad_alloc&) {
-  return SUNLS_MEM_FAIL;
+  return fatal_failure;
 }
 
 int substitute(SUNLinearSolver solver, SUNMatrix /*matrix*/, N_Vector solution, N_Vector right,
@@ -41,9 +45,9 @@ int substitute(SUNLinearSolver solver, SUNMatrix /*matrix*/, N_Vector solution, 
   };
   const Eigen::VectorXd found = factors_of(solver).lu.solve(view(right));
   view(solution) = found;
-  return SUNLS_SUCCESS;
+  return success;
 } catch (const std::bad_alloc&) {
-  return SUNLS_MEM_FAIL;
+  return fatal_failure;
 }
 
 }  // namespace
@@ -58,7 +62,7 @@ SUNLinearSolver make_sparse_solver(SUNContext context) {
   solver->ops->free = [](SUNLinearSolver own) {
     delete &factors_of(own);
     SUNLinSolFreeEmpty(own);
-    return SUNLS_SUCCESS;
+    return success;
   };
   return solver;
 }

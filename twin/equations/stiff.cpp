@@ -14,6 +14,11 @@
 #include "twin/equations/integrator.hpp"
 #include "twin/equations/sparse_solver.hpp"
 
+// SUNDIALS 7 names MPI's null communicator, and its archive is linked without MPI.
+#ifdef OPEN_MPI
+#pragma weak ompi_mpi_comm_null
+#endif
+
 namespace fieldcast::twin {
 namespace {
 
@@ -21,10 +26,28 @@ void require(bool succeeded) {
   if (!succeeded) throw WorkError("SUNDIALS could not be set up. Is memory short?");
 }
 
+/// A context and CVODE's memory in it, which print no errors. The memory is null if it is short.
+void* create_quiet_cvode(SUNContext& context) {
+#if SUNDIALS_VERSION_MAJOR >= 7
+  if (SUNContext_Create(SUN_COMM_NULL, &context) != 0) return nullptr;
+  SUNContext_ClearErrHandlers(context);
+  SUNLogger logger = nullptr;
+  SUNContext_GetLogger(context, &logger);
+  SUNLogger_SetWarningFilename(logger, "/dev/null");
+  return CVodeCreate(CV_BDF, context);
+#else
+  if (SUNContext_Create(nullptr, &context) != 0) return nullptr;
+  void* memory = CVodeCreate(CV_BDF, context);
+  if (memory != nullptr) CVodeSetErrFile(memory, nullptr);
+  return memory;
+#endif
+}
+
 /// What CVODE allocates for one size of problem.
 struct Cvode {
   Cvode(sunindextype size, const Sparsity* pattern) : sparsity(pattern) {
-    if (SUNContext_Create(nullptr, &context) != 0) return;
+    memory = create_quiet_cvode(context);
+    if (memory == nullptr) return;
     point = N_VNew_Serial(size, context);
     matrix = sparsity != nullptr
                  ? SUNSparseMatrix(size, size, std::ssize(sparsity->rows), CSC_MAT, context)
@@ -32,7 +55,6 @@ struct Cvode {
     if (point == nullptr || matrix == nullptr) return;
     solver =
         sparsity != nullptr ? make_sparse_solver(context) : SUNLinSol_Dense(point, matrix, context);
-    if (solver != nullptr) memory = CVodeCreate(CV_BDF, context);
   }
   Cvode(const Cvode&) = delete;
   Cvode& operator=(const Cvode&) = delete;
@@ -84,8 +106,7 @@ class Stiff final : public Integrator {
     void* memory = cvode_->memory;
     require(memory != nullptr);
     std::ranges::copy(y, values_of(cvode_->point).begin());
-    require(CVodeSetErrFile(memory, nullptr) == 0 &&
-            CVodeInit(memory, slopes_for, t, cvode_->point) == 0 &&
+    require(cvode_->solver != nullptr && CVodeInit(memory, slopes_for, t, cvode_->point) == 0 &&
             CVodeSetUserData(memory, this) == 0 &&
             CVodeSStolerances(memory, solver_.relative_tolerance, solver_.absolute_tolerance) ==
                 0 &&

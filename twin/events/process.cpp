@@ -1,6 +1,6 @@
 #include "twin/events/process.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/error.hpp"
 

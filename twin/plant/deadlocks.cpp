@@ -1,6 +1,6 @@
 #include "twin/plant/deadlocks.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "twin/plant/library.hpp"
 

@@ -1,6 +1,6 @@
 // Tries, in miniature, each thing that a campaign needs of this machine or cluster.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <cmath>
@@ -66,7 +66,13 @@ std::string check_shared_folder(const std::filesystem::path& folder) {
 std::string check_solver(const std::filesystem::path& study) {
   app::WorkerPool model(app::Plan(study), {.together = true}, note);
   check_trial_answer(model.solve({}).outputs.at(0));
-  return "a solve on this machine gave the exact answer";
+  std::string detail = "a solve on this machine gave the exact answer";
+  const auto has = model.provenance().at("solver").at("petsc_has");
+  if (has.at("hypre") == false)
+    detail += "; PETSc lacks hypre, so large heat models use its own multigrid";
+  if (has.at("CHOLMOD") == false)
+    detail += "; PETSc lacks CHOLMOD, so heat models are factorised by MUMPS";
+  return detail;
 }
 
 /// Two ranks, on two nodes if the profile has them, for a few minutes.

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/cli/artifact_option.hpp"
 #include "app/cli/command.hpp"

@@ -92,7 +92,7 @@ class RunStudy final : public Command {
 
   [[nodiscard]] int default_workers(const app::Plan& plan) const {
     const auto& design = plan.required_design();
-    return std::clamp(app::available_cores() / options_.ranks_per_point, 1,
+    return std::clamp(available_cores() / options_.ranks_per_point, 1,
                       static_cast<int>(design.count * design.runs_a_point()));
   }
 

@@ -1,6 +1,6 @@
 // The commands that make jobs: submit and schedule.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 
