@@ -319,8 +319,10 @@ class References {
             is_too_soon(requests[k].inputs) ? INFINITY : tolerances_of(k)[i];
     confirm_bands(full, requests, judged, options_.notify);
     for (std::size_t k = 0; k < judged.size(); ++k)
-      for (std::size_t i = 0; i < judged[k].errors.size(); ++i)
-        results[k].errors[i].half_width = judged[k].errors[i].half_width;
+      for (std::size_t i = 0; i < judged[k].errors.size(); ++i) {
+        judged[k].errors[i].tolerance = results[k].errors[i].tolerance;
+        results[k].errors[i] = judged[k].errors[i];
+      }
   }
 
   /// Two swings on different meshes may cross at the very instant that is read, so only the bands
