@@ -39,6 +39,10 @@ std::string respelt(std::string_view unit, const Measure& measure) {
       {std::regex("(°|deg_? ?|\\b)([CF])\\b"), " deg$2"},
       {std::regex("\\bdeg\\b"), "degree"},
       {std::regex("\\b([kM]?N)(m|mm)\\b"), "$1 $2"},
+      {std::regex("\\b([kMG]?W|[mk]?A)h\\b"), "($1 h)"},
+      {std::regex("\\bmph\\b"), "(mile/h)"},
+      {std::regex("\\bkph\\b"), "(km/h)"},
+      {std::regex("\\brev\\b"), "revolution"},
       {std::regex("([a-zA-Z])-([a-zA-Z])"), "$1 $2"},
       {std::regex("\\bpsf\\b"), "lbf/ft2"},
       // UDUNITS would take the short ton, which few of those who write this mean.
@@ -86,6 +90,21 @@ ut_status visit_base_units(const ut_unit* unit, void* base) {
   return ut_accept_visitor(unit, &visitor, base);
 }
 
+/// With no measure to check it against, UDUNITS's reading counts only for units that can mean one
+/// thing. It would take pH for picohenries and a gallon for an acceleration, and g may be a gram or
+/// gravity.
+bool is_unambiguous(const std::string& written, const std::string& spelt) {
+  static const std::regex sure(
+      "(^|[^a-zA-Z])((p|n|u|m|c|k|M|G)?(m|s|A|K|mol|N|Pa|J|W|V|Hz|ohm|rad|L|bar)|micrometer|kg|t|h|"
+      "min|day|in|ft|mile|lbf|kip|psi|ksi|Btu|degree|deg[CF]|rpm|revolution)(?![a-zA-Z])");
+  static const std::regex letter("[a-zA-Z]");
+  static const std::regex farads("^ *[CF] *[/*. ] *[^ ]");
+  // Such as ms^-2 and kg/m s.
+  static const std::regex doubtful(R"(\bms[-^0-9]|/[^(/]*[ *.])");
+  return !std::regex_search(std::regex_replace(spelt, sure, "$1"), letter) &&
+         !std::regex_search(written, farads) && !std::regex_search(spelt, doubtful);
+}
+
 bool holds_an_angle(const ut_unit& unit) {
   std::array<char, 256> definition{};
   ut_format(&unit, definition.data(), definition.size() - 1, UT_ASCII | UT_DEFINITION);
@@ -120,12 +139,11 @@ std::optional<Conversion> conversion_to_si(std::string_view unit, const Measure&
 }
 
 std::optional<BaseUnits> base_units_of(std::string_view unit) {
-  // With no measure to go by, a pound may be a mass or a force, and g a gram or gravity.
-  static const std::regex ambiguous("^ *g *$|\\blbs?\\b");
-  if (unit.size() > longest_unit || std::regex_search(std::string(unit), ambiguous))
-    return std::nullopt;
+  if (unit.size() > longest_unit) return std::nullopt;
   const std::scoped_lock lock(udunits_mutex);
-  const auto parsed = parse_unit(respelt(unit, measures::ratio));
+  const auto spelt = respelt(unit, measures::ratio);
+  if (!is_unambiguous(std::string(unit), spelt)) return std::nullopt;
+  const auto parsed = parse_unit(spelt);
   BaseUnits base;
   if (!parsed || visit_base_units(parsed.get(), &base) != UT_SUCCESS) return std::nullopt;
   return base;

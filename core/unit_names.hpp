@@ -27,7 +27,7 @@ struct BaseUnits {
   Conversion conversion;
 };
 
-/// Nothing if the unit is not known, or is logarithmic or a date.
+/// Nothing if the unit is not known, or could mean two things.
 [[nodiscard]] std::optional<BaseUnits> base_units_of(std::string_view unit);
 
 }  // namespace fieldcast

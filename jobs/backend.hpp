@@ -24,8 +24,9 @@ class Backend {
   /// cannot go on. Returns why it waits. Throws Refusal.
   virtual std::string tend(const Job& job) const = 0;
 
-  /// Takes back a job that has its outcome. A runner ends by itself when it sees one.
-  virtual void withdraw(const Job& job) const = 0;
+  /// Takes back a job that has its outcome. A runner ends by itself when it sees one. False
+  /// if the back end did not hear of it.
+  virtual bool withdraw(const Job& job) const = 0;
 };
 
 [[nodiscard]] const Backend& local_backend();

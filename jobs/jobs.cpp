@@ -189,14 +189,20 @@ Collected Jobs::collect(const std::string& id) const {
 
 Status Jobs::cancel(const std::string& id) const {
   const auto job = open_job(store_, id);
-  if (job.has_ended()) return describe(job);
+  const auto outcome = job.outcome();
+  if (outcome && (outcome->state != State::cancelled || !job.is_own())) return describe(job);
   if (!job.is_own()) throw InputError({}, "job {} is another user's, who alone can cancel it.", id);
   job.end({State::cancelled, "by request."});
-  backend_of(job).withdraw(job);
+  const bool is_withdrawn = backend_of(job).withdraw(job);
   // So that the run folder is free on return.
   for (const Stopwatch clock; clock.seconds() < 10 && !Lease::holder(job.runner()).empty();)
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  return describe(job);
+  auto status = describe(job);
+  if (!is_withdrawn)
+    status.reason +=
+        " SLURM did not answer, so it stays in the queue, but will do no work. Cancel it again to "
+        "take it out.";
+  return status;
 }
 
 }  // namespace fieldcast::jobs

@@ -33,7 +33,7 @@ class LocalBackend final : public Backend {
     return std::abs(now() - launched) < seconds_to_start ? "starting" : start(job);
   }
 
-  void withdraw(const Job& /*job*/) const override {}
+  bool withdraw(const Job& /*job*/) const override { return true; }
 };
 
 }  // namespace

@@ -47,6 +47,10 @@ fs::path write_tick_script(const Jobs& jobs, const Schedule& schedule, const fs:
   return script;
 }
 
+Calendar calendar_of(const Schedule& schedule, const fs::path& folder) {
+  return Calendar(schedule.calendar, TimeZone(first_line_of(folder / zone_note)));
+}
+
 }  // namespace
 
 fs::path Schedules::folder_of(const std::string& name) const {
@@ -114,7 +118,13 @@ ScheduleStatus Schedules::add(Schedule schedule) const {
 
 void Schedules::try_scrontab(const Schedule& schedule) const {
   const auto folder = folder_of(schedule.name);
-  if (slurm::add_cron_entry(schedule, folder, write_tick_script(jobs_, schedule, folder)))
+  // scrontab reads the calendar in the controller's time zone, which may not be the schedule's.
+  const auto keeps_time = [&] {
+    const auto next = slurm::next_cron_run(folder);
+    return !next || calendar_of(schedule, folder).next_after(*next - 60) == *next / 60 * 60;
+  };
+  if (slurm::add_cron_entry(schedule, folder, write_tick_script(jobs_, schedule, folder)) &&
+      (keeps_time() || !slurm::remove_cron_entry(folder)))
     write_file(folder / timer_note, by_scrontab);
   else
     fs::remove(folder / timer_note);
@@ -176,7 +186,7 @@ ScheduleStatus Schedules::advance(const Schedule& schedule) const {
     }
   };
   if (!schedule.calendar.empty()) {
-    const Calendar calendar(schedule.calendar, TimeZone(first_line_of(folder / zone_note)));
+    const auto calendar = calendar_of(schedule, folder);
     const auto time = static_cast<Time>(now());
     status.next = calendar.next_after(time);
     attempt([&] {
@@ -210,7 +220,7 @@ ScheduleStatus Schedules::tick(const std::string& name) const {
   const auto folder = folder_of(name);
   const auto served = first_line_of(folder / served_note);
   auto status = advance(schedule);
-  // scrontab goes by the controller's clock and zone, so it may come before anything is due.
+  // The controller's clock may be ahead, or its summer time may begin on another day.
   if (status.timer == by_scrontab && first_line_of(folder / served_note) == served)
     set_timer(schedule, status.next, bridge_note);
 

@@ -23,7 +23,7 @@ std::string hand_over_again(const Job& job, const Handover& last) {
 std::string act_on(const Job& job, const Handover& handover, const Listed& listed) {
   const auto& state = listed.state;
   if (state == "PENDING")
-    return fmt::format("pending in SLURM: {}{}", listed.reason,
+    return fmt::format("pending in SLURM{}{}", listed.reason == "None" ? "" : ": " + listed.reason,
                        listed.start.starts_with('2') ? ", expected to start " + listed.start : "");
   const bool exited = state == "FAILED" || state == "COMPLETED";
   if (state == "TIMEOUT" || state == "NODE_FAIL" || state == "PREEMPTED" || state == "BOOT_FAIL" ||
@@ -100,10 +100,11 @@ class SlurmBackend final : public Backend {
     return act_on(job, handover, *listed);
   }
 
-  void withdraw(const Job& job) const override {
-    if (const auto handover = latest_handover(job); handover.number > 0)
-      static_cast<void>(
-          ask(controller_of(job, handover), {"scancel", "--name=" + slurm_name(job, handover)}));
+  bool withdraw(const Job& job) const override {
+    const auto handover = latest_handover(job);
+    return handover.number == 0 ||
+           ask(controller_of(job, handover), {"scancel", "--name=" + slurm_name(job, handover)})
+                   .kind != Answer::Kind::silent;
   }
 };
 

@@ -98,6 +98,10 @@ Answer ask(const Controller& controller, std::vector<std::string> command) {
   };
   answer.kind =
       std::ranges::any_of(signs_of_silence, shows) ? Answer::Kind::silent : Answer::Kind::refused;
+  // Each attempt to get through adds a line.
+  if (const auto lines = split(written_to(errors), '\n');
+      answer.kind == Answer::Kind::silent && !lines.empty())
+    answer.complaint = on_one_line(lines.front());
   return answer;
 }
 

@@ -51,12 +51,8 @@ void confirm(const Job& job, const Handover& handover, const std::string& slurm_
 }
 
 Controller controller_of(const Job& job, const Handover& handover) {
-  Controller controller{job.record.slurm_conf, handover.cluster};
-  for (const auto& option : job.profile().sbatch)
-    if (handover.cluster.empty() &&
-        (option.starts_with("--clusters=") || option.starts_with("--cluster=")))
-      controller.clusters = option.substr(option.find('=') + 1);
-  return controller;
+  return {job.record.slurm_conf,
+          handover.cluster.empty() ? stated_clusters(job.profile()) : handover.cluster};
 }
 
 std::string slurm_name(const Job& job, const Handover& handover) {

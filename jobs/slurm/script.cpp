@@ -58,6 +58,14 @@ std::string batch_script(const Job& job) {
                      shell_words(runner_command(job)));
 }
 
+std::string stated_clusters(const Profile& profile) {
+  std::string clusters;
+  for (const auto& option : profile.sbatch)
+    if (option.starts_with("--clusters=") || option.starts_with("--cluster="))
+      clusters = option.substr(option.find('=') + 1);
+  return clusters;
+}
+
 int warning_seconds(const Profile& profile) {
   return profile.warning_seconds > 0 ? profile.warning_seconds
                                      : std::min(300, profile.minutes * 15);

@@ -19,6 +19,9 @@ namespace fieldcast::jobs::slurm {
 
 [[nodiscard]] std::string batch_script(const Job& job);
 
+/// What the profile gives to --clusters; empty if it leaves the job on this one.
+[[nodiscard]] std::string stated_clusters(const Profile& profile);
+
 /// How long before the wall limit a job stops.
 [[nodiscard]] int warning_seconds(const Profile& profile);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <ctime>
 
 #include "core/digest.hpp"
 #include "core/files.hpp"
@@ -58,6 +59,14 @@ bool add_cron_entry(const Schedule& schedule, const std::filesystem::path& folde
       folder,
       fmt::format("{}#SCRON --job-name={}\n#SCRON --output=/dev/null\n{} {}\n", options,
                   cron_tag(folder), schedule.calendar, shell_words(std::array{script.string()})));
+}
+
+std::optional<Time> next_cron_run(const std::filesystem::path& folder) {
+  const auto answer = ask({current_conf()}, {"squeue", "--noheader", "--states=pending",
+                                             "--name=" + cron_tag(folder), "--format=%S"});
+  std::tm local{.tm_isdst = -1};
+  if (strptime(answer.output.c_str(), "%Y-%m-%dT%H:%M:%S", &local) == nullptr) return std::nullopt;
+  return std::mktime(&local);
 }
 
 bool cron_entry_has_ended(const std::filesystem::path& folder) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "jobs/record.hpp"
@@ -11,6 +12,9 @@ namespace fieldcast::jobs::slurm {
 /// Has `script` run on the schedule's calendar. False if the site offers no scrontab, or refuses.
 [[nodiscard]] bool add_cron_entry(const Schedule& schedule, const std::filesystem::path& folder,
                                   const std::filesystem::path& script);
+
+/// When the entry is to run next. Nothing if SLURM does not say.
+[[nodiscard]] std::optional<Time> next_cron_run(const std::filesystem::path& folder);
 
 /// Whether the entry was removed, or was disabled as scancel does. False if SLURM does not say.
 [[nodiscard]] bool cron_entry_has_ended(const std::filesystem::path& folder);

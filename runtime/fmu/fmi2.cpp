@@ -24,7 +24,9 @@ std::string path_of_uri(std::string_view uri) {
     }
   auto path = percent_decoded(uri);
 #ifdef _WIN32
-  if (path.size() > 2 && path[0] == '/' && path[2] == ':') path.erase(0, 1);  // "/C:/folder"
+  // Slashes before a drive, as in "/C:/folder", are no part of the path.
+  if (const auto first = path.find_first_not_of('/'); path.find(':') == first + 1)
+    path.erase(0, first);
 #endif
   return path;
 }

@@ -143,5 +143,28 @@ TEST(Units, NumbersWithinAFormulaMayCarryUnits) {
   EXPECT_EQ(value_in_units("6 kN / a", measures::force), 3000);
 }
 
+TEST(BaseUnits, AreGivenOnlyForAUnitThatCanMeanOneThing) {
+  using Powers = std::map<std::string, int>;
+  for (const auto& [unit, powers, factor] :
+       {std::tuple{"kWh", Powers{{"kg", 1}, {"m", 2}, {"s", -2}}, 3.6e6},
+        {"kWh/t", Powers{{"m", 2}, {"s", -2}}, 3.6e3},
+        {"mph", Powers{{"m", 1}, {"s", -1}}, 0.44704},
+        {"kNm", Powers{{"kg", 1}, {"m", 2}, {"s", -2}}, 1e3},
+        {"W/mK", Powers{{"kg", 1}, {"m", 1}, {"s", -3}, {"K", -1}}, 1},
+        {"m/s^2", Powers{{"m", 1}, {"s", -2}}, 1},
+        {"ms", Powers{{"s", 1}}, 1e-3},
+        {"µm", Powers{{"m", 1}}, 1e-6},
+        {"°C/min", Powers{{"K", 1}, {"s", -1}}, 1 / 60.0}}) {
+    const auto base = base_units_of(unit);
+    ASSERT_TRUE(base) << unit;
+    EXPECT_EQ(base->powers, powers) << unit;
+    EXPECT_NEAR(base->conversion.factor / factor, 1, 1e-12) << unit;
+    EXPECT_EQ(base->conversion.offset, 0) << unit;
+  }
+  for (const auto* unit :
+       {"g", "mg", "g^2/Hz", "lb", "gal/min", "mm/a", "F/m", "pH", "PS", "oz", "ms^-2", "kg/m s"})
+    EXPECT_FALSE(base_units_of(unit)) << unit;
+}
+
 }  // namespace
 }  // namespace fieldcast::test

@@ -347,6 +347,17 @@ TEST_F(SlurmCron, AControllerThatIsAheadStillGetsTheRunDoneOnTime) {
   EXPECT_EQ(library().status(waiting[0].id).state, State::cancelled);
 }
 
+TEST_F(SlurmCron, ATimerKeepsTheCalendarOfAnotherZoneThanTheControllers) {
+  const auto status = Json::parse(
+      shell(fmt::format("TZ=EAST-9:20 {} schedule s.toml --store store --every quarterly --json {}",
+                        in_quotes(FIELDCAST_PROGRAM), profile(""))));
+  ASSERT_NE(status["timer"], "scrontab");
+  EXPECT_THAT(shell("scrontab -l"), Not(HasSubstr("fieldcast")));
+  EXPECT_THAT(jobs::time_text(library().status(status["timer"]).not_before),
+              testing::EndsWith("T18:40:00Z"));
+  json_of("schedule --remove cheap");
+}
+
 TEST_F(SlurmSite, AJobOnAnotherClusterWaitsRequeuesItselfAndFinishesThere) {
   hold();
   const auto options = profile("sbatch = ['--clusters=other', '--hold']");

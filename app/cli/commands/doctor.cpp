@@ -137,8 +137,10 @@ class Doctor final : public Command {
     if (profile.on_slurm())
       check("slurm", [&] {
         static_cast<void>(jobs::rehearse(jobs, work));
-        return fmt::format("the cluster '{}' would take a job of this profile",
-                           jobs::slurm::cluster_name(jobs::slurm::current_conf()));
+        const auto stated = jobs::slurm::stated_clusters(profile);
+        return fmt::format(
+            "the cluster '{}' would take a job of this profile",
+            stated.empty() ? jobs::slurm::cluster_name(jobs::slurm::current_conf()) : stated);
       });
     if (sound_ && !dry_run_) check("job", [&] { return check_job(jobs, trial_job(work)); });
 
