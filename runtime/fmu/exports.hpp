@@ -30,7 +30,9 @@ Outcome on_instance(void* pointer, const Call& call) noexcept {
 inline void* instantiate(const std::string& resources, const char* token,
                          const Instance::Log& log) noexcept {
   try {
-    return new Instance(resources, token != nullptr ? token : "", log);
+    // On Windows, a path takes plain text for UTF-8 only if it is told.
+    return new Instance(std::u8string(resources.begin(), resources.end()),
+                        token != nullptr ? token : "", log);
   } catch (const std::exception& error) {
     log(failed, error.what());
     return nullptr;

@@ -31,6 +31,14 @@ static char* next_line(void) {
   return line;
 }
 
+static void log_2(void* to, const char* name, int status, const char* kind, const char* format,
+                  const char* text) {
+  fprintf(stderr, "%s\n", text);
+}
+static void log_3(void* to, int status, const char* kind, const char* text) {
+  log_2(to, "", status, kind, "%s", text);
+}
+
 int main(void) {
   void* library = (void*)open_library(next_line());
   if (library == NULL) return 3;
@@ -41,11 +49,11 @@ int main(void) {
   const size_t outputs = atoi(next_line());
 #define FMI(type, old, new) ((type*)find_function(library, is_old ? old : new))
 
-  void* callbacks[5] = {NULL};
+  void* callbacks[5] = {(void*)log_2};
   void* fmu =
       is_old ? FMI(Instantiate2, "fmi2Instantiate", "")("a", 1, token, resources, callbacks, 0, 0)
-             : FMI(Instantiate3, "", "fmi3InstantiateCoSimulation")("a", token, resources, 0, 0, 0,
-                                                                    0, NULL, 0, NULL, NULL, NULL);
+             : FMI(Instantiate3, "", "fmi3InstantiateCoSimulation")(
+                   "a", token, resources, 0, 0, 0, 0, NULL, 0, NULL, (void*)log_3, NULL);
   if (fmu == NULL) return 4;
   Access* set = FMI(Access, "fmi2SetReal", "fmi3SetFloat64");
   Access* get = FMI(Access, "fmi2GetReal", "fmi3GetFloat64");

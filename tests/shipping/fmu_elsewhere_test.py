@@ -20,7 +20,9 @@ MINGW = "x86_64-w64-mingw32-gcc-posix"
 
 
 def run(*words, **options):
-    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+    done = subprocess.run(words, capture_output=True, text=True, **options)
+    assert done.returncode == 0, f"{words} gave {done.returncode}\n{done.stderr}"
+    return done.stdout
 
 
 class Unit:
