@@ -39,8 +39,9 @@ bool is_loopback(const sockaddr* address) {
 Descriptor open_listener(const ServerOptions& options, bool has_tls) {
   const addrinfo wanted{.ai_flags = AI_PASSIVE, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  getaddrinfo(options.host.empty() ? nullptr : options.host.c_str(),
-              std::to_string(options.port).c_str(), &wanted, &found);
+  if (const int error = getaddrinfo(options.host.empty() ? nullptr : options.host.c_str(),
+                                    std::to_string(options.port).c_str(), &wanted, &found))
+    throw WorkError("cannot listen on {}: {}. Check --host.", options.host, gai_strerror(error));
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, freeaddrinfo);
   for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
     if (!has_tls && !is_loopback(address->ai_addr))
