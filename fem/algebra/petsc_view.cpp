@@ -32,12 +32,7 @@ OwnedMat as_mat(const Partition& partition, const LinearMap& map) {
   const PetscInt owned = 3 * partition.owned();
   check(MatCreateShell(partition.comm(), owned, owned, PETSC_DETERMINE, PETSC_DETERMINE,
                        const_cast<LinearMap*>(&map), shell.out()));
-  const auto untyped = reinterpret_cast<void (*)()>(apply_map);
-#if PETSC_VERSION_LT(3, 24, 0)
-  check(MatShellSetOperation(shell, MATOP_MULT, untyped));
-#else
-  check(MatShellSetOperation(shell, MATOP_MULT, reinterpret_cast<PetscErrorCode (*)()>(untyped)));
-#endif
+  check(MatShellSetOperation(shell, MATOP_MULT, reinterpret_cast<void (*)()>(apply_map)));
   return shell;
 }
 

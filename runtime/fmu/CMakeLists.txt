@@ -33,12 +33,17 @@ set_target_properties(fieldcast_portable_runtime fieldcast_fmu_portable PROPERTI
 
 add_library(fieldcast_fmu_tuned MODULE tuned.cpp static_fmt.cpp)
 target_include_directories(fieldcast_fmu_tuned PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(fieldcast_fmu_tuned SYSTEM PRIVATE
+  $<TARGET_PROPERTY:fieldcast_runtime,INCLUDE_DIRECTORIES>)
 set_source_files_properties(static_fmt.cpp PROPERTIES
   COMPILE_DEFINITIONS FMT_HEADER_ONLY COMPILE_OPTIONS -O0 SKIP_UNITY_BUILD_INCLUSION ON)
 # The archives alone, without the shared libraries that their other parts need.
 target_link_libraries(fieldcast_fmu_tuned PRIVATE
   $<TARGET_FILE:fieldcast_runtime> $<TARGET_FILE:fieldcast_core>)
 add_dependencies(fieldcast_fmu_tuned fieldcast_runtime)
+if(FIELDCAST_SANITIZE)  # That keeps the linker from dropping those parts.
+  target_link_libraries(fieldcast_fmu_tuned PRIVATE fieldcast_runtime)
+endif()
 
 foreach(name portable tuned)
   target_link_options(fieldcast_fmu_${name} PRIVATE -s -static-libstdc++ -static-libgcc
