@@ -87,6 +87,9 @@ TEST_F(Service, EveryDescribedPathExistsAndNeedsTheToken) {
       EXPECT_THAT(reply.status, testing::AnyOf(200, 400, 404)) << path.key();
       EXPECT_THAT(reply.body, testing::Not(HasSubstr("no such path")));
       for (const auto* header : {"", "Bearer", "Bearer ", "Bearer wrong"}) {
+#ifdef CPPHTTPLIB_VERSION_NUM  // These versions do not send a header that ends in a space.
+        if (std::string_view(header).ends_with(' ')) continue;
+#endif
         stranger.set_default_headers({{"Authorization", header}});
         EXPECT_EQ(answer(gets ? stranger.Get(path.key()) : stranger.Post(path.key())).status, 401);
       }
@@ -163,7 +166,7 @@ TEST_F(Service, RequestsPastTheLimitAreRefusedHoweverTheyAreSent) {
     return true;
   };
   EXPECT_EQ(answer(client->Post("/jobs", chunks, "application/json")).status, 413);
-  EXPECT_EQ(answer(client->Get("/jobs", {{"A", large.substr(0, 6000) + "a"},
+  EXPECT_EQ(answer(client->Get("/jobs", {{"A", "a" + large.substr(0, 6000) + "a"},
                                          {"B", "b" + large.substr(0, 6000) + "b"}}))
                 .status,
             413);
