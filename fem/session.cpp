@@ -55,7 +55,9 @@ Json solver_provenance() {
             {"CHOLMOD", dotted(CHOLMOD_MAIN_VERSION, CHOLMOD_SUB_VERSION, CHOLMOD_SUBSUB_VERSION)},
             {"Gmsh", gmsh_version()},
             {"MPI", mpi_version.substr(0, mpi_version.find_first_of(",\n"))}}},
-          {"petsc_has", {{"hypre", petsc_has("hypre")}, {"CHOLMOD", petsc_has("suitesparse")}}}};
+          {"petsc_has",
+           {{"hypre", PetscDefined(HAVE_HYPRE) != 0},
+            {"CHOLMOD", PetscDefined(HAVE_SUITESPARSE) != 0}}}};
 }
 
 }  // namespace fieldcast::fem

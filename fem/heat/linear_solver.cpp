@@ -50,10 +50,11 @@ void LinearSolver::use(Method method) {
   if (method == Method::incomplete) {
     check(PCSetType(pc, PCBJACOBI));
   } else if (method == Method::multigrid) {
-    check(PCSetType(pc, petsc_has("hypre") ? PCHYPRE : PCGAMG));
+    check(PCSetType(pc, PetscDefined(HAVE_HYPRE) != 0 ? PCHYPRE : PCGAMG));
   } else {
     check(PCSetType(pc, options_.symmetric ? PCCHOLESKY : PCLU));
-    const bool by_cholmod = options_.symmetric && subdomain_.alone() && petsc_has("suitesparse");
+    const bool by_cholmod =
+        options_.symmetric && subdomain_.alone() && PetscDefined(HAVE_SUITESPARSE) != 0;
     check(PCFactorSetMatSolverType(pc, by_cholmod ? MATSOLVERCHOLMOD : MATSOLVERMUMPS));
   }
   if (options_.many_solves && options_.symmetric && method != Method::direct) {

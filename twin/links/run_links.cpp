@@ -82,7 +82,8 @@ RunLinks::RunLinks(const Simulator& model, const Json& request, const Services& 
 const Link& RunLinks::use(const Json& name, const char* key) {
   if (!name.is_string()) throw InputError({.key = key}, "names no link. Give its name as text.");
   const auto plain = link_name_in(name.get<std::string>()).value_or(name.get<std::string>());
-  const auto& link = link_named(links_, plain, {.key = key});
+  const Place place{.key = key};
+  const auto& link = link_named(links_, plain, place);
   used_[plain] = link.summary();
   if (link.type == LinkType::file) files_read_.push_back(link.file());
   return link;
