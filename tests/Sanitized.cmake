@@ -10,11 +10,11 @@ set_tests_properties(${tests} PROPERTIES FIXTURES_REQUIRED reports TIMEOUT 3600)
 
 # Some tests crash a worker on purpose, and expect it to end by that signal.
 set(options log_path=${reports}/report:handle_segv=0:allocator_may_return_null=1)
-# Below, the first of AddressSanitizer's options is for speed, and the second for a fault in Gmsh.
 # MPI and the solver's libraries are not instrumented, so their own locks are not seen.
 set(races suppressions=${CMAKE_CURRENT_SOURCE_DIR}/races.supp:ignore_noninstrumented_modules=1)
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT FIELDCAST_SANITIZE=${FIELDCAST_SANITIZE}
   OMPI_MCA_memory=^patcher  # It would overwrite the sanitizer's own hooks.
+  # The first of these checks slows Eigen, and Gmsh itself fails the second.
   ASAN_OPTIONS=${options}:detect_stack_use_after_return=0:alloc_dealloc_mismatch=0
   UBSAN_OPTIONS=${options}:print_stacktrace=1 TSAN_OPTIONS=${options}:${races})
 

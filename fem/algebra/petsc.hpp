@@ -21,13 +21,6 @@ inline void check(PetscErrorCode code) {
                   std::exchange(petsc_complaint, ""));
 }
 
-/// Whether this PETSc was built with "hypre" or "suitesparse", which has CHOLMOD.
-inline bool petsc_has(const char* package) {
-  PetscBool has = PETSC_FALSE;
-  check(PetscHasExternalPackage(package, &has));
-  return has == PETSC_TRUE;
-}
-
 /// Owns a PETSc object. Destroying it is collective, and must happen before the Session ends.
 template <typename Handle, PetscErrorCode (*destroy)(Handle*)>
 class Owned {
