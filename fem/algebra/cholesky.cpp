@@ -42,7 +42,12 @@ class Cholmod {
     // CHOLMOD would start four threads on this rank's one core.
     const int levels = omp_get_max_active_levels();
     omp_set_max_active_levels(0);
+    // An OpenBLAS that is built with OpenMP would wait for ever for the threads that this denies
+    // it.
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(1);
     cholmod_l_factorize(&matrix, factor, &common);
+    omp_set_num_threads(threads);
     omp_set_max_active_levels(levels);
     check_status();
   }

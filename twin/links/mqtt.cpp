@@ -9,10 +9,12 @@ extern "C" {
 #include <charconv>
 #include <condition_variable>
 #include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <map>
 #include <mutex>
 #include <random>
+#include <utility>
 
 #include "core/percent_decoding.hpp"
 #include "twin/links/outage.hpp"
@@ -321,7 +323,11 @@ class PahoPublisher final : public Publisher, public PahoSession {
 
   [[nodiscard]] int code_of(MQTTResponse response) const {
     paho_.MQTTResponse_free(response);
-    return response.reasonCode;
+    // Paho also puts its own negative codes there, which the enumeration cannot hold.
+    int code = 0;
+    static_assert(sizeof code == sizeof response.reasonCode);
+    std::memcpy(&code, &response.reasonCode, sizeof code);
+    return code;
   }
 
   /// The properties that keep the session for that long without a connection. To be freed.
