@@ -33,7 +33,7 @@ struct CampaignOptions {
 /// notes of a failed one are the end of its log.
 class Campaign final : public Model {
  public:
-  Campaign(Workforce& workers, Journal& journal, CampaignOptions options)
+  Campaign(Workers& workers, Journal& journal, CampaignOptions options)
       : workers_(workers), journal_(journal), options_(std::move(options)) {}
 
   [[nodiscard]] std::vector<Output> outputs() const override { return workers_.outputs(); }
@@ -58,7 +58,7 @@ class Campaign final : public Model {
   [[nodiscard]] Request with_checkpoint(const Job& job) const;
   void record(const Job& job, Result result);
 
-  Workforce& workers_;
+  Workers& workers_;
   Journal& journal_;
   CampaignOptions options_;
   std::unordered_set<std::string> seen_;

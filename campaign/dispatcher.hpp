@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "campaign/workforce.hpp"
+#include "campaign/workers.hpp"
 #include "core/stopwatch.hpp"
 
 namespace fieldcast::campaign {
@@ -32,7 +32,7 @@ class Dispatcher {
     Notify notify;
   };
 
-  Dispatcher(Workforce& workers, FailurePolicy policy, Client client)
+  Dispatcher(Workers& workers, FailurePolicy policy, Client client)
       : workers_(workers), policy_(policy), client_(std::move(client)) {}
 
   /// Runs the jobs from 0 to count - 1.
@@ -62,7 +62,7 @@ class Dispatcher {
   void empty_hands();
   [[nodiscard]] double timeout() const;
 
-  Workforce& workers_;
+  Workers& workers_;
   FailurePolicy policy_;
   Client client_;
   std::vector<Hand> hands_;

@@ -7,7 +7,7 @@
 #include "fem/solid/errors/estimator.hpp"
 #include "fem/solid/loading.hpp"
 #include "rom/modal/basis.hpp"
-#include "runtime/oscillators.hpp"
+#include "runtime/modal/oscillators.hpp"
 
 namespace fieldcast::fatigue {
 namespace {

@@ -25,7 +25,7 @@ if(NOT TARGET ${DEAL_II_TARGET_RELEASE})
 endif()
 
 add_subdirectory(kernels)
-fieldcast_library(fem FOLDERS algebra heat mesh solid solid/dynamics solid/errors solid/modes solid/sharing)
+fieldcast_library(fem FOLDERS algebra heat mesh solid solid/dynamics solid/errors solid/modes solid/elements solid/reduced)
 target_include_directories(fieldcast_fem SYSTEM PRIVATE ${DEAL_II_INCLUDE_DIRS})
 target_link_libraries(fieldcast_fem
   PUBLIC fieldcast_core MPI::MPI_CXX Eigen3::Eigen PkgConfig::petsc
@@ -33,7 +33,7 @@ target_link_libraries(fieldcast_fem
   PRIVATE fieldcast_kernels gmsh cholmod metis ${DEAL_II_TARGET_RELEASE} BLAS::BLAS ${OpenMP_CXX_LIBRARIES} Boost::headers)
 
 # What decides a field model's numbers: this folder, and the parts of core/ that compute for it.
-set(computing condition expression formula_* heirs lexemes measures random strain unit_names units)
+set(computing condition expression formula_* lexemes measures mode_tracker random strain unit_names units)
 list(TRANSFORM computing REPLACE ".+" "${PROJECT_SOURCE_DIR}/core/\\0.?pp")
 file(GLOB_RECURSE solver_sources CONFIGURE_DEPENDS *.cpp *.hpp ${computing})
 set(revision_script ${PROJECT_SOURCE_DIR}/cmake/SolverRevision.cmake)

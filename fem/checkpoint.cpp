@@ -33,7 +33,7 @@ double read_checkpoint_interval(const Section& model) {
   return setting ? measured(*setting, measures::time).positive_number() : 60;
 }
 
-Checkpoint::Checkpoint(const Team& team, const Request& request, std::string_view model,
+Checkpoint::Checkpoint(const Communicator& team, const Request& request, std::string_view model,
                        double interval)
     : team_(team),
       path_(request.checkpoint),

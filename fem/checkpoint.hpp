@@ -5,7 +5,7 @@
 #include "core/model.hpp"
 #include "core/section.hpp"
 #include "core/stopwatch.hpp"
-#include "fem/team.hpp"
+#include "fem/communicator.hpp"
 
 namespace fieldcast::fem {
 
@@ -18,7 +18,8 @@ namespace fieldcast::fem {
 class Checkpoint {
  public:
   /// `model` is text that differs between any two models that could give different results.
-  Checkpoint(const Team& team, const Request& request, std::string_view model, double interval);
+  Checkpoint(const Communicator& team, const Request& request, std::string_view model,
+             double interval);
 
   /// The state last saved. A file from another run, or a damaged one, counts as none. Throws
   /// InputError if the file is no checkpoint at all.
@@ -33,7 +34,7 @@ class Checkpoint {
   void remove() const;
 
  private:
-  Team team_;
+  Communicator team_;
   std::filesystem::path path_;
   std::string header_;
   double interval_;

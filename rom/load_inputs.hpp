@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fem/solid/quantities.hpp"
-#include "runtime/variables.hpp"
+#include "runtime/parametric/variables.hpp"
 
 namespace fieldcast::rom {
 

@@ -10,7 +10,7 @@
 namespace fieldcast::rom {
 
 /// What a reduction is given to work with.
-struct Workshop {
+struct BuildContext {
   std::vector<Request> design;   ///< The points of the study's `[design]`; none without one.
   std::filesystem::path folder;  ///< The run folder, held by this run alone. It outlasts the run.
   Notify notify = [](const std::string&) {
@@ -46,7 +46,7 @@ class Reduction {
 
   [[nodiscard]] virtual bool needs_design() const { return false; }
 
-  [[nodiscard]] virtual Reduced build(const Workshop& workshop) = 0;
+  [[nodiscard]] virtual Reduced build(const BuildContext& context) = 0;
 };
 
 }  // namespace fieldcast::rom

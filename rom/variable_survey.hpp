@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/variables.hpp"
+#include "runtime/parametric/variables.hpp"
 
 namespace fieldcast::rom {
 

@@ -4,8 +4,8 @@
 #include "core/files.hpp"
 #include "core/json_text.hpp"
 #include "core/version.hpp"
-#include "runtime/entries.hpp"
-#include "runtime/npy.hpp"
+#include "runtime/format/entries.hpp"
+#include "runtime/format/npy.hpp"
 
 namespace fieldcast {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "runtime/parallel.hpp"
-#include "runtime/steady_surrogate.hpp"
+#include "runtime/parallel/threads.hpp"
+#include "runtime/surrogate/steady_surrogate.hpp"
 
 namespace fieldcast {
 

@@ -6,12 +6,12 @@
 
 #include "core/error.hpp"
 #include "runtime/artifact.hpp"
-#include "runtime/budgeted.hpp"
-#include "runtime/design_domain.hpp"
-#include "runtime/field_surrogate.hpp"
-#include "runtime/modal_field_reader.hpp"
-#include "runtime/network_stepper.hpp"
-#include "runtime/parametric_fields.hpp"
+#include "runtime/heat/network_stepper.hpp"
+#include "runtime/modal/field_reader.hpp"
+#include "runtime/parametric/parametric_fields.hpp"
+#include "runtime/surrogate/field_surrogate.hpp"
+#include "runtime/validity/budgeted.hpp"
+#include "runtime/validity/design_domain.hpp"
 
 namespace fieldcast {
 namespace {

@@ -7,9 +7,9 @@
 #include <limits>
 #include <stdexcept>
 
-#include "runtime/error_budget.hpp"
-#include "runtime/parallel.hpp"
-#include "runtime/surrogate.hpp"
+#include "runtime/parallel/threads.hpp"
+#include "runtime/surrogate/surrogate.hpp"
+#include "runtime/validity/error_budget.hpp"
 
 namespace fieldcast {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/interval.hpp"
+#include "runtime/validity/interval.hpp"
 
 namespace fieldcast {
 

@@ -6,10 +6,10 @@
 #include <span>
 #include <vector>
 
-#include "runtime/error_map.hpp"
-#include "runtime/local_process.hpp"
 #include "runtime/predictor.hpp"
-#include "runtime/process.hpp"
+#include "runtime/surrogate/error_map.hpp"
+#include "runtime/surrogate/local_process.hpp"
+#include "runtime/surrogate/process.hpp"
 
 namespace fieldcast {
 

@@ -4,13 +4,13 @@
 
 #include "core/error.hpp"
 #include "runtime/artifact.hpp"
-#include "runtime/assembly.hpp"
-#include "runtime/budgeted.hpp"
-#include "runtime/design_domain.hpp"
-#include "runtime/modal_stepper.hpp"
-#include "runtime/network_stepper.hpp"
-#include "runtime/parametric_stepper.hpp"
-#include "runtime/steady_surrogate.hpp"
+#include "runtime/components/assembly.hpp"
+#include "runtime/heat/network_stepper.hpp"
+#include "runtime/modal/modal_stepper.hpp"
+#include "runtime/parametric/parametric_stepper.hpp"
+#include "runtime/surrogate/steady_surrogate.hpp"
+#include "runtime/validity/budgeted.hpp"
+#include "runtime/validity/design_domain.hpp"
 
 namespace fieldcast {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/domain.hpp"
+#include "runtime/validity/domain.hpp"
 #include "surrogate/samples.hpp"
 
 namespace fieldcast {

@@ -6,9 +6,9 @@
 
 #include "core/names.hpp"
 #include "core/section.hpp"
-#include "runtime/domain.hpp"
-#include "runtime/field_surrogate.hpp"
-#include "runtime/reduced.hpp"
+#include "runtime/format/reduced.hpp"
+#include "runtime/surrogate/field_surrogate.hpp"
+#include "runtime/validity/domain.hpp"
 #include "surrogate/calibration.hpp"
 #include "surrogate/dense.hpp"
 #include "surrogate/error_map_fit.hpp"

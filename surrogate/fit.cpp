@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "runtime/parallel.hpp"
-#include "runtime/surrogate.hpp"
+#include "runtime/parallel/threads.hpp"
+#include "runtime/surrogate/surrogate.hpp"
 #include "surrogate/domain_fit.hpp"
 #include "surrogate/output_fit.hpp"
 #include "surrogate/preparation.hpp"

@@ -8,8 +8,8 @@
 
 #include "core/inputs.hpp"
 #include "runtime/artifact.hpp"
-#include "runtime/constraint.hpp"
 #include "runtime/predictor.hpp"
+#include "runtime/validity/constraint.hpp"
 
 namespace fieldcast {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/error.hpp"
-#include "runtime/domain.hpp"
+#include "runtime/validity/domain.hpp"
 #include "surrogate/fit.hpp"
 
 namespace fieldcast {

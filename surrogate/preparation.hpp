@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "runtime/domain.hpp"
+#include "runtime/validity/domain.hpp"
 #include "surrogate/fit.hpp"
 #include "surrogate/samples.hpp"
 

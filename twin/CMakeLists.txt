@@ -2,7 +2,7 @@
 find_library(CVODE_LIBRARY NAMES libsundials_cvode.a sundials_cvode REQUIRED)
 find_path(CVODE_INCLUDE_DIR cvode/cvode.h REQUIRED)
 
-fieldcast_library(twin FOLDERS definition ensemble equations events plant)
+fieldcast_library(twin FOLDERS definition ensemble equations events measurements modes plant retraining)
 target_include_directories(fieldcast_twin SYSTEM PRIVATE ${CVODE_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(fieldcast_twin
   PUBLIC fieldcast_runtime

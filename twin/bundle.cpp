@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "runtime/parallel.hpp"
-#include "twin/scenario.hpp"
+#include "runtime/parallel/threads.hpp"
+#include "twin/modes/scenario.hpp"
 
 namespace fieldcast::twin {
 namespace {

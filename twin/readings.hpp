@@ -10,7 +10,7 @@
 
 #include "core/error.hpp"
 #include "core/json.hpp"
-#include "twin/scenario.hpp"
+#include "twin/modes/scenario.hpp"
 
 namespace fieldcast::twin {
 

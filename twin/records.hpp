@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "twin/scenario.hpp"
+#include "twin/modes/scenario.hpp"
 
 namespace fieldcast::twin {
 

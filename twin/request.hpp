@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "twin/pacer.hpp"
-#include "twin/scenario.hpp"
+#include "twin/modes/pacer.hpp"
+#include "twin/modes/scenario.hpp"
 
 namespace fieldcast::twin {
 

@@ -10,11 +10,11 @@
 #include "core/stopwatch.hpp"
 #include "core/version.hpp"
 #include "runtime/artifact.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/parallel/threads.hpp"
 #include "runtime/staleness.hpp"
 #include "twin/catalogue.hpp"
 #include "twin/links/run_links.hpp"
-#include "twin/modes.hpp"
+#include "twin/modes/modes.hpp"
 
 namespace fieldcast::twin {
 namespace {

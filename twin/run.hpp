@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/json.hpp"
-#include "twin/services.hpp"
+#include "twin/retraining/services.hpp"
 #include "twin/simulator.hpp"
 
 // The run contract: one call for every model and every run mode. docs/twin.md describes the keys of

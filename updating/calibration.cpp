@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "surrogate/sobol_sequence.hpp"
-#include "updating/inference.hpp"
+#include "updating/inference/inference.hpp"
 
 namespace fieldcast::updating {
 namespace {

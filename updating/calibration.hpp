@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/model.hpp"
+#include "updating/measurements/readings.hpp"
 #include "updating/options.hpp"
-#include "updating/readings.hpp"
 
 namespace fieldcast::updating {
 

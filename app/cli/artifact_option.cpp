@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "app/cli/console.hpp"
-#include "runtime/error_budget.hpp"
 #include "runtime/staleness.hpp"
 #include "runtime/store.hpp"
+#include "runtime/validity/error_budget.hpp"
 
 namespace fieldcast::cli {
 

@@ -11,8 +11,8 @@
 #include "core/files.hpp"
 #include "core/unit_names.hpp"
 #include "core/version.hpp"
-#include "runtime/entries.hpp"
 #include "runtime/fmu/layout.hpp"
+#include "runtime/format/entries.hpp"
 #include "runtime/stepper.hpp"
 
 namespace fieldcast::cli {

@@ -2,7 +2,7 @@
 
 #include "app/cli/command.hpp"
 #include "runtime/artifact.hpp"
-#include "runtime/virtual_sensor.hpp"
+#include "runtime/modal/virtual_sensor.hpp"
 
 namespace fieldcast::cli {
 

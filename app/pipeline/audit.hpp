@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/pipeline/evidence.hpp"
-#include "runtime/error_budget.hpp"
 #include "runtime/evaluator.hpp"
+#include "runtime/validity/error_budget.hpp"
 
 namespace fieldcast::app {
 

@@ -10,7 +10,7 @@
 #include "core/files.hpp"
 #include "core/stopwatch.hpp"
 #include "runtime/artifact.hpp"
-#include "runtime/design_domain.hpp"
+#include "runtime/validity/design_domain.hpp"
 
 namespace fieldcast::app {
 namespace {

@@ -13,7 +13,7 @@
 #include "campaign/designs/audit_points.hpp"
 #include "core/expression.hpp"
 #include "core/names.hpp"
-#include "runtime/network_stepper.hpp"
+#include "runtime/heat/network_stepper.hpp"
 
 namespace fieldcast::app {
 namespace {

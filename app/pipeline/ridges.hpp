@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/pipeline/evidence.hpp"
-#include "runtime/error_budget.hpp"
+#include "runtime/validity/error_budget.hpp"
 
 namespace fieldcast::app {
 

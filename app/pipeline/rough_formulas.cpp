@@ -5,7 +5,7 @@
 
 #include "campaign/designs/audit_points.hpp"
 #include "core/breakpoints.hpp"
-#include "runtime/input_formula.hpp"
+#include "runtime/validity/input_formula.hpp"
 
 namespace fieldcast::app {
 namespace {

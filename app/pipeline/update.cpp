@@ -11,7 +11,7 @@
 #include "core/files.hpp"
 #include "runtime/store.hpp"
 #include "updating/calibration.hpp"
-#include "updating/measured_modes.hpp"
+#include "updating/measurements/measured_modes.hpp"
 
 namespace fieldcast::app {
 namespace {

@@ -75,7 +75,7 @@ void WorkerPool::deal(int worker, std::span<const Request> batch) {
   send(worker, {{"run", records}});
 }
 
-std::optional<campaign::Workforce::Delivery> WorkerPool::collect() {
+std::optional<campaign::Workers::Delivery> WorkerPool::collect() {
   constexpr double seconds_for_stragglers = 120;
   const auto reply = program_->receive();
   if (!reply) {

@@ -12,7 +12,7 @@ namespace fieldcast::app {
 
 /// A study's model, living in the worker program. Errors there are thrown here as the same kind,
 /// and every wait throws Stopped once a stop is asked for.
-class WorkerPool final : public campaign::Workforce {
+class WorkerPool final : public campaign::Workers {
  public:
   /// Starts the workers and has them check the study. `notify` gets what they print.
   /// `opening` is the order that opens the study: see Service.

@@ -5,7 +5,7 @@
 
 #include "app/pipeline/worker_launch.hpp"
 #include "campaign/envelope.hpp"
-#include "campaign/workforce.hpp"
+#include "campaign/workers.hpp"
 
 namespace fieldcast::app {
 

@@ -7,7 +7,7 @@
 #include "app/report/page.hpp"
 #include "app/report/plots.hpp"
 #include "app/report/wording.hpp"
-#include "runtime/error_budget.hpp"
+#include "runtime/validity/error_budget.hpp"
 
 namespace fieldcast::report {
 namespace {

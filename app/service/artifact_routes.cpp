@@ -2,12 +2,12 @@
 #include <cmath>
 #include <set>
 
+#include "app/service/artifact_cache.hpp"
 #include "app/service/routes.hpp"
-#include "app/service/shelf.hpp"
 #include "runtime/artifact.hpp"
-#include "runtime/error_budget.hpp"
 #include "runtime/pins.hpp"
 #include "runtime/staleness.hpp"
+#include "runtime/validity/error_budget.hpp"
 
 namespace fieldcast::service {
 namespace {
@@ -16,8 +16,8 @@ constexpr std::size_t most_points = 10'000;
 constexpr double longest_step = 3600;
 
 /// This thread's copy of the model that it used last, since a client mostly keeps to one.
-Stepper& stepper_for(const std::shared_ptr<const Shelf::Model>& model) {
-  thread_local std::weak_ptr<const Shelf::Model> copied;
+Stepper& stepper_for(const std::shared_ptr<const ArtifactCache::Model>& model) {
+  thread_local std::weak_ptr<const ArtifactCache::Model> copied;
   thread_local std::unique_ptr<Stepper> copy;
   if (copied.lock() != model) {
     copy = model->stepper->copy();
@@ -107,7 +107,7 @@ struct Results {
     return piece + '}';
   }
 
-  std::shared_ptr<const Shelf::Model> model;
+  std::shared_ptr<const ArtifactCache::Model> model;
   std::size_t count;
   std::vector<double> state;
   double seconds;
@@ -116,7 +116,7 @@ struct Results {
   bool has_ended = false;
 };
 
-Reply predict(Shelf& shelf, const Call& call) {
+Reply predict(ArtifactCache& shelf, const Call& call) {
   static const std::vector<std::string> keys{"inputs", "points", "state", "seconds"};
   const auto model = shelf.model(call.part);
   auto& stepper = stepper_for(model);
@@ -167,7 +167,7 @@ Reply list_artifacts(const Store& store) {
 }  // namespace
 
 void add_artifact_routes(Router& router, const std::filesystem::path& store) {
-  const auto shelf = std::make_shared<Shelf>(store);
+  const auto shelf = std::make_shared<ArtifactCache>(store);
   router.add("POST", "/artifacts/{artifact}/predict",
              [shelf](const Call& call) { return predict(*shelf, call); });
   router.add("GET", "/artifacts", [shelf](const Call&) { return list_artifacts(shelf->store()); });

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "twin/modes/scenario.hpp"
 #include "twin/plant/library.hpp"
-#include "twin/scenario.hpp"
 
 namespace fieldcast::service {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "app/service/shelf.hpp"
+#include "app/service/artifact_cache.hpp"
 #include "twin/plant/plant.hpp"
 
 namespace fieldcast::service {
@@ -34,7 +34,7 @@ class Workspace {
   std::vector<std::string> confine(const std::string& name, const std::string& text) const;
 
   std::filesystem::path folder_;
-  Shelf shelf_;
+  ArtifactCache shelf_;
   std::mutex saving_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "twin/services.hpp"
+#include "twin/retraining/services.hpp"
 
 namespace fieldcast::app {
 

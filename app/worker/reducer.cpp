@@ -21,13 +21,13 @@ Json Reducer::describe() const {
 }
 
 Json Reducer::build(const Json& order) {
-  rom::Workshop workshop{.folder = order.at("folder").get<std::string>()};
+  rom::BuildContext context{.folder = order.at("folder").get<std::string>()};
   for (const auto& request : order.at("design"))
-    workshop.design.push_back(campaign::request_from(request));
+    context.design.push_back(campaign::request_from(request));
   if (rank_ == 0)
-    workshop.notify = [](const std::string& text) { fmt::print(stderr, "{}\n", text); };
+    context.notify = [](const std::string& text) { fmt::print(stderr, "{}\n", text); };
 
-  const auto reduced = reduction_->build(workshop);
+  const auto reduced = reduction_->build(context);
   if (rank_ != 0) return Json::object();
   save_artifact(reduced.artifact, order.at("artifact").get<std::string>());
   write_file(

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "updating/field/structure_modes.hpp"
-#include "updating/mode_update.hpp"
+#include "updating/modes/mode_update.hpp"
 
 namespace fieldcast::app {
 

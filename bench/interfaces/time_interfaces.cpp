@@ -14,7 +14,7 @@
 #include "runtime/c/fieldcast.h"
 #include "runtime/fmu/layout.hpp"
 #include "twin/catalogue.hpp"
-#include "twin/scenario.hpp"
+#include "twin/modes/scenario.hpp"
 
 namespace {
 

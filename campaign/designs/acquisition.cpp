@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/surrogate.hpp"
+#include "runtime/surrogate/surrogate.hpp"
 
 namespace fieldcast::campaign {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/inputs.hpp"
-#include "runtime/constraint.hpp"
+#include "runtime/validity/constraint.hpp"
 
 namespace fieldcast::campaign {
 

@@ -4,7 +4,7 @@
 
 namespace fieldcast::fem {
 
-Halo::Halo(const Team& team, int owned, std::vector<int> wanted) {
+Halo::Halo(const Communicator& team, int owned, std::vector<int> wanted) {
   if (team.alone()) return;
   std::sort(wanted.begin(), wanted.end());
   std::unique_copy(wanted.begin(), wanted.end(), std::back_inserter(nodes_));

@@ -11,7 +11,7 @@ namespace fieldcast::fem {
 class Halo {
  public:
   /// Each rank has the next `owned` nodes. `wanted` are in any order, and may repeat.
-  Halo(const Team& team, int owned, std::vector<int> wanted);
+  Halo(const Communicator& team, int owned, std::vector<int> wanted);
 
   /// Ascending.
   [[nodiscard]] const std::vector<int>& nodes() const { return nodes_; }

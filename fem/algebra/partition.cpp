@@ -7,7 +7,7 @@
 
 namespace fieldcast::fem {
 
-Partition::Partition(MPI_Comm comm, int count) : Team(comm) {
+Partition::Partition(MPI_Comm comm, int count) : Communicator(comm) {
   for (std::int64_t rank = 0; rank <= ranks(); ++rank)
     starts_.push_back(static_cast<int>(count * rank / ranks()));
 }

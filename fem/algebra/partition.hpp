@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <span>
 #include <vector>
-#include "fem/team.hpp"
+#include "fem/communicator.hpp"
 
 namespace fieldcast::fem {
 
@@ -14,7 +14,7 @@ using VectorsOf = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::R
 using Vectors = VectorsOf<double>;
 
 /// Which run of numbered items, such as nodes, each rank owns.
-class Partition : public Team {
+class Partition : public Communicator {
  public:
   /// Shares `count` items evenly.
   Partition(MPI_Comm comm, int count);
@@ -44,7 +44,7 @@ class Partition : public Team {
     return all;
   }
 
-  using Team::sum;
+  using Communicator::sum;
   /// Sums over the ranks. Collective.
   template <typename Derived>
   [[nodiscard]] typename Derived::PlainObject sum(const Eigen::DenseBase<Derived>& values) const {

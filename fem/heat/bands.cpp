@@ -13,12 +13,12 @@ bool is_exact(double change, double scale) { return change <= 1e-9 * scale; }
 
 /// Marks the singular bands. In a body at rest, a flow and its error are both mere rounding.
 void qualify(std::span<Band> bands, const Estimator& estimator, const Problem& problem,
-             const Course& course, double span) {
-  if (span < 2 * least_span(course.seen)) {
+             const RunHistory& history, double span) {
+  if (span < 2 * least_span(history.seen)) {
     for (auto& band : bands) band.tolerance = std::max(band.tolerance, 10 * band.half_width);
     return;
   }
-  const auto singular = find_singular(problem, estimator.gauges, course.last);
+  const auto singular = find_singular(problem, estimator.gauges, history.last);
   for (std::size_t i = 0; i < bands.size(); ++i)
     bands[i].singular = singular[i] && bands[i].half_width > 1e-4 * bands[i].tolerance;
 }
@@ -51,31 +51,31 @@ double half_sum_of_sizes(std::span<const double> terms) {
 }  // namespace
 
 Estimator::Findings Estimator::examine(const Problem& problem, int time_level,
-                                       const Course* course) const {
-  Course longer = course != nullptr && !problem.description.transient()
-                      ? *course
-                      : run_in_longer_steps(problem, gauges, temperature, time_level);
-  auto mesh = estimate_mesh_error(problem, gauges, longer, temperature, course == nullptr);
+                                       const RunHistory* history) const {
+  RunHistory longer = history != nullptr && !problem.description.transient()
+                          ? *history
+                          : run_in_longer_steps(problem, gauges, temperature, time_level);
+  auto mesh = estimate_mesh_error(problem, gauges, longer, temperature, history == nullptr);
   return {std::move(longer), std::move(mesh)};
 }
 
 /// Halving the time steps at least halves their error, so the change is at least what is left.
-std::vector<Band> Estimator::bands(const Problem& problem, const Course& course,
+std::vector<Band> Estimator::bands(const Problem& problem, const RunHistory& history,
                                    const Findings& findings) const {
   auto bands = mesh_bands(*this, problem, findings.mesh);
   for (std::size_t i = 0; i < bands.size() && problem.description.transient(); ++i) {
     const double scale = findings.mesh.readings[i].scale;
-    const double change = std::abs(course.outputs[i] - findings.longer.outputs[i]);
+    const double change = std::abs(history.outputs[i] - findings.longer.outputs[i]);
     bands[i].half_width += 1.25 * change;
     if (!is_exact(change, scale))
       bands[i].half_width +=
           hidden_time_error(findings.longer, gauges, i, scale / findings.mesh.span);
   }
-  qualify(bands, *this, problem, course, findings.mesh.span);
+  qualify(bands, *this, problem, history, findings.mesh.span);
   return bands;
 }
 
-Appraisal Estimator::appraisal(const Problem& problem, const Findings& findings) const {
+ErrorEstimates Estimator::estimates(const Problem& problem, const Findings& findings) const {
   auto bands = mesh_bands(*this, problem, findings.mesh);
   qualify(bands, *this, problem, findings.longer, findings.mesh.span);
   return {bands, find_indicators(problem, gauges, findings.mesh, temperature)};
@@ -84,19 +84,20 @@ Appraisal Estimator::appraisal(const Problem& problem, const Findings& findings)
 /// Richardson's estimate for the second order, from whichever mesh gives the most; one may be
 /// finer. Those runs take longer time steps too, so their changes hold both errors.
 std::vector<Band> Estimator::bands_from_levels(
-    const Problem& problem, const Course& course, int time_level,
+    const Problem& problem, const RunHistory& history, int time_level,
     std::span<const std::unique_ptr<Problem>> coarser) const {
   constexpr double safety = 4;
-  const Scales scales{temperature_span(problem, course.seen), half_sum_of_sizes(course.last.flows),
-                      half_sum_of_sizes(course.last.heat), course.last.time};
+  const Scales scales{temperature_span(problem, history.seen),
+                      half_sum_of_sizes(history.last.flows), half_sum_of_sizes(history.last.heat),
+                      history.last.time};
   std::vector<Band> bands(gauges.size());
   for (const auto& other : coarser) {
     const double ratio = std::cbrt(static_cast<double>(problem.body->mesh->cells.size()) /
                                    other->body->mesh->cells.size());
-    const Course longer = run_in_longer_steps(*other, gauges, temperature, time_level);
+    const RunHistory longer = run_in_longer_steps(*other, gauges, temperature, time_level);
     for (std::size_t i = 0; i < gauges.size(); ++i) {
-      const double scale = scales.of(gauges[i], std::abs(course.outputs[i]));
-      const double change = std::abs(course.outputs[i] - longer.outputs[i]);
+      const double scale = scales.of(gauges[i], std::abs(history.outputs[i]));
+      const double change = std::abs(history.outputs[i] - longer.outputs[i]);
       double width = safety * change / std::abs(ratio * ratio - 1) *
                      widening_for(change, scale, std::max(ratio, 1 / ratio));
       if (!is_exact(change, scale))
@@ -104,7 +105,7 @@ std::vector<Band> Estimator::bands_from_levels(
       bands[i] = {std::max(bands[i].half_width, width), tolerance * scale};
     }
   }
-  qualify(bands, *this, problem, course, scales.span);
+  qualify(bands, *this, problem, history, scales.span);
   return bands;
 }
 

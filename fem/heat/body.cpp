@@ -178,7 +178,7 @@ void assemble(Zone& zone, const Body& body, std::span<const int> cells,
   }
 }
 
-/// The zones take their origins from `coarse`, if that is given, and so share its Matter.
+/// The zones take their origins from `coarse`, if that is given, and so share its MaterialCurves.
 void add_zones(Body& body, const Description& description, std::span<const double> inputs,
                double temperature, const Body* coarse) {
   const Mesh& mesh = *body.mesh;

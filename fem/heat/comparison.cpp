@@ -5,13 +5,13 @@
 namespace fieldcast::fem::heat {
 
 Comparison::Comparison(std::span<const Gauge> gauges, const Problem& coarse, const Problem& fine,
-                       const Timetable& timetable, std::span<const double> coarse_start,
+                       const StepSchedule& schedule, std::span<const double> coarse_start,
                        std::span<const double> fine_start, Range seen)
     : gauges_(gauges),
       coarse_(coarse),
       fine_(fine),
-      coarse_readings_(gauges, coarse, timetable, coarse_start),
-      fine_readings_(gauges, fine, timetable, fine_start),
+      coarse_readings_(gauges, coarse, schedule, coarse_start),
+      fine_readings_(gauges, fine, schedule, fine_start),
       seen_(seen) {
   const auto& subdomain = fine.subdomain();
   const Locator locator(*coarse.body->mesh);

@@ -25,7 +25,7 @@ class Comparison {
  public:
   /// The starts are as for Readings. `seen` holds the temperatures that the body is known to take.
   Comparison(std::span<const Gauge> gauges, const Problem& coarse, const Problem& fine,
-             const Timetable& timetable, std::span<const double> coarse_start,
+             const StepSchedule& schedule, std::span<const double> coarse_start,
              std::span<const double> fine_start, Range seen);
 
   [[nodiscard]] const std::vector<double>& times() const { return coarse_readings_.times(); }

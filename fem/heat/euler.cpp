@@ -9,8 +9,8 @@ EulerStepper::Level EulerStepper::start(std::vector<double> temperature, double 
               std::vector<double>(problem_.subdomain().owned())};
   if (!problem_.description.transient()) return level;
   problem_.loads.drivers.extend(range);
-  balance_.evaluate(instant, level.state.temperature);
-  level.stored = balance_.stored();
+  newton_.evaluate(instant, level.state.temperature);
+  level.stored = newton_.stored();
   return level;
 }
 
@@ -24,14 +24,14 @@ EulerStepper::Level EulerStepper::step(const Level& now, double time, double ins
   auto known = now.stored;
   for (const auto& peak : peaks)
     if (subdomain.owns(peak.node)) known[subdomain.local(peak.node)] += weight * peak.power;
-  balance_.solve(time - instant, weight, known, tolerance, guess);
+  newton_.solve(time - instant, weight, known, tolerance, guess);
 
   const Range range = problem_.range_of(guess);
-  Level next{{time, std::move(guess), {}, range, balance_.flows(), now.state.heat},
-             balance_.stored()};
-  for (const double load : balance_.nodal_loads()) next.gross_flow += std::abs(load) / 2;
+  Level next{{time, std::move(guess), {}, range, newton_.flows(), now.state.heat},
+             newton_.stored()};
+  for (const double load : newton_.nodal_loads()) next.gross_flow += std::abs(load) / 2;
   for (const int node : problem_.loads.held()) {
-    const double flow = (next.stored[node] - known[node]) / weight - balance_.rate()[node];
+    const double flow = (next.stored[node] - known[node]) / weight - newton_.rate()[node];
     next.state.flows[problem_.loads.term_holding(node)] += flow;
     next.gross_flow += std::abs(flow) / 2;
   }

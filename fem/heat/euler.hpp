@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fem/heat/balance.hpp"
 #include "fem/heat/narrow_loads.hpp"
+#include "fem/heat/newton_solver.hpp"
 
 namespace fieldcast::fem::heat {
 
@@ -17,8 +17,8 @@ class EulerStepper {
     double gross_heat = 0;       ///< Its integral over time.
   };
 
-  EulerStepper(Problem& problem, Balance::Accuracy accuracy)
-      : problem_(problem), balance_(problem, accuracy) {}
+  EulerStepper(Problem& problem, NewtonSolver::Accuracy accuracy)
+      : problem_(problem), newton_(problem, accuracy) {}
 
   [[nodiscard]] Level start(std::vector<double> temperature, double instant);
   /// Loads are taken `instant` before `time`, and `peaks` add to them. Throws WorkError if Newton's
@@ -28,7 +28,7 @@ class EulerStepper {
 
  private:
   Problem& problem_;
-  Balance balance_;
+  NewtonSolver newton_;
 };
 
 }  // namespace fieldcast::fem::heat

@@ -58,7 +58,7 @@ kernels::Grid grid_of(const Body& body, const std::vector<const Loads*>& loads) 
 ExplicitStepper::ExplicitStepper(Problem& problem)
     : problem_(problem),
       zone_(problem.body->zones[0]),
-      matter_(*problem.matter[0]),
+      curves_(*problem.curves[0]),
       slope_entries_(problem.loads.slope_entries()),
       defect_(problem.subdomain().owned()) {
   for (const double volume : zone_.volumes) inverse_volumes_.push_back(1 / volume);
@@ -69,7 +69,7 @@ ExplicitStepper::ExplicitStepper(Problem& problem)
 void ExplicitStepper::add_enthalpy(State& state) const {
   state.enthalpy.resize(defect_.size());
   for (std::size_t i = 0; i < defect_.size(); ++i)
-    state.enthalpy[i] = matter_.capacity(state.temperature[i]).integral;
+    state.enthalpy[i] = curves_.capacity(state.temperature[i]).integral;
 }
 
 /// The window has room to spare and moves in jumps, so that the table is seldom made anew. It
@@ -79,11 +79,11 @@ void ExplicitStepper::tabulate(const Range& range) {
   const Range window{room * std::floor(range.low / room - 0.6),
                      room * std::ceil(range.high / room + 0.6)};
   if (std::exchange(window_, window) == window) return;
-  table_.low = matter_.capacity(window.low).integral;
-  table_.step = (matter_.capacity(window.high).integral - table_.low) / table_.pieces;
+  table_.low = curves_.capacity(window.low).integral;
+  table_.step = (curves_.capacity(window.high).integral - table_.low) / table_.pieces;
   for (int i = 0; i <= table_.pieces; ++i) {
-    table_.temperature[i] = matter_.capacity.inverse(table_.low + i * table_.step);
-    table_.potential[i] = matter_.conductivity(table_.temperature[i]).integral;
+    table_.temperature[i] = curves_.capacity.inverse(table_.low + i * table_.step);
+    table_.potential[i] = curves_.conductivity(table_.temperature[i]).integral;
   }
 }
 
@@ -138,7 +138,7 @@ std::optional<kernels::Step> ExplicitStepper::begin(const State& before, const S
     held_end_ = loads.held_temperatures(times[i]);
     for (std::size_t k = 0; k < held_end_.size(); ++k) {
       range.extend(held_end_[k]);
-      held_potentials_[k][i] = matter_.conductivity(held_end_[k]).integral;
+      held_potentials_[k][i] = curves_.conductivity(held_end_[k]).integral;
     }
   }
   range = problem_.subdomain().merge(range);
@@ -182,7 +182,7 @@ std::optional<kernels::Step> ExplicitStepper::begin(const State& before, const S
 void ExplicitStepper::settle_held(const State& now, State& next) {
   for (const int node : problem_.loads.held()) {
     const int term = problem_.loads.term_holding(node);
-    const double enthalpy = matter_.capacity(next.temperature[node]).integral;
+    const double enthalpy = curves_.capacity(next.temperature[node]).integral;
     next.heat[term] +=
         zone_.volumes[node] * (enthalpy - std::exchange(next.enthalpy[node], enthalpy));
     next.flows[term] +=
@@ -190,7 +190,7 @@ void ExplicitStepper::settle_held(const State& now, State& next) {
         actual_.nodal[node];
     for (int e = zone_.starts[node]; e < zone_.starts[node + 1]; ++e)
       next.flows[term] +=
-          zone_.conduction[e] * matter_.conductivity(next.temperature[zone_.columns[e]]).integral;
+          zone_.conduction[e] * curves_.conductivity(next.temperature[zone_.columns[e]]).integral;
     defect_[node] = 0;
     last_.nodal[node] = actual_.nodal[node];
   }
@@ -204,7 +204,7 @@ double ExplicitStepper::end(const State& now, State& next, double instant) {
   subdomain.share(next.temperature.data());
   next.range = problem_.range_of(next.temperature);
   if (!std::isfinite(subdomain.sum(as_array(defect_).sum() + other_defects_)) ||
-      (!matter_.linear() && !window_.holds(next.range)))
+      (!curves_.linear() && !window_.holds(next.range)))
     return infinity;
 
   problem_.loads.evaluate(next.time - instant, next.temperature, actual_, false);

@@ -42,7 +42,7 @@ class ExplicitStepper {
 
   Problem& problem_;
   const Zone& zone_;
-  const Matter& matter_;
+  const MaterialCurves& curves_;
   double fastest_decay_ = 0;  ///< A bound on the eigenvalues of K / V.
   double volume_ = 0;
   std::vector<double> inverse_volumes_;

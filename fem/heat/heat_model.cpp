@@ -2,8 +2,8 @@
 
 #include "core/stopwatch.hpp"
 #include "fem/field_model.hpp"
+#include "fem/heat/problem_factory.hpp"
 #include "fem/heat/run.hpp"
-#include "fem/heat/workbench.hpp"
 #include "fem/models.hpp"
 
 namespace fieldcast::fem {
@@ -53,23 +53,23 @@ void step_together(std::span<Job* const> jobs) {
 
 class HeatModel : public FieldModel {
  public:
-  [[nodiscard]] const Geometry& geometry() const override { return bench_.geometry; }
+  [[nodiscard]] const Geometry& geometry() const override { return factory_.geometry; }
 
   HeatModel(const Study& study, MPI_Comm comm)
-      : bench_(study, comm), text_(study.root.at("model").canonical()) {
+      : factory_(study, comm), text_(study.root.at("model").canonical()) {
     if (const auto outputs = study.root.find("outputs")) text_ += outputs->canonical();
     Job trial;
     prepare({nominal_values(study.inputs)}, trial);
     const Body& body = *trial.run->problem().body;
     // Where one point fills the vector lanes by itself, others would only crowd the caches.
-    if (allows_explicit_steps(bench_.description, body) && body.subdomain.alone() &&
-        bench_.points_share_a_body() && !kernels::fills_lanes_alone(grid_of(body, {})))
+    if (allows_explicit_steps(factory_.description, body) && body.subdomain.alone() &&
+        factory_.points_share_a_body() && !kernels::fills_lanes_alone(grid_of(body, {})))
       batch_size_ = kernels::lane_count;
   }
 
-  [[nodiscard]] std::vector<Output> outputs() const override { return bench_.outputs(); }
+  [[nodiscard]] std::vector<Output> outputs() const override { return factory_.outputs(); }
 
-  [[nodiscard]] Json provenance() const override { return bench_.provenance(); }
+  [[nodiscard]] Json provenance() const override { return factory_.provenance(); }
 
   [[nodiscard]] std::size_t batch_size() const override { return batch_size_; }
 
@@ -95,18 +95,18 @@ class HeatModel : public FieldModel {
 
  private:
   void prepare(const Request& request, Job& job) {
-    const auto meshed = bench_.geometry.at(request.inputs, request.fidelity.mesh);
+    const auto meshed = factory_.geometry.at(request.inputs, request.fidelity.mesh);
     // The provenance digests the whole mesh, which a run without a checkpoint can spare itself.
     const auto model = request.checkpoint.empty() ? "" : text_ + provenance().dump();
     job.notes = meshed.notes;
-    job.run = std::make_unique<Run>(bench_.pose(request.inputs, meshed), bench_.gauges, request,
-                                    bench_.temperature, model);
+    job.run = std::make_unique<Run>(factory_.pose(request.inputs, meshed), factory_.gauges, request,
+                                    factory_.temperature, model);
   }
 
   /// Outputs whose errors cannot be found still stand, but are not `ok`.
   void add_errors(const Request& request, const Run& run, Result& result) {
     try {
-      result.errors = bench_.errors(run.problem(), run.course(), request.fidelity);
+      result.errors = factory_.errors(run.problem(), run.history(), request.fidelity);
     } catch (const std::runtime_error& error) {
       for (const double output : result.outputs)
         result.errors.push_back({.half_width = 1 + std::abs(output)});
@@ -145,7 +145,7 @@ class HeatModel : public FieldModel {
     return jobs;
   }
 
-  Workbench bench_;
+  ProblemFactory factory_;
   std::string text_;  ///< Of the study's sections that decide the results.
   std::size_t batch_size_ = 1;
 };

@@ -1,6 +1,6 @@
 #include "fem/heat/implicit.hpp"
 
-#include "fem/heat/balance.hpp"
+#include "fem/heat/newton_solver.hpp"
 
 namespace fieldcast::fem::heat {
 namespace {
@@ -25,7 +25,7 @@ void add_scaled(std::vector<double>& sum, double factor, const std::vector<doubl
 }  // namespace
 
 double solve_steady(Problem& problem, State& state) {
-  Balance balance(problem);
+  NewtonSolver balance(problem);
   const std::vector<double> nothing(problem.subdomain().owned());
   balance.solve(0, 1, nothing, 1e-9 * (100 + std::abs(state.range.high)), state.temperature);
   state.range = problem.range_of(state.temperature);
@@ -40,7 +40,7 @@ double solve_steady(Problem& problem, State& state) {
 }
 
 ImplicitStepper::ImplicitStepper(Problem& problem)
-    : problem_(problem), balance_(std::make_unique<Balance>(problem)) {}
+    : problem_(problem), newton_(std::make_unique<NewtonSolver>(problem)) {}
 
 ImplicitStepper::~ImplicitStepper() = default;
 
@@ -48,11 +48,11 @@ double ImplicitStepper::step(const State& before, const State& now, State& next,
                              double tolerance) {
   const double length = next.time - now.time;
   problem_.loads.begin_step(now.time, length);
-  balance_->evaluate(now.time + instant, now.temperature);
-  const auto stored = balance_->stored();
-  std::array<std::vector<double>, stage_count> rates{balance_->rate()};
+  newton_->evaluate(now.time + instant, now.temperature);
+  const auto stored = newton_->stored();
+  std::array<std::vector<double>, stage_count> rates{newton_->rate()};
   std::vector<double> heat(now.heat.size());
-  add_scaled(heat, length * tableau.back()[0], balance_->flows());
+  add_scaled(heat, length * tableau.back()[0], newton_->flows());
 
   std::vector<double> known;
   std::array<std::vector<double>, stage_count> fields{now.temperature};
@@ -71,18 +71,18 @@ double ImplicitStepper::step(const State& before, const State& now, State& next,
           lagrange *= (stage_times[s] - stage_times[k]) / (stage_times[j] - stage_times[k]);
       add_scaled(fields[s], lagrange, fields[j]);
     }
-    balance_->solve(time, diagonal * length, known, tolerance, fields[s]);
-    rates[s] = balance_->rate();
-    add_scaled(heat, length * tableau.back()[s], balance_->flows());
+    newton_->solve(time, diagonal * length, known, tolerance, fields[s]);
+    rates[s] = newton_->rate();
+    add_scaled(heat, length * tableau.back()[s], newton_->flows());
   }
 
   next.temperature = std::move(fields.back());
   next.range = problem_.range_of(next.temperature);
-  next.flows = balance_->flows();
+  next.flows = newton_->flows();
   for (const int node : problem_.loads.held()) {
     const int term = problem_.loads.term_holding(node);
-    heat[term] += balance_->stored()[node] - known[node] - diagonal * length * rates.back()[node];
-    next.flows[term] += (balance_->stored()[node] - stored[node]) / length - rates.back()[node];
+    heat[term] += newton_->stored()[node] - known[node] - diagonal * length * rates.back()[node];
+    next.flows[term] += (newton_->stored()[node] - stored[node]) / length - rates.back()[node];
   }
   problem_.subdomain().sum_in_place(next.flows);
   problem_.subdomain().sum_in_place(heat);
@@ -92,7 +92,7 @@ double ImplicitStepper::step(const State& before, const State& now, State& next,
   std::vector<double> error(stored.size());
   for (int s = 0; s < stage_count; ++s)
     add_scaled(error, length * (tableau.back()[s] - embedded[s]), rates[s]);
-  balance_->respond(error, 1e-4);
+  newton_->respond(error, 1e-4);
   double largest = 0;
   for (const double value : error) largest = std::max(largest, std::abs(value));
   return problem_.subdomain().max(largest);

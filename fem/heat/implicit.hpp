@@ -4,7 +4,7 @@
 
 namespace fieldcast::fem::heat {
 
-class Balance;
+class NewtonSolver;
 
 /// Finds the steady state, from the guess in `state`. Returns the heat that passes through the
 /// held nodes, whichever way.
@@ -23,7 +23,7 @@ class ImplicitStepper {
 
  private:
   Problem& problem_;
-  std::unique_ptr<Balance> balance_;
+  std::unique_ptr<NewtonSolver> newton_;
 };
 
 }  // namespace fieldcast::fem::heat

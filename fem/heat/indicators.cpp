@@ -16,14 +16,14 @@ struct CellLayout {
     CellValues values;
     for (int c = 0; c < mesh.cells.size(); ++c) {
       const Cell cell = mesh.cells[c];
-      const Matter& matter = *problem.matter[material_of[c]];
-      const double conductivity = matter.conductivity(temperature).value;
+      const MaterialCurves& curves = *problem.curves[material_of[c]];
+      const double conductivity = curves.conductivity(temperature).value;
       centres.col(c) = centre_of(cell, mesh.points);
       for (const int corner : cell.corners())
         sizes[c] += 1.6 * (mesh.points[corner] - centres.col(c)).norm() / cell.element.corner_count;
       values.map(cell, mesh.points);
       conductances[c] = conductivity * std::cbrt(values.weights().sum());
-      diffusivity = std::max(diffusivity, conductivity / matter.capacity(temperature).value);
+      diffusivity = std::max(diffusivity, conductivity / curves.capacity(temperature).value);
     }
   }
 

@@ -95,15 +95,15 @@ void Induction::couple_planes() {
         couplings_.push_back({p + a, p + b, quadratic[a][b] * (planes[p + 2] - planes[p]) / 30});
 }
 
-void Induction::schedule(Timetable& timetable, std::span<const Point> probes) const {
-  for (const auto& row : rows_) timetable.watch(*row.power, inputs_);
-  timetable.watch(inductor_.travel, inputs_);
+void Induction::schedule(StepSchedule& schedule, std::span<const Point> probes) const {
+  for (const auto& row : rows_) schedule.watch(*row.power, inputs_);
+  schedule.watch(inductor_.travel, inputs_);
   std::vector<double> seen;
   for (const auto& probe : probes) {
     const double along = probe[extrusion_.axis];
     if (std::ranges::count(seen, along) > 0) continue;
     seen.push_back(along);
-    timetable.watch([&](double time) {
+    schedule.watch([&](double time) {
       const double place = along + travel(time);
       double edges_passed = 0;
       for (const auto& row : rows_)

@@ -4,7 +4,7 @@
 
 #include "fem/heat/body.hpp"
 #include "fem/heat/skin.hpp"
-#include "fem/heat/timetable.hpp"
+#include "fem/heat/step_schedule.hpp"
 
 namespace fieldcast::fem::heat {
 
@@ -29,7 +29,7 @@ class Induction {
   Induction(const Inductor& inductor, const Body& body, std::span<const double> inputs);
 
   /// Adds stops where the powers change, and where one of `probes` enters or leaves a coil.
-  void schedule(Timetable& timetable, std::span<const Point> probes) const;
+  void schedule(StepSchedule& schedule, std::span<const Point> probes) const;
   /// Shortens a step until the bar moves by at most `share` of the shortest coil or gap.
   [[nodiscard]] double limit_step(double time, double step, double share) const;
 

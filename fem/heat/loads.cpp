@@ -43,20 +43,20 @@ Loads::Loads(const Description& description, const Body& body, std::span<const d
       inputs_(inputs),
       term_holding_(body.subdomain.size(), -1) {
   int index = 0;
-  const auto add = [&](Exchange exchange) {
+  const auto add = [&](RobinTerm exchange) {
     auto& terms = exchange.uses_temperature() ? responsive_terms_ : given_terms_;
     terms.push_back({index, std::move(exchange)});
   };
   for (const auto& boundary : description.boundaries) {
     if (!boundary.temperature)
-      add(Exchange(boundary, body, inputs));
+      add(RobinTerm(boundary, body, inputs));
     else
       for (const int node : boundary.nodes(*body.mesh, inputs))
         if (const int local = body.subdomain.local(node); local >= 0) term_holding_[local] = index;
     ++index;
   }
   for (const auto& source : description.sources) {
-    add(Exchange(source, body, inputs));
+    add(RobinTerm(source, body, inputs));
     ++index;
   }
   for (const auto& inductor : description.inductors) {
@@ -90,16 +90,16 @@ void Loads::mark_loaded(std::vector<bool>& loaded) const {
 
 bool Loads::linear() const {
   return inductions_.empty() &&
-         std::ranges::all_of(responsive_terms_, &Exchange::linear, &Term::exchange);
+         std::ranges::all_of(responsive_terms_, &RobinTerm::linear, &Term::exchange);
 }
 
 bool Loads::has_temperature_law() const {
-  return std::ranges::any_of(responsive_terms_, &Exchange::has_temperature_law, &Term::exchange);
+  return std::ranges::any_of(responsive_terms_, &RobinTerm::has_temperature_law, &Term::exchange);
 }
 
 bool Loads::uses_time() const {
-  return std::ranges::any_of(given_terms_, &Exchange::uses_time, &Term::exchange) ||
-         std::ranges::any_of(responsive_terms_, &Exchange::uses_time, &Term::exchange);
+  return std::ranges::any_of(given_terms_, &RobinTerm::uses_time, &Term::exchange) ||
+         std::ranges::any_of(responsive_terms_, &RobinTerm::uses_time, &Term::exchange);
 }
 
 bool Loads::slopes_use_time() const {
@@ -117,18 +117,18 @@ std::vector<std::pair<int, int>> Loads::slope_entries() const {
   return entries;
 }
 
-void Loads::schedule(Timetable& timetable, std::span<const Point> probes,
+void Loads::schedule(StepSchedule& schedule, std::span<const Point> probes,
                      double temperature) const {
   const Mesh& mesh = *body_.mesh;
   // A law that differs from place to place is watched at points spread over where it acts.
   constexpr int places = 24;
   const auto watch = [&](const Law& law, const auto& find_places) {
     if (!law.uses_any("t")) return;
-    if (!law.uses_any("xyz")) return timetable.watch(law, inputs_, {.T = temperature});
+    if (!law.uses_any("xyz")) return schedule.watch(law, inputs_, {.T = temperature});
     for (const Point& point : find_places()) {
       auto locals = locals_at(point);
       locals.T = temperature;
-      timetable.watch(law, inputs_, locals);
+      schedule.watch(law, inputs_, locals);
     }
   };
   for (const auto& boundary : description_.boundaries)
@@ -138,7 +138,7 @@ void Loads::schedule(Timetable& timetable, std::span<const Point> probes,
     watch(source.strength, [&] {
       return spread_over(distinct(cells_of(source.region, mesh).all_nodes()), mesh.points, places);
     });
-  for (const auto& induction : inductions_) induction.schedule(timetable, probes);
+  for (const auto& induction : inductions_) induction.schedule(schedule, probes);
 }
 
 double Loads::limit_step(double time, double step, double share) const {
@@ -151,7 +151,7 @@ void Loads::begin_step(double time, double step) {
 }
 
 void Loads::update_given(double time, std::span<const double> temperature) {
-  const bool varies = std::ranges::any_of(given_terms_, &Exchange::uses_time, &Term::exchange);
+  const bool varies = std::ranges::any_of(given_terms_, &RobinTerm::uses_time, &Term::exchange);
   if (given_time_ && (!varies || *given_time_ == time)) return;
   given_time_.reset();
   given_.nodal.assign(given_terms_.empty() ? 0 : body_.subdomain.owned(), 0);

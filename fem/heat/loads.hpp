@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fem/heat/exchange.hpp"
 #include "fem/heat/induction.hpp"
+#include "fem/heat/robin_term.hpp"
 
 namespace fieldcast::fem::heat {
 
@@ -39,7 +39,7 @@ class Loads {
   /// The local row and column of each of Load::slopes.
   [[nodiscard]] std::vector<std::pair<int, int>> slope_entries() const;
 
-  void schedule(Timetable& timetable, std::span<const Point> probes, double temperature) const;
+  void schedule(StepSchedule& schedule, std::span<const Point> probes, double temperature) const;
   /// See Induction.
   [[nodiscard]] double limit_step(double time, double step, double share) const;
   void begin_step(double time, double step);
@@ -53,7 +53,7 @@ class Loads {
  private:
   struct Term {
     int index;
-    Exchange exchange;
+    RobinTerm exchange;
   };
 
   /// Sums the exchanges that do not depend on temperature.

@@ -14,11 +14,11 @@ bool loads_vary(const Problem& problem) {
 /// Under constant ones, what a mesh gets wrong early has faded by the time of a reading, unless
 /// that covers the history.
 std::vector<double> comparison_times(const Problem& problem, std::span<const Gauge> gauges,
-                                     std::span<const double> readings, const Course& course) {
-  const double margin = 1e-11 * course.last.time;
+                                     std::span<const double> readings, const RunHistory& history) {
+  const double margin = 1e-11 * history.last.time;
   const bool keeps_all = loads_vary(problem);
   std::vector<double> times{0};
-  for (const auto& step : course.steps) {
+  for (const auto& step : history.steps) {
     double next_reading = infinity;
     bool watched = false;
     for (std::size_t i = 0; i < gauges.size(); ++i) {
@@ -79,23 +79,23 @@ MeshError::Reading summary_of(const Gauge& gauge, std::vector<Observation> obser
 /// One problem on a mesh and on its nested mesh, side by side.
 class NestedSolutions {
  public:
-  NestedSolutions(const Problem& problem, std::span<const Gauge> gauges, const Course& course,
+  NestedSolutions(const Problem& problem, std::span<const Gauge> gauges, const RunHistory& history,
                   double temperature, bool keep_roughness)
       : problem_(problem),
         gauges_(gauges),
-        course_(course),
+        course_(history),
         keep_roughness_(keep_roughness),
-        timetable_(course.last.time),
+        schedule_(history.last.time),
         fine_(
             problem.description, problem.inputs,
             std::make_shared<Body>(problem.description, *problem.body, problem.inputs, temperature),
-            problem.matter),
+            problem.curves),
         coarse_start_(problem.initial_temperatures(temperature)),
         fine_start_(fine_.initial_temperatures(temperature)),
-        comparison_(gauges, problem, fine_, timetable_, coarse_start_, fine_start_, course.seen),
+        comparison_(gauges, problem, fine_, schedule_, coarse_start_, fine_start_, history.seen),
         narrow_(fine_, temperature),
-        stepper_(fine_, Balance::Accuracy::rough),
-        now_(stepper_.start(fine_start_, timetable_.instant())),
+        stepper_(fine_, NewtonSolver::Accuracy::rough),
+        now_(stepper_.start(fine_start_, schedule_.instant())),
         observations_(gauges.size()) {}
 
   MeshError estimate() && {
@@ -120,7 +120,7 @@ class NestedSolutions {
     error_.levels.push_back(
         {coarse.time, keep_roughness_ ? comparison_.roughness() : std::vector<float>()});
     for (std::size_t i = 0; i < gauges_.size(); ++i)
-      if (coarse.time <= comparison_.times()[i] + 100 * timetable_.instant())
+      if (coarse.time <= comparison_.times()[i] + 100 * schedule_.instant())
         observations_[i].push_back(comparison_.observe(i));
   }
 
@@ -131,20 +131,20 @@ class NestedSolutions {
     auto guess = base;
     for (std::size_t node = 0; node < comparison_.difference().size(); ++node)
       guess[node] += comparison_.difference()[node];
-    now_ = stepper_.step(now_, coarse.time, timetable_.instant(), fine_.subdomain().pick(guess),
-                         0.02 * span(), narrow_.at(coarse.time - timetable_.instant()));
+    now_ = stepper_.step(now_, coarse.time, schedule_.instant(), fine_.subdomain().pick(guess),
+                         0.02 * span(), narrow_.at(coarse.time - schedule_.instant()));
     observe(coarse, base);
   }
 
   void follow_transient() {
-    Problem coarse(problem_.description, problem_.inputs, problem_.body, problem_.matter);
-    EulerStepper stepper(coarse, Balance::Accuracy::full);
-    auto now = stepper.start(coarse_start_, timetable_.instant());
+    Problem coarse(problem_.description, problem_.inputs, problem_.body, problem_.curves);
+    EulerStepper stepper(coarse, NewtonSolver::Accuracy::full);
+    auto now = stepper.start(coarse_start_, schedule_.instant());
     observe(now.state, prolonged(now.state));
     auto times = comparison_times(problem_, gauges_, comparison_.times(), course_);
     for (std::size_t spare_tries = 20 + times.size(); !times.empty();) {
       try {
-        auto next = stepper.step(now, times.back(), timetable_.instant(), now.state.temperature,
+        auto next = stepper.step(now, times.back(), schedule_.instant(), now.state.temperature,
                                  1e-6 * span());
         follow(next.state);
         now = std::move(next);
@@ -158,9 +158,9 @@ class NestedSolutions {
 
   const Problem& problem_;
   std::span<const Gauge> gauges_;
-  const Course& course_;
+  const RunHistory& course_;
   bool keep_roughness_;
-  Timetable timetable_;
+  StepSchedule schedule_;
   Problem fine_;
   std::vector<double> coarse_start_;
   std::vector<double> fine_start_;
@@ -175,8 +175,8 @@ class NestedSolutions {
 }  // namespace
 
 MeshError estimate_mesh_error(const Problem& problem, std::span<const Gauge> gauges,
-                              const Course& course, double temperature, bool keep_roughness) {
-  return NestedSolutions(problem, gauges, course, temperature, keep_roughness).estimate();
+                              const RunHistory& history, double temperature, bool keep_roughness) {
+  return NestedSolutions(problem, gauges, history, temperature, keep_roughness).estimate();
 }
 
 }  // namespace fieldcast::fem::heat

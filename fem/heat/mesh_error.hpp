@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fem/heat/comparison.hpp"
-#include "fem/heat/course.hpp"
+#include "fem/heat/run_history.hpp"
 
 namespace fieldcast::fem::heat {
 
@@ -24,10 +24,10 @@ struct MeshError {
 };
 
 /// Solves the problem again on its nested mesh, and compares. A transient is solved on both meshes,
-/// in a few of the steps of `course`. `temperature` is as for the Body. Collective. Throws what a
+/// in a few of the steps of `history`. `temperature` is as for the Body. Collective. Throws what a
 /// run may throw.
 [[nodiscard]] MeshError estimate_mesh_error(const Problem& problem, std::span<const Gauge> gauges,
-                                            const Course& course, double temperature,
+                                            const RunHistory& history, double temperature,
                                             bool keep_roughness);
 
 }  // namespace fieldcast::fem::heat

@@ -6,11 +6,11 @@ namespace fieldcast::fem::heat {
 
 Problem::Problem(const Description& description, std::vector<double> point,
                  std::shared_ptr<const Body> meshed,
-                 std::vector<std::shared_ptr<const Matter>> properties)
+                 std::vector<std::shared_ptr<const MaterialCurves>> properties)
     : description(description),
       inputs(std::move(point)),
       body(std::move(meshed)),
-      matter(std::move(properties)),
+      curves(std::move(properties)),
       loads(description, *body, inputs) {}
 
 std::vector<double> Problem::initial_temperatures(double guess) const {
@@ -37,8 +37,8 @@ Range Problem::range_of(std::span<const double> temperature) const {
 
 std::vector<double> Problem::gains(std::span<const double> from, std::span<const double> to) const {
   std::vector<double> gained(subdomain().owned());
-  for (std::size_t m = 0; m < matter.size(); ++m) {
-    const Curve& capacity = matter[m]->capacity;
+  for (std::size_t m = 0; m < curves.size(); ++m) {
+    const Curve& capacity = curves[m]->capacity;
     for (const int node : body->zones[m].nodes)
       if (node < subdomain().owned())
         gained[node] += body->zones[m].volumes[node] *
@@ -48,14 +48,14 @@ std::vector<double> Problem::gains(std::span<const double> from, std::span<const
 }
 
 Range Problem::known_range(std::size_t material) const {
-  const auto& [conductivity, capacity] = *matter[material];
+  const auto& [conductivity, capacity] = *curves[material];
   return capacity.range().clamp(
       conductivity.range().clamp(description.materials[material].stated_range()));
 }
 
 void Problem::require_valid(const State& state) const {
   const double margin = 1e-6 * (1 + state.range.span());
-  for (std::size_t m = 0; m < matter.size(); ++m) {
+  for (std::size_t m = 0; m < curves.size(); ++m) {
     const Material& material = description.materials[m];
     const Range known = known_range(m);
     const Range allowed = known.widened(margin);

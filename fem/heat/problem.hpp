@@ -5,7 +5,7 @@
 namespace fieldcast::fem::heat {
 
 /// A material's properties at its Zone's origin.
-struct Matter {
+struct MaterialCurves {
   Curve conductivity;
   Curve capacity;  ///< For each unit of volume.
 
@@ -27,7 +27,7 @@ class Problem {
  public:
   Problem(const Description& description, std::vector<double> point,
           std::shared_ptr<const Body> meshed,
-          std::vector<std::shared_ptr<const Matter>> properties);
+          std::vector<std::shared_ptr<const MaterialCurves>> properties);
   Problem(const Problem&) = delete;
 
   [[nodiscard]] const Subdomain& subdomain() const { return body->subdomain; }
@@ -48,7 +48,7 @@ class Problem {
   const Description& description;
   const std::vector<double> inputs;
   const std::shared_ptr<const Body> body;
-  const std::vector<std::shared_ptr<const Matter>> matter;
+  const std::vector<std::shared_ptr<const MaterialCurves>> curves;
   Loads loads;
 };
 

@@ -7,18 +7,18 @@
 namespace fieldcast::fem::heat {
 
 Readings::Readings(std::span<const Gauge> gauges, const Problem& problem,
-                   const Timetable& timetable, std::span<const double> start)
+                   const StepSchedule& schedule, std::span<const double> start)
     : values(gauges.size()),
       latest(gauges.size()),
       gauges_(gauges),
       problem_(problem),
       start_(start),
-      margin_(20 * timetable.instant()) {
+      margin_(20 * schedule.instant()) {
   const Mesh& mesh = *problem.body->mesh;
   const auto& subdomain = problem.subdomain();
   const Locator locator(mesh);
   for (const auto& gauge : gauges) {
-    const double duration = timetable.duration();
+    const double duration = schedule.duration();
     const double time = gauge.time ? (*gauge.time)(problem.inputs) : duration;
     if (time > duration * (1 + 1e-9))
       throw InputError(

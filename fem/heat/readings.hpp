@@ -10,7 +10,7 @@ namespace fieldcast::fem::heat {
 class Readings {
  public:
   /// `start` holds the temperatures from which stored energy is counted, and must outlive this.
-  Readings(std::span<const Gauge> gauges, const Problem& problem, const Timetable& timetable,
+  Readings(std::span<const Gauge> gauges, const Problem& problem, const StepSchedule& schedule,
            std::span<const double> start);
 
   /// When the gauges are read, and where those stand that have a place.

@@ -13,19 +13,19 @@ Run::Run(std::unique_ptr<Problem> problem, std::span<const Gauge> gauges, Reques
       description_(problem_->description),
       request_(std::move(request)),
       checkpoint_(problem_->subdomain(), request_, model, description_.checkpoint_interval),
-      timetable_(description_.transient() ? (*description_.duration)(problem_->inputs) : 0),
+      schedule_(description_.transient() ? (*description_.duration)(problem_->inputs) : 0),
       initial_(problem_->initial_temperatures(guess)),
-      readings_(gauges, *problem_, timetable_, initial_) {
+      readings_(gauges, *problem_, schedule_, initial_) {
   const std::vector<double> none(description_.terms.size());
   progress_.now = {0, initial_, {}, problem_->range_of(initial_), none, none};
   Load load;
-  problem_->loads.evaluate(timetable_.instant(), initial_, load, false);
-  static_cast<void>(problem_->loads.held_temperatures(timetable_.instant()));
+  problem_->loads.evaluate(schedule_.instant(), initial_, load, false);
+  static_cast<void>(problem_->loads.held_temperatures(schedule_.instant()));
   if (!description_.transient()) return;
 
-  for (const double time : readings_.times()) timetable_.stop_at(time);
-  for (int frame = 1; frame < description_.frames; ++frame) timetable_.stop_at(frame_time(frame));
-  problem_->loads.schedule(timetable_, readings_.probes(), progress_.now.range.high);
+  for (const double time : readings_.times()) schedule_.stop_at(time);
+  for (int frame = 1; frame < description_.frames; ++frame) schedule_.stop_at(frame_time(frame));
+  problem_->loads.schedule(schedule_, readings_.probes(), progress_.now.range.high);
   const bool shows_frames = description_.keep_frames || !request_.paraview.empty();
   if (!shows_frames || description_.inductors.empty()) return;
   // A plane takes its mean power over a step, so its skin is only right after short ones.
@@ -33,12 +33,12 @@ Run::Run(std::unique_ptr<Problem> problem, std::span<const Gauge> gauges, Reques
     const double time = frame_time(frame);
     double lead = frame_time(1) / 2;
     while (problem_->loads.limit_step(time - lead, lead, 0.25) < lead) lead /= 2;
-    for (int stop = 0; stop < 5; ++stop) timetable_.stop_at(time - std::ldexp(lead, -stop));
+    for (int stop = 0; stop < 5; ++stop) schedule_.stop_at(time - std::ldexp(lead, -stop));
   }
 }
 
 double Run::frame_time(int frame) const {
-  return timetable_.duration() * frame / description_.frames;
+  return schedule_.duration() * frame / description_.frames;
 }
 
 void Run::start() {
@@ -47,7 +47,7 @@ void Run::start() {
   if (resume()) return;
   progress_.implicit = !explicit_;
   progress_.before = progress_.now;
-  progress_.wanted_step = 1e-3 * timetable_.duration();
+  progress_.wanted_step = 1e-3 * schedule_.duration();
   problem_->loads.drivers.extend(progress_.now.range);
   if (explicit_) explicit_->add_enthalpy(progress_.now);
   record(0);
@@ -63,13 +63,13 @@ Result Run::complete(std::span<const double> temperature) {
   return step_alone();
 }
 
-Course Run::trace() {
+RunHistory Run::trace() {
   traces_ = true;
   static_cast<void>(step_alone());
-  return course();
+  return history();
 }
 
-Course Run::course() const {
+RunHistory Run::history() const {
   return {trace_, progress_.now, problem_->bounds().clamp(progress_.seen), readings_.values};
 }
 
@@ -111,12 +111,12 @@ void Run::propose_step() {
   const double time = progress_.now.time;
   const double scale = std::exp2(-request_.fidelity.time);
   const double longest = scale * frame_time(1);
-  double step = std::min({progress_.wanted_step, longest, timetable_.longest_step(time)});
+  double step = std::min({progress_.wanted_step, longest, schedule_.longest_step(time)});
   step = problem_->loads.limit_step(time, step, scale / 2);
   const double rungs = progress_.implicit ? 2 : 8;
   step = longest * std::exp2(std::floor(rungs * std::log2(step / longest) + 1e-6) / rungs);
 
-  const double stop = timetable_.next_stop(time);
+  const double stop = schedule_.next_stop(time);
   const double count = std::ceil((stop - time) / step * (1 - 1e-9));
   next_.time = count <= 1 ? stop : time + (stop - time) / count;
 }
@@ -135,7 +135,7 @@ void Run::note_rejection() {
   if (!problem_->loads.has_temperature_law() || ++rejections_ % patience != 0) return;
   const double now = progress_.now.time;
   const double since = std::exchange(marked_time_, now);
-  if (timetable_.next_stop(since) <= now || now - since > 0.01 * (timetable_.duration() - now))
+  if (schedule_.next_stop(since) <= now || now - since > 0.01 * (schedule_.duration() - now))
     return;
   throw WorkError(
       "a load chatters at t = {:g} s: {} steps have failed within {:.2g} s. It changes too steeply "
@@ -154,7 +154,7 @@ void Run::judge_step(double error) {
   if (!(excess <= 1)) {
     note_rejection();
     progress_.wanted_step = step * (std::isnan(factor) ? 0.15 : factor);
-    if (progress_.wanted_step > 10 * timetable_.instant()) return;
+    if (progress_.wanted_step > 10 * schedule_.instant()) return;
     throw WorkError(
         "no time step is short enough at t = {:g} s, with the body at {:.5g} to {:.5g} C: {}",
         progress_.now.time, progress_.now.range.low, progress_.now.range.high,
@@ -177,7 +177,7 @@ std::optional<kernels::Step> Run::begin_explicit_step() {
     propose_step();
     std::optional<kernels::Step> step;
     const double error = attempt([&] {
-      step = explicit_->begin(progress_.before, progress_.now, next_, timetable_.instant());
+      step = explicit_->begin(progress_.before, progress_.now, next_, schedule_.instant());
       return 0.0;
     });
     if (step) {
@@ -193,7 +193,7 @@ std::optional<kernels::Step> Run::begin_explicit_step() {
 }
 
 void Run::end_explicit_step() {
-  judge_step(attempt([&] { return explicit_->end(progress_.now, next_, timetable_.instant()); }));
+  judge_step(attempt([&] { return explicit_->end(progress_.now, next_, schedule_.instant()); }));
 }
 
 void Run::record(double step, double error) {
@@ -216,7 +216,7 @@ void Run::take_frame() {
   const double time = progress_.now.time;
   const auto frame =
       description_.transient() ? static_cast<int>(std::lround(time / frame_time(1))) : 0;
-  if (std::abs(time - frame_time(frame)) > 20 * timetable_.instant()) return;
+  if (std::abs(time - frame_time(frame)) > 20 * schedule_.instant()) return;
   const std::array fields{field()};
   if (keeps_frames() && frame > 0) {
     const auto& values = fields[0].values;
@@ -285,7 +285,7 @@ Result Run::finish() {
     while (!ended()) {
       propose_step();
       judge_step(attempt([&] {
-        return stepper.step(progress_.before, progress_.now, next_, timetable_.instant(),
+        return stepper.step(progress_.before, progress_.now, next_, schedule_.instant(),
                             tolerances(progress_.seen).equations);
       }));
     }
@@ -296,7 +296,7 @@ Result Run::finish() {
   result_.unknowns = problem_->subdomain().total();
   result_.cell_size = mean_cell_size(*problem_->body->mesh);
   if (description_.transient()) {
-    result_.time_step = timetable_.duration() / progress_.steps;
+    result_.time_step = schedule_.duration() / progress_.steps;
     result_.figures["time_steps"] = progress_.steps;
     result_.figures["explicit_steps"] = progress_.explicit_steps;
     checkpoint_.remove();

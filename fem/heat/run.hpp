@@ -1,10 +1,10 @@
 #pragma once
 
 #include "core/model.hpp"
-#include "fem/heat/course.hpp"
 #include "fem/heat/explicit.hpp"
 #include "fem/heat/progress.hpp"
 #include "fem/heat/readings.hpp"
+#include "fem/heat/run_history.hpp"
 
 namespace fieldcast::fem::heat {
 
@@ -24,14 +24,14 @@ class Run {
   /// Does the whole run, from these temperatures in the mesh's order or, without any, as start().
   /// The result keeps its overshoots, so that another run or a reduction can take it up.
   [[nodiscard]] Result complete(std::span<const double> temperature);
-  /// Does the whole run for its course alone. It does not stop where a material's range ends.
-  [[nodiscard]] Course trace();
+  /// Does the whole run for its history alone. It does not stop where a material's range ends.
+  [[nodiscard]] RunHistory trace();
   /// Nothing once the run has ended or needs implicit steps.
   [[nodiscard]] std::optional<kernels::Step> begin_explicit_step();
   void end_explicit_step();
   [[nodiscard]] Result finish();
   /// Of a run that has finished. Only trace() keeps the steps.
-  [[nodiscard]] Course course() const;
+  [[nodiscard]] RunHistory history() const;
 
  private:
   /// In kelvin.
@@ -40,7 +40,7 @@ class Run {
     double equations;
   };
 
-  [[nodiscard]] bool ended() const { return progress_.now.time >= timetable_.duration(); }
+  [[nodiscard]] bool ended() const { return progress_.now.time >= schedule_.duration(); }
   [[nodiscard]] bool keeps_frames() const {
     return request_.keep_fields && description_.keep_frames;
   }
@@ -68,7 +68,7 @@ class Run {
   const Description& description_;
   Request request_;
   Checkpoint checkpoint_;
-  Timetable timetable_;
+  StepSchedule schedule_;
   std::vector<double> initial_;
   Readings readings_;
   Progress progress_;
@@ -81,7 +81,7 @@ class Run {
   bool traces_ = false;
   /// Is decided before the step, since the kernels give the enthalpies back only on request.
   bool saves_explicit_step_ = false;
-  std::vector<Course::Step> trace_;
+  std::vector<RunHistory::Step> trace_;
   int rejections_ = 0;
   double marked_time_ = 0;  ///< When they were last looked at.
 };

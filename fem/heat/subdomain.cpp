@@ -5,7 +5,7 @@
 namespace fieldcast::fem::heat {
 
 Subdomain::Subdomain(const Mesh& mesh, const std::optional<Extrusion>& extrusion, MPI_Comm comm)
-    : Team(comm), local_(mesh.points.size(), -1) {
+    : Communicator(comm), local_(mesh.points.size(), -1) {
   const auto position = [&](int node) { return extrusion ? extrusion->position[node] : node; };
   std::vector<int> node_at(local_.size());
   for (int node = 0; node < total(); ++node) node_at[position(node)] = node;

@@ -2,9 +2,9 @@
 
 #include <memory>
 
+#include "fem/communicator.hpp"
 #include "fem/heat/extrusion.hpp"
 #include "fem/heat/range.hpp"
-#include "fem/team.hpp"
 
 namespace fieldcast::fem {
 class Halo;
@@ -15,7 +15,7 @@ namespace fieldcast::fem::heat {
 /// Shares a mesh's nodes among the ranks. A rank numbers its own nodes first, and then the ghosts:
 /// the other nodes of the cells that they belong to. An extruded mesh is numbered, and shared out,
 /// column by column. Every call that exchanges values is collective.
-class Subdomain : public Team {
+class Subdomain : public Communicator {
  public:
   Subdomain(const Mesh& mesh, const std::optional<Extrusion>& extrusion, MPI_Comm comm);
   ~Subdomain();

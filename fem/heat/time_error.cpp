@@ -6,11 +6,11 @@ namespace fieldcast::fem::heat {
 namespace {
 
 /// How far a parabola through the steps around a history's extreme may rise above the best of them.
-double missed_between_steps(const Course& course, std::size_t index, double sign) {
-  const auto& steps = course.steps;
+double missed_between_steps(const RunHistory& history, std::size_t index, double sign) {
+  const auto& steps = history.steps;
   const auto value = [&](std::size_t k) { return sign * steps[k].readings[index]; };
   for (std::size_t k = 1; k + 1 < steps.size(); ++k) {
-    if (value(k) < sign * course.outputs[index]) continue;
+    if (value(k) < sign * history.outputs[index]) continue;
     // The history ends here, or stays level.
     if (value(k + 1) == value(k)) return 0;
     const double before = steps[k].time - steps[k - 1].time;
@@ -24,20 +24,20 @@ double missed_between_steps(const Course& course, std::size_t index, double sign
 
 }  // namespace
 
-Course run_in_longer_steps(const Problem& problem, std::span<const Gauge> gauges, double guess,
-                           int time_level) {
+RunHistory run_in_longer_steps(const Problem& problem, std::span<const Gauge> gauges, double guess,
+                               int time_level) {
   Description description = problem.description;
   description.frames = std::min((description.frames + 1) / 2, 10);
   description.keep_frames = false;
-  return Run(std::make_unique<Problem>(description, problem.inputs, problem.body, problem.matter),
+  return Run(std::make_unique<Problem>(description, problem.inputs, problem.body, problem.curves),
              gauges, {.inputs = problem.inputs, .fidelity = {.time = time_level - 1}}, guess)
       .trace();
 }
 
 /// Steps of half the length make an eighth of the error each, and miss a quarter as much.
-double hidden_time_error(const Course& longer, std::span<const Gauge> gauges, std::size_t index,
+double hidden_time_error(const RunHistory& longer, std::span<const Gauge> gauges, std::size_t index,
                          double scale_per_kelvin) {
-  const double step_error = std::ranges::max(longer.steps, {}, &Course::Step::error).error;
+  const double step_error = std::ranges::max(longer.steps, {}, &RunHistory::Step::error).error;
   return step_error / 8 * scale_per_kelvin +
          missed_between_steps(longer, index, gauges[index].extreme_sign()) / 4;
 }

@@ -86,7 +86,7 @@ Eigen::ArrayXd dimensions_of_cells(const Mesh& mesh) {
 
 }  // namespace
 
-double Appraisal::worst() const {
+double ErrorEstimates::worst() const {
   double share = 0;
   for (const auto& band : bands)
     if (!band.singular && band.half_width > share * band.tolerance)
@@ -104,10 +104,10 @@ SizeField sizes_of_surface(const Mesh& mesh) {
 }
 
 std::optional<SizeField> refined_sizes(const Mesh& mesh, const SizeField& sizes,
-                                       const Appraisal& appraisal, int most_nodes) {
+                                       const ErrorEstimates& estimates, int most_nodes) {
   Ratios ratios = Ratios::Ones(mesh.cells.size());
-  for (std::size_t i = 0; i < appraisal.bands.size(); ++i)
-    ratios = ratios.min(ratios_for(appraisal.bands[i], appraisal.indicators[i], mesh));
+  for (std::size_t i = 0; i < estimates.bands.size(); ++i)
+    ratios = ratios.min(ratios_for(estimates.bands[i], estimates.indicators[i], mesh));
   const double growth = std::min(most_growth, 1.0 * most_nodes / mesh.node_count());
   if ((ratios >= 1).all() || growth < 1.3) return std::nullopt;
 

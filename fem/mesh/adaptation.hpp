@@ -17,7 +17,7 @@ struct Indicators {
 };
 
 /// The errors of a model's outputs on one mesh.
-struct Appraisal {
+struct ErrorEstimates {
   std::vector<Band> bands;
   std::vector<Indicators> indicators;  ///< One for each band.
 
@@ -32,6 +32,7 @@ struct Appraisal {
 /// errors the most for the cells that they add. Nothing if every output is either well within its
 /// tolerance or singular, or if the mesh has nearly `most_nodes`.
 [[nodiscard]] std::optional<SizeField> refined_sizes(const Mesh& mesh, const SizeField& sizes,
-                                                     const Appraisal& appraisal, int most_nodes);
+                                                     const ErrorEstimates& estimates,
+                                                     int most_nodes);
 
 }  // namespace fieldcast::fem

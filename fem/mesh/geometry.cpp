@@ -67,21 +67,21 @@ class Geometry::Mesher {
            !sources_.sets_cells;
   }
 
-  void adapt(const std::function<Appraisal(const Meshed&)>& appraise, int most_nodes) {
-    auto appraisal = appraise(reference(0));
+  void adapt(const std::function<ErrorEstimates(const Meshed&)>& appraise, int most_nodes) {
+    auto estimates = appraise(reference(0));
     // On the first mesh, a fillet may pass for a corner, or have less stress than one.
-    for (auto& band : appraisal.bands) band.singular = false;
+    for (auto& band : estimates.bands) band.singular = false;
     for (int round = 0; round < most_rounds; ++round) {
       const Mesh& mesh = *reference(0).mesh;
       auto sizes =
-          refined_sizes(mesh, sizes_ ? *sizes_ : sizes_of_surface(mesh), appraisal, most_nodes);
+          refined_sizes(mesh, sizes_ ? *sizes_ : sizes_of_surface(mesh), estimates, most_nodes);
       if (!sizes) return;
       std::swap(sizes, sizes_);
       auto before = std::exchange(references_, {});
       try {
-        const double worst = std::exchange(appraisal, appraise(reference(0))).worst();
+        const double worst = std::exchange(estimates, appraise(reference(0))).worst();
         // Every new mesh has a few poor cells of its own, and chasing those gains nothing.
-        if (appraisal.worst() <= 0.6 && appraisal.worst() > 0.75 * worst) return;
+        if (estimates.worst() <= 0.6 && estimates.worst() > 0.75 * worst) return;
       } catch (const std::runtime_error&) {
         // The last mesh did serve, and its errors will be stated.
         sizes_ = std::move(sizes);
@@ -313,7 +313,7 @@ double Geometry::tolerance() const { return mesher_->tolerance; }
 
 bool Geometry::chooses_mesh() const { return mesher_->chooses_mesh(); }
 
-void Geometry::adapt(const std::function<Appraisal(const Meshed&)>& appraise, int most_nodes) {
+void Geometry::adapt(const std::function<ErrorEstimates(const Meshed&)>& appraise, int most_nodes) {
   if (chooses_mesh()) mesher_->adapt(appraise, most_nodes);
 }
 

@@ -46,7 +46,8 @@ class Geometry {
   /// until it would have over `most_nodes`. `appraise` solves at the nominal inputs on the mesh
   /// that it is given, which is also the reference for the time being. The last call is on the
   /// mesh that stays.
-  void adapt(const std::function<Appraisal(const Meshed&)>& appraise, int most_nodes = 150'000);
+  void adapt(const std::function<ErrorEstimates(const Meshed&)>& appraise,
+             int most_nodes = 150'000);
 
   [[nodiscard]] bool has_shape_inputs() const;
   /// Whether the mesh depends on that input.

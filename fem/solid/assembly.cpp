@@ -127,7 +127,7 @@ class Assembler {
     return mass_blocks_[slot];
   }
 
-  const Unknowns& unknowns_;
+  const DofMap& unknowns_;
   const Partition& partition_;
   std::vector<int> position_;
   std::vector<int> mass_slot_;
@@ -136,7 +136,7 @@ class Assembler {
 
 namespace {
 
-void add_layer(Assembler& assembler, const Solid& solid, const Layer& layer) {
+void add_layer(Assembler& assembler, const Solid& solid, const SurfaceTerm& layer) {
   const Cells faces = layer.faces(solid.mesh, solid.inputs);
   const double divisor = layer.divisor(faces, solid.mesh);
   CellValues values;
@@ -149,7 +149,7 @@ void add_layer(Assembler& assembler, const Solid& solid, const Layer& layer) {
         sum += values.shapes(q)[a] * values.shapes(q)[b] * blocks[q];
       return Block(sum / divisor);
     };
-    if (layer.kind() == Layer::Kind::foundation)
+    if (layer.kind() == SurfaceTerm::Kind::foundation)
       assembler.add(faces[f].nodes, between);
     else
       assembler.add_mass(faces[f].nodes, between);
@@ -242,7 +242,7 @@ Matrices::Matrices(const Solid& solid, const Wanted& wanted) {
     if (wanted.prestress != nullptr) add_pendulum_stiffness(assembler, solid, body, forces);
   }
   add_joints(assembler, solid, wanted.prestress != nullptr);
-  for (const auto& layer : solid.structure.layers) add_layer(assembler, solid, layer);
+  for (const auto& layer : solid.structure.surface_terms) add_layer(assembler, solid, layer);
   for (const auto& load : solid.structure.loads)
     if (wanted.prestress != nullptr && load.pressure)
       add_pressure_stiffness(assembler, solid, load);
@@ -262,11 +262,11 @@ Matrices::Matrices(const Solid& solid, int material, const Material& stand_in, b
   take(assembler, solid);
 }
 
-Matrices::Matrices(const Solid& solid, const Layer& layer) {
+Matrices::Matrices(const Solid& solid, const SurfaceTerm& layer) {
   const Cells faces = layer.faces(solid.mesh, solid.inputs);
   Graph face_triples;
   for (int f = 0; f < faces.size(); ++f) solid.unknowns.list_triples(faces[f].nodes, face_triples);
-  Assembler assembler(solid, face_triples, layer.kind() != Layer::Kind::foundation);
+  Assembler assembler(solid, face_triples, layer.kind() != SurfaceTerm::Kind::foundation);
   add_layer(assembler, solid, layer);
   take(assembler, solid);
 }

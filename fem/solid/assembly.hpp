@@ -19,7 +19,7 @@ class Matrices {
   /// Only the cells of one material, as if they were of the `stand_in`.
   Matrices(const Solid& solid, int material, const Material& stand_in, bool with_mass);
   /// Only a layer.
-  Matrices(const Solid& solid, const Layer& layer);
+  Matrices(const Solid& solid, const SurfaceTerm& layer);
   Matrices(const Matrices&) = delete;
   Matrices& operator=(const Matrices&) = delete;
 

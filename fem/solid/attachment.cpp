@@ -106,7 +106,7 @@ Matrix6 Attachment::evaluate(const std::vector<Term>& terms, std::span<const dou
 
 Attachment::Placed Attachment::place(const Mesh& mesh, std::span<const double> inputs) const {
   auto cells = on_.boundary(mesh, inputs);
-  const Spread spread(cells, mesh.points);
+  const DistributingCoupling spread(cells, mesh.points);
   return {place_,
           std::move(cells),
           spread,

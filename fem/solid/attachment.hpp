@@ -5,7 +5,7 @@
 #include "fem/effects.hpp"
 #include "fem/mesh/selection.hpp"
 #include "fem/mesh/vector_expression.hpp"
-#include "fem/solid/spread.hpp"
+#include "fem/solid/distributing_coupling.hpp"
 
 namespace fieldcast::fem {
 
@@ -33,7 +33,7 @@ class Attachment {
   struct Placed {
     Place place;
     Cells cells;
-    Spread spread;  ///< Over those.
+    DistributingCoupling spread;  ///< Over those.
     Point point;
     Matrix6 mass;
     Matrix6 stiffness;

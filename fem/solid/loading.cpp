@@ -28,9 +28,10 @@ Eigen::VectorXd nodal_masses(const Solid& solid, int material, const Expression&
   return solid.cell_share.sum(masses);
 }
 
-Eigen::VectorXd nodal_shares(const Solid& solid, const Layer& spread_mass) {
+Eigen::VectorXd nodal_shares(const Solid& solid, const SurfaceTerm& spread_mass) {
   const Cells faces = spread_mass.faces(solid.mesh, solid.inputs);
-  const auto [nodes, forces] = Spread(faces, solid.mesh.points).forces(faces, solid.mesh.points);
+  const auto [nodes, forces] =
+      DistributingCoupling(faces, solid.mesh.points).forces(faces, solid.mesh.points);
   Eigen::VectorXd shares = Eigen::VectorXd::Zero(solid.mesh.node_count());
   for (int i = 0; i < std::ssize(nodes); ++i) shares[nodes[i]] = forces(3 * i, 0);
   return shares;
@@ -58,13 +59,13 @@ Loading::Loading(const Solid& solid, std::span<const Load> loads,
       thermal_(Vectors::Zero(3 * solid.mesh.node_count(), 1)) {
   for (const auto& load : loads) {
     auto cells = load.cells(solid.mesh, solid.inputs);
-    const Spread spread(cells, solid.mesh.points);
+    const DistributingCoupling spread(cells, solid.mesh.points);
     patches_.push_back({load, std::move(cells), spread});
   }
   if (!gravity_) return;
   masses_ = nodal_masses(solid);
-  for (const auto& layer : solid.structure.layers)
-    if (layer.kind() == Layer::Kind::spread_mass)
+  for (const auto& layer : solid.structure.surface_terms)
+    if (layer.kind() == SurfaceTerm::Kind::spread_mass)
       masses_ += layer.densities()[0](solid.inputs) * nodal_shares(solid, layer);
 }
 

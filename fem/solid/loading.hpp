@@ -10,7 +10,7 @@ namespace fieldcast::fem {
 [[nodiscard]] Eigen::VectorXd nodal_masses(const Solid& solid, int material,
                                            const Expression& density);
 /// Each node's share of a spread mass, were that 1 in all.
-[[nodiscard]] Eigen::VectorXd nodal_shares(const Solid& solid, const Layer& spread_mass);
+[[nodiscard]] Eigen::VectorXd nodal_shares(const Solid& solid, const SurfaceTerm& spread_mass);
 
 /// The forces that the nodes must exert to hold the stresses of nodal `displacements`. Collective.
 [[nodiscard]] Vectors internal_forces(const Solid& solid, const Vectors& displacements);
@@ -35,7 +35,7 @@ class Loading {
   struct Patch {
     const Load& load;
     Cells cells;
-    Spread spread;
+    DistributingCoupling spread;
   };
   void add_weight(const Point& gravity, Vectors& forces) const;
 

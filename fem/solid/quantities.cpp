@@ -77,8 +77,8 @@ Cells sprung_cells(const Solid& solid) {
   const auto add = [&](const Cells& cells) {
     for (int c = 0; c < cells.size(); ++c) sprung.add(cells[c]);
   };
-  for (const auto& layer : solid.structure.layers)
-    if (layer.kind() == Layer::Kind::foundation) add(layer.faces(solid.mesh, solid.inputs));
+  for (const auto& layer : solid.structure.surface_terms)
+    if (layer.kind() == SurfaceTerm::Kind::foundation) add(layer.faces(solid.mesh, solid.inputs));
   for (const auto& joint : solid.unknowns.joints())
     if (!(joint.stiffness + joint.holding).isZero(0)) add(joint.cells);
   return sprung;

@@ -15,7 +15,7 @@ Frame frame_of_mesh(const Mesh& mesh) {
 }
 
 /// For each node, its part. Parts that a rigid body joins count as one.
-std::vector<int> parts_of_nodes(const Mesh& mesh, const Unknowns& unknowns) {
+std::vector<int> parts_of_nodes(const Mesh& mesh, const DofMap& unknowns) {
   std::vector<int> part(mesh.points.size());
   for (int c = 0; c < mesh.cells.size(); ++c)
     for (const int node : mesh.cells[c].nodes) part[node] = mesh.part_of_cell[c];
@@ -30,9 +30,9 @@ std::vector<int> parts_of_nodes(const Mesh& mesh, const Unknowns& unknowns) {
 void add_foundations(const Solid& solid, const std::vector<int>& part,
                      std::vector<Conditions>& held) {
   CellValues values;
-  for (const auto& layer : solid.structure.layers) {
+  for (const auto& layer : solid.structure.surface_terms) {
     const Cells faces = layer.faces(solid.mesh, solid.inputs);
-    for (int f = 0; f < faces.size() && layer.kind() == Layer::Kind::foundation; ++f) {
+    for (int f = 0; f < faces.size() && layer.kind() == SurfaceTerm::Kind::foundation; ++f) {
       values.map(faces[f], solid.mesh.points);
       // Each point counts alike, as a spring of an attachment does.
       const auto springs = layer.at_points(values, solid.inputs);

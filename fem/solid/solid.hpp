@@ -3,7 +3,7 @@
 #include "core/model.hpp"
 #include "fem/algebra/coarse_space.hpp"
 #include "fem/mesh/cell_values.hpp"
-#include "fem/solid/unknowns.hpp"
+#include "fem/solid/dof_map.hpp"
 
 namespace fieldcast::fem {
 
@@ -47,7 +47,7 @@ struct Solid {
   std::vector<Material> materials;        ///< The structure's, until the owner alters them.
   std::optional<Expression> temperature;  ///< Likewise.
   std::vector<int> material_of_cell;
-  Unknowns unknowns;
+  DofMap unknowns;
   Partition partition;   ///< Of the unknowns' triples.
   Partition cell_share;  ///< Of the cells.
   Frame frame;

@@ -58,7 +58,7 @@ void StructuralModel::adapt_mesh(int most_nodes) {
         [&](const Meshed&) {
           forget();
           nominal_ = solve_alone({.inputs = inputs, .estimate_errors = true});
-          return std::move(appraisal_);
+          return std::move(estimates_);
         },
         most_nodes);
   } catch (const std::runtime_error&) {
@@ -67,13 +67,13 @@ void StructuralModel::adapt_mesh(int most_nodes) {
   }
   comm_ = together;
   if (inputs != structure_.nominal) nominal_.reset();
-  if (!Team(comm_).alone()) forget();
+  if (!Communicator(comm_).alone()) forget();
 }
 
 void StructuralModel::state_errors(std::vector<OutputError> errors, Result& result) {
-  appraisal_ = appraisal_of(std::move(errors));
-  result.errors.assign(appraisal_.bands.begin(),
-                       appraisal_.bands.begin() + std::ssize(quantities_));
+  estimates_ = estimates_of(std::move(errors));
+  result.errors.assign(estimates_.bands.begin(),
+                       estimates_.bands.begin() + std::ssize(quantities_));
 }
 
 std::vector<Result> StructuralModel::run(std::span<const Request> requests) {
@@ -98,7 +98,7 @@ std::vector<Result> StructuralModel::run(std::span<const Request> requests) {
   return results;
 }
 
-Subspace& StructuralModel::shared(const Subspace::Needs& needs) {
+ReducedBasis& StructuralModel::shared(const ReducedBasis::Needs& needs) {
   if (const auto known = obstacles_.find(needs.level); known != obstacles_.end())
     throw WorkError("{}", known->second);
   try {

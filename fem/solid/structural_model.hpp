@@ -2,7 +2,7 @@
 
 #include "fem/field_model.hpp"
 #include "fem/solid/errors/estimator.hpp"
-#include "fem/solid/sharing/subspace.hpp"
+#include "fem/solid/reduced/reduced_basis.hpp"
 
 namespace fieldcast::fem {
 
@@ -51,7 +51,7 @@ class StructuralModel : public FieldModel {
     return std::nullopt;
   }
   /// Made on the first call for a mesh level.
-  [[nodiscard]] Subspace& shared(const Subspace::Needs& needs);
+  [[nodiscard]] ReducedBasis& shared(const ReducedBasis::Needs& needs);
 
   MPI_Comm comm_;
   Structure structure_;
@@ -60,10 +60,10 @@ class StructuralModel : public FieldModel {
  private:
   mutable std::shared_ptr<const Solid> last_solid_;
   mutable int last_level_ = 0;
-  std::map<int, Subspace> subspaces_;     ///< By mesh level.
-  std::map<int, std::string> obstacles_;  ///< Why there is none for a level.
-  Appraisal appraisal_;                   ///< Of the last solve that estimated its errors.
-  std::optional<Result> nominal_;         ///< What the refinement found on its last mesh.
+  std::map<int, ReducedBasis> subspaces_;  ///< By mesh level.
+  std::map<int, std::string> obstacles_;   ///< Why there is none for a level.
+  ErrorEstimates estimates_;               ///< Of the last solve that estimated its errors.
+  std::optional<Result> nominal_;          ///< What the refinement found on its last mesh.
 };
 
 }  // namespace fieldcast::fem

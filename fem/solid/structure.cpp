@@ -75,16 +75,16 @@ Structure::Structure(const Study& study, Time time)
   for (const auto& entry : section.sections("masses")) {
     const auto coupling = entry.find("coupling");
     if (coupling && coupling->choice({"distributed", "rigid", "spread"}) == "spread")
-      layers.emplace_back(Layer::Kind::spread_mass, entry, inputs);
+      surface_terms.emplace_back(SurfaceTerm::Kind::spread_mass, entry, inputs);
     else
       attachments.push_back(Attachment::read_mass(entry, inputs));
   }
   for (const auto& entry : section.sections("springs"))
     attachments.push_back(Attachment::read_springs(entry, inputs));
   for (const auto& entry : section.sections("foundations"))
-    layers.emplace_back(Layer::Kind::foundation, entry, inputs);
+    surface_terms.emplace_back(SurfaceTerm::Kind::foundation, entry, inputs);
   for (const auto& entry : section.sections("added_masses"))
-    layers.emplace_back(Layer::Kind::added_mass, entry, inputs);
+    surface_terms.emplace_back(SurfaceTerm::Kind::added_mass, entry, inputs);
   for (const auto& entry : section.sections("loads")) {
     loads.push_back(read_load(entry, inputs, t));
     if (is_rigid(entry, false))
@@ -113,7 +113,7 @@ void Structure::check_values(std::span<const double> values) const {
     check(material.poisson_ratio);
     if (material.density) check(*material.density);
   }
-  for (const auto& layer : layers) std::ranges::for_each(layer.densities(), check);
+  for (const auto& layer : surface_terms) std::ranges::for_each(layer.densities(), check);
   for (const auto& attachment : attachments) attachment.check(values);
 }
 
@@ -135,10 +135,11 @@ Effects Structure::effects(std::size_t input) const {
   }
   for (const auto& support : supports) add(support.where, Effect::support);
   for (const auto& attachment : attachments) attachment.add_effects(input, found);
-  for (const auto& layer : layers) {
+  for (const auto& layer : surface_terms) {
     add(layer.on(), Effect::support);
     for (const auto& density : layer.densities())
-      add(density, layer.kind() == Layer::Kind::foundation ? Effect::stiffness : Effect::mass);
+      add(density,
+          layer.kind() == SurfaceTerm::Kind::foundation ? Effect::stiffness : Effect::mass);
   }
   for (const auto& load : loads) {
     add(load.where, Effect::load_place);

@@ -5,7 +5,7 @@
 #include "fem/mesh/geometry.hpp"
 #include "fem/solid/attachment.hpp"
 #include "fem/solid/damping.hpp"
-#include "fem/solid/layer.hpp"
+#include "fem/solid/surface_term.hpp"
 
 namespace fieldcast::fem {
 
@@ -59,7 +59,7 @@ struct Structure {
   std::vector<Material> materials;
   std::vector<Support> supports;
   std::vector<Attachment> attachments;
-  std::vector<Layer> layers;
+  std::vector<SurfaceTerm> surface_terms;
   std::vector<Load> loads;
   std::optional<VectorExpression> gravity;
   std::optional<Expression> temperature;  ///< The rise above the stress-free state.

@@ -2,7 +2,7 @@
 
 #include "fem/solid/quantities.hpp"
 #include "rom/components/parts.hpp"
-#include "runtime/components.hpp"
+#include "runtime/components/components.hpp"
 
 namespace fieldcast::rom {
 

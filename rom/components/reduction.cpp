@@ -14,7 +14,7 @@
 #include "rom/manifest.hpp"
 #include "rom/sensor_rows.hpp"
 #include "rom/structural_study.hpp"
-#include "runtime/assembly.hpp"
+#include "runtime/components/assembly.hpp"
 
 namespace fieldcast::rom {
 namespace {
@@ -60,8 +60,8 @@ class ComponentReduction final : public Reduction {
     return {{"unknowns", nominal_->unknowns.count()}, {"components", parts_.list().size()}};
   }
 
-  Reduced build(const Workshop& workshop) override {
-    workshop.notify("Finding how the interfaces move.");
+  Reduced build(const BuildContext& context) override {
+    context.notify("Finding how the interfaces move.");
     motions_ = nominal_->rigid_motions();
     for (const auto& part : parts_.list())
       most_states_ = std::max(most_states_, part.states.size());
@@ -75,7 +75,7 @@ class ComponentReduction final : public Reduction {
     double worst = 1;
     for (int round = 0; round < most_rounds && worst > tolerance_; ++round) {
       const int modes = (static_cast<int>(library_.modes) + 1) << round;
-      workshop.notify(fmt::format("Reducing each variant to {} shapes and its interfaces.", modes));
+      context.notify(fmt::format("Reducing each variant to {} shapes and its interfaces.", modes));
       reduce_components(parts_, motions_, modes, gauges_, library_);
       solve_mixtures(random);
       worst = check();

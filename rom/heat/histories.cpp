@@ -8,7 +8,7 @@
 #include "core/random.hpp"
 #include "fem/heat/run.hpp"
 #include "fem/mesh/cell_values.hpp"
-#include "runtime/network_spread.hpp"
+#include "runtime/heat/network_spread.hpp"
 
 namespace fieldcast::rom {
 namespace {
@@ -24,8 +24,8 @@ std::filesystem::path index_of(std::filesystem::path file) {
 /// The full model, taken from leg to leg.
 class Journey {
  public:
-  Journey(heat::Workbench& bench, const std::vector<double>& inputs)
-      : bench_(bench),
+  Journey(heat::ProblemFactory& bench, const std::vector<double>& inputs)
+      : factory_(bench),
         first_(bench.pose(inputs, bench.geometry.at(inputs))),
         description_(bench.description),
         outputs_(bench.gauges.size()) {
@@ -43,9 +43,10 @@ class Journey {
     const int level = description.time_tolerance || !description.inductors.empty() ? 1 : -1;
     auto result =
         heat::Run(
-            std::make_unique<heat::Problem>(description, leg.inputs, first_->body, first_->matter),
-            bench_.gauges, {.inputs = leg.inputs, .fidelity = {.time = level}, .keep_fields = true},
-            bench_.temperature)
+            std::make_unique<heat::Problem>(description, leg.inputs, first_->body, first_->curves),
+            factory_.gauges,
+            {.inputs = leg.inputs, .fidelity = {.time = level}, .keep_fields = true},
+            factory_.temperature)
             .complete(temperatures_);
 
     temperatures_ = std::move(result.fields[1].values);
@@ -53,7 +54,7 @@ class Journey {
       inductor.travelled +=
           inductor.travel(leg.inputs, {.t = leg.seconds}) - inductor.travel(leg.inputs);
     for (std::size_t i = 0; i < outputs_.size(); ++i)
-      outputs_[i] = result.outputs[i] + (bench_.gauges[i].reads_energy() ? outputs_[i] : 0);
+      outputs_[i] = result.outputs[i] + (factory_.gauges[i].reads_energy() ? outputs_[i] : 0);
     leg.outputs = outputs_;
 
     const auto& subdomain = first_->subdomain();
@@ -75,7 +76,7 @@ class Journey {
   [[nodiscard]] const fem::Mesh& mesh() const { return *first_->body->mesh; }
 
  private:
-  heat::Workbench& bench_;
+  heat::ProblemFactory& factory_;
   std::unique_ptr<heat::Problem> first_;
   heat::Description description_;
   std::vector<double> temperatures_;
@@ -85,7 +86,7 @@ class Journey {
 /// Takes a journey's legs to a file.
 class Logbook {
  public:
-  Logbook(heat::Workbench& bench, const std::vector<double>& inputs,
+  Logbook(heat::ProblemFactory& bench, const std::vector<double>& inputs,
           const std::filesystem::path& file)
       : journey_(bench, inputs),
         file_(file),
@@ -150,7 +151,7 @@ std::vector<double> part_way(const Driving& driving, std::vector<double> from,
 }
 
 /// As near to `wanted` as the design's constraints and its one mesh allow, on the way from `safe`.
-std::vector<double> approach(const heat::Workbench& bench, const Driving& driving,
+std::vector<double> approach(const heat::ProblemFactory& bench, const Driving& driving,
                              const std::vector<double>& safe, const std::vector<double>& wanted) {
   for (const double share : {1.0, 0.9, 0.75, 0.5, 0.25}) {
     auto point = part_way(driving, safe, wanted, share);
@@ -161,7 +162,7 @@ std::vector<double> approach(const heat::Workbench& bench, const Driving& drivin
   return safe;
 }
 
-void run_wandering(heat::Workbench& bench, const Driving& driving, const Request& point,
+void run_wandering(heat::ProblemFactory& bench, const Driving& driving, const Request& point,
                    std::size_t index, const std::filesystem::path& file) {
   auto usual = at_usual_drive(driving, point.inputs);
   const double duration = (*bench.description.duration)(usual);
@@ -197,7 +198,7 @@ bool hold(Logbook& log, const Driving& driving, std::vector<double>& inputs, dou
   return true;
 }
 
-void run_held(heat::Workbench& bench, const Driving& driving, const Request& point,
+void run_held(heat::ProblemFactory& bench, const Driving& driving, const Request& point,
               std::size_t index, const std::filesystem::path& file) {
   auto inputs = index % 4 == 3 ? point.inputs
                                : approach(bench, driving, point.inputs,
@@ -223,7 +224,7 @@ void run_held(heat::Workbench& bench, const Driving& driving, const Request& poi
 
 }  // namespace
 
-void run_history(heat::Workbench& bench, const Driving& driving, History::Kind kind,
+void run_history(heat::ProblemFactory& bench, const Driving& driving, History::Kind kind,
                  const Request& point, std::size_t index, const std::filesystem::path& file) {
   (kind == History::Kind::held ? run_held : run_wandering)(bench, driving, point, index, file);
 }

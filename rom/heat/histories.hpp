@@ -4,9 +4,9 @@
 #include <functional>
 
 #include "core/model.hpp"
-#include "fem/heat/workbench.hpp"
+#include "fem/heat/problem_factory.hpp"
 #include "rom/variable_survey.hpp"
-#include "runtime/constraint.hpp"
+#include "runtime/validity/constraint.hpp"
 
 namespace fieldcast::rom {
 
@@ -53,7 +53,7 @@ struct Driving {
 };
 
 /// Runs and saves a history for the design point of that `index`.
-void run_history(fem::heat::Workbench& bench, const Driving& driving, History::Kind kind,
+void run_history(fem::heat::ProblemFactory& bench, const Driving& driving, History::Kind kind,
                  const Request& point, std::size_t index, const std::filesystem::path& file);
 
 /// Nothing if it has not been run to its end.

@@ -28,9 +28,9 @@ NetworkLayout::NetworkLayout(const fem::heat::Problem& nominal, std::span<const 
     : partition(std::move(lumps)),
       temperatures(range),
       table_of(partition.count, -1),
-      table_count(static_cast<int>(nominal.matter.size())) {
-  for (const auto& matter : nominal.matter)
-    conductivities.push_back(matter->conductivity((range.low + range.high) / 2).value);
+      table_count(static_cast<int>(nominal.curves.size())) {
+  for (const auto& curves : nominal.curves)
+    conductivities.push_back(curves->conductivity((range.low + range.high) / 2).value);
   const Slab slab(nominal);
   for (int column = 0; column < slab.columns(); ++column) {
     int& table = table_of[partition.lump_of[column]];

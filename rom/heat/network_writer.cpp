@@ -4,8 +4,8 @@
 
 #include "fem/heat/readings.hpp"
 #include "fem/mesh/paraview.hpp"
-#include "runtime/network_outputs.hpp"
-#include "runtime/reduced.hpp"
+#include "runtime/format/reduced.hpp"
+#include "runtime/heat/network_outputs.hpp"
 
 namespace fieldcast::rom {
 namespace {
@@ -33,7 +33,7 @@ NetworkLayout lay_out(heat::Problem& nominal, std::span<const Input> inputs, Par
                       heat::Range tried, double tolerance) {
   heat::Range known;
   // The margin lets the reduced model's own error pass.
-  for (std::size_t m = 0; m < nominal.matter.size(); ++m)
+  for (std::size_t m = 0; m < nominal.curves.size(); ++m)
     known.extend(nominal.known_range(m).widened(tolerance));
   known.low = std::max(known.low, heat::absolute_zero);
   auto range = tried;
@@ -71,7 +71,7 @@ NetworkGauge::Kind kind_of(const heat::Gauge& gauge) {
 
 }  // namespace
 
-std::unique_ptr<heat::Problem> pose_on_one_mesh(heat::Workbench& bench,
+std::unique_ptr<heat::Problem> pose_on_one_mesh(heat::ProblemFactory& bench,
                                                 const std::vector<double>& inputs) {
   const auto meshed = bench.geometry.at(inputs);
   if (!meshed.same_cells)
@@ -82,11 +82,11 @@ std::unique_ptr<heat::Problem> pose_on_one_mesh(heat::Workbench& bench,
   return bench.pose(inputs, meshed);
 }
 
-NetworkWriter::NetworkWriter(heat::Workbench& bench, std::span<const Input> inputs,
+NetworkWriter::NetworkWriter(heat::ProblemFactory& bench, std::span<const Input> inputs,
                              const VariableSurvey& survey, Partition partition, heat::Range tried,
                              double tolerance)
     : artifact(new_artifact("stepping", inputs, {})),
-      bench_(bench),
+      factory_(bench),
       inputs_(inputs),
       survey_(survey),
       projection_(lay_out(*pose_on_one_mesh(bench, nominal_values(inputs)), inputs,
@@ -99,7 +99,7 @@ NetworkWriter::NetworkWriter(heat::Workbench& bench, std::span<const Input> inpu
 
 void NetworkWriter::fit_network(std::size_t least_samples) {
   const auto network_at = [&](const auto& point) {
-    return projection_.network(*pose_on_one_mesh(bench_, point));
+    return projection_.network(*pose_on_one_mesh(factory_, point));
   };
   roughest_ = {};
   // The decay only bounds the length of a step.
@@ -113,13 +113,13 @@ void NetworkWriter::describe(heat::Problem& nominal, double tolerance) {
   auto& model = artifact.manifest["model"] = {
       {"lumps", layout.partition.count},
       {"planes", slab.planes()},
-      {"materials", nominal.matter.size()},
+      {"materials", nominal.curves.size()},
       {"tables", layout.table_count},
       {"pieces", layout.pieces},
       {"load_terms", layout.load_terms},
       {"temperatures", {layout.temperatures.low, layout.temperatures.high}},
       {"step_change", tolerance},
-      {"duration", (*bench_.description.duration)(nominal.inputs)},
+      {"duration", (*factory_.description.duration)(nominal.inputs)},
       {"variables", survey_.variables().record()},
       {"nodes_move", false},
       {"lines", Json::array()}};
@@ -166,14 +166,14 @@ void NetworkWriter::set_readout(Eigen::MatrixXd readout) {
 
 Numbers NetworkWriter::outputs_at(const std::vector<double>& point) {
   using Kind = NetworkGauge::Kind;
-  const auto problem = pose_on_one_mesh(bench_, point);
-  const auto& inductors = bench_.description.inductors;
-  const auto first_inductor = std::ssize(bench_.description.terms) - std::ssize(inductors);
-  const heat::Readings readings(bench_.gauges, *problem, heat::Timetable(1), {});
+  const auto problem = pose_on_one_mesh(factory_, point);
+  const auto& inductors = factory_.description.inductors;
+  const auto first_inductor = std::ssize(factory_.description.terms) - std::ssize(inductors);
+  const heat::Readings readings(factory_.gauges, *problem, heat::StepSchedule(1), {});
   const auto lumps = readout_.cols(), planes = problem->subdomain().size() / readout_.rows();
   Numbers numbers;
-  for (std::size_t i = 0; i < bench_.gauges.size(); ++i) {
-    const auto& gauge = bench_.gauges[i];
+  for (std::size_t i = 0; i < factory_.gauges.size(); ++i) {
+    const auto& gauge = factory_.gauges[i];
     const auto name = [&](const char* part) { return fmt::format("outputs/{}/{}", i, part); };
     const auto kind = kind_of(gauge);
     if (kind == Kind::weighted) {
@@ -197,7 +197,7 @@ Numbers NetworkWriter::outputs_at(const std::vector<double>& point) {
           supplied ? 1 / inductors[term - first_inductor].efficiency(point) : 1;
     }
   }
-  if (bench_.geometry.has_shape_inputs()) {
+  if (factory_.geometry.has_shape_inputs()) {
     auto& positions = numbers["positions"];
     for (const auto& node : problem->body->mesh->points)
       positions.insert(positions.end(), node.begin(), node.end());
@@ -207,7 +207,7 @@ Numbers NetworkWriter::outputs_at(const std::vector<double>& point) {
 
 void NetworkWriter::complete() {
   // Each point of another shape costs a mesh.
-  const std::size_t samples = bench_.geometry.has_shape_inputs() ? 24 : 64;
+  const std::size_t samples = factory_.geometry.has_shape_inputs() ? 24 : 64;
   fit_network(samples);
   // The nodes among which an extreme is sought are those at the first point.
   const auto nominal = outputs_at(nominal_values(inputs_));
@@ -219,14 +219,14 @@ void NetworkWriter::complete() {
           "The model's '{}' follow the inputs only roughly, which adds to its error. Keep each "
           "output in one place.",
           name));
-  manifest["outputs"] = new_artifact("stepping", {}, bench_.outputs()).manifest["outputs"];
+  manifest["outputs"] = new_artifact("stepping", {}, factory_.outputs()).manifest["outputs"];
   manifest["model"]["nodes_move"] = nominal.contains("positions");
-  for (std::size_t i = 0; i < bench_.gauges.size(); ++i)
+  for (std::size_t i = 0; i < factory_.gauges.size(); ++i)
     manifest["model"]["outputs"][i] = {
-        {"kind", NetworkGauge::kind_names[static_cast<int>(kind_of(bench_.gauges[i]))]},
+        {"kind", NetworkGauge::kind_names[static_cast<int>(kind_of(factory_.gauges[i]))]},
         {"sd", 0},
-        {"loads",
-         !bench_.gauges[i].terms.empty() && nominal.contains(fmt::format("outputs/{}/weights", i))},
+        {"loads", !factory_.gauges[i].terms.empty() &&
+                      nominal.contains(fmt::format("outputs/{}/weights", i))},
         {"lines", nominal.contains(fmt::format("outputs/{}/gains", i))}};
 }
 

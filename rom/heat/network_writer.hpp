@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fem/heat/workbench.hpp"
+#include "fem/heat/problem_factory.hpp"
 #include "rom/heat/projection.hpp"
 #include "runtime/artifact.hpp"
 
@@ -8,14 +8,14 @@ namespace fieldcast::rom {
 
 /// Throws InputError if a shape input needs another mesh at these inputs.
 [[nodiscard]] std::unique_ptr<fem::heat::Problem> pose_on_one_mesh(
-    fem::heat::Workbench& bench, const std::vector<double>& inputs);
+    fem::heat::ProblemFactory& bench, const std::vector<double>& inputs);
 
-/// Writes an artifact of the kind "stepping", which runtime/network_stepper.hpp evaluates.
+/// Writes an artifact of the kind "stepping", which runtime/heat/network_stepper.hpp evaluates.
 class NetworkWriter {
  public:
   /// The artifact then steps and gives its field, but has no outputs yet. `tried` is the range of
   /// the temperatures at which its error will be measured.
-  NetworkWriter(fem::heat::Workbench& bench, std::span<const Input> inputs,
+  NetworkWriter(fem::heat::ProblemFactory& bench, std::span<const Input> inputs,
                 const VariableSurvey& survey, Partition partition, fem::heat::Range tried,
                 double tolerance);
 
@@ -37,7 +37,7 @@ class NetworkWriter {
   [[nodiscard]] Numbers outputs_at(const std::vector<double>& point);
   void fit_network(std::size_t least_samples);
 
-  fem::heat::Workbench& bench_;
+  fem::heat::ProblemFactory& factory_;
   std::span<const Input> inputs_;
   const VariableSurvey& survey_;
   Projection projection_;

@@ -48,7 +48,7 @@ void Projection::add_conduction(const heat::Problem& problem, Numbers& numbers) 
   const auto& [low, high] = layout_.temperatures;
   Eigen::VectorXd capacities = Eigen::VectorXd::Zero(volumes_.rows());
   for (int m = 0; m < volumes_.cols(); ++m) {
-    const auto& capacity = problem.matter[m]->capacity;
+    const auto& capacity = problem.curves[m]->capacity;
     capacities +=
         (capacity(high).integral - capacity(low).integral) / (high - low) * volumes_.col(m);
   }
@@ -70,7 +70,7 @@ void Projection::add_tables(const heat::Problem& problem, Numbers& numbers) cons
     const auto enthalpy = [&](double temperature) {
       double sum = 0;
       for (int m = 0; m < mixture.size(); ++m)
-        sum += mixture[m] * problem.matter[m]->capacity(temperature).integral;
+        sum += mixture[m] * problem.curves[m]->capacity(temperature).integral;
       return sum;
     };
     for (int row = 0; row <= layout_.pieces; ++row) {
@@ -80,8 +80,8 @@ void Projection::add_tables(const heat::Problem& problem, Numbers& numbers) cons
       while (above - below > 1e-11 * range.span())
         (enthalpy((below + above) / 2) < wanted ? below : above) = (below + above) / 2;
       tables.push_back(below);
-      for (const auto& matter : problem.matter)
-        tables.push_back(matter->conductivity(below).integral);
+      for (const auto& curves : problem.curves)
+        tables.push_back(curves->conductivity(below).integral);
     }
   }
 }
@@ -165,8 +165,8 @@ std::vector<double> Projection::loads(const heat::Problem& problem, std::span<co
         (source < 0 && description.boundaries[term].temperature))
       continue;
     const auto exchange =
-        source < 0 ? heat::Exchange(description.boundaries[term], *problem.body, problem.inputs)
-                   : heat::Exchange(description.sources[source], *problem.body, problem.inputs);
+        source < 0 ? heat::RobinTerm(description.boundaries[term], *problem.body, problem.inputs)
+                   : heat::RobinTerm(description.sources[source], *problem.body, problem.inputs);
     Eigen::MatrixXd nodal = Eigen::MatrixXd::Zero(nodes, count);
     heat::Range drivers;
     for (int k = 0; k < count; ++k) {

@@ -6,7 +6,7 @@
 
 namespace fieldcast::rom {
 
-/// What all the points of a reduced heat model share. runtime/network.hpp explains its parts.
+/// What all the points of a reduced heat model share. runtime/heat/network.hpp explains its parts.
 struct NetworkLayout {
   static constexpr int pieces = 512;
 

@@ -1,6 +1,6 @@
 #include "rom/heat/replay.hpp"
 
-#include "runtime/network_stepper.hpp"
+#include "runtime/heat/network_stepper.hpp"
 #include "surrogate/dense.hpp"
 #include "surrogate/pod.hpp"
 
@@ -82,8 +82,8 @@ Eigen::MatrixXd column_features(std::span<const History> histories,
     history.visit([&](const History::Leg&, int, std::span<const float> temperatures) {
       // Enthalpy shows a front, where the heat capacity peaks, that temperature would hide.
       dense::Matrix enthalpies(columns, planes);
-      for (std::size_t m = 0; m < nominal.matter.size(); ++m) {
-        const auto& capacity = nominal.matter[m]->capacity;
+      for (std::size_t m = 0; m < nominal.curves.size(); ++m) {
+        const auto& capacity = nominal.curves[m]->capacity;
         const double low = capacity(range.low).integral, high = capacity(range.high).integral;
         for (const int node : nominal.body->zones[m].nodes)
           enthalpies(node / planes, node % planes) =

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "runtime/network_spread.hpp"
+#include "runtime/heat/network_spread.hpp"
 
 namespace fieldcast::rom {
 

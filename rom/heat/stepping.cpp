@@ -127,40 +127,40 @@ Json judge_network(double worst, double unfitted, const std::string& rough, doub
 class Stepping final : public Reduction {
  public:
   Stepping(const Study& study, MPI_Comm comm)
-      : team_(comm), bench_(heat_study(study), MPI_COMM_SELF), options_(study, bench_) {
+      : team_(comm), factory_(heat_study(study), MPI_COMM_SELF), options_(study, factory_) {
     for (const auto* table : {"model", "outputs"})
       if (const auto setting = study.root.find(table)) text_ += setting->canonical();
     for (const auto& input : study.inputs)
       text_ +=
           Json{input.name, input.low, input.high, input.nominal, input.logarithmic, input.integer}
               .dump();
-    for (const auto& output : bench_.outputs()) text_ += output.name + " ";
+    for (const auto& output : factory_.outputs()) text_ += output.name + " ";
     for (const auto& constraint : options_.driving.constraints) text_ += constraint.text();
     if (const auto design = study.root.find("design")) design_place_ = design->place();
   }
 
   [[nodiscard]] Json provenance() const override {
-    return reduced_provenance(bench_.provenance(), "stepping", stepping_revision);
+    return reduced_provenance(factory_.provenance(), "stepping", stepping_revision);
   }
   [[nodiscard]] Json outline() const override {
-    return {{"unknowns", bench_.geometry.reference().mesh->node_count()}};
+    return {{"unknowns", factory_.geometry.reference().mesh->node_count()}};
   }
   [[nodiscard]] bool needs_design() const override { return true; }
 
-  [[nodiscard]] Reduced build(const Workshop& workshop) override {
-    if (workshop.design.size() < 3)
+  [[nodiscard]] Reduced build(const BuildContext& context) override {
+    if (context.design.size() < 3)
       throw InputError(design_place_,
                        "is too small to measure an error. Give it 3 points or more; "
                        "12 is usual.");
-    const auto histories = run_histories(workshop);
+    const auto histories = run_histories(context);
     if (histories.empty()) return {};
     const Lessons lessons(histories);
     const double tolerance =
         options_.tolerance.value_or(0.005 * std::max(lessons.timely.span(), 1.0));
-    auto writer = choose_network(lessons, tolerance, workshop.notify);
+    auto writer = choose_network(lessons, tolerance, context.notify);
     writer.complete();
     Reduced reduced{.artifact = std::move(writer.artifact),
-                    .requests = workshop.design,
+                    .requests = context.design,
                     .outputs = {{"history_seconds", "s"}, {"field_error", "K"}}};
     const auto errors = measure_errors(reduced.artifact, histories);
     const auto& [rough, misfit] = writer.roughest();
@@ -192,13 +192,13 @@ class Stepping final : public Reduction {
 
  private:
   /// Those that the folder holds already are not run again. Only the first rank gets them.
-  std::vector<History> run_histories(const Workshop& workshop) {
-    const auto folder = workshop.folder / "histories";
-    const auto& design = workshop.design;
+  std::vector<History> run_histories(const BuildContext& context) {
+    const auto folder = context.folder / "histories";
+    const auto& design = context.design;
     std::vector<std::filesystem::path> files;
     const auto kinds = history_kinds.size();
     for (std::size_t i = 0; i < kinds * design.size(); ++i)
-      files.push_back(folder / digest(Json{text_, bench_.provenance(), histories_revision,
+      files.push_back(folder / digest(Json{text_, factory_.provenance(), histories_revision,
                                            options_.driving.driven, design[i / kinds].inputs,
                                            design[i / kinds].seed, i}
                                           .dump()));
@@ -209,10 +209,10 @@ class Stepping final : public Reduction {
           const auto& file = files[i * kinds + kind];
           if (load_history(file)) continue;
           if (kind == 0)
-            workshop.notify(
+            context.notify(
                 fmt::format("Running the full model: history {} of {}.", i + 1, design.size()));
-          static_cast<void>(pose_on_one_mesh(bench_, design[i].inputs));
-          run_history(bench_, options_.driving, history_kinds.at(kind), design[i], i, file);
+          static_cast<void>(pose_on_one_mesh(factory_, design[i].inputs));
+          run_history(factory_, options_.driving, history_kinds.at(kind), design[i], i, file);
         }
     });
     std::vector<History> histories;
@@ -232,7 +232,7 @@ class Stepping final : public Reduction {
   /// for the others.
   NetworkWriter choose_network(const Lessons& lessons, double tolerance, const Notify& notify) {
     const auto& inputs = options_.driving.inputs;
-    const auto nominal = pose_on_one_mesh(bench_, nominal_values(inputs));
+    const auto nominal = pose_on_one_mesh(factory_, nominal_values(inputs));
     const Slab slab(*nominal);
     const auto features = column_features(lessons.training, *nominal, slab.columns());
     auto partition = natural_partition(*nominal, slab);
@@ -240,8 +240,8 @@ class Stepping final : public Reduction {
     for (const auto* rung = lump_counts.begin();; ++rung) {
       const int wanted = options_.lumps.value_or(*rung);
       refine(partition, features, wanted);
-      NetworkWriter writer(bench_, inputs, options_.driving.survey, partition, lessons.temperatures,
-                           tolerance);
+      NetworkWriter writer(factory_, inputs, options_.driving.survey, partition,
+                           lessons.temperatures, tolerance);
       bool met = false;
       const auto learn = [&, shapes = writer.readout()](double change) {
         writer.artifact.manifest["model"]["step_change"] = change;
@@ -276,8 +276,8 @@ class Stepping final : public Reduction {
     }
   }
 
-  fem::Team team_;
-  fem::heat::Workbench bench_;
+  fem::Communicator team_;
+  fem::heat::ProblemFactory factory_;
   SteppingOptions options_;
   std::string text_;  ///< Of the study's sections that decide the histories.
   Place design_place_;

@@ -50,7 +50,7 @@ void check_bar(const heat::Problem& problem) {
                      "temperatures. Change the model, or use type = \"field\" under [reduced].");
 }
 
-void check_outputs(const Study& study, const heat::Workbench& bench) {
+void check_outputs(const Study& study, const heat::ProblemFactory& bench) {
   const auto outputs = study.root.find("outputs");
   const auto& boundaries = bench.description.boundaries;
   for (const auto& gauge : bench.gauges) {
@@ -72,21 +72,21 @@ void check_outputs(const Study& study, const heat::Workbench& bench) {
 bool same_body(const heat::Problem& a, const heat::Problem& b) {
   const auto near = [](const fem::Point& p, const fem::Point& q) { return p.isApprox(q, 1e-9); };
   if (!std::ranges::equal(a.body->mesh->points, b.body->mesh->points, near)) return false;
-  for (std::size_t m = 0; m < a.matter.size(); ++m) {
+  for (std::size_t m = 0; m < a.curves.size(); ++m) {
     if (a.body->zones[m].conduction != b.body->zones[m].conduction ||
         a.body->zones[m].volumes != b.body->zones[m].volumes)
       return false;
-    for (const auto curve : {&heat::Matter::conductivity, &heat::Matter::capacity})
+    for (const auto curve : {&heat::MaterialCurves::conductivity, &heat::MaterialCurves::capacity})
       for (const double temperature : {heat::absolute_zero, 1e4})
-        if ((*a.matter[m].*curve)(temperature).integral !=
-            (*b.matter[m].*curve)(temperature).integral)
+        if ((*a.curves[m].*curve)(temperature).integral !=
+            (*b.curves[m].*curve)(temperature).integral)
           return false;
   }
   return true;
 }
 
 /// Heat that enters at other nodes as an input moves a border is no polynomial of that input.
-void require_fixed_borders(const heat::Workbench& bench, std::span<const Input> inputs) {
+void require_fixed_borders(const heat::ProblemFactory& bench, std::span<const Input> inputs) {
   const auto nominal = nominal_values(inputs);
   const auto extent = [&](const fem::Selection& selection, std::span<const double> values) {
     const auto faces = selection.boundary(*bench.geometry.at(values).mesh, values);
@@ -114,7 +114,7 @@ void require_fixed_borders(const heat::Workbench& bench, std::span<const Input> 
 }
 
 /// Tries the input wherever it takes one of the study's formulas farthest.
-bool changes_body(heat::Workbench& bench, const VariableSurvey& survey,
+bool changes_body(heat::ProblemFactory& bench, const VariableSurvey& survey,
                   const heat::Problem& nominal, std::size_t input) {
   std::set<double> tried{nominal.inputs[input]};
   for (std::size_t k = 0; k < survey.variables().size(); ++k) {
@@ -129,7 +129,7 @@ bool changes_body(heat::Workbench& bench, const VariableSurvey& survey,
 
 }  // namespace
 
-SteppingOptions::SteppingOptions(const Study& study, heat::Workbench& bench)
+SteppingOptions::SteppingOptions(const Study& study, heat::ProblemFactory& bench)
     : driving{study.inputs, survey_variables(study)} {
   const auto section = study.root.at("reduced").section();
   if (!bench.description.transient())

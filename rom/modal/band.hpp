@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/modal_system.hpp"
+#include "runtime/modal/modal_system.hpp"
 
 // The error of a modal system under harmonic loads that swing through their whole ranges. It is
 // relative to each output's response, or to its static one where that is greater.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fem/solid/quantities.hpp"
-#include "runtime/modal_system.hpp"
+#include "runtime/modal/modal_system.hpp"
 
 namespace fieldcast::rom {
 

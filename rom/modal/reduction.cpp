@@ -72,14 +72,14 @@ class ModalReduction final : public Reduction {
             {"outputs", outputs_.outputs().size()}};
   }
 
-  Reduced build(const Workshop& workshop) override {
+  Reduced build(const BuildContext& context) override {
     fem::System full(*solid_,
                      {.prestress = model_.settings(nominal_).prestress,
                       .repeats = shapes_per_load * static_cast<int>(inputs_.patterns.cols())});
     fem::Modes modes;
     for (int wanted = asked_ > 0 ? asked_ : 4;; wanted = std::min(2 * wanted, most_kept_modes)) {
       const int count = std::min(wanted + spare_modes, there_);
-      workshop.notify(fmt::format("Finding {} modes.", count));
+      context.notify(fmt::format("Finding {} modes.", count));
       modes = full.modes(count, modes.shapes);
       const auto basis = complete_modes(full, modes, inputs_.patterns, shapes_per_load);
       const fem::Vectors nodal = solid_->at_nodes(basis.shapes);

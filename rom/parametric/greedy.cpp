@@ -3,7 +3,7 @@
 #include <Eigen/Cholesky>
 #include <Eigen/QR>
 
-#include "core/heirs.hpp"
+#include "core/mode_tracker.hpp"
 #include "fem/algebra/spectrum.hpp"
 
 namespace fieldcast::rom {

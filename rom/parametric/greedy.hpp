@@ -42,7 +42,7 @@ class Greedy {
                        std::vector<Eigen::VectorXd>& found);
 
   Projector& projector_;
-  fem::Subspace& subspace_;
+  fem::ReducedBasis& subspace_;
 
   std::size_t points_ = 0;
   std::size_t loaded_points_ = 0;

@@ -1,6 +1,6 @@
 #include "rom/parametric/projection_checks.hpp"
 
-#include "runtime/projection_solver.hpp"
+#include "runtime/parametric/projection_solver.hpp"
 
 namespace fieldcast::rom {
 namespace {

@@ -3,7 +3,7 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 
-#include "core/heirs.hpp"
+#include "core/mode_tracker.hpp"
 #include "fem/solid/dynamics/dynamic_model.hpp"
 #include "fem/solid/loading.hpp"
 #include "fem/solid/stress.hpp"
@@ -131,8 +131,8 @@ void Projector::add_reading(const Output& output, const fem::Quantity& quantity,
   gauges_.push_back(quantity);
 }
 
-fem::Subspace& Projector::start(int modes) {
-  fem::Subspace::Needs needs{.modes = modes, .prestress = prestress_};
+fem::ReducedBasis& Projector::start(int modes) {
+  fem::ReducedBasis::Needs needs{.modes = modes, .prestress = prestress_};
   // A lower mode left out of the basis would come back, roughly and at any frequency.
   for (const auto& reading : outline_.readings)
     for (int mode = 0; mode <= reading.mode; ++mode) needs.followed.push_back(mode);

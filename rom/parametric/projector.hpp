@@ -2,7 +2,7 @@
 
 #include "fem/solid/damping.hpp"
 #include "rom/structural_study.hpp"
-#include "runtime/parametric.hpp"
+#include "runtime/parametric/parametric.hpp"
 
 namespace fieldcast::rom {
 
@@ -44,9 +44,9 @@ class Projector {
   [[nodiscard]] bool settled() const { return settled_; }
 
   /// Makes the subspace, with that many modes. To be called before any of the following.
-  fem::Subspace& start(int modes);
-  [[nodiscard]] fem::Subspace& subspace() { return *subspace_; }
-  [[nodiscard]] const fem::Subspace& subspace() const { return *subspace_; }
+  fem::ReducedBasis& start(int modes);
+  [[nodiscard]] fem::ReducedBasis& subspace() { return *subspace_; }
+  [[nodiscard]] const fem::ReducedBasis& subspace() const { return *subspace_; }
   /// Whether the matrices have no terms: under prestress, or where the inputs reshape a free body.
   [[nodiscard]] bool whole() const { return prestress_ || outline_.condensed; }
 
@@ -76,7 +76,7 @@ class Projector {
   std::vector<std::string> notes_;
   bool prestress_ = false;
   bool settled_ = false;
-  std::optional<fem::Subspace> subspace_;
+  std::optional<fem::ReducedBasis> subspace_;
   std::shared_ptr<const fem::Solid> solid_;
 };
 

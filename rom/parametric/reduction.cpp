@@ -5,7 +5,7 @@
 #include <Eigen/LU>
 #include <algorithm>
 
-#include "core/heirs.hpp"
+#include "core/mode_tracker.hpp"
 #include "core/settings.hpp"
 #include "rom/manifest.hpp"
 #include "rom/modal/band.hpp"
@@ -13,8 +13,8 @@
 #include "rom/parametric/projection_checks.hpp"
 #include "rom/parametric/residual_loads.hpp"
 #include "rom/parametric/term_fit.hpp"
-#include "runtime/projection_solver.hpp"
-#include "runtime/reduced.hpp"
+#include "runtime/format/reduced.hpp"
+#include "runtime/parametric/projection_solver.hpp"
 
 namespace fieldcast::rom {
 namespace {
@@ -82,8 +82,8 @@ class ParametricReduction final : public Reduction {
     return {{"unknowns", unknowns_}, {"outputs", model_.outputs.size()}};
   }
 
-  Reduced build(const Workshop& workshop) override {
-    workshop.notify("Solving at the nominal inputs.");
+  Reduced build(const BuildContext& context) override {
+    context.notify("Solving at the nominal inputs.");
     auto& subspace = projector_.start(asked_ == 0 ? 0 : std::min(asked_ + 3, there_));
     take_outline();
     const auto effort = subspace.affine()         ? affine_effort
@@ -96,19 +96,19 @@ class ParametricReduction final : public Reduction {
     // An eigenvalue errs as the energy that its shape lacks, and other outputs as its root.
     const double unseen = subspace_share * model_.tolerance;
     const double energy = model_.layout.loads == 0 ? unseen : std::max(unseen * unseen, 1e-10);
-    workshop.notify("Growing the basis.");
+    context.notify("Growing the basis.");
     TrialPoints trials(model_, breakpoints_);
     Greedy greedy(projector_);
     for (const auto& point : trials.on_breakpoints(effort.breakpoints)) greedy.learn(point, energy);
-    if (!greedy.grow(trials, energy, effort.patience, effort.most_trials, workshop.notify))
-      workshop.notify("The basis has reached its limit, and is still growing.");
+    if (!greedy.grow(trials, energy, effort.patience, effort.most_trials, context.notify))
+      context.notify("The basis has reached its limit, and is still growing.");
     if (residual) add_sources(greedy, trials, residual->sources());
     for (std::size_t i = 0; i < model_.readings.size(); ++i)
       model_.readings[i].least_size = 0.01 * greedy.reaches()[i];
 
     auto points = trials.on_breakpoints(effort.breakpoints);
     for (std::size_t i = 0; i < effort.checks; ++i) points.push_back(trials.next());
-    workshop.notify(fmt::format("Checking it at {} other points.", points.size()));
+    context.notify(fmt::format("Checking it at {} other points.", points.size()));
     Eigen::MatrixXd basis;
     auto checks = make_checks(greedy, std::move(points), energy, basis);
     choose_sizes(checks);
@@ -116,7 +116,7 @@ class ParametricReduction final : public Reduction {
     basis = basis.leftCols(static_cast<Eigen::Index>(model_.layout.size)).eval();
 
     if (!model_.axes.empty())
-      workshop.notify(fmt::format("Interpolating the projection on {} vectors.", basis.cols()));
+      context.notify(fmt::format("Interpolating the projection on {} vectors.", basis.cols()));
     const auto nodes = fit_terms(projector_, checks, basis, model_);
     const double discord = dynamic() ? 0 : discord_with_full_model(checks);
     state_unseen_errors(checks, discord);
@@ -310,7 +310,8 @@ class ParametricReduction final : public Reduction {
   }
 
   /// The displacements of the rigid motions and the leading vectors, on the nominal mesh.
-  void add_shapes(Artifact& artifact, fem::Subspace& subspace, const Eigen::MatrixXd& basis) const {
+  void add_shapes(Artifact& artifact, fem::ReducedBasis& subspace,
+                  const Eigen::MatrixXd& basis) const {
     const int rigid = subspace.rigid();
     if (rigid > 0 && !subspace.affine()) {
       artifact.manifest["notes"].push_back(

@@ -60,8 +60,8 @@ void ResidualLoads::add_moduli() {
     add(fmt::format("({}) / (1 + ({}))", modulus, ratio));
     add(fmt::format("({}) / (1 - 2 * ({}))", modulus, ratio));
   }
-  for (const auto& layer : structure.layers)
-    if (layer.kind() == fem::Layer::Kind::foundation)
+  for (const auto& layer : structure.surface_terms)
+    if (layer.kind() == fem::SurfaceTerm::Kind::foundation)
       for (auto density : layer.densities()) add(fem::take_factor(density));
   for (const auto& attachment : structure.attachments)
     for (const auto& part : attachment.parts())
@@ -94,7 +94,7 @@ void ResidualLoads::extend(const Eigen::MatrixXd& basis, std::size_t size) {
   for (; size_ < size; ++size_) {
     const fem::Vectors vector = subspace.expand(basis.col(static_cast<Eigen::Index>(size_)));
     for (std::size_t i = 0; i < terms.list().size(); ++i) {
-      const bool mass = terms.list()[i].kind == fem::Terms::Kind::mass;
+      const bool mass = terms.list()[i].kind == fem::AffineDecomposition::Kind::mass;
       if (mass && size_ >= model_.leading) continue;
       pending_.push_back({{mass ? ResidualForm::driving : ResidualForm::stiffness,
                            model_.factor_for(terms.list()[i].factor.text()), size_},

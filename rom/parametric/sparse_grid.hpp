@@ -4,7 +4,7 @@
 #include <functional>
 #include <map>
 
-#include "runtime/interpolant.hpp"
+#include "runtime/parametric/interpolant.hpp"
 
 namespace fieldcast::rom {
 

@@ -5,8 +5,8 @@
 
 #include "fem/mesh/locator.hpp"
 #include "fem/solid/loading.hpp"
-#include "fem/solid/sharing/terms.hpp"
-#include "runtime/input_formula.hpp"
+#include "fem/solid/reduced/affine_decomposition.hpp"
+#include "runtime/validity/input_formula.hpp"
 
 namespace fieldcast::rom {
 namespace {
@@ -82,8 +82,8 @@ void add_weight_terms(const fem::Solid& solid, const fem::VectorExpression& grav
     const auto scale = fem::take_factor(density);
     add_nodal(scale, fem::nodal_masses(solid, material, density));
   }
-  for (const auto& layer : solid.structure.layers) {
-    if (layer.kind() != fem::Layer::Kind::spread_mass) continue;
+  for (const auto& layer : solid.structure.surface_terms) {
+    if (layer.kind() != fem::SurfaceTerm::Kind::spread_mass) continue;
     Expression mass = layer.densities()[0];
     const auto scale = fem::take_factor(mass);
     add_nodal(scale, mass({}) * fem::nodal_shares(solid, layer));

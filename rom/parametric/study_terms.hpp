@@ -3,8 +3,8 @@
 #include "fem/solid/quantities.hpp"
 
 /// A solid's loads and gauges, as sums of fixed parts times the study's own formulas. As with
-/// fem::Terms, the sums hold wherever the entangled inputs have the solid's values, and which terms
-/// there are does not depend on those values. All calls are collective.
+/// fem::AffineDecomposition, the sums hold wherever the entangled inputs have the solid's values,
+/// and which terms there are does not depend on those values. All calls are collective.
 namespace fieldcast::rom {
 
 /// The inputs that do more than scale parts of the matrices, loads and gauges.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fem/solid/sharing/terms.hpp"
+#include "fem/solid/reduced/affine_decomposition.hpp"
 #include "rom/parametric/study_terms.hpp"
 #include "rom/sensor_rows.hpp"
 
@@ -49,14 +49,15 @@ class SummandList {
   }
 
   void add_matrices() {
-    const fem::Terms terms(solid_, outline_.analysis != ParametricModel::Analysis::statics);
+    const fem::AffineDecomposition terms(solid_,
+                                         outline_.analysis != ParametricModel::Analysis::statics);
     std::vector<Eigen::MatrixXd> matrices;
     terms.project(vectors_, 0, matrices);
     const auto rigid = static_cast<int>(layout_.rigid);
     for (std::size_t i = 0; i < matrices.size(); ++i) {
       const auto& term = terms.list()[i];
       const auto part = Projected::of(matrices[i], matrices[i], rigid);
-      if (term.kind == fem::Terms::Kind::mass)
+      if (term.kind == fem::AffineDecomposition::Kind::mass)
         add_mass(term.factor.text(), part);
       else
         add_stiffness(term.factor.text(), part);

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/breakpoints.hpp"
-#include "runtime/parametric.hpp"
+#include "runtime/parametric/parametric.hpp"
 
 namespace fieldcast::rom {
 

@@ -11,9 +11,9 @@
 
 #include "core/error.hpp"
 #include "core/files.hpp"
-#include "runtime/entries.hpp"
 #include "runtime/evaluator.hpp"
 #include "runtime/fmu/layout.hpp"
+#include "runtime/format/entries.hpp"
 
 namespace fieldcast::fmu {
 namespace {

@@ -1,6 +1,6 @@
 // The way into the runtime as this build compiled it, for an FMU on a processor that can run it.
 
-#include "runtime/entries.hpp"
+#include "runtime/format/entries.hpp"
 #include "runtime/stepper.hpp"
 
 extern "C" __attribute__((visibility("default"))) fieldcast::Stepper* fieldcast_tuned_stepper(

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/process.hpp"
+#include "runtime/surrogate/process.hpp"
 #include "surrogate/samples.hpp"
 
 namespace fieldcast {

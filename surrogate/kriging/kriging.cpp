@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "runtime/parallel.hpp"
+#include "runtime/parallel/threads.hpp"
 #include "surrogate/fit.hpp"
 #include "surrogate/kriging/search.hpp"
 #include "surrogate/kriging/tuning.hpp"

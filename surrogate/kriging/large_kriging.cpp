@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/error.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/parallel/threads.hpp"
 #include "surrogate/dense.hpp"
 #include "surrogate/fit.hpp"
 #include "surrogate/kriging/kriging.hpp"

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "runtime/batches.hpp"
+#include "runtime/parallel/batches.hpp"
 
 #include "surrogate/kriging/likelihood.hpp"
 

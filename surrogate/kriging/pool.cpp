@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/parallel.hpp"
+#include "runtime/parallel/threads.hpp"
 #include "surrogate/fit.hpp"
 
 namespace fieldcast {

@@ -13,7 +13,7 @@ namespace {
 using namespace test;
 
 /// Squares its input, fails on a negative one, and finishes its batches in a random order.
-class Squarers final : public Workforce {
+class Squarers final : public Workers {
  public:
   Squarers(int workers, std::size_t batch) : workers_(workers), batch_(batch) {}
 

@@ -1,8 +1,8 @@
 // What `update` reads.
 
 #include "tests/fuzz/fuzzer.hpp"
-#include "updating/measured_modes.hpp"
-#include "updating/readings.hpp"
+#include "updating/measurements/measured_modes.hpp"
+#include "updating/measurements/readings.hpp"
 
 namespace fieldcast::test {
 namespace {

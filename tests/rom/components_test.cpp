@@ -1,6 +1,6 @@
 #include "core/random.hpp"
 #include "rom/components/reduction.hpp"
-#include "runtime/classifier.hpp"
+#include "runtime/components/classifier.hpp"
 #include "tests/rom/modal_studies.hpp"
 #include "tests/rom/scores.hpp"
 

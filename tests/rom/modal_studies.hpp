@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "rom/modal/reduction.hpp"
-#include "runtime/modal_stepper.hpp"
+#include "runtime/modal/modal_stepper.hpp"
 #include "tests/solid/studies.hpp"
 
 namespace fieldcast::test {

@@ -2,7 +2,7 @@
 #include "core/expression.hpp"
 #include "rom/parametric/reduction.hpp"
 #include "runtime/fields.hpp"
-#include "runtime/projection_solver.hpp"
+#include "runtime/parametric/projection_solver.hpp"
 #include "tests/rom/modal_studies.hpp"
 #include "tests/rom/unseen_point.hpp"
 

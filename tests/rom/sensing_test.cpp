@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 
 #include "core/random.hpp"
-#include "runtime/gauge_placement.hpp"
+#include "runtime/modal/gauge_placement.hpp"
 #include "tests/rom/modal_studies.hpp"
 
 namespace fieldcast::test {

@@ -14,13 +14,13 @@ namespace {
 
 Artifact reduce_to_stepping(const Study& study, int histories) {
   const Scratch folder;
-  rom::Workshop workshop{.folder = folder.path()};
+  rom::BuildContext context{.folder = folder.path()};
   RandomStream random(1, "design");
   for (int i = 0; i < histories; ++i) {
-    auto& point = workshop.design.emplace_back();
+    auto& point = context.design.emplace_back();
     for (const auto& input : study.inputs) point.inputs.push_back(input.at(random.uniform()));
   }
-  return rom::make_stepping_reduction(study, MPI_COMM_SELF)->build(workshop).artifact;
+  return rom::make_stepping_reduction(study, MPI_COMM_SELF)->build(context).artifact;
 }
 
 /// A stepping model with its state.

@@ -1,4 +1,4 @@
-#include "runtime/constraint.hpp"
+#include "runtime/validity/constraint.hpp"
 
 #include "core/expression.hpp"
 #include "core/random.hpp"

@@ -1,4 +1,4 @@
-#include "runtime/design_domain.hpp"
+#include "runtime/validity/design_domain.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "runtime/error_budget.hpp"
+#include "runtime/validity/error_budget.hpp"
 
 #include <array>
 #include <cmath>

@@ -5,9 +5,9 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/random.hpp"
-#include "runtime/entries.hpp"
 #include "runtime/evaluator.hpp"
 #include "runtime/fields.hpp"
+#include "runtime/format/entries.hpp"
 #include "tests/runtime/stored.hpp"
 
 namespace fieldcast::test {

@@ -1,4 +1,4 @@
-#include "runtime/input_formula.hpp"
+#include "runtime/validity/input_formula.hpp"
 
 #include "core/expression.hpp"
 #include "core/random.hpp"

@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "core/random.hpp"
-#include "runtime/kernel.hpp"
-#include "runtime/neighbours.hpp"
-#include "runtime/warp.hpp"
+#include "runtime/surrogate/kernel.hpp"
+#include "runtime/surrogate/neighbours.hpp"
+#include "runtime/surrogate/warp.hpp"
 #include "tests/support/support.hpp"
 
 namespace fieldcast::test {

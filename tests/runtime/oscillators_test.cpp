@@ -1,4 +1,4 @@
-#include "runtime/oscillators.hpp"
+#include "runtime/modal/oscillators.hpp"
 
 #include <array>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 #include "core/random.hpp"
 #include "runtime/fields.hpp"
-#include "runtime/reduced.hpp"
+#include "runtime/format/reduced.hpp"
 #include "runtime/stepper.hpp"
 #include "tests/support/support.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "core/files.hpp"
 #include "runtime/artifact.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/parallel/threads.hpp"
 #include "tests/support/support.hpp"
 
 namespace fieldcast::test {

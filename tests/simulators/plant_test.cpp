@@ -139,7 +139,7 @@ TEST(Plant, NamesTheObjectAndTheFaultOfABadFile) {
 }
 
 /// One of everything.
-const std::string workshop = R"~({
+const std::string context = R"~({
   "horizon": 2000, "warm_up": 100,
   "parameters": {"places": 3, "belt": 2}, "variables": {"reworked": 0},
   "classes": {"Lathe": {"class": "Machine", "time": "uniform(0.5, 2)", "setup": 0.25, "needs": {"Crew": 1},
@@ -163,13 +163,13 @@ const std::string workshop = R"~({
 
 TEST(Plant, GoesOnAlikeWhetherPausedCopiedRestoredWatchedOrRunAgain) {
   for (const auto& solver : {twin::Solver{}, {"ticks", 0.25}}) {
-    Drive whole(plant(workshop), {}, solver);
+    Drive whole(plant(context), {}, solver);
     const auto expected = whole.to(2000).findings().dump();
     EXPECT_GT(whole["made"], 500);
     whole.model->start(whole.inputs, {}, solver);
     EXPECT_EQ(whole.to(2000).findings().dump(), expected);
 
-    auto watched = plant(workshop);
+    auto watched = plant(context);
     watched->watch([](auto&&...) {});
     Drive paused(std::move(watched), {}, solver);
     for (double t = 0.5; t < 1900; t *= 1.25) {
@@ -231,10 +231,10 @@ TEST(Plant, ReplaysARecordedLogWhateverTheSeed) {
 
 TEST(Plant, SavesWhatItLoaded) {
   const Scratch scratch;
-  plant(workshop)->save(scratch.path() / "saved.json");
+  plant(context)->save(scratch.path() / "saved.json");
   EXPECT_TRUE(Json::parse(read_file(scratch.path() / "saved.json")).contains("classes"));
   EXPECT_EQ(Drive(twin::open_plant(scratch.path() / "saved.json")).to(500).findings().dump(),
-            Drive(plant(workshop)).to(500).findings().dump());
+            Drive(plant(context)).to(500).findings().dump());
 }
 
 TEST(Plant, RunsCustomBehaviour) {

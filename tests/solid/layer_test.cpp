@@ -16,7 +16,7 @@ TEST(LayerRanks, ABlockSinksIntoItsFoundationByPressureOverModulus) {
   EXPECT_THAT(solved.outputs, each_within(1e-6, {-2e5 / 4e7, 3e4 / 1e7, 2e5}));
 }
 
-TEST(Layer, AFoundationWithoutShearLetsTheBodySlide) {
+TEST(SurfaceTerm, AFoundationWithoutShearLetsTheBodySlide) {
   EXPECT_THAT(error_in(fem::make_static_model, part("foundations = [{ on = 'z0', normal = 1e7 }]")),
               HasSubstr("free to slide along x, y"));
 }

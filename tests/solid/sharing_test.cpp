@@ -1,6 +1,6 @@
 #include "core/random.hpp"
-#include "fem/solid/sharing/probes.hpp"
-#include "fem/solid/sharing/subspace.hpp"
+#include "fem/solid/reduced/probes.hpp"
+#include "fem/solid/reduced/reduced_basis.hpp"
 #include "tests/solid/studies.hpp"
 
 namespace fieldcast::test {

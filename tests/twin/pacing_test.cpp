@@ -1,5 +1,5 @@
 #include "tests/twin/tank.hpp"
-#include "twin/sizing.hpp"
+#include "twin/modes/sizing.hpp"
 
 namespace fieldcast::test {
 namespace {

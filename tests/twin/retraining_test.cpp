@@ -5,8 +5,8 @@
 #include "runtime/staleness.hpp"
 #include "tests/support/support.hpp"
 #include "twin/catalogue.hpp"
-#include "twin/monitor.hpp"
-#include "twin/versions.hpp"
+#include "twin/retraining/monitor.hpp"
+#include "twin/retraining/versions.hpp"
 
 namespace fieldcast::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/support.hpp"
-#include "twin/pacer.hpp"
+#include "twin/modes/pacer.hpp"
 #include "twin/records.hpp"
 #include "twin/run.hpp"
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/support.hpp"
-#include "updating/chains.hpp"
+#include "updating/inference/chains.hpp"
 
 namespace fieldcast::updating {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "core/random.hpp"
 #include "tests/support/support.hpp"
-#include "updating/mode_update.hpp"
-#include "updating/pairing.hpp"
+#include "updating/modes/mode_update.hpp"
+#include "updating/modes/pairing.hpp"
 
 namespace fieldcast::updating {
 namespace {

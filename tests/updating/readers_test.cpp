@@ -2,8 +2,8 @@
 #include <numbers>
 
 #include "tests/support/support.hpp"
-#include "updating/measured_modes.hpp"
-#include "updating/readings.hpp"
+#include "updating/measurements/measured_modes.hpp"
+#include "updating/measurements/readings.hpp"
 
 namespace fieldcast::updating {
 namespace {

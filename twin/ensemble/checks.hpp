@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "twin/scenario.hpp"
+#include "twin/modes/scenario.hpp"
 
 namespace fieldcast::twin {
 

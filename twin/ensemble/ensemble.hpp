@@ -1,7 +1,7 @@
 #pragma once
 
 #include "twin/ensemble/options.hpp"
-#include "twin/scenario.hpp"
+#include "twin/modes/scenario.hpp"
 
 namespace fieldcast::twin {
 

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/table.hpp"
-#include "runtime/parallel.hpp"
+#include "runtime/parallel/threads.hpp"
 #include "twin/definition/file_model.hpp"
 
 namespace fieldcast::twin {

@@ -2,7 +2,7 @@
 
 #include "twin/ensemble/options.hpp"
 #include "twin/ensemble/statistics.hpp"
-#include "twin/scenario.hpp"
+#include "twin/modes/scenario.hpp"
 
 namespace fieldcast::twin {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "twin/equations/dense.hpp"
-#include "twin/scenario.hpp"
+#include "twin/modes/scenario.hpp"
 
 namespace fieldcast::twin {
 

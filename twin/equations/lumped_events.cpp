@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "twin/equations/lumped.hpp"
-#include "twin/scenario.hpp"
+#include "twin/modes/scenario.hpp"
 
 // What happens to a lumped model at an instant. lumped_steps.cpp takes it from one to the next.
 namespace fieldcast::twin {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "twin/equations/lumped.hpp"
-#include "twin/scenario.hpp"
+#include "twin/modes/scenario.hpp"
 
 namespace fieldcast::twin {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "twin/links/link.hpp"
-#include "twin/services.hpp"
+#include "twin/retraining/services.hpp"
 
 // Sessions with a broker, on a link's topic. Each outlives a lost connection, which is made again,
 // so a message passes once for as long as the broker keeps the session too.

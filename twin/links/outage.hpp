@@ -4,7 +4,7 @@
 
 #include "core/stopwatch.hpp"
 #include "twin/links/link.hpp"
-#include "twin/services.hpp"
+#include "twin/retraining/services.hpp"
 
 namespace fieldcast::twin {
 

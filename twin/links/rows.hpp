@@ -5,7 +5,7 @@
 
 #include "twin/links/link.hpp"
 #include "twin/records.hpp"
-#include "twin/services.hpp"
+#include "twin/retraining/services.hpp"
 
 // What every type of link offers: rows to read, and a sink to write to.
 namespace fieldcast::twin {

@@ -5,7 +5,7 @@
 #include "twin/links/link.hpp"
 #include "twin/readings.hpp"
 #include "twin/records.hpp"
-#include "twin/services.hpp"
+#include "twin/retraining/services.hpp"
 
 // What a link of any type can stand for: readings, a state, a table, or a sink.
 namespace fieldcast::twin {

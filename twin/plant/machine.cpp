@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "twin/scenario.hpp"
+#include "twin/modes/scenario.hpp"
 
 // What a machine does as events happen. machine_setup.cpp reads, saves and measures it.
 namespace fieldcast::twin {

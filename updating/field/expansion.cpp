@@ -8,7 +8,7 @@ namespace fieldcast::updating {
 
 using dense::product;
 
-Expansion::Expansion(fem::Reduced matrices, int rigid, fem::ReducedModes modes, int count,
+Expansion::Expansion(fem::ReducedMatrices matrices, int rigid, fem::ReducedModes modes, int count,
                      const Matrix& seen_basis)
     : matrices_(std::move(matrices)),
       modes_(std::move(modes)),
@@ -31,7 +31,7 @@ Expansion::Expansion(fem::Reduced matrices, int rigid, fem::ReducedModes modes, 
   recoil_.transposeInPlace();
 }
 
-std::pair<Vector, Matrix> Expansion::at(const fem::Reduced& other) const {
+std::pair<Vector, Matrix> Expansion::at(const fem::ReducedMatrices& other) const {
   const auto count = inverse_gaps_.cols();
   const Vector eigenvalues = modes_.eigenvalues.head(count);
   const auto change = [&](const Matrix& to, const Matrix& from) {

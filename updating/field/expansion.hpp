@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fem/solid/sharing/reduced.hpp"
-#include "updating/parameters.hpp"
+#include "fem/solid/reduced/reduced_matrices.hpp"
+#include "updating/inference/parameters.hpp"
 
 namespace fieldcast::updating {
 
@@ -12,14 +12,14 @@ class Expansion {
  public:
   /// Follows the lowest `count` of `modes`. Their shapes are right only if `modes` are all that the
   /// basis has. `seen_basis` has a row for each sensor, and a column for each vector of the basis.
-  Expansion(fem::Reduced matrices, int rigid, fem::ReducedModes modes, int count,
+  Expansion(fem::ReducedMatrices matrices, int rigid, fem::ReducedModes modes, int count,
             const Matrix& seen_basis);
 
   /// The eigenvalues, and the shapes at the sensors, for matrices near these.
-  [[nodiscard]] std::pair<Vector, Matrix> at(const fem::Reduced& other) const;
+  [[nodiscard]] std::pair<Vector, Matrix> at(const fem::ReducedMatrices& other) const;
 
  private:
-  fem::Reduced matrices_;
+  fem::ReducedMatrices matrices_;
   fem::ReducedModes modes_;
   Matrix seen_modes_;
   Matrix inverse_gaps_;  ///< 1 / (a - b), with a column for each mode followed.

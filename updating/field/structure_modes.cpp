@@ -4,13 +4,13 @@
 #include <map>
 #include <numbers>
 
-#include "fem/solid/sharing/subspace.hpp"
+#include "fem/solid/reduced/reduced_basis.hpp"
 #include "fem/solid/structural_model.hpp"
 #include "fem/solid/system.hpp"
 #include "updating/field/expansion.hpp"
 #include "updating/field/sensor_rows.hpp"
-#include "updating/inference.hpp"
-#include "updating/mode_update.hpp"
+#include "updating/inference/inference.hpp"
+#include "updating/modes/mode_update.hpp"
 
 namespace fieldcast::updating {
 namespace {
@@ -88,7 +88,7 @@ class StructureModes final : public ModalSource {
     // The search soon leaves the nominal inputs, and makes too few solves to repay a dear factor.
     subspace_.emplace(
         structure_, comm_,
-        fem::Subspace::Needs{
+        fem::ReducedBasis::Needs{
             .modes = count_, .prestress = prestress_, .repeats = 1, .tolerance = rough});
     seen_basis_.resize(std::ssize(sensors_), 0);
     known_.clear();
@@ -211,7 +211,7 @@ class StructureModes final : public ModalSource {
   std::int64_t unknowns_ = 0;
   int most_modes_ = 0;
   int count_ = 0;
-  std::optional<fem::Subspace> subspace_;
+  std::optional<fem::ReducedBasis> subspace_;
   Matrix seen_basis_;
   Inputs solved_inputs_;
   std::map<Inputs, ModelModes> known_;  ///< The search comes back to points.

@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "updating/measured_modes.hpp"
-#include "updating/modal_source.hpp"
+#include "updating/measurements/measured_modes.hpp"
+#include "updating/modes/modal_source.hpp"
 
 namespace fieldcast {
 class Model;

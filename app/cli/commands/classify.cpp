@@ -9,7 +9,7 @@
 #include "app/cli/options.hpp"
 #include "core/table.hpp"
 #include "runtime/artifact.hpp"
-#include "runtime/classifier.hpp"
+#include "runtime/components/classifier.hpp"
 
 namespace fieldcast::cli {
 namespace {

@@ -16,8 +16,8 @@
 #include "core/files.hpp"
 #include "core/lease.hpp"
 #include "core/version.hpp"
+#include "jobs/dry_run.hpp"
 #include "jobs/intake.hpp"
-#include "jobs/rehearsal.hpp"
 #include "jobs/slurm/client.hpp"
 #include "jobs/slurm/script.hpp"
 

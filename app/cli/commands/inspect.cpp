@@ -6,9 +6,9 @@
 #include "app/cli/options.hpp"
 #include "app/pipeline/field_model.hpp"
 #include "runtime/artifact.hpp"
-#include "runtime/error_budget.hpp"
 #include "runtime/staleness.hpp"
 #include "runtime/store.hpp"
+#include "runtime/validity/error_budget.hpp"
 
 namespace fieldcast::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "app/cli/modal_options.hpp"
 #include "app/cli/options.hpp"
 #include "core/expression.hpp"
-#include "runtime/gauge_placement.hpp"
+#include "runtime/modal/gauge_placement.hpp"
 
 namespace fieldcast::cli {
 namespace {

@@ -10,8 +10,8 @@
 #include "app/cli/options.hpp"
 #include "core/table.hpp"
 #include "runtime/artifact.hpp"
-#include "runtime/error_budget.hpp"
 #include "runtime/evaluator.hpp"
+#include "runtime/validity/error_budget.hpp"
 
 namespace fieldcast::cli {
 namespace {

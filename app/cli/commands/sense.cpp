@@ -11,7 +11,7 @@
 #include "app/cli/options.hpp"
 #include "app/cli/output_file.hpp"
 #include "core/table.hpp"
-#include "runtime/modal_fields.hpp"
+#include "runtime/modal/modal_fields.hpp"
 
 namespace fieldcast::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "app/cli/options.hpp"
 #include "core/error.hpp"
 #include "twin/catalogue.hpp"
-#include "twin/sizing.hpp"
+#include "twin/modes/sizing.hpp"
 
 namespace fieldcast::cli {
 namespace {

@@ -13,7 +13,7 @@
 #include "app/report/wording.hpp"
 #include "campaign/models/command_model.hpp"
 #include "core/study.hpp"
-#include "jobs/rehearsal.hpp"
+#include "jobs/dry_run.hpp"
 #include "jobs/schedules.hpp"
 
 namespace fieldcast::cli {
@@ -27,7 +27,7 @@ void check_command(const jobs::Submission& work, const std::filesystem::path& st
     static_cast<void>(campaign::make_command_model(plan.study));
 }
 
-void print_rehearsal(const jobs::Rehearsal& rehearsal) {
+void print_rehearsal(const jobs::DryRun& rehearsal) {
   fmt::print("{}", rehearsal.script.empty() ? "" : rehearsal.script + "\n");
   fmt::print("The job is sound, and was not submitted.\n");
   if (!rehearsal.estimate) return;

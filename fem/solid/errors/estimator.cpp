@@ -74,9 +74,9 @@ Eigen::ArrayXd hidden_peaks(const Mesh& mesh, const SurfaceMap& surface,
 
 /// The root mean square error of a stress or strain around each node. That of the whole tensor is
 /// the safer guide, unless it lies in other components, as the shear in a slender beam does.
-Eigen::ArrayXd noise_at_nodes(const Mesh& mesh, const Sighting& sighting,
+Eigen::ArrayXd noise_at_nodes(const Mesh& mesh, const OutputFunctional& functional,
                               const CellEnergies& energies, int column) {
-  const Eigen::VectorXd own = energies.squares[column] * sighting.weights.cwiseAbs2();
+  const Eigen::VectorXd own = energies.squares[column] * functional.weights.cwiseAbs2();
   Eigen::ArrayX3d sums = Eigen::ArrayX3d::Zero(mesh.node_count(), 3);
   for (int c = 0; c < mesh.cells.size(); ++c) {
     const Eigen::Array3d of_cell(own[c], energies.error(c, column) * energies.moduli[c],
@@ -84,7 +84,7 @@ Eigen::ArrayXd noise_at_nodes(const Mesh& mesh, const Sighting& sighting,
     for (const int node : mesh.cells[c].nodes) sums.row(node) += of_cell.transpose();
   }
   const Eigen::ArrayXd part = (sums.col(0) / sums.col(2)).sqrt();
-  const Eigen::ArrayXd whole = sighting.per_stress * (sums.col(1) / sums.col(2)).sqrt();
+  const Eigen::ArrayXd whole = functional.per_stress * (sums.col(1) / sums.col(2)).sqrt();
   return whole.min(2.5 * part).max(part).max(whole / 20);
 }
 
@@ -115,13 +115,13 @@ Eigen::VectorXd relative_errors(const CellEnergies& energies, int column) {
 
 }  // namespace
 
-Appraisal appraisal_of(std::vector<OutputError> errors) {
-  Appraisal appraisal;
+ErrorEstimates estimates_of(std::vector<OutputError> errors) {
+  ErrorEstimates estimates;
   for (auto& error : errors) {
-    appraisal.bands.push_back(error.band);
-    appraisal.indicators.push_back(std::move(error.indicators));
+    estimates.bands.push_back(error.band);
+    estimates.indicators.push_back(std::move(error.indicators));
   }
-  return appraisal;
+  return estimates;
 }
 
 Estimator::Estimator(const Solid& solid)
@@ -196,15 +196,15 @@ std::vector<OutputError> Estimator::of_frequencies(const Eigen::VectorXd& eigenv
   return errors;
 }
 
-void Estimator::add_local_error(OutputError& error, const Sighting& sighting, double size,
+void Estimator::add_local_error(OutputError& error, const OutputFunctional& functional, double size,
                                 const CellEnergies& energies, int column) const {
   const Mesh& mesh = solid_.mesh;
-  const Eigen::ArrayXd noise = noise_at_nodes(mesh, sighting, energies, column);
+  const Eigen::ArrayXd noise = noise_at_nodes(mesh, functional, energies, column);
   // Cells that are far too coarse for a peak also hide how much they miss of it.
-  const Eigen::ArrayXd doubt =
-      noise.max(hidden_peaks(mesh, surface_, missing_volumes_) *
-                (sighting.sizes.size() > 0 ? sighting.sizes.array().eval()
-                                           : Eigen::ArrayXd::Constant(noise.size(), size).eval()));
+  const Eigen::ArrayXd doubt = noise.max(
+      hidden_peaks(mesh, surface_, missing_volumes_) *
+      (functional.sizes.size() > 0 ? functional.sizes.array().eval()
+                                   : Eigen::ArrayXd::Constant(noise.size(), size).eval()));
   const Eigen::ArrayXd reach =
       local_safety * doubt * (1 + 2 * (doubt / std::max(size, 1e-300)).min(1));
   // A singular place whose stresses are smooth has no load to make them grow.
@@ -213,47 +213,47 @@ void Estimator::add_local_error(OutputError& error, const Sighting& sighting, do
   };
 
   auto& local = error.indicators.local;
-  if (sighting.sizes.size() == 0) {
-    const auto nodes = mesh.cells[sighting.location.cell].nodes;
-    const Eigen::VectorXd weights = sighting.location.shapes.cwiseAbs();
+  if (functional.sizes.size() == 0) {
+    const auto nodes = mesh.cells[functional.location.cell].nodes;
+    const Eigen::VectorXd weights = functional.location.shapes.cwiseAbs();
     double mean = 0;
     bool on_singularity = true;
     for (int a = 0; a < weights.size(); ++a) {
       mean += weights[a] * reach[nodes[a]] / weights.sum();
       on_singularity = on_singularity && (weights[a] < 1e-3 || grows(nodes[a]));
     }
-    local = mean * cells_around(mesh, sighting.location.cell, 1);
+    local = mean * cells_around(mesh, functional.location.cell, 1);
     error.band.singular = on_singularity;
   } else {
     // The true peak may lie at any node whose own band reaches above this one.
-    const double peak = sighting.sizes.maxCoeff();
-    const Eigen::ArrayXd excess = (sighting.sizes.array() + reach - peak).max(0);
+    const double peak = functional.sizes.maxCoeff();
+    const Eigen::ArrayXd excess = (functional.sizes.array() + reach - peak).max(0);
     local.resize(mesh.cells.size());
     for (int c = 0; c < mesh.cells.size(); ++c) local[c] = excess(mesh.cells[c].nodes).maxCoeff();
     error.band.singular = false;
     for (int node = 0; node < mesh.node_count(); ++node)
       if (grows(node) &&
-          sighting.sizes[node] > (places_[node] == Singularity::weak ? 0.8 : 0.4) * peak)
+          functional.sizes[node] > (places_[node] == Singularity::weak ? 0.8 : 0.4) * peak)
         error.band.singular = true;
   }
   error.band.half_width += local.maxCoeff();
 }
 
-OutputError Estimator::judge(const Quantity& quantity, double value, const Sighting& sighting,
-                             const CellEnergies& energies, int column,
-                             Eigen::VectorXd shares) const {
+OutputError Estimator::judge(const Quantity& quantity, double value,
+                             const OutputFunctional& functional, const CellEnergies& energies,
+                             int column, Eigen::VectorXd shares) const {
   if (quantity.kind != Quantity::Kind::stress)
     return summed(std::move(shares),
-                  std::max(std::abs(value), least_of_typical * sighting.typical));
+                  std::max(std::abs(value), least_of_typical * functional.typical));
   const double typical =
-      sighting.per_stress *
+      functional.per_stress *
       std::sqrt(energies.field.col(column).dot(energies.moduli) / energies.volumes.sum());
   const double scale = std::max(std::abs(value), typical / 2);
   // The cells around the place count in its local error.
   shares.array() *=
-      stress_share * (1 - cells_around(solid_.mesh, sighting.location.cell, 2).array());
+      stress_share * (1 - cells_around(solid_.mesh, functional.location.cell, 2).array());
   auto error = summed(std::move(shares), scale);
-  add_local_error(error, sighting, scale, energies, column);
+  add_local_error(error, functional, scale, energies, column);
   return error;
 }
 
@@ -262,23 +262,24 @@ std::vector<OutputError> Estimator::of_equilibrium(std::span<const Quantity> qua
                                                    const Vectors& displacements,
                                                    const Deflect& deflect) const {
   const Locator locator(solid_.mesh);
-  std::vector<Sighting> sightings;
+  std::vector<OutputFunctional> functionals;
   std::vector<int> solved;
   for (const auto& quantity : quantities) {
-    if (quantity.kind != Quantity::Kind::mass) solved.push_back(static_cast<int>(sightings.size()));
-    sightings.emplace_back(quantity, solid_, locator, displacements);
+    if (quantity.kind != Quantity::Kind::mass)
+      solved.push_back(static_cast<int>(functionals.size()));
+    functionals.emplace_back(quantity, solid_, locator, displacements);
   }
   const auto count = std::ssize(solved);
   Vectors fields(displacements.rows(), 1 + count);
   fields.col(0) = displacements;
-  for (int j = 0; j < count; ++j) fields.col(1 + j) = sightings[solved[j]].forces;
+  for (int j = 0; j < count; ++j) fields.col(1 + j) = functionals[solved[j]].forces;
   if (count > 0) fields.rightCols(count) = deflect(fields.rightCols(count));
   for (int j = 0; j < count; ++j)
-    if (const auto& lifting = sightings[solved[j]].lifting; lifting.size() > 0)
+    if (const auto& lifting = functionals[solved[j]].lifting; lifting.size() > 0)
       fields.col(1 + j) -= lifting;
 
   std::vector<Excitation> causes{{.load_time = 0}};
-  for (const int i : solved) causes.push_back(sightings[i].excitation);
+  for (const int i : solved) causes.push_back(functionals[i].excitation);
   const auto cells = energies(fields, causes);
   const auto missed = missed_loads(solid_, surface_, 0);
   std::vector<OutputError> errors;
@@ -289,7 +290,7 @@ std::vector<OutputError> Estimator::of_equilibrium(std::span<const Quantity> qua
     }
     const Eigen::VectorXd products =
         cells.whole_error(0).cwiseProduct(cells.whole_error(column)).cwiseSqrt();
-    errors.push_back(judge(quantities[i], values[i], sightings[i], cells, 0,
+    errors.push_back(judge(quantities[i], values[i], functionals[i], cells, 0,
                            products + work_of(missed, solid_.mesh, fields, cells, column++)));
   }
   return errors;
@@ -323,9 +324,9 @@ Estimator::OfMotion Estimator::of_motion(std::span<const Quantity> quantities,
       relative +=
           work_of(missed_loads(solid_, surface_, time), solid_.mesh, fields, cells, i) / energy;
     result.softening = std::max(result.softening, sum_safety * relative.sum());
-    const Sighting sighting(quantities[i], solid_, locator, displacements);
-    const double size = std::max(std::abs(value), least_of_typical * sighting.typical);
-    result.errors.push_back(judge(quantities[i], value, sighting, cells, i, size * relative));
+    const OutputFunctional functional(quantities[i], solid_, locator, displacements);
+    const double size = std::max(std::abs(value), least_of_typical * functional.typical);
+    result.errors.push_back(judge(quantities[i], value, functional, cells, i, size * relative));
   }
   return result;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "fem/mesh/adaptation.hpp"
+#include "fem/solid/errors/output_functional.hpp"
 #include "fem/solid/errors/recovery.hpp"
-#include "fem/solid/errors/sighting.hpp"
 #include "fem/solid/errors/singularities.hpp"
 #include "fem/solid/quantities.hpp"
 
@@ -14,7 +14,7 @@ struct OutputError {
   Indicators indicators;
 };
 
-[[nodiscard]] Appraisal appraisal_of(std::vector<OutputError> errors);
+[[nodiscard]] ErrorEstimates estimates_of(std::vector<OutputError> errors);
 
 /// Estimates the errors of a solid's outputs. An output's error is the product of two others: that
 /// of the solution, and that of the output's adjoint, the solution under the load whose work is the
@@ -57,10 +57,10 @@ class Estimator {
  private:
   [[nodiscard]] CellEnergies energies(const Vectors& displacements,
                                       std::span<const Excitation> causes) const;
-  [[nodiscard]] OutputError judge(const Quantity& quantity, double value, const Sighting& sighting,
-                                  const CellEnergies& energies, int column,
-                                  Eigen::VectorXd shares) const;
-  void add_local_error(OutputError& error, const Sighting& sighting, double size,
+  [[nodiscard]] OutputError judge(const Quantity& quantity, double value,
+                                  const OutputFunctional& functional, const CellEnergies& energies,
+                                  int column, Eigen::VectorXd shares) const;
+  void add_local_error(OutputError& error, const OutputFunctional& functional, double size,
                        const CellEnergies& energies, int column) const;
   [[nodiscard]] OutputError summed(Eigen::VectorXd shares, double scale) const;
 

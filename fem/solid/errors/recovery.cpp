@@ -269,7 +269,8 @@ class Recovery {
       for (int i = 0; i < faces.size(); ++i)
         if (const int f = surface.find(faces[i]); f >= 0) held[f].set();
     };
-    for (const auto& layer : solid_.structure.layers) leave_out(layer.faces(mesh_, solid_.inputs));
+    for (const auto& layer : solid_.structure.surface_terms)
+      leave_out(layer.faces(mesh_, solid_.inputs));
     for (const auto& joint : solid_.unknowns.joints()) leave_out(joint.cells);
     auto applied = applied_loads(surface, causes);
     CellValues values;

@@ -52,19 +52,19 @@ class ModalModel : public StructuralModel {
     Vibration vibration(*solid);
     const int count = std::min(computed_, solid->elastic_modes());
     Modes modes;
-    Resemblance resemblance;
+    ModeCorrelation correlation;
     auto ranks = tracked_;
     if (follow) {
       const Modes known = references_.at(level).on(*solid);
       modes = known;
-      const auto followed = find_heirs(count, solid->elastic_modes(), result, [&](int wanted) {
+      const auto followed = track_modes(count, solid->elastic_modes(), result, [&](int wanted) {
         modes = vibration.modes(wanted, modes.shapes);
-        return resemblance = vibration.compare(known, modes);
+        return correlation = vibration.compare(known, modes);
       });
       ranks = followed.modes;
     } else {
       modes = vibration.modes(count, {});
-      if (request.keep_fields) resemblance = vibration.compare(modes, modes);
+      if (request.keep_fields) correlation = vibration.compare(modes, modes);
     }
     if (at_reference && !request.inputs.empty())
       references_[level] = {modes.eigenvalues, solid->at_nodes(modes.shapes), solid->meshed.mesh};
@@ -88,7 +88,7 @@ class ModalModel : public StructuralModel {
     if (!request.paraview.empty())
       write_shapes(request.paraview, *solid, modes.shapes.leftCols(listed));
     if (request.keep_fields)
-      result.fields = tracked_shapes(*solid, modes.shapes, resemblance, ranks);
+      result.fields = tracked_shapes(*solid, modes.shapes, correlation, ranks);
     return result;
   }
 
@@ -131,9 +131,9 @@ class ModalModel : public StructuralModel {
     auto& subspace = shared({request.fidelity.mesh, computed_, structure_.loaded(), tracked_});
     const Solid& solid = subspace.solid_for(request.inputs);
     Result result = solid.start_result();
-    Reduced reduced;
+    ReducedMatrices reduced;
     ReducedModes modes;
-    const auto followed = find_heirs(computed_, solid.elastic_modes(), result, [&](int wanted) {
+    const auto followed = track_modes(computed_, solid.elastic_modes(), result, [&](int wanted) {
       modes = subspace.modes(request.inputs, wanted, sharing_slack * structure_.solver.tolerance);
       reduced = subspace.reduced(request.inputs);
       return compare(reduced, subspace.rigid(), subspace.reference_modes(), modes);
@@ -173,8 +173,8 @@ class ModalModel : public StructuralModel {
   }
 
   /// The rank of each tracked mode, among as many as it takes. `find(count)` finds that many, and
-  /// returns their resemblance to the reference.
-  Followed find_heirs(int count, int there, Result& result, const auto& find) const {
+  /// returns their correlation to the reference.
+  Followed track_modes(int count, int there, Result& result, const auto& find) const {
     const int most = std::min(4 * computed_ + 16, there);
     for (;; count = std::min(2 * count, most)) {
       auto followed = follow_modes(find(count), tracked_);
@@ -198,12 +198,12 @@ class ModalModel : public StructuralModel {
   }
 
   [[nodiscard]] std::vector<Field> tracked_shapes(const Solid& solid, const Vectors& shapes,
-                                                  const Resemblance& resemblance,
+                                                  const ModeCorrelation& correlation,
                                                   std::span<const int> ranks) const {
     std::vector<Field> fields{position_field(solid.mesh)};
     for (const int mode : distinct(tracked_)) {
       const int rank = ranks[std::ranges::find(tracked_, mode) - tracked_.begin()];
-      const Vectors shape = shapes * continuation(resemblance, mode, rank);
+      const Vectors shape = shapes * continuation(correlation, mode, rank);
       fields.push_back(shape_field(mode, solid.at_nodes(shape), 0));
     }
     if (solid.partition.rank() != 0) fields.clear();

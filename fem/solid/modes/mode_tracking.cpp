@@ -1,6 +1,6 @@
 #include "fem/solid/modes/mode_tracking.hpp"
 
-#include "core/heirs.hpp"
+#include "core/mode_tracker.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -11,16 +11,16 @@ std::span<const double> span_of(const Eigen::VectorXd& values) {
 
 }  // namespace
 
-Followed follow_modes(const Resemblance& resemblance, std::span<const int> wanted) {
+Followed follow_modes(const ModeCorrelation& correlation, std::span<const int> wanted) {
   if (wanted.empty()) return {};
-  const auto before = span_of(resemblance.reference_eigenvalues);
-  const auto now = span_of(resemblance.eigenvalues);
+  const auto before = span_of(correlation.reference_eigenvalues);
+  const auto now = span_of(correlation.eigenvalues);
   const int highest = std::ranges::max(wanted);
   const int references = references_for(highest, before);
-  Lineage lineage(references, static_cast<int>(now.size()));
+  ModeTracker lineage(references, static_cast<int>(now.size()));
   for (int i = 0; i < references; ++i) {
-    for (int k = 0; k <= i; ++k) lineage.among(i, k) = resemblance.among_reference(i, k);
-    for (int j = 0; j < std::ssize(now); ++j) lineage.across(i, j) = resemblance.across(i, j);
+    for (int k = 0; k <= i; ++k) lineage.among(i, k) = correlation.among_reference(i, k);
+    for (int j = 0; j < std::ssize(now); ++j) lineage.across(i, j) = correlation.across(i, j);
   }
   lineage.follow(before.first(references), now, highest);
 
@@ -38,10 +38,10 @@ Followed follow_modes(const Resemblance& resemblance, std::span<const int> wante
   return followed;
 }
 
-Eigen::VectorXd continuation(const Resemblance& resemblance, int mode, int heir) {
-  const auto [first, size] = cluster_around(heir, span_of(resemblance.eigenvalues), equal_gap);
-  Eigen::VectorXd mixture = Eigen::VectorXd::Zero(resemblance.eigenvalues.size());
-  mixture.segment(first, size) = resemblance.across.row(mode).segment(first, size).normalized();
+Eigen::VectorXd continuation(const ModeCorrelation& correlation, int mode, int heir) {
+  const auto [first, size] = cluster_around(heir, span_of(correlation.eigenvalues), equal_gap);
+  Eigen::VectorXd mixture = Eigen::VectorXd::Zero(correlation.eigenvalues.size());
+  mixture.segment(first, size) = correlation.across.row(mode).segment(first, size).normalized();
   return mixture;
 }
 

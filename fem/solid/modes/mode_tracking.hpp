@@ -9,7 +9,7 @@ namespace fieldcast::fem {
 
 /// How the modes of the reference point show among those of another point. The products are
 /// weighted by the mass at that point, in which its own modes have unit size.
-struct Resemblance {
+struct ModeCorrelation {
   Eigen::VectorXd reference_eigenvalues;
   Eigen::VectorXd eigenvalues;
   Eigen::MatrixXd among_reference;  ///< Reference shapes with each other.
@@ -24,10 +24,11 @@ struct Followed {
   bool doubtful = false;    ///< Whether slightly other shapes would give another frequency.
 };
 
-/// Gives each of the `wanted` reference modes an heir of its own, as Lineage does.
-[[nodiscard]] Followed follow_modes(const Resemblance& resemblance, std::span<const int> wanted);
+/// Gives each of the `wanted` reference modes an heir of its own, as ModeTracker does.
+[[nodiscard]] Followed follow_modes(const ModeCorrelation& correlation,
+                                    std::span<const int> wanted);
 
 /// The mixture of a reference mode's `heir` and its equals that is most like that mode.
-[[nodiscard]] Eigen::VectorXd continuation(const Resemblance& resemblance, int mode, int heir);
+[[nodiscard]] Eigen::VectorXd continuation(const ModeCorrelation& correlation, int mode, int heir);
 
 }  // namespace fieldcast::fem

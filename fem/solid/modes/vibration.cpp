@@ -10,7 +10,7 @@ namespace fieldcast::fem {
 Vibration::Vibration(const Solid& solid, bool prestress)
     : solid_(solid), system_(solid, {.prestress = prestress}) {}
 
-Resemblance Vibration::compare(const Modes& reference, const Modes& modes) const {
+ModeCorrelation Vibration::compare(const Modes& reference, const Modes& modes) const {
   const auto& partition = solid_.partition;
   Vectors momenta;
   system_.matrices().mass().multiply(reference.shapes, momenta);

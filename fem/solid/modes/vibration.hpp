@@ -16,7 +16,7 @@ class Vibration {
   [[nodiscard]] Modes modes(int count, const Vectors& guess) { return system_.modes(count, guess); }
 
   /// Compares `modes` with `reference`, whose shapes are given as this solid's unknowns.
-  [[nodiscard]] Resemblance compare(const Modes& reference, const Modes& modes) const;
+  [[nodiscard]] ModeCorrelation compare(const Modes& reference, const Modes& modes) const;
 
   /// For each mode, in a row, its share of the mass that moves along x, y and z.
   [[nodiscard]] Vectors effective_masses(const Modes& modes) const;

@@ -1,0 +1,219 @@
+#include "fem/solid/reduced/affine_decomposition.hpp"
+
+#include <algorithm>
+
+#include "fem/algebra/basis.hpp"
+#include "fem/solid/elastic_cell.hpp"
+#include "fem/solid/loading.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+bool only_scales(const Expression& property) {
+  return property.uses_inputs() && !property.uses_any("xyz");
+}
+
+/// This rank's rows of a matrix, without the empty ones at both ends.
+std::pair<Eigen::Index, Eigen::Index> filled_rows(const Operator& matrix) {
+  const auto& starts = matrix.rows().pattern.starts;
+  const auto last = std::ranges::lower_bound(starts, starts.back()) - starts.begin();
+  const auto first = std::min(std::ranges::upper_bound(starts, 0) - starts.begin() - 1, last);
+  return {3 * first, 3 * (last - first)};
+}
+
+}  // namespace
+
+std::string take_factor(Expression& property) {
+  return only_scales(property) ? std::exchange(property, Expression(1)).text() : "1";
+}
+
+std::vector<ElasticPart> elastic_parts(Material material) {
+  const auto modulus = take_factor(material.youngs_modulus);
+  if (!only_scales(material.poisson_ratio)) return {{modulus, material}};
+
+  // Stiffness is linear in the shear modulus, in Lamé's first constant up to the most that acts at
+  // every point, and in its excess over that. So any ratio is a mixture of 0, 1/4 and 0.49.
+  constexpr double rubber = 0.49;
+  const auto lame_over_shear = [](double ratio) { return 2 * ratio / (1 - 2 * ratio); };
+  const double most = lame_over_shear(most_plain_ratio);
+  const auto ratio = material.poisson_ratio.text();
+  const auto lame = fmt::format("2 * ({0}) / (1 - 2 * ({0}))", ratio);
+  const auto excess =
+      fmt::format("max({} - {}, 0) / {}", lame, most, lame_over_shear(rubber) - most);
+  const auto plain = fmt::format("(min({0}, {1}) - {1} * {2})", lame, most, excess);
+  const auto relieved = fmt::format("{0} * (1 - 2 * ({1})) / (1 + ({1})) * {2}", excess, ratio,
+                                    (1 + rubber) / (1 - 2 * rubber));
+  const auto part = [&](double unit, const std::string& share, const std::string& strain) {
+    material.poisson_ratio = Expression(unit);
+    return ElasticPart{fmt::format("({}) * {} / (1 + ({})) * {}", modulus, 1 + unit, ratio, share),
+                       material, strain};
+  };
+  return {part(0, fmt::format("(1 - {} - {})", excess, plain), "1 - " + relieved),
+          part(0.25, plain, ""), part(rubber, excess, relieved)};
+}
+
+std::vector<int> reshaping_inputs(const Structure& structure, bool prestressed) {
+  std::vector<int> found;
+  for (int input = 0; input < std::ssize(structure.inputs); ++input) {
+    const auto varies_unevenly = [&](const Expression& property) {
+      return property.uses_input(input) && !only_scales(property);
+    };
+    bool reshapes = prestressed || structure.geometry.uses_input(input);
+    for (const auto& material : structure.materials)
+      reshapes = reshapes || varies_unevenly(material.youngs_modulus) ||
+                 varies_unevenly(material.poisson_ratio) ||
+                 varies_unevenly(material.density.value_or(Expression()));
+    for (const auto& layer : structure.surface_terms)
+      reshapes = reshapes || layer.on().uses_input(input) ||
+                 std::ranges::any_of(layer.densities(), varies_unevenly);
+    for (const auto& support : structure.supports)
+      reshapes = reshapes || support.where.uses_input(input);
+    for (const auto& attachment : structure.attachments)
+      reshapes = reshapes || attachment.is_moved_by(input);
+    if (reshapes) found.push_back(input);
+  }
+  return found;
+}
+
+AffineDecomposition::AffineDecomposition(const Solid& solid, bool with_mass) : solid_(solid) {
+  for (int index = 0; index < std::ssize(solid.structure.materials); ++index)
+    add_material(index, with_mass);
+  for (const auto& layer : solid.structure.surface_terms)
+    if (with_mass || layer.kind() == SurfaceTerm::Kind::foundation) add_layer(layer);
+  const auto add = [&](const Attachment::Placed& placed, const SparseColumns& loads) {
+    const auto first = std::ssize(body_parts_);
+    for (const auto& [is_mass, factor, matrix] : placed.source->parts()) {
+      if (is_mass && !with_mass) continue;
+      const auto term = term_for(is_mass ? Kind::mass : Kind::stiffness, factor);
+      const auto known =
+          std::ranges::find(body_parts_.begin() + first, body_parts_.end(), term, &BodyPart::term);
+      if (known != body_parts_.end())
+        known->matrix += matrix;
+      else
+        body_parts_.push_back({term, loads, matrix});
+    }
+  };
+  for (const auto& body : solid.unknowns.bodies())
+    for (const auto& placed : body.attachments)
+      add(placed, body.loads_at(placed.spread.centroid()));
+  for (const auto& joint : solid.unknowns.joints()) {
+    add(joint, joint.loads);
+    if (joint.fixed.any())
+      body_parts_.push_back(
+          {term_for(Kind::stiffness, "1"), joint.loads, joint.centred(joint.holding)});
+  }
+}
+
+AffineDecomposition::AffineDecomposition(const System& system, bool with_mass)
+    : solid_(system.solid()) {
+  cell_parts_.push_back({term_for(Kind::stiffness, "1"), &system.matrices()});
+  if (!with_mass) return;
+  cell_parts_.push_back({term_for(Kind::mass, "1"), &system.matrices()});
+  terms_.back().own_mass = nodal_masses(solid_).sum();
+}
+
+std::size_t AffineDecomposition::term_for(Kind kind, const std::string& factor) {
+  for (std::size_t i = 0; i < terms_.size(); ++i)
+    if (terms_[i].kind == kind && terms_[i].factor.text() == factor) return i;
+  const auto& structure = solid_.structure;
+  terms_.push_back({kind, Expression(factor, structure.inputs, structure.section.place())});
+  return terms_.size() - 1;
+}
+
+void AffineDecomposition::add_material(int index, bool with_mass) {
+  for (auto& [factor, unit, strain_factor] : elastic_parts(solid_.structure.materials[index])) {
+    const auto density = with_mass ? take_factor(*unit.density) : "";
+    const auto& matrices = owned_.emplace_back(solid_, index, unit, with_mass);
+    cell_parts_.push_back({term_for(Kind::stiffness, factor), &matrices});
+    if (!std::exchange(with_mass, false)) continue;
+    cell_parts_.push_back({term_for(Kind::mass, density), &matrices});
+    terms_[cell_parts_.back().term].own_mass += nodal_masses(solid_, index, *unit.density).sum();
+  }
+}
+
+void AffineDecomposition::add_layer(const SurfaceTerm& layer) {
+  const auto kind = layer.kind() == SurfaceTerm::Kind::foundation ? Kind::stiffness : Kind::mass;
+  for (const std::size_t direction : {0, 1}) {
+    std::array<Expression, 2> densities;
+    densities.at(direction) = layer.densities().at(direction);
+    const auto factor = take_factor(densities.at(direction));
+    cell_parts_.push_back(
+        {term_for(kind, factor), &owned_.emplace_back(solid_, layer.with(densities))});
+  }
+}
+
+void AffineDecomposition::multiply(const CellPart& part, const Vectors& x, Vectors& result) const {
+  if (terms_[part.term].kind == Kind::mass)
+    part.matrices->mass().multiply(x, result);
+  else
+    part.matrices->stiffness().multiply(x, result);
+}
+
+Vectors AffineDecomposition::multiply(Kind kind, std::span<const double> inputs,
+                                      const Vectors& x) const {
+  std::vector<double> factors;
+  factors.reserve(terms_.size());
+  for (const auto& term : terms_) factors.push_back(term.kind == kind ? term.factor(inputs) : 0);
+  return multiply(factors, x);
+}
+
+Vectors AffineDecomposition::multiply(std::size_t term, const Vectors& x) const {
+  std::vector<double> factors(terms_.size());
+  factors[term] = 1;
+  return multiply(factors, x);
+}
+
+Vectors AffineDecomposition::multiply(std::span<const double> factors, const Vectors& x) const {
+  Vectors sum = Vectors::Zero(x.rows(), x.cols());
+  Vectors product;
+  for (const auto& part : cell_parts_) {
+    if (factors[part.term] == 0) continue;
+    multiply(part, x, product);
+    const auto [first, rows] = filled_rows(part.matrices->stiffness());
+    sum.middleRows(first, rows) += factors[part.term] * product.middleRows(first, rows);
+  }
+  const auto& partition = solid_.partition;
+  for (const auto& part : body_parts_) {
+    if (factors[part.term] == 0) continue;
+    part.loads.add_to(sum, factors[part.term] * part.matrix * part.loads.products(x, partition),
+                      partition);
+  }
+  return sum;
+}
+
+void AffineDecomposition::project(const View& vectors, int tests,
+                                  std::vector<Eigen::MatrixXd>& projected) const {
+  constexpr Eigen::Index most_at_once = 16;
+  projected.resize(terms_.size());
+  const Eigen::Index size = vectors.cols() - tests;
+  Eigen::Index done = std::min(projected[0].cols(), size);
+  for (auto& matrix : projected)
+    matrix.conservativeResizeLike(Eigen::MatrixXd::Zero(tests + size, size));
+
+  Vectors product;
+  Vectors block;
+  while (done < size) {
+    const auto width = std::min(most_at_once, size - done);
+    const View left = vectors.leftCols(tests + done + width);
+    const Vectors right = padded(left.rightCols(width));
+    const auto columns_of = [&](std::size_t term) {
+      return projected[term].block(0, done, left.cols(), width);
+    };
+    for (const auto& part : cell_parts_) {
+      multiply(part, right, product);
+      const auto [first, rows] = filled_rows(part.matrices->stiffness());
+      inner_products(left.middleRows(first, rows), product.middleRows(first, rows), block);
+      columns_of(part.term) += solid_.partition.sum(block).leftCols(width);
+    }
+    for (const auto& part : body_parts_) {
+      const Eigen::MatrixXd rows = part.loads.products(left, solid_.partition);
+      columns_of(part.term) += rows.transpose() * (part.matrix * rows.rightCols(width));
+    }
+    for (auto& matrix : projected)
+      matrix.block(tests + done, 0, width, done) =
+          matrix.block(tests, done, done, width).transpose();
+    done += width;
+  }
+}
+
+}  // namespace fieldcast::fem

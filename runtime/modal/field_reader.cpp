@@ -1,0 +1,73 @@
+#include "runtime/modal/field_reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/artifact.hpp"
+#include "runtime/modal/modal_fields.hpp"
+#include "runtime/modal/modal_stepper.hpp"
+
+namespace fieldcast {
+namespace {
+
+/// The same system, with each shape's share of the answer as its outputs.
+ModalSystem with_shapes_as_outputs(ModalSystem system) {
+  const auto count = system.modes.size();
+  system.outputs.assign(count, {});
+  system.sensors.assign(count, {std::vector<double>(count)});
+  for (std::size_t i = 0; i < count; ++i) system.sensors[i].rows[i] = 1;
+  return system;
+}
+
+class ModalFieldReader final : public FieldReader {
+ public:
+  explicit ModalFieldReader(const Artifact& artifact)
+      : grid_(ModalFields(artifact).grid()),
+        model_(artifact),
+        shares_(with_shapes_as_outputs(read_modal_system(artifact))),
+        outputs_(model_.outputs().size()),
+        weights_(shares_.outputs().size()) {
+    for (const auto& field : fields_)
+      shapes_.push_back(artifact.arrays.at("fields/" + field.name).values);
+  }
+
+  [[nodiscard]] const Grid& grid() const override { return grid_; }
+  [[nodiscard]] const std::vector<FieldLayout>& fields() const override { return fields_; }
+  [[nodiscard]] std::string reason(const Verdict& verdict) const override {
+    return model_.reason(verdict);
+  }
+
+  Verdict read_field(std::size_t field, std::span<const double> state,
+                     std::span<const double> inputs, std::span<double> mean,
+                     std::span<double> sd) override {
+    const auto verdict = model_.read(state, inputs, outputs_);
+    if (!can_fill(verdict, field, mean, sd)) return verdict;
+    shares_.read(state, inputs, weights_);
+    for (const auto values : {mean, sd}) std::fill(values.begin(), values.end(), 0.0);
+    const double* shape = shapes_[field].data();
+    for (const auto& weight : weights_) {
+      for (std::size_t i = 0; i < mean.size(); ++i) mean[i] += weight.mean * shape[i];
+      for (std::size_t i = 0; i < sd.size(); ++i) sd[i] += std::pow(weight.sd * shape[i], 2);
+      shape += mean.size();
+    }
+    for (double& value : sd) value = std::sqrt(value);
+    return verdict;
+  }
+
+ private:
+  Grid grid_;
+  std::vector<FieldLayout> fields_{{"displacement", 3}, {"stress", 6}};
+  std::vector<std::vector<double>> shapes_;  ///< For each field.
+  ModalStepper model_;                       ///< Its outputs decide the verdict.
+  ModalStepper shares_;
+  std::vector<Estimate> outputs_;
+  std::vector<Estimate> weights_;
+};
+
+}  // namespace
+
+std::unique_ptr<FieldReader> make_modal_field_reader(const Artifact& artifact) {
+  return std::make_unique<ModalFieldReader>(artifact);
+}
+
+}  // namespace fieldcast

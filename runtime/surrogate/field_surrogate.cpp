@@ -1,0 +1,144 @@
+#include "runtime/surrogate/field_surrogate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
+
+#include "runtime/format/reduced.hpp"
+#include "runtime/validity/domain.hpp"
+
+namespace fieldcast {
+namespace {
+
+std::string amplitudes_folder(std::size_t field) {
+  return fmt::format("fields/{}/amplitudes/", field);
+}
+
+Artifact amplitudes_of(const Artifact& artifact, std::size_t field) {
+  Artifact inner{
+      artifact.manifest.at("model").at("amplitudes").at(std::to_string(field)), {}, artifact.file};
+  const auto folder = amplitudes_folder(field);
+  for (const auto& [name, array] : artifact.arrays)
+    if (name.starts_with(folder)) inner.arrays[name.substr(folder.size())] = array;
+  return inner;
+}
+
+class FieldSurrogate final : public FieldReader {
+ public:
+  explicit FieldSurrogate(const Artifact& artifact)
+      : guard_(artifact), box_(guard_.inputs()), unit_(box_.dimensions()) {
+    const ArtifactReader reader(artifact, "surrogate");
+    grid_ = reader.grid();
+    const auto& entries = artifact.manifest.at("fields");
+    parts_.reserve(entries.size());
+    for (const auto& entry : entries) {
+      const auto field = parts_.size();
+      const auto array = [&](const char* name) { return fmt::format("fields/{}/{}", field, name); };
+      auto& part = parts_.emplace_back();
+      layouts_.push_back({entry.at("name"), entry.at("components")});
+      reader.require(layouts_[field].components < 1'000'000, "fields");
+      part.mean = reader.array(array("mean"), size_of(field));
+      part.residual = reader.array(array("residual"), size_of(field));
+      part.calibration = entry.at("calibration");
+      if (entry.at("modes") == 0) continue;
+      part.amplitudes.emplace(amplitudes_of(artifact, field));
+      reader.require(part.amplitudes->inputs().size() == guard_.inputs().size(), "amplitudes");
+      part.estimates.resize(part.amplitudes->outputs().size());
+      part.modes = reader.array(array("modes"), part.estimates.size() * part.mean.size());
+      if (!entry.contains("errors")) continue;
+      part.errors = read_error_map(entry.at("errors"), artifact, unit_.size());
+      part.usual = {entry.at("doubt").at("left_out"), entry.at("doubt").at("amplitudes")};
+      part.spread_limit = entry.at("spread_limit");
+    }
+    outputs_.resize(guard_.outputs().size());
+  }
+
+  [[nodiscard]] const Grid& grid() const override { return grid_; }
+  [[nodiscard]] const std::vector<FieldLayout>& fields() const override { return layouts_; }
+
+  Verdict read_field(std::size_t field, std::span<const double> /*state*/,
+                     std::span<const double> inputs, std::span<double> mean,
+                     std::span<double> sd) override {
+    auto& part = parts_.at(field);
+    // The outputs have limits to their spread; an amplitude that hardly matters has no sound one.
+    auto verdict = sd.empty() ? guard_.check(inputs) : guard_.predict(inputs, outputs_);
+    if (part.amplitudes && verdict.status != Status::refused)
+      if (const auto own = part.amplitudes->predict(inputs, part.estimates);
+          own.status == Status::refused)
+        verdict = own;
+    if (!can_fill(verdict, field, mean, sd)) return verdict;
+
+    std::copy(part.mean.begin(), part.mean.end(), mean.begin());
+    const double weight = sd.empty() ? 0 : residual_weight(part, inputs);
+    for (std::size_t i = 0; i < sd.size(); ++i) sd[i] = weight * part.residual[i];
+    const double* mode = part.modes.data();
+    for (const auto& estimate : part.estimates) {
+      const double amplitude = estimate.mean, variance = estimate.sd * estimate.sd;
+      for (std::size_t i = 0; i < mean.size(); ++i) mean[i] += amplitude * mode[i];
+      for (std::size_t i = 0; i < sd.size(); ++i) sd[i] += variance * mode[i] * mode[i];
+      mode += mean.size();
+    }
+    if (sd.empty()) return verdict;
+    const double rms =
+        std::sqrt(std::reduce(sd.begin(), sd.end()) / static_cast<double>(sd.size()));
+    for (double& spread : sd) spread = part.calibration * std::sqrt(spread);
+    // The fields are numbered after the outputs.
+    if (rms > part.spread_limit && (verdict.status == Status::ok || verdict.blames_mesh()))
+      return {Status::uncertain, Cause::wide_spread, outputs_.size() + field, rms};
+    return verdict;
+  }
+
+  [[nodiscard]] std::string reason(const Verdict& verdict) const override {
+    if (verdict.cause != Cause::wide_spread || verdict.index < outputs_.size())
+      return guard_.reason(verdict);
+    const auto field = verdict.index - outputs_.size();
+    return fmt::format(
+        "the rms standard deviation of the field {} is {:.3g}, above its limit of {:.3g}",
+        layouts_[field].name, verdict.value, parts_[field].spread_limit);
+  }
+
+ private:
+  struct Part {
+    std::vector<double> mean, modes, residual;
+    double calibration = 1;
+    std::optional<Predictor> amplitudes;  ///< None if the field never varied.
+    std::vector<Estimate> estimates;
+    /// Format 1 has none of these three, and its residual is the same at all inputs.
+    ErrorMap errors;
+    FieldDoubt usual;
+    double spread_limit = INFINITY;
+  };
+
+  /// What the modes leave out is likeliest to be large where their amplitudes are least sure.
+  double residual_weight(const Part& part, std::span<const double> inputs) {
+    double doubt = 0;
+    for (const auto& estimate : part.estimates) doubt += estimate.sd * estimate.sd;
+    box_.to_unit(inputs.data(), unit_.data());
+    return part.usual.weight(doubt) * part.errors.at(unit_.data()).factor;
+  }
+
+  Predictor guard_;
+  Box box_;
+  std::vector<double> unit_;
+  std::vector<Estimate> outputs_;
+  Grid grid_;
+  std::vector<FieldLayout> layouts_;
+  std::vector<Part> parts_;
+};
+
+}  // namespace
+
+std::unique_ptr<FieldReader> make_field_surrogate(const Artifact& artifact) {
+  return std::make_unique<FieldSurrogate>(artifact);
+}
+
+void add_amplitudes(Artifact& artifact, std::size_t field, Artifact amplitudes) {
+  artifact.manifest["model"]["amplitudes"][std::to_string(field)] = std::move(amplitudes.manifest);
+  for (auto& [name, array] : amplitudes.arrays)
+    artifact.arrays[amplitudes_folder(field) + name] = std::move(array);
+}
+
+}  // namespace fieldcast
