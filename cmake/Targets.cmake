@@ -26,6 +26,9 @@ add_compile_options(-march=${FIELDCAST_ARCH} -fno-math-errno
   -Wall -Wextra -Wno-missing-field-initializers
   "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-array-bounds;-Wno-restrict>"
   $<$<BOOL:${FIELDCAST_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-uninitialized)
+endif()
 add_link_options(LINKER:--as-needed)
 
 # fieldcast_mark_processor(TARGET): notes in a shared library which level of x86-64 it needs, so that

@@ -7,8 +7,6 @@ target_include_directories(fieldcast_runtime SYSTEM PUBLIC ${XSIMD_INCLUDE_DIR})
 target_link_libraries(fieldcast_runtime
   PUBLIC fieldcast_core Threads::Threads
   PRIVATE PkgConfig::zip $<BUILD_INTERFACE:Eigen3::Eigen>)
-# GCC 12 wrongly reports uninitialised values inside its own AVX-512 intrinsics.
-target_compile_options(fieldcast_runtime PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized>)
 
 add_subdirectory(c)
 add_subdirectory(fmu)
