@@ -21,7 +21,7 @@ constexpr std::size_t most_estimates = 8;
 /// work, each of these costs a solve that the others are spared.
 std::size_t first_estimates(const Plan& plan) {
   const auto model = model_settings(plan);
-  if (!model.contains("geometry")) return 0;
+  if (!model.contains("geometry") && !model.contains("library")) return 0;
   const auto parameters = model.value("parameters", Json::object());
   const bool reshapes = std::any_of(parameters.begin(), parameters.end(),
                                     [](const Json& value) { return value.is_string(); });
