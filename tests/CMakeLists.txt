@@ -66,6 +66,8 @@ set_tests_properties(fmu PROPERTIES SKIP_RETURN_CODE 77)
 find_program(PYTHON3 python3 REQUIRED)
 add_test(NAME fmu_elsewhere COMMAND ${PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/shipping/fmu_elsewhere_test.py
          ${PROJECT_BINARY_DIR})
+add_test(NAME plugin COMMAND ${PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/plugin/plugin_test.py ${PROJECT_BINARY_DIR})
+set_tests_properties(plugin PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 if(TARGET fieldcast_python)
   add_test(NAME python COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
            ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/shipping/module_test.py)

@@ -36,5 +36,5 @@ set_property(TEST ${in_python} APPEND PROPERTY ENVIRONMENT LD_PRELOAD=${library}
 
 # These try how the ordinary build is packed and what it links.
 set(packing ${tests})
-list(FILTER packing INCLUDE REGEX "^(fmu_elsewhere|installation|installed_runtime)$")
+list(FILTER packing INCLUDE REGEX "^(fmu_elsewhere|installation|installed_runtime|plugin)$")
 set_tests_properties(${packing} PROPERTIES DISABLED ON)

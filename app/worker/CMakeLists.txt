@@ -4,6 +4,7 @@ target_link_libraries(fieldcast-worker PRIVATE
   fieldcast_farm
   fieldcast_fatigue
   fieldcast_fem
+  fieldcast_plugin_host
   fieldcast_rom
   fieldcast_updating_field
   fieldcast_twin

@@ -6,6 +6,7 @@
 #include "campaign/models/formula_model.hpp"
 #include "fatigue/fatigue_model.hpp"
 #include "fem/models.hpp"
+#include "plugin/plugin_model.hpp"
 #include "twin/ensemble/study_model.hpp"
 
 namespace fieldcast::app {
@@ -26,6 +27,7 @@ const std::map<std::string, ModelMaker*> catalogue{
     {"static", fem::make_static_model},
     {"heat", fem::make_heat_model},
     {"fatigue", fatigue::make_fatigue_model},
+    {"plugin", plugin::make_plugin_model},
     {"twin", without_ranks<twin::make_study_model>},
 };
 

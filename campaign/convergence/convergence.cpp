@@ -25,17 +25,18 @@ struct Goal {
   }
 };
 
-/// Runs of a model that differ along one axis: the mesh or the time step.
+/// Runs of a model that differ along one axis: the mesh or the time step. Its levels count from
+/// `origin`, where `first` was solved.
 class Sequence {
  public:
-  Sequence(Model& model, Request request, int Fidelity::*axis, Result first,
+  Sequence(SolveAtLevel solve, Fidelity origin, int Fidelity::*axis, Result first,
            std::vector<Goal> goals, Notify notify)
-      : model_(model),
-        request_(std::move(request)),
+      : solve_(std::move(solve)),
+        origin_(origin),
         axis_(axis),
         goals_(std::move(goals)),
         notify_(std::move(notify)) {
-    levels_.push_back({request_.fidelity, size_of(first), std::move(first)});
+    levels_.push_back({origin, size_of(first), std::move(first)});
   }
 
   [[nodiscard]] const std::vector<Level>& levels() const { return levels_; }
@@ -57,9 +58,19 @@ class Sequence {
            goals_[output].spent;
   }
 
-  /// Adds finer levels until no output gains by more. Returns the limit that was met, if one was.
-  std::string refine(const ConvergenceOptions& options) {
-    for (int level = 1; !finished(); ++level) {
+  /// Whether no output would gain from a finer level.
+  [[nodiscard]] bool finished() const {
+    if (levels_.size() < (on_mesh() ? wanted_samples : 3)) return false;
+    for (std::size_t i = 0; i < goals_.size(); ++i) {
+      const bool hopeless = goals_[i].spent > goals_[i].tolerance(value(i));
+      if (!hopeless && (!meets(levels_.back(), i) || suspect(i))) return false;
+    }
+    return true;
+  }
+
+  /// Adds finer levels until `done`. Returns the limit that was met, if one was.
+  std::string refine(const ConvergenceOptions& options, const std::function<bool()>& done) {
+    for (int level = 1; !done(); ++level) {
       if (level > options.max_level)
         return fmt::format("The {} was refined as far as max_level = {} allows.", name(),
                            options.max_level);
@@ -116,15 +127,6 @@ class Sequence {
     return on_mesh() && (judged.trend == Trend::irregular || judged.slow());
   }
 
-  [[nodiscard]] bool finished() const {
-    if (levels_.size() < (on_mesh() ? wanted_samples : 3)) return false;
-    for (std::size_t i = 0; i < goals_.size(); ++i) {
-      const bool hopeless = goals_[i].spent > goals_[i].tolerance(value(i));
-      if (!hopeless && (!meets(levels_.back(), i) || suspect(i))) return false;
-    }
-    return true;
-  }
-
   /// By the faster of the last two growths, or else for cells of half the size.
   [[nodiscard]] std::int64_t next_unknowns() const {
     const auto unknowns = [&](std::size_t i) {
@@ -138,17 +140,18 @@ class Sequence {
   }
 
   Level run(int level) {
-    request_.fidelity.*axis_ = level;
-    auto result = model_.solve(request_);
+    auto fidelity = origin_;
+    fidelity.*axis_ += level;
+    auto result = solve_(fidelity);
     if (notify_)
       notify_(fmt::format("  {} level {:2}: {:.3g}{}, {} unknowns, solved in {:.2g} s", name(),
                           level, size_of(result), on_mesh() ? "" : " s", result.unknowns,
                           result.seconds));
-    return {request_.fidelity, size_of(result), std::move(result)};
+    return {fidelity, size_of(result), std::move(result)};
   }
 
-  Model& model_;
-  Request request_;
+  SolveAtLevel solve_;
+  Fidelity origin_;
   int Fidelity::*axis_;
   std::vector<Goal> goals_;
   Notify notify_;
@@ -178,25 +181,29 @@ Convergence study_convergence(Model& model, const Request& request,
   const auto outputs = model.outputs();
   if (outputs.empty()) throw InputError({}, "there is nothing to converge. Add [outputs].");
   auto goals = goals_for(outputs, options, 1);
-  auto base = request;
-  base.fidelity = {};
-  auto start = model.solve(base);
+  const auto solve = [&](Fidelity fidelity) {
+    auto at_level = request;
+    at_level.fidelity = fidelity;
+    return model.solve(at_level);
+  };
+  auto start = solve({});
   if (start.cell_size <= 0 && start.time_step <= 0)
     throw InputError({}, "this model has neither a mesh nor a time step to refine.");
 
   Convergence study;
   for (const auto& output : outputs) study.outputs.push_back({.output = output});
   const auto refine = [&](Sequence& sequence) {
-    if (auto limit = sequence.refine(options); !limit.empty()) study.limits.push_back(limit);
+    const auto limit = sequence.refine(options, [&] { return sequence.finished(); });
+    if (!limit.empty()) study.limits.push_back(limit);
   };
 
   std::vector<double> time_shift(outputs.size());
   if (start.time_step > 0) {
-    Sequence steps(model, base, &Fidelity::time, start,
+    Sequence steps(solve, {}, &Fidelity::time, start,
                    goals_for(outputs, options, start.cell_size > 0 ? share_for_time : 1), notify);
     refine(steps);
     const auto& chosen = steps.cheapest();
-    base.fidelity = chosen.fidelity;
+    study.chosen = chosen.fidelity;
     start = chosen.result;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       auto& output = study.outputs[i];
@@ -208,10 +215,9 @@ Convergence study_convergence(Model& model, const Request& request,
     }
     study.steps = steps.levels();
   }
-  study.chosen = base.fidelity;
 
   if (start.cell_size > 0) {
-    Sequence meshes(model, base, &Fidelity::mesh, start, goals, notify);
+    Sequence meshes(solve, study.chosen, &Fidelity::mesh, start, goals, notify);
     meshes.coarsen_to(wanted_samples - 1);
     refine(meshes);
     meshes.coarsen_to(wanted_samples);
@@ -234,6 +240,34 @@ Convergence study_convergence(Model& model, const Request& request,
   for (std::size_t i = 0; i < outputs.size(); ++i)
     study.outputs[i].tolerance = goals[i].tolerance(study.outputs[i].value);
   return study;
+}
+
+void estimate_missing_errors(Result& result, Fidelity fidelity, const SolveAtLevel& solve) {
+  std::vector<std::size_t> missing;
+  std::vector<Goal> goals;
+  for (std::size_t i = 0; i < result.errors.size(); ++i) {
+    auto& band = result.errors[i];
+    goals.push_back({.absolute = band.tolerance});
+    if (!std::isnan(band.half_width)) continue;
+    missing.push_back(i);
+    band.half_width = result.cell_size > 0 ? 0 : INFINITY;
+  }
+  if (missing.empty() || result.cell_size <= 0) return;
+
+  const auto add_error_of = [&](int Fidelity::*axis) {
+    Sequence runs(solve, fidelity, axis, result, goals, {});
+    const auto own_level = runs.levels().front();
+    const auto is_bounded = [&](std::size_t i) { return std::isfinite(runs.judge(i).error); };
+    runs.coarsen_to(wanted_samples);
+    runs.refine({.max_level = 2}, [&] { return std::ranges::all_of(missing, is_bounded); });
+    for (const auto i : missing) {
+      result.errors[i].half_width += runs.error_at(own_level, i);
+      if (axis == &Fidelity::mesh)
+        result.errors[i].singular = runs.judge(i).trend == Trend::diverging;
+    }
+  };
+  add_error_of(&Fidelity::mesh);
+  if (result.time_step > 0) add_error_of(&Fidelity::time);
 }
 
 }  // namespace fieldcast::campaign

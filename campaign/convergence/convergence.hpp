@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -68,6 +69,14 @@ struct Convergence {
 [[nodiscard]] Convergence study_convergence(Model& model, const Request& request,
                                             const ConvergenceOptions& options,
                                             const Notify& notify = {});
+
+/// Solves one model at the same inputs, at any mesh and time level.
+using SolveAtLevel = std::function<Result(Fidelity)>;
+
+/// Replaces each NaN half-width in `result`, which was solved at `fidelity`, by the sum of the
+/// grid-convergence indices of the mesh and the time step. Coarser levels are used first, as they
+/// are cheap. Where no levels bound the error, the half-width is infinite.
+void estimate_missing_errors(Result& result, Fidelity fidelity, const SolveAtLevel& solve);
 
 [[nodiscard]] Json to_record(const Convergence& convergence);
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/section.hpp"
+#include "plugin/plugin.hpp"
+
+namespace fieldcast::plugin {
+
+/// A user's shared library, which stays loaded until the process ends.
+class SharedLibrary {
+ public:
+  /// Throws InputError if the file that `setting` names cannot be loaded.
+  explicit SharedLibrary(const Setting& setting);
+  SharedLibrary(const SharedLibrary&) = delete;
+  SharedLibrary& operator=(const SharedLibrary&) = delete;
+  ~SharedLibrary();
+
+  /// Readies deal.II for the library, and returns its entry. Throws InputError if it is no plug-in,
+  /// or was built for another interface or against other libraries than this program.
+  [[nodiscard]] const Entry& start() const;
+
+ private:
+  void require_same_library(const char* name, const char* symbol) const;
+
+  Place place_;
+  void* handle_;
+};
+
+}  // namespace fieldcast::plugin
