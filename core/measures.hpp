@@ -22,6 +22,7 @@ inline constexpr Measure time{"a time", 0, 0, {"s", "s", "s"}};
 inline constexpr Measure rate{"a rate", 0, 0, {"1/s", "1/s", "1/s"}};
 inline constexpr Measure frequency{"a frequency", 0, 0, {"Hz", "Hz", "Hz"}};
 inline constexpr Measure length{"a length", 0, 1, {"m", "mm", "in"}};
+inline constexpr Measure area{"an area", 0, 2, {"m^2", "mm^2", "in^2"}};
 inline constexpr Measure speed{"a speed", 0, 1, {"m/s", "mm/s", "in/s"}};
 inline constexpr Measure acceleration{"an acceleration", 0, 1, {"m/s^2", "mm/s^2", "in/s^2"}};
 

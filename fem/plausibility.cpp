@@ -159,7 +159,7 @@ void refuse_unreal_body(const Section& model, std::span<const Input> inputs, con
   if (extent.prod() < most_metal * std::pow(metre, 3) ||
       !std::ranges::all_of(section.sections("materials"), made_of_metal))
     return;
-  const double volume = measure_of(mesh.cells, mesh.points);
+  const double volume = enclosed_volume(mesh.surface, mesh.points);
   if (volume < most_metal * std::pow(metre, 3) ||
       2 * volume / measure_of(mesh.surface, mesh.points) < thickest_metal * metre)
     return;

@@ -21,8 +21,10 @@ std::unique_ptr<fem::StructuralModel> structural_model(const Study& study, MPI_C
   const auto make = type == "modal"    ? fem::make_modal_model
                     : type == "static" ? fem::make_static_model
                                        : fem::make_dynamic_model;
-  return std::unique_ptr<fem::StructuralModel>(
+  std::unique_ptr<fem::StructuralModel> model(
       static_cast<fem::StructuralModel*>(make(study, comm).release()));
+  model->structure().require_solids_alone(user);
+  return model;
 }
 
 void require_point(const fem::Quantity& quantity, std::string_view user) {

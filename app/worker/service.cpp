@@ -10,7 +10,7 @@
 #include "core/stopwatch.hpp"
 #include "fem/field_model.hpp"
 #include "fem/mesh/paraview.hpp"
-#include "fem/mesh/survey.hpp"
+#include "fem/survey.hpp"
 
 namespace fieldcast::app {
 namespace {

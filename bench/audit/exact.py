@@ -5,7 +5,7 @@ from random import Random
 
 from bodies import Body, box, quarter_tube
 from physics import METALS, ROOT, Draft
-from study import Point, spread
+from study import Point, Problem, Study, around, spread
 
 
 def tube(random: Random) -> tuple[Body, float, float]:
@@ -34,6 +34,39 @@ def pressed_tube(random: Random) -> Draft:
 
     draft.exact = lame
     return draft
+
+
+def fan_of_rods(random: Random) -> Problem:
+    """Rods from a ceiling to one loaded joint, whose two equations are solved by hand."""
+    drop = spread(random, 0.5, 10)
+    anchors = [round(drop * (side + random.uniform(-0.4, 0.4)), 3) for side in (-1, 0, 1)]
+    script = "Point(1) = {0, 0, 0};\n"
+    for tag, x in enumerate(anchors, 2):
+        script += f"Point({tag}) = {{{x}, 0, {drop}}}; Line({tag}) = {{1, {tag}}};\n"
+    script += 'Physical Curve("rods") = {2:4}; Physical Point("joint") = {1};\n'
+    inputs = [around(random, "A", 1e-3, 5), around(random, "H", 1e4, 10)]
+    modulus, weight = random.choice(METALS).youngs_modulus, 2e4
+    model = {
+        "type": "static",
+        "materials": [{"youngs_modulus": modulus, "poisson_ratio": 0.3}],
+        "rods": [{"on": "rods", "area": "A"}],
+        "supports": [{"where": f"z >= {drop}", "fix": "xyz"}, {"on": "rods", "fix": "y"}],
+        "loads": [{"on": "joint", "force": ["H", 0, -weight]}],
+    }
+    outputs = {"move": {"quantity": "displacement"}, "stress": {"quantity": "von_mises"}}
+
+    def equilibrium(point: Point) -> dict[str, float]:
+        rods = [(x, math.hypot(x, drop)) for x in anchors]
+        xx, xz, zz = (
+            sum(modulus * point["A"] * x**power * drop ** (2 - power) / size**3 for x, size in rods)
+            for power in (2, 1, 0)
+        )
+        u = (zz * point["H"] + xz * weight) / (xx * zz - xz**2)
+        w = -(xz * point["H"] + xx * weight) / (xx * zz - xz**2)
+        stress = max(modulus * abs(u * x + w * drop) / size**2 for x, size in rods)
+        return {"move": math.hypot(u, w), "stress": stress}
+
+    return Problem("fan of rods", Study(inputs, model, outputs, script), exact=equilibrium)
 
 
 def lagged_pipe(random: Random) -> Draft:

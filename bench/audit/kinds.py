@@ -122,6 +122,10 @@ def surrogate(random: Random) -> Trial:
     return steady_artifact(random, with_tables(problem, design={}))
 
 
+def rods(random: Random) -> Trial:
+    return steady_artifact(random, with_tables(exact.fan_of_rods(random), design={}))
+
+
 def parametric(random: Random) -> Trial:
     model = random.choice([physics.bent, physics.vibrating])
     problem = meshed(model(random, random.choice(bodies.SHAPES)(random)), cad=0.2, shape=0.2)
@@ -224,5 +228,5 @@ def components(random: Random) -> Trial:
 
 KINDS: dict[str, Callable[[Random], Trial]] = {
     kind.__name__: kind
-    for kind in (solve, formula, surrogate, field, parametric, modal, stepping, components)
+    for kind in (solve, formula, surrogate, field, parametric, modal, stepping, components, rods)
 }

@@ -70,7 +70,12 @@ def write_mesh(part: Part) -> None:
 
 
 def run_fieldcast(
-    program: Path, part: Part, modes: int, ranks: int = 1, with_errors: bool = True
+    program: Path,
+    part: Part,
+    modes: int,
+    ranks: int = 1,
+    with_errors: bool = True,
+    solver: str = "",
 ) -> Run:
     """The frequencies or, for no `modes`, the largest displacement under gravity."""
     kind = f'"modal"\nmodes = {modes}' if modes else f'"static"\ngravity = {list(GRAVITY)}'
@@ -79,6 +84,7 @@ def run_fieldcast(
 [model]
 geometry = "{part.name}.msh"
 type = {kind}
+solver = {{ {solver} }}
 supports = [{{ on = "base", fix = "xyz" }}]
 [[model.materials]]
 youngs_modulus = {YOUNGS_MODULUS}

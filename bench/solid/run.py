@@ -17,6 +17,7 @@ PARTS = {
     "tower": (ROOT / "meshes/tower.geo", TOWER_CELLS),
     "block": (HERE / "block.geo", ["-clmax", "0.0145"]),
     "housing": (HERE / "housing.geo", ["-clmax", "0.0095"]),
+    "tiny": (HERE / "housing.geo", ["-clmax", "0.06"]),
     "static-tenth": (HERE / "housing.geo", ["-clmax", "0.02"]),
     "static": (HERE / "housing.geo", ["-clmax", "0.0078"]),
     "million-tenth": (HERE / "housing.geo", ["-clmax", "0.0122"]),
@@ -67,6 +68,30 @@ def ranks(program: Path, make: PartMaker) -> None:
             print(f"  Two ranks are {1 / ratio:.2f}x faster")
 
 
+def rivals(program: Path, make: PartMaker) -> None:
+    """The built-in solvers beside PETSc's and SLEPc's, with each of their methods that can win."""
+    for name, methods in (("tower", ["direct"]), ("block", ["direct", "multigrid"])):
+        part = make(name)
+        for modes in (0, 10):
+            ours = run_fieldcast(program, part, modes, with_errors=False)
+            report(f"{name}, {f'{modes} modes' if modes else 'static'}", ours, ours)
+            for method in methods:
+                solver = f'backend = "petsc", method = "{method}"'
+                run = run_fieldcast(program, part, modes, with_errors=False, solver=solver)
+                report(f"  PETSc, {method}", run, ours)
+
+
+def memory(program: Path, make: PartMaker) -> None:
+    """The peak of the largest rank, beyond what it takes for a tiny mesh."""
+
+    def peak(name: str, modes: int, count: int) -> float:
+        return run_fieldcast(program, make(name), modes, count, with_errors=False).megabytes
+
+    for modes in (0, 6):
+        one, eight = (peak("million", modes, n) - peak("tiny", modes, n) for n in (1, 8))
+        print(f"{modes} modes: one rank {one:.0f} MB, each of eight {eight:.0f}: {eight / one:.3f}")
+
+
 def errors(program: Path, make: PartMaker) -> None:
     for part in map(make, ["tower", "block", "housing"]):
         for modes in (0, 10):
@@ -77,7 +102,7 @@ def errors(program: Path, make: PartMaker) -> None:
 
 
 def main() -> None:
-    suites = {"modal": modal, "static": static, "ranks": ranks, "errors": errors}
+    suites = {each.__name__: each for each in (modal, static, ranks, rivals, memory, errors)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", choices=suites)
     parser.add_argument("--program", type=Path, default=ROOT / "build/bin/fieldcast")

@@ -7,67 +7,69 @@
 namespace fieldcast::fem {
 namespace {
 
-constexpr int most_nodes_to_factorise = 3000;
-
-/// For each node, those that it is strongly coupled to, itself among them.
-Graph strong_couplings(const BlockMatrix& matrix) {
+/// For each of this rank's blocks, those of the same rank that it is strongly coupled to, itself
+/// among them. All are counted from the rank's first.
+Graph strong_couplings(const BlockMatrix& matrix, const Partition& partition) {
   constexpr double threshold = 0.03;
   std::vector<double> diagonal(matrix.rows());
   for (int row = 0; row < matrix.rows(); ++row)
-    diagonal[row] = matrix.blocks[matrix.position(row, row)].norm();
+    diagonal[row] = matrix.blocks[matrix.position(row, partition.first() + row)].norm();
+
   Graph strong;
   for (int row = 0; row < matrix.rows(); ++row) {
     matrix.for_each(row, [&](int column, const Block& block) {
-      if (column == row ||
-          block.squaredNorm() > threshold * threshold * diagonal[row] * diagonal[column])
-        strong.items.push_back(column);
+      if (!partition.owns(column)) return;
+      const int other = column - partition.first();
+      if (other == row ||
+          block.squaredNorm() > threshold * threshold * diagonal[row] * diagonal[other])
+        strong.items.push_back(other);
     });
     strong.end_list();
   }
   return strong;
 }
 
-/// The members of each cluster, and the node that each grew from, ascending.
-std::pair<Graph, std::vector<int>> find_clusters(const Graph& strong) {
-  std::vector<int> cluster(strong.size(), -1);
-  std::vector<int> roots;
-  const auto taken = [&](int node) { return cluster[node] >= 0; };
+/// The members of each aggregate.
+Graph find_aggregates(const Graph& strong) {
+  std::vector<int> aggregate(strong.size(), -1);
+  int count = 0;
+  const auto taken = [&](int node) { return aggregate[node] >= 0; };
   for (int node = 0; node < strong.size(); ++node) {
     if (std::ranges::any_of(strong[node], taken)) continue;
-    for (const int other : strong[node]) cluster[other] = static_cast<int>(roots.size());
-    roots.push_back(node);
+    for (const int other : strong[node]) aggregate[other] = count;
+    ++count;
   }
-  // Each node that is left has a neighbour in a cluster, or it would have started one.
+  // Each node that is left has a neighbour in an aggregate, or it would have started one.
   Graph membership;
   for (int node = 0; node < strong.size(); ++node) {
     membership.items.push_back(
-        cluster[taken(node) ? node : *std::ranges::find_if(strong[node], taken)]);
+        aggregate[taken(node) ? node : *std::ranges::find_if(strong[node], taken)]);
     membership.end_list();
   }
-  return {transposed(membership, static_cast<int>(roots.size())), roots};
+  return transposed(membership, count);
 }
 
-/// The rigid motions of each cluster alone, made orthonormal, as two coarse nodes.
-struct ClusterMotions {
-  ClusterMotions(const Graph& clusters, const Vectors& fine_motions)
-      : rigid_motions(6 * clusters.size(), 6) {
+/// The rigid motions of each aggregate alone, made orthonormal, as two coarse nodes.
+struct TentativeProlongation {
+  TentativeProlongation(const Graph& aggregates, const Vectors& fine_motions, int first_column)
+      : rigid_motions(6 * aggregates.size(), 6) {
     const auto nodes = static_cast<int>(fine_motions.rows() / 3);
     up.blocks.resize(2 * nodes);
     up.pattern.items.resize(2 * nodes);
     for (int node = 1; node <= nodes; ++node) up.pattern.starts.push_back(2 * node);
 
     const auto at = [&](int node) { return fine_motions.block<3, 6>(3 * node, 0); };
-    for (int c = 0; c < clusters.size(); ++c) {
+    for (int c = 0; c < aggregates.size(); ++c) {
       Eigen::Matrix<double, 6, 6> gram = decltype(gram)::Zero();
-      for (const int node : clusters[c]) gram += at(node).transpose() * at(node);
+      for (const int node : aggregates[c]) gram += at(node).transpose() * at(node);
       const auto parts = spectrum_of(gram);
       const Eigen::ArrayXd sizes = parts.values;
       const Eigen::VectorXd scales = (sizes > 1e-12 * sizes.maxCoeff()).select(sizes.rsqrt(), 0);
       const decltype(gram) basis = parts.vectors * scales.asDiagonal();
       rigid_motions.block<6, 6>(6 * c, 0) = basis.transpose() * gram;
-      for (const int node : clusters[c])
+      for (const int node : aggregates[c])
         for (int half = 0; half < 2; ++half) {
-          up.pattern.items[2 * node + half] = 2 * c + half;
+          up.pattern.items[2 * node + half] = first_column + 2 * c + half;
           up.blocks[2 * node + half] = at(node) * basis.middleCols<3>(3 * half);
         }
     }
@@ -77,7 +79,7 @@ struct ClusterMotions {
   Vectors rigid_motions;
 };
 
-/// One step of damped Jacobi on each column, which takes the kinks out between clusters.
+/// One step of damped Jacobi on each column, which takes the kinks out between aggregates.
 BlockMatrix smoothed(const BlockMatrix& up, int columns, const Smoother& smoother) {
   const auto& partition = smoother.matrix().partition();
   BlockMatrix step = smoother.matrix().rows();
@@ -87,19 +89,17 @@ BlockMatrix smoothed(const BlockMatrix& up, int columns, const Smoother& smoothe
       step.blocks[k] = damping * step.blocks[k];
     step.blocks[step.position(row, partition.first() + row)] += Block::Identity();
   }
-  return gather(product(step, up, columns), partition);
+  return with_halo_rows(product(step, with_halo_rows(up, smoother.matrix()), columns),
+                        smoother.matrix());
 }
 
 class Aggregation : public Inverse {
  public:
-  Aggregation(BlockMatrix rows, const Partition& partition, const Graph& clusters,
-              const std::vector<int>& roots, const Vectors& rigid_motions,
-              const Eigen::MatrixXd& free_motions)
+  Aggregation(BlockMatrix rows, const Partition& partition, const Graph& aggregates,
+              const Vectors& rigid_motions, const Eigen::MatrixXd& free_motions)
       : matrix_(std::move(rows), partition) {
-    std::vector<int> coarse_nodes;
-    for (const int root : roots) coarse_nodes.insert(coarse_nodes.end(), {root, root});
-    const Partition coarse = partition.of_subset(coarse_nodes);
-    const ClusterMotions motions(clusters, rigid_motions);
+    const Partition coarse = partition.with_owned(2 * aggregates.size());
+    const TentativeProlongation motions(aggregates, rigid_motions, coarse.first());
     Smoother smoother(matrix_, 3);
     const BlockMatrix up = smoothed(motions.up, coarse.count(), smoother);
     coarse_ = aggregation_multigrid(project(matrix_, up, coarse), coarse, motions.rigid_motions,
@@ -120,13 +120,14 @@ class Aggregation : public Inverse {
 std::unique_ptr<Inverse> aggregation_multigrid(BlockMatrix rows, const Partition& partition,
                                                const Vectors& rigid_motions,
                                                const Eigen::MatrixXd& free_motions) {
-  if (partition.count() > most_nodes_to_factorise) {
-    const auto [clusters, roots] = find_clusters(strong_couplings(gather(rows, partition)));
-    if (3 * clusters.size() < partition.count())  // Or the next level would hardly be smaller.
-      return std::make_unique<Aggregation>(std::move(rows), partition, clusters, roots,
-                                           rigid_motions, free_motions);
+  if (partition.count() > most_replicated_blocks) {
+    const Graph aggregates = find_aggregates(strong_couplings(rows, partition));
+    // With more aggregates than this, the next level would hardly be smaller.
+    if (3 * partition.sum(aggregates.size()) < partition.count())
+      return std::make_unique<Aggregation>(std::move(rows), partition, aggregates, rigid_motions,
+                                           free_motions);
   }
-  return replicated_cholesky({rows, partition, choose_pins(rigid_motions * free_motions)});
+  return coarse_cholesky({rows, partition, choose_pins(rigid_motions * free_motions, partition)});
 }
 
 }  // namespace fieldcast::fem

@@ -2,6 +2,7 @@
 #include <omp.h>
 
 #include "fem/algebra/inverse.hpp"
+#include "fem/algebra/petsc_inverse.hpp"
 #include "fem/algebra/supernode.hpp"
 
 namespace fieldcast::fem {
@@ -178,17 +179,26 @@ class ReplicatedCholesky : public Inverse {
 
 }  // namespace
 
-std::vector<int> choose_pins(Eigen::MatrixXd motions) {
+std::vector<int> choose_pins(Eigen::MatrixXd motions, const Partition& partition) {
   std::vector<int> pins(motions.cols());
   for (int& pin : pins) {
-    motions.rowwise().squaredNorm().maxCoeff(&pin);
-    const Eigen::VectorXd stopped = motions.row(pin).normalized();
+    int row = 0;
+    const double largest = motions.rows() > 0 ? motions.rowwise().squaredNorm().maxCoeff(&row) : -1;
+    const int candidate = 3 * partition.first() + row;
+    const bool is_best = largest == partition.max(largest);
+    pin = -static_cast<int>(partition.max(is_best ? -candidate : -3 * partition.count()));
+
+    Eigen::VectorXd stopped = Eigen::VectorXd::Zero(motions.cols());
+    if (is_best && pin == candidate) stopped = motions.row(row).normalized();
+    stopped = partition.sum(stopped);
     motions -= (motions * stopped) * stopped.transpose();
   }
   return pins;
 }
 
-std::unique_ptr<Inverse> replicated_cholesky(const Grounded& matrix) {
+std::unique_ptr<Inverse> coarse_cholesky(const Grounded& matrix) {
+  if (!matrix.partition.alone() && matrix.partition.count() > most_replicated_blocks)
+    return petsc_cholesky(matrix);
   return std::make_unique<ReplicatedCholesky>(matrix);
 }
 

@@ -16,7 +16,9 @@ Eigen::VectorXd root_of_lumped_mass(const Solver& solver, const Mass& mass) {
           .prolongation.transposed(solver.space().size())
           .slice(solver.coarse_partition().first(), solver.coarse_partition().last());
   for (auto& block : shares.blocks) block = block.cwiseAbs();
-  return (shares * solver.matrix().partition().gather(mass.diagonal())).cwiseSqrt();
+  Vectors lumped;
+  Operator(std::move(shares), solver.matrix().partition()).multiply(mass.diagonal(), lumped);
+  return lumped.cwiseSqrt();
 }
 
 }  // namespace
@@ -31,8 +33,7 @@ Vectors coarse_modes(Solver& solver, const Mass& mass, const Eigen::MatrixXd& fr
 
   // With R the root of the mass, the lowest modes are the highest of the symmetric R K⁻¹ R.
   const Eigen::VectorXd root = root_of_lumped_mass(solver, mass);
-  const Vectors rigid =
-      root.asDiagonal() * (coarse.share_of(solver.space().rigid_motions) * free_motions);
+  const Vectors rigid = root.asDiagonal() * (solver.space().rigid_motions * free_motions);
   const Eigen::LDLT<Eigen::MatrixXd> rigid_mass(inner_products(rigid, rigid, coarse));
   const auto elastic = [&](const Vectors& x) -> Vectors {
     if (rigid.cols() == 0) return x;
@@ -65,7 +66,10 @@ Vectors coarse_modes(Solver& solver, const Mass& mass, const Eigen::MatrixXd& fr
     check(EPSGetEigenvector(eigensolver, j, view, nullptr));
     shapes.col(j) = unroot.asDiagonal() * column;
   }
-  return solver.space().prolongation.slice(fine.first(), fine.last()) * coarse.gather(shapes);
+  Vectors prolonged;
+  Operator(solver.space().prolongation.slice(fine.first(), fine.last()), coarse)
+      .multiply(shapes, prolonged);
+  return prolonged;
 }
 
 }  // namespace fieldcast::fem

@@ -5,13 +5,13 @@
 namespace fieldcast::fem {
 
 /// The linear displacements within a mesh's quadratic ones, and what else solvers can learn from
-/// the mesh. Whole on every rank.
+/// the mesh.
 struct CoarseSpace {
   std::vector<int> nodes;    ///< The fine number of each coarse node, ascending.
-  BlockMatrix prolongation;  ///< From the coarse nodes to the fine.
+  BlockMatrix prolongation;  ///< From the coarse nodes to the fine; see multigrid.hpp.
   Graph parents;             ///< For each fine node, the coarse nodes that it lies between.
   Graph cells;               ///< The coarse nodes of each cell.
-  Vectors rigid_motions;     ///< The six, on the coarse nodes.
+  Vectors rigid_motions;     ///< The six, on this rank's coarse nodes.
   bool thin = false;         ///< Whether the body is only a cell or two thick.
 
   [[nodiscard]] int size() const { return static_cast<int>(nodes.size()); }

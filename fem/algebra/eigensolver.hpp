@@ -21,6 +21,11 @@ struct Modes {
 [[nodiscard]] Modes lowest_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int count,
                                  const Vectors& guess, double tolerance);
 
+/// The same from SLEPc. With a factorisation that is Krylov-Schur with shift-and-invert, and an
+/// inertia count proves that no mode is missed. With multigrid it is SLEPc's LOBPCG. Collective.
+[[nodiscard]] Modes slepc_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int count,
+                                double tolerance);
+
 /// Approximations to the lowest modes: those of the coarse space, with lumped masses, from SLEPc's
 /// Krylov-Schur method. There may be fewer than `count`. Collective.
 [[nodiscard]] Vectors coarse_modes(Solver& solver, const Mass& mass,

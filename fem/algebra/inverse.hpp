@@ -46,14 +46,18 @@ struct Grounded {
   }
 };
 
-/// One component for each column of `motions`, chosen so that together they stop all of them best.
-[[nodiscard]] std::vector<int> choose_pins(Eigen::MatrixXd motions);
+/// One component for each column of `motions`, of which each rank has its rows, chosen so that
+/// together they stop all of them best.
+[[nodiscard]] std::vector<int> choose_pins(Eigen::MatrixXd motions, const Partition& partition);
 
 /// CHOLMOD's factorisation, on one rank, with the nodes eliminated in `order`.
 [[nodiscard]] std::unique_ptr<Inverse> cholesky(const Grounded& matrix, std::span<const int> order);
 
-/// The same, of a small matrix, which every rank factorises whole.
-[[nodiscard]] std::unique_ptr<Inverse> replicated_cholesky(const Grounded& matrix);
+/// Up to this size, every rank factorises a whole matrix faster than they could share it.
+inline constexpr int most_replicated_blocks = 3000;
+
+/// The factorisation of a coarse level, by CHOLMOD or, if it is large and shared, by MUMPS.
+[[nodiscard]] std::unique_ptr<Inverse> coarse_cholesky(const Grounded& matrix);
 
 struct FactorCost {
   double entries = 0;
@@ -61,12 +65,5 @@ struct FactorCost {
 };
 /// Of the Cholesky factor of a matrix of numbers with this pattern.
 [[nodiscard]] FactorCost factor_cost(const Graph& pattern, std::span<const int> order);
-
-/// MUMPS's factorisation, through PETSc.
-[[nodiscard]] std::unique_ptr<Inverse> distributed_cholesky(const Grounded& matrix);
-
-/// One cycle of PETSc's algebraic multigrid. `rigid_motions` are this rank's rows of those six.
-[[nodiscard]] std::unique_ptr<Inverse> petsc_multigrid(const Grounded& matrix,
-                                                       const Vectors& rigid_motions);
 
 }  // namespace fieldcast::fem

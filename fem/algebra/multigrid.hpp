@@ -3,11 +3,14 @@
 #include "fem/algebra/inverse.hpp"
 #include "fem/algebra/smoother.hpp"
 
-/// Multigrid for many vectors at once. A prolongation is whole on every rank, so the levels, and
-/// with them the convergence, do not depend on the number of ranks. All calls are collective.
+/// Multigrid for many vectors at once. A prolongation `up` has a row for every fine block, but on
+/// each rank only its own rows and those of its halo are filled. All calls are collective.
 namespace fieldcast::fem {
 
-/// This rank's rows of the matrix, projected on the columns of the prolongation `up`.
+/// Completes this rank's `own` rows of a prolongation with those of the matrix's halo.
+[[nodiscard]] BlockMatrix with_halo_rows(BlockMatrix own, const Operator& matrix);
+
+/// This rank's rows of the Galerkin product upᵀ × matrix × up.
 [[nodiscard]] BlockMatrix project(const Operator& matrix, const BlockMatrix& up,
                                   const Partition& coarse);
 
@@ -16,9 +19,9 @@ namespace fieldcast::fem {
 [[nodiscard]] std::unique_ptr<Inverse> two_level(Smoother smoother, const BlockMatrix& up,
                                                  const Partition& coarse, Inverse& coarse_inverse);
 
-/// Algebraic multigrid by smoothed aggregation (Vaněk, Mandel and Brezina): each coarser level has
-/// the rigid motions of clusters of nodes. `rigid_motions` are whole, and `free_motions` are the
-/// combinations of them that have no stiffness. A small matrix is simply factorised.
+/// Algebraic multigrid by smoothed aggregation (Vaněk, Mandel and Brezina), with each aggregate on
+/// one rank. `rigid_motions` are this rank's rows, and `free_motions` are the combinations of them
+/// that have no stiffness. A small matrix is simply factorised.
 [[nodiscard]] std::unique_ptr<Inverse> aggregation_multigrid(BlockMatrix rows,
                                                              const Partition& partition,
                                                              const Vectors& rigid_motions,

@@ -62,8 +62,11 @@ Operator Mass::added_to_stiffness(double factor) const {
     });
   // The sparse part now holds every motion by itself.
   LowRank low_rank{stiffness_->low_rank().terms};
-  for (const auto& term : blocks_.low_rank().terms)
-    low_rank.terms.emplace_back(term).columns.values *= std::sqrt(factor);
+  for (auto term : blocks_.low_rank().terms) {
+    term.columns.values *= std::sqrt(std::abs(factor));
+    term.signs *= factor < 0 ? -1 : 1;
+    low_rank.terms.push_back(std::move(term));
+  }
   return {std::move(sum), stiffness_->partition(), std::move(low_rank)};
 }
 

@@ -18,6 +18,9 @@ class Operator {
   [[nodiscard]] const LowRank& low_rank() const { return low_rank_; }
   [[nodiscard]] const Partition& partition() const { return columns_; }
 
+  /// The rows of other ranks that this rank's rows are coupled to.
+  [[nodiscard]] const Halo& halo() const { return halo_; }
+
   void multiply(const Vectors& x, Vectors& result) const;
   void multiply_sparse(const Vectors& x, Vectors& result) const;
 

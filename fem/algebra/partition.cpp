@@ -12,6 +12,12 @@ Partition::Partition(MPI_Comm comm, int count) : Communicator(comm) {
     starts_.push_back(static_cast<int>(count * rank / ranks()));
 }
 
+Partition Partition::with_owned(int owned) const {
+  Partition result = *this;
+  result.starts_ = starts_of(owned);
+  return result;
+}
+
 Partition Partition::of_subset(std::span<const int> subset) const {
   Partition result = *this;
   for (int& start : result.starts_)

@@ -18,6 +18,8 @@ class Partition : public Communicator {
  public:
   /// Shares `count` items evenly.
   Partition(MPI_Comm comm, int count);
+  /// The partition in which this rank owns the next `owned` items. Collective.
+  [[nodiscard]] Partition with_owned(int owned) const;
   /// The partition that this one gives a sorted subset of its items.
   [[nodiscard]] Partition of_subset(std::span<const int> subset) const;
 

@@ -1,18 +1,19 @@
+#include "fem/algebra/petsc_inverse.hpp"
+
 #include <limits>
 
-#include "fem/algebra/inverse.hpp"
 #include "fem/algebra/petsc_view.hpp"
+#include "fem/algebra/spectrum.hpp"
 
 namespace fieldcast::fem {
 namespace {
 
-OwnedMat to_petsc(const Grounded& matrix) {
+/// `matrix` is a BlockMatrix or a Grounded, with that many `rows` of blocks on this rank.
+OwnedMat to_petsc(const auto& matrix, int rows, const Partition& partition) {
   std::vector<PetscInt> starts{0};
   std::vector<PetscInt> columns;
   std::vector<double> values;
-  columns.reserve(9 * matrix.rows.blocks.size());
-  values.reserve(columns.capacity());
-  for (int row = 0; row < 3 * matrix.rows.rows(); ++row) {
+  for (int row = 0; row < 3 * rows; ++row) {
     matrix.for_each(row / 3, [&](int node, const Block& block) {
       for (int j = 0; j < 3; ++j) {
         columns.push_back(3 * node + j);
@@ -23,23 +24,28 @@ OwnedMat to_petsc(const Grounded& matrix) {
       throw WorkError("the model is too large for this PETSc's indices. Use more ranks.");
     starts.push_back(static_cast<PetscInt>(values.size()));
   }
-  const PetscInt owned = 3 * matrix.partition.owned();
   OwnedMat result;
-  check(MatCreate(matrix.partition.comm(), result.out()));
-  check(MatSetSizes(result, owned, owned, PETSC_DETERMINE, PETSC_DETERMINE));
+  check(MatCreate(partition.comm(), result.out()));
+  check(MatSetSizes(result, 3 * rows, 3 * partition.owned(), PETSC_DETERMINE, PETSC_DETERMINE));
   check(MatSetBlockSize(result, 3));
   check(MatSetType(result, MATAIJ));
   check(MatSeqAIJSetPreallocationCSR(result, starts.data(), columns.data(), values.data()));
   check(MatMPIAIJSetPreallocationCSR(result, starts.data(), columns.data(), values.data()));
-  check(MatSetOption(result, MAT_SPD, PETSC_TRUE));
+  return result;
+}
+
+/// The `symmetry` is MAT_SPD or MAT_SYMMETRIC.
+OwnedMat to_petsc(const Grounded& matrix, MatOption symmetry = MAT_SPD) {
+  auto result = to_petsc(matrix, matrix.rows.rows(), matrix.partition);
+  check(MatSetOption(result, symmetry, PETSC_TRUE));
   return result;
 }
 
 /// A preconditioner of PETSc's, which its options can change or replace.
 class PetscInverse : public Inverse {
  public:
-  PetscInverse(const Grounded& matrix, const auto& configure)
-      : comm_(matrix.partition.comm()), matrix_(to_petsc(matrix)) {
+  PetscInverse(const Grounded& matrix, const auto& configure, MatOption symmetry = MAT_SPD)
+      : comm_(matrix.partition.comm()), matrix_(to_petsc(matrix, symmetry)) {
     check(PCCreate(matrix.partition.comm(), preconditioner_.out()));
     check(PCSetOperators(preconditioner_, matrix_, matrix_));
     configure(preconditioner_, matrix_);
@@ -55,6 +61,8 @@ class PetscInverse : public Inverse {
           "solver.method.",
           PCFailedReasons[reason]);
   }
+
+  [[nodiscard]] PC preconditioner() const { return preconditioner_; }
 
   void apply(const Vectors& loads, Vectors& result) override {
     Eigen::MatrixXd in = loads;
@@ -108,24 +116,91 @@ void set_default_option(const char* name, const char* value) {
   if (given == PETSC_FALSE) check(PetscOptionsSetValue(nullptr, name, value));
 }
 
+void use_gamg(PC preconditioner, Mat matrix, const Vectors& rigid_motions,
+              const Partition& partition) {
+  set_default_option("-pc_gamg_coarse_eq_limit", "1500");
+  set_default_option("-mg_coarse_sub_pc_factor_shift_type", "positive_definite");
+  check(MatSetNearNullSpace(matrix, null_space(rigid_motions, partition)));
+  check(PCSetType(preconditioner, PCGAMG));
+}
+
 }  // namespace
 
-std::unique_ptr<Inverse> distributed_cholesky(const Grounded& matrix) {
+void use_factorisation(PC preconditioner, bool positive_definite, const Communicator& ranks) {
+  const bool by_cholmod = positive_definite && ranks.alone() && PetscDefined(HAVE_SUITESPARSE) != 0;
+  check(PCSetType(preconditioner, positive_definite ? PCCHOLESKY : PCLU));
+  check(PCFactorSetMatSolverType(preconditioner, by_cholmod ? MATSOLVERCHOLMOD : MATSOLVERMUMPS));
+}
+
+std::unique_ptr<Inverse> petsc_cholesky(const Grounded& matrix) {
   // MUMPS's estimate of its workspace is often short when it runs on several ranks.
   set_default_option("-mat_mumps_icntl_14", "50");
-  return std::make_unique<PetscInverse>(matrix, [](PC preconditioner, Mat) {
-    check(PCSetType(preconditioner, PCCHOLESKY));
-    check(PCFactorSetMatSolverType(preconditioner, MATSOLVERMUMPS));
+  return std::make_unique<PetscInverse>(matrix, [&](PC preconditioner, Mat) {
+    use_factorisation(preconditioner, true, matrix.partition);
   });
 }
 
 std::unique_ptr<Inverse> petsc_multigrid(const Grounded& matrix, const Vectors& rigid_motions) {
-  set_default_option("-pc_gamg_coarse_eq_limit", "1500");
-  set_default_option("-mg_coarse_sub_pc_factor_shift_type", "positive_definite");
   return std::make_unique<PetscInverse>(matrix, [&](PC preconditioner, Mat petsc_matrix) {
-    check(MatSetNearNullSpace(petsc_matrix, null_space(rigid_motions, matrix.partition)));
-    check(PCSetType(preconditioner, PCGAMG));
+    use_gamg(preconditioner, petsc_matrix, rigid_motions, matrix.partition);
   });
+}
+
+std::unique_ptr<Inverse> petsc_two_level(const Grounded& fine, const BlockMatrix& up,
+                                         const Grounded& coarse,
+                                         const Vectors& coarse_rigid_motions) {
+  set_default_option("-fine_mg_levels_pc_type", "pbjacobi");
+  return std::make_unique<PetscInverse>(fine, [&](PC cycle, Mat) {
+    const BlockMatrix own = up.slice(fine.partition.first(), fine.partition.last());
+    check(PCSetOptionsPrefix(cycle, "fine_"));
+    check(PCSetType(cycle, PCMG));
+    check(PCMGSetLevels(cycle, 2, nullptr));
+    check(PCMGSetInterpolation(cycle, 1, to_petsc(own, own.rows(), coarse.partition)));
+
+    const OwnedMat coarse_matrix = to_petsc(coarse);
+    KSP coarse_solver = nullptr;
+    PC preconditioner = nullptr;
+    check(PCMGGetCoarseSolve(cycle, &coarse_solver));
+    check(KSPSetOperators(coarse_solver, coarse_matrix, coarse_matrix));
+    check(KSPSetOptionsPrefix(coarse_solver, nullptr));
+    check(KSPGetPC(coarse_solver, &preconditioner));
+    use_gamg(preconditioner, coarse_matrix, coarse_rigid_motions, coarse.partition);
+  });
+}
+
+int negative_eigenvalues(const Operator& matrix) {
+  const auto& partition = matrix.partition();
+  // ScaLAPACK would factorise the last front without counting its pivots.
+  set_default_option("-inertia_mat_mumps_icntl_13", "1");
+  set_default_option("-inertia_mat_mumps_icntl_14", "100");
+  const auto use_ldlt = [](PC preconditioner, Mat) {
+    check(PCSetOptionsPrefix(preconditioner, "inertia_"));
+    check(PCSetType(preconditioner, PCCHOLESKY));
+    check(PCFactorSetMatSolverType(preconditioner, MATSOLVERMUMPS));
+  };
+  PetscInverse sparse({matrix.rows(), partition}, use_ldlt, MAT_SYMMETRIC);
+  Mat factor = nullptr;
+  PetscInt negative = 0;
+  check(PCFactorGetMatrix(sparse.preconditioner(), &factor));
+  check(MatGetInertia(factor, &negative, nullptr, nullptr));
+
+  // Haynsworth's formula adds the low-rank terms, with columns U and signs s, from s + Uᵀ S⁻¹ U.
+  Vectors columns(3 * partition.owned(), 0);
+  Eigen::VectorXd signs;
+  for (const auto& term : matrix.low_rank().terms) {
+    columns.conservativeResize(Eigen::NoChange, columns.cols() + term.signs.size());
+    columns.rightCols(term.signs.size()) = term.columns.share(partition);
+    signs.conservativeResize(columns.cols());
+    signs.tail(term.signs.size()) = term.signs;
+  }
+  if (signs.size() == 0) return static_cast<int>(negative);
+  Vectors responses;
+  sparse.apply(columns, responses);
+  Eigen::MatrixXd capacitance = inner_products(columns, responses, partition);
+  const Eigen::VectorXd scales = (capacitance.diagonal().array().abs() + 1).rsqrt();
+  capacitance.diagonal() += signs;
+  const auto values = spectrum_of(scales.asDiagonal() * capacitance * scales.asDiagonal()).values;
+  return static_cast<int>(negative + (values.array() > 0).count() - (signs.array() > 0).count());
 }
 
 }  // namespace fieldcast::fem

@@ -34,6 +34,41 @@ std::vector<Entry> deliver(const std::vector<Entry>& entries, const Partition& p
 
 }  // namespace
 
+BlockMatrix with_halo_rows(BlockMatrix own, const Operator& matrix) {
+  const auto& partition = matrix.partition();
+  if (partition.alone()) return own;
+
+  // The halo carries rows of one width, so each block goes with its column, and -1 marks the end.
+  std::size_t longest = 0;
+  for (int row = 0; row < own.rows(); ++row) longest = std::max(longest, own.pattern[row].size());
+  const auto width = 4 * static_cast<int>(partition.max(static_cast<double>(longest)) + 1);
+  Vectors packed = Vectors::Constant(3 * own.rows(), width, -1);
+  for (int row = 0; row < own.rows(); ++row) {
+    int place = 0;
+    own.for_each(row, [&](int column, const Block& block) {
+      packed(3 * row, place) = column;
+      packed.block<3, 3>(3 * row, place + 1) = block;
+      place += 4;
+    });
+  }
+  const Vectors fetched = matrix.halo().fetch(packed);
+
+  BlockMatrix result;
+  const auto unpack = [&](const Vectors& rows, int row) {
+    for (int place = 0; rows(3 * row, place) >= 0; place += 4) {
+      result.pattern.items.push_back(static_cast<int>(rows(3 * row, place)));
+      result.blocks.emplace_back(rows.block<3, 3>(3 * row, place + 1));
+    }
+  };
+  const auto& halo = matrix.halo().nodes();
+  for (int row = 0, next = 0; row < partition.count(); ++row) {
+    if (partition.owns(row)) unpack(packed, row - partition.first());
+    if (next < std::ssize(halo) && halo[next] == row) unpack(fetched, next++);
+    result.pattern.end_list();
+  }
+  return result;
+}
+
 BlockMatrix project(const Operator& matrix, const BlockMatrix& up, const Partition& coarse) {
   const auto& fine = matrix.partition();
   // What this rank's fine rows add to every coarse row. A few of those belong to other ranks.

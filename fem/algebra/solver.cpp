@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "fem/algebra/multigrid.hpp"
+#include "fem/algebra/petsc_inverse.hpp"
 #include "fem/algebra/petsc_view.hpp"
 
 namespace fieldcast::fem {
@@ -40,7 +41,7 @@ Solver::Solver(const Operator& matrix, const CoarseSpace& space,
       free_motions_(6, free_motions.cols() + matrix.low_rank().held.cols()) {
   free_motions_.leftCols(free_motions.cols()) = free_motions;
   free_motions_.rightCols(matrix.low_rank().held.cols()) = matrix.low_rank().held;
-  coarse_pins_ = choose_pins(space.rigid_motions * free_motions_);
+  coarse_pins_ = choose_pins(space.rigid_motions * free_motions_, coarse_partition_);
   check(PetscOptionsInsertString(nullptr, options_.petsc_options.c_str()));
   // Multigrid is slow on a thin body, which bends in ways that linear cells cannot follow. On a
   // large, bulky one it always wins, so there the factor's cost is not worth finding.
@@ -49,7 +50,18 @@ Solver::Solver(const Operator& matrix, const CoarseSpace& space,
   if (options_.method == Method::direct || (in_doubt && direct_effort() < expected_effort))
     use_direct();
   else if (!linear())
-    fine_ = two_level(Smoother(matrix, 2), space.prolongation, coarse_partition_, coarse_inverse());
+    use_two_levels();
+}
+
+void Solver::use_two_levels() {
+  const auto& up = space_.prolongation;
+  if (!options_.petsc) {
+    fine_ = two_level(Smoother(matrix_, 2), up, coarse_partition_, coarse_inverse());
+    return;
+  }
+  const BlockMatrix coarse = project(matrix_, up, coarse_partition_);
+  fine_ = petsc_two_level({matrix_.rows(), matrix_.partition()}, up,
+                          {coarse, coarse_partition_, coarse_pins_}, space_.rigid_motions);
 }
 
 void Solver::apply(const Vectors& loads, Vectors& result) {
@@ -78,8 +90,8 @@ void Solver::use_direct() {
   for (const int pin : coarse_pins_) pins.push_back(3 * space_.nodes[pin / 3] + pin % 3);
   const Grounded grounded{matrix_.rows(), matrix_.partition(), pins};
   auto& inverse = linear() ? coarse_ : fine_;
-  if (!matrix_.partition().alone() || !options_.petsc_options.empty())
-    inverse = distributed_cholesky(grounded);
+  if (!matrix_.partition().alone() || options_.petsc)
+    inverse = petsc_cholesky(grounded);
   else
     inverse = cholesky(grounded, elimination_ ? elimination_->order : Elimination(space_).order);
 }
@@ -88,11 +100,10 @@ Inverse& Solver::coarse_inverse() {
   if (coarse_) return *coarse_;
   BlockMatrix rows = project(matrix_, space_.prolongation, coarse_partition_);
   const Grounded grounded{rows, coarse_partition_, coarse_pins_};
-  if (!options_.petsc_options.empty())
-    coarse_ = direct_ ? distributed_cholesky(grounded)
-                      : petsc_multigrid(grounded, coarse_partition_.share_of(space_.rigid_motions));
+  if (options_.petsc)
+    coarse_ = direct_ ? petsc_cholesky(grounded) : petsc_multigrid(grounded, space_.rigid_motions);
   else if (direct_ || (space_.thin && !linear() && space_.size() < 100'000))
-    coarse_ = replicated_cholesky(grounded);
+    coarse_ = coarse_cholesky(grounded);
   else
     coarse_ = aggregation_multigrid(std::move(rows), coarse_partition_, space_.rigid_motions,
                                     free_motions_);

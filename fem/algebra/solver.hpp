@@ -39,6 +39,8 @@ class Solver : public Inverse {
   /// when there is no hope.
   void persist(double effort);
 
+  /// Whether the method is a factorisation, rather than multigrid.
+  [[nodiscard]] bool direct() const { return direct_; }
   /// Whether apply() needs no iteration around it.
   [[nodiscard]] bool exact() const {
     return factorised() && !(matrix_.low_rank().prestressed && matrix_.low_rank().held.cols() > 0);
@@ -51,12 +53,14 @@ class Solver : public Inverse {
   [[nodiscard]] Inverse& coarse_inverse();
 
  private:
+  /// A user's options may replace PETSc's factorisation with something inexact.
   [[nodiscard]] bool factorised() const { return direct_ && options_.petsc_options.empty(); }
   [[nodiscard]] bool linear() const { return space_.size() == matrix_.partition().count(); }
   [[nodiscard]] Inverse& inverse() { return linear() ? coarse_inverse() : *fine_; }
   /// What factorising would cost, in usual multigrid solves. Infinite if it is not allowed.
   [[nodiscard]] double direct_effort();
   void use_direct();
+  void use_two_levels();
 
   const Operator& matrix_;
   const CoarseSpace& space_;

@@ -3,16 +3,29 @@
 #include <string>
 #include <vector>
 
+#include "core/section.hpp"
+
 namespace fieldcast::fem {
 
+/// A study's `[model.solver]`.
 struct SolverOptions {
   enum class Method { automatic, direct, multigrid };
   inline static const std::vector<std::string> method_names{"automatic", "direct", "multigrid"};
+
   Method method = Method::automatic;
+  std::string petsc_options;
+
+  // The rest is for structures alone.
+  bool petsc = false;  ///< Whether PETSc and SLEPc take the place of the built-in solvers.
   /// Relative: of a displacement in the energy norm, or of an eigenvalue.
   double tolerance = 1e-8;
-  std::string petsc_options;
-  bool share = true;  ///< Whether the points of a campaign share their work.
+  bool share = true;  ///< Whether the points of a campaign share a reduced basis.
 };
+
+/// Reads `method` and `petsc_options`, which every field model takes.
+[[nodiscard]] SolverOptions read_solver_options(const Section& model);
+
+/// Reads those and the keys that only a structure takes.
+[[nodiscard]] SolverOptions read_structural_solver_options(const Section& model);
 
 }  // namespace fieldcast::fem

@@ -40,9 +40,10 @@ void order_in_space(std::span<SourceCell> cells) {
 
 class MeshBuilder {
  public:
-  MeshBuilder(const Tessellation& source, int order, const Place& place,
-              std::vector<std::pair<int, int>> joined = {})
+  MeshBuilder(const Tessellation& source, int order, const MemberGroups& members,
+              const Place& place, std::vector<std::pair<int, int>> joined = {})
       : source_(source),
+        members_(members),
         place_(place),
         joined_(std::move(joined)),
         stand_in_(source.points.size()),
@@ -56,6 +57,7 @@ class MeshBuilder {
     add_cells();
     orient_cells();
     find_faces();
+    add_members();
     for (const auto& entity : source_.entities)
       if (entity.dimension < 3 && !entity.groups.empty()) add_to_groups(entity);
     for (auto& group : mesh_.groups) {
@@ -81,14 +83,15 @@ class MeshBuilder {
     return mesh_.groups.emplace_back(Group{name, dimension});
   }
 
-  /// The cell in the mesh's order and numbering. Nodes that no solid cell has used are -1.
-  Cell renumbered(const Cell& cell) {
+  /// The cell in the mesh's order and numbering. Nodes that are new to the mesh are -1,
+  /// unless it `adds_nodes`.
+  Cell renumbered(const Cell& cell, bool adds_nodes) {
     const auto& element = Element::of(cell.element.shape, mesh_.order);
     nodes_.resize(element.size());
     for (int a = 0; a < element.size(); ++a) {
       const int point = stand_in_[cell.nodes[a]];
       int& node = node_of_[point];
-      if (node < 0 && element.dimension == 3) {
+      if (node < 0 && adds_nodes) {
         node = mesh_.node_count();
         mesh_.points.push_back(source_.points[point]);
         source_node_.push_back(point);
@@ -107,8 +110,31 @@ class MeshBuilder {
     for (const auto& cell : cells) {
       for (const auto& name : cell.entity->groups)
         group_named(name, 3).cells.push_back(mesh_.cells.size());
-      mesh_.cells.add(renumbered(cell.entity->cells[cell.index]));
+      mesh_.cells.add(renumbered(cell.entity->cells[cell.index], true));
     }
+    mesh_.solid_count = mesh_.cells.size();
+  }
+
+  void add_members() {
+    for (const auto& entity : source_.entities) {
+      const auto is_member = [&](const std::string& name) {
+        return members_.contains({entity.dimension, name});
+      };
+      if (std::ranges::none_of(entity.groups, is_member)) continue;
+      for (int i = 0; i < entity.cells.size(); ++i) {
+        const int c = mesh_.cells.size();
+        for (const auto& name : entity.groups)
+          group_named(name, entity.dimension).cells.push_back(c);
+        mesh_.cells.add(renumbered(entity.cells[i], true));
+        if (mesh_.points[mesh_.cells[c].nodes[0]] == mesh_.points[mesh_.cells[c].nodes[1]])
+          throw InputError(place_, "the cell at {} has no length. Remove it.", to_text(centre(c)));
+      }
+    }
+    if (mesh_.cells.empty())
+      throw InputError(
+          place_, "has no solid, and no physical curve '{}'. Name the curves with Physical Curve.",
+          members_.begin()->second);
+    mesh_.part_of_cell.resize(mesh_.cells.size(), -1);
   }
 
   /// A cell that is inside out all over is only numbered the other way round, unless it also
@@ -181,7 +207,7 @@ class MeshBuilder {
     for (const auto& face : faces_)
       if (!face.shared) mesh_.surface.add(face_of(face));
     mesh_.part_of_cell = parts.labels();
-    mesh_.part_count = 1 + std::ranges::max(mesh_.part_of_cell);
+    mesh_.part_count = mesh_.cells.empty() ? 0 : 1 + std::ranges::max(mesh_.part_of_cell);
   }
 
   /// What does not lie on the solid is left out, so a group may end up empty.
@@ -189,7 +215,7 @@ class MeshBuilder {
     for (const auto& name : entity.groups) {
       auto& boundary = group_named(name, entity.dimension).boundary;
       for (int i = 0; i < entity.cells.size(); ++i) {
-        const Cell cell = renumbered(entity.cells[i]);
+        const Cell cell = renumbered(entity.cells[i], false);
         if (std::ranges::min(cell.nodes) < 0) continue;
         if (entity.dimension < 2)
           boundary.add(cell);
@@ -200,6 +226,7 @@ class MeshBuilder {
   }
 
   const Tessellation& source_;
+  const MemberGroups& members_;
   const Place& place_;
   std::vector<std::pair<int, int>> joined_;
   std::vector<int> stand_in_;
@@ -231,8 +258,9 @@ bool is_mirrored(const Cell& cell, const std::vector<Point>& points) {
 
 }  // namespace
 
-BuiltMesh build_mesh(const Tessellation& tessellation, int order, const Place& place) {
-  auto built = MeshBuilder(tessellation, order, place).build();
+BuiltMesh build_mesh(const Tessellation& tessellation, int order, const MemberGroups& members,
+                     const Place& place) {
+  auto built = MeshBuilder(tessellation, order, members, place).build();
   auto contact = find_contact(built.mesh);
   if (contact.misfit)
     throw InputError(place,
@@ -243,7 +271,7 @@ BuiltMesh build_mesh(const Tessellation& tessellation, int order, const Place& p
   if (contact.twins.empty()) return built;
   for (auto& [node, other] : contact.twins)
     std::tie(node, other) = std::pair(built.source_node[node], built.source_node[other]);
-  return MeshBuilder(tessellation, order, place, std::move(contact.twins)).build();
+  return MeshBuilder(tessellation, order, members, place, std::move(contact.twins)).build();
 }
 
 int unfold(Tessellation& tessellation) {

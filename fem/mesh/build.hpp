@@ -15,7 +15,8 @@ struct BuiltMesh {
 /// Orients, orders and checks the cells, joins the parts whose faces match, and finds the surface,
 /// the parts and the groups. Throws InputError at `place` for cells that are flat, inverted or
 /// overlapping, and for parts that touch with faces that do not match.
-[[nodiscard]] BuiltMesh build_mesh(const Tessellation& tessellation, int order, const Place& place);
+[[nodiscard]] BuiltMesh build_mesh(const Tessellation& tessellation, int order,
+                                   const MemberGroups& members, const Place& place);
 
 /// Straightens, as little as will do, the cells that folded when their edges were bent to follow
 /// the geometry. Returns how many there were.

@@ -5,6 +5,13 @@
 
 namespace fieldcast::fem {
 
+Eigen::Matrix3d inverse_jacobian(const Eigen::Matrix3d& jacobian, int dimension) {
+  if (dimension == 3) return jacobian.inverse();
+  Eigen::Matrix3d metric = jacobian.transpose() * jacobian;
+  for (int unused = dimension; unused < 3; ++unused) metric(unused, unused) = 1;
+  return metric.inverse() * jacobian.transpose();
+}
+
 void CellValues::tabulate(const Element& element) {
   element_ = &element;
   part_ = element.self.lock();
@@ -61,7 +68,7 @@ const RowMatrix& CellValues::gradients() {
   const int nodes = element_->size();
   gradients_.resize(size(), 3 * nodes);
   for (int q = 0; q < size(); ++q) {
-    const Eigen::Matrix3d inverse = jacobian(q).inverse();
+    const Eigen::Matrix3d inverse = inverse_jacobian(jacobian(q), element_->dimension);
     const double* unit = element_->quadrature[q].shapes.gradients.data();
     for (int i = 0; i < 3; ++i) {
       double* __restrict real = &gradients_(q, i * nodes);

@@ -9,10 +9,16 @@ namespace fieldcast::fem {
 
 using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
+/// The inverse of a cell's Jacobian. For a line or a face it is the pseudo-inverse, which gives the
+/// gradient within it.
+[[nodiscard]] Eigen::Matrix3d inverse_jacobian(const Eigen::Matrix3d& jacobian, int dimension);
+
 /// A cell, face or line in space, at the points of its element's quadrature rule.
 class CellValues {
  public:
   void map(const Cell& cell, std::span<const Point> points);
+  /// Turns a member's lengths or areas into volumes.
+  void scale_weights(double section_size) { weights_ *= section_size; }
 
   [[nodiscard]] int size() const { return static_cast<int>(element_->quadrature.size()); }
   /// The volume, area or length that a point stands for. Negative where a cell is inverted.
@@ -29,7 +35,7 @@ class CellValues {
   /// Of a face.
   [[nodiscard]] Point normal(int q) const;
 
-  /// Of a solid cell: a row for each point, holding every node's d/dx, then d/dy, then d/dz.
+  /// A row for each point, holding every node's d/dx, then d/dy, then d/dz.
   /// Computed on each call.
   [[nodiscard]] const RowMatrix& gradients();
 

@@ -1,5 +1,7 @@
 #include "fem/mesh/geometry.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -17,14 +19,20 @@ namespace fieldcast::fem {
 
 class Geometry::Mesher {
  public:
-  Mesher(const Section& model, std::span<const Input> inputs, int default_order)
+  Mesher(const Section& model, std::span<const Input> inputs, MemberGroups members)
       : model_(model),
         inputs_(inputs.begin(), inputs.end()),
         file_(read_geometry_file(model)),
         sources_(file_),
         nominal_(nominal_values(inputs)) {
-    const auto order = model.find("order");
-    order_ = order ? static_cast<int>(order->integer(1, 2)) : default_order;
+    file_.members = std::move(members);
+    if (const auto order = model.find("order")) {
+      order_ = static_cast<int>(order->integer(1, 2));
+      if (order_ == 1 && !file_.members.empty())
+        throw InputError(
+            order->place(),
+            "is 1, but the error of a linear rod cannot be estimated. Remove this key.");
+    }
     if (const auto size = model.find("mesh_size")) {
       if (file_.format == Format::mesh)
         throw InputError(size->place(), "a .msh file is used as it stands. Remove this key.");
@@ -64,7 +72,7 @@ class Geometry::Mesher {
 
   [[nodiscard]] bool chooses_mesh() const {
     return file_.format != Format::mesh && !size_ && !structured() && !declares(refinement) &&
-           !sources_.sets_cells;
+           !sources_.sets_cells && file_.members.empty();
   }
 
   void adapt(const std::function<ErrorEstimates(const Meshed&)>& appraise, int most_nodes) {
@@ -92,7 +100,13 @@ class Geometry::Mesher {
     }
   }
 
-  const Meshed& reference(int level) { return reference_at(level).meshed; }
+  const Meshed& reference(int level) {
+    const bool is_new = !references_.contains(level);
+    const auto& meshed = reference_at(level).meshed;
+    // Gmsh frees many small objects, whose pages the solver's large arrays would not reuse.
+    if (is_new) malloc_trim(0);
+    return meshed;
+  }
 
   Meshed at(std::span<const double> inputs, int level) {
     const auto& reference = reference_at(level);
@@ -209,7 +223,7 @@ class Geometry::Mesher {
   }
 
   static void note_parts(const Mesh& mesh, std::vector<std::string>& notes) {
-    if (mesh.part_count > 1)
+    if (mesh.part_count > 1 && !mesh.has_members())
       notes.push_back(fmt::format("The body is in {} unconnected parts, which share no faces.",
                                   mesh.part_count));
   }
@@ -221,7 +235,7 @@ class Geometry::Mesher {
           "{} cells were too coarse to follow the curved surface and were partly straightened. "
           "A smaller mesh_size avoids that.",
           folded));
-    auto built = build_mesh(tessellation, order_, file_.place);
+    auto built = build_mesh(tessellation, order_, file_.members, file_.place);
     note_parts(built.mesh, result.meshed.notes);
     result.meshed.mesh = std::make_shared<const Mesh>(std::move(built.mesh));
     result.joined = std::move(built.joined);
@@ -296,8 +310,8 @@ class Geometry::Mesher {
   std::map<int, Reference> references_;
 };
 
-Geometry::Geometry(const Section& model, std::span<const Input> inputs, int default_order)
-    : mesher_(std::make_unique<Mesher>(model, inputs, default_order)) {}
+Geometry::Geometry(const Section& model, std::span<const Input> inputs, MemberGroups members)
+    : mesher_(std::make_unique<Mesher>(model, inputs, std::move(members))) {}
 Geometry::Geometry(Geometry&&) noexcept = default;
 Geometry::~Geometry() = default;
 

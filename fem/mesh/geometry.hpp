@@ -24,7 +24,7 @@ struct Meshed {
 /// whole mesh.
 class Geometry {
  public:
-  Geometry(const Section& model, std::span<const Input> inputs, int default_order = 2);
+  Geometry(const Section& model, std::span<const Input> inputs, MemberGroups members = {});
   Geometry(Geometry&&) noexcept;
   ~Geometry();
 

@@ -195,7 +195,7 @@ bool GmshModel::gmsh_can_split() const {
 }
 
 void GmshModel::generate(const Meshing& meshing) {
-  if (entities_of(3).empty())
+  if (entities_of(3).empty() && file_.members.empty())
     throw InputError(file_.place,
                      "{} has no volume, only surfaces or curves. Close the surfaces "
                      "into a solid: shells and beams are not modelled.",
@@ -240,7 +240,7 @@ void GmshModel::generate(const Meshing& meshing) {
 
 Tessellation GmshModel::tessellate(const Meshing& meshing) {
   if (file_.format != Format::mesh) generate(meshing);
-  if (!has_solid_cells())
+  if (!has_solid_cells() && file_.members.empty())
     throw InputError(file_.place,
                      "{} is a surface mesh: it has no solid cells. Mesh it in 3-D, and "
                      "if it has physical groups, add a Physical Volume, or Gmsh saves no cells.",

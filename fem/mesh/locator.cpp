@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "fem/mesh/cell_values.hpp"
+
 namespace fieldcast::fem {
 namespace {
 
@@ -13,8 +15,8 @@ Point unit_coordinates(const Cell& cell, const Mesh& mesh, const Point& point) {
     Eigen::Matrix3d jacobian = Eigen::Matrix3d::Zero();
     for (int a = 0; a < cell.element.size(); ++a)
       jacobian += mesh.points[cell.nodes[a]] * shapes.gradients.col(a).transpose();
-    Point next =
-        unit + jacobian.inverse() * (point - interpolate(cell, shapes.values, mesh.points));
+    Point next = unit + inverse_jacobian(jacobian, cell.element.dimension) *
+                            (point - interpolate(cell, shapes.values, mesh.points));
     if (!next.allFinite()) break;
     const Point inside = cell.element.clamp(next);
     next = inside + (next - inside) / std::max(1.0, (next - inside).norm() / 0.25);

@@ -72,7 +72,8 @@ double enclosed_volume(const Cells& faces, std::span<const Point> points) {
 }
 
 double mean_cell_size(const Mesh& mesh) {
-  return std::cbrt(enclosed_volume(mesh.surface, mesh.points) / mesh.cells.size());
+  if (mesh.solid_count == 0) return measure_of(mesh.cells, mesh.points) / mesh.cells.size();
+  return std::cbrt(enclosed_volume(mesh.surface, mesh.points) / mesh.solid_count);
 }
 
 std::string digest_of(const Mesh& mesh) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -49,26 +50,32 @@ class Cells {
 struct Group {
   std::string name;
   int dimension = 0;
-  std::vector<int> cells;  ///< Of a volume: indices into Mesh::cells.
-  Cells boundary;          ///< Otherwise: its faces (facing out of a cell), lines or points.
+  std::vector<int> cells;  ///< Indices into Mesh::cells, for a volume or a group of members.
+  Cells boundary;  ///< Its faces (facing out of a cell), lines or points. A volume has none.
   std::vector<int> nodes;  ///< Sorted.
 };
 
-/// A solid's mesh, in the study's units, with every cell the right way out. Cells and nodes are
+/// The physical groups of lower dimension whose cells are structural members, such as rods, by
+/// dimension and name.
+using MemberGroups = std::set<std::pair<int, std::string>>;
+
+/// A body's mesh, in the study's units, with every cell the right way out. Cells and nodes are
 /// numbered so that neighbours in the list are neighbours in space: any run of them is a compact
 /// partition.
 struct Mesh {
   int order = 2;
   std::vector<Point> points;
-  Cells cells;
+  Cells cells;  ///< The solid cells, and after them the members.
+  int solid_count = 0;
   Cells surface;  ///< The faces that belong to one cell only, facing outward.
   std::vector<Group> groups;
-  std::vector<int> part_of_cell;  ///< Cells that are joined through faces form a part.
+  std::vector<int> part_of_cell;  ///< Solid cells that share faces form a part. -1 for a member.
   int part_count = 0;
   /// The mesh whose cells were split to make this one, without a geometry to put the new nodes on.
   std::shared_ptr<const Mesh> coarser;
   std::vector<int> coarser_faces;  ///< For each face of the surface, the one there that holds it.
 
+  [[nodiscard]] bool has_members() const { return solid_count < cells.size(); }
   [[nodiscard]] int node_count() const { return static_cast<int>(points.size()); }
 };
 
@@ -92,7 +99,7 @@ struct Mesh {
 /// What a closed surface holds. It is negative if the faces look inward.
 [[nodiscard]] double enclosed_volume(const Cells& faces, std::span<const Point> points);
 
-/// The cube root of the mean cell volume.
+/// The cube root of the solid cells' mean volume or, without any, the members' mean length.
 [[nodiscard]] double mean_cell_size(const Mesh& mesh);
 
 [[nodiscard]] std::string digest_of(const Mesh& mesh);

@@ -176,7 +176,7 @@ bool keeps_cells_sound(const Mesh& mesh, std::span<const Point> points) {
   constexpr double most_stretch = 4;
   CellValues before;
   CellValues after;
-  for (int c = 0; c < mesh.cells.size(); ++c) {
+  for (int c = 0; c < mesh.solid_count; ++c) {
     const Cell cell = mesh.cells[c];
     before.map(cell, mesh.points);
     after.map(cell, points);

@@ -19,6 +19,7 @@ VtkCell vtk_cell(const Element& element) {
     std::vector<std::string_view> others;  // Each by the VTK corners that it lies between.
   };
   static const std::map<Shape, Layout> layouts{
+      {Shape::line, {{3, 21}, {0, 1}, {"01"}}},
       {Shape::triangle, {{5, 22}, {0, 1, 2}, {"01", "12", "20"}}},
       {Shape::quadrilateral, {{9, 28}, {0, 1, 3, 2}, {"01", "12", "23", "30", "0123"}}},
       {Shape::tetrahedron, {{10, 24}, {0, 1, 2, 3}, {"01", "12", "20", "03", "13", "23"}}},

@@ -45,6 +45,8 @@ const Group& find_group(const Mesh& mesh, const std::string& name, int least, in
                      choices.size() > most_listed ? "`fieldcast mesh` lists those that it has."
                      : !choices.empty()           ? suggest(name, choices)
                      : most == 3                  ? "It names no volumes: leave this key out."
+                     : most == 1                  ? "It names none: add a Physical Curve."
+
                                  : "It names none: select with where = \"z < 1e-6\" or the like.");
   if (best->nodes.empty())
     throw InputError(place,
@@ -196,11 +198,14 @@ Region::Region(const Section& section) : place_(section.place()) {
   }
 }
 
+Region::Region(const Setting& setting, int dimension)
+    : place_(setting.place()), groups_(read_group_names(setting)), dimension_(dimension) {}
+
 std::vector<int> Region::cells(const Mesh& mesh) const {
-  std::vector<int> cells(whole_body() ? mesh.cells.size() : 0);
+  std::vector<int> cells(whole_body() ? mesh.solid_count : 0);
   std::iota(cells.begin(), cells.end(), 0);
   for (const auto& name : groups_) {
-    const auto& more = find_group(mesh, name, 3, 3, place_).cells;
+    const auto& more = find_group(mesh, name, dimension_, dimension_, place_).cells;
     cells.insert(cells.end(), more.begin(), more.end());
   }
   return distinct(std::move(cells));
@@ -208,7 +213,7 @@ std::vector<int> Region::cells(const Mesh& mesh) const {
 
 std::vector<int> assign_materials(const Mesh& mesh, std::span<const Region> regions,
                                   const Place& model) {
-  std::vector<int> material(mesh.cells.size(), -1);
+  std::vector<int> material(mesh.solid_count, -1);
   int fallback = -1;
   for (int m = 0; m < std::ssize(regions); ++m) {
     const auto claim = [&](int& owner) {
@@ -224,7 +229,7 @@ std::vector<int> assign_materials(const Mesh& mesh, std::span<const Region> regi
     else
       for (const int cell : regions[m].cells(mesh)) claim(material[cell]);
   }
-  for (int c = 0; c < mesh.cells.size(); ++c) {
+  for (int c = 0; c < mesh.solid_count; ++c) {
     if (material[c] < 0) material[c] = fallback;
     if (material[c] < 0)
       throw InputError(model,

@@ -64,20 +64,26 @@ class Selection {
 class Region {
  public:
   explicit Region(const Section& section);
+  /// The physical groups of members that a `setting` names.
+  Region(const Setting& setting, int dimension);
 
   /// Sorted.
   [[nodiscard]] std::vector<int> cells(const Mesh& mesh) const;
+  void add_groups_to(MemberGroups& groups) const {
+    for (const auto& name : groups_) groups.emplace(dimension_, name);
+  }
   [[nodiscard]] bool whole_body() const { return groups_.empty(); }
   [[nodiscard]] const Place& place() const { return place_; }
 
  private:
   Place place_;
   std::vector<std::string> groups_;
+  int dimension_ = 3;
 };
 
-/// For each cell, the index of the material whose region holds it. A material with no region takes
-/// the cells that no other does. Throws InputError, at `model` if need be, unless each cell has
-/// one.
+/// For each solid cell, the index of the material whose region holds it. A material with no region
+/// takes the cells that no other does. Throws InputError, at `model` if need be, unless each cell
+/// has one.
 [[nodiscard]] std::vector<int> assign_materials(const Mesh& mesh, std::span<const Region> regions,
                                                 const Place& model);
 

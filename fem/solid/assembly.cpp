@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "fem/algebra/spectrum.hpp"
-#include "fem/solid/elastic_cell.hpp"
+#include "fem/solid/elements/structural_element.hpp"
 
 namespace fieldcast::fem {
 
@@ -89,16 +89,16 @@ class Assembler {
     return result;
   }
 
-  /// Moves to a cell and adds it, unless none of its `triples` is this rank's.
-  bool add(ElasticCell& cell, int index, std::span<const int> triples) {
-    if (std::ranges::none_of(triples, [&](int triple) { return partition_.owns(triple); }))
-      return false;
-    cell.move_to(index);
-    cell.integrate_stiffness();
+  /// Adds a cell and returns its element, unless none of its `blocks` is this rank's.
+  StructuralElement* add(Elements& elements, int cell, std::span<const int> blocks) {
+    if (std::ranges::none_of(blocks, [&](int block) { return partition_.owns(block); }))
+      return nullptr;
+    auto& element = elements.at(cell);
+    element.integrate_stiffness();
     add(
-        cell.cell().nodes, [&](int a, int b) { return cell.stiffness(a, b); },
-        with_mass ? &cell.mass() : nullptr);
-    return true;
+        element.cell().nodes, [&](int a, int b) { return element.stiffness(a, b); },
+        with_mass ? &element.mass() : nullptr);
+    return &element;
   }
 
   bool with_mass;
@@ -216,7 +216,7 @@ void add_joints(Assembler& assembler, const Solid& solid, bool prestressed) {
   if (loose.cols() == free.cols()) return;
   stiffness.held = spectrum_of(loose * loose.transpose() - free * free.transpose())
                        .vectors.rightCols(loose.cols() - free.cols());
-  stiffness.held_motions = solid.partition.share_of(solid.rigid_motions()) * stiffness.held;
+  stiffness.held_motions = solid.rigid_motions() * stiffness.held;
   stiffness.prestressed = prestressed;
 }
 
@@ -225,15 +225,16 @@ void add_joints(Assembler& assembler, const Solid& solid, bool prestressed) {
 Matrices::Matrices(const Solid& solid, const Wanted& wanted) {
   const Graph cell_triples = triples_of_cells(solid, false);
   Assembler assembler(solid, cell_triples, wanted.mass);
-  ElasticCell cell(solid);
+  Elements elements(solid);
   Vectors forces = Vectors::Zero(wanted.prestress != nullptr ? wanted.prestress->rows() : 0, 1);
   for (int c = 0; c < cell_triples.size(); ++c) {
-    if (!assembler.add(cell, c, cell_triples[c]) || wanted.prestress == nullptr) continue;
-    const auto stresses = cell.stresses(*wanted.prestress);
-    const auto stiffening = cell.stress_stiffness(stresses);
-    assembler.add(cell.cell().nodes,
+    const auto* element = assembler.add(elements, c, cell_triples[c]);
+    if (element == nullptr || wanted.prestress == nullptr) continue;
+    const auto stresses = element->stress_tensors(*wanted.prestress);
+    const auto stiffening = element->stress_stiffness(stresses);
+    assembler.add(element->cell().nodes,
                   [&](int a, int b) -> Block { return stiffening(a, b) * Block::Identity(); });
-    cell.add_forces(stresses, forces);
+    element->add_forces(stresses, forces);
   }
 
   for (const auto& body : solid.unknowns.bodies()) {
@@ -257,8 +258,8 @@ Matrices::Matrices(const Solid& solid, int material, const Material& stand_in, b
         solid.material_of_cell[c] == material ? solid.mesh.cells[c].nodes : std::span<const int>(),
         cell_triples);
   Assembler assembler(solid, cell_triples, with_mass);
-  ElasticCell cell(solid, &stand_in);
-  for (int c = 0; c < cell_triples.size(); ++c) assembler.add(cell, c, cell_triples[c]);
+  Elements elements(solid, &stand_in);
+  for (int c = 0; c < cell_triples.size(); ++c) assembler.add(elements, c, cell_triples[c]);
   take(assembler, solid);
 }
 

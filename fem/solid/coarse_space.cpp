@@ -28,17 +28,22 @@ Eigen::VectorXd corner_weights(const Cell& cell, int index, const ShapeValues& l
 }
 
 /// Whether nearly every corner lies on the surface.
-bool is_thin(const Mesh& mesh, const std::vector<Seat>& seats) {
-  std::vector<bool> outside(seats.size());
-  for (const int node : mesh.surface.all_nodes()) outside[node] = true;
-  int corners = 0;
-  int inner = 0;
-  for (std::size_t node = 0; node < seats.size(); ++node) {
-    if (seats[node].index >= mesh.cells[seats[node].cell].element.corner_count) continue;
-    ++corners;
-    inner += outside[node] ? 0 : 1;
-  }
-  return inner < 0.25 * corners;
+bool is_thin(const Mesh& mesh, const std::vector<bool>& is_corner) {
+  std::vector<bool> inside = is_corner;
+  for (const int node : mesh.surface.all_nodes()) inside[node] = false;
+  return mesh.solid_count == 0 ||
+         4 * std::ranges::count(inside, true) < std::ranges::count(is_corner, true);
+}
+
+/// The blocks that this rank owns, and those that share a cell with one of them.
+std::vector<bool> blocks_near_rank(const Solid& solid) {
+  std::vector<bool> near(solid.partition.count(), solid.partition.alone());
+  if (solid.partition.alone()) return near;
+  const Graph cells = triples_of_cells(solid, false);
+  for (int c = 0; c < cells.size(); ++c)
+    if (std::ranges::any_of(cells[c], [&](int block) { return solid.partition.owns(block); }))
+      for (const int block : cells[c]) near[block] = true;
+  return near;
 }
 
 }  // namespace
@@ -47,44 +52,56 @@ CoarseSpace coarse_space_of(const Solid& solid) {
   const auto& mesh = solid.mesh;
   const auto& unknowns = solid.unknowns;
   std::vector<Seat> seats(mesh.points.size());
+  std::vector<bool> is_corner(mesh.points.size(), true);  // Members keep all their own nodes.
   std::map<const Element*, std::vector<ShapeValues>> linear;
-  for (int c = 0; c < mesh.cells.size(); ++c) {
+  for (int c = 0; c < mesh.solid_count; ++c) {
     const Cell cell = mesh.cells[c];
-    for (int a = 0; a < cell.element.size(); ++a) seats[cell.nodes[a]] = {c, a};
+    for (int a = cell.element.corner_count; a < cell.element.size(); ++a) {
+      seats[cell.nodes[a]] = {c, a};
+      is_corner[cell.nodes[a]] = false;
+    }
     if (auto& shapes = linear[&cell.element]; shapes.empty())
       for (const auto& node : cell.element.nodes)
         shapes.push_back(Element::of(cell.element.shape, 1).at(node));
   }
 
-  CoarseSpace space{.cells = triples_of_cells(solid, true), .thin = is_thin(mesh, seats)};
+  CoarseSpace space{.thin = is_thin(mesh, is_corner)};
   std::vector<int> coarse_of(unknowns.triples(), -1);
-  for (int triple = 0; triple < unknowns.triples(); ++triple) {
-    const int node = unknowns.node_of(triple);
-    if (node >= 0 && seats[node].index >= mesh.cells[seats[node].cell].element.corner_count)
-      continue;
-    coarse_of[triple] = space.size();
-    space.nodes.push_back(triple);
+  for (int block = 0; block < unknowns.triples(); ++block) {
+    if (const int node = unknowns.node_of(block); node >= 0 && !is_corner[node]) continue;
+    coarse_of[block] = space.size();
+    space.nodes.push_back(block);
   }
-  for (int& triple : space.cells.items) triple = coarse_of[triple];
+  const Graph corners = triples_of_cells(solid, true);
+  for (int c = 0; c < corners.size(); ++c) {
+    for (const int block : corners[c])
+      if (coarse_of[block] >= 0) space.cells.items.push_back(coarse_of[block]);
+    space.cells.end_list();
+  }
 
   const auto& to_nodes = unknowns.to_nodes();
+  const auto near = blocks_near_rank(solid);
   RowBuilder row(space.size());
-  for (int triple = 0; triple < unknowns.triples(); ++triple) {
-    const int node = unknowns.node_of(triple);
-    if (coarse_of[triple] >= 0) {
-      row.add(coarse_of[triple], Block::Identity());
-      space.parents.items.push_back(coarse_of[triple]);
+  const auto interpolate = [&](int node) {
+    const auto [c, index] = seats[node];
+    const Cell cell = mesh.cells[c];
+    const Block& free = to_nodes.blocks[to_nodes.pattern.starts[node]];
+    const auto weights = corner_weights(cell, index, linear[&cell.element][index], mesh);
+    for (int a = 0; a < weights.size(); ++a)
+      if (std::abs(weights[a]) > 1e-9)
+        to_nodes.for_each(cell.nodes[a], [&](int corner, const Block& motion) {
+          row.add(coarse_of[corner], weights[a] * free * motion);
+        });
+  };
+  for (int block = 0; block < unknowns.triples(); ++block) {
+    if (coarse_of[block] >= 0) {
+      if (near[block]) row.add(coarse_of[block], Block::Identity());
+      space.parents.items.push_back(coarse_of[block]);
     } else {
-      const auto [c, index] = seats[node];
-      const Cell cell = mesh.cells[c];
-      const Block& free = to_nodes.blocks[to_nodes.pattern.starts[node]];
-      const auto weights = corner_weights(cell, index, linear[&cell.element][index], mesh);
-      for (int a = 0; a < weights.size(); ++a)
-        if (std::abs(weights[a]) > 1e-9)
-          to_nodes.for_each(cell.nodes[a], [&](int corner, const Block& block) {
-            row.add(coarse_of[corner], weights[a] * free * block);
-          });
-      for (const int a : cell.element.parents[index])
+      const int node = unknowns.node_of(block);
+      if (near[block]) interpolate(node);
+      const Cell cell = mesh.cells[seats[node].cell];
+      for (const int a : cell.element.parents[seats[node].index])
         for (const int corner : to_nodes.pattern[cell.nodes[a]])
           space.parents.items.push_back(coarse_of[corner]);
     }
@@ -93,9 +110,11 @@ CoarseSpace coarse_space_of(const Solid& solid) {
   }
 
   const Vectors motions = solid.rigid_motions();
-  space.rigid_motions.resize(3 * space.size(), 6);
-  for (int i = 0; i < space.size(); ++i)
-    space.rigid_motions.middleRows<3>(3 * i) = motions.middleRows<3>(3 * space.nodes[i]);
+  const auto coarse = solid.partition.of_subset(space.nodes);
+  space.rigid_motions.resize(3 * coarse.owned(), 6);
+  for (int i = 0; i < coarse.owned(); ++i)
+    space.rigid_motions.middleRows<3>(3 * i) =
+        motions.middleRows<3>(3 * (space.nodes[coarse.first() + i] - solid.partition.first()));
   return space;
 }
 

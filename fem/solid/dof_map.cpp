@@ -46,8 +46,7 @@ Matrix6 holding_springs(const Joint& joint, const Structure& structure, const Me
   const Cell first = joint.cells[0];
   int cell = 0;
   while (std::ranges::count(mesh.cells[cell].nodes, first.nodes[0]) == 0) ++cell;
-  const auto& material =
-      structure.materials[assign_materials(mesh, structure.regions, joint.place)[cell]];
+  const auto& material = structure.materials[structure.materials_of_cells(mesh)[cell]];
   const double width =
       first.element.dimension == 2 ? std::sqrt(joint.spread.measure()) : mean_cell_size(mesh);
   const double stiffness =
@@ -73,34 +72,22 @@ DofMap::DofMap(const Structure& structure, const Mesh& mesh, std::span<const dou
       fixed_[node] |= support.fixed.to_ulong();
   for (const int node : also_held) fixed_[node] = 0b111;
 
-  std::vector<const RigidBody*> body_of(mesh.points.size());
+  add_constraints(structure, mesh);
+
+  std::vector<bool> has_block(mesh.points.size(), true);
   for (const auto& body : bodies_)
-    for (const int node : body.nodes) body_of[node] = &body;
+    for (const int node : body.nodes) has_block[node] = false;
+  for (const auto& constraint : constraints_)
+    has_block[constraint.node] = !constraint.freedom.isZero(0);
   for (int node = 0; node < mesh.node_count(); ++node)
-    if (body_of[node] == nullptr && !fixed(node).all()) node_of_.push_back(node);
+    if (has_block[node] && !fixed(node).all()) node_of_.push_back(node);
   for (auto& body : bodies_) {
     complete(body, mesh);
     body.first_unknown = triples();
     node_of_.insert(node_of_.end(), {-1, -1});
-    count_ += (body.freedom.colwise().norm().array() > 0).count();
   }
-
-  const auto add = [&](int triple, const Block& block) {
-    to_nodes_.pattern.items.push_back(triple);
-    to_nodes_.blocks.push_back(block);
-  };
-  for (int node = 0, triple = 0; node < mesh.node_count(); ++node) {
-    if (const auto* body = body_of[node]) {
-      const Matrix6 motion = body->at(mesh.points[node]);
-      add(body->first_unknown, motion.topLeftCorner<3, 3>());
-      add(body->first_unknown + 1, motion.topRightCorner<3, 3>());
-    } else if (const auto free = ~fixed(node); free.any()) {
-      if (free.all()) plain_[node] = triple;
-      add(triple++, Point(free[0], free[1], free[2]).asDiagonal());
-      count_ += static_cast<int>(free.count());
-    }
-    to_nodes_.pattern.end_list();
-  }
+  fill_to_nodes();
+  count_ = static_cast<std::int64_t>(free_components().sum());
   if (count_ == 0)
     throw InputError(structure.section.place(),
                      "the supports hold every node still. Narrow them, or use a finer mesh.");
@@ -115,6 +102,77 @@ DofMap::DofMap(const Structure& structure, const Mesh& mesh, std::span<const dou
     joint.loads = loads(joint.forces);
     if (joint.fixed.any()) joint.holding = holding_springs(joint, structure, mesh);
   }
+}
+
+void DofMap::add_constraints(const Structure& structure, const Mesh& mesh) {
+  if (!mesh.has_members()) return;
+
+  // A node is a joint if it belongs to a solid, a rigid body, a physical point or two element sets.
+  constexpr int unseen = -1, shared = -2;
+  std::vector<int> user(mesh.points.size(), unseen);
+  const auto use = [&](std::span<const int> nodes, int set) {
+    for (const int node : nodes)
+      user[node] = user[node] == unseen || user[node] == set ? set : shared;
+  };
+  const auto sets = structure.sets_of_members(mesh);
+  for (int c = 0; c < mesh.cells.size(); ++c)
+    use(mesh.cells[c].nodes, c < mesh.solid_count ? shared : sets[c - mesh.solid_count]);
+  for (const auto& body : bodies_) use(body.nodes, shared);
+  for (const auto& group : mesh.groups)
+    if (group.dimension == 0) use(group.nodes, shared);
+  const auto can_follow = [&](int node, int neighbour) {
+    return user[node] != shared && (fixed(node) & ~fixed(neighbour)).none();
+  };
+
+  for (const auto& entry : structure.members)
+    for (auto& constraint : entry.set->constraints(mesh, entry.region.cells(mesh), can_follow)) {
+      const auto held = fixed(constraint.node);
+      for (auto direction : constraint.freedom.colwise())
+        if (Point(held[0], held[1], held[2]).dot(direction.cwiseAbs()) > 1e-6) direction.setZero();
+      constraint_of_[constraint.node] = static_cast<int>(constraints_.size());
+      constraints_.push_back(std::move(constraint));
+    }
+}
+
+void DofMap::fill_to_nodes() {
+  const auto node_count = static_cast<int>(points_.size());
+  std::vector<int> block_of(node_count, -1);
+  for (int block = 0; block < triples(); ++block)
+    if (node_of_[block] >= 0) block_of[node_of_[block]] = block;
+  std::vector<const RigidBody*> body_of(node_count);
+  for (const auto& body : bodies_)
+    for (const int node : body.nodes) body_of[node] = &body;
+
+  RowBuilder row(triples());
+  const auto add_motion_of = [&](int node, double weight) {
+    if (const auto* body = body_of[node]) {
+      const Matrix6 motion = weight * body->at(points_[node]);
+      row.add(body->first_unknown, motion.topLeftCorner<3, 3>());
+      row.add(body->first_unknown + 1, motion.topRightCorner<3, 3>());
+    } else if (const auto free = ~fixed(node); free.any()) {
+      row.add(block_of[node], Point(weight * Point(free[0], free[1], free[2])).asDiagonal());
+    }
+  };
+  to_nodes_.blocks.reserve(node_count);
+  for (int node = 0; node < node_count; ++node) {
+    if (const auto found = constraint_of_.find(node); found != constraint_of_.end()) {
+      const auto& constraint = constraints_[found->second];
+      for (const auto& [master, weight] : constraint.masters) add_motion_of(master, weight);
+      if (block_of[node] >= 0) row.add(block_of[node], constraint.freedom);
+    } else {
+      add_motion_of(node, 1);
+      if (fixed(node).none()) plain_[node] = block_of[node];
+    }
+    row.end_row(to_nodes_);
+  }
+}
+
+Vectors DofMap::free_components() const {
+  Vectors moves = Vectors::Zero(3 * triples(), 1);
+  for (std::size_t k = 0; k < to_nodes_.blocks.size(); ++k)
+    moves.block<3, 1>(3 * to_nodes_.pattern.items[k], 0) +=
+        to_nodes_.blocks[k].cwiseAbs().colwise().sum().transpose();
+  return (moves.array() > 0).cast<double>();
 }
 
 void DofMap::complete(RigidBody& body, const Mesh& mesh) const {
@@ -186,19 +244,43 @@ SparseColumns DofMap::loads(const SparseColumns& forces) const {
   return result;
 }
 
-Vectors DofMap::fit(const Vectors& displacements) const {
-  Vectors result = loads(displacements);
+Vectors DofMap::fit_blocks(int first, int last, Eigen::Index columns, const auto& at) const {
+  Vectors result(3 * (last - first), columns);
+  for (int block = first; block < last && node_of_[block] >= 0; ++block) {
+    const int node = node_of_[block];
+    auto own = result.middleRows<3>(3 * (block - first));
+    if (plain(node) >= 0) {
+      own = at(node);
+    } else if (const auto found = constraint_of_.find(node); found != constraint_of_.end()) {
+      const auto& constraint = constraints_[found->second];
+      Vectors rest = at(node);
+      for (const auto& [master, weight] : constraint.masters) rest -= weight * at(master);
+      own = constraint.freedom.transpose().lazyProduct(rest);
+    } else {
+      own = to_nodes_.blocks[to_nodes_.pattern.starts[node]].lazyProduct(at(node));
+    }
+  }
   for (const auto& body : bodies_) {
-    Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(6, result.cols());
+    Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(6, columns);
     for (const int node : body.nodes)
-      sums += body.frame.at(points_[node])
-                  .topRows<3>()
-                  .transpose()
-                  .lazyProduct(displacements.middleRows<3>(3 * node));
-    result.middleRows<6>(3 * body.first_unknown) =
-        Matrix6(body.freedom.transpose() * body.spread).lazyProduct(sums);
+      sums += body.frame.at(points_[node]).topRows<3>().transpose().lazyProduct(at(node));
+    const Vectors both = Matrix6(body.freedom.transpose() * body.spread).lazyProduct(sums);
+    for (int block = std::max(first, body.first_unknown);
+         block < std::min(last, body.first_unknown + 2); ++block)
+      result.middleRows<3>(3 * (block - first)) =
+          both.middleRows<3>(3 * (block - body.first_unknown));
   }
   return result;
+}
+
+Vectors DofMap::fit(const Vectors& displacements) const {
+  return fit_blocks(0, triples(), displacements.cols(),
+                    [&](int node) { return displacements.middleRows<3>(3 * node); });
+}
+
+Vectors DofMap::fit(const Frame& frame, const Partition& partition) const {
+  return fit_blocks(partition.first(), partition.last(), 6,
+                    [&](int node) { return frame.at(points_[node]).topRows<3>().eval(); });
 }
 
 }  // namespace fieldcast::fem

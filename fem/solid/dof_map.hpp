@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "fem/algebra/block_matrix.hpp"
 #include "fem/solid/structure.hpp"
 
@@ -42,8 +44,9 @@ struct Joint : Attachment::Placed {
   }
 };
 
-/// How a structure's unknowns, in triples, move the nodes of its mesh. A free node has a triple of
-/// its own, a fixed one has none, and a rigid body has two for all its nodes.
+/// How a structure's unknowns, in blocks of three, move the nodes of its mesh. A free node has a
+/// block of its own, a fixed one has none, and a rigid body has two for all its nodes. A node under
+/// a NodeConstraint also moves with the blocks of its masters.
 class DofMap {
  public:
   DofMap(const Structure& structure, const Mesh& mesh, std::span<const double> inputs,
@@ -66,6 +69,9 @@ class DofMap {
   }
   [[nodiscard]] const std::vector<RigidBody>& bodies() const { return bodies_; }
   [[nodiscard]] const std::vector<Joint>& joints() const { return joints_; }
+  [[nodiscard]] const std::vector<NodeConstraint>& constraints() const { return constraints_; }
+  /// One for each unknown that moves something, and zero for the rest of a block.
+  [[nodiscard]] Vectors free_components() const;
 
   /// Adds to `lists` one of the triples that move `nodes`.
   void list_triples(std::span<const int> nodes, Graph& lists) const;
@@ -75,13 +81,21 @@ class DofMap {
   [[nodiscard]] SparseColumns loads(const SparseColumns& forces) const;
   /// The unknowns that come nearest to nodal `displacements`.
   [[nodiscard]] Vectors fit(const Vectors& displacements) const;
+  /// This rank's share of the same, for the six rigid motions of a `frame`.
+  [[nodiscard]] Vectors fit(const Frame& frame, const Partition& partition) const;
 
  private:
   void complete(RigidBody& body, const Mesh& mesh) const;
+  void add_constraints(const Structure& structure, const Mesh& mesh);
+  void fill_to_nodes();
+  /// The blocks from `first` to before `last`. `at(node)` gives three rows of that many `columns`.
+  [[nodiscard]] Vectors fit_blocks(int first, int last, Eigen::Index columns, const auto& at) const;
 
   std::vector<std::uint8_t> fixed_;
   std::vector<RigidBody> bodies_;
   std::vector<Joint> joints_;
+  std::vector<NodeConstraint> constraints_;
+  std::map<int, int> constraint_of_;  ///< By node.
   BlockMatrix to_nodes_;
   std::vector<int> plain_;
   std::vector<int> node_of_;

@@ -2,7 +2,7 @@
 
 #include "fem/algebra/solver.hpp"
 #include "fem/solid/assembly.hpp"
-#include "fem/solid/elastic_cell.hpp"
+#include "fem/solid/elements/structural_element.hpp"
 
 namespace fieldcast::fem {
 
@@ -20,7 +20,7 @@ Eigen::VectorXd nodal_masses(const Solid& solid, int material, const Expression&
   for (int c = solid.cell_share.first(); c < solid.cell_share.last(); ++c) {
     if (solid.material_of_cell[c] != material) continue;
     const Cell cell = solid.mesh.cells[c];
-    values.map(cell, solid.mesh.points);
+    solid.map(c, values);
     const Eigen::VectorXd weights = values.weights().cwiseProduct(solid.at_points(density, values));
     for (int a = 0; a < cell.element.size(); ++a)
       masses[cell.nodes[a]] += values.shapes().col(a).dot(weights);
@@ -39,10 +39,10 @@ Eigen::VectorXd nodal_shares(const Solid& solid, const SurfaceTerm& spread_mass)
 
 Vectors internal_forces(const Solid& solid, const Vectors& displacements) {
   Vectors forces = Vectors::Zero(displacements.rows(), 1);
-  ElasticCell cell(solid);
+  Elements elements(solid);
   for (int c = solid.cell_share.first(); c < solid.cell_share.last(); ++c) {
-    cell.move_to(c);
-    cell.add_forces(cell.stresses(displacements), forces);
+    const auto& element = elements.at(c);
+    element.add_forces(element.stress_tensors(displacements), forces);
   }
   return solid.cell_share.sum(forces);
 }

@@ -53,8 +53,24 @@ Gauge extreme_gauge(const Quantity& quantity, const Solid& solid) {
   };
 }
 
+/// Throws InputError if the point is a joint of members, each of which has its own stress.
+void require_one_stress(const Solid& solid, const Location& location, const Place& place) {
+  const Mesh& mesh = solid.mesh;
+  int seat = 0;
+  if (!mesh.has_members() || location.shapes.maxCoeff(&seat) < 1 - 1e-6) return;
+  const int node = mesh.cells[location.cell].nodes[seat];
+  if (std::ranges::count(solid.unknowns.constraints(), node, &NodeConstraint::node) > 0) return;
+  for (int c = 0; c < mesh.cells.size(); ++c)
+    if (c != location.cell && std::max(c, location.cell) >= mesh.solid_count &&
+        std::ranges::count(mesh.cells[c].nodes, node) > 0)
+      throw InputError(
+          place,
+          "is a joint, where each member has its own stress. Give a point along one of them.");
+}
+
 Gauge point_gauge(const Quantity& quantity, const Solid& solid, const Locator& locator) {
   const auto location = locator.find((*quantity.at)(solid.inputs), quantity.at->place());
+  if (quantity.kind == Kind::stress) require_one_stress(solid, location, quantity.at->place());
   if (quantity.direction)
     return
         [weights = strain_weights_of(quantity, solid, location),
@@ -158,6 +174,14 @@ Vectors reaction_motion(const Quantity& quantity, const Solid& solid) {
   for (const int node : nodes)
     motion.block<3, 1>(3 * node, 0) =
         shift(solid.mesh.points[node] - about).col(quantity.component).head<3>();
+  // The masters of a constrained node carry its loads, wherever no support does.
+  for (const auto& constraint : solid.unknowns.constraints())
+    for (int i = 0; i < 3; ++i) {
+      if (solid.unknowns.fixed(constraint.node)[i]) continue;
+      double& own = motion(3 * constraint.node + i, 0) = 0;
+      for (const auto& [master, weight] : constraint.masters)
+        own += weight * motion(3 * master + i, 0);
+    }
   return motion;
 }
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "fem/mesh/disjoint_sets.hpp"
+#include "fem/solid/mechanism.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -14,14 +15,21 @@ Frame frame_of_mesh(const Mesh& mesh) {
   return frame_of(nodes, mesh.points);
 }
 
-/// For each node, its part. Parts that a rigid body joins count as one.
+/// For each node, its part. Parts that a member or a rigid body joins count as one.
 std::vector<int> parts_of_nodes(const Mesh& mesh, const DofMap& unknowns) {
-  std::vector<int> part(mesh.points.size());
-  for (int c = 0; c < mesh.cells.size(); ++c)
+  std::vector<int> part(mesh.points.size(), -1);
+  for (int c = 0; c < mesh.solid_count; ++c)
     for (const int node : mesh.cells[c].nodes) part[node] = mesh.part_of_cell[c];
-  DisjointSets joined(mesh.part_count);
-  for (const auto& body : unknowns.bodies())
-    for (const int node : body.nodes) joined.join(part[node], part[body.nodes[0]]);
+  int count = mesh.part_count;
+  for (int& label : part)
+    if (label < 0) label = count++;
+
+  DisjointSets joined(count);
+  const auto join = [&](std::span<const int> nodes) {
+    for (const int node : nodes) joined.join(part[node], part[nodes[0]]);
+  };
+  for (int c = mesh.solid_count; c < mesh.cells.size(); ++c) join(mesh.cells[c].nodes);
+  for (const auto& body : unknowns.bodies()) join(body.nodes);
   const auto labels = joined.labels();
   for (int& label : part) label = labels[label];
   return part;
@@ -47,7 +55,20 @@ void add_foundations(const Solid& solid, const std::vector<int>& part,
   }
 }
 
-/// Of a solid in one part. In one of several, each must be held by itself.
+/// Members on one line do not feel a turn about it, so that is no free motion.
+void drop_unfelt_turns(const Solid& solid, const std::vector<int>& part,
+                       std::vector<Conditions>& held) {
+  std::vector<Conditions> felt(held.size());
+  for (int node = 0; node < solid.mesh.node_count(); ++node)
+    for (int i = 0; i < 3; ++i)
+      felt[part[node]].add(solid.frame.at(solid.mesh.points[node]).row(i));
+  for (std::size_t p = 0; p < held.size(); ++p) {
+    const Eigen::MatrixXd unfelt = felt[p].free_motions();
+    for (int j = 0; j < unfelt.cols(); ++j) held[p].add(unfelt.col(j).transpose());
+  }
+}
+
+/// The rigid motions that a body in one part is left with. Of several parts, each must be held.
 Eigen::MatrixXd find_loose_motions(const Solid& solid) {
   const auto& mesh = solid.mesh;
   const auto part = parts_of_nodes(mesh, solid.unknowns);
@@ -65,6 +86,7 @@ Eigen::MatrixXd find_loose_motions(const Solid& solid) {
     }
   }
   add_foundations(solid, part, held);
+  if (mesh.has_members()) drop_unfelt_turns(solid, part, held);
   for (int p = 0; held.size() > 1 && p < std::ssize(held); ++p)
     if (const auto free = held[p].free_motions(); free.cols() > 0)
       throw InputError(
@@ -104,13 +126,16 @@ Solid::Solid(const Structure& structure, const Request& request, MPI_Comm comm,
       mesh(*meshed.mesh),
       materials(structure.materials),
       temperature(structure.temperature),
-      material_of_cell(assign_materials(mesh, structure.regions, structure.section.place())),
+      material_of_cell(structure.materials_of_cells(mesh)),
+      set_of_member(structure.sets_of_members(mesh)),
       unknowns(structure, mesh, inputs, also_held),
       partition(comm, unknowns.triples()),
       cell_share(comm, mesh.cells.size()),
       frame(frame_of_mesh(mesh)),
       loose_motions(find_loose_motions(*this)),
-      free_motions(find_free_motions(*this)) {}
+      free_motions(find_free_motions(*this)) {
+  if (mesh.has_members()) refuse_mechanism(*this);
+}
 
 Eigen::VectorXd Solid::at_points(const Expression& expression, const CellValues& values,
                                  double time) const {
@@ -122,11 +147,14 @@ Eigen::VectorXd Solid::at_points(const Expression& expression, const CellValues&
   return result;
 }
 
-Vectors Solid::rigid_motions() const {
-  Vectors motions(3 * mesh.node_count(), 6);
-  for (int node = 0; node < mesh.node_count(); ++node)
-    motions.middleRows<3>(3 * node) = frame.at(mesh.points[node]).topRows<3>();
-  return unknowns.fit(motions);
+double Solid::section_size(int cell) const {
+  if (cell < mesh.solid_count) return 1;
+  return structure.members[set_of_member[cell - mesh.solid_count]].set->section_size(inputs);
+}
+
+void Solid::map(int cell, CellValues& values) const {
+  values.map(mesh.cells[cell], mesh.points);
+  if (cell >= mesh.solid_count) values.scale_weights(section_size(cell));
 }
 
 void Solid::require_restraint(std::string_view user) const {
@@ -146,7 +174,8 @@ Graph triples_of_cells(const Solid& solid, bool corners_only) {
   Graph triples;
   for (int c = 0; c < solid.mesh.cells.size(); ++c) {
     const Cell cell = solid.mesh.cells[c];
-    solid.unknowns.list_triples(corners_only ? cell.corners() : cell.nodes, triples);
+    solid.unknowns.list_triples(
+        corners_only && c < solid.mesh.solid_count ? cell.corners() : cell.nodes, triples);
   }
   return triples;
 }

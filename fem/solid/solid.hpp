@@ -17,6 +17,11 @@ struct Solid {
   [[nodiscard]] const Material& material(int cell) const {
     return materials[material_of_cell[cell]];
   }
+  /// The area of a member's section. It is 1 for a solid cell.
+  [[nodiscard]] double section_size(int cell) const;
+  /// Maps `values` onto a cell, with volumes for weights.
+  void map(int cell, CellValues& values) const;
+
   /// An expression of position, at each quadrature point.
   [[nodiscard]] Eigen::VectorXd at_points(const Expression& expression, const CellValues& values,
                                           double time = 0) const;
@@ -26,8 +31,8 @@ struct Solid {
     return static_cast<int>(unknowns.count() - free_motions.cols());
   }
 
-  /// The six rigid motions as unknowns, whole on every rank.
-  [[nodiscard]] Vectors rigid_motions() const;
+  /// This rank's share of the six rigid motions, as unknowns.
+  [[nodiscard]] Vectors rigid_motions() const { return unknowns.fit(frame, partition); }
   /// The displacements of all nodes, from this rank's share of the unknowns. Collective.
   [[nodiscard]] Vectors at_nodes(const Vectors& share) const {
     return unknowns.to_nodes() * partition.gather(share);
@@ -47,6 +52,7 @@ struct Solid {
   std::vector<Material> materials;        ///< The structure's, until the owner alters them.
   std::optional<Expression> temperature;  ///< Likewise.
   std::vector<int> material_of_cell;
+  std::vector<int> set_of_member;  ///< See Structure::sets_of_members().
   DofMap unknowns;
   Partition partition;   ///< Of the unknowns' triples.
   Partition cell_share;  ///< Of the cells.

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "fem/mesh/linear_fit.hpp"
-#include "fem/solid/elastic_cell.hpp"
+#include "fem/solid/elements/structural_element.hpp"
 
 namespace fieldcast::fem {
 namespace {
 
 /// A row for each of the cell's nodes.
-Eigen::Matrix<double, Eigen::Dynamic, 6> fitted_stresses(const ElasticCell& cell,
+Eigen::Matrix<double, Eigen::Dynamic, 6> fitted_stresses(const StructuralElement& cell,
                                                          const Vectors& displacements) {
   thread_local RowMatrix at_points;
   cell.stresses(displacements, 1, at_points);
@@ -25,12 +25,12 @@ double von_mises(const Stress& s) {
 
 RowMatrix nodal_stresses(const Solid& solid, const Vectors& displacements) {
   RowMatrix result = RowMatrix::Zero(solid.mesh.node_count(), 6);
-  ElasticCell cell(solid);
+  Elements elements(solid);
   for (int material = 0; material < std::ssize(solid.materials); ++material) {
     RowMatrix sums = RowMatrix::Zero(result.rows(), 7);  // The last column counts the cells.
     for (int c = solid.cell_share.first(); c < solid.cell_share.last(); ++c) {
-      if (solid.material_of_cell[c] != material) continue;
-      cell.move_to(c);
+      if (solid.material_of_cell[c] != material || c >= solid.mesh.solid_count) continue;
+      const auto& cell = elements.at(c);
       const auto fitted = fitted_stresses(cell, displacements);
       for (int a = 0; a < fitted.rows(); ++a) {
         sums.row(cell.cell().nodes[a]).head<6>() += fitted.row(a);
@@ -44,16 +44,27 @@ RowMatrix nodal_stresses(const Solid& solid, const Vectors& displacements) {
       if (von_mises(mean) >= von_mises(result.row(node))) result.row(node).head<6>() = mean;
     }
   }
+  // Members that meet have stresses of their own, so those are not averaged.
+  for (int c = solid.mesh.solid_count; c < solid.mesh.cells.size(); ++c) {
+    const auto fitted = fitted_stresses(elements.at(c), displacements);
+    for (int a = 0; const int node : solid.mesh.cells[c].nodes)
+      if (const Stress own = fitted.row(a++); von_mises(own) > von_mises(result.row(node)))
+        result.row(node).head<6>() = own;
+  }
   return result;
 }
 
 StressGauge::StressGauge(const Solid& solid, const Location& location) : solid_(solid) {
+  if (location.cell >= solid.mesh.solid_count) {
+    weights_.emplace_back(location.cell, location.shapes);
+    return;
+  }
   const auto& cells = solid.mesh.cells;
   const auto home = cells[location.cell].nodes;
   std::vector<int> seat(solid.mesh.points.size(), -1);
   for (int a = 0; a < std::ssize(home); ++a) seat[home[a]] = a;
   std::vector<int> sharers(home.size());
-  for (int c = 0; c < cells.size(); ++c) {
+  for (int c = 0; c < solid.mesh.solid_count; ++c) {
     if (solid.material_of_cell[c] != solid.material_of_cell[location.cell] ||
         std::ranges::all_of(cells[c].corners(), [&](int node) { return seat[node] < 0; }))
       continue;
@@ -70,9 +81,9 @@ StressGauge::StressGauge(const Solid& solid, const Location& location) : solid_(
 Vectors StressGauge::forces() const {
   Vectors result = Vectors::Zero(3 * solid_.mesh.node_count(), 6);
   Vectors unit = Vectors::Zero(result.rows(), 1);
-  ElasticCell cell(solid_);
+  Elements elements(solid_);
   for (const auto& [c, weights] : weights_) {
-    cell.move_to(c);
+    const auto& cell = elements.at(c);
     for (const int node : cell.cell().nodes) {
       for (int row = 3 * node; row < 3 * node + 3; ++row) {
         unit(row, 0) = 1;
@@ -86,9 +97,9 @@ Vectors StressGauge::forces() const {
 
 Stress StressGauge::operator()(const Vectors& displacements) const {
   Stress sum = Stress::Zero();
-  ElasticCell cell(solid_);
+  Elements elements(solid_);
   for (const auto& [c, weights] : weights_) {
-    cell.move_to(c);
+    const auto& cell = elements.at(c);
     sum += fitted_stresses(cell, displacements).transpose().lazyProduct(weights);
   }
   return sum;

@@ -131,7 +131,7 @@ void StructuralModel::check(std::string_view restrained) const {
     for (const auto* property : {&material.youngs_modulus, &material.poisson_ratio,
                                  material.density ? &*material.density : nullptr}) {
       if (property == nullptr || !property->uses_any("xyz")) continue;
-      values.map(mesh.cells[c], mesh.points);
+      solid->map(c, values);
       static_cast<void>(solid->at_points(*property, values));
     }
   }

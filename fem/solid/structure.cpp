@@ -22,7 +22,8 @@ Material read_elastic_material(const Section& section, std::span<const Input> in
   if (const auto expansion = section.find("thermal_expansion"))
     material.thermal_expansion.emplace(measured(*expansion, measures::expansion), inputs, "xyz");
   // So that one description of a material serves every kind of model.
-  for (const auto* key : {"conductivity", "specific_heat"}) static_cast<void>(section.find(key));
+  for (const auto* key : {"name", "conductivity", "specific_heat"})
+    static_cast<void>(section.find(key));
   refuse_unreal_material(section, inputs);
   return material;
 }
@@ -43,18 +44,6 @@ Load read_load(const Section& section, std::span<const Input> inputs, const std:
   return load;
 }
 
-SolverOptions read_solver_options(const Section& section) {
-  SolverOptions options;
-  if (const auto method = section.find("method"))
-    options.method =
-        static_cast<SolverOptions::Method>(choice_index(*method, SolverOptions::method_names));
-  if (const auto tolerance = section.find("tolerance"))
-    options.tolerance = number_between(*tolerance, 1e-12, 1e-3);
-  if (const auto share = section.find("share")) options.share = share->flag();
-  if (const auto petsc = section.find("petsc_options")) options.petsc_options = petsc->text();
-  return options;
-}
-
 }  // namespace
 
 Structure::Structure(const Study& study, Time time)
@@ -62,7 +51,7 @@ Structure::Structure(const Study& study, Time time)
       units(study.units),
       inputs(study.inputs),
       nominal(nominal_values(study.inputs)),
-      geometry(section, study.inputs),
+      geometry(section, study.inputs, member_groups(section)),
       damping(section, study.inputs) {
   const std::string t = time == Time::present ? "t" : "";
   static_cast<void>(section.at("materials"));
@@ -70,6 +59,7 @@ Structure::Structure(const Study& study, Time time)
     regions.emplace_back(entry);
     materials.push_back(read_elastic_material(entry, inputs));
   }
+  members = read_members(section, inputs);
   for (const auto& entry : section.sections("supports"))
     supports.push_back({Selection(entry, inputs), read_fixed(entry.at("fix"), 3)});
   for (const auto& entry : section.sections("masses")) {
@@ -90,7 +80,7 @@ Structure::Structure(const Study& study, Time time)
     if (is_rigid(entry, false))
       attachments.push_back(Attachment::read_rigid_surface(entry, inputs));
   }
-  if (const auto setting = section.find("solver")) solver = read_solver_options(setting->section());
+  solver = read_structural_solver_options(section);
   if (const auto setting = section.find("gravity"))
     gravity.emplace(measured(*setting, measures::acceleration), inputs, t);
   if (const auto setting = section.find("temperature"))
@@ -102,6 +92,36 @@ Structure::Structure(const Study& study, Time time)
     if (temperature && !material.thermal_expansion)
       throw InputError(material.place,
                        "'thermal_expansion' is missing, and model.temperature needs it. Add it.");
+}
+
+std::vector<int> Structure::sets_of_members(const Mesh& mesh) const {
+  std::vector<int> sets(mesh.cells.size() - mesh.solid_count, -1);
+  for (int index = 0; index < std::ssize(members); ++index)
+    for (const int c : members[index].region.cells(mesh))
+      if (const int other = std::exchange(sets[c - mesh.solid_count], index); other >= 0)
+        throw InputError(
+            members[index].region.place(),
+            "covers cells that the entry on line {} has too. Give each entry curves of its own.",
+            members[other].region.place().line);
+  return sets;
+}
+
+std::vector<int> Structure::materials_of_cells(const Mesh& mesh) const {
+  // Of several materials with no region, those of members are not meant for the solid.
+  const bool several = std::ranges::count_if(regions, &Region::whole_body) > 1;
+  std::vector<int> candidates;
+  std::vector<Region> theirs;
+  for (int index = 0; index < std::ssize(regions); ++index) {
+    const bool of_members =
+        mesh.solid_count == 0 || std::ranges::count(members, index, &Members::material) > 0;
+    if (several && of_members && regions[index].whole_body()) continue;
+    candidates.push_back(index);
+    theirs.push_back(regions[index]);
+  }
+  auto indices = assign_materials(mesh, theirs, section.place());
+  for (int& index : indices) index = candidates[index];
+  for (const int set : sets_of_members(mesh)) indices.push_back(members[set].material);
+  return indices;
 }
 
 void Structure::check_values(std::span<const double> values) const {
@@ -133,6 +153,10 @@ Effects Structure::effects(std::size_t input) const {
     add_given(material.density, Effect::mass);
     add_given(material.thermal_expansion, Effect::thermal_strain);
   }
+  for (const auto& entry : members) {
+    add(*entry.set, Effect::stiffness);
+    add(*entry.set, Effect::mass);
+  }
   for (const auto& support : supports) add(support.where, Effect::support);
   for (const auto& attachment : attachments) attachment.add_effects(input, found);
   for (const auto& layer : surface_terms) {
@@ -154,12 +178,23 @@ Effects Structure::effects(std::size_t input) const {
 
 Json Structure::summary() const {
   const Mesh& mesh = *geometry.reference().mesh;
-  const auto material_of = assign_materials(mesh, regions, section.place());
+  const auto material_of = materials_of_cells(mesh);
   const auto density = [&](int cell, const Point& point) {
     const auto& given = materials[material_of[cell]].density;
     return given ? std::optional((*given)(nominal, locals_at(point))) : std::nullopt;
   };
-  return summarise_body(mesh, density, units);
+  const auto sets = sets_of_members(mesh);
+  return summarise_body(mesh, density, units, [&](int cell) {
+    return members[sets[cell - mesh.solid_count]].set->section_size(nominal);
+  });
+}
+
+void Structure::require_solids_alone(std::string_view user) const {
+  if (!members.empty())
+    throw InputError(members[0].region.place(),
+                     "names rods, which {} cannot take. Model them as solids, or build a surrogate "
+                     "of a static, modal or dynamic model.",
+                     user);
 }
 
 void Structure::require_density(std::string_view user) const {

@@ -5,6 +5,7 @@
 #include "fem/mesh/geometry.hpp"
 #include "fem/solid/attachment.hpp"
 #include "fem/solid/damping.hpp"
+#include "fem/solid/elements/element_set.hpp"
 #include "fem/solid/surface_term.hpp"
 
 namespace fieldcast::fem {
@@ -42,9 +43,15 @@ struct Structure {
 
   /// Throws InputError unless every material has a density. `user` is what needs it.
   void require_density(std::string_view user) const;
+  /// Throws InputError if it has members. `user` is what cannot take them.
+  void require_solids_alone(std::string_view user) const;
   /// Throws InputError if the inputs' `values` make no sense of a uniform property.
   void check_values(std::span<const double> values) const;
   [[nodiscard]] Effects effects(std::size_t input) const;
+  /// For each cell after the solid ones, the entry of `members` that holds it.
+  [[nodiscard]] std::vector<int> sets_of_members(const Mesh& mesh) const;
+  /// For each cell, the index of its material.
+  [[nodiscard]] std::vector<int> materials_of_cells(const Mesh& mesh) const;
   /// As summarise_body() gives it, at the nominal inputs.
   [[nodiscard]] Json summary() const;
   [[nodiscard]] bool loaded() const { return !loads.empty() || gravity || temperature; }
@@ -57,6 +64,7 @@ struct Structure {
   DampingLaw damping;
   std::vector<Region> regions;  ///< One for each material.
   std::vector<Material> materials;
+  std::vector<Members> members;
   std::vector<Support> supports;
   std::vector<Attachment> attachments;
   std::vector<SurfaceTerm> surface_terms;

@@ -7,7 +7,7 @@ namespace fieldcast::fem {
 System::System(const Solid& solid, const Needs& needs)
     : solid_(solid),
       repeats_(needs.repeats),
-      rigid_motions_(solid.partition.share_of(solid.rigid_motions())),
+      rigid_motions_(solid.rigid_motions()),
       free_motions_(rigid_motions_.lazyProduct(solid.free_motions)) {
   const Vectors moved = needs.prestress ? equilibrium(solid, space(), Loading(solid)) : Vectors();
   matrices_.emplace(
@@ -27,10 +27,13 @@ Solver& System::solver() {
 
 Modes System::modes(int count, const Vectors& guess, double tolerance) {
   const auto& mass = matrices_->mass();
+  tolerance = std::max(tolerance, solid_.structure.solver.tolerance);
+  if (solid_.structure.solver.petsc)
+    return slepc_modes(solver(), mass, free_motions_, count, tolerance);
   return lowest_modes(
       solver(), mass, free_motions_, count,
       guess.cols() > 0 ? guess : coarse_modes(solver(), mass, solid_.free_motions, count),
-      std::max(tolerance, solid_.structure.solver.tolerance));
+      tolerance);
 }
 
 }  // namespace fieldcast::fem

@@ -106,6 +106,24 @@ TEST(ModalRanks, AggregationAgreesWithAFactorOnAHeldAndOnAFreeBody) {
         each_within(1e-7, frequencies_of(part(cube + supports + "solver.method = 'direct'"))));
 }
 
+// A cube's modes come in threes, which one Krylov sequence cannot find. Distributed masses and
+// springs add low-rank terms to the inertia count.
+TEST(ModalRanks, SlepcFindsTheSameModesEqualOnesIncluded) {
+  const std::string cube = "modes = 9\nparameters = { cells = 1, nx = 3, ny = 3, nz = 3 }\n";
+  const std::string sprung =
+      "masses = [{ on = 'x1', mass = 3e3 }]\nsprings = [{ on = 'x0', coupling = 'distributed', fix "
+      "= 'x ry rz', stiffness = { y = 1e10, z = 1e10, rx = 1e9 } }]\n";
+  for (const auto& supports : {std::string(), clamped, sprung}) {
+    const auto builtin = frequencies_of(part(cube + supports));
+    for (const auto* method : {"direct", "multigrid"})
+      EXPECT_THAT(
+          frequencies_of(part(fmt::format("{}{}solver = {{ backend = 'petsc', method = '{}' }}",
+                                          cube, supports, method))),
+          each_within(1e-6, builtin))
+          << supports << method;
+  }
+}
+
 TEST(ModalRanks, ARigidMassOnCoupledSpringsMovesAsTheEquationsSay) {
   // The block is all but rigid and weightless; the mass sits 3 m above the springs.
   const auto found = frequencies_of(part(R"(

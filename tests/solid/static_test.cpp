@@ -10,6 +10,20 @@ const std::string on_three_walls = R"(
   supports = [{ where = "x < 1e-9", fix = "x" }, { where = "y < 1e-9", fix = "y" }, { where = "z < 1e-9", fix = "z" }]
 )";
 
+TEST(StaticRanks, PetscAgreesWithTheBuiltInSolvers) {
+  const auto with = [](const std::string& solver) {
+    return solve_text(statics, part(fmt::format("solver = {{ {} }}\n{}", solver, clamped) + R"(
+    mesh_size = 0.25
+    gravity = [0, 3, -9]
+    [outputs]
+    sag = { quantity = "displacement" })"))
+        .outputs;
+  };
+  const auto builtin = with("");
+  EXPECT_THAT(with("backend = 'petsc', method = 'direct'"), each_within(1e-7, builtin));
+  EXPECT_THAT(with("backend = 'petsc', method = 'multigrid'"), each_within(1e-7, builtin));
+}
+
 class EachCell : public testing::TestWithParam<int> {};
 INSTANTIATE_TEST_SUITE_P(StaticRanks, EachCell, testing::Range(0, 4));
 

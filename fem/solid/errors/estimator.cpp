@@ -170,7 +170,9 @@ OutputError Estimator::of_mass(double mass) const {
 
 std::vector<OutputError> Estimator::of_frequencies(const Eigen::VectorXd& eigenvalues,
                                                    const Vectors& shapes) const {
-  const auto cells = energies(shapes, std::vector<Excitation>(shapes.cols()));
+  std::vector<Excitation> causes(shapes.cols());
+  for (int j = 0; j < shapes.cols(); ++j) causes[j].eigenvalue = eigenvalues[j];
+  const auto cells = energies(shapes, causes);
   const Eigen::VectorXd masses = missed_masses(solid_);
   std::vector<OutputError> errors(eigenvalues.size());
   const OutputError* lowest = nullptr;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fem/solid/elastic_cell.hpp"
+#include "fem/solid/elements/structural_element.hpp"
 #include "fem/solid/loading.hpp"
 #include "fem/solid/stress.hpp"
 
@@ -14,6 +14,21 @@ Location location_of_node(const Mesh& mesh, int node) {
     const auto nodes = mesh.cells[c].nodes;
     if (const auto seat = std::ranges::find(nodes, node); seat != nodes.end())
       return {c, Eigen::VectorXd::Unit(std::ssize(nodes), seat - nodes.begin()), mesh.points[node]};
+  }
+}
+
+/// Moves `location` into the member, if there is one, that gives a `node` its stress of that
+/// `size`.
+void prefer_member(const Quantity& quantity, const Solid& solid, const Vectors& displacements,
+                   int node, double size, Location& location) {
+  for (int c = solid.mesh.solid_count; c < solid.mesh.cells.size(); ++c) {
+    const auto nodes = solid.mesh.cells[c].nodes;
+    const auto seat = std::ranges::find(nodes, node) - nodes.begin();
+    if (seat == std::ssize(nodes)) continue;
+    const Location own{c, Eigen::VectorXd::Unit(std::ssize(nodes), seat), location.nearest};
+    if (std::abs(stress_part(StressGauge(solid, own)(displacements), quantity.component)) >=
+        (1 - 1e-9) * size)
+      location = own;
   }
 }
 
@@ -51,6 +66,8 @@ OutputFunctional::OutputFunctional(const Quantity& quantity, const Solid& solid,
     sizes = nodal_values(quantity, solid, displacements).cwiseAbs();
     sizes.maxCoeff(&node);
     location = location_of_node(mesh, node);
+    if (quantity.kind == Quantity::Kind::stress)
+      prefer_member(quantity, solid, displacements, node, sizes[node], location);
   }
   const Cell home = mesh.cells[location.cell];
 
@@ -74,8 +91,8 @@ OutputFunctional::OutputFunctional(const Quantity& quantity, const Solid& solid,
   Eigen::Matrix3d strain;
   for (int i = 0; i < 3; ++i)
     for (int j = 0; j < 3; ++j) strain(i, j) = weights[stress_index[i][j]] / (i == j ? 1 : 2);
-  ElasticCell cell(solid);
-  cell.move_to(location.cell);
+  Elements elements(solid);
+  const auto& cell = elements.at(location.cell);
   const Eigen::Matrix3d stress = cell.stress_of(strain) / cell.values().weights().sum();
   cell.add_forces(std::vector(cell.values().size(), stress), forces);
   excitation.inclusion = {location.cell, Stress(stress(0, 0), stress(1, 1), stress(2, 2),

@@ -6,7 +6,7 @@
 
 #include "fem/algebra/dense.hpp"
 #include "fem/mesh/linear_fit.hpp"
-#include "fem/solid/elastic_cell.hpp"
+#include "fem/solid/elements/solid_element.hpp"
 #include "fem/solid/loading.hpp"
 
 namespace fieldcast::fem {
@@ -30,7 +30,7 @@ class Recovery {
            std::span<const Excitation> causes)
       : solid_(solid),
         mesh_(solid.mesh),
-        own_(solid.cell_share),
+        own_(solid.partition.comm(), mesh_.solid_count),
         fields_(static_cast<int>(displacements.cols())),
         result_{RowMatrix::Zero(mesh_.cells.size(), fields_),
                 RowMatrix::Zero(mesh_.cells.size(), fields_),
@@ -58,7 +58,7 @@ class Recovery {
   /// A corner where materials meet is a vertex of each.
   void number_vertices() {
     std::map<int, std::vector<int>> numbers;
-    for (int c = 0; c < mesh_.cells.size(); ++c) {
+    for (int c = 0; c < mesh_.solid_count; ++c) {
       auto& number = numbers[solid_.material_of_cell[c]];
       number.resize(mesh_.points.size(), -1);
       for (const int node : mesh_.cells[c].corners()) {
@@ -103,7 +103,7 @@ class Recovery {
   void fit_cells(const Vectors& displacements, std::span<const Excitation> causes) {
     fits_.resize(vertices_.starts[own_.last()] - vertices_.starts[own_.first()], 6 * fields_);
     means_.setZero(std::ssize(sharers_), 6 * fields_);
-    ElasticCell cell(solid_);
+    SolidElement cell(solid_);
     RowMatrix stresses;
     RowMatrix corners;
     for (int c = own_.first(); c < own_.last(); ++c) {
@@ -330,7 +330,7 @@ class Recovery {
 
   const Solid& solid_;
   const Mesh& mesh_;
-  const Partition& own_;
+  Partition own_;  ///< Of the solid cells.
   int fields_;
   CellEnergies result_;
   std::vector<double> poisson_;
@@ -341,6 +341,41 @@ class Recovery {
   RowMatrix gradients_;    ///< Three for each.
   Eigen::RowVectorXd work_;
 };
+
+/// Fills in the rows of the members, which estimate their own errors.
+void add_members(const Solid& solid, const Vectors& displacements,
+                 std::span<const Excitation> causes, CellEnergies& energies) {
+  const auto fields = displacements.cols();
+  const auto loaded = static_cast<int>(energies.squares.size());
+  Elements elements(solid);
+  RowMatrix all;
+  for (int c = solid.mesh.solid_count; c < solid.mesh.cells.size(); ++c) {
+    const auto& member = elements.member_at(c);
+    const auto& values = member.values();
+    const auto density = solid.at_points(solid.material(c).density.value_or(Expression(0)), values);
+    energies.volumes[c] = values.weights().sum();
+    energies.moduli[c] = member.mean_modulus();
+    member.stresses(displacements, loaded, all);
+    for (int j = 0; j < fields; ++j) {
+      const RowMatrix stresses = all(Eigen::all, Eigen::seqN(j, 6, fields));
+      RowMatrix accelerations = RowMatrix::Zero(values.size(), 3);
+      for (int a = 0; const int node : member.cell().nodes)
+        accelerations +=
+            causes[j].eigenvalue * values.shapes().col(a++).lazyProduct(
+                                       displacements.block<3, 1>(3 * node, j).transpose());
+      if (const auto& gravity = solid.structure.gravity; gravity && is_loaded(causes[j]))
+        accelerations.rowwise() +=
+            (*gravity)(solid.inputs, {.t = *causes[j].load_time}).transpose();
+
+      const Eigen::VectorXd squares =
+          stresses.rowwise().squaredNorm() + stresses.rightCols<3>().rowwise().squaredNorm();
+      energies.field(c, j) = values.weights().dot(squares) / member.mean_modulus();
+      energies.error(c, j) = member.error_energy(stresses, density.asDiagonal() * accelerations);
+      if (j < loaded)
+        energies.squares[j].row(c).setConstant(energies.error(c, j) * member.mean_modulus());
+    }
+  }
+}
 
 }  // namespace
 
@@ -359,6 +394,7 @@ CellEnergies recover(const Solid& solid, const SurfaceMap& surface, const Vector
     all.volumes = std::move(some.volumes);
     all.moduli = std::move(some.moduli);
   }
+  add_members(solid, displacements, causes, all);
   return all;
 }
 

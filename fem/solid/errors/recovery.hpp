@@ -26,6 +26,7 @@ struct Excitation {
   std::optional<double> load_time;  ///< If it is under the solid's loads, their time.
   /// A cell that is strained by a stress from within, and that stress.
   std::optional<std::pair<int, Vector6>> inclusion;
+  double eigenvalue = 0;  ///< If it is a mode, its squared angular frequency.
 };
 
 /// Estimates the error of nodal `displacements` as the distance of their stresses from recovered

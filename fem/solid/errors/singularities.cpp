@@ -73,6 +73,18 @@ std::vector<Singularity> singular_places(const Solid& solid, const SurfaceMap& s
   for (const auto& joint : solid.unknowns.joints())
     if (joint.cells[0].element.dimension < 2)
       mark(joint.cells.all_nodes(), Singularity::concentrated);
+
+  // A member loads a solid at a point or along a line, but has no singular places of its own.
+  std::vector<bool> in_solid(mesh.points.size());
+  for (int c = 0; mesh.has_members() && c < mesh.solid_count; ++c)
+    for (const int node : mesh.cells[c].nodes) in_solid[node] = true;
+  for (int c = mesh.solid_count; c < mesh.cells.size(); ++c)
+    for (const int node : mesh.cells[c].nodes) {
+      if (!in_solid[node])
+        places[node] = Singularity::none;
+      else if (!solid.unknowns.held(node).all())
+        places[node] = Singularity::concentrated;
+    }
   return places;
 }
 

@@ -18,6 +18,7 @@ Eigen::VectorXd sampled(const Solid& solid, const Cells& cells, double time, con
     const Expression* formula = formula_of(c);
     if (!formula->uses_any("xyz")) continue;
     values.map(cells[c], solid.mesh.points);
+    if (&cells == &solid.mesh.cells) values.scale_weights(solid.section_size(c));
     result[c] = worth(c, sample(*formula, cells[c], time), values.weights().sum());
   }
   return result;

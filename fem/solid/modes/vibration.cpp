@@ -39,7 +39,8 @@ Vectors Vibration::effective_masses(const Modes& modes) const {
 Vectors carry_over(const Vectors& fields, const Mesh& from, const Mesh& to) {
   const auto old_box = bounding_box(from);
   const auto new_box = bounding_box(to);
-  const Point stretch = old_box.sizes().cwiseQuotient(new_box.sizes());
+  const Point stretch =
+      (new_box.sizes().array() > 0).select(old_box.sizes().cwiseQuotient(new_box.sizes()), 0);
   const Locator locator(from);
   Vectors result = Vectors::Zero(3 * to.node_count(), fields.cols());
   for (int node = 0; node < to.node_count(); ++node) {

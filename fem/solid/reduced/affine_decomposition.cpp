@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "fem/algebra/basis.hpp"
-#include "fem/solid/elastic_cell.hpp"
+#include "fem/solid/elements/solid_element.hpp"
 #include "fem/solid/loading.hpp"
 
 namespace fieldcast::fem {
@@ -66,6 +66,10 @@ std::vector<int> reshaping_inputs(const Structure& structure, bool prestressed) 
     for (const auto& layer : structure.surface_terms)
       reshapes = reshapes || layer.on().uses_input(input) ||
                  std::ranges::any_of(layer.densities(), varies_unevenly);
+    // The split of a material by its Poisson's ratio holds only for solid cells.
+    for (const auto& entry : structure.members)
+      reshapes = reshapes || entry.set->uses_input(input) ||
+                 structure.materials[entry.material].poisson_ratio.uses_input(input);
     for (const auto& support : structure.supports)
       reshapes = reshapes || support.where.uses_input(input);
     for (const auto& attachment : structure.attachments)

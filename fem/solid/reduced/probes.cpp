@@ -2,7 +2,7 @@
 
 #include "core/random.hpp"
 #include "fem/algebra/spectrum.hpp"
-#include "fem/solid/elastic_cell.hpp"
+#include "fem/solid/elements/structural_element.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -21,9 +21,9 @@ RowMatrix random_signs(Eigen::Index rows, RandomStream stream) {
 /// Loads on the unknowns whose covariance is the stiffness, whole on every rank.
 Vectors random_loads(const Solid& solid) {
   Vectors forces = Vectors::Zero(3 * solid.mesh.node_count(), probe_count);
-  ElasticCell cell(solid);
+  Elements elements(solid);
   for (int c = solid.cell_share.first(); c < solid.cell_share.last(); ++c) {
-    cell.move_to(c);
+    const auto& cell = elements.at(c);
     cell.add_root_forces(random_signs(6 * cell.values().size(), {0, "cell", std::uint64_t(c)}),
                          forces);
   }

@@ -1,22 +1,19 @@
-#include "fem/solid/elastic_cell.hpp"
+#include "fem/solid/elements/solid_element.hpp"
 
 #include <Eigen/LU>
 #include <numbers>
 
 #include "fem/algebra/dense.hpp"
-#include "fem/solid/thin_cell.hpp"
+#include "fem/solid/elements/assumed_strain.hpp"
 
 namespace fieldcast::fem {
 
-void ElasticCell::move_to(int cell) {
-  index_ = cell;
-  values_.map(this->cell(), solid_.mesh.points);
-  gradients_ = &values_.gradients();
+void SolidElement::move_to(int cell) {
+  StructuralElement::move_to(cell);
   const double relief = thinness(this->cell(), solid_.mesh.points);
   thin_ = relief > 0;
   if (thin_) assume_strains(values_, *gradients_, relief, assumed_strains_);
 
-  modulus_ = solid_.at_points(material().youngs_modulus, values_);
   // With one ratio for the cell, its stiffness is a single matrix product.
   const double poisson = solid_.at_points(material().poisson_ratio, values_).mean();
   const auto lame_over_shear = [](double ratio) { return 2 * ratio / (1 - 2 * ratio); };
@@ -26,7 +23,7 @@ void ElasticCell::move_to(int cell) {
   if (excess_lame_ > 0) find_smooth_shapes();
 }
 
-void ElasticCell::find_smooth_shapes() {
+void SolidElement::find_smooth_shapes() {
   const auto& element = cell().element;
   const int slopes = element.order == 1 || element.shape == Shape::tetrahedron ? 0
                      : element.shape == Shape::wedge                           ? 1
@@ -44,12 +41,12 @@ void ElasticCell::find_smooth_shapes() {
   }
 }
 
-RowMatrix ElasticCell::smooth_part(const RowMatrix& values) const {
+RowMatrix SolidElement::smooth_part(const RowMatrix& values) const {
   const RowMatrix weighted = values_.weights().cwiseProduct(modulus_).asDiagonal() * values;
   return smooth_shapes_.transpose().lazyProduct(RowMatrix(smooth_shapes_.lazyProduct(weighted)));
 }
 
-void ElasticCell::integrate_stiffness() {
+void SolidElement::integrate_stiffness() {
   const Eigen::VectorXd weights = values_.weights().cwiseProduct(modulus_);
   const RowMatrix& factor = thin_ ? assumed_strains_ : *gradients_;
   weighted_.resize(factor.rows(), factor.cols());
@@ -72,14 +69,24 @@ void ElasticCell::integrate_stiffness() {
           (weights[q] * smooth_shapes_.col(q)).lazyProduct(factor.row(thin_ ? 6 * q + c : q));
 }
 
-const RowMatrix& ElasticCell::mass() {
-  const auto density = solid_.at_points(*material().density, values_);
-  weighted_shapes_ = values_.weights().cwiseProduct(density).asDiagonal() * values_.shapes();
-  inner_products(values_.shapes(), weighted_shapes_, mass_);
-  return mass_;
+Block SolidElement::stiffness(int a, int b) const {
+  const Eigen::Index nodes = products_.rows() / 3;
+  Block product;
+  for (int i = 0; i < 3; ++i)
+    for (int j = 0; j < 3; ++j) product(i, j) = products_(i * nodes + a, j * nodes + b);
+  Block block = product;
+  if (!thin_) {
+    block = lame_ * product + shear_ * product.transpose();
+    block.diagonal().array() += shear_ * product.trace();
+  }
+  for (int k = 0; excess_lame_ > 0 && k < swellings_.rows(); ++k)
+    for (int i = 0; i < 3; ++i)
+      for (int j = 0; j < 3; ++j)
+        block(i, j) += excess_lame_ * swellings_(k, i * nodes + a) * swellings_(k, j * nodes + b);
+  return block;
 }
 
-void ElasticCell::stresses(const Vectors& displacements, int heated, RowMatrix& result) const {
+void SolidElement::stresses(const Vectors& displacements, int heated, RowMatrix& result) const {
   const auto nodes = cell().nodes;
   const auto count = std::ssize(nodes);
   const auto width = displacements.cols();
@@ -109,10 +116,8 @@ void ElasticCell::stresses(const Vectors& displacements, int heated, RowMatrix& 
           for (int k = 0; k < width; ++k) strain[k] = (along[k] + across[k]) / 2;
         }
   }
-  if (const auto& temperature = solid_.temperature; temperature && heated > 0) {
-    const Eigen::VectorXd thermal =
-        solid_.at_points(*temperature, values_)
-            .cwiseProduct(solid_.at_points(*material().thermal_expansion, values_));
+  if (solid_.temperature && heated > 0) {
+    const Eigen::VectorXd thermal = thermal_strains();
     for (int i = 0; i < 3; ++i) result.middleCols(i * width, heated).colwise() -= thermal;
   }
 
@@ -130,22 +135,12 @@ void ElasticCell::stresses(const Vectors& displacements, int heated, RowMatrix& 
   }
 }
 
-std::vector<Eigen::Matrix3d> ElasticCell::stresses(const Vectors& displacements) const {
-  thread_local RowMatrix rows;
-  stresses(displacements, 1, rows);
-  std::vector<Eigen::Matrix3d> result(values_.size());
-  for (int q = 0; q < values_.size(); ++q)
-    for (int i = 0; i < 3; ++i)
-      for (int j = 0; j < 3; ++j) result[q](i, j) = rows(q, stress_index[i][j]);
-  return result;
-}
-
-Eigen::Matrix3d ElasticCell::stress_of(const Eigen::Matrix3d& strain) const {
+Eigen::Matrix3d SolidElement::stress_of(const Eigen::Matrix3d& strain) const {
   return mean_modulus() * (2 * shear_ * strain +
                            (lame_ + excess_lame_) * strain.trace() * Eigen::Matrix3d::Identity());
 }
 
-void ElasticCell::add_relieved_energy(const RowMatrix& stresses, double* energies) const {
+void SolidElement::add_relieved_energy(const RowMatrix& stresses, double* energies) const {
   if (excess_lame_ == 0) return;
   const auto width = stresses.cols() / 6;
   RowMatrix rough = modulus_.cwiseInverse().asDiagonal() *
@@ -160,21 +155,19 @@ void ElasticCell::add_relieved_energy(const RowMatrix& stresses, double* energie
         compliance * values_.weight(q) * modulus_[q] * rough.row(q).cwiseAbs2();
 }
 
-void ElasticCell::add_forces(std::span<const Eigen::Matrix3d> stresses, Vectors& forces) const {
+void SolidElement::add_forces(std::span<const Eigen::Matrix3d> stresses, Vectors& forces) const {
+  if (!thin_) return StructuralElement::add_forces(stresses, forces);
   const auto nodes = cell().nodes;
   RowMatrix sum = RowMatrix::Zero(3, std::ssize(nodes));
-  for (int q = 0; q < values_.size(); ++q) {
-    const Eigen::Matrix3d stress = values_.weight(q) * stresses[q];
-    if (thin_)
-      Eigen::RowVectorXd::Map(sum.data(), sum.size()) +=
-          to_mandel(stress).transpose().lazyProduct(assumed_strains_.middleRows<6>(6 * q));
-    else
-      sum += stress.lazyProduct(gradients(q));
-  }
+  for (int q = 0; q < values_.size(); ++q)
+    Eigen::RowVectorXd::Map(sum.data(), sum.size()) +=
+        to_mandel(values_.weight(q) * stresses[q])
+            .transpose()
+            .lazyProduct(assumed_strains_.middleRows<6>(6 * q));
   for (int a = 0; a < sum.cols(); ++a) forces.block<3, 1>(3 * nodes[a], 0) += sum.col(a);
 }
 
-void ElasticCell::add_root_forces(RowMatrix amounts, Vectors& forces) const {
+void SolidElement::add_root_forces(RowMatrix amounts, Vectors& forces) const {
   const auto columns = amounts.cols();
   const double distortion = std::sqrt(2 * shear_);
   const double swelling = (std::sqrt(3 * (lame_ + excess_lame_) + 2 * shear_) - distortion) / 3;
@@ -199,17 +192,6 @@ void ElasticCell::add_root_forces(RowMatrix amounts, Vectors& forces) const {
     for (int i = 0; i < 3; ++i)
       forces.row(3 * nodes[a] + i) +=
           Eigen::RowVectorXd::Map(thin_ ? &sums(i * count + a, 0) : &sums(a, i * columns), columns);
-}
-
-RowMatrix ElasticCell::stress_stiffness(std::span<const Eigen::Matrix3d> stresses) const {
-  const View stacked =
-      RowMatrix::Map(gradients_->data(), 3 * values_.size(), cell().element.size());
-  RowMatrix weighted(stacked.rows(), stacked.cols());
-  for (int q = 0; q < values_.size(); ++q)
-    weighted.middleRows<3>(3 * q) = (values_.weight(q) * stresses[q]).lazyProduct(gradients(q));
-  RowMatrix result;
-  inner_products(stacked, weighted, result);
-  return result;
 }
 
 }  // namespace fieldcast::fem

@@ -1,4 +1,4 @@
-#include "fem/mesh/survey.hpp"
+#include "fem/survey.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -7,6 +7,7 @@
 #include "fem/mesh/geometry.hpp"
 #include "fem/mesh/paraview.hpp"
 #include "fem/mesh/selection.hpp"
+#include "fem/solid/elements/element_set.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -153,6 +154,9 @@ class Survey {
     };
     for (std::size_t s = 0; s < surfaces_.size(); ++s) draw(surfaces_[s]->boundary, s + 1);
     draw(mesh_.surface, 0);
+    Cells members;
+    for (int c = mesh_.solid_count; c < mesh_.cells.size(); ++c) members.add(mesh_.cells[c]);
+    draw(members, 0);
     write_vtu(path, skin, fields);
   }
 
@@ -199,13 +203,14 @@ class Survey {
 }  // namespace
 
 Json survey_mesh(const Study& study, const std::filesystem::path& paraview) {
-  const Geometry geometry(study.root.at("model").section(), study.inputs);
+  const auto model = study.root.at("model").section();
+  const Geometry geometry(model, study.inputs, member_groups(model));
   const Mesh& mesh = *geometry.reference().mesh;
   const Survey survey(study, mesh);
   if (!paraview.empty()) survey.write(paraview);
   Json result{
       {"cells", mesh.cells.size()}, {"nodes", mesh.node_count()}, {"parts", mesh.part_count}};
-  result.update(box_around(mesh.surface.all_nodes(), mesh));
+  result.update(box_around(mesh.cells.all_nodes(), mesh));
   result.update({{"regions", survey.regions()},
                  {"surfaces", survey.surfaces()},
                  {"selections", survey.selections()},

@@ -1,4 +1,4 @@
-#include "fem/solid/thin_cell.hpp"
+#include "fem/solid/elements/assumed_strain.hpp"
 
 #include <Eigen/LU>
 #include <algorithm>
