@@ -105,7 +105,7 @@ class Pruner {
   void keep(const fs::path& file) {
     if (!kept_.insert(file).second) return;
     try {
-      keep_those_named(load_manifest(file));
+      keep_those_named(load_manifest(file).json());
     } catch (const InputError&) {
       return;  // A damaged one names none.
     }

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 namespace fieldcast::rom {
 
 Json reduced_provenance(Json full, std::string_view type, int revision) {
@@ -11,19 +9,13 @@ Json reduced_provenance(Json full, std::string_view type, int revision) {
   return full;
 }
 
-Json quality_record(bool passed, double tolerance, const std::string& reason) {
-  Json quality{{"passed", passed}, {"tolerance", tolerance}};
-  if (!passed) quality["reason"] = reason;
-  return quality;
+QualityRecord quality_record(bool passed, double tolerance, const std::string& reason) {
+  return {.passed = passed, .tolerance = tolerance, .reason = passed ? "" : reason};
 }
 
-Json estimated_accuracy(double max_relative_error) {
-  return {{"kind", "estimate"}, {"max_relative_error", max_relative_error}};
-}
-
-void note_missing_modes(int asked, int there, Json& manifest) {
+void note_missing_modes(int asked, int there, Manifest& manifest) {
   if (asked > there)
-    manifest["notes"].push_back(
+    manifest.notes.push_back(
         fmt::format("{} modes were asked for, but the mesh has only {}.", asked, there));
 }
 

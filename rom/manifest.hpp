@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/json.hpp"
+#include "runtime/format/manifest.hpp"
 
 // What every kind of reduced model says of itself.
 namespace fieldcast::rom {
@@ -12,13 +12,11 @@ namespace fieldcast::rom {
 /// study would give another artifact.
 [[nodiscard]] Json reduced_provenance(Json full, std::string_view type, int revision);
 
-/// The manifest's "quality". `reason` is kept only if it has not passed.
-[[nodiscard]] Json quality_record(bool passed, double tolerance, const std::string& reason);
-
-/// An output's "accuracy".
-[[nodiscard]] Json estimated_accuracy(double max_relative_error);
+/// `reason` is kept only if the model has not passed.
+[[nodiscard]] QualityRecord quality_record(bool passed, double tolerance,
+                                           const std::string& reason);
 
 /// Adds a note if more modes were `asked` for than are `there`.
-void note_missing_modes(int asked, int there, Json& manifest);
+void note_missing_modes(int asked, int there, Manifest& manifest);
 
 }  // namespace fieldcast::rom

@@ -19,9 +19,8 @@ struct BuildContext {
 
 /// A reduced model, and the runs of the full model that went into it. Only the first rank's counts.
 struct Reduced {
-  /// Its manifest should hold "inputs" and "outputs", and may hold "summary" and "notes" (lists of
-  /// lines for the user) and "provenance". With "quality": {"passed": false, "reason": ...} it gets
-  /// a version, but does not become the current one.
+  /// Its manifest should have inputs and outputs, and may have a summary, notes and provenance. If
+  /// its quality has not passed, it gets a version, but does not become the current one.
   Artifact artifact;
   std::vector<Request> requests;
   std::vector<Result> results;  ///< One for each request, with the values of `outputs`.

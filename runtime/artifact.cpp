@@ -5,55 +5,56 @@
 #include "core/json_text.hpp"
 #include "core/version.hpp"
 #include "runtime/format/entries.hpp"
-#include "runtime/format/npy.hpp"
 
 namespace fieldcast {
 namespace {
 
 constexpr std::string_view array_suffix = ".npy";
 
-Json json_or_null(std::string_view text) {
-  try {
-    return parse_json(text, "");
-  } catch (const InputError&) {
-    return {};
-  }
-}
-
 }  // namespace
 
-Json& Artifact::output(std::string_view name) {
-  for (auto& entry : manifest.at("outputs"))
-    if (entry.at("name") == name) return entry;
-  throw InputError({file}, "has no output '{}'.", name);
+Artifact new_artifact(std::string_view kind) {
+  Manifest manifest{.kind = std::string(kind), .written_by = std::string(version())};
+  manifest.document = manifest.json();
+  return {.manifest = std::move(manifest)};
 }
 
-Artifact new_artifact(std::string_view kind) {
-  return {.manifest = {{"format", "fieldcast"},
-                       {"format_version", artifact_format},
-                       {"kind", kind},
-                       {"written_by", version()}}};
+Artifact new_artifact(std::string_view kind, std::span<const Input> inputs,
+                      std::span<const Output> outputs) {
+  auto artifact = new_artifact(kind);
+  auto& manifest = artifact.manifest;
+  for (const auto& input : inputs) manifest.inputs.emplace_back(input).integer = false;
+  for (const auto& output : outputs) manifest.outputs.push_back({output});
+  // These lists are stored even if they are empty, and ahead of the kind's own keys.
+  for (const auto* list : {"inputs", "outputs", "notes"}) manifest.document[list] = Json::array();
+  manifest.document = manifest.json();
+  return artifact;
+}
+
+void add_grid(Artifact& artifact, const Grid& grid) {
+  artifact.arrays["grid/points"] = {{grid.points.size() / 3, 3}, grid.points};
+  artifact.add_array("grid/connectivity", grid.connectivity);
+  artifact.add_array("grid/ends", grid.ends);
+  artifact.add_array("grid/types", grid.types);
 }
 
 std::vector<ZipEntry> artifact_entries(const Artifact& artifact) {
   std::vector<ZipEntry> entries{
       {std::string(manifest_entry),
-       artifact.manifest.dump(2, ' ', false, Json::error_handler_t::replace)}};
+       artifact.manifest.json().dump(2, ' ', false, Json::error_handler_t::replace)}};
   for (const auto& [name, array] : artifact.arrays)
     entries.push_back({name + std::string(array_suffix), encode_npy(array)});
   return entries;
 }
 
-Json parse_manifest(std::string_view text, const std::string& file) {
-  auto manifest = json_or_null(text);
-  if (!manifest.is_object() || manifest["format"] != "fieldcast" ||
-      !manifest["format_version"].is_number_unsigned() || manifest["format_version"] == 0)
+Manifest parse_manifest(std::string_view text, const std::string& file) {
+  Json json;
+  try {
+    json = parse_json(text, "");
+  } catch (const InputError&) {
     reject_damaged(file, "its manifest cannot be read");
-  if (manifest["format_version"].get<std::uint64_t>() > artifact_format)
-    throw InputError({file}, "has format {}, but this release reads up to {}. Upgrade fieldcast.",
-                     manifest["format_version"].dump(), artifact_format);
-  if (!manifest["kind"].is_string()) reject_damaged(file, "its manifest names no kind");
-  return manifest;
+  }
+  return Manifest::read(std::move(json), file);
 }
 
 bool is_array_entry(std::string_view name) { return name.ends_with(array_suffix); }

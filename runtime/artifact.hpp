@@ -2,17 +2,15 @@
 
 #include <filesystem>
 #include <map>
-#include <nlohmann/json.hpp>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "core/json.hpp"
+#include "core/grid.hpp"
+#include "runtime/format/manifest.hpp"
 
 namespace fieldcast {
-
-/// The newest layout of an artifact that this release reads.
-inline constexpr int artifact_format = 2;
 
 /// Numbers in row-major order.
 struct Array {
@@ -21,19 +19,26 @@ struct Array {
 };
 
 /// The contents of a `.fcast` file, whatever kind of model it holds. docs/artifact-format.md
-/// describes the manifest. Its "provenance" is free-form, and belongs to whoever made the training
-/// data.
+/// describes it.
 struct Artifact {
-  Json manifest;
+  Manifest manifest;
   std::map<std::string, Array> arrays;
   std::string file;  ///< Where it was loaded from, for messages.
 
-  /// The entry of `manifest["outputs"]` with that name.
-  [[nodiscard]] Json& output(std::string_view name);
+  /// Adds a one-dimensional array of any type of number.
+  void add_array(const std::string& name, const auto& values) {
+    arrays[name] = {{values.size()}, {values.begin(), values.end()}};
+  }
 };
 
 /// An artifact whose manifest holds just its format and `kind`.
 [[nodiscard]] Artifact new_artifact(std::string_view kind);
+/// The same with the inputs and outputs of a model. Its kind decides how to mark integer inputs.
+[[nodiscard]] Artifact new_artifact(std::string_view kind, std::span<const Input> inputs,
+                                    std::span<const Output> outputs);
+
+/// Adds the arrays "grid/...".
+void add_grid(Artifact& artifact, const Grid& grid);
 
 /// The bytes of the file. Equal artifacts give equal bytes.
 [[nodiscard]] std::string encode_artifact(const Artifact& artifact);
@@ -45,7 +50,7 @@ void save_artifact(const Artifact& artifact, const std::filesystem::path& file);
 [[nodiscard]] Artifact load_artifact(const std::filesystem::path& file);
 
 /// Like load_artifact, but leaves the arrays unread.
-[[nodiscard]] Json load_manifest(const std::filesystem::path& file);
+[[nodiscard]] Manifest load_manifest(const std::filesystem::path& file);
 
 /// Throws the InputError for an artifact that is not as it was written.
 [[noreturn]] void reject_damaged(const std::string& file, std::string_view cause);

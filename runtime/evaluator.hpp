@@ -30,7 +30,7 @@ class Evaluator {
                std::span<Verdict> verdicts, double seconds = 0, int threads = 0) const;
 
  private:
-  std::shared_ptr<const Stepper> model_;  ///< Never evaluated, so that it is safe to copy.
+  std::shared_ptr<const Stepper> model_;  ///< Never evaluated, so any thread may copy it.
   std::unique_ptr<Stepper> stepper_;
   std::vector<double> state_;
 };

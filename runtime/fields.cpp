@@ -5,24 +5,23 @@
 #include <stdexcept>
 
 #include "core/error.hpp"
-#include "runtime/artifact.hpp"
+#include "runtime/format/artifact_reader.hpp"
 #include "runtime/heat/network_stepper.hpp"
-#include "runtime/modal/field_reader.hpp"
-#include "runtime/parametric/parametric_fields.hpp"
+#include "runtime/modal/modal_fields.hpp"
+#include "runtime/parametric/parametric_stepper.hpp"
 #include "runtime/surrogate/field_surrogate.hpp"
-#include "runtime/validity/budgeted.hpp"
-#include "runtime/validity/design_domain.hpp"
+#include "runtime/validity/guard.hpp"
 
 namespace fieldcast {
 namespace {
 
 std::unique_ptr<FieldReader> field_reader_of_kind(const Artifact& artifact) {
-  const std::string kind = artifact.manifest.value("kind", "");
+  const auto& kind = artifact.manifest.kind;
   if (kind == "modal") return make_modal_field_reader(artifact);
   if (kind == "stepping") return std::make_unique<NetworkStepper>(artifact);
   if (kind == "parametric" && artifact.arrays.contains("grid/points"))
     return make_parametric_fields(artifact);
-  if (kind == "surrogate" && artifact.manifest.contains("fields"))
+  if (kind == "surrogate" && !artifact.manifest.fields.empty())
     return make_field_surrogate(artifact);
   return nullptr;
 }
@@ -42,9 +41,9 @@ bool FieldReader::can_fill(const Verdict& verdict, std::size_t field, std::span<
 std::unique_ptr<FieldReader> make_field_reader(const Artifact& artifact) {
   try {
     if (auto reader = field_reader_of_kind(artifact))
-      return with_error_budget(within_design_domain(std::move(reader), artifact), artifact);
+      return with_guard(std::move(reader), artifact);
   } catch (const Json::exception& error) {
-    reject_damaged(artifact.file, error.what());
+    reject_incomplete(artifact, error);
   }
   throw InputError({artifact.file},
                    "holds no fields. Run its study with [reduced] type = \"field\" or, for heat "

@@ -34,7 +34,9 @@ std::optional<int> pinned_version(const Store& store, const std::string& name) {
 int pin(const Store& store, const std::string& reference) {
   const auto name = reference.substr(0, reference.find('@'));
   require_stored(store, name);
-  const int version = load_artifact(store.resolve(reference)).manifest.at("version");
+  const auto artifact = load_artifact(store.resolve(reference));
+  const int version = artifact.manifest.version;
+  if (version == 0) reject_damaged(artifact.file, "its manifest lacks a version");
   write_file(pin_file(store, name), fmt::format("{}\n", version));
   share_with_group(pin_file(store, name));
   return version;
@@ -47,8 +49,7 @@ int roll_back(const Store& store, const std::string& name) {
   std::reverse(versions.begin(), versions.end());
   for (const int version : versions) {
     const auto reference = fmt::format("{}@{}", name, version);
-    if (version < current &&
-        load_manifest(store.resolve(reference)).value("/quality/passed"_json_pointer, true))
+    if (version < current && !load_manifest(store.resolve(reference)).failed_gate())
       return pin(store, reference);
   }
   throw InputError({store.folder()}, "holds no sound version of '{}' before the current one.",

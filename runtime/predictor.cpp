@@ -38,7 +38,7 @@ Verdict locate(const Surrogate& model, const double* point, double* unit, Worksp
   for (std::size_t i = 0; i < inputs.size(); ++i)
     if (inputs[i].integer && std::abs(point[i] - std::round(point[i])) > 1e-9)
       return {Status::refused, Cause::outside_range, i, point[i]};
-  // The index counts constraints from one, as zero stands for the training data's own support.
+  // The index counts constraints from one. Zero means that no training data lie near.
   for (std::size_t i = 0; i < model.constraints.size(); ++i)
     if (!model.constraints[i].holds(point)) return {Status::refused, Cause::no_data, i + 1};
   model.box.to_unit(point, unit);
@@ -80,7 +80,7 @@ std::string_view Verdict::fallback() const {
 
 Predictor::Predictor(const Artifact& artifact)
     : model_(std::make_shared<Surrogate>(from_artifact(artifact))),
-      budget_(std::make_shared<ErrorBudget>(artifact, inputs(), outputs())),
+      budget_(std::make_shared<ErrorBudget>(artifact, inputs())),
       work_(std::make_unique<Workspace>(model_->extents())) {}
 
 Predictor::Predictor(const Predictor& other)
@@ -115,16 +115,16 @@ void Predictor::predict_group(const double* points, std::size_t count, Estimate*
       const auto& estimate = estimates[accepted[k] * responses.size() + output] =
           responses[output].estimate(moments[k]);
       auto& verdict = verdicts[accepted[k]];
-      if (verdict.status == Status::ok && !responses[output].is_sure_of(estimate))
+      if (verdict.status == Status::ok && !responses[output].is_within_limit(estimate))
         verdict = {Status::uncertain, Cause::wide_spread, output, estimate.sd};
     }
   }
   for (std::size_t i = 0; i < count; ++i) {
     const std::span own(estimates + i * responses.size(), responses.size());
     auto& verdict = verdicts[i] = budget_->complete(verdicts[i], points + i * inputs().size(), own);
-    // A miss of the audit's nearby may have taken the model's part beyond its limit.
+    // A nearby audit miss may have raised the model's standard deviation above its limit.
     for (std::size_t output = 0; output < own.size() && verdict.status == Status::ok; ++output)
-      if (!responses[output].is_sure_of({own[output].mean, own[output].model}))
+      if (!responses[output].is_within_limit({own[output].mean, own[output].model}))
         verdict = {Status::uncertain, Cause::wide_spread, output, own[output].model};
   }
 }
@@ -209,8 +209,6 @@ std::string Predictor::reason(const Verdict& verdict) const {
       return fmt::format("the standard deviation of {} is {:.3g}, above its limit of {:.3g}",
                          outputs()[verdict.index].name, verdict.value,
                          model_->responses[verdict.index].spread_limit);
-    case Cause::not_a_number:
-      return fmt::format("input {} is not a number", inputs()[verdict.index].name);
     case Cause::runs_failed:
       return "runs of the full model failed in this region";
     case Cause::no_data:
@@ -221,11 +219,10 @@ std::string Predictor::reason(const Verdict& verdict) const {
       const auto& input = inputs()[verdict.index];
       if (input.integer && verdict.value > input.low && verdict.value < input.high)
         return fmt::format("input {} is {:.12g}, not a whole number", input.name, verdict.value);
-      return fmt::format(
-          "input {} is {:.9g}, {}", input.name, verdict.value,
-          input.low == input.high
-              ? fmt::format("but was {:.9g} in every training run", input.low)
-              : fmt::format("outside its range of {:.9g} to {:.9g}", input.low, input.high));
+      if (verdict.cause == Cause::outside_range && input.low == input.high)
+        return fmt::format("input {} is {:.9g}, but was {:.9g} in every training run", input.name,
+                           verdict.value, input.low);
+      return model_->box.reason(verdict);
   }
 }
 

@@ -22,11 +22,19 @@ struct Estimate {
   double sd = 0;
   double low = 0;
   double high = 0;
-  /// The two standard deviations whose squares add up to that of `sd`. A kind of model leaves them
-  /// to its ErrorBudget.
-  double model = sd;  ///< Against the full model. More runs can reduce it.
-  double mesh = 0;    ///< Of the full model against the converged value. NaN if never studied.
+  /// `model` and `mesh` are the two parts of `sd`, which add in quadrature. The ErrorBudget sets
+  /// them.
+  double model = sd;  ///< The error against the full model. More runs can reduce it.
+  double mesh = 0;    ///< The full model's discretisation error. NaN if never studied.
 };
+
+/// A 95% interval reaches this many standard deviations to each side.
+inline constexpr double interval_reach = 1.959963984540054;
+
+/// An estimate with the 95% interval of a normal distribution.
+[[nodiscard]] inline Estimate estimate_of(double mean, double sd) {
+  return {mean, sd, mean - interval_reach * sd, mean + interval_reach * sd};
+}
 
 /// What a refused point gets.
 inline constexpr Estimate no_estimate{NAN, NAN, NAN, NAN, NAN, NAN};
@@ -53,7 +61,7 @@ struct Verdict {
   Status status = Status::ok;
   Cause cause = Cause::none;
   std::size_t index = 0;  ///< The output with the wide spread, or the input at fault.
-  double value = 0;       ///< That spread, or that input's value.
+  double value = 0;       ///< The standard deviation of that output, or the input's value.
 
   /// What to do instead. Empty if the status is ok.
   [[nodiscard]] std::string_view fallback() const;
@@ -76,7 +84,7 @@ class Predictor {
   Predictor& operator=(const Predictor&) = delete;
   ~Predictor();
 
-  /// With the ranges inside which the surrogate answers.
+  /// The inputs' ranges are those in which the surrogate answers.
   [[nodiscard]] const std::vector<Input>& inputs() const;
   [[nodiscard]] const std::vector<Output>& outputs() const;
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/validity/interval.hpp"
-
 namespace fieldcast {
 
 Moments blend(std::span<const double> shares, std::span<const Moments> members) {
@@ -15,7 +13,7 @@ Moments blend(std::span<const double> shares, std::span<const Moments> members) 
   return result;
 }
 
-double Unseen::at(double squared_distance) const {
+double GapError::at(double squared_distance) const {
   if (sd == 0) return 0;
   const double ratio = squared_distance / gap;
   return std::min(most, sd * (0.01 * ratio + std::pow(ratio, power)));
@@ -62,7 +60,7 @@ Estimate Response::estimate(const Moments& moments) const {
   return bounded;
 }
 
-bool Response::is_sure_of(const Estimate& estimate) const {
+bool Response::is_within_limit(const Estimate& estimate) const {
   return estimate.sd <= spread_limit &&
          (!logarithmic || estimate.sd / estimate.mean <= relative_spread_limit);
 }
@@ -70,14 +68,14 @@ bool Response::is_sure_of(const Estimate& estimate) const {
 double Response::calibrated(double variance, const double* unit) const {
   constexpr double share_of_misses = 0.4, most_stretch = 3;
   const auto [factor, square, gap] = errors.at(unit);
-  // Tuned parameters are taken as certain, which flatters a process most where it extrapolates.
+  // Hyperparameters are taken as exact, which understates the variance most in extrapolation.
   const double stretch =
       variance > usual_variance ? std::min(std::sqrt(variance / usual_variance), most_stretch) : 1;
-  // However sure it is, its spread is no less than a share of the nearest misses, but at a run.
+  // Except at a run, the variance is at least a fraction of the nearest cross-validation errors.
   const double missed =
-      share_of_misses * share_of_misses * square * std::min(1.0, 30 * gap / unseen.gap);
+      share_of_misses * share_of_misses * square * std::min(1.0, 30 * gap / gap_error.gap);
   return scale * scale * std::max(calibration * calibration * factor * stretch * variance, missed) +
-         std::pow(unseen.at(gap), 2);
+         std::pow(gap_error.at(gap), 2);
 }
 
 void Response::moments(std::size_t count, Workspace& work, Moments* results) const {

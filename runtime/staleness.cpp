@@ -1,13 +1,13 @@
 #include "runtime/staleness.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "core/error.hpp"
 #include "core/shell.hpp"
-#include "runtime/artifact.hpp"
 #include "runtime/store.hpp"
+#include "runtime/updated_model.hpp"
 
 namespace fieldcast {
 namespace {
@@ -34,57 +34,48 @@ std::string options_for(const std::string& changes) {
 
 /// Whether the artifact answers for that value of one of its study's inputs. NaN stands for any
 /// other value than the one that it was built on.
-bool serves_value(const Json& manifest, const std::string& name, double value,
+bool serves_value(const Manifest& manifest, const std::string& name, double value,
                   const TakesNominal& takes_nominal) {
-  const auto& reference = manifest.at("provenance").at("reference");
-  if (!reference.contains(name) || reference[name] == value) return true;
-  for (const auto& input : manifest.at("inputs")) {
-    if (input.at("name") != name) continue;
-    const double low = input.at("range").at(0), high = input.at("range").at(1);
-    return low < high && !(value < low || value > high) && !(takes_nominal && takes_nominal(name));
-  }
-  return false;
+  const auto& reference = manifest.provenance.reference;
+  if (!reference) return false;
+  if (!reference->contains(name) || reference->at(name) == value) return true;
+  const auto input = std::ranges::find(manifest.inputs, name, &Input::name);
+  return input != manifest.inputs.end() && input->low < input->high &&
+         !(value < input->low || value > input->high) && !(takes_nominal && takes_nominal(name));
 }
 
-/// False also where that cannot be told, as when a version has been pruned.
-bool serves_version(const Json& manifest, const Store& store, const std::string& built_on,
+/// Also false if a version cannot be read, as when it has been pruned.
+bool serves_version(const Manifest& manifest, const Store& store, const std::string& built_on,
                     const std::string& current, const TakesNominal& takes_nominal) try {
-  const auto parameters_of = [&](const std::string& version) {
-    return version.empty() ? Json::object()
-                           : load_manifest(store.resolve(version)).at("parameters");
+  const auto read = [&](const std::string& version) {
+    return read_updated_model(load_manifest(store.resolve(version)), version).parameters;
   };
-  const auto before = parameters_of(built_on);
-  const auto now = parameters_of(current);
-  for (const auto& item : now.items())
-    if (!serves_value(manifest, item.key(), item.value().at("value"), takes_nominal)) return false;
-  // What is no longer updated has gone back to the study's own value.
-  for (const auto& item : before.items())
-    if (!now.contains(item.key()) && !serves_value(manifest, item.key(), NAN, takes_nominal))
-      return false;
-  return true;
-} catch (const Json::exception&) {
-  return false;
+  // A parameter that is no longer updated has gone back to the study's own value.
+  std::map<std::string, double> values;
+  if (!built_on.empty())
+    for (const auto& parameter : read(built_on)) values[parameter.first] = NAN;
+  for (const auto& [name, value] : read(current)) values[name] = value;
+  return std::ranges::all_of(values, [&](const auto& parameter) {
+    return serves_value(manifest, parameter.first, parameter.second, takes_nominal);
+  });
 } catch (const InputError&) {
   return false;
 }
 
-std::optional<Staleness> compare_with_store(const Json& manifest, const Store& store,
+std::optional<Staleness> compare_with_store(const Manifest& manifest, const Store& store,
                                             const TakesNominal& takes_nominal) {
-  const auto& provenance = manifest.at("provenance");
-  const auto basis = provenance.value(
-      "field_model", Json{{"name", field_model_name(manifest.value("name", ""))}, {"version", 0}});
-  const std::string name = basis.at("name");
-  const int version = basis.at("version");
+  const auto& provenance = manifest.provenance;
+  auto [name, version] = provenance.field_model;
+  if (name.empty()) name = field_model_name(manifest.name);
   const auto current = store.current(name);
   if (!current || *current == version) return std::nullopt;
-  const std::string study = provenance.at("study");
   const auto built_on = version > 0 ? fmt::format("{}@{}", name, version) : "";
   const auto newest = fmt::format("{}@{}", name, *current);
   if (serves_version(manifest, store, built_on, newest, takes_nominal)) return std::nullopt;
-  return Staleness{built_on, newest,
-                   fmt::format("fieldcast run {} --store {}{}", shell_word(study),
-                               shell_word(store.folder().string()),
-                               options_for(provenance.value("study_changes", "")))};
+  return Staleness{
+      built_on, newest,
+      fmt::format("fieldcast run {} --store {}{}", shell_word(provenance.study),
+                  shell_word(store.folder().string()), options_for(provenance.study_changes))};
 }
 
 }  // namespace
@@ -96,18 +87,14 @@ std::string Staleness::message() const {
       built_on.empty() ? "the study's own values" : built_on, current, rebuild);
 }
 
-std::optional<Staleness> staleness(const Json& manifest, const std::filesystem::path& file,
+std::optional<Staleness> staleness(const Manifest& manifest, const std::filesystem::path& file,
                                    const std::filesystem::path& store,
                                    const TakesNominal& takes_nominal) {
-  if (!manifest.contains("provenance") || !manifest.at("provenance").contains("study") ||
-      manifest.at("kind") == "model")
-    return std::nullopt;
-  // Provenance is free-form, and a machine that only predicts may have no store.
+  if (manifest.provenance.study.empty() || manifest.kind == "model") return std::nullopt;
+  // A machine that only predicts may have no store.
   try {
     return compare_with_store(manifest, Store(store.empty() ? store_holding(file) : store),
                               takes_nominal);
-  } catch (const Json::exception&) {
-    return std::nullopt;
   } catch (const InputError&) {
     return std::nullopt;
   } catch (const std::filesystem::filesystem_error&) {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "core/json.hpp"
+#include "runtime/format/manifest.hpp"
 
 namespace fieldcast {
 
@@ -26,11 +26,11 @@ struct Staleness {
 /// Whether a use of an artifact leaves that input at its nominal value.
 using TakesNominal = std::function<bool(const std::string& input)>;
 
-/// Nothing unless the current version of the field model of the artifact in `file` has another
-/// value for something that the artifact holds fixed, or that its use `takes_nominal`, or has an
-/// input beyond its range. An empty `store` means the one that holds `file`, or else the default
-/// one. It reads at most two manifests, so it may be called often.
-[[nodiscard]] std::optional<Staleness> staleness(const Json& manifest,
+/// An artifact is stale if the current version of its field model has changed a value that the
+/// artifact holds fixed or that the caller `takes_nominal`, or has moved an input out of its range.
+/// An empty `store` means the one that holds `file`, or else the default one. This reads at most
+/// two manifests, so it may be called often.
+[[nodiscard]] std::optional<Staleness> staleness(const Manifest& manifest,
                                                  const std::filesystem::path& file,
                                                  const std::filesystem::path& store = {},
                                                  const TakesNominal& takes_nominal = {});

@@ -19,7 +19,7 @@ class Stepper {
   virtual ~Stepper() = default;
   [[nodiscard]] virtual std::unique_ptr<Stepper> copy() const = 0;
 
-  /// With the ranges inside which the model answers, and the values at which it starts.
+  /// The inputs, with the ranges in which the model answers and their starting values.
   [[nodiscard]] virtual const std::vector<Input>& inputs() const = 0;
   [[nodiscard]] virtual const std::vector<Output>& outputs() const = 0;
   [[nodiscard]] virtual std::span<const double> initial_state() const = 0;

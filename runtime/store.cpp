@@ -78,7 +78,7 @@ bool names_file(const std::string& reference) {
 /// A damaged version has no key, so that its study can be published afresh.
 bool holds_key(const fs::path& file, std::string_view key) {
   try {
-    return load_manifest(file)["key"] == key && load_artifact(file).manifest.is_object();
+    return load_manifest(file).key == key && load_artifact(file).manifest.key == key;
   } catch (const InputError&) {
     return false;
   }
@@ -131,16 +131,16 @@ void Store::check_writable(const std::string& name) const {
 Published Store::publish(const std::string& name, const std::string& key, Artifact artifact,
                          bool as_current) const {
   make_store_folder(folder_of(name));
-  // Counting before searching leaves no gap in which a rival could publish this key unseen.
+  // Listing the versions first means that no other process can publish this key unnoticed.
   const auto before = versions(name);
   int version = before.empty() ? 0 : before.back();
   auto published = find(name, key);
+  auto& manifest = artifact.manifest;
+  manifest.name = name;
+  manifest.key = key;
   while (!published) {
-    artifact.manifest.update(
-        {{"name", name},
-         {"version", ++version},
-         {"key", key},
-         {"published", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))}});
+    manifest.version = ++version;
+    manifest.published = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
     const auto file = file_of(name, version);
     if (write_new_file(file, encode_artifact(artifact))) {
       std::error_code unsupported;

@@ -31,12 +31,11 @@ class Store {
   /// version, or a newer one published meanwhile.
   Published publish(const std::string& name, const std::string& key, Artifact artifact,
                     bool as_current = true) const;
-  /// Throws WorkError if publishing under that name would fail for want of a right or of a folder.
-  /// It leaves nothing behind.
+  /// Throws WorkError if the store's folder for that name cannot be written. It leaves no files.
   void check_writable(const std::string& name) const;
   [[nodiscard]] std::optional<Published> find(const std::string& name, std::string_view key) const;
 
-  /// Ascending.
+  /// The version numbers in ascending order.
   [[nodiscard]] std::vector<int> versions(const std::string& name) const;
   [[nodiscard]] std::optional<int> current(const std::string& name) const;
   void make_current(const std::string& name, int version) const;

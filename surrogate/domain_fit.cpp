@@ -85,7 +85,7 @@ Vector half_gaps(const Matrix& points) {
   return gaps;
 }
 
-void add_distance_test(const Matrix& points, const Matrix& probes, Support& support) {
+void add_distance_test(const Matrix& points, const Matrix& probes, DataSupport& support) {
   const auto size = points.rows();
   Matrix whitener = 1e-6 * Matrix::Identity(size, size);
   dense::add_square(whitener, points.colwise() - points.rowwise().mean(),
@@ -111,8 +111,8 @@ void add_distance_test(const Matrix& points, const Matrix& probes, Support& supp
 
 }  // namespace
 
-Support find_support(const Samples& runs, std::uint64_t seed) {
-  Support support;
+DataSupport find_support(const Samples& runs, std::uint64_t seed) {
+  DataSupport support;
   const auto size = static_cast<Index>(runs.inputs);
   if (size < 2) return support;
   const auto mixed = runs.subset(shuffled_rows(runs.size(), seed, "support"));
@@ -131,13 +131,13 @@ Support find_support(const Samples& runs, std::uint64_t seed) {
   return support;
 }
 
-Failures find_failures(const Samples& runs, std::uint64_t seed) {
+FailureRegion find_failures(const Samples& runs, std::uint64_t seed) {
   std::vector<std::size_t> failed, good;
   for (std::size_t row = 0; row < runs.size(); ++row)
     (runs.values[row] > 0 ? failed : good).push_back(row);
   if (failed.empty() || good.empty()) return {};
 
-  Failures failures{.runs = NeighbourTree(runs.subset(failed).points, runs.inputs)};
+  FailureRegion failures{.runs = NeighbourTree(runs.subset(failed).points, runs.inputs)};
   const NeighbourTree good_runs(runs.subset(good).points, runs.inputs);
   for (const auto row : failed) {
     Neighbour nearest;

@@ -78,7 +78,7 @@ std::vector<double> blind_factors(const ErrorMap& map, const Samples& scores) {
   return factors;
 }
 
-Unseen unseen_error(const ErrorMap& map, std::size_t runs, double deviation) {
+GapError unseen_error(const ErrorMap& map, std::size_t runs, double deviation) {
   constexpr std::size_t probes = 512;
   const auto axes = map.sites.count();
   const auto units = sobol_points(probes, axes, 1);

@@ -18,6 +18,6 @@ inline constexpr double few_map_sites = 100;
 [[nodiscard]] std::vector<double> blind_factors(const ErrorMap& map, const Samples& scores);
 
 /// What a map's sites leave unseen of an output with this standard deviation.
-[[nodiscard]] Unseen unseen_error(const ErrorMap& map, std::size_t runs, double deviation);
+[[nodiscard]] GapError unseen_error(const ErrorMap& map, std::size_t runs, double deviation);
 
 }  // namespace fieldcast

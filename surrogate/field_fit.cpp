@@ -6,7 +6,6 @@
 
 #include "core/names.hpp"
 #include "core/section.hpp"
-#include "runtime/format/reduced.hpp"
 #include "runtime/surrogate/field_surrogate.hpp"
 #include "runtime/validity/domain.hpp"
 #include "surrogate/calibration.hpp"
@@ -73,8 +72,9 @@ class FieldFitter {
     amplitudes_ = fit_surrogate(amplitudes, options);
   }
 
-  /// Writes the field's arrays, and returns its entry in the manifest but for its layout.
-  Json publish(Artifact& artifact, std::size_t index, const TrainingData& data) && {
+  /// `truncation` is what find_modes() returned.
+  void add_to(Artifact& artifact, const FieldLayout& layout, double truncation,
+              const TrainingData& data) && {
     dense::Vector squares = dense::Vector::Zero(mean_.size());
     double largest = 0, count = 0, left_out = 0, doubt = 0;
     for (const auto run : runs_) {
@@ -86,9 +86,9 @@ class FieldFitter {
       doubt += miss->doubt;
       ++count;
     }
-    const FieldDoubt usual{left_out / count, doubt / count};
+    const FieldVariance usual{left_out / count, doubt / count};
 
-    const Box box(ArtifactReader(artifact, "surrogate").inputs());
+    const Box box(artifact.manifest.inputs);
     Samples scores{.inputs = box.dimensions()};
     for (const auto run : runs_) {
       const auto miss = held_out(run);
@@ -111,28 +111,21 @@ class FieldFitter {
         std::pow(margin * quantile_of(factors, 0.9), 2) * typical_squares(squares / count);
 
     const auto size = static_cast<std::size_t>(mean_.size());
-    const auto name = [&](const char* part) { return fmt::format("fields/{}/{}", index, part); };
-    artifact.arrays[name("mean")] = {{size}, {mean_.begin(), mean_.end()}};
-    artifact.arrays[name("residual")] = {{size}, {residual.begin(), residual.end()}};
-    if (count_ > 0) {
-      basis_.modes.resize(count_ * size);
-      artifact.arrays[name("modes")] = {{count_, size}, std::move(basis_.modes)};
-      add_amplitudes(artifact, index, std::move(amplitudes_.artifact));
-    }
     const double rmse = std::sqrt(squares.mean() / count);
     const double variation = std::sqrt(basis_.energy / static_cast<double>(runs_.size() * size));
-    Json entry{{"modes", count_},
-               {"calibration", 1},
-               {"accuracy",
-                {{"rmse", rmse},
-                 {"relative_rmse", count_ > 0 ? rmse / variation : 0},
-                 {"max_error", largest},
-                 {"held_out", scores.size()}}}};
-    if (count_ > 0)
-      entry.update({{"spread_limit", 0.5 * variation},
-                    {"errors", write_error_map(map, artifact, name("errors"))},
-                    {"doubt", {{"left_out", usual.left_out}, {"amplitudes", usual.amplitudes}}}});
-    return entry;
+    basis_.modes.resize(count_ * size);
+    const AccuracyRecord accuracy{.rmse = rmse,
+                                  .relative_rmse = count_ > 0 ? rmse / variation : 0,
+                                  .max_error = largest,
+                                  .held_out = scores.size()};
+    add_field(artifact, {layout.name, layout.components, count_, accuracy},
+              {.mean = {mean_.begin(), mean_.end()},
+               .modes = std::move(basis_.modes),
+               .residual = {residual.begin(), residual.end()},
+               .errors = map,
+               .usual = usual,
+               .spread_limit = 0.5 * variation},
+              truncation, std::move(amplitudes_.artifact));
   }
 
   [[nodiscard]] std::size_t count() const { return count_; }
@@ -254,7 +247,6 @@ void fit_fields(Fit& fit, const TrainingData& data, const FieldSource& source, c
       throw InputError(options.place, "the model gives no field '{}'. {}", name,
                        suggest(name, names));
 
-  auto entries = Json::array();
   for (std::size_t field = 0; field < names.size(); ++field) {
     const auto& name = names[field];
     const bool places_nodes = name == "position";
@@ -273,13 +265,10 @@ void fit_fields(Fit& fit, const TrainingData& data, const FieldSource& source, c
           "'modes' for more.",
           name, fitter.count(), left));
     fitter.fit_amplitudes(data, fit_options);
-    Json entry{{"name", name}, {"components", layouts[field].components}, {"left_out", left}};
-    entry.update(std::move(fitter).publish(fit.artifact, entries.size(), data));
-    entries.push_back(std::move(entry));
+    std::move(fitter).add_to(fit.artifact, layouts[field], left, data);
   }
   add_grid(fit.artifact, grid);
-  fit.artifact.manifest["fields"] = std::move(entries);
-  fit.artifact.manifest["notes"] = fit.notes;
+  fit.artifact.manifest.notes = fit.notes;
 }
 
 }  // namespace fieldcast

@@ -71,26 +71,26 @@ void record(const TrainingData& data, const FitOptions& options, Fit& fit) {
   auto& manifest = fit.artifact.manifest;
   for (std::size_t i = 0; i < fit.outputs.size(); ++i) {
     const auto& accuracy = fit.outputs[i].accuracy;
-    manifest["outputs"][i].update({{"model", fit.outputs[i].model},
-                                   {"accuracy",
-                                    {{"rmse", accuracy.rmse},
-                                     {"relative_rmse", accuracy.relative_rmse},
-                                     {"max_error", accuracy.max_error},
-                                     {"max_relative_error", accuracy.max_relative_error},
-                                     {"coverage", accuracy.coverage},
-                                     {"held_out", fit.outputs[i].held_out.size()}}},
-                                   {"discretisation_error", nullptr}});
+    auto& output = manifest.outputs[i];
+    output.model = fit.outputs[i].model;
+    output.accuracy = {.rmse = accuracy.rmse,
+                       .relative_rmse = accuracy.relative_rmse,
+                       .max_error = accuracy.max_error,
+                       .max_relative_error = accuracy.max_relative_error,
+                       .coverage = accuracy.coverage,
+                       .held_out = fit.outputs[i].held_out.size()};
+    output.discretisation_error = NAN;
   }
-  manifest["notes"] = fit.notes;
-  manifest["fit"] = {{"revision", fit_revision},
-                     {"runs", data.runs.size()},
-                     {"cheap_runs", data.cheap_runs.size()},
-                     {"type", options.type},
-                     {"kernel", options.kernel},
-                     {"trend", options.trend},
-                     {"warp", options.warp},
-                     {"calibrate", options.calibrate},
-                     {"seed", options.seed}};
+  manifest.notes = fit.notes;
+  manifest.document["fit"] = {{"revision", fit_revision},
+                              {"runs", data.runs.size()},
+                              {"cheap_runs", data.cheap_runs.size()},
+                              {"type", options.type},
+                              {"kernel", options.kernel},
+                              {"trend", options.trend},
+                              {"warp", options.warp},
+                              {"calibrate", options.calibrate},
+                              {"seed", options.seed}};
 }
 
 }  // namespace

@@ -62,10 +62,10 @@ void calibrate(ResponseFit& fit, const Prepared& prepared, std::uint64_t seed) {
     fit.held_out[order[i]].variance *= factors[i];
   }
   response.calibration = calibration_factor(scores.values);
-  response.unseen =
+  response.gap_error =
       unseen_error(response.errors, samples.size(), prepared.scale * deviation_of(samples.values));
   // Where there is a cheaper model, its runs vouch for the gaps between these.
-  if (samples.ends_with_cheap) response.unseen.sd = 0;
+  if (samples.ends_with_cheap) response.gap_error.sd = 0;
   if (prepared.scatter.size() > 0) response.scatter = fit_error_map(prepared.scatter);
 }
 
@@ -201,11 +201,11 @@ class OutputFitter {
     if (logarithmic_ || prepared_.constant || least_ < 0) return;
     auto& response = fit_.response;
     // What the runs leave unseen is no reason to doubt what they show.
-    const double unseen = std::exchange(response.unseen.sd, 0);
+    const double gap_error = std::exchange(response.gap_error.sd, 0);
     if (std::ranges::count(options_.positive, name_) > 0 ||
         !turns_negative(response, box_.dimensions()))
       response.least = 1e-9 * least_;
-    response.unseen.sd = unseen;
+    response.gap_error.sd = gap_error;
   }
 
   [[nodiscard]] std::vector<HeldOut> held_out_runs() const {

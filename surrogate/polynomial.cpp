@@ -23,9 +23,9 @@ double term_count(std::size_t inputs, int degree) {
 
 ResponseFit fit_degree(const Samples& samples, int degree) {
   const auto size = static_cast<Eigen::Index>(samples.size());
-  Process process{.input = {std::vector<Warp>(samples.inputs)},
-                  .trend = Trend::of_degree(samples.inputs, degree),
-                  .nugget = 1};
+  GaussianProcess process{.input = {std::vector<Warp>(samples.inputs)},
+                          .trend = PolynomialTrend::of_degree(samples.inputs, degree),
+                          .nugget = 1};
   const auto count = static_cast<Eigen::Index>(process.trend.size());
   dense::Matrix terms(count, size);
   for (Eigen::Index i = 0; i < size; ++i) process.trend.evaluate(samples.point(i), &terms(0, i));

@@ -1,7 +1,8 @@
 #include "surrogate/quality_gate.hpp"
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
+#include <array>
+#include <cmath>
+
 #include "core/settings.hpp"
 
 namespace fieldcast {
@@ -10,34 +11,32 @@ QualityGate read_quality_gate(const Section& study, std::span<const std::string>
   QualityGate gate;
   const auto section = study.find("quality");
   if (!section) return gate;
-  for (const std::string measure : {"max_relative_error", "max_error", "relative_rmse", "rmse"}) {
+  const std::array measures{std::pair("max_relative_error", &AccuracyRecord::max_relative_error),
+                            std::pair("max_error", &AccuracyRecord::max_error),
+                            std::pair("relative_rmse", &AccuracyRecord::relative_rmse),
+                            std::pair("rmse", &AccuracyRecord::rmse)};
+  for (const auto& [measure, figure] : measures) {
     const auto setting = section->section().find(measure);
     if (setting && setting->is_section())
       for (const auto& [output, limit] : entries_by_output(*setting, outputs))
-        gate.limits.push_back({output, measure, limit.positive_number()});
+        gate.limits.push_back({output, measure, figure, limit.positive_number()});
     else if (setting)
       for (const auto& output : outputs)
-        gate.limits.push_back({output, measure, setting->positive_number()});
+        gate.limits.push_back({output, measure, figure, setting->positive_number()});
   }
   return gate;
 }
 
-Json QualityGate::judge(const Json& manifest) const {
-  Json verdict{{"passed", true}, {"checks", Json::array()}};
-  for (const auto& output : manifest.at("outputs")) {
-    for (const auto& [name, measure, limit] : limits) {
-      if (output.at("name") != name) continue;
-      const auto& measured = output.at("accuracy").at(measure);
-      const bool passed = measured.is_number() && measured <= limit;
-      verdict["checks"].push_back({{"output", name},
-                                   {"measure", measure},
-                                   {"limit", limit},
-                                   {"measured", measured},
-                                   {"passed", passed}});
-      if (!passed) verdict["passed"] = false;
+std::vector<QualityCheck> QualityGate::judge(const Manifest& manifest) const {
+  std::vector<QualityCheck> checks;
+  for (const auto& output : manifest.outputs) {
+    for (const auto& [name, measure, figure, limit] : limits) {
+      const double measured = (output.accuracy.*figure).value_or(NAN);
+      if (output.name == name)
+        checks.push_back({name, measure, limit, measured, measured <= limit});
     }
   }
-  return verdict;
+  return checks;
 }
 
 }  // namespace fieldcast

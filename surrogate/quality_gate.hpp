@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/json.hpp"
 #include "core/section.hpp"
+#include "runtime/format/manifest.hpp"
 
 namespace fieldcast {
 
@@ -14,13 +14,13 @@ struct QualityGate {
   struct Limit {
     std::string output;
     std::string measure;  ///< A key of the output's "accuracy" in the manifest.
+    std::optional<double> AccuracyRecord::*figure = nullptr;
     double limit = 0;
   };
   std::vector<Limit> limits;
 
-  /// {"passed": flag, "checks": [{"output", "measure", "limit", "measured", "passed"}, ...]}, from
-  /// the held-out accuracy in a surrogate's manifest.
-  [[nodiscard]] Json judge(const Json& manifest) const;
+  /// Checks each limit against the cross-validated accuracy in a surrogate's manifest.
+  [[nodiscard]] std::vector<QualityCheck> judge(const Manifest& manifest) const;
 };
 
 /// The `[quality]` section of a study. Without one, every surrogate passes.

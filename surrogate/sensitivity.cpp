@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "runtime/artifact.hpp"
+#include "runtime/format/artifact_reader.hpp"
 #include "runtime/predictor.hpp"
 #include "surrogate/sobol_sequence.hpp"
 
@@ -106,8 +107,9 @@ Emulator emulator_of(const Artifact& surrogate) {
                                                                    std::span<double> results) {
     predictor.means_in_box(points, results);
   }};
-  for (const auto& output : surrogate.manifest.at("outputs"))
-    emulator.errors.push_back(output.at("accuracy").at("rmse"));
+  const ArtifactReader reader(surrogate, "surrogate");
+  for (const auto& output : surrogate.manifest.outputs)
+    emulator.errors.push_back(reader.stated(output.accuracy.rmse, "rmse"));
   return emulator;
 }
 

@@ -12,11 +12,10 @@ namespace {
 
 Description describe_artifact(const Artifact& artifact, const Stepper& stepper) {
   const std::filesystem::path file = artifact.file;
-  const auto name = artifact.manifest.value("name", Json());
-  const auto version = artifact.manifest.value("version", Json());
+  const auto& manifest = artifact.manifest;
   const auto size = stepper.initial_state().size();
-  Description model{.name = name.is_string() ? name.get<std::string>() : file.stem().string(),
-                    .version = version.is_number_integer() ? version.get<int>() : 0,
+  Description model{.name = manifest.name.empty() ? file.stem().string() : manifest.name,
+                    .version = manifest.version,
                     .reference = absolute(file).lexically_normal(),
                     .digest = digest(read_file(file)),
                     .inputs = stepper.inputs(),

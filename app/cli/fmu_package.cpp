@@ -221,13 +221,11 @@ std::string package_fmu(const std::filesystem::path& artifact_file, int version)
   const auto artifact = load_artifact(artifact_file);
   const auto model = make_stepper(artifact);
   const auto& manifest = artifact.manifest;
-  const bool is_published = manifest.value("name", Json()).is_string() &&
-                            manifest.value("version", Json()).is_number_integer();
-  const std::string name =
-      is_published ? manifest["name"].get<std::string>() : artifact_file.stem().string();
+  const bool is_published = !manifest.name.empty() && manifest.version > 0;
+  const auto name = is_published ? manifest.name : artifact_file.stem().string();
   const auto sha256 = digest(read_file(artifact_file));
   const Json facts{{"token", sha256},
-                   {"parent", is_published ? fmt::format("{}@{}", name, manifest["version"].dump())
+                   {"parent", is_published ? fmt::format("{}@{}", name, manifest.version)
                                            : xml_text(artifact_file.filename())},
                    {"parent_digest", sha256},
                    {"processor_features", tuned_features()}};

@@ -17,21 +17,22 @@ constexpr double solver_noise = 1e-7;
 /// The error that an artifact's own terms allow one of its outputs.
 class Promise {
  public:
-  Promise(const Json& manifest, std::size_t output, bool has_state, std::span<const FullRun> runs) {
-    const auto& entry = manifest.at("outputs").at(output);
-    const auto& kind = manifest.at("kind");
-    const double tolerance = manifest.value("/quality/tolerance"_json_pointer, 0.0);
+  Promise(const Manifest& manifest, std::size_t output, bool has_state,
+          std::span<const FullRun> runs) {
+    const auto& entry = manifest.outputs.at(output);
+    const auto& kind = manifest.kind;
+    const double tolerance = manifest.quality.value_or(QualityRecord()).tolerance.value_or(0);
     for (const auto& run : runs) largest = std::fmax(largest, std::abs(run.outputs[output]));
     // A gauge that reads next to nothing is judged by the others of its kind.
     double kindred = 0;
-    for (std::size_t other = 0; other < manifest["outputs"].size(); ++other)
-      if (manifest["outputs"][other].at("unit") == entry.at("unit") && entry.at("unit") != "Hz")
+    for (std::size_t other = 0; other < manifest.outputs.size(); ++other)
+      if (manifest.outputs[other].unit == entry.unit && entry.unit != "Hz")
         for (const auto& run : runs) kindred = std::fmax(kindred, std::abs(run.outputs[other]));
     if (kind == "surrogate") {
       // Its gate is the study's own, and counts these runs as the fit saw them when held out.
-      absolute_ = entry.value("spread_limit", HUGE_VAL);
+      absolute_ = entry.spread_limit.value_or(HUGE_VAL);
     } else if (kind == "stepping") {
-      is_gated = entry.at("unit") == "C";
+      is_gated = entry.unit == "C";
       absolute_ = is_gated ? tolerance : 0.02 * largest;
     } else if (has_state) {
       // A sudden load lies beyond any band, so the model's own spread stands for what it leaves
@@ -43,7 +44,7 @@ class Promise {
       is_gated = true;
       relative_ = tolerance;
       least_size_ = kind == "components" ? 0.1 * kindred
-                                         : std::max(entry.value("least_size", 0.0), 0.01 * largest);
+                                         : std::max(entry.least_size.value_or(0), 0.01 * largest);
     }
   }
 
@@ -74,19 +75,18 @@ struct Worst {
 };
 
 /// Around a run, as far as the nearest other, which tells how the model fares there.
-Miss miss_around(const std::vector<double>& site, std::span<const std::vector<double>> sites) {
+AuditMiss miss_around(const std::vector<double>& site, std::span<const std::vector<double>> sites) {
   double square = 1;
   for (const auto& other : sites)
     if (other != site) square = std::min(square, campaign::squared_distance(site, other));
-  Miss miss{.low = site, .high = site, .fade = std::sqrt(square)};
+  AuditMiss miss{.low = site, .high = site, .fade = std::sqrt(square)};
   for (double& low : miss.low) low -= miss.fade / 4;
   for (double& high : miss.high) high += miss.fade / 4;
   return miss;
 }
 
-void raise_to(Json& accuracy, const char* measure, double error) {
-  if (accuracy.contains(measure) && accuracy[measure].is_number() && accuracy[measure] < error)
-    accuracy[measure] = error;
+void raise_to(std::optional<double>& figure, double error) {
+  if (figure && *figure < error) figure = error;
 }
 
 }  // namespace
@@ -154,24 +154,19 @@ Audit audit_artifact(Artifact& artifact, const Evidence& evidence) {
   std::vector<double> limits;
   for (std::size_t i = 0; i < count; ++i) {
     limits.push_back(promises[i].limit(0, 0));
-    auto& entry = manifest["outputs"][i];
-    if (entry.contains("accuracy")) {
-      raise_to(entry["accuracy"], "max_error", worst[i].error);
-      raise_to(entry["accuracy"], "max_relative_error", worst[i].relative_error);
-    }
+    auto& entry = manifest.outputs[i];
+    raise_to(entry.accuracy.max_error, worst[i].error);
+    raise_to(entry.accuracy.max_relative_error, worst[i].relative_error);
     if (promises[i].is_gated && std::isfinite(worst[i].limit))
-      audit.checks.push_back({{"output", entry.at("name")},
-                              {"measure", "audit_error"},
-                              {"limit", worst[i].limit},
-                              {"measured", worst[i].measured},
-                              {"passed", worst[i].measured <= worst[i].limit}});
+      audit.checks.push_back({entry.name, "audit_error", worst[i].limit, worst[i].measured,
+                              worst[i].measured <= worst[i].limit});
   }
   if (evaluator.surrogate() != nullptr)
     std::ranges::move(ridges.unforeseen(limits), std::back_inserter(audit.misses));
-  manifest["audit"] = {{"runs", judged},
-                       {"failed_runs", evidence.failed_audit_runs},
-                       {"breakpoints", evidence.breakpoints.size()},
-                       {"misses", audit.misses.size()}};
+  manifest.audit = AuditRecord{.runs = judged,
+                               .failed_runs = evidence.failed_audit_runs,
+                               .breakpoints = evidence.breakpoints.size(),
+                               .misses = audit.misses.size()};
   return audit;
 }
 

@@ -8,10 +8,9 @@ namespace fieldcast::app {
 
 /// What an audit found.
 struct Audit {
-  std::vector<Miss> misses;
-  /// For the quality gate: {"output", "measure", "limit", "measured", "passed"} of each output that
-  /// the artifact's tolerance covers, at the run that came nearest to it or passed it the furthest.
-  Json checks = Json::array();
+  std::vector<AuditMiss> misses;
+  /// For the quality gate, the worst run of each output that the artifact's tolerance covers.
+  std::vector<QualityCheck> checks;
 };
 
 /// Holds an artifact of any kind against the full model's runs, as the runtime evaluates it. Notes

@@ -8,8 +8,8 @@
 
 namespace fieldcast::app {
 
-/// An artifact that has yet to be audited. Its manifest holds "provenance", and may hold the
-/// builder's own verdict as "quality".
+/// An artifact that has yet to be audited. Its manifest has the provenance, and may have the
+/// builder's own verdict on its quality.
 struct Draft {
   Artifact artifact;
   Evidence evidence;

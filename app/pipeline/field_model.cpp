@@ -6,6 +6,7 @@
 
 #include "core/table.hpp"
 #include "runtime/store.hpp"
+#include "runtime/updated_model.hpp"
 #include "updating/options.hpp"
 
 namespace fieldcast::app {
@@ -18,19 +19,17 @@ std::vector<Input*> adopt_values(Plan& plan, const std::filesystem::path& store,
     return {};
   const auto model = load_field_model(
       resolve_artifact(reference.empty() ? plan.field_model.name : reference, store));
-  plan.field_model = {model.manifest.at("name"), model.manifest.at("version")};
+  plan.field_model = {model.manifest.name, model.manifest.version};
   const auto title = fmt::format("{}@{}", plan.field_model.name, plan.field_model.version);
 
   auto& inputs = plan.study.inputs;
   std::vector<Input*> moved;
   std::vector<std::string> values;
-  for (const auto& item : model.manifest.at("parameters").items()) {
-    const double value = item.value().at("value");
-    const auto input = std::find_if(inputs.begin(), inputs.end(),
-                                    [&](const Input& one) { return one.name == item.key(); });
+  for (const auto& [name, value] : read_updated_model(model.manifest, model.file).parameters) {
+    const auto input = std::ranges::find(inputs, name, &Input::name);
     if (input == inputs.end()) {
       notify(fmt::format("warning: {} has {} = {:.6g}, but the study has no such input to take it.",
-                         title, item.key(), value));
+                         title, name, value));
       continue;
     }
     input->nominal = std::clamp(value, input->low, input->high);
@@ -51,19 +50,10 @@ std::vector<Input*> adopt_values(Plan& plan, const std::filesystem::path& store,
 
 Artifact load_field_model(const std::filesystem::path& file) {
   auto model = load_artifact(file);
-  auto& manifest = model.manifest;
-  if (manifest["kind"] != "model")
-    throw InputError({model.file},
-                     "is not a version of a field model. Those come from `fieldcast update`, and "
-                     "are named STUDY.model.");
-  const auto& parameters = manifest["parameters"];
-  const auto has_value = [](const Json& one) {
-    return one.contains("value") && one["value"].is_number();
-  };
+  const auto parameters = read_updated_model(model.manifest, model.file).parameters;
   const auto& shape = model.arrays["samples"].shape;
-  if (!manifest["name"].is_string() || !manifest["version"].is_number_integer() ||
-      !parameters.is_object() || !std::all_of(parameters.begin(), parameters.end(), has_value) ||
-      shape.size() != 2 || shape[1] != parameters.size())
+  if (model.manifest.name.empty() || model.manifest.version == 0 || shape.size() != 2 ||
+      shape[1] != parameters.size())
     reject_damaged(model.file, "its parameters cannot be read");
   return model;
 }
@@ -82,7 +72,8 @@ void adopt_for_campaign(Plan& plan, const std::filesystem::path& store,
 
 std::string samples_table(const Artifact& model) {
   TableWriter table;
-  for (const auto& item : model.manifest.at("parameters").items()) table.text(item.key());
+  for (const auto& parameter : read_updated_model(model.manifest, model.file).parameters)
+    table.text(parameter.first);
   table.end_row();
   const auto& [shape, values] = model.arrays.at("samples");
   for (std::size_t k = 0; k < values.size(); ++k) {
@@ -92,15 +83,15 @@ std::string samples_table(const Artifact& model) {
   return table.take();
 }
 
-std::vector<Json> lineage_of(Json manifest, const std::filesystem::path& store) {
-  std::vector<Json> lineage;
-  lineage.push_back(std::move(manifest));
+std::vector<Manifest> lineage_of(const Artifact& model, const std::filesystem::path& store) {
+  std::vector lineage{model.manifest};
+  auto parent = read_updated_model(model.manifest, model.file).parent;
   // A parent is older than its child, but one from another name could lead in a circle.
   constexpr std::size_t most = 200;
-  while (lineage.front()["parent"].is_string() && lineage.size() < most) {
+  while (!parent.empty() && lineage.size() < most) {
     try {
-      lineage.insert(lineage.begin(),
-                     load_manifest(resolve_artifact(lineage.front()["parent"], store)));
+      lineage.insert(lineage.begin(), load_manifest(resolve_artifact(parent, store)));
+      parent = read_updated_model(lineage.front(), parent).parent;
     } catch (const InputError&) {
       break;
     }

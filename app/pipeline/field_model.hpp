@@ -27,6 +27,7 @@ void adopt_for_campaign(Plan& plan, const std::filesystem::path& store,
 [[nodiscard]] std::string samples_table(const Artifact& model);
 
 /// The manifests of a version's ancestors that the store still has, and its own, oldest first.
-[[nodiscard]] std::vector<Json> lineage_of(Json manifest, const std::filesystem::path& store);
+[[nodiscard]] std::vector<Manifest> lineage_of(const Artifact& model,
+                                               const std::filesystem::path& store);
 
 }  // namespace fieldcast::app

@@ -39,12 +39,12 @@ struct OutputBands {
   }
 };
 
-double shape_at(const MeshError& error, double value) {
+double shape_at(const MeshAllowance& error, double value) {
   return error.constant + error.slope * std::abs(value - error.base);
 }
 
 /// The scatter, in the logarithm, of the bands about the best multiple of a shape.
-double scatter_about(const MeshError& shape, const OutputBands& bands) {
+double scatter_about(const MeshAllowance& shape, const OutputBands& bands) {
   double widths = 0, sizes = 0, squares = 0, count = 0;
   for (const auto& [value, band] : bands.samples) {
     widths += band.half_width;
@@ -63,17 +63,17 @@ double scatter_about(const MeshError& shape, const OutputBands& bands) {
 /// How a steady output's band follows its value: in proportion, as under one load; not at all, as
 /// where loads cancel; or as the distance from one end of its range, as a temperature's rise. A few
 /// samples can agree with any of these by chance, so the less usual must fit clearly better.
-MeshError steady_shape(const OutputBands& bands) {
+MeshAllowance steady_shape(const OutputBands& bands) {
   const double range = bands.highest - bands.lowest;
   const bool crosses_zero = std::min(-bands.lowest, bands.highest) > 1e-9 * range;
-  MeshError best{.constant = 1, .slope = 0};
+  MeshAllowance best{.constant = 1, .slope = 0};
   if (bands.widest() == 0) return best;
   double least = scatter_about(best, bands) + 0.1;
   const auto consider = [&](double base, double constant, double handicap) {
     // A band wider than the value is no share of it.
     for (const auto& [value, band] : bands.samples)
       constant = std::fmax(constant, band.half_width - std::abs(value - base));
-    const MeshError shape{.base = base, .constant = constant};
+    const MeshAllowance shape{.base = base, .constant = constant};
     if (const double score = scatter_about(shape, bands) + handicap; score < least) {
       least = score;
       best = shape;
@@ -88,7 +88,7 @@ MeshError steady_shape(const OutputBands& bands) {
 }
 
 /// Those of the samples that tell something.
-std::vector<double> levels_of(const MeshError& shape, const OutputBands& bands) {
+std::vector<double> levels_of(const MeshAllowance& shape, const OutputBands& bands) {
   std::vector<double> levels;
   for (const auto& sample : bands.samples)
     if (bands.tells(sample))
@@ -99,8 +99,8 @@ std::vector<double> levels_of(const MeshError& shape, const OutputBands& bands) 
 /// A state remembers earlier inputs, and any change of them starts a transient afresh. So the band
 /// is the widest that the present inputs ever gave, never falls far below the usual one, and grows
 /// with an answer that goes beyond those of the runs.
-MeshError shape_with_state(const OutputBands& bands, double start) {
-  MeshError shape{.base = start, .constant = 1, .slope = 0};
+MeshAllowance shape_with_state(const OutputBands& bands, double start) {
+  MeshAllowance shape{.base = start, .constant = 1, .slope = 0};
   std::vector<double> shares;
   for (const auto& sample : bands.samples)
     if (bands.tells(sample))
@@ -110,7 +110,7 @@ MeshError shape_with_state(const OutputBands& bands, double start) {
   return shape;
 }
 
-void set_levels(MeshError& error, const OutputBands& bands,
+void set_levels(MeshAllowance& error, const OutputBands& bands,
                 std::span<const std::vector<double>> sites, bool has_state) {
   const auto levels = levels_of(error, bands);
   const double least = levels.empty() ? 0
@@ -235,12 +235,11 @@ std::size_t displacement_behind(std::span<const Output> outputs, std::size_t out
   return found == outputs.end() ? output : found - outputs.begin();
 }
 
-bool is_never_negative(const Json& manifest, const Json& output) {
-  const auto& settings = manifest.at("provenance").at("output_settings");
-  const std::string name = output.at("name");
-  const auto quantity = settings.contains(name) ? settings[name].value("quantity", "") : "";
-  return output.value("positive", false) || output.at("unit") == "Hz" || quantity == "mass" ||
-         quantity == "von_mises" || quantity == "displacement";
+bool is_never_negative(const Manifest& manifest, const OutputRecord& output) {
+  const auto& settings = manifest.document.at("provenance").at("output_settings");
+  const auto quantity = settings.value(output.name, Json::object()).value("quantity", "");
+  return output.positive || output.unit == "Hz" || quantity == "mass" || quantity == "von_mises" ||
+         quantity == "displacement";
 }
 
 }  // namespace
@@ -305,10 +304,12 @@ Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence) {
   const auto is_sampled = [](const OutputBands& bands) {
     return std::ranges::any_of(bands.samples, [](auto& each) { return !std::isnan(each.value); });
   };
-  if (outputs.empty() || !std::ranges::all_of(outputs, is_sampled))
-    return {.mesh = evidence.has_mesh ? MeshStudy::not_studied : MeshStudy::no_mesh};
+  if (outputs.empty() || !std::ranges::all_of(outputs, is_sampled)) {
+    artifact.manifest.mesh_error = evidence.has_mesh ? MeshStudy::not_studied : MeshStudy::no_mesh;
+    return {};
+  }
 
-  allowances.mesh = MeshStudy::studied;
+  artifact.manifest.mesh_error = MeshStudy::studied;
   allowances.ringing_speed = evidence.ringing_speed;
   allowances.change_slots = evidence.change_slots;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -319,19 +320,19 @@ Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence) {
     auto& error = allowances.outputs.emplace_back(has_state ? shape_with_state(bands, start_of(i))
                                                             : steady_shape(bands));
     set_levels(error, bands, sites, has_state);
-    auto& entry = artifact.manifest["outputs"][i];
+    auto& entry = artifact.manifest.outputs[i];
     // A velocity errs the most just when the structure's speed passes through zero.
     if (evidence.from_rest && !model.outputs()[i].unit.ends_with("/s"))
       error.at_rest = share_at_rest(evidence, displacement_behind(model.outputs(), i));
     error.by_age = std::move(by_age);
     const double worst = error.judged_share(1) * std::ranges::max(error.ratios);
     error.positive = is_never_negative(artifact.manifest, entry);
-    entry["mesh_error"] = {{"ok", !error.singular && worst <= 1},
-                           {"max_half_width", widest},
-                           {"max_over_tolerance", std::ranges::max(error.ratios)},
-                           {"at_rest", error.at_rest},
-                           {"singular", error.singular},
-                           {"points", sites.size()}};
+    entry.mesh_error = MeshErrorRecord{.ok = !error.singular && worst <= 1,
+                                       .max_half_width = widest,
+                                       .max_over_tolerance = std::ranges::max(error.ratios),
+                                       .at_rest = error.at_rest,
+                                       .singular = error.singular,
+                                       .points = sites.size()};
   }
   drop_needless_sites(allowances);
   return allowances;

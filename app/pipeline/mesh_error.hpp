@@ -10,7 +10,7 @@ namespace fieldcast::app {
 [[nodiscard]] bool bands_need_more_points(std::span<const Result> results);
 
 /// Extends the bands that were estimated at a few points over an artifact's whole domain, and sums
-/// them up as "mesh_error" of each output in its manifest. The allowances have no misses.
+/// them up in its manifest, for each output and as a whole. The allowances have no misses.
 [[nodiscard]] Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence);
 
 }  // namespace fieldcast::app

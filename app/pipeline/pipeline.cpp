@@ -21,20 +21,18 @@ std::string publication_key(const Plan& plan, const Builder& builder) {
 }
 
 /// A version passes if its builder, the study's own limits and the audit all pass it.
-Json judge_quality(const Plan& plan, const Json& manifest, const Json& audit_checks) {
-  auto quality = manifest.value("quality", Json{{"passed", true}});
-  auto checks = plan.gate.judge(manifest).at("checks");
-  checks.insert(checks.end(), audit_checks.begin(), audit_checks.end());
-  for (const auto& check : checks) {
-    if (check.at("passed") == true) continue;
-    quality["passed"] = false;
-    if (!quality.contains("reason"))
-      quality["reason"] = plan.reduced
-                              ? "The audit found an error beyond the tolerance. Narrow the "
-                                "ranges, or raise reduced.tolerance."
-                              : "Raise design.points, or narrow the ranges.";
+QualityRecord judge_quality(const Plan& plan, const Manifest& manifest, const Audit& audit) {
+  auto quality = manifest.quality.value_or(QualityRecord());
+  quality.checks = plan.gate.judge(manifest);
+  quality.checks.insert(quality.checks.end(), audit.checks.begin(), audit.checks.end());
+  for (const auto& check : quality.checks) {
+    if (check.passed) continue;
+    quality.passed = false;
+    if (quality.reason.empty())
+      quality.reason = plan.reduced ? "The audit found an error beyond the tolerance. Narrow the "
+                                      "ranges, or raise reduced.tolerance."
+                                    : "Raise design.points, or narrow the ranges.";
   }
-  quality["checks"] = std::move(checks);
   return quality;
 }
 
@@ -43,8 +41,8 @@ Artifact audited(const Plan& plan, Draft&& draft) {
   auto audit = audit_artifact(artifact, evidence);
   auto allowances = fit_mesh_error(artifact, evidence);
   allowances.misses = std::move(audit.misses);
-  add_allowances(artifact, allowances);
-  artifact.manifest["quality"] = judge_quality(plan, artifact.manifest, audit.checks);
+  artifact.manifest.allowances = std::move(allowances);
+  artifact.manifest.quality = judge_quality(plan, artifact.manifest, audit);
   return std::move(artifact);
 }
 
@@ -52,7 +50,7 @@ Artifact audited(const Plan& plan, Draft&& draft) {
 
 Published publish_version(const Store& store, const std::string& name, const std::string& key,
                           Artifact& artifact) {
-  auto published = store.publish(name, key, artifact, !failed_its_gate(artifact.manifest));
+  auto published = store.publish(name, key, artifact, !artifact.manifest.failed_gate());
   artifact.manifest = load_manifest(published.file);
   return published;
 }
@@ -70,7 +68,7 @@ RunOutcome run_study(Plan plan, const RunOptions& options) {
       known && builder->has_recorded(key, known->version)) {
     outcome.published = *known;
     outcome.manifest = load_manifest(known->file);
-    if (!failed_its_gate(outcome.manifest)) store.make_current(plan.study.name, known->version);
+    if (!outcome.manifest.failed_gate()) store.make_current(plan.study.name, known->version);
     return outcome;
   }
   store.check_writable(plan.study.name);

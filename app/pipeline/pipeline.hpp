@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "app/pipeline/plan.hpp"
 #include "app/pipeline/worker_launch.hpp"
 #include "campaign/campaign.hpp"
+#include "runtime/artifact.hpp"
 #include "runtime/store.hpp"
 
 namespace fieldcast::app {
@@ -27,7 +27,7 @@ struct RunOptions {
 
 struct RunOutcome {
   Published published;
-  Json manifest;
+  Manifest manifest;
   std::filesystem::path results;
   std::filesystem::path report;  ///< Empty for a reduced model.
 };

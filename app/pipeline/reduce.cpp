@@ -85,17 +85,16 @@ class ReductionBuilder final : public Builder {
   [[nodiscard]] Draft build() override {
     auto artifact = reduce();
     auto evidence = run_references(plan_, artifact, audit_points_, journal_, options_);
-    auto& provenance = artifact.manifest["provenance"];
-    provenance["points"]["ok"] = provenance["points"]["ok"].get<std::size_t>() + audit_points_;
-    provenance["cost"] = {{"core_seconds", stopwatch_.seconds() * options_.workers},
-                          {"workers", options_.workers}};
-    provenance["study_text"] = plan_.text;
+    const Json cost{{"core_seconds", stopwatch_.seconds() * options_.workers},
+                    {"workers", options_.workers}};
+    artifact.manifest.provenance.points.ok += audit_points_;
+    artifact.manifest.add_provenance({{"cost", cost}, {"study_text", plan_.text}});
     journal_.check_lease();
     return {std::move(artifact), std::move(evidence)};
   }
 
   void record(Artifact published) override {
-    write_file(receipt(), receipt_text(published.manifest.at("key")));
+    write_file(receipt(), receipt_text(published.manifest.key));
   }
 
   [[nodiscard]] bool has_recorded(const std::string& key, int /*version*/) const override {
@@ -120,8 +119,8 @@ class ReductionBuilder final : public Builder {
     remove(draft);
     record_design_domain(artifact, plan_.study.inputs,
                          plan_.design ? plan_.design->constraints : std::vector<Constraint>());
-    artifact.manifest["provenance"].update(provenance_);
-    artifact.manifest["provenance"].update(counts);
+    artifact.manifest.add_provenance(provenance_);
+    artifact.manifest.add_provenance(counts);
     return artifact;
   }
 

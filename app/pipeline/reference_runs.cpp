@@ -14,6 +14,7 @@
 #include "core/expression.hpp"
 #include "core/names.hpp"
 #include "runtime/heat/network_stepper.hpp"
+#include "runtime/modal/modal_system.hpp"
 
 namespace fieldcast::app {
 namespace {
@@ -44,8 +45,14 @@ class References {
     if (plan.design) constraints_ = plan.design->constraints;
     evidence.has_mesh = true;
     evidence.from_rest = settings_.at("type") == "dynamic";
-    if (manifest_.at("kind") == "stepping")
+    if (manifest_.kind == "stepping")
       evidence.change_slots = NetworkStepper(reduced).change_slots();
+    if (manifest_.kind != "modal") return;
+    const auto system = read_modal_system(reduced);
+    is_free_ = system.modes.frequency(0) == 0;
+    for (std::size_t i = 0; i < system.kept && first_mode_.period == 0; ++i)
+      if (const double hertz = system.modes.frequency(i); hertz > 0)
+        first_mode_ = {1 / hertz, system.modes.damping_ratio(i)};
   }
 
   void gather(std::size_t count) {
@@ -59,7 +66,7 @@ class References {
     if (is_library())
       run_library(points);
     else
-      run(has_state() ? held_study(plan_, first_mode().period) : plan_, points);
+      run(has_state() ? held_study(plan_, first_mode_.period) : plan_, points);
     if (evidence.from_rest) add_peaks();
     if (evidence.ringing_speed > 0) add_rest(points);
   }
@@ -68,7 +75,7 @@ class References {
 
  private:
   [[nodiscard]] const Stepper& model() const { return evaluator_.model(); }
-  [[nodiscard]] bool is_library() const { return manifest_.at("kind") == "components"; }
+  [[nodiscard]] bool is_library() const { return manifest_.kind == "components"; }
   [[nodiscard]] bool has_state() const { return !model().initial_state().empty(); }
 
   [[nodiscard]] Point own_point(const Point& point) const {
@@ -82,25 +89,13 @@ class References {
     return held_answers(evaluator_, own_point(point), seconds, evidence.from_rest);
   }
 
-  struct Mode {
-    double period = 0;  ///< Zero if the artifact does not state it.
-    double damping = 0;
-  };
-  [[nodiscard]] Mode first_mode() const {
-    const auto frequencies = manifest_.value("frequencies", std::vector<double>());
-    const auto ratios = manifest_.value("damping_ratios", std::vector<double>());
-    const std::size_t mode = std::ranges::upper_bound(frequencies, 0.0) - frequencies.begin();
-    if (mode >= std::min(frequencies.size(), ratios.size())) return {};
-    return {1 / frequencies[mode], ratios[mode]};
-  }
-
   /// Early, when the mesh has yet to resolve what a sudden load does, and late.
   [[nodiscard]] std::vector<double> instants(const Point& point) const {
     if (!has_state()) return {0};
     const auto duration = plan_.study.root.untracked().at("model").section().at("duration");
     const double last = Expression(measured(duration, measures::time), plan_.study.inputs)(point);
     if (!evidence.from_rest) return {last / 32768, last / 2048, last / 64, last / 8, last};
-    const auto [period, damping] = first_mode();
+    const auto [period, damping] = first_mode_;
     if (period == 0) return {0.03 * last, 0.27 * last, last};
     // An error in frequency has done its worst once the swing has decayed by the factor e.
     constexpr double most_periods = 8;
@@ -153,8 +148,7 @@ class References {
     for (auto& corner : campaign::far_corners(space, points, left, worth))
       points.push_back(std::move(corner));
     // A modal model is linear in its inputs, so its corners speak for the points between them.
-    if (manifest_.at("kind") == "modal" && points.size() > 1)
-      return {points.begin() + 1, points.end()};
+    if (manifest_.kind == "modal" && points.size() > 1) return {points.begin() + 1, points.end()};
     space.fill(points, std::max(total, points.size() + (has_state() ? 0 : 1)), 0);
     if (!has_state()) add_extremes(space, points);
     return points;
@@ -248,8 +242,7 @@ class References {
 
   /// The bands of a structure that has stopped ringing, which hold no error of phase or time step.
   void add_rest(std::span<const Point> points) {
-    const auto frequencies = manifest_.value("frequencies", std::vector<double>());
-    if (!frequencies.empty() && frequencies[0] == 0) return;  // A free body has no rest.
+    if (is_free_) return;  // A free body has no rest.
     std::vector<Request> requests;
     for (const auto& point : points)
       if (!answers(point, for_ever).empty())
@@ -281,8 +274,9 @@ class References {
     else if (is_at_rest(requests))
       confirm_resting_bands(campaign, requests, results);
     // Of another body only the bands count, and its distance from the answers is no error.
-    const bool same_mesh = !same_body || workers.provenance().at("mesh") ==
-                                             manifest_.at("provenance").at("model").at("mesh");
+    const bool same_mesh =
+        !same_body || workers.provenance().at("mesh") ==
+                          manifest_.document.at("provenance").at("model").at("mesh");
     const auto names = names_of(workers.outputs());
     std::vector<FullRun> runs;
     for (std::size_t k = 0; k < results.size(); ++k)
@@ -395,7 +389,7 @@ class References {
           peaks[i] = std::fmax(peaks[i], std::abs(now[i].mean));
       }
       // With little damping the drift goes on after the runs have ended, until all phase is lost.
-      if (const auto [period, damping] = first_mode(); period > 0 && run.seconds >= period) {
+      if (const auto [period, damping] = first_mode_; period > 0 && run.seconds >= period) {
         const double decay =
             std::clamp(2 * std::numbers::pi * damping * run.seconds / period, 1e-9, 1.0);
         for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -426,7 +420,7 @@ class References {
   }
 
   const Plan& plan_;
-  const Json& manifest_;
+  const Manifest& manifest_;
   campaign::Journal& journal_;
   const RunOptions& options_;
   Evaluator evaluator_;
@@ -434,6 +428,11 @@ class References {
   Json settings_;
   std::vector<std::optional<std::size_t>> own_input_;  ///< For each of the study's.
   std::vector<Constraint> constraints_;
+  struct {
+    double period = 0;  ///< Zero unless the artifact is a modal model.
+    double damping = 0;
+  } first_mode_;
+  bool is_free_ = false;  ///< Whether a modal model has rigid-body modes.
 };
 
 }  // namespace
@@ -441,7 +440,7 @@ class References {
 Evidence run_references(const Plan& plan, const Artifact& reduced, std::size_t points,
                         campaign::Journal& journal, const RunOptions& options) {
   References references(plan, reduced, journal, options);
-  if (!reduced.manifest.at("outputs").empty()) references.gather(points);
+  if (!reduced.manifest.outputs.empty()) references.gather(points);
   return std::move(references.evidence);
 }
 

@@ -73,15 +73,15 @@ Ridges::Ridge Ridges::ridge_of(const Breakpoint& breakpoint, const std::vector<d
   return ridge;
 }
 
-std::optional<Miss> Ridges::through(std::size_t run) const {
+std::optional<AuditMiss> Ridges::through(std::size_t run) const {
   for (const auto& ridge : ridges_)
     if (std::ranges::binary_search(ridge.witnesses, run)) return ridge.extent;
   return std::nullopt;
 }
 
-std::vector<Miss> Ridges::unforeseen(std::span<const double> limits) const {
+std::vector<AuditMiss> Ridges::unforeseen(std::span<const double> limits) const {
   constexpr double surprise = 1.5;  // In standard deviations, as a root mean square.
-  std::vector<Miss> misses;
+  std::vector<AuditMiss> misses;
   for (const auto& ridge : ridges_) {
     auto miss = ridge.extent;
     miss.uncertain = ridge.can_hide && ridge.witnesses.empty();

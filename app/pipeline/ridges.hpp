@@ -13,16 +13,16 @@ class Ridges {
   Ridges(const Box& box, const Evidence& evidence, std::span<const std::vector<double>> sites);
 
   /// The extent of a ridge whose crest the run with this index stands on.
-  [[nodiscard]] std::optional<Miss> through(std::size_t run) const;
+  [[nodiscard]] std::optional<AuditMiss> through(std::size_t run) const;
 
   /// For a model that knows nothing of the formulas: the ridges whose runs it did not foresee when
   /// they were held out, and the peaks and steps that no run has touched. Where it missed by more
   /// than an output's entry in `limits`, and where it is blind, it is uncertain.
-  [[nodiscard]] std::vector<Miss> unforeseen(std::span<const double> limits) const;
+  [[nodiscard]] std::vector<AuditMiss> unforeseen(std::span<const double> limits) const;
 
  private:
   struct Ridge {
-    Miss extent;
+    AuditMiss extent;
     std::vector<std::size_t> witnesses;  ///< The runs on its crest.
     bool can_hide = false;               ///< Whether runs beside it tell nothing of it.
   };

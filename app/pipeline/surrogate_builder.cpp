@@ -63,12 +63,12 @@ Json campaign_provenance(const Plan& plan, const FieldWork& work, const RunOptio
 }
 
 void add_discretisation(Artifact& artifact, const campaign::Convergence& convergence) {
-  const auto record = campaign::to_record(convergence);
-  artifact.manifest["provenance"]["convergence"] = record;
-  for (const auto& output : record.at("outputs").items())
-    artifact.output(output.key())
-        .update({{"discretisation_error", output.value().at("chosen_error")},
-                 {"converged", output.value().at("converged")}});
+  artifact.manifest.add_provenance({{"convergence", campaign::to_record(convergence)}});
+  for (std::size_t i = 0; i < convergence.outputs.size(); ++i) {
+    auto& output = artifact.manifest.outputs.at(i);
+    output.discretisation_error = convergence.outputs[i].chosen_error;
+    output.converged = convergence.outputs[i].converged();
+  }
 }
 
 /// Gives the evidence's runs, which are those that succeeded, what the fit foresaw of each.
@@ -113,7 +113,7 @@ class SurrogateBuilder final : public Builder {
     for (const auto& note : fit_.notes) options_.notify(notes_.emplace_back(note));
 
     Draft draft{std::move(fit_.artifact), work_.evidence};
-    draft.artifact.manifest["provenance"].update(campaign_provenance(plan_, work_, options_));
+    draft.artifact.manifest.add_provenance(campaign_provenance(plan_, work_, options_));
     if (const auto& convergence = draft.evidence.convergence)
       add_discretisation(draft.artifact, *convergence);
     add_unseen(fit_, work_.results, draft.evidence);

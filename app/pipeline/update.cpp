@@ -10,6 +10,7 @@
 #include "core/digest.hpp"
 #include "core/files.hpp"
 #include "runtime/store.hpp"
+#include "runtime/updated_model.hpp"
 #include "updating/calibration.hpp"
 #include "updating/measurements/measured_modes.hpp"
 
@@ -69,32 +70,15 @@ Finding update_from_outputs(const Plan& plan, const updating::Options& settings,
   return {updating::calibrate(model, inputs, measured, settings, options.notify), provenance};
 }
 
-Artifact model_artifact(const Plan& plan, Finding finding, Json measurements) {
-  auto artifact = new_artifact("model");
-  const auto columns = std::move(finding.record["samples"]);
-  finding.record.erase("samples");
-  auto& samples = artifact.arrays["samples"];
-  samples.shape = {columns.front().size(), columns.size()};
-  for (std::size_t row = 0; row < samples.shape[0]; ++row)
-    for (const auto& column : columns) samples.values.push_back(column[row]);
-
-  const auto& [name, version] = plan.field_model;
-  finding.provenance["study_text"] = plan.text;
-  artifact.manifest["parent"] = version > 0 ? Json(fmt::format("{}@{}", name, version)) : Json();
-  artifact.manifest["measurements"] = std::move(measurements);
-  artifact.manifest.update(finding.record);
-  artifact.manifest["provenance"] = std::move(finding.provenance);
-  return artifact;
-}
-
 /// The same study and measurements start where they did before, so that repeating a command gives
 /// the same version, and not its child.
 std::string starting_version(const Store& store, const std::string& name, const std::string& task) {
   const auto current = store.current(name);
   if (!current) return "none";
-  auto manifest = load_manifest(store.resolve(name));
-  if (manifest["task"] != task) return name;
-  return manifest["parent"].is_string() ? manifest["parent"].get<std::string>() : "none";
+  const auto file = store.resolve(name);
+  const auto model = read_updated_model(load_manifest(file), file.string());
+  if (model.task != task) return name;
+  return model.parent.empty() ? "none" : model.parent;
 }
 
 }  // namespace
@@ -122,9 +106,13 @@ Json update_model(Plan plan, const UpdateOptions& options) {
   Json result{{"name", name}};
   result.update(finding.record);
   result.erase("samples");
-  auto artifact = model_artifact(plan, std::move(finding), measurements);
-  artifact.manifest.update({{"name", name}, {"task", task}});
-  result["parent"] = artifact.manifest["parent"];
+  const auto& start = plan.field_model;
+  const auto parent = start.version > 0 ? fmt::format("{}@{}", start.name, start.version) : "";
+  result["parent"] = parent.empty() ? Json() : Json(parent);
+  auto artifact = updated_model_artifact(parent, task, measurements, std::move(finding.record));
+  finding.provenance["study_text"] = plan.text;
+  artifact.manifest.add_provenance(finding.provenance);
+  artifact.manifest.name = name;
 
   const auto folder = absolute(options.folder).lexically_normal();
   create_directories(folder);
@@ -136,7 +124,7 @@ Json update_model(Plan plan, const UpdateOptions& options) {
                    {"artifact", published.file.string()}});
   }
   write_file(folder / "report.html",
-             report::render_update(artifact, lineage_of(artifact.manifest, store.folder())));
+             report::render_update(artifact, lineage_of(artifact, store.folder())));
   result.update({{"samples", (folder / "samples.csv").string()},
                  {"report", (folder / "report.html").string()}});
   return result;

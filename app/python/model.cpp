@@ -27,7 +27,7 @@ struct StoredModel : Evaluator {
 
   [[nodiscard]] std::optional<Staleness> judge() const { return staleness(manifest, file, store); }
 
-  Json manifest;
+  Manifest manifest;
   std::filesystem::path file;
   std::filesystem::path store;
 };

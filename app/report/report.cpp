@@ -7,7 +7,7 @@
 #include "app/report/page.hpp"
 #include "app/report/plots.hpp"
 #include "app/report/wording.hpp"
-#include "runtime/validity/error_budget.hpp"
+#include "runtime/predictor.hpp"
 
 namespace fieldcast::report {
 namespace {
@@ -51,7 +51,7 @@ Json outputs_view(const Contents& run) {
   for (std::size_t k = 0; k < run.fit.outputs.size(); ++k) {
     const auto& output = predictor.outputs()[k];
     const auto& fit = run.fit.outputs[k];
-    const auto mesh = run.fit.artifact.manifest.at("outputs").at(k).value("mesh_error", Json());
+    const auto& mesh = run.fit.artifact.manifest.outputs.at(k).mesh_error;
     views.push_back(
         {{"index", k},
          {"output", output.name},
@@ -62,13 +62,12 @@ Json outputs_view(const Contents& run) {
          {"max_error", digits(fit.accuracy.max_error, 2)},
          {"max_relative_error", percent(fit.accuracy.max_relative_error)},
          {"coverage", percent(fit.accuracy.coverage)},
-         {"mesh_error", mesh.is_null() ? "" : digits(mesh.at("max_half_width").get<double>(), 2)},
-         {"mesh_is_ok", mesh.is_null() || mesh.at("ok") == true},
-         {"is_singular", !mesh.is_null() && mesh.at("singular") == true},
-         {"total_error", mesh.is_null() ? ""
-                                        : digits(std::hypot(mesh.at("max_half_width").get<double>(),
-                                                            interval_reach * fit.accuracy.rmse),
-                                                 2)},
+         {"mesh_error", mesh ? digits(mesh->max_half_width, 2) : ""},
+         {"mesh_is_ok", !mesh || mesh->ok},
+         {"is_singular", mesh && mesh->singular},
+         {"total_error",
+          mesh ? digits(std::hypot(mesh->max_half_width, interval_reach * fit.accuracy.rmse), 2)
+               : ""},
          {"scatter", predicted_against_actual(output, fit)},
          {"intervals", errors_and_intervals(output, fit)},
          {"sobol", sobol_view(inputs, indices[k])},
@@ -134,26 +133,27 @@ Json convergence_view(const campaign::Convergence& study) {
 
 std::string render(const Contents& run) {
   const auto& manifest = run.fit.artifact.manifest;
-  auto provenance = manifest.at("provenance");
+  const auto stored = manifest.json();
+  auto provenance = stored.at("provenance");
   const double seconds = provenance.at("cost").at("core_seconds");
   double worst = 0;
   for (const auto& output : run.fit.outputs) worst = std::max(worst, output.accuracy.relative_rmse);
 
-  Json view{{"name", manifest.at("name")},
-            {"version", manifest.at("version")},
-            {"published", manifest.at("published")},
-            {"key", manifest.at("key")},
+  Json view{{"name", manifest.name},
+            {"version", manifest.version},
+            {"published", manifest.published},
+            {"key", manifest.key},
             {"provenance", provenance},
             {"worst", percent(worst)},
             {"core_time", duration_text(seconds)},
             {"point_time", duration_text(seconds / static_cast<double>(run.results.size()))},
             {"has_unknowns", provenance.at("unknowns") > 0},
             {"notes", run.notes},
-            {"audit", manifest.at("audit")},
-            {"has_audit", manifest.at("audit").at("runs") > 0},
-            {"mesh_studied", mesh_study_of(manifest) == MeshStudy::studied},
-            {"mesh_unstudied", mesh_study_of(manifest) == MeshStudy::not_studied},
-            {"gate", gate_view(manifest.at("quality"))},
+            {"audit", stored.at("audit")},
+            {"has_audit", manifest.audit && manifest.audit->runs > 0},
+            {"mesh_studied", manifest.mesh_study() == MeshStudy::studied},
+            {"mesh_unstudied", manifest.mesh_study() == MeshStudy::not_studied},
+            {"gate", gate_view(stored.at("quality"))},
             {"outputs", outputs_view(run)},
             {"design", design_view(run)},
             {"convergence", run.convergence ? convergence_view(*run.convergence) : Json()},

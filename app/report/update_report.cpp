@@ -156,11 +156,12 @@ std::string histogram(const Array& samples, std::size_t column, const std::strin
   return chart.svg();
 }
 
-std::string history_plot(std::span<const Json> lineage, const std::string& name,
+std::string history_plot(std::span<const Manifest> lineage, const std::string& name,
                          const std::string& label) {
   std::vector<double> places, values, ends;
   for (std::size_t k = 0; k < lineage.size(); ++k) {
-    const auto parameter = lineage[k].value("parameters", Json::object()).value(name, Json());
+    const auto parameter =
+        lineage[k].document.value("parameters", Json::object()).value(name, Json());
     if (parameter.is_null()) continue;
     if (places.empty()) {
       places.push_back(static_cast<double>(k));
@@ -182,9 +183,9 @@ std::string history_plot(std::span<const Json> lineage, const std::string& name,
   return chart.svg();
 }
 
-Json parameters_view(const Artifact& model, std::span<const Json> lineage) {
+Json parameters_view(const Artifact& model, std::span<const Manifest> lineage) {
   auto view = Json::array();
-  for (const auto& item : model.manifest.at("parameters").items()) {
+  for (const auto& item : model.manifest.document.at("parameters").items()) {
     const auto& parameter = item.value();
     const auto label = with_its_unit(item.key(), parameter);
     Json row{{"parameter", item.key()},
@@ -197,7 +198,7 @@ Json parameters_view(const Artifact& model, std::span<const Json> lineage) {
              {"history", history_plot(lineage, item.key(), label)}};
     for (const auto* key : {"before", "value", "low", "high"})
       row[key] = digits(number_at(parameter, key), 5);
-    for (const auto& other : model.manifest.at("correlations").at(item.key()))
+    for (const auto& other : model.manifest.document.at("correlations").at(item.key()))
       row["cells"].push_back(heat_cell(other.is_number() ? other.get<double>() : NAN, 1));
     view.push_back(row);
   }
@@ -206,17 +207,18 @@ Json parameters_view(const Artifact& model, std::span<const Json> lineage) {
 
 }  // namespace
 
-std::string render_update(const Artifact& model, std::span<const Json> lineage) {
-  const auto& manifest = model.manifest;
+std::string render_update(const Artifact& model, std::span<const Manifest> lineage) {
+  const auto manifest = model.manifest.json();
   const auto& fit = manifest.at("fit");
   const bool modal = !manifest.contains("readings");
   const auto rows = comparisons_in(manifest);
   auto versions = Json::array();
   for (const auto& entry : lineage)
-    versions.push_back({{"update", versions.size() + 1},
-                        {"version", entry.value("version", Json("trial"))},
-                        {"published", entry.value("published", "")},
-                        {"file", entry.value("measurements", Json::object()).value("file", "")}});
+    versions.push_back(
+        {{"update", versions.size() + 1},
+         {"version", entry.version > 0 ? Json(entry.version) : Json("trial")},
+         {"published", entry.published},
+         {"file", entry.document.value("measurements", Json::object()).value("file", "")}});
   return fill_page(
       update_template,
       {{"name", manifest.at("name")},

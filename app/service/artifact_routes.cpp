@@ -7,7 +7,6 @@
 #include "runtime/artifact.hpp"
 #include "runtime/pins.hpp"
 #include "runtime/staleness.hpp"
-#include "runtime/validity/error_budget.hpp"
 
 namespace fieldcast::service {
 namespace {
@@ -182,14 +181,14 @@ void add_artifact_routes(Router& router, const std::filesystem::path& store) {
       [shelf](const Call& call) {
         const auto file = shelf->file_of(call.part);
         auto manifest = load_manifest(file);
-        for (const auto* numbers : {"model", "allowances"}) manifest.erase(numbers);
-        if (manifest["kind"] != "model")
-          manifest["mesh_error"] = to_string(mesh_study_of(manifest));
+        if (manifest.kind != "model") manifest.mesh_error = manifest.mesh_study();
+        auto shown = manifest.json();
+        for (const auto* numbers : {"model", "allowances"}) shown.erase(numbers);
         const auto stale = staleness(manifest, file, shelf->store().folder());
-        manifest["stale"] = stale.has_value();
+        shown["stale"] = stale.has_value();
         if (stale)
-          manifest["staleness"] = {{"built_on", stale->built_on}, {"current", stale->current}};
-        return json_reply(manifest);
+          shown["staleness"] = {{"built_on", stale->built_on}, {"current", stale->current}};
+        return json_reply(shown);
       },
       Router::Weight::heavy);
 }

@@ -126,7 +126,7 @@ void check_fields(const Artifact& artifact) {
   }
   for (std::size_t i = 1; i < tallies.size(); ++i)
     fmt::print("{} is {}\n  It states {}\n", reader->fields()[i].name, tallies[i].text(),
-               artifact.manifest["fields"][i].dump());
+               artifact.manifest.json()["fields"][i].dump());
 }
 
 void check_accuracy(const Artifact& artifact, double refinement) {

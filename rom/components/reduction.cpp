@@ -62,7 +62,7 @@ class ComponentReduction final : public Reduction {
 
   Reduced build(const BuildContext& context) override {
     context.notify("Finding how the interfaces move.");
-    motions_ = nominal_->rigid_motions();
+    motions_ = nominal_->partition.gather(nominal_->rigid_motions());
     for (const auto& part : parts_.list())
       most_states_ = std::max(most_states_, part.states.size());
     for (std::size_t state = 0; state < most_states_; ++state) {
@@ -83,16 +83,15 @@ class ComponentReduction final : public Reduction {
 
     Reduced reduced{to_artifact(library_), {{nominal_->inputs}}, {nominal_->start_result()}};
     auto& manifest = reduced.artifact.manifest;
-    manifest["notes"] = Json::array();
     note_missing_modes(asked_, there_, manifest);
     if (!nominal_->inputs.empty())
-      manifest["notes"].push_back("The study's inputs are fixed at their nominal values.");
-    manifest["summary"] = {
+      manifest.notes.emplace_back("The study's inputs are fixed at their nominal values.");
+    manifest.summary = {
         fmt::format("{} components, with {} coordinates in place of {} unknowns",
                     library_.components.size(), library_.size, nominal_->unknowns.count()),
         fmt::format("Error at most {:.1e} in {} assemblies checked", worst, truths_.size())};
-    manifest["provenance"] = {{"unknowns", nominal_->unknowns.count()}};
-    manifest["quality"] = quality_record(
+    manifest.add_provenance({{"unknowns", nominal_->unknowns.count()}});
+    manifest.quality = quality_record(
         worst <= tolerance_, tolerance_,
         fmt::format(
             "Its error is {:.1e}, above the tolerance of {:g}. Ask for fewer modes, or raise "
@@ -172,7 +171,7 @@ class ComponentReduction final : public Reduction {
     auto& relative = library_.relative_errors;
     library_.errors.assign(outputs.size(), 0);
     relative.assign(outputs.size(), solver_error);
-    Assembly assembly(library_);
+    ComponentAssembly assembly(library_);
     for (const auto& [states, truth] : truths_) {
       const auto values = assembly.solve(states, true);
       if (values.empty()) throw fem::NotPositiveDefinite();

@@ -7,7 +7,7 @@
 
 #include "core/study.hpp"
 #include "runtime/artifact.hpp"
-#include "runtime/format/input_array.hpp"
+#include "runtime/format/polynomial_array.hpp"
 #include "surrogate/dense.hpp"
 
 namespace fieldcast::rom {

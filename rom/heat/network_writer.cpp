@@ -4,18 +4,12 @@
 
 #include "fem/heat/readings.hpp"
 #include "fem/mesh/paraview.hpp"
-#include "runtime/format/reduced.hpp"
-#include "runtime/heat/network_outputs.hpp"
+#include "runtime/heat/network_record.hpp"
 
 namespace fieldcast::rom {
 namespace {
 
 namespace heat = fem::heat;
-
-template <typename Values>
-Array flat_array(const Values& values) {
-  return {{values.size()}, {values.begin(), values.end()}};
-}
 
 bool loads_hold_over(heat::Problem& problem, const heat::Range& range) {
   try {
@@ -91,9 +85,7 @@ NetworkWriter::NetworkWriter(heat::ProblemFactory& bench, std::span<const Input>
       survey_(survey),
       projection_(lay_out(*pose_on_one_mesh(bench, nominal_values(inputs)), inputs,
                           std::move(partition), tried, tolerance)) {
-  describe(*pose_on_one_mesh(bench, nominal_values(inputs)), tolerance);
-  const double slack = std::max(0.1 * tried.span(), tolerance);
-  artifact.manifest["model"]["tried"] = {tried.low - slack, tried.high + slack};
+  describe(*pose_on_one_mesh(bench, nominal_values(inputs)), tried, tolerance);
   fit_network(6);
 }
 
@@ -107,33 +99,32 @@ void NetworkWriter::fit_network(std::size_t least_samples) {
     if (name != "decay" && misfit > roughest_.second) roughest_ = {name, misfit};
 }
 
-void NetworkWriter::describe(heat::Problem& nominal, double tolerance) {
+void NetworkWriter::describe(heat::Problem& nominal, heat::Range tried, double tolerance) {
   const auto& layout = projection_.layout();
   const Slab slab(nominal);
-  auto& model = artifact.manifest["model"] = {
-      {"lumps", layout.partition.count},
-      {"planes", slab.planes()},
-      {"materials", nominal.curves.size()},
-      {"tables", layout.table_count},
-      {"pieces", layout.pieces},
-      {"load_terms", layout.load_terms},
-      {"temperatures", {layout.temperatures.low, layout.temperatures.high}},
-      {"step_change", tolerance},
-      {"duration", (*factory_.description.duration)(nominal.inputs)},
-      {"variables", survey_.variables().record()},
-      {"nodes_move", false},
-      {"lines", Json::array()}};
-  auto& arrays = artifact.arrays;
+  const double slack = std::max(0.1 * tried.span(), tolerance);
+  NetworkRecord record{.temperatures = {layout.temperatures.low, layout.temperatures.high},
+                       .tried = {tried.low - slack, tried.high + slack},
+                       .step_change = tolerance,
+                       .duration = (*factory_.description.duration)(nominal.inputs),
+                       .variables = survey_.variables().record()};
+  record.aggregates = layout.partition.count;
+  record.planes = slab.planes();
+  record.materials = nominal.curves.size();
+  record.tables = layout.table_count;
+  record.pieces = NetworkLayout::pieces;
+  record.load_terms = layout.load_terms;
   for (const auto& induction : nominal.loads.inductions()) {
-    const auto line = model["lines"].size();
+    const auto line = record.lines.size();
     std::vector<std::size_t> row_of;
     for (std::size_t row = 0; row < induction.rows().size(); ++row)
       row_of.insert(row_of.end(), induction.rows()[row].coils.size(), row);
-    arrays[fmt::format("lines/{}/row_of", line)] = flat_array(row_of);
-    model["lines"].push_back({{"rows", induction.rows().size()},
-                              {"levels", layout.levels[line].count},
-                              {"stride", 0.75 * induction.shortest()}});
+    artifact.add_array(fmt::format("lines/{}/row_of", line), row_of);
+    record.lines.push_back({induction.rows().size(),
+                            static_cast<std::size_t>(layout.levels[line].count),
+                            0.75 * induction.shortest()});
   }
+  write_network_record(std::move(record), artifact);
 
   std::vector<double> limits(2 * layout.partition.count);
   for (int column = 0; column < slab.columns(); ++column) {
@@ -147,11 +138,11 @@ void NetworkWriter::describe(heat::Problem& nominal, double tolerance) {
   std::vector<int> mesh_nodes(nominal.subdomain().size());
   for (int node = 0; node < nominal.subdomain().size(); ++node)
     mesh_nodes[node] = nominal.subdomain().mesh_node(node);
-  arrays["limits"] = flat_array(limits);
-  arrays["table_of"] = flat_array(layout.table_of);
-  arrays["held"] = flat_array(layout.held);
-  arrays["nodes/mesh_node"] = flat_array(mesh_nodes);
-  arrays["nodes/sd"] = flat_array(std::vector<double>(slab.columns()));
+  artifact.add_array("limits", limits);
+  artifact.add_array("table_of", layout.table_of);
+  artifact.add_array("held", layout.held);
+  artifact.add_array("nodes/mesh_node", mesh_nodes);
+  artifact.add_array("nodes/sd", std::vector<double>(slab.columns()));
   add_grid(artifact, fem::grid_of(*nominal.body->mesh));
   set_readout(projection_.shapes(nominal));
 }
@@ -184,7 +175,7 @@ Numbers NetworkWriter::outputs_at(const std::vector<double>& point) {
     } else if (kind == Kind::highest || kind == Kind::lowest) {
       std::vector<int> places;
       for (const auto& entry : readings.weights(i)) places.push_back(entry.first);
-      artifact.arrays.try_emplace(name("places"), flat_array(places));
+      if (!artifact.arrays.contains(name("places"))) artifact.add_array(name("places"), places);
     }
     if (!gauge.terms.empty() && gauge.terms[0] < first_inductor)
       numbers[name("weights")] = projection_.loads(*problem, gauge.terms);
@@ -215,19 +206,19 @@ void NetworkWriter::complete() {
   const auto outputs = [&](const auto& point) { return outputs_at(point); };
   for (const auto& [name, misfit] : fit_to_variables(artifact, survey_, outputs, samples / 2))
     if (misfit > 0.01)
-      manifest["notes"].push_back(fmt::format(
+      manifest.notes.push_back(fmt::format(
           "The model's '{}' follow the inputs only roughly, which adds to its error. Keep each "
           "output in one place.",
           name));
-  manifest["outputs"] = new_artifact("stepping", {}, factory_.outputs()).manifest["outputs"];
-  manifest["model"]["nodes_move"] = nominal.contains("positions");
+  for (const auto& output : factory_.outputs()) manifest.outputs.push_back({output});
+  auto record = read_network_record(artifact);
+  record.nodes_move = nominal.contains("positions");
   for (std::size_t i = 0; i < factory_.gauges.size(); ++i)
-    manifest["model"]["outputs"][i] = {
-        {"kind", NetworkGauge::kind_names[static_cast<int>(kind_of(factory_.gauges[i]))]},
-        {"sd", 0},
-        {"loads", !factory_.gauges[i].terms.empty() &&
-                      nominal.contains(fmt::format("outputs/{}/weights", i))},
-        {"lines", nominal.contains(fmt::format("outputs/{}/gains", i))}};
+    record.outputs.push_back({.kind = kind_of(factory_.gauges[i]),
+                              .loads = !factory_.gauges[i].terms.empty() &&
+                                       nominal.contains(fmt::format("outputs/{}/weights", i)),
+                              .lines = nominal.contains(fmt::format("outputs/{}/gains", i))});
+  write_network_record(std::move(record), artifact);
 }
 
 }  // namespace fieldcast::rom

@@ -33,7 +33,7 @@ class NetworkWriter {
   Artifact artifact;
 
  private:
-  void describe(fem::heat::Problem& nominal, double tolerance);
+  void describe(fem::heat::Problem& nominal, fem::heat::Range tried, double tolerance);
   [[nodiscard]] Numbers outputs_at(const std::vector<double>& point);
   void fit_network(std::size_t least_samples);
 

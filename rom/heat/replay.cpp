@@ -112,7 +112,7 @@ Eigen::MatrixXd learn_readout(const Artifact& artifact, std::span<const History>
   for (const auto& history : histories)
     replay(stepper, history,
            [&](const auto&, int, std::span<const float> temperatures, const auto&) {
-             const auto values = stepper.lump_temperatures();
+             const auto values = stepper.aggregate_temperatures();
              dense::Matrix own =
                  Eigen::Map<const dense::Matrix>(values.data(), lumps, std::ssize(values) / lumps);
              const dense::Matrix missed =
@@ -141,13 +141,13 @@ ReplayErrors measure_errors(const Artifact& artifact, std::span<const History> h
                              std::span<const float> temperatures, std::span<const double> state) {
       const auto& own = field.at(leg, temperatures, state);
       largest = std::max(largest, own.maxCoeff());
-      errors.field.push_back({stepper.field_signs(), std::sqrt(own.square().mean())});
+      errors.field.push_back({stepper.field_indicators(), std::sqrt(own.square().mean())});
       if (frame < History::frames_per_leg) return;
       stepper.read(state, leg.inputs, estimates);
       for (std::size_t i = 0; i < estimates.size(); ++i) {
         const double value = estimates[i].mean;
         errors.outputs[i].push_back(
-            {stepper.output_signs(i, value), std::abs(value - leg.outputs[i])});
+            {stepper.output_indicators(i, value), std::abs(value - leg.outputs[i])});
       }
     };
     // To refuse what the full model can do is to be wrong by everything.
@@ -158,7 +158,7 @@ ReplayErrors measure_errors(const Artifact& artifact, std::span<const History> h
 }
 
 std::vector<double> column_shares(const Artifact& artifact, std::span<const History> histories,
-                                  const ErrorSigns::Weights& spread) {
+                                  const ErrorIndicators::Weights& spread) {
   constexpr double margin = 1.3, worst_score = 3.5;
   FieldErrors field(artifact);
   const auto columns = std::ssize(artifact.arrays.at("nodes/sd").values);
@@ -169,7 +169,7 @@ std::vector<double> column_shares(const Artifact& artifact, std::span<const Hist
       const auto& errors = field.at(leg, temperatures, state);
       const Eigen::ArrayXXd scores =
           errors.reshaped(errors.size() / columns, columns) /
-          std::sqrt(field.stepper.field_signs().variance(spread) + 1e-100);
+          std::sqrt(field.stepper.field_indicators().variance(spread) + 1e-100);
       squares += scores.square().colwise().mean().transpose();
       largest = largest.max(scores.colwise().maxCoeff().transpose());
       ++frames;

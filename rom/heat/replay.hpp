@@ -33,6 +33,6 @@ struct ReplayErrors {
 /// that covers the column's own errors.
 [[nodiscard]] std::vector<double> column_shares(const Artifact& artifact,
                                                 std::span<const History> histories,
-                                                const ErrorSigns::Weights& spread);
+                                                const ErrorIndicators::Weights& spread);
 
 }  // namespace fieldcast::rom

@@ -8,14 +8,14 @@
 
 namespace fieldcast::rom {
 
-ErrorSigns::Weights fit_spread(std::span<const Miss> misses, double least_sd) {
-  constexpr std::size_t count = ErrorSigns::count;
-  const auto variance = [&](const Miss& miss, const ErrorSigns::Weights& weights) {
+ErrorIndicators::Weights fit_spread(std::span<const Miss> misses, double least_sd) {
+  constexpr std::size_t count = ErrorIndicators::count;
+  const auto variance = [&](const Miss& miss, const ErrorIndicators::Weights& weights) {
     return miss.signs.variance(weights) + least_sd * least_sd + 1e-100;
   };
 
   // What each weight would be, were its sign the only one.
-  ErrorSigns::Weights alone{};
+  ErrorIndicators::Weights alone{};
   for (std::size_t k = 0; k < count; ++k) {
     double errors = 0, signs = 0;
     for (const auto& miss : misses) {
@@ -29,7 +29,7 @@ ErrorSigns::Weights fit_spread(std::span<const Miss> misses, double least_sd) {
   // since a few histories cannot show that it never matters.
   auto weights = alone;
   for (int round = 0; round < 200; ++round) {
-    ErrorSigns::Weights seen{}, expected{};
+    ErrorIndicators::Weights seen{}, expected{};
     for (const auto& miss : misses) {
       const double whole = variance(miss, weights);
       for (std::size_t k = 0; k < count; ++k) {

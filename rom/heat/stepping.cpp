@@ -7,7 +7,7 @@
 #include "rom/heat/replay.hpp"
 #include "rom/heat/stepping_options.hpp"
 #include "rom/manifest.hpp"
-#include "runtime/response.hpp"
+#include "runtime/heat/network_record.hpp"
 
 namespace fieldcast::rom {
 namespace {
@@ -66,39 +66,38 @@ double largest_of(std::span<const Miss> misses) {
 /// `unfitted` is what the misfit of the network's arrays may add anywhere, in kelvin.
 void record_spreads(Artifact& artifact, std::span<const History> histories,
                     const ReplayErrors& errors, double unfitted) {
-  auto& model = artifact.manifest["model"];
+  using Kind = NetworkGauge::Kind;
+  auto record = read_network_record(artifact);
   for (std::size_t i = 0; i < errors.outputs.size(); ++i) {
-    const double least = 0.01 * root_mean_square(errors.outputs[i]);
-    auto spread = fit_spread(errors.outputs[i], least);
-    const auto& kind = model["outputs"][i]["kind"];
-    if (kind != "stored" && kind != "energy" && kind != "travel")
-      spread[ErrorSigns::one] += std::pow(unfitted / interval_reach, 2);
-    spread[ErrorSigns::size] += 1e-12;  // The steps are taken in single precision.
-    model["outputs"][i].update({{"sd", least}, {"spread", spread}});
+    auto& [kind, sd, loads, lines, spread] = record.outputs[i];
+    sd = 0.01 * root_mean_square(errors.outputs[i]);
+    spread = fit_spread(errors.outputs[i], sd);
+    if (kind != Kind::stored && kind != Kind::energy && kind != Kind::travel)
+      spread[ErrorIndicators::one] += std::pow(unfitted / interval_reach, 2);
+    spread[ErrorIndicators::size] += 1e-12;  // The steps are taken in single precision.
   }
-  auto spread = fit_spread(errors.field, 0);
-  artifact.arrays["nodes/sd"].values = column_shares(artifact, histories, spread);
-  model["spread"] = spread;
+  record.spread = fit_spread(errors.field, 0);
+  write_network_record(record, artifact);
+  artifact.arrays["nodes/sd"].values = column_shares(artifact, histories, record.spread);
 }
 
 void record_accuracy(Artifact& artifact, const Lessons& lessons) {
   const auto errors = measure_errors(artifact, lessons.held_out);
   const auto accuracy = [&](std::span<const Miss> misses, double largest) {
-    return Json{{"rmse", root_mean_square(misses)},
-                {"max_error", largest},
-                {"held_out", lessons.held_out.size()},
-                {"figure", "estimate"}};
+    return AccuracyRecord{.rmse = root_mean_square(misses),
+                          .max_error = largest,
+                          .held_out = lessons.held_out.size(),
+                          .figure = "estimate"};
   };
   auto& manifest = artifact.manifest;
   for (std::size_t i = 0; i < errors.outputs.size(); ++i)
-    manifest["outputs"][i]["accuracy"] = accuracy(errors.outputs[i], largest_of(errors.outputs[i]));
-  manifest["fields"] = Json::array({{{"name", "temperature"},
-                                     {"components", 1},
-                                     {"accuracy", accuracy(errors.field, errors.worst())}}});
-  const int lumps = manifest["model"]["lumps"], planes = manifest["model"]["planes"];
-  manifest["summary"] = {
-      fmt::format("{} lumps{} stand for {} nodes.", lumps,
-                  planes > 1 ? fmt::format(" in each of {} planes", planes) : "",
+    manifest.outputs[i].accuracy = accuracy(errors.outputs[i], largest_of(errors.outputs[i]));
+  manifest.fields.push_back(
+      {.name = "temperature", .accuracy = accuracy(errors.field, errors.worst())});
+  const auto record = read_network_record(artifact);
+  manifest.summary = {
+      fmt::format("{} lumps{} stand for {} nodes.", record.aggregates,
+                  record.planes > 1 ? fmt::format(" in each of {} planes", record.planes) : "",
                   lessons.held_out[0].nodes),
       fmt::format(
           "In {} histories that it had not seen, its field was off by at most {:.3g} K, and "
@@ -107,7 +106,8 @@ void record_accuracy(Artifact& artifact, const Lessons& lessons) {
 }
 
 /// `worst` is the field's largest error in any history, and `unfitted` is due to the `rough` array.
-Json judge_network(double worst, double unfitted, const std::string& rough, double tolerance) {
+QualityRecord judge_network(double worst, double unfitted, const std::string& rough,
+                            double tolerance) {
   if (unfitted > tolerance)
     return quality_record(
         false, tolerance,
@@ -172,11 +172,11 @@ class Stepping final : public Reduction {
         !options_.tolerance && !options_.lumps && errors.worst() > tolerance;
     const double allowed = (is_out_of_reach ? 3 : 1) * tolerance;
     if (is_out_of_reach)
-      reduced.artifact.manifest["notes"].push_back(
+      reduced.artifact.manifest.notes.push_back(
           fmt::format("No size came within 0.5% of the range of temperatures, so the tolerance is "
                       "1.5%: {:.3g} K.",
                       allowed));
-    reduced.artifact.manifest["quality"] = judge_network(errors.worst(), unfitted, rough, allowed);
+    reduced.artifact.manifest.quality = judge_network(errors.worst(), unfitted, rough, allowed);
 
     for (std::size_t first = 0; first < histories.size(); first += history_kinds.size()) {
       double seconds = 0, largest = 0;
@@ -244,7 +244,9 @@ class Stepping final : public Reduction {
                            lessons.temperatures, tolerance);
       bool met = false;
       const auto learn = [&, shapes = writer.readout()](double change) {
-        writer.artifact.manifest["model"]["step_change"] = change;
+        auto record = read_network_record(writer.artifact);
+        record.step_change = change;
+        write_network_record(std::move(record), writer.artifact);
         writer.set_readout(learn_readout(writer.artifact, lessons.training, shapes, tolerance));
         const double error = measure_errors(writer.artifact, lessons.training).worst();
         notify(fmt::format("With {} lumps and steps of {:.2g} K, the field is off by {:.3g} K.",
@@ -267,7 +269,7 @@ class Stepping final : public Reduction {
       last_error = error;
       if (!met && !last) continue;
       if (options_.lumps && partition.count != wanted)
-        writer.artifact.manifest["notes"].push_back(
+        writer.artifact.manifest.notes.push_back(
             fmt::format("{} lumps were asked for, but the {} {}.", wanted,
                         partition.count < wanted ? "histories tell apart only"
                                                  : "materials and boundaries need",

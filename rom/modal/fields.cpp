@@ -1,7 +1,7 @@
 #include "rom/modal/fields.hpp"
 #include "fem/mesh/paraview.hpp"
 #include "fem/solid/stress.hpp"
-#include "runtime/format/reduced.hpp"
+#include "runtime/artifact.hpp"
 
 namespace fieldcast::rom {
 

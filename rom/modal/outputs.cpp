@@ -57,9 +57,9 @@ std::vector<double> ModalOutputs::direct(std::size_t output,
   return {rows.data(), rows.data() + rows.size()};
 }
 
-std::vector<Sensor> ModalOutputs::sensors(const fem::Solid& solid, const fem::Vectors& nodal,
-                                          const Eigen::Matrix3Xd& gravities) const {
-  std::vector<Sensor> sensors;
+std::vector<ModalSensor> ModalOutputs::sensors(const fem::Solid& solid, const fem::Vectors& nodal,
+                                               const Eigen::Matrix3Xd& gravities) const {
+  std::vector<ModalSensor> sensors;
   sensors.reserve(sources_.size());
   for (const auto& [quantity, derivative] : sources_)
     sensors.push_back({.rows = sensor_rows(quantity, solid, nodal),

@@ -19,12 +19,13 @@ class ModalOutputs {
   /// On the outputs that are left out.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
-  /// An output's Sensor::direct, where each load pattern comes with that column of `gravities`.
+  /// An output's ModalSensor::direct, where each load pattern comes with that column of
+  /// `gravities`.
   [[nodiscard]] std::vector<double> direct(std::size_t output,
                                            const Eigen::Matrix3Xd& gravities) const;
   /// One for each output, from the `nodal` displacements of every shape.
-  [[nodiscard]] std::vector<Sensor> sensors(const fem::Solid& solid, const fem::Vectors& nodal,
-                                            const Eigen::Matrix3Xd& gravities) const;
+  [[nodiscard]] std::vector<ModalSensor> sensors(const fem::Solid& solid, const fem::Vectors& nodal,
+                                                 const Eigen::Matrix3Xd& gravities) const;
 
  private:
   void add_rates(const Setting& names, int derivative);

@@ -155,31 +155,31 @@ class ModalReduction final : public Reduction {
   void describe(const ModalSystem& system, const ModalBasis& basis, Reduced& reduced) const {
     auto& manifest = reduced.artifact.manifest;
     const int kept = static_cast<int>(system.kept) - basis.rigid;
-    auto& notes = manifest["notes"] = reduced.results[0].notes;
-    for (const auto& note : outputs_.notes()) notes.push_back(note);
+    auto& notes = manifest.notes = reduced.results[0].notes;
+    notes.insert(notes.end(), outputs_.notes().begin(), outputs_.notes().end());
     note_missing_modes(asked_, there_, manifest);
     if (asked_ > 0 && kept > asked_)
       notes.push_back(fmt::format("{} modes are kept, as mode {} has an equal.", kept, asked_));
     if (system.modes.rates().back() == 0)
-      notes.push_back("The model has no damping, so it rings for ever. Add model.damping.");
+      notes.emplace_back("The model has no damping, so it rings for ever. Add model.damping.");
     for (const auto& input : inputs_.fixed) {
-      manifest["domain"]["fixed_inputs"][input.name] = input.nominal;
+      manifest.domain.fixed_inputs[input.name] = input.nominal;
       notes.push_back(
           fmt::format("{} is not just a load, so it is fixed at its nominal value, {:g}.",
                       input.name, input.nominal));
     }
 
-    manifest["summary"].push_back(
+    manifest.summary.push_back(
         fmt::format("modes: {}, from {:.4g} to {:.4g} Hz, for loads up to {:.3g} Hz", kept,
                     basis.hertz(basis.rigid), basis.hertz(basis.rigid + kept - 1), system.band));
     for (std::size_t i = 0; i < system.outputs.size(); ++i) {
       const double error = error_in_band(system, i);
-      manifest["outputs"][i]["accuracy"] = estimated_accuracy(error);
-      manifest["summary"].push_back(fmt::format("{}: estimated error at most {:.2g}% in that band",
-                                                system.outputs[i].name, 100 * error));
+      manifest.outputs[i].accuracy = {.kind = "estimate", .max_relative_error = error};
+      manifest.summary.push_back(fmt::format("{}: estimated error at most {:.2g}% in that band",
+                                             system.outputs[i].name, 100 * error));
     }
-    manifest["provenance"] = {{"unknowns", solid_->unknowns.count()}};
-    manifest["quality"] =
+    manifest.add_provenance({{"unknowns", solid_->unknowns.count()}});
+    manifest.quality =
         quality_record(system.band > 0 && system.band >= band_, tolerance_,
                        fmt::format("With {} modes it is within {:g}% only up to {:.3g} Hz. {}",
                                    kept, 100 * tolerance_, system.band,

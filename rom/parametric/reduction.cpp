@@ -13,7 +13,6 @@
 #include "rom/parametric/projection_checks.hpp"
 #include "rom/parametric/residual_loads.hpp"
 #include "rom/parametric/term_fit.hpp"
-#include "runtime/format/reduced.hpp"
 #include "runtime/parametric/projection_solver.hpp"
 
 namespace fieldcast::rom {
@@ -118,14 +117,14 @@ class ParametricReduction final : public Reduction {
     if (!model_.axes.empty())
       context.notify(fmt::format("Interpolating the projection on {} vectors.", basis.cols()));
     const auto nodes = fit_terms(projector_, checks, basis, model_);
-    const double discord = dynamic() ? 0 : discord_with_full_model(checks);
-    state_unseen_errors(checks, discord);
+    const double discrepancy = dynamic() ? 0 : discrepancy_with_full_model(checks);
+    state_unseen_errors(checks, discrepancy);
     if (dynamic()) complete_dynamic_model(checks);
-    Reduced reduced = report(checks, discord);
-    reduced.artifact.manifest["provenance"] = {{"unknowns", unknowns_},
-                                               {"trial_points", greedy.points()},
-                                               {"subspace_size", subspace.size()},
-                                               {"interpolation_points", nodes}};
+    Reduced reduced = report(checks, discrepancy);
+    reduced.artifact.manifest.add_provenance({{"unknowns", unknowns_},
+                                              {"trial_points", greedy.points()},
+                                              {"subspace_size", subspace.size()},
+                                              {"interpolation_points", nodes}});
     if (fields_) add_shapes(reduced.artifact, subspace, basis);
     return reduced;
   }
@@ -213,7 +212,7 @@ class ParametricReduction final : public Reduction {
   /// The greatest relative difference between the checks' answers and separate solves, at a few
   /// points. It is the rounding and the tolerance of the solver, unless the subspace has missed a
   /// mode.
-  double discord_with_full_model(const ProjectionChecks& checks) {
+  double discrepancy_with_full_model(const ProjectionChecks& checks) {
     constexpr std::size_t solves = 3;
     double greatest = 0;
     for (std::size_t i = 0; i < solves; ++i) {
@@ -227,7 +226,7 @@ class ParametricReduction final : public Reduction {
     return greatest;
   }
 
-  void state_unseen_errors(const ProjectionChecks& checks, double discord) {
+  void state_unseen_errors(const ProjectionChecks& checks, double discrepancy) {
     // At a resonance, an error in frequency shows in the motion many times over.
     constexpr double resonance = 25;
     constexpr double rounding = 1e-11;
@@ -236,7 +235,7 @@ class ParametricReduction final : public Reduction {
     const auto unseen = checks.errors(model_, model_.layout.size);
     const auto modes = unseen.size() - std::ssize(model_.readings);
     for (int i = 0; i < std::ssize(model_.readings); ++i)
-      model_.readings[i].unseen_error = rounding + discord + typical * unseen[i] +
+      model_.readings[i].unseen_error = rounding + discrepancy + typical * unseen[i] +
                                         (modes > 0 ? resonance * unseen.tail(modes).maxCoeff() : 0);
   }
 
@@ -267,10 +266,10 @@ class ParametricReduction final : public Reduction {
     }
   }
 
-  [[nodiscard]] Reduced report(const ProjectionChecks& checks, double discord) const {
+  [[nodiscard]] Reduced report(const ProjectionChecks& checks, double discrepancy) const {
     Reduced reduced{.artifact = to_artifact(model_)};
     auto& manifest = reduced.artifact.manifest;
-    manifest["notes"] = projector_.notes();
+    manifest.notes = projector_.notes();
     note_missing_modes(asked_, there_, manifest);
     if (!dynamic()) reduced.outputs = model_.outputs;
     for (std::size_t i = 0; i < checks.points().size(); ++i) {
@@ -281,8 +280,8 @@ class ParametricReduction final : public Reduction {
                                     : Result{.outputs = {values.begin(), values.end()}});
     }
 
-    const ProjectionChecks::Errors errors = checks.errors(model_, model_.leading) + discord;
-    auto& summary = manifest["summary"];
+    const ProjectionChecks::Errors errors = checks.errors(model_, model_.leading) + discrepancy;
+    auto& summary = manifest.summary;
     summary.push_back(fmt::format("{} vectors in place of {} unknowns, and {} terms",
                                   model_.leading, unknowns_, model_.terms.size()));
     std::vector<std::string> axes;
@@ -296,16 +295,16 @@ class ParametricReduction final : public Reduction {
       summary.push_back(
           fmt::format("{} modes, for loads up to {:.3g} Hz", model_.kept, model_.band));
     for (int i = 0; i < std::ssize(model_.outputs); ++i) {
-      manifest["outputs"][i]["accuracy"] = estimated_accuracy(errors[i]);
+      manifest.outputs[i].accuracy = {.kind = "estimate", .max_relative_error = errors[i]};
       summary.push_back(fmt::format("{}: {}error at most {:.1e} at {} points checked",
                                     model_.outputs[i].name, dynamic() ? "static " : "", errors[i],
                                     checks.points().size()));
     }
-    manifest["quality"] = quality_record(errors.maxCoeff() <= model_.tolerance, model_.tolerance,
-                                         fmt::format("Its error is {:.1e}, above the tolerance of "
-                                                     "{:g}. Narrow the ranges, keep kinks out of "
-                                                     "the formulas, or raise reduced.tolerance.",
-                                                     errors.maxCoeff(), model_.tolerance));
+    manifest.quality = quality_record(errors.maxCoeff() <= model_.tolerance, model_.tolerance,
+                                      fmt::format("Its error is {:.1e}, above the tolerance of "
+                                                  "{:g}. Narrow the ranges, keep kinks out of "
+                                                  "the formulas, or raise reduced.tolerance.",
+                                                  errors.maxCoeff(), model_.tolerance));
     return reduced;
   }
 
@@ -314,7 +313,7 @@ class ParametricReduction final : public Reduction {
                   const Eigen::MatrixXd& basis) const {
     const int rigid = subspace.rigid();
     if (rigid > 0 && !subspace.affine()) {
-      artifact.manifest["notes"].push_back(
+      artifact.manifest.notes.emplace_back(
           "It holds no shapes, as the inputs reshape a free body.");
       return;
     }

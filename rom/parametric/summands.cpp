@@ -45,7 +45,7 @@ class SummandList {
   void add_mass(const std::string& factor, const Projected& part) {
     if (outline_.analysis == ParametricModel::Analysis::statics) return;
     add_run(factor, part, layout_.mass(), layout_.load(0));
-    if (layout_.rigid > 0) add_run(factor, part, layout_.recoil(0), layout_.width());
+    if (layout_.rigid > 0) add_run(factor, part, layout_.rigid_coupling(0), layout_.width());
   }
 
   void add_matrices() {

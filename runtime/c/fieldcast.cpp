@@ -28,7 +28,7 @@ struct __attribute__((visibility("hidden"))) fieldcast_handle {
   }
 
   static inline std::atomic<std::uint64_t> opened = 0;
-  /// Unlike its address, this is never used again.
+  /// Identifies the handle. Unlike its address, a number is never reused.
   const std::uint64_t number = ++opened;
   fieldcast::Evaluator evaluator;
   std::span<const double> initial_state = evaluator.model().initial_state();

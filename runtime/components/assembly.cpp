@@ -7,11 +7,10 @@
 #include <numbers>
 #include <numeric>
 #include <stdexcept>
-#include "runtime/validity/interval.hpp"
 
 namespace fieldcast {
 
-Assembly::Assembly(ComponentLibrary library)
+ComponentAssembly::ComponentAssembly(ComponentLibrary library)
     : library_(std::make_shared<const ComponentLibrary>(std::move(library))),
       box_(library_->inputs()),
       pencil_(library_->size, library_->size),
@@ -23,7 +22,7 @@ Assembly::Assembly(ComponentLibrary library)
   sum_.rows.resize(library_->rows() * library_->size);
 }
 
-void Assembly::add(const Component& component, std::size_t chosen) {
+void ComponentAssembly::add(const Component& component, std::size_t chosen) {
   const auto& variant = component.variants.at(chosen);
   const auto& places = component.coordinates;
   const auto rows = library_->rows();
@@ -39,7 +38,8 @@ void Assembly::add(const Component& component, std::size_t chosen) {
   }
 }
 
-std::span<const double> Assembly::solve(std::span<const std::size_t> variants, bool frequencies) {
+std::span<const double> ComponentAssembly::solve(std::span<const std::size_t> variants,
+                                                 bool frequencies) {
   const auto& library = *library_;
   for (auto* part : {&sum_.stiffness, &sum_.mass, &sum_.load, &sum_.rows})
     std::fill(part->begin(), part->end(), 0);
@@ -65,7 +65,7 @@ std::span<const double> Assembly::solve(std::span<const std::size_t> variants, b
   return values_;
 }
 
-Verdict Assembly::choose(std::span<const double> state, std::span<const double> inputs) {
+Verdict ComponentAssembly::choose(std::span<const double> state, std::span<const double> inputs) {
   if (!state.empty() || inputs.size() != variants_.size())
     throw std::invalid_argument("The spans do not match the library's components.");
   if (const auto verdict = box_.check(inputs.data()); verdict.status != Status::ok) return verdict;
@@ -77,13 +77,13 @@ Verdict Assembly::choose(std::span<const double> state, std::span<const double> 
   return {};
 }
 
-Verdict Assembly::step(std::span<double> state, std::span<const double> inputs,
-                       double /*seconds*/) {
+Verdict ComponentAssembly::step(std::span<double> state, std::span<const double> inputs,
+                                double /*seconds*/) {
   return choose(state, inputs);
 }
 
-Verdict Assembly::read(std::span<const double> state, std::span<const double> inputs,
-                       std::span<Estimate> estimates) {
+Verdict ComponentAssembly::read(std::span<const double> state, std::span<const double> inputs,
+                                std::span<Estimate> estimates) {
   if (estimates.size() != values_.size())
     throw std::invalid_argument("The span does not match the library's outputs.");
   auto verdict = choose(state, inputs);
@@ -99,7 +99,7 @@ Verdict Assembly::read(std::span<const double> state, std::span<const double> in
   return verdict;
 }
 
-std::string Assembly::reason(const Verdict& verdict) const {
+std::string ComponentAssembly::reason(const Verdict& verdict) const {
   if (verdict.cause == Cause::none) return "";
   if (verdict.cause == Cause::runs_failed) return "the structure is unstable with these variants";
   const auto& component = library_->components.at(verdict.index);

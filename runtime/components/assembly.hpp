@@ -8,13 +8,14 @@
 namespace fieldcast {
 
 /// Puts a structure together from one variant of each component in a library, and solves it.
-class Assembly final : public Stepper {
+class ComponentAssembly final : public Stepper {
  public:
-  explicit Assembly(ComponentLibrary library);
-  explicit Assembly(const Artifact& artifact) : Assembly(read_component_library(artifact)) {}
+  explicit ComponentAssembly(ComponentLibrary library);
+  explicit ComponentAssembly(const Artifact& artifact)
+      : ComponentAssembly(read_component_library(artifact)) {}
 
   [[nodiscard]] std::unique_ptr<Stepper> copy() const override {
-    return std::make_unique<Assembly>(*this);
+    return std::make_unique<ComponentAssembly>(*this);
   }
   [[nodiscard]] const std::vector<Input>& inputs() const override { return box_.inputs(); }
   [[nodiscard]] const std::vector<Output>& outputs() const override { return library_->outputs; }
@@ -26,13 +27,13 @@ class Assembly final : public Stepper {
   [[nodiscard]] std::string reason(const Verdict& verdict) const override;
 
   [[nodiscard]] const ComponentLibrary& library() const { return *library_; }
-  /// The outputs of those variants, or nothing if the structure is unstable. The frequencies cost
-  /// far more than the gauges, and are left as they were unless asked for.
+  /// Solves with one variant of each component. The result is empty if the structure is unstable.
+  /// The frequencies cost far more than the gauges, and are updated only on request.
   [[nodiscard]] std::span<const double> solve(std::span<const std::size_t> variants,
                                               bool frequencies);
 
  private:
-  /// Sets variants_.
+  /// Checks the inputs, and converts them to variants_.
   [[nodiscard]] Verdict choose(std::span<const double> state, std::span<const double> inputs);
   void add(const Component& component, std::size_t chosen);
 

@@ -8,12 +8,12 @@
 namespace fieldcast {
 namespace {
 
-constexpr std::size_t most_explanations = 5000;
+constexpr std::size_t most_hypotheses = 5000;
 
-/// Those with one more component altered than `fewer` have, or none if there would be too many.
-std::vector<Explanation> alter_one_more(const ComponentLibrary& library,
-                                        std::span<const Explanation> fewer, std::size_t room) {
-  std::vector<Explanation> more;
+/// Alters one more component in each of `fewer`. The result is empty if it would exceed `room`.
+std::vector<Hypothesis> alter_one_more(const ComponentLibrary& library,
+                                       std::span<const Hypothesis> fewer, std::size_t room) {
+  std::vector<Hypothesis> more;
   for (const auto& base : fewer) {
     for (auto i = base.variants.size(); i > 0 && base.variants[i - 1] == 0; --i) {
       for (std::size_t variant = 1; variant < library.components[i - 1].variants.size();
@@ -26,14 +26,14 @@ std::vector<Explanation> alter_one_more(const ComponentLibrary& library,
   return more;
 }
 
-/// Minus twice the logarithm of a likelihood is the sum of these, but for a constant.
+/// The two terms of minus twice the log-likelihood, up to a constant.
 struct Deviance {
   double squares = 0;
   double spread = 0;
 };
 
 void add_survey(Deviance& deviance, const ComponentLibrary& library, std::span<const double> values,
-                const Survey& survey, double load_sd) {
+                const MeasurementSet& survey, double load_sd) {
   double along = 0;  // The load's size moves all the gauges together.
   double leverage = 1;
   for (const auto& [output, value, sd] : survey) {
@@ -50,7 +50,8 @@ void add_survey(Deviance& deviance, const ComponentLibrary& library, std::span<c
 
 }  // namespace
 
-Diagnosis classify(Assembly& assembly, std::span<const Survey> surveys, double load_sd) {
+Diagnosis classify(ComponentAssembly& assembly, std::span<const MeasurementSet> surveys,
+                   double load_sd) {
   const auto& library = assembly.library();
   double count = 0;
   bool frequencies = false;
@@ -61,9 +62,9 @@ Diagnosis classify(Assembly& assembly, std::span<const Survey> surveys, double l
   }
 
   Diagnosis diagnosis{{{std::vector<std::size_t>(library.components.size())}}};
-  auto& all = diagnosis.explanations;
+  auto& all = diagnosis.hypotheses;
   for (auto layer = all;; ++diagnosis.most_altered) {
-    layer = alter_one_more(library, layer, most_explanations - all.size());
+    layer = alter_one_more(library, layer, most_hypotheses - all.size());
     if (layer.empty()) break;
     all.insert(all.end(), layer.begin(), layer.end());
   }
@@ -95,7 +96,7 @@ Diagnosis classify(Assembly& assembly, std::span<const Survey> surveys, double l
     for (std::size_t i = 0; i < one.variants.size(); ++i)
       diagnosis.probabilities[i][one.variants[i]] += one.probability;
   }
-  // Wilson and Hilferty's form of the value that noise passes once in a thousand times.
+  // The Wilson-Hilferty approximation to the 99.9% quantile of chi-square.
   const double variance = 2 / (9 * count);
   diagnosis.explained =
       std::pow(all[0].misfit, 2.0 / 3) < 1 - variance + 3.09 * std::sqrt(variance);

@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "runtime/format/reduced.hpp"
+#include "runtime/format/artifact_reader.hpp"
 #include "runtime/parametric/pencil.hpp"
 
 namespace fieldcast {
@@ -13,17 +13,14 @@ namespace {
 constexpr double largest_assembly = 4000;
 
 Json store_component(const Component& component, const std::string& folder, Artifact& artifact) {
-  const auto add = [&](const std::string& name, const auto& values) {
-    artifact.arrays[name] = {{values.size()}, {values.begin(), values.end()}};
-  };
-  add(folder + "/coordinates", component.coordinates);
+  artifact.add_array(folder + "/coordinates", component.coordinates);
   auto variants = Json::array();
   for (const auto& variant : component.variants) {
     const auto path = fmt::format("{}/{}/", folder, variants.size());
-    add(path + "stiffness", variant.stiffness);
-    add(path + "mass", variant.mass);
-    add(path + "load", variant.load);
-    add(path + "rows", variant.rows);
+    artifact.add_array(path + "stiffness", variant.stiffness);
+    artifact.add_array(path + "mass", variant.mass);
+    artifact.add_array(path + "load", variant.load);
+    artifact.add_array(path + "rows", variant.rows);
     variants.push_back({{"name", variant.name}, {"prior", variant.prior}});
   }
   return {{"name", component.name}, {"variants", variants}};
@@ -80,41 +77,42 @@ Artifact to_artifact(const ComponentLibrary& library) {
   for (std::size_t i = 0; i < library.components.size(); ++i)
     record["components"].push_back(
         store_component(library.components[i], fmt::format("components/{}", i), artifact));
-  artifact.manifest["library"] = record;
-  for (std::size_t i = 0; i < library.outputs.size(); ++i)
-    artifact.manifest["outputs"][i].update(
-        {{"rows", library.row_counts[i]},
-         {"accuracy",
-          {{"kind", "estimate"},
-           {"max_error", library.errors[i]},
-           {"max_relative_error", library.relative_errors[i]}}}});
+  auto& manifest = artifact.manifest;
+  manifest.document["library"] = record;
+  for (std::size_t i = 0; i < library.outputs.size(); ++i) {
+    manifest.document["outputs"][i]["rows"] = library.row_counts[i];
+    manifest.outputs[i].accuracy = {.kind = "estimate",
+                                    .max_error = library.errors[i],
+                                    .max_relative_error = library.relative_errors[i]};
+  }
   return artifact;
 }
 
-ComponentLibrary read_component_library(const Artifact& artifact) {
+ComponentLibrary read_component_library(const Artifact& artifact) try {
   const ArtifactReader reader(artifact, "components");
-  try {
-    const auto& record = artifact.manifest.at("library");
-    ComponentLibrary library{.size = reader.count(record.at("size"), largest_assembly),
-                             .outputs = reader.outputs(),
-                             .rigid = reader.count(record.at("rigid"), 6),
-                             .shift = record.at("shift")};
-    library.modes = reader.count(record.at("modes"), static_cast<double>(library.outputs.size()));
-    reader.require(library.modes > 0 && library.rigid + library.modes <= library.size, "modes");
-    for (const auto& output : artifact.manifest.at("outputs")) {
-      library.row_counts.push_back(
-          reader.count(output.at("rows"), library.errors.size() < library.modes ? 0 : 6));
-      library.errors.push_back(output.at("accuracy").at("max_error"));
-      library.relative_errors.push_back(output.at("accuracy").value("max_relative_error", 0.0));
-    }
-    library.joints = load_component(reader, record.at("joints"), "joints", library);
-    for (const auto& component : record.at("components"))
-      library.components.push_back(load_component(
-          reader, component, fmt::format("components/{}", library.components.size()), library));
-    return library;
-  } catch (const Json::exception& error) {
-    reject_damaged(artifact.file, fmt::format("its manifest is incomplete ({})", error.what()));
+  const auto& document = artifact.manifest.document;
+  const auto& record = document.at("library");
+  ComponentLibrary library{.size = reader.count(record.at("size"), largest_assembly),
+                           .outputs = reader.outputs(),
+                           .rigid = reader.count(record.at("rigid"), 6),
+                           .shift = record.at("shift")};
+  library.modes = reader.count(record.at("modes"), library.outputs.size());
+  reader.require(library.modes > 0 && library.rigid + library.modes <= library.size, "modes");
+  for (std::size_t i = 0; i < library.outputs.size(); ++i) {
+    const auto& accuracy = artifact.manifest.outputs[i].accuracy;
+    library.row_counts.push_back(
+        reader.count(document.at("outputs").at(i).at("rows"), i < library.modes ? 0 : 6));
+    library.errors.push_back(reader.stated(accuracy.max_error, "max_error"));
+    library.relative_errors.push_back(
+        reader.stated(accuracy.max_relative_error.value_or(0), "max_relative_error"));
   }
+  library.joints = load_component(reader, record.at("joints"), "joints", library);
+  for (const auto& component : record.at("components"))
+    library.components.push_back(load_component(
+        reader, component, fmt::format("components/{}", library.components.size()), library));
+  return library;
+} catch (const Json::exception& error) {
+  reject_incomplete(artifact, error);
 }
 
 }  // namespace fieldcast

@@ -12,16 +12,16 @@ struct Artifact;
 /// What one state of a component adds to an assembly, on the component's coordinates.
 struct Variant {
   std::string name;
-  double prior = 1;               ///< How likely it is beforehand, beside the other variants.
+  double prior = 1;               ///< Its prior probability, relative to the other variants.
   std::vector<double> stiffness;  ///< A packed triangle, like the mass.
   std::vector<double> mass;
   std::vector<double> load;
-  std::vector<double> rows;  ///< Of all the library's gauges.
+  std::vector<double> rows;  ///< What each row of the library's gauges reads in each coordinate.
 };
 
 struct Component {
   std::string name;
-  std::vector<std::size_t> coordinates;  ///< Of the assembly, ascending.
+  std::vector<std::size_t> coordinates;  ///< Indices in the assembly, ascending.
   std::vector<Variant> variants;         ///< The first is pristine.
 };
 
@@ -34,12 +34,12 @@ struct ComponentLibrary {
   /// The lowest frequencies, ascending, and then the gauges under the load.
   std::vector<Output> outputs;
   std::size_t modes = 0;
-  /// For each output, its rows: none for a frequency, and several for a length.
+  /// Each output's number of rows: none for a frequency, and several for a magnitude.
   std::vector<std::size_t> row_counts;
-  std::vector<double> errors;  ///< For each output, the greatest measured, in its own unit.
-  std::vector<double> relative_errors;  ///< The same over the output's size. Zero in format 1.
-  std::size_t rigid = 0;                ///< Motions that nothing resists.
-  double shift = 0;  ///< This much mass is added to a free structure's stiffness.
+  std::vector<double> errors;           ///< Each output's greatest measured error, in its own unit.
+  std::vector<double> relative_errors;  ///< Those errors as relative ones. Zero in format 1.
+  std::size_t rigid = 0;                ///< The number of rigid-body modes.
+  double shift = 0;  ///< The spectral shift of a free structure, whose stiffness is K + shift M.
 
   /// One for each component: the number of its variant, from zero.
   [[nodiscard]] std::vector<Input> inputs() const;

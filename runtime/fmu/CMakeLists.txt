@@ -7,7 +7,7 @@ list(FILTER options EXCLUDE REGEX "^-march=")
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
 
 get_target_property(runtime_sources fieldcast_runtime SOURCES)
-list(FILTER runtime_sources EXCLUDE REGEX "/(archive|pins|staleness|store)\\.cpp$")
+list(FILTER runtime_sources EXCLUDE REGEX "/(archive|pins|staleness|store|updated_model)\\.cpp$")
 set(core ${PROJECT_SOURCE_DIR}/core)
 list(APPEND runtime_sources
   ${core}/error.cpp ${core}/input_file.cpp ${core}/formula_operations.cpp ${core}/formula_program.cpp

@@ -10,7 +10,7 @@ namespace fieldcast::fmu {
 
 /// Runs `call` on an instance, and turns what it throws into a logged failure.
 template <typename Call>
-Outcome on_instance(void* pointer, const Call& call) noexcept {
+FmiStatus on_instance(void* pointer, const Call& call) noexcept {
   if (pointer == nullptr) return failed;
   auto& instance = *static_cast<Instance*>(pointer);
   try {
@@ -40,7 +40,7 @@ inline void* instantiate(const std::string& resources, const char* token,
 }
 
 /// For a function that the model description rules out.
-inline Outcome unsupported(void* instance, const char* function) noexcept {
+inline FmiStatus unsupported(void* instance, const char* function) noexcept {
   return on_instance(instance, [&](Instance& /*self*/) {
     throw InputError({}, "this FMU has no use for {}. See modelDescription.xml.", function);
   });

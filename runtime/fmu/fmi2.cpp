@@ -50,7 +50,7 @@ FMI_EXPORT void* fmi2Instantiate(const char* name, int type, const char* guid,
     return nullptr;
   return instantiate(
       path_of_uri(resources), guid,
-      [to = *callbacks, name = std::string(name)](Outcome outcome, const char* text) {
+      [to = *callbacks, name = std::string(name)](FmiStatus outcome, const char* text) {
         if (to.logger != nullptr)
           to.logger(to.environment, name.c_str(), outcome,
                     outcome == warned ? "logStatusWarning" : "logStatusError", "%s",

@@ -22,7 +22,7 @@ FMI_EXPORT void* fmi3InstantiateCoSimulation(
     bool /*logging*/, bool event_mode, bool /*early_return*/, const unsigned* /*intermediates*/,
     std::size_t /*intermediate_count*/, void* environment, Fmi3Logger* logger) {
   if (resources == nullptr || event_mode) return nullptr;
-  return instantiate(resources, token, [=](Outcome outcome, const char* text) {
+  return instantiate(resources, token, [=](FmiStatus outcome, const char* text) {
     if (logger != nullptr)
       logger(environment, outcome, outcome == warned ? "logStatusWarning" : "logStatusError", text);
   });

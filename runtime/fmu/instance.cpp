@@ -20,7 +20,7 @@ namespace {
 
 enum Slot : std::size_t { time_slot, skipped_slot, step_status_slot, first_input_slot };
 
-/// The exporter has listed features that are enough for the tuned library.
+/// Whether this processor has all the instruction sets that the exporter listed for tuned.so.
 [[maybe_unused]] bool can_run_tuned(const Json& facts) {
   const std::set<std::string> needed = facts.at("processor_features");
   const auto present = processor_features();
@@ -133,7 +133,7 @@ void Instance::get_strings(std::span<const unsigned> references, const char** va
   }
 }
 
-Outcome Instance::step(double from, double seconds) {
+FmiStatus Instance::step(double from, double seconds) {
   check_step_length(seconds);
   const auto verdict = stepper_->step(state(), inputs(), seconds);
   const bool refused = verdict.status == Status::refused;

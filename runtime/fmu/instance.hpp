@@ -12,7 +12,7 @@
 namespace fieldcast::fmu {
 
 /// The first values of fmi2Status and of fmi3Status.
-enum Outcome : int { done = 0, warned = 1, discarded = 2, failed = 3 };
+enum FmiStatus : int { done = 0, warned = 1, discarded = 2, failed = 3 };
 
 /// Makes the stepper of an unpacked artifact, or gives null. The tuned library exports one.
 using StepperMaker = Stepper*(const char* folder);
@@ -20,7 +20,7 @@ using StepperMaker = Stepper*(const char* folder);
 /// One co-simulation instance, whichever version of FMI drives it. Bad calls throw.
 class Instance {
  public:
-  using Log = std::function<void(Outcome, const char* message)>;
+  using Log = std::function<void(FmiStatus, const char* message)>;
   /// An FMU state: the time, the seconds that refusals skipped, the status of the last step, the
   /// inputs, and the model's state.
   using Snapshot = std::vector<double>;
@@ -34,7 +34,7 @@ class Instance {
   void get_integers(std::span<const unsigned> references, int* values);
   void get_strings(std::span<const unsigned> references, const char** values);
   /// Warns when refusals begin.
-  Outcome step(double from, double seconds);
+  FmiStatus step(double from, double seconds);
 
   /// `snapshot` points to a Snapshot, or to null for a new one.
   void save(void** snapshot) const;

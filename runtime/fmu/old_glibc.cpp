@@ -32,7 +32,7 @@ std::uint32_t own_random() {
   return getentropy(&bits, sizeof bits) == 0 ? bits : 0;
 }
 
-// Those of C23 differ only in reading "0b101".
+// The C23 versions differ only in that they read binary numbers such as "0b101".
 unsigned long old_strtoul(const char* text, char** end, int base) asm("strtoul");
 unsigned long own_strtoul(const char* text, char** end, int base) asm("__isoc23_strtoul");
 unsigned long own_strtoul(const char* text, char** end, int base) {

@@ -1,4 +1,4 @@
-// The way into the runtime as this build compiled it, for an FMU on a processor that can run it.
+// The entry point of tuned.so, which holds the runtime as compiled for this build's processor.
 
 #include "runtime/format/entries.hpp"
 #include "runtime/stepper.hpp"

@@ -15,7 +15,7 @@ namespace {
 constexpr std::uintmax_t mebibyte = 1 << 20;
 constexpr std::uintmax_t most_manifest_bytes = 32 * mebibyte;
 constexpr std::uintmax_t most_unpacked_bytes = 8192 * mebibyte;
-/// Artifacts are written unpacked, and repacking fitted numbers gains nothing like this.
+/// Guards against zip bombs. Real artifacts never compress nearly this much.
 constexpr std::uintmax_t most_compression = 100;
 
 using OwnedZip = std::unique_ptr<zip_t, decltype(&zip_discard)>;
@@ -33,7 +33,7 @@ class ArchiveReader {
     check_sizes(std::clamp(file_size(file) * most_compression, 64 * mebibyte, most_unpacked_bytes));
   }
 
-  [[nodiscard]] Json manifest() {
+  [[nodiscard]] Manifest manifest() {
     if (stat(manifest_index()).size > most_manifest_bytes)
       reject_oversized("its manifest", most_manifest_bytes);
     return parse_manifest(entry(manifest_index()), file_);
@@ -58,7 +58,7 @@ class ArchiveReader {
     return status;
   }
 
-  /// By what the entries claim, so that nothing is allocated for them first.
+  /// Uses the sizes that the entries declare, so that nothing is allocated first.
   void check_sizes(std::uintmax_t limit) const {
     auto left = limit;
     for (zip_int64_t i = 0; i < entries(); ++i) {
@@ -142,6 +142,6 @@ Artifact load_artifact(const std::filesystem::path& file) {
   return artifact;
 }
 
-Json load_manifest(const std::filesystem::path& file) { return ArchiveReader(file).manifest(); }
+Manifest load_manifest(const std::filesystem::path& file) { return ArchiveReader(file).manifest(); }
 
 }  // namespace fieldcast

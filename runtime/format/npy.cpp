@@ -1,8 +1,8 @@
-#include "runtime/format/npy.hpp"
-
 #include <bit>
 #include <cstring>
 #include <sstream>
+
+#include "runtime/format/entries.hpp"
 
 namespace fieldcast {
 namespace {

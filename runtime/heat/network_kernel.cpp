@@ -26,7 +26,7 @@ float greatest_lane(const FloatBatch& batch) {
   return *std::max_element(values, values + FloatBatch::size);
 }
 
-/// A place on a table of `pieces`: the piece, and how far along it.
+/// Splits a coordinate in a piecewise-linear table into the piece and the fraction along it.
 std::pair<std::size_t, double> piece_at(double place, std::size_t pieces) {
   const double within = std::min(std::max(0.0, place), static_cast<double>(pieces));
   const int piece = std::min(static_cast<int>(within), static_cast<int>(pieces) - 1);
@@ -36,14 +36,14 @@ std::pair<std::size_t, double> piece_at(double place, std::size_t pieces) {
 }  // namespace
 
 NetworkKernel::NetworkKernel(const HeatNetwork& network)
-    : lumps_(network.lumps),
+    : aggregates_(network.aggregates),
       planes_(network.planes),
       materials_(network.materials),
-      width_((lumps_ + FloatBatch::size - 1) / FloatBatch::size * FloatBatch::size),
+      width_((aggregates_ + FloatBatch::size - 1) / FloatBatch::size * FloatBatch::size),
       conduction_(materials_ * width_ * width_),
       decay_(materials_ * width_),
       inverse_capacities_(width_),
-      rims_(network.lines.size() * width_),
+      surface_weights_(network.lines.size() * width_),
       tables_(4 * materials_ * network.table_count * network.pieces),
       lowest_(width_),
       highest_(width_),
@@ -56,26 +56,26 @@ NetworkKernel::NetworkKernel(const HeatNetwork& network)
                        &rate_, &change_, &older_change_, &conducted_})
     values->resize(planes_ * width_);
   for (const auto& line : network.lines)
-    shares_.resize(shares_.size() + line.shares.size() / lumps_ * width_);
-  for (std::size_t j = 0; j < lumps_; ++j)
+    shares_.resize(shares_.size() + line.shares.size() / aggregates_ * width_);
+  for (std::size_t j = 0; j < aggregates_; ++j)
     table_starts_[j] = static_cast<int>(network.table_of[j] * network.pieces);
 }
 
 void NetworkKernel::refresh_body(const HeatNetwork& network) {
-  for (std::size_t j = 0; j < lumps_; ++j) {
+  for (std::size_t j = 0; j < aggregates_; ++j) {
     inverse_capacities_[j] = 1 / network.capacities[j];
     lowest_[j] = std::max(0.0, network.enthalpy_at(j, network.limits[2 * j]));
     highest_[j] = std::min(network.span(), network.enthalpy_at(j, network.limits[2 * j + 1]));
   }
-  for (const auto lump : network.held) inverse_capacities_[lump] = 0;
+  for (const auto aggregate : network.constrained) inverse_capacities_[aggregate] = 0;
   float* entry = tables_.data();
   for (std::size_t m = 0; m < materials_; ++m) {
-    for (std::size_t j = 0; j < lumps_; ++j)
-      decay_[m * width_ + j] = network.decay[m * lumps_ + j] * inverse_capacities_[j];
-    for (std::size_t k = 0; k < lumps_; ++k)
-      for (std::size_t j = 0; j < lumps_; ++j)
+    for (std::size_t j = 0; j < aggregates_; ++j)
+      decay_[m * width_ + j] = network.decay[m * aggregates_ + j] * inverse_capacities_[j];
+    for (std::size_t k = 0; k < aggregates_; ++k)
+      for (std::size_t j = 0; j < aggregates_; ++j)
         conduction_[(m * width_ + k) * width_ + j] =
-            network.conduction[(m * lumps_ + k) * lumps_ + j] * inverse_capacities_[j];
+            network.conduction[(m * aggregates_ + k) * aggregates_ + j] * inverse_capacities_[j];
     for (std::size_t table = 0; table < network.table_count; ++table)
       for (std::size_t piece = 0; piece < network.pieces; ++piece)
         for (const auto column : {std::size_t{0}, 1 + m}) {
@@ -92,9 +92,9 @@ void NetworkKernel::refresh_body(const HeatNetwork& network) {
   float* share = shares_.data();
   for (std::size_t l = 0; l < network.lines.size(); ++l) {
     const auto& line = network.lines[l];
-    std::copy_n(&line.rim[0], lumps_, &rims_[l * width_]);
-    for (std::size_t row = 0; row < line.shares.size(); row += lumps_, share += width_)
-      for (std::size_t j = 0; j < lumps_; ++j)
+    std::copy_n(&line.surface_weights[0], aggregates_, &surface_weights_[l * width_]);
+    for (std::size_t row = 0; row < line.shares.size(); row += aggregates_, share += width_)
+      for (std::size_t j = 0; j < aggregates_; ++j)
         share[j] = line.shares[row + j] * inverse_capacities_[j];
   }
 }
@@ -104,32 +104,33 @@ void NetworkKernel::refresh(const HeatNetwork& network, HeatNetwork::Changes cha
   if (!changes.body && !changes.loads) return;
   for (std::size_t row = 0; row < network.load_terms * planes_; ++row) {
     const double per_length = 1 / network.lengths[row % planes_];
-    for (std::size_t j = 0; j < lumps_; ++j)
+    for (std::size_t j = 0; j < aggregates_; ++j)
       loads_[row * width_ + j] =
-          network.loads[row * lumps_ + j] * inverse_capacities_[j] * per_length;
+          network.loads[row * aggregates_ + j] * inverse_capacities_[j] * per_length;
   }
 }
 
 void NetworkKernel::begin(const double* enthalpies) {
   for (std::size_t p = 0; p < planes_; ++p)
-    std::copy_n(enthalpies + p * lumps_, lumps_, &base_[p * width_]);
+    std::copy_n(enthalpies + p * aggregates_, aggregates_, &base_[p * width_]);
   std::fill(gained_.begin(), gained_.end(), 0.0F);
 }
 
 void NetworkKernel::end(double* enthalpies) const {
   for (std::size_t p = 0; p < planes_; ++p)
-    for (std::size_t j = 0; j < lumps_; ++j) enthalpies[p * lumps_ + j] += gained_[p * width_ + j];
+    for (std::size_t j = 0; j < aggregates_; ++j)
+      enthalpies[p * aggregates_ + j] += gained_[p * width_ + j];
 }
 
-/// An entry of a table is four numbers, so four loads and a transposition serve four lumps. That
-/// is faster than gather instructions.
+/// An entry of a table is four numbers, so four loads and a transposition serve four aggregates.
+/// That is faster than gather instructions.
 void NetworkKernel::look_up(const HeatNetwork& network) {
   const auto scale = static_cast<float>(network.pieces / network.span());
   const FourFloats last = FourFloats{} + static_cast<float>(network.pieces - 1);
   for (std::size_t m = 0; m < materials_; ++m) {
     const auto* table =
         reinterpret_cast<const FourFloats*>(tables_.data()) + m * tables_.size() / 4 / materials_;
-    // Potentials count from one of their own, so that the product does not cancel.
+    // Subtracting one aggregate's potential from all avoids cancellation in the product.
     const float datum = table[table_starts_[0] +
                               piece_at((base_[0] + gained_[0]) * scale, network.pieces).first][2];
     for (std::size_t p = 0; p < planes_; ++p) {
@@ -169,7 +170,8 @@ template <typename Visit>
 void NetworkKernel::conduct(const Visit& visit) {
   const auto width = width_, planes = planes_, row = materials_ * width;
   const float *potentials = potentials_.data(), *conducted = conducted_.data();
-  SmallProduct{potentials, conduction_.data(), conducted_.data(), planes, row - width + lumps_, row,
+  SmallProduct{potentials, conduction_.data(),        conducted_.data(),
+               planes,     row - width + aggregates_, row,
                width}();
   for (std::size_t p = 0; p < planes; ++p) {
     const float* here = potentials + p * row;
@@ -219,16 +221,16 @@ double NetworkKernel::linearise(const HeatNetwork& network) {
 
 void NetworkKernel::induce(const HeatNetwork& network, const double* powers) {
   rate_ = resting_rate_;
-  const float *shares = shares_.data(), *rim = rims_.data();
+  const float *shares = shares_.data(), *surface_weights = surface_weights_.data();
   const auto width = width_;
   const double per_kelvin = network.pieces / network.span();
   for (const auto& line : network.lines) {
-    const auto levels = line.shares.size() / lumps_;
+    const auto levels = line.shares.size() / aggregates_;
     for (std::size_t p = 0; p < planes_; ++p, ++powers) {
       if (*powers == 0) continue;
       FloatBatch surface(0.0F);
       for (std::size_t j = 0; j < width; j += FloatBatch::size)
-        surface = fma(lanes_at(rim + j), lanes_at(temperatures(p) + j), surface);
+        surface = fma(lanes_at(surface_weights + j), lanes_at(temperatures(p) + j), surface);
       const auto [row, along] =
           piece_at((sum_of_lanes(surface) - network.low) * per_kelvin, network.pieces);
       const auto [level, deeper] =
@@ -243,7 +245,7 @@ void NetworkKernel::induce(const HeatNetwork& network, const double* powers) {
             .store_aligned(rate + j);
     }
     shares += levels * width;
-    rim += width;
+    surface_weights += width;
   }
 }
 

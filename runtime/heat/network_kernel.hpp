@@ -7,12 +7,12 @@
 
 namespace fieldcast {
 
-/// Takes time steps of a HeatNetwork. Each linearises the network, and crosses the step in the
-/// stages of the first-order Runge-Kutta-Legendre method, whose reach grows with their square. So a
-/// stage is one small matrix product, and enthalpy is conserved however sharp the heat capacity.
+/// Takes time steps of a HeatNetwork. Each step linearises the network and applies the first-order
+/// Runge-Kutta-Legendre method, whose stable step grows with the square of its stages. A stage is
+/// one small matrix product, and enthalpy is conserved however sharp the heat capacity.
 ///
-/// The arithmetic is in single precision, on differences from the caller's enthalpies. Lumps fill
-/// the vector lanes.
+/// The arithmetic is in single precision, on differences from the caller's enthalpies. Aggregates
+/// fill the vector lanes.
 class NetworkKernel {
  public:
   static constexpr int most_stages = 100;
@@ -26,22 +26,22 @@ class NetworkKernel {
 
   explicit NetworkKernel(const HeatNetwork& network);
 
-  /// Takes up the network's numbers after its update.
+  /// Copies the network's arrays that its update changed.
   void refresh(const HeatNetwork& network, HeatNetwork::Changes changes);
 
-  /// Starts from these enthalpies, lump by lump and plane by plane.
+  /// Starts from these enthalpies, aggregate by aggregate and plane by plane.
   void begin(const double* enthalpies);
-  /// Adds what the accepted steps since then have gained.
+  /// Adds the enthalpy gained in the steps accepted since begin().
   void end(double* enthalpies) const;
 
   /// Prepares for a step from the present enthalpies, and gives the longest that is stable.
   double linearise(const HeatNetwork& network);
   /// `powers` holds the watts for each metre from each line of coils, plane by plane.
   Change attempt(const HeatNetwork& network, double seconds, const double* powers);
-  /// Returns whether every lump is still within its limits.
+  /// Returns whether every aggregate is still within its limits.
   bool accept();
 
-  /// Of one plane's lumps, as of linearise().
+  /// The temperatures of one plane's aggregates, as of linearise().
   [[nodiscard]] const float* temperatures(std::size_t plane) const {
     return &temperatures_[plane * width_];
   }
@@ -52,22 +52,23 @@ class NetworkKernel {
   void refresh_body(const HeatNetwork& network);
   void look_up(const HeatNetwork& network);
   void induce(const HeatNetwork& network, const double* powers);
-  /// Calls visit(at, rate) for each vector of lumps, with the rate that `potentials_` conduct.
+  /// Calls visit(at, rate) for each vector of aggregates, with the rate that `potentials_` conduct.
   template <typename Visit>
   void conduct(const Visit& visit);
 
-  std::size_t lumps_, planes_, materials_;
-  std::size_t width_;  ///< The lumps, and idle lanes that fill the last vector.
+  std::size_t aggregates_, planes_, materials_;
+  std::size_t width_;  ///< The number of aggregates, padded to whole SIMD vectors.
 
-  // For each lump; all but the tables are divided by its capacity.
-  Floats conduction_, decay_, inverse_capacities_, rims_, shares_, tables_, lowest_, highest_;
+  // These have values for each aggregate, and the rates are divided by its capacity.
+  Floats conduction_, decay_, inverse_capacities_, surface_weights_, shares_, tables_, lowest_,
+      highest_;
   std::vector<int> table_starts_;
   Floats axial_;  ///< For each plane, the couplings to those behind and ahead.
 
-  // For each lump of each plane.
+  // These have a value for each aggregate of each plane.
   Floats loads_, base_, gained_, temperatures_, warming_, cooling_, resting_rate_, rate_;
   Floats change_, older_change_, conducted_;
-  Floats potentials_, diffusivities_;  ///< Also for each material.
+  Floats potentials_, diffusivities_;  ///< These repeat for each material.
   double stiffness_ = 0;
 };
 

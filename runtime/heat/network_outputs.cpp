@@ -5,36 +5,37 @@
 #include <algorithm>
 #include <numeric>
 
-#include "runtime/format/reduced.hpp"
+#include "runtime/format/artifact_reader.hpp"
+#include "runtime/heat/network_record.hpp"
 
 namespace fieldcast {
 
 NetworkNodes::NetworkNodes(const ArtifactReader& reader, const HeatNetwork& network)
-    : lumps(network.lumps), planes(network.planes), sd(reader.array("nodes/sd")) {
-  weights = reader.array("nodes/weights", sd.size() * lumps);
-  mesh_node = read_indices(reader, "nodes/mesh_node", sd.size() * planes);
+    : aggregates(network.aggregates), planes(network.planes), sd(reader.array("nodes/sd")) {
+  weights = reader.array("nodes/weights", sd.size() * aggregates);
+  mesh_node = reader.indices("nodes/mesh_node", sd.size() * planes);
   reader.require(mesh_node.size() == sd.size() * planes, "nodes");
 }
 
-double NetworkNodes::temperature(std::size_t place, const double* lump_temperatures) const {
-  const double* own = &weights[place / planes * lumps];
-  return std::transform_reduce(own, own + lumps, lump_temperatures + place % planes * lumps, 0.0);
+double NetworkNodes::temperature(std::size_t place, const double* aggregate_temperatures) const {
+  const double* own = &weights[place / planes * aggregates];
+  return std::transform_reduce(own, own + aggregates,
+                               aggregate_temperatures + place % planes * aggregates, 0.0);
 }
 
-NetworkGauge::NetworkGauge(const ArtifactReader& reader, const Json& entry, std::size_t index,
-                           const HeatNetwork& network, std::size_t inputs, std::size_t nodes)
-    : sd(entry.at("sd")), spread(entry.value("spread", ErrorSigns::Weights{})) {
+NetworkGauge::NetworkGauge(const ArtifactReader& reader, const NetworkRecord& record,
+                           std::size_t index, const HeatNetwork& network, std::size_t inputs,
+                           std::size_t nodes) {
+  const auto& entry = record.outputs[index];
+  kind = entry.kind;
+  sd = entry.sd;
+  spread = entry.spread;
   const auto name = [&](const char* part) { return fmt::format("outputs/{}/{}", index, part); };
-  const auto* found =
-      std::find(kind_names.begin(), kind_names.end(), entry.at("kind").get<std::string>());
-  reader.require(found != kind_names.end(), "outputs");
-  kind = static_cast<Kind>(found - kind_names.begin());
   if (kind == Kind::weighted) weights = {reader, name("weights"), inputs, network.size()};
-  if (kind == Kind::highest || kind == Kind::lowest)
-    places = read_indices(reader, name("places"), nodes);
-  if (entry.value("loads", false) && kind != Kind::weighted)
+  if (kind == Kind::highest || kind == Kind::lowest) places = reader.indices(name("places"), nodes);
+  if (entry.loads && kind != Kind::weighted)
     weights = {reader, name("weights"), inputs, network.loads.size()};
-  if (entry.value("lines", false)) gains = {reader, name("gains"), inputs, network.lines.size()};
+  if (entry.lines) gains = {reader, name("gains"), inputs, network.lines.size()};
 }
 
 void NetworkGauge::update(std::span<const double> point) {

@@ -8,28 +8,28 @@
 
 namespace fieldcast {
 
-/// The way from the temperatures of a network's lumps to those of the mesh's nodes. The nodes that
-/// lie behind one another in the planes form a column.
+/// Reconstructs the mesh's nodal temperatures from those of the aggregates. The nodes that lie
+/// behind one another in the planes form a column.
 struct NetworkNodes {
   NetworkNodes(const ArtifactReader& reader, const HeatNetwork& network);
 
   /// `place` is a node's column times the count of planes, plus its plane.
-  [[nodiscard]] double temperature(std::size_t place, const double* lump_temperatures) const;
+  [[nodiscard]] double temperature(std::size_t place, const double* aggregate_temperatures) const;
 
-  std::size_t lumps, planes;
-  std::vector<std::size_t> mesh_node;  ///< At each place.
-  std::vector<double> weights;         ///< Of each lump in each column.
-  std::vector<double> sd;  ///< Of each column's temperatures, over that of the whole field.
+  std::size_t aggregates, planes;
+  std::vector<std::size_t> mesh_node;  ///< The mesh's node number at each place.
+  std::vector<double> weights;         ///< The weight of each aggregate in each column.
+  std::vector<double> sd;  ///< Each column's standard deviation, relative to the whole field's.
 };
 
 /// One output of a network.
 struct NetworkGauge {
   enum class Kind { weighted, highest, lowest, stored, flow, energy, travel };
-  static constexpr std::array<std::string_view, 7> kind_names{
-      "weighted", "highest", "lowest", "stored", "flow", "energy", "travel"};
+  friend constexpr std::array<std::string_view, 7> enum_names(Kind /*kind*/) {
+    return {"weighted", "highest", "lowest", "stored", "flow", "energy", "travel"};
+  }
 
-  /// `entry` is the output's in the manifest's model.
-  NetworkGauge(const ArtifactReader& reader, const Json& entry, std::size_t index,
+  NetworkGauge(const ArtifactReader& reader, const NetworkRecord& record, std::size_t index,
                const HeatNetwork& network, std::size_t inputs, std::size_t nodes);
 
   void update(std::span<const double> point);
@@ -44,11 +44,11 @@ struct NetworkGauge {
   [[nodiscard]] bool has_loads() const { return kind != Kind::weighted && weights.size() > 0; }
 
   Kind kind;
-  double sd;  ///< The least that it states.
-  ErrorSigns::Weights spread;
-  /// For each lump of each plane; of a flow or an energy, like HeatNetwork::loads.
-  InputArray weights;
-  InputArray gains;                 ///< For each line of coils.
+  double sd;  ///< The least standard deviation of its answers.
+  ErrorIndicators::Weights spread;
+  /// A weight for each aggregate of each plane. For a flow or an energy, as HeatNetwork::loads.
+  PolynomialArray weights;
+  PolynomialArray gains;            ///< A factor for each line of coils.
   std::vector<std::size_t> places;  ///< The nodes among which an extreme is sought.
 };
 

@@ -25,7 +25,7 @@ struct SmallProduct {
   }
 
  private:
-  /// Works down some columns in tiles that fill sixteen registers, and returns how many they are.
+  /// Computes a strip of columns in tiles that fill sixteen registers, and returns its width.
   template <int vectors, int height>
   std::size_t strip(std::size_t row, std::size_t column) const {
     for (; row + height <= rows; row += height) tile<vectors, height>(row, column);

@@ -5,7 +5,7 @@
 
 namespace fieldcast {
 
-double ErrorSigns::variance(const Weights& weights) const {
+double ErrorIndicators::variance(const Weights& weights) const {
   double sum = 0;
   for (std::size_t i = 0; i < count; ++i) sum += weights[i] * values[i] * values[i];
   return sum;
@@ -24,13 +24,13 @@ double ChangeMemory::aim(const double* memory, double most) const {
   return size() > 0 ? std::clamp(0.1 * memory[slow_slot], most / 8, most) : most;
 }
 
-// Beside a jump of a fixed temperature, the lumps' shapes overshoot by up to half of it.
+// Beside a jump of a fixed temperature, the aggregates' shapes overshoot by up to half of it.
 double ChangeMemory::unmeasured(const double* memory) const {
   return size() > 0 ? 0.2 * memory[newest_slot] : 0;
 }
 
-ErrorSigns ChangeMemory::signs(const double* memory, const HeatNetwork& network,
-                               std::span<const double> temperatures) const {
+ErrorIndicators ChangeMemory::indicators(const double* memory, const HeatNetwork& network,
+                                         std::span<const double> temperatures) const {
   if (size() == 0) return {};
   double sum = 0, squares = 0, departures = 0;
   for (std::size_t i = 0; i < temperatures.size(); ++i) {

@@ -9,8 +9,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "runtime/format/reduced.hpp"
-#include "runtime/validity/interval.hpp"
+#include "runtime/format/artifact_reader.hpp"
+#include "runtime/heat/network_record.hpp"
 
 namespace fieldcast {
 namespace {
@@ -21,7 +21,7 @@ enum NetworkFault : std::size_t {
   bad_state,
   bad_seconds,
   too_much_work,
-  stray_variable
+  variable_out_of_range
 };
 
 /// Steps shrink towards the instant at which the caller reads, since the error of an earlier one
@@ -35,24 +35,23 @@ double graded_step(double wanted, double left) {
 }  // namespace
 
 NetworkStepper::NetworkStepper(const Artifact& artifact)
-    : NetworkStepper(ArtifactReader(artifact, "stepping"), artifact.manifest.at("model"),
-                     {artifact.file}) {}
+    : NetworkStepper{ArtifactReader(artifact, "stepping"), read_network_record(artifact)} {}
 
-NetworkStepper::NetworkStepper(const ArtifactReader& reader, const Json& model, const Place& place)
-    : box_(reader.inputs()),
+NetworkStepper::NetworkStepper(const ArtifactReader& reader, const NetworkRecord& record)
+    : box_(reader.manifest.inputs),
       outputs_(reader.outputs()),
       variables_(std::make_shared<Variables>(
-          model.contains("variables") ? Variables::read(model.at("variables"), inputs(), place)
-                                      : Variables(inputs()))),
-      network_(reader, model, variables_->size()),
+          record.variables.is_null() ? Variables(inputs())
+                                     : Variables::read(record.variables, inputs(), {reader.file}))),
+      network_(reader, record, variables_->size()),
       kernel_(network_),
       nodes_(std::make_shared<NetworkNodes>(reader, network_)),
       grid_(std::make_shared<Grid>(reader.grid())),
-      step_change_(model.at("step_change")),
-      coldest_tried_(model.at("tried").at(0)),
-      hottest_tried_(model.at("tried").at(1)),
-      memory_(model.value("duration", 0.0)),
-      field_spread_(model.value("spread", ErrorSigns::Weights{})),
+      step_change_(record.step_change),
+      coldest_tried_(record.tried[0]),
+      hottest_tried_(record.tried[1]),
+      memory_(record.duration),
+      field_spread_(record.spread),
       initial_(2 + network_.lines.size() + outputs_.size() + memory_.size() + network_.size()),
       state_(initial_),
       point_(variables_->size()),
@@ -60,9 +59,10 @@ NetworkStepper::NetworkStepper(const ArtifactReader& reader, const Json& model, 
       powers_(network_.lines.size() * network_.planes) {
   const auto nodes = nodes_->mesh_node.size();
   reader.require(grid_->points.size() == 3 * nodes && step_change_ > 0, "nodes");
+  reader.require(record.outputs.size() == outputs_.size(), "outputs");
   for (std::size_t i = 0; i < outputs_.size(); ++i)
-    gauges_.emplace_back(reader, model.at("outputs").at(i), i, network_, point_.size(), nodes);
-  if (!model.at("nodes_move")) return;
+    gauges_.emplace_back(reader, record, i, network_, point_.size(), nodes);
+  if (!record.nodes_move) return;
   positions_ = {reader, "positions", point_.size(), 3 * nodes};
   fields_.push_back({"position", 3});
 }
@@ -71,11 +71,11 @@ std::unique_ptr<Stepper> NetworkStepper::copy() const {
   return std::make_unique<NetworkStepper>(*this);
 }
 
-Verdict NetworkStepper::take_up(std::span<const double> state, std::span<const double> inputs) {
+Verdict NetworkStepper::load_state(std::span<const double> state, std::span<const double> inputs) {
   if (state.size() != state_.size() || inputs.size() != box_.inputs().size())
     throw std::invalid_argument("The spans do not match the model's state and inputs.");
   if (const auto verdict = box_.check(inputs.data()); verdict.status != Status::ok) return verdict;
-  stray_ = variables_->centre(inputs.data(), point_.data());
+  out_of_range_ = variables_->centre(inputs.data(), point_.data());
   kernel_.refresh(network_, network_.update(point_));
   for (auto& gauge : gauges_) gauge.update(point_);
 
@@ -84,10 +84,10 @@ Verdict NetworkStepper::take_up(std::span<const double> state, std::span<const d
     return {Status::refused, Cause::no_data, bad_state};
   if (state_[0] == 0) start();
   double jump = 0;
-  for (std::size_t i = 0; i < network_.held.size(); ++i) {
-    const auto lump = network_.held[i];
-    const double given = network_.enthalpy_at(lump, network_.held_temperatures[i]);
-    jump = std::max(jump, std::abs(given - std::exchange(enthalpies()[lump], given)));
+  for (std::size_t i = 0; i < network_.constrained.size(); ++i) {
+    const auto aggregate = network_.constrained[i];
+    const double given = network_.enthalpy_at(aggregate, network_.constrained_temperatures[i]);
+    jump = std::max(jump, std::abs(given - std::exchange(enthalpies()[aggregate], given)));
   }
   if (jump > 0) memory_.add(changes(), 0, jump, 0);
   return {};
@@ -95,23 +95,24 @@ Verdict NetworkStepper::take_up(std::span<const double> state, std::span<const d
 
 void NetworkStepper::start() {
   for (std::size_t i = 0; i < network_.size(); ++i)
-    enthalpies()[i] = network_.enthalpy_at(i % network_.lumps, network_.start[i]);
+    enthalpies()[i] = network_.enthalpy_at(i % network_.aggregates, network_.start[i]);
   for (std::size_t i = 0; i < gauges_.size(); ++i)
     sums()[i] = gauges_[i].kind == NetworkGauge::Kind::stored ? -stored_energy() : 0;
-  // Lumps are as unready for an uneven start as for any other sudden change.
+  // Uneven initial temperatures cause the same kind of error as a sudden change.
   const auto [coldest, hottest] =
       std::ranges::minmax(std::span(&network_.start[0], network_.size()));
   std::fill_n(changes(), memory_.size(), 0.0);
   memory_.add(changes(), 0, hottest - coldest, 0);
 }
 
-Verdict NetworkStepper::judge_temperatures() {
+Verdict NetworkStepper::check_temperatures() {
   Verdict verdict;
-  if (stray_ < point_.size())
-    verdict = {Status::uncertain, Cause::no_data, stray_variable, static_cast<double>(stray_)};
+  if (out_of_range_ < point_.size())
+    verdict = {Status::uncertain, Cause::no_data, variable_out_of_range,
+               static_cast<double>(out_of_range_)};
   network_.find_temperatures(enthalpies(), temperatures_.data());
   for (std::size_t i = 0; i < temperatures_.size();)
-    for (std::size_t j = 0; j < network_.lumps; ++j, ++i) {
+    for (std::size_t j = 0; j < network_.aggregates; ++j, ++i) {
       const double temperature = temperatures_[i];
       if (!(temperature >= network_.limits[2 * j] && temperature <= network_.limits[2 * j + 1]))
         return {Status::refused, Cause::no_data, beyond_limits, temperature};
@@ -133,12 +134,13 @@ void NetworkStepper::sum_energies(double seconds) {
   for (std::size_t i = 0; i < gauges_.size(); ++i) {
     if (gauges_[i].kind != NetworkGauge::Kind::energy) continue;
     for (std::size_t p = 0; gauges_[i].has_loads() && p < network_.planes; ++p)
-      std::copy_n(kernel_.temperatures(p), network_.lumps, &temperatures_[p * network_.lumps]);
+      std::copy_n(kernel_.temperatures(p), network_.aggregates,
+                  &temperatures_[p * network_.aggregates]);
     sums()[i] += seconds * gauges_[i].flow(network_, temperatures_.data(), powers_.data());
   }
 }
 
-/// The error of a first-order step is a share of what the step changes, so that is held level.
+/// A first-order step's error is in proportion to its change, so the step control holds that level.
 bool NetworkStepper::advance(double seconds) {
   constexpr int most_work = 3'000'000;  // In stages.
   double& wanted = state_[1];
@@ -167,9 +169,9 @@ bool NetworkStepper::advance(double seconds) {
       travels()[l] += network_.lines[l].speed() * length;
     left -= length;
     if (kernel_.accept() || left == 0) continue;
-    // The two precisions may differ over a lump at its very limit.
+    // Single and double precision may disagree on whether an aggregate is within its limits.
     kernel_.end(enthalpies());
-    if (judge_temperatures().status == Status::refused) return true;
+    if (check_temperatures().status == Status::refused) return true;
     kernel_.begin(enthalpies());
   }
   kernel_.end(enthalpies());
@@ -178,13 +180,13 @@ bool NetworkStepper::advance(double seconds) {
 
 Verdict NetworkStepper::step(std::span<double> state, std::span<const double> inputs,
                              double seconds) {
-  if (const auto verdict = take_up(state, inputs); verdict.status != Status::ok) return verdict;
+  if (const auto verdict = load_state(state, inputs); verdict.status != Status::ok) return verdict;
   if (!(seconds >= 0 && std::isfinite(seconds)))
     return {Status::refused, Cause::no_data, bad_seconds, seconds};
   if (seconds > 0 && !advance(seconds))
     return {Status::refused, Cause::no_data, too_much_work, seconds};
   state_[0] += seconds;
-  const auto verdict = judge_temperatures();
+  const auto verdict = check_temperatures();
   if (verdict.status != Status::refused) std::copy(state_.begin(), state_.end(), state.begin());
   return verdict;
 }
@@ -192,8 +194,8 @@ Verdict NetworkStepper::step(std::span<double> state, std::span<const double> in
 double NetworkStepper::stored_energy() {
   double sum = 0;
   for (std::size_t i = 0; i < network_.size(); ++i)
-    sum += network_.lengths[i / network_.lumps] * network_.capacities[i % network_.lumps] *
-           enthalpies()[i];
+    sum += network_.lengths[i / network_.aggregates] *
+           network_.capacities[i % network_.aggregates] * enthalpies()[i];
   return sum;
 }
 
@@ -230,12 +232,13 @@ double NetworkStepper::gain_of(const NetworkGauge& gauge) const {
                                                 : 1;
 }
 
-ErrorSigns NetworkStepper::signs_of(const NetworkGauge& gauge, double value, double gain) const {
-  auto signs = signs_;
-  for (double& sign : signs.values) sign *= gain;
-  if (!gauge.is_temperature()) signs.values[ErrorSigns::size] = value;
-  if (gauge.kind == NetworkGauge::Kind::energy) signs.values[ErrorSigns::age] = state_[0];
-  return signs;
+ErrorIndicators NetworkStepper::indicators_of(const NetworkGauge& gauge, double value,
+                                              double gain) const {
+  auto indicators = indicators_;
+  for (double& sign : indicators.values) sign *= gain;
+  if (!gauge.is_temperature()) indicators.values[ErrorIndicators::size] = value;
+  if (gauge.kind == NetworkGauge::Kind::energy) indicators.values[ErrorIndicators::age] = state_[0];
+  return indicators;
 }
 
 double NetworkStepper::sd_of(const NetworkGauge& gauge, double value) {
@@ -244,13 +247,13 @@ double NetworkStepper::sd_of(const NetworkGauge& gauge, double value) {
   const bool is_instant = gauge.is_temperature() || gauge.kind == NetworkGauge::Kind::flow;
   const double unmeasured = is_instant ? gain * memory_.unmeasured(changes()) : 0;
   return std::sqrt(gauge.sd * gauge.sd + unmeasured * unmeasured +
-                   signs_of(gauge, value, gain).variance(gauge.spread));
+                   indicators_of(gauge, value, gain).variance(gauge.spread));
 }
 
 Verdict NetworkStepper::observe(std::span<const double> state, std::span<const double> inputs) {
-  if (const auto verdict = take_up(state, inputs); verdict.status != Status::ok) return verdict;
-  const auto verdict = judge_temperatures();
-  signs_ = memory_.signs(changes(), network_, temperatures_);
+  if (const auto verdict = load_state(state, inputs); verdict.status != Status::ok) return verdict;
+  const auto verdict = check_temperatures();
+  indicators_ = memory_.indicators(changes(), network_, temperatures_);
   return verdict;
 }
 
@@ -279,7 +282,7 @@ Verdict NetworkStepper::read_field(std::size_t field, std::span<const double> st
     std::fill(sd.begin(), sd.end(), 0.0);
     return verdict;
   }
-  const double variance = memory_.size() > 0 ? signs_.variance(field_spread_) : 1;
+  const double variance = memory_.size() > 0 ? indicators_.variance(field_spread_) : 1;
   const double unmeasured = memory_.unmeasured(changes());
   for (std::size_t place = 0; place < mean.size(); ++place) {
     mean[nodes_->mesh_node[place]] = nodes_->temperature(place, temperatures_.data());
@@ -296,14 +299,14 @@ std::string NetworkStepper::reason(const Verdict& verdict) const {
     return fmt::format(
         "the body is at {:.4g} C, and the model's error is known from {:.4g} to {:.4g} C",
         verdict.value, coldest_tried_, hottest_tried_);
-  if (verdict.cause != Cause::no_data) return input_fault(inputs(), verdict);
+  if (verdict.cause != Cause::no_data) return box_.reason(verdict);
   switch (verdict.index) {
     case beyond_limits:
       return fmt::format(
           "the body reaches {:.5g} C, beyond the temperatures that its materials or the model "
           "cover",
           verdict.value);
-    case stray_variable:
+    case variable_out_of_range:
       return fmt::format("\"{}\" has a value here that it had nowhere when the model was built",
                          variables_->ranges().at(static_cast<std::size_t>(verdict.value)).name);
     case bad_state:

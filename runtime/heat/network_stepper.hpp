@@ -12,8 +12,9 @@ namespace fieldcast {
 /// An artifact of the kind "stepping": a reduced heat model.
 ///
 /// Its state holds the time, the length of step that it will try next, how far the bar has moved
-/// through each line of coils, a sum for each output, a ChangeMemory, and the lumps' enthalpies. At
-/// time zero the temperatures are the study's initial ones, at whatever inputs are given then.
+/// through each line of coils, a sum for each output, a ChangeMemory, and the aggregates'
+/// enthalpies. At time zero the temperatures are the study's initial ones, at whatever inputs are
+/// given then.
 class NetworkStepper final : public Stepper, public FieldReader {
  public:
   explicit NetworkStepper(const Artifact& artifact);
@@ -33,13 +34,13 @@ class NetworkStepper final : public Stepper, public FieldReader {
                      std::span<const double> inputs, std::span<double> mean,
                      std::span<double> sd) override;
 
-  /// As of the last step() or read of any kind, lump by lump and plane by plane.
-  [[nodiscard]] std::span<const double> lump_temperatures() const { return temperatures_; }
-  /// As of the last read of any kind.
-  [[nodiscard]] const ErrorSigns& field_signs() const { return signs_; }
-  /// As of the last read(), which gave that `value`.
-  [[nodiscard]] ErrorSigns output_signs(std::size_t output, double value) const {
-    return signs_of(gauges_[output], value, gain_of(gauges_[output]));
+  /// The temperatures after the last step or read, aggregate by aggregate and plane by plane.
+  [[nodiscard]] std::span<const double> aggregate_temperatures() const { return temperatures_; }
+  /// The field's error indicators after the last read.
+  [[nodiscard]] const ErrorIndicators& field_indicators() const { return indicators_; }
+  /// An output's error indicators after the last read(), which gave that `value`.
+  [[nodiscard]] ErrorIndicators output_indicators(std::size_t output, double value) const {
+    return indicators_of(gauges_[output], value, gain_of(gauges_[output]));
   }
 
   /// Where the state holds the sum of its newest changes, and that of its lasting ones.
@@ -49,20 +50,20 @@ class NetworkStepper final : public Stepper, public FieldReader {
   }
 
  private:
-  NetworkStepper(const ArtifactReader& reader, const Json& model, const Place& place);
+  NetworkStepper(const ArtifactReader& reader, const NetworkRecord& record);
 
   [[nodiscard]] double* travels() { return state_.data() + 2; }
   [[nodiscard]] double* sums() { return travels() + network_.lines.size(); }
   [[nodiscard]] double* changes() { return sums() + gauges_.size(); }
   [[nodiscard]] double* enthalpies() { return changes() + memory_.size(); }
 
-  /// Moves the network to the inputs, and makes the state the present one.
-  Verdict take_up(std::span<const double> state, std::span<const double> inputs);
+  /// Evaluates the network at the inputs, and copies the caller's state.
+  Verdict load_state(std::span<const double> state, std::span<const double> inputs);
   void start();
-  Verdict judge_temperatures();
-  /// Takes up the state, and finds its temperatures and the signs of its error.
+  Verdict check_temperatures();
+  /// Loads the state, and finds its temperatures and error indicators.
   Verdict observe(std::span<const double> state, std::span<const double> inputs);
-  /// False if that takes more work than one call may.
+  /// Returns false if the step would need more stages than one call is allowed.
   [[nodiscard]] bool advance(double seconds);
   void find_powers(double seconds);
   void sum_energies(double seconds);
@@ -70,7 +71,8 @@ class NetworkStepper final : public Stepper, public FieldReader {
   [[nodiscard]] double value_of(std::size_t output);
   /// How much of the error of the temperatures reaches an output.
   [[nodiscard]] double gain_of(const NetworkGauge& gauge) const;
-  [[nodiscard]] ErrorSigns signs_of(const NetworkGauge& gauge, double value, double gain) const;
+  [[nodiscard]] ErrorIndicators indicators_of(const NetworkGauge& gauge, double value,
+                                              double gain) const;
   [[nodiscard]] double sd_of(const NetworkGauge& gauge, double value);
 
   Box box_;
@@ -82,13 +84,14 @@ class NetworkStepper final : public Stepper, public FieldReader {
   std::shared_ptr<const Grid> grid_;
   std::vector<NetworkGauge> gauges_;
   std::vector<FieldLayout> fields_{{"temperature"}};
-  InputArray positions_;  ///< Empty unless inputs move the nodes.
-  double step_change_;    ///< The change of enthalpy that a step aims at, in kelvin.
+  PolynomialArray positions_;  ///< Empty unless inputs move the nodes.
+  double step_change_;         ///< The change of enthalpy that a step aims at, in kelvin.
   double coldest_tried_, hottest_tried_;
   ChangeMemory memory_;
-  ErrorSigns::Weights field_spread_;
-  ErrorSigns signs_;
-  std::size_t stray_ = 0;  ///< What Variables::centre() gave for the present inputs.
+  ErrorIndicators::Weights field_spread_;
+  ErrorIndicators indicators_;
+  std::size_t out_of_range_ =
+      0;  ///< The first variable that is out of its range, or else their count.
   std::vector<double> initial_, state_, point_, temperatures_, powers_;
 };
 

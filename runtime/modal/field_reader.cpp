@@ -1,5 +1,3 @@
-#include "runtime/modal/field_reader.hpp"
-
 #include <algorithm>
 #include <cmath>
 
@@ -10,7 +8,7 @@
 namespace fieldcast {
 namespace {
 
-/// The same system, with each shape's share of the answer as its outputs.
+/// The same system, with each shape's modal coordinate as an output.
 ModalSystem with_shapes_as_outputs(ModalSystem system) {
   const auto count = system.modes.size();
   system.outputs.assign(count, {});
@@ -57,7 +55,7 @@ class ModalFieldReader final : public FieldReader {
  private:
   Grid grid_;
   std::vector<FieldLayout> fields_{{"displacement", 3}, {"stress", 6}};
-  std::vector<std::vector<double>> shapes_;  ///< For each field.
+  std::vector<std::vector<double>> shapes_;  ///< The mode shapes of each field.
   ModalStepper model_;                       ///< Its outputs decide the verdict.
   ModalStepper shares_;
   std::vector<Estimate> outputs_;

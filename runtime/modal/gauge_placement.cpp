@@ -23,12 +23,12 @@ class GaugeSearch {
       start_.observe(system.sensors[gauge.output].rows, gauge.noise);
   }
 
-  /// The best one to add to those `chosen`.
+  /// The candidate that removes the most variance, given those already `chosen`.
   [[nodiscard]] std::size_t best_beside(std::span<const std::size_t> chosen) const {
     // With the covariance P and the metric W, a gauge h removes h'PWPh / (h'Ph + noise²).
     std::vector<double> covariance(size_ * size_);
-    const auto belief = belief_with(chosen);
-    const auto deviations = belief.deviations();
+    const auto distribution = distribution_with(chosen);
+    const auto deviations = distribution.deviations();
     for (std::size_t start = 0; start < deviations.size(); start += size_)
       for (std::size_t i = 0; i < covariance.size(); ++i)
         covariance[i] += deviations[start + i / size_] * deviations[start + i % size_];
@@ -41,7 +41,7 @@ class GaugeSearch {
         shift[i] = product_sum(row(c), &covariance[i * size_]);
       const double variance = product_sum(row(c), shift.data()) + noise * noise;
       const double removed = variance > 0 ? measure(shift) / variance : 0;
-      // Among the equals of a symmetric body, the place decides, and not rounding or numbering.
+      // Ties in a symmetric body are broken by position, not by rounding or numbering.
       const bool is_better =
           std::abs(removed - most) <= 1e-3 * most ? reach_of(c) > reach_of(best) : removed > most;
       if (!is_better || std::find(chosen.begin(), chosen.end(), c) != chosen.end()) continue;
@@ -52,7 +52,7 @@ class GaugeSearch {
   }
 
   [[nodiscard]] double remaining_error(std::span<const std::size_t> chosen) const {
-    return whole_ > 0 ? std::sqrt(field_variance(belief_with(chosen)) / whole_) : 0;
+    return whole_ > 0 ? std::sqrt(field_variance(distribution_with(chosen)) / whole_) : 0;
   }
 
   std::vector<PlacedGauge> candidates;
@@ -76,7 +76,7 @@ class GaugeSearch {
       fields.displacement_row(site, axis, std::span(rows_).last(size_));
   }
 
-  /// Along a direction that no usual plane of symmetry holds.
+  /// A coordinate along a direction that lies in no common plane of symmetry.
   [[nodiscard]] double reach_of(std::size_t candidate) const {
     const auto& [x, y, z] = candidates[candidate].position;
     return x + 0.6 * y + 0.35 * z;
@@ -86,10 +86,10 @@ class GaugeSearch {
     return {&rows_[candidate * size_], size_};
   }
 
-  [[nodiscard]] ShapeBelief belief_with(std::span<const std::size_t> chosen) const {
-    auto belief = start_;
-    for (const auto candidate : chosen) belief.observe(row(candidate), noise);
-    return belief;
+  [[nodiscard]] ModalDistribution distribution_with(std::span<const std::size_t> chosen) const {
+    auto distribution = start_;
+    for (const auto candidate : chosen) distribution.observe(row(candidate), noise);
+    return distribution;
   }
 
   [[nodiscard]] double measure(std::span<const double> shape) const {
@@ -99,16 +99,16 @@ class GaugeSearch {
     return sum;
   }
 
-  [[nodiscard]] double field_variance(const ShapeBelief& belief) const {
+  [[nodiscard]] double field_variance(const ModalDistribution& distribution) const {
     double sum = 0;
-    for (std::size_t start = 0; start < belief.deviations().size(); start += size_)
-      sum += measure(belief.deviations().subspan(start, size_));
+    for (std::size_t start = 0; start < distribution.deviations().size(); start += size_)
+      sum += measure(distribution.deviations().subspan(start, size_));
     return sum;
   }
 
   std::size_t size_;
   std::vector<double> metric_;
-  ShapeBelief start_;
+  ModalDistribution start_;
   std::vector<double> rows_;
   double whole_ = 0;
 };

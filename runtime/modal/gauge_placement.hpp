@@ -10,7 +10,7 @@ namespace fieldcast {
 struct PlacementOptions {
   std::size_t count = 1;
   bool strain = true;  ///< Whether the gauges read strain along the surface, or else displacement.
-  double noise = 0;    ///< Of a reading. Zero for the usual.
+  double noise = 0;    ///< A reading's standard deviation. Zero means usual_gauge_noise.
   std::vector<MeasuredOutput> fitted;  ///< The gauges that are there already.
   /// Whether a gauge can be put at a position.
   std::function<bool(const std::array<double, 3>&)> allowed = [](const auto&) { return true; };
@@ -29,8 +29,8 @@ struct Placement {
   double noise = 0;
 };
 
-/// The gauges that leave virtual sensing the least mean-square error in von Mises' stress. It adds
-/// the best one at a time, and then moves each while that helps.
+/// Places gauges to minimise the mean-square error of the inferred von Mises stress, by greedy
+/// selection followed by exchanges.
 [[nodiscard]] Placement place_gauges(const ModalSystem& system, const ModalFields& fields,
                                      const PlacementOptions& options);
 

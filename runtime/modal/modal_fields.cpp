@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/strain.hpp"
-#include "runtime/format/reduced.hpp"
+#include "runtime/format/artifact_reader.hpp"
 
 namespace fieldcast {
 namespace {
@@ -19,7 +19,7 @@ std::vector<double> superposed(std::span<const double> shapes, std::span<const d
   return sum;
 }
 
-/// The inner product of two stresses in which a stress's length is von Mises'.
+/// The inner product of two stresses whose norm is the von Mises stress.
 double distortion_product(const double* a, const double* b) {
   double sum = 0;
   for (int i = 0; i < 3; ++i)
@@ -60,11 +60,11 @@ std::vector<Field> ModalFields::at(std::span<const double> positions) const {
   return fields;
 }
 
-std::vector<Field> ModalFields::spreads(const ShapeBelief& belief) const {
+std::vector<Field> ModalFields::spreads(const ModalDistribution& distribution) const {
   std::vector<Field> spreads{{"displacement_sd", 1, std::vector<double>(nodes())},
                              {"von_mises_sd", 1, std::vector<double>(nodes())}};
-  for (std::size_t start = 0; start < belief.deviations().size(); start += shapes_) {
-    const auto fields = at(belief.deviations().subspan(start, shapes_));
+  for (std::size_t start = 0; start < distribution.deviations().size(); start += shapes_) {
+    const auto fields = at(distribution.deviations().subspan(start, shapes_));
     for (std::size_t node = 0; node < nodes(); ++node) {
       const std::span moved(&fields[0].values[3 * node], 3);
       spreads[0].values[node] += product_sum(moved, moved.data());

@@ -3,7 +3,8 @@
 #include <array>
 
 #include "core/grid.hpp"
-#include "runtime/modal/shape_belief.hpp"
+#include "runtime/fields.hpp"
+#include "runtime/modal/modal_distribution.hpp"
 
 namespace fieldcast {
 
@@ -20,7 +21,7 @@ class ModalFields {
   /// "displacement", "stress" and "von_mises" at those modal positions.
   [[nodiscard]] std::vector<Field> at(std::span<const double> positions) const;
   /// "displacement_sd" and "von_mises_sd": the root-mean-square length of each node's error.
-  [[nodiscard]] std::vector<Field> spreads(const ShapeBelief& belief) const;
+  [[nodiscard]] std::vector<Field> spreads(const ModalDistribution& distribution) const;
 
   /// The square matrix whose quadratic form in the modal positions is the mean over the nodes of
   /// von Mises' stress squared.
@@ -48,5 +49,8 @@ class ModalFields {
   std::span<const double> stresses_;
   std::vector<Site> sites_;
 };
+
+/// The displacement and stress of a modal artifact. Throws InputError if it holds no fields.
+[[nodiscard]] std::unique_ptr<FieldReader> make_modal_field_reader(const Artifact& artifact);
 
 }  // namespace fieldcast

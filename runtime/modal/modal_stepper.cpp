@@ -4,13 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <stdexcept>
 
-#include "runtime/format/reduced.hpp"
 #include "runtime/parallel/batches.hpp"
-#include "runtime/validity/interval.hpp"
 
 namespace fieldcast {
 namespace {
@@ -108,11 +105,11 @@ Verdict ModalStepper::step(std::span<double> state, std::span<const double> inpu
   return verdict;
 }
 
-// A mode left out swings about its static deflection. Its mean square over a cycle, unlike its
-// present value, does not pass through zero.
+// A truncated mode oscillates about its static deflection. The error estimate uses its mean square
+// over a cycle, which unlike its present value does not pass through zero.
 void ModalStepper::find_motions(std::span<const double> state) {
   const auto count = system_.modes.size();
-  for_each_stretch(
+  for_each_slice(
       count, [positions = state.data(), velocities = state.data() + count, forces = forces_.data(),
               kept = tables_.kept.data(), flexibilities = tables_.flexibilities.data(),
               motions = motions_[0], variances = variances_[0]](auto at) {
@@ -145,8 +142,7 @@ Verdict ModalStepper::read(std::span<const double> state, std::span<const double
     throw std::invalid_argument("The span does not match the modal model's outputs.");
   auto verdict = load(state, inputs);
   if (verdict.status == Status::refused) {
-    constexpr double none = std::numeric_limits<double>::quiet_NaN();
-    std::fill(estimates.begin(), estimates.end(), Estimate{none, none, none, none});
+    std::fill(estimates.begin(), estimates.end(), no_estimate);
     return verdict;
   }
   find_motions(state);
@@ -170,7 +166,7 @@ std::string ModalStepper::reason(const Verdict& verdict) const {
   if (verdict.cause == Cause::no_data)
     return fmt::format("the load \"{}\" has no value at these inputs",
                        system_.drives()[verdict.index].name);
-  if (verdict.cause != Cause::wide_spread) return input_fault(inputs(), verdict);
+  if (verdict.cause != Cause::wide_spread) return tables_.box.reason(verdict);
   if (!std::isfinite(verdict.value)) return "the state holds a value that is not a number";
   return fmt::format(
       "the estimated error of {} is {:.3g}, above its limit of {:.3g}: the loads change faster "

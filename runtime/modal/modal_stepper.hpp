@@ -38,8 +38,8 @@ class ModalStepper final : public Stepper {
   struct Tables {
     Box box;
     Rows loads;
-    std::vector<double> kept;           ///< One for each mode that is, else zero.
-    std::vector<double> flexibilities;  ///< Of the modes left out; zero for those kept.
+    std::vector<double> kept;           ///< One for a mode that is kept, else zero.
+    std::vector<double> flexibilities;  ///< 1 / eigenvalue for a truncated mode, else zero.
     std::vector<Rows> sensors;
     bool has_rates = false;
   };

@@ -11,15 +11,15 @@ namespace fieldcast {
 struct Artifact;
 
 /// How an output follows from the modes.
-struct Sensor {
-  /// Its value in each mode. With several such rows, it is the length of their values.
+struct ModalSensor {
+  /// The output's value in each mode. With several rows, the output is the norm of their values.
   std::vector<double> rows;
   int derivative = 0;       ///< 1 for a velocity, 2 for an acceleration.
   double spread_limit = 0;  ///< A greater estimated error makes an answer `uncertain`.
-  double margin = 1;        ///< The factor on the motion that is left out, in the estimated error.
-  double least_sd = 0;      ///< What the solvers' own tolerances leave.
-  /// For each row, what a unit of each drive adds to it at once, and last what is always added: an
-  /// accelerometer feels the base's acceleration. Empty where all that is zero.
+  double margin = 1;        ///< The safety factor on the truncated modes' motion in that estimate.
+  double least_sd = 0;      ///< The error due to the solvers' tolerances.
+  /// The feedthrough matrix: for each row, a value for each drive and then a constant. An
+  /// accelerometer on a shaken base needs it. Empty if it is all zero.
   std::vector<double> direct;
 };
 
@@ -30,28 +30,27 @@ struct Harmonic {
 };
 
 /// A linear structure in state-space form. The first `kept` oscillators are its lowest modes. The
-/// others stand for all the modes left out: their static deflection corrects each answer, and their
-/// motion about that deflection estimates its error.
+/// others are residual vectors for the truncated modes: their static deflection corrects each
+/// answer, and their motion about that deflection estimates its error.
 struct ModalSystem {
   std::vector<Input> inputs;
   std::vector<Output> outputs;
-  std::vector<Sensor> sensors;  ///< One for each output.
+  std::vector<ModalSensor> sensors;  ///< One for each output.
   Oscillators modes;
   std::size_t kept = 0;
-  /// Rows of modal forces: of a unit of each of drives(), and last of the loads that no input
-  /// changes.
+  /// A row of modal forces for a unit of each of drives(), and a last row for the constant loads.
   std::vector<double> loads;
   std::vector<double> initial_state;
   double band = 0;                  ///< The highest frequency at which it answers, in hertz.
-  std::size_t shapes_per_load = 2;  ///< Among which the modes left out are shared.
-  Variables formulas;               ///< None where the loads are linear in the inputs.
+  std::size_t shapes_per_load = 2;  ///< The number of residual vectors for each load.
+  Variables formulas;               ///< Empty if the loads are linear in the inputs.
 
   /// What the loads are linear in: the inputs, or else the study's formulas of them.
   [[nodiscard]] const std::vector<Input>& drives() const {
     return formulas.size() > 0 ? formulas.ranges() : inputs;
   }
 
-  /// Whether an output is a signed value, rather than a length such as von Mises' stress.
+  /// Whether an output is a signed value, rather than a norm such as the von Mises stress.
   [[nodiscard]] bool linear(std::size_t output) const {
     return sensors[output].rows.size() == modes.size();
   }

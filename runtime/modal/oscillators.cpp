@@ -17,7 +17,7 @@ struct UnitResponse {
 /// (e^x - 1) / x.
 double relative_growth(double x) { return x == 0 ? 1 : std::expm1(x) / x; }
 
-/// By Taylor's series, for steps so short that the closed forms would cancel.
+/// Uses a Taylor series, for steps so short that the closed forms suffer from cancellation.
 UnitResponse short_response(double eigenvalue, double rate, double step) {
   UnitResponse sum;
   double earlier = 0;
@@ -51,10 +51,6 @@ UnitResponse unit_response(double eigenvalue, double rate, double step) {
 
 }  // namespace
 
-double ModalDamping::rate(double eigenvalue) const {
-  return mass + stiffness * eigenvalue + 2 * ratio * std::sqrt(eigenvalue);
-}
-
 Oscillators::Oscillators(std::size_t count)
     : eigenvalues_(count), rates_(count), after_impulse_(count), after_force_(count) {}
 
@@ -62,6 +58,14 @@ void Oscillators::set(std::size_t mode, double eigenvalue, double rate) {
   eigenvalues_.at(mode) = eigenvalue;
   rates_[mode] = rate;
   step_ = -1;
+}
+
+double Oscillators::frequency(std::size_t mode) const {
+  return std::sqrt(eigenvalues_[mode]) / (2 * std::numbers::pi);
+}
+
+double Oscillators::damping_ratio(std::size_t mode) const {
+  return eigenvalues_[mode] > 0 ? rates_[mode] / (2 * std::sqrt(eigenvalues_[mode])) : 0;
 }
 
 void Oscillators::prepare(double seconds) {
@@ -75,10 +79,10 @@ void Oscillators::prepare(double seconds) {
 
 void Oscillators::advance(std::span<double> state, std::span<const double> forces, double seconds) {
   if (seconds != step_) prepare(seconds);
-  for_each_stretch(size(), [positions = state.data(), velocities = state.data() + size(), forces,
-                            eigenvalues = eigenvalues_.data(), rates = rates_.data(),
-                            after_impulse = after_impulse_.data(),
-                            after_force = after_force_.data()](auto at) {
+  for_each_slice(size(), [positions = state.data(), velocities = state.data() + size(), forces,
+                          eigenvalues = eigenvalues_.data(), rates = rates_.data(),
+                          after_impulse = after_impulse_.data(),
+                          after_force = after_force_.data()](auto at) {
     const auto position = at.of(positions), velocity = at.of(velocities);
     const auto eigenvalue = at.of(eigenvalues), rate = at.of(rates);
     const auto impulse = at.of(after_impulse), force = at.of(after_force);

@@ -6,22 +6,20 @@
 
 namespace fieldcast {
 
-/// Rayleigh damping: the damping matrix is `mass` × M + `stiffness` × K. Each mode also has the
-/// damping `ratio`.
+/// Rayleigh damping: the damping matrix is `mass` × M + `stiffness` × K.
 struct ModalDamping {
   double mass = 0;
   double stiffness = 0;
-  double ratio = 0;
 
   /// The coefficient of velocity for a mode of unit mass.
-  [[nodiscard]] double rate(double eigenvalue) const;
+  [[nodiscard]] double rate(double eigenvalue) const { return mass + stiffness * eigenvalue; }
 };
 
 /// Uncoupled modes of unit mass, each obeying q'' + rate q' + eigenvalue q = force. They may be
 /// rigid, undamped, or damped beyond the critical. Nothing but the constructor allocates.
 class Oscillators {
  public:
-  /// That many rigid, undamped modes.
+  /// The modes start out rigid and undamped.
   explicit Oscillators(std::size_t count = 0);
 
   /// Neither value may be negative.
@@ -31,6 +29,8 @@ class Oscillators {
   /// Squared angular frequencies.
   [[nodiscard]] std::span<const double> eigenvalues() const { return eigenvalues_; }
   [[nodiscard]] std::span<const double> rates() const { return rates_; }
+  [[nodiscard]] double frequency(std::size_t mode) const;  ///< Undamped, in hertz.
+  [[nodiscard]] double damping_ratio(std::size_t mode) const;
 
   /// Advances `state`, every mode's position and then every mode's velocity, under held `forces`.
   /// It is exact for any step, and fastest for a step as long as the last.

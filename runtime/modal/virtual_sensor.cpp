@@ -7,9 +7,6 @@
 #include <limits>
 #include <stdexcept>
 
-#include "runtime/response.hpp"
-#include "runtime/validity/interval.hpp"
-
 namespace fieldcast {
 
 bool can_be_gauge(const ModalSystem& system, std::size_t output) {
@@ -18,7 +15,7 @@ bool can_be_gauge(const ModalSystem& system, std::size_t output) {
 
 std::vector<MeasuredOutput> usual_gauges(const ModalSystem& system,
                                          std::span<const std::size_t> outputs) {
-  const ShapeBelief prior(system);
+  const ModalDistribution prior(system);
   std::vector<MeasuredOutput> gauges;
   gauges.reserve(outputs.size());
   for (const auto output : outputs) {
@@ -35,10 +32,10 @@ VirtualSensor::VirtualSensor(const ModalSystem& system, std::vector<MeasuredOutp
     : system_(system),
       gauges_(std::move(gauges)),
       present_(gauges_.size(), true),
-      belief_(system),
+      distribution_(system),
       gains_(gauges_.size()),
       spreads_(system.outputs.size()),
-      positions_(belief_.size()) {
+      positions_(distribution_.size()) {
   for (const auto& [output, noise] : gauges_)
     if (output >= system.outputs.size() || !can_be_gauge(system, output) || !(noise >= 0))
       throw std::invalid_argument("A gauge must be a signed displacement, stress or strain.");
@@ -46,13 +43,13 @@ VirtualSensor::VirtualSensor(const ModalSystem& system, std::vector<MeasuredOutp
 }
 
 void VirtualSensor::prepare() {
-  belief_ = ShapeBelief(system_);
+  distribution_ = ModalDistribution(system_);
   for (std::size_t g = 0; g < gauges_.size(); ++g)
-    gains_[g] = present_[g]
-                    ? belief_.observe(system_.sensors[gauges_[g].output].rows, gauges_[g].noise)
-                    : ShapeBelief::Gain();
+    gains_[g] = present_[g] ? distribution_.observe(system_.sensors[gauges_[g].output].rows,
+                                                    gauges_[g].noise)
+                            : ModalDistribution::Gain();
   for (std::size_t output = 0; output < spreads_.size(); ++output)
-    spreads_[output] = std::sqrt(belief_.variance(system_.sensors[output].rows));
+    spreads_[output] = std::sqrt(distribution_.variance(system_.sensors[output].rows));
 }
 
 Status VirtualSensor::infer(std::span<const double> readings) {
@@ -65,23 +62,23 @@ Status VirtualSensor::infer(std::span<const double> readings) {
   }
   if (changed) prepare();
 
-  std::copy_n(belief_.prior_mean().begin(), positions_.size(), positions_.begin());
+  std::copy_n(distribution_.prior_mean().begin(), positions_.size(), positions_.begin());
   double chi_square = 0;
   int used = 0;
   for (std::size_t g = 0; g < readings.size(); ++g) {
     const auto& [shift, variance] = gains_[g];
     if (variance == 0) continue;
-    const double news =
+    const double innovation =
         readings[g] - product_sum(system_.sensors[gauges_[g].output].rows, positions_.data());
-    for (std::size_t i = 0; i < positions_.size(); ++i) positions_[i] += news * shift[i];
-    chi_square += news * news / variance;
+    for (std::size_t i = 0; i < positions_.size(); ++i) positions_[i] += innovation * shift[i];
+    chi_square += innovation * innovation / variance;
     ++used;
   }
   // Sound readings pass this limit less than once in a million.
-  surprise_ = std::sqrt(chi_square);
-  return status_ = used == 0                         ? Status::refused
-                   : surprise_ < std::sqrt(used) + 4 ? Status::ok
-                                                     : Status::uncertain;
+  misfit_ = std::sqrt(chi_square);
+  return status_ = used == 0                       ? Status::refused
+                   : misfit_ < std::sqrt(used) + 4 ? Status::ok
+                                                   : Status::uncertain;
 }
 
 std::string VirtualSensor::reason() const {
@@ -90,7 +87,7 @@ std::string VirtualSensor::reason() const {
   return fmt::format(
       "the readings are {:.3g} standard deviations from what the model explains: a gauge or its "
       "unit is wrong, or the loads are unlike those of the study",
-      surprise_);
+      misfit_);
 }
 
 Estimate VirtualSensor::estimate(std::size_t output) const {
@@ -100,8 +97,7 @@ Estimate VirtualSensor::estimate(std::size_t output) const {
   double value = product_sum(positions_, sensor.rows.data());
   for (auto start = positions_.size(); start < sensor.rows.size(); start += positions_.size())
     value = std::hypot(value, product_sum(positions_, &sensor.rows[start]));
-  const double sd = spreads_[output];
-  return estimate_of(value, sd);
+  return estimate_of(value, spreads_[output]);
 }
 
 }  // namespace fieldcast

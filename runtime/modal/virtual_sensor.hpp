@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "runtime/modal/shape_belief.hpp"
+#include "runtime/modal/modal_distribution.hpp"
 #include "runtime/predictor.hpp"
 
 namespace fieldcast {
@@ -16,7 +16,7 @@ struct MeasuredOutput {
 /// Whether an output can serve as a gauge: it is signed, and follows from the positions alone.
 [[nodiscard]] bool can_be_gauge(const ModalSystem& system, std::size_t output);
 
-/// Those outputs, with the noise that is usual for their kind.
+/// Makes gauges of those outputs, each with the default noise for its unit.
 [[nodiscard]] std::vector<MeasuredOutput> usual_gauges(const ModalSystem& system,
                                                        std::span<const std::size_t> outputs);
 
@@ -33,10 +33,10 @@ class VirtualSensor {
   /// The last status in words. Empty if it was ok.
   [[nodiscard]] std::string reason() const;
 
-  /// Of an output that is no velocity or acceleration.
+  /// The inferred value of an output. NaN for a velocity or an acceleration.
   [[nodiscard]] Estimate estimate(std::size_t output) const;
   [[nodiscard]] std::span<const double> positions() const { return positions_; }
-  [[nodiscard]] const ShapeBelief& belief() const { return belief_; }
+  [[nodiscard]] const ModalDistribution& distribution() const { return distribution_; }
 
  private:
   void prepare();
@@ -44,12 +44,12 @@ class VirtualSensor {
   const ModalSystem& system_;
   std::vector<MeasuredOutput> gauges_;
   std::vector<bool> present_;
-  ShapeBelief belief_;
-  std::vector<ShapeBelief::Gain> gains_;
-  std::vector<double> spreads_;  ///< Of the outputs.
+  ModalDistribution distribution_;
+  std::vector<ModalDistribution::Gain> gains_;
+  std::vector<double> spreads_;  ///< Each output's standard deviation.
   std::vector<double> positions_;
   Status status_ = Status::refused;
-  double surprise_ = 0;  ///< The root of the readings' chi-square.
+  double misfit_ = 0;  ///< The square root of the readings' chi-square.
 };
 
 }  // namespace fieldcast

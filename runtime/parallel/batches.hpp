@@ -25,9 +25,9 @@ template <typename To, typename From>
 #endif
 }
 
-/// A place in arrays that need not be aligned or padded: one vector's worth of them, or one number.
+/// A position in arrays that need not be aligned or padded: one SIMD vector wide, or one number.
 template <bool wide>
-struct Stretch {
+struct SimdSlice {
   std::size_t start;
 
   [[nodiscard]] auto of(const double* values) const {
@@ -44,13 +44,13 @@ struct Stretch {
   }
 };
 
-/// Calls `visit(Stretch)` over `count` numbers. On loops of ten or so, the compiler's own vector
-/// code loses its gain in tests for overlap.
-void for_each_stretch(std::size_t count, const auto& visit) {
+/// Calls `visit(SimdSlice)` over `count` numbers. On loops of ten or so, auto-vectorised code loses
+/// its gain to run-time aliasing checks.
+void for_each_slice(std::size_t count, const auto& visit) {
   constexpr auto width = xsimd::batch<double>::size;
   std::size_t start = 0;
-  for (; start + width <= count; start += width) visit(Stretch<true>{start});
-  for (; start < count; ++start) visit(Stretch<false>{start});
+  for (; start + width <= count; start += width) visit(SimdSlice<true>{start});
+  for (; start < count; ++start) visit(SimdSlice<false>{start});
 }
 
 }  // namespace fieldcast

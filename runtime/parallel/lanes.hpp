@@ -13,8 +13,8 @@ inline constexpr std::size_t lane_group = 8;
   return (count + lane_group - 1) / lane_group * lane_group;
 }
 
-/// Starts each array at a whole group. Those of xsimd and Eigen align only for the processor at
-/// hand, and an FMU holds builds for two.
+/// Aligns each array to a whole group. The allocators of xsimd and Eigen align only for the target
+/// processor, and an FMU holds builds for two.
 template <typename T>
 struct LaneAllocator {
   using value_type = T;

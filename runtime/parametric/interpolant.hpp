@@ -17,7 +17,7 @@ struct Interpolant {
 
   [[nodiscard]] std::size_t terms() const { return coefficients.size() / width; }
 
-  /// `table` has room for every node on every axis.
+  /// `table` is working space, with room for every node on every axis.
   void evaluate(std::span<const double> point, std::span<double> table,
                 std::span<double> values) const;
   /// Adds `scale` times its values to `sums`.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/format/reduced.hpp"
+#include "runtime/format/artifact_reader.hpp"
 
 namespace fieldcast {
 namespace {
@@ -28,13 +28,10 @@ Json single_term_record(const ArtifactReader& reader, Json record, const Paramet
 }
 
 void read_terms(const ArtifactReader& reader, const Json& record, ParametricModel& model) {
-  const auto count = [&](const Json& value, auto most) {
-    return reader.count(value, static_cast<double>(most));
-  };
   model.condensed = record.at("condensed");
   Interpolant blank{.nodes = reader.array("nodes")};
   for (const auto& input : record.at("axes")) {
-    model.axes.push_back(count(input, std::ssize(model.inputs) - 1));
+    model.axes.push_back(reader.count(input, std::ssize(model.inputs) - 1));
     auto& axis = blank.axes.emplace_back(model.inputs[model.axes.back()]);
     axis.logarithmic = record.at("logarithmic").at(blank.axes.size() - 1);
     reader.require(axis.low < axis.high && (!axis.logarithmic || axis.low > 0), "ranges");
@@ -45,22 +42,22 @@ void read_terms(const ArtifactReader& reader, const Json& record, ParametricMode
   std::span coefficients(reader.array("coefficients"));
   std::span degrees(reader.array("degrees"));
   for (const auto& entry : record.at("terms")) {
-    auto& [factor, first, amounts] = model.terms.emplace_back(
-        ProjectionTerm{count(entry.at("factor"), std::ssize(model.factors) - 1),
-                       count(entry.at("first"), model.layout.width()), blank});
-    amounts.width = count(entry.at("width"), model.layout.width() - first);
-    const auto polynomials = count(entry.at("polynomials"), coefficients.size());
-    const auto numbers = polynomials * amounts.width;
+    auto& [factor, first, entries] = model.terms.emplace_back(
+        ProjectionTerm{reader.count(entry.at("factor"), std::ssize(model.factors) - 1),
+                       reader.count(entry.at("first"), model.layout.width()), blank});
+    entries.width = reader.count(entry.at("width"), model.layout.width() - first);
+    const auto polynomials = reader.count(entry.at("polynomials"), coefficients.size());
+    const auto numbers = polynomials * entries.width;
     const auto orders = polynomials * blank.axes.size();
     reader.require(numbers > 0 && numbers <= coefficients.size() && orders <= degrees.size(),
                    "polynomials");
-    amounts.coefficients.assign(coefficients.data(), coefficients.data() + numbers);
+    entries.coefficients.assign(coefficients.data(), coefficients.data() + numbers);
     int highest = 0;
     for (const double degree : degrees.first(orders)) {
       reader.require(degree >= 0 && degree < static_cast<double>(blank.nodes.size()), "degrees");
-      highest = std::max(highest, amounts.degrees.emplace_back(static_cast<int>(degree)));
+      highest = std::max(highest, entries.degrees.emplace_back(static_cast<int>(degree)));
     }
-    amounts.nodes.resize(highest + 1);
+    entries.nodes.resize(highest + 1);
     coefficients = coefficients.subspan(numbers);
     degrees = degrees.subspan(orders);
   }
@@ -68,35 +65,35 @@ void read_terms(const ArtifactReader& reader, const Json& record, ParametricMode
 }
 
 void write_terms(const ParametricModel& model, Artifact& artifact) {
-  auto& record = artifact.manifest["projection"];
+  auto& record = artifact.manifest.document["projection"];
   record.update(
       {{"axes", model.axes}, {"condensed", model.condensed}, {"logarithmic", Json::array()}});
   for (const auto& factor : model.factors) record["factors"].push_back(factor.text());
-  for (const auto& axis : model.terms.at(0).amounts.axes)
+  for (const auto& axis : model.terms.at(0).entries.axes)
     record["logarithmic"].push_back(axis.logarithmic);
   std::vector<double> nodes;
   std::vector<double> degrees;
   std::vector<double> coefficients;
-  for (const auto& [factor, first, amounts] : model.terms) {
+  for (const auto& [factor, first, entries] : model.terms) {
     record["terms"].push_back({{"factor", factor},
                                {"first", first},
-                               {"width", amounts.width},
-                               {"polynomials", amounts.terms()}});
-    if (amounts.nodes.size() > nodes.size()) nodes = amounts.nodes;
-    degrees.insert(degrees.end(), amounts.degrees.begin(), amounts.degrees.end());
-    coefficients.insert(coefficients.end(), amounts.coefficients.begin(),
-                        amounts.coefficients.end());
+                               {"width", entries.width},
+                               {"polynomials", entries.terms()}});
+    if (entries.nodes.size() > nodes.size()) nodes = entries.nodes;
+    degrees.insert(degrees.end(), entries.degrees.begin(), entries.degrees.end());
+    coefficients.insert(coefficients.end(), entries.coefficients.begin(),
+                        entries.coefficients.end());
   }
-  artifact.arrays["nodes"] = {{nodes.size()}, nodes};
-  artifact.arrays["degrees"] = {{degrees.size()}, degrees};
-  artifact.arrays["coefficients"] = {{coefficients.size()}, coefficients};
+  artifact.add_array("nodes", nodes);
+  artifact.add_array("degrees", degrees);
+  artifact.add_array("coefficients", coefficients);
 }
 
 constexpr std::size_t residual_load_entries = 5;
 
 void read_residual(const ArtifactReader& reader, const Json& moduli, ParametricModel& model) {
   auto& form = model.residual;
-  const auto index = [&](const Json& value, std::size_t size) {
+  const auto index = [&](double value, std::size_t size) {
     return reader.count(value, static_cast<double>(size) - 1);
   };
   for (const auto& modulus : moduli)
@@ -108,11 +105,11 @@ void read_residual(const ArtifactReader& reader, const Json& moduli, ParametricM
   std::size_t coordinates = 0;
   for (std::size_t i = 0; i + residual_load_entries <= table.size(); i += residual_load_entries) {
     const auto group = index(table[i], ResidualForm::first_row + model.layout.rows);
-    const auto amounts = group == ResidualForm::stiffness ? model.layout.size
-                         : modal                          ? model.leading
-                                                          : 1;
+    const auto amplitudes = group == ResidualForm::stiffness ? model.layout.size
+                            : modal                          ? model.leading
+                                                             : 1;
     form.loads.push_back(
-        {group, index(table[i + 1], model.factors.size()), index(table[i + 2], amounts),
+        {group, index(table[i + 1], model.factors.size()), index(table[i + 2], amplitudes),
          index(table[i + 3], form.coordinates.size() + 1), std::abs(table[i + 4])});
     coordinates += form.loads.back().height;
   }
@@ -121,15 +118,16 @@ void read_residual(const ArtifactReader& reader, const Json& moduli, ParametricM
 
 void write_residual(const ResidualForm& form, Artifact& artifact) {
   for (const auto& [factor, nominal] : form.moduli)
-    artifact.manifest["projection"]["moduli"].push_back({{"factor", factor}, {"nominal", nominal}});
+    artifact.manifest.document["projection"]["moduli"].push_back(
+        {{"factor", factor}, {"nominal", nominal}});
   std::vector<double> table;
   for (const auto& load : form.loads) {
-    for (const auto entry : {load.group, load.factor, load.amount, load.height})
+    for (const auto entry : {load.group, load.factor, load.amplitude, load.height})
       table.push_back(static_cast<double>(entry));
     table.push_back(load.rest);
   }
   artifact.arrays["residual/loads"] = {{form.loads.size(), residual_load_entries}, table};
-  artifact.arrays["residual/coordinates"] = {{form.coordinates.size()}, form.coordinates};
+  artifact.add_array("residual/coordinates", form.coordinates);
 }
 
 }  // namespace
@@ -156,7 +154,7 @@ void ParametricModel::select_parameters(std::span<const double> all,
 Artifact to_artifact(const ParametricModel& model) {
   auto artifact = new_artifact("parametric", model.inputs, model.outputs);
   const auto& [size, loads, rows, rigid] = model.layout;
-  artifact.manifest["projection"] = {
+  artifact.manifest.document["projection"] = {
       {"analysis", analysis_names.at(static_cast<std::size_t>(model.analysis))},
       {"vectors", size},
       {"leading", model.leading},
@@ -167,67 +165,67 @@ Artifact to_artifact(const ParametricModel& model) {
       {"tolerance", model.tolerance}};
   write_terms(model, artifact);
   if (!model.residual.empty()) write_residual(model.residual, artifact);
-  if (model.analysis == Analysis::dynamic) artifact.manifest["domain"]["band"] = {0.0, model.band};
+  if (model.analysis == Analysis::dynamic)
+    artifact.manifest.domain.band = std::array{0.0, model.band};
   for (std::size_t i = 0; i < model.readings.size(); ++i) {
     const auto& reading = model.readings[i];
-    artifact.manifest["outputs"][i].update({{"vector", reading.mode + 1},
-                                            {"first_row", reading.first_row},
-                                            {"rows", reading.rows},
-                                            {"derivative", reading.derivative},
-                                            {"least_size", reading.least_size},
-                                            {"unseen_error", reading.unseen_error},
-                                            {"spread_limit", reading.spread_limit}});
-    if (!reading.direct.empty()) artifact.manifest["outputs"][i]["direct"] = reading.direct;
+    auto& entry = artifact.manifest.document["outputs"][i];
+    entry.update({{"vector", reading.mode + 1},
+                  {"first_row", reading.first_row},
+                  {"rows", reading.rows},
+                  {"derivative", reading.derivative},
+                  {"unseen_error", reading.unseen_error}});
+    if (!reading.direct.empty()) entry["direct"] = reading.direct;
+    artifact.manifest.outputs[i].least_size = reading.least_size;
+    artifact.manifest.outputs[i].spread_limit = reading.spread_limit;
   }
-  const auto add = [&](const std::string& name, const std::vector<double>& values) {
-    artifact.arrays[name] = {{values.size()}, values};
-  };
-  add("reference_eigenvalues", model.reference_eigenvalues);
-  add("initial_state", model.initial_state);
+  artifact.add_array("reference_eigenvalues", model.reference_eigenvalues);
+  artifact.add_array("initial_state", model.initial_state);
   return artifact;
 }
 
-ParametricModel read_parametric_model(const Artifact& artifact) {
+ParametricModel read_parametric_model(const Artifact& artifact) try {
   const ArtifactReader reader(artifact, "parametric");
-  const auto& record = artifact.manifest.at("projection");
-  const auto count = [&](const Json& value, auto most) {
-    return reader.count(value, static_cast<double>(most));
-  };
+  const auto& manifest = artifact.manifest;
+  const auto& record = manifest.document.at("projection");
   const auto* named = std::find(analysis_names.begin(), analysis_names.end(),
                                 record.at("analysis").get<std::string>());
   reader.require(named != analysis_names.end(), "analyses");
   ParametricModel model{.analysis = static_cast<Analysis>(named - analysis_names.begin()),
-                        .inputs = reader.inputs(),
+                        .inputs = manifest.inputs,
                         .outputs = reader.outputs(),
                         .reference_eigenvalues = reader.array("reference_eigenvalues"),
                         .tolerance = record.at("tolerance")};
   const bool modal = model.analysis == Analysis::modal;
   const bool dynamic = model.analysis == Analysis::dynamic;
   for (const auto& input : record.at("load_inputs"))
-    model.load_inputs.push_back(count(input, std::ssize(model.inputs) - 1));
+    model.load_inputs.push_back(reader.count(input, std::ssize(model.inputs) - 1));
   reader.require(std::adjacent_find(model.load_inputs.begin(), model.load_inputs.end(),
                                     std::greater_equal<>()) == model.load_inputs.end(),
                  "loads");
-  model.layout = {count(record.at("vectors"), largest_basis),
+  model.layout = {reader.count(record.at("vectors"), largest_basis),
                   modal ? 0 : model.load_inputs.size() + 1,
-                  count(record.at("rows"), 6 * model.outputs.size()), count(record.at("rigid"), 6)};
-  model.leading = count(record.at("leading"), model.layout.size);
-  model.kept = count(record.at("kept"), model.leading);
+                  reader.count(record.at("rows"), 6 * model.outputs.size()),
+                  reader.count(record.at("rigid"), 6)};
+  model.leading = reader.count(record.at("leading"), model.layout.size);
+  model.kept = reader.count(record.at("kept"), model.leading);
   model.initial_state = reader.array("initial_state", dynamic ? 2 * model.leading : 0);
   reader.require(model.leading > 0 && model.reference_eigenvalues.size() <= model.leading &&
                      (dynamic || model.load_inputs.empty()),
                  "sizes");
-  if (dynamic) model.band = artifact.manifest.at("domain").at("band").at(1);
+  if (dynamic) model.band = reader.band();
 
-  for (const auto& output : artifact.manifest.at("outputs")) {
-    const auto first_row = count(output.at("first_row"), model.layout.rows);
+  for (std::size_t i = 0; i < manifest.outputs.size(); ++i) {
+    const auto& output = manifest.document.at("outputs").at(i);
+    const auto first_row = reader.count(output.at("first_row"), model.layout.rows);
     const auto& reading = model.readings.emplace_back(ParametricOutput{
         static_cast<int>(
-            count(output.at("vector"), modal ? model.reference_eigenvalues.size() : 0)) -
+            reader.count(output.at("vector"), modal ? model.reference_eigenvalues.size() : 0)) -
             1,
-        first_row, count(output.at("rows"), modal ? 0 : model.layout.rows - first_row),
-        static_cast<int>(count(output.at("derivative"), 2)), output.at("least_size"),
-        output.at("unseen_error"), output.at("spread_limit"),
+        first_row, reader.count(output.at("rows"), modal ? 0 : model.layout.rows - first_row),
+        static_cast<int>(reader.count(output.at("derivative"), 2)),
+        reader.stated(manifest.outputs[i].least_size, "least_size"), output.at("unseen_error"),
+        reader.stated(manifest.outputs[i].spread_limit, "spread_limit"),
         output.value("direct", std::vector<double>())});
     reader.require(reading.direct.empty() ||
                        reading.direct.size() == reading.rows * (model.load_inputs.size() + 1),
@@ -239,6 +237,8 @@ ParametricModel read_parametric_model(const Artifact& artifact) {
              model);
   if (record.contains("moduli")) read_residual(reader, record.at("moduli"), model);
   return model;
+} catch (const Json::exception& error) {
+  reject_incomplete(artifact, error);
 }
 
 }  // namespace fieldcast

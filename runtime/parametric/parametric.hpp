@@ -9,14 +9,14 @@ namespace fieldcast {
 
 struct Artifact;
 
-/// Where the parts of a structure's projection on a basis stand in one list of numbers.
+/// The offsets of a structure's reduced matrices and vectors within one flat array.
 struct ProjectionLayout {
-  std::size_t size = 0;   ///< Of the basis, without rigid motions.
-  std::size_t loads = 0;  ///< Rows of `size`.
-  std::size_t rows = 0;   ///< Of gauges: `size` readings, and then one for no displacement.
-  /// Rows of `size`, and then a square: the mass between the rigid motions and the vectors, and
-  /// among those motions. Once condensed, the rows are the rigid motion that each vector carries
-  /// along.
+  std::size_t size = 0;   ///< The number of basis vectors, without rigid-body modes.
+  std::size_t loads = 0;  ///< The number of load vectors, each of `size` entries.
+  std::size_t rows = 0;   ///< The number of gauge rows, each of `size` entries and a constant.
+  /// The number of rigid-body modes. Each has a row of mass couplings to the basis, and a row of
+  /// the rigid-body mass matrix. After condensation, the couplings are replaced by the rigid motion
+  /// that accompanies each basis vector.
   std::size_t rigid = 0;
 
   static constexpr std::size_t own_mass = 0;
@@ -27,28 +27,30 @@ struct ProjectionLayout {
     return mass() + packed_size(size) + i * size;
   }
   [[nodiscard]] std::size_t row(std::size_t i) const { return load(loads) + i * (size + 1); }
-  [[nodiscard]] std::size_t recoil(std::size_t i) const { return row(rows) + i * size; }
-  [[nodiscard]] std::size_t rigid_mass(std::size_t i) const { return recoil(rigid) + i * rigid; }
+  [[nodiscard]] std::size_t rigid_coupling(std::size_t i) const { return row(rows) + i * size; }
+  [[nodiscard]] std::size_t rigid_mass(std::size_t i) const {
+    return rigid_coupling(rigid) + i * rigid;
+  }
   [[nodiscard]] std::size_t width() const { return rigid_mass(rigid); }
 };
 
-/// A formula of the study times a run of numbers. A projection is the sum of its terms.
+/// One term of the affine decomposition: a formula of the study times a block of the flat array.
 struct ProjectionTerm {
   std::size_t factor = 0;
   std::size_t first = 0;
-  Interpolant amounts;  ///< Constant, unless the model has axes.
+  Interpolant entries;  ///< Constant, unless the model has axes.
 };
 
 /// How one output follows from a projection. With neither a mode nor rows, it is the mass.
 struct ParametricOutput {
   int mode = -1;  ///< For a frequency, the vector that is its shape at the nominal inputs.
   std::size_t first_row = 0;
-  std::size_t rows = 0;  ///< With several, it is the length of their readings.
+  std::size_t rows = 0;  ///< With several rows, the output is the norm of their values.
   int derivative = 0;
   double least_size = 0;       ///< Errors are relative to its value, or to this if that is less.
-  double unseen_error = 0;     ///< Relative: what was measured beyond the reach of the estimate.
-  double spread_limit = 0;     ///< Of a dynamic model's estimate.
-  std::vector<double> direct;  ///< See Sensor.
+  double unseen_error = 0;     ///< The relative error measured beyond the estimate.
+  double spread_limit = 0;     ///< The limit on a dynamic model's estimated error.
+  std::vector<double> direct;  ///< As ModalSensor::direct.
 };
 
 /// A structure projected on one basis, for any inputs within their ranges.
@@ -58,26 +60,27 @@ struct ParametricModel {
   std::vector<Input> inputs;
   std::vector<Output> outputs;
   std::vector<ParametricOutput> readings;  ///< One for each output.
-  /// Of a dynamic model: the input that scales each load but the last, which is steady.
+  /// In a dynamic model, the input that scales each load but the last, which is constant.
   std::vector<std::size_t> load_inputs;
 
   ProjectionLayout layout;
-  /// The vectors that give the answers. The others estimate their errors.
+  /// The number of basis vectors that give the answers. The others estimate their errors.
   std::size_t leading = 0;
-  /// Of the first vectors, which are modes at the nominal inputs.
+  /// The eigenvalues of the first basis vectors, which are modes at the nominal inputs.
   std::vector<double> reference_eigenvalues;
-  /// False in format 1, where those need not be the lowest modes, so that only shape can tell.
+  /// Whether mode tracking allows for veering. False in format 1, whose reference modes need not be
+  /// the lowest ones, so that only their shapes identify them.
   bool modes_veer = true;
   std::vector<InputFormula> factors;
-  /// The inputs that do more than scale fixed parts, and so are interpolated over.
+  /// The inputs on which the matrices depend non-affinely, and so are interpolated over.
   std::vector<std::size_t> axes;
   std::vector<ProjectionTerm> terms;
-  bool condensed = false;  ///< Whether the terms' mass is already without rigid motion.
+  bool condensed = false;  ///< Whether rigid-body motion is already condensed out of the mass.
   ResidualForm residual;   ///< Empty unless the errors have a bound.
   double tolerance = 0;
 
-  std::size_t kept = 0;  ///< The modes that a dynamic model steps.
-  double band = 0;       ///< In hertz.
+  std::size_t kept = 0;  ///< The number of modes that a dynamic model steps.
+  double band = 0;       ///< The highest frequency at which it answers, in hertz.
   std::vector<double> initial_state;
 
   /// The index of the factor with that text, which is added if it is new.

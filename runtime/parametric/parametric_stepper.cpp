@@ -6,9 +6,6 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "runtime/format/reduced.hpp"
-#include "runtime/validity/interval.hpp"
-
 namespace fieldcast {
 
 ParametricStepper::ParametricStepper(ParametricModel model)
@@ -57,10 +54,11 @@ Verdict ParametricStepper::read_steady(std::span<Estimate> estimates) {
     const auto& output = model_->readings[i];
     const auto answer = solver_.answer(output);
     if (!answer) return {Status::refused, Cause::no_data, i};
-    // The interval holds the bound.
-    estimates[i] = {answer->value, answer->error + answer->bound / interval_reach + answer->doubt};
+    // The residual bound is scaled so that the 95% interval contains it.
+    estimates[i] = {answer->value,
+                    answer->error + answer->bound / interval_reach + answer->ambiguity};
     const double size = std::max(std::abs(answer->value), output.least_size);
-    const double error = answer->error + answer->bound + answer->doubt;
+    const double error = answer->error + answer->bound + answer->ambiguity;
     if (verdict.status == Status::ok && !(error <= model_->tolerance * size))
       verdict = {Status::uncertain, Cause::wide_spread, i, error};
   }
@@ -98,7 +96,7 @@ std::string ParametricStepper::reason(const Verdict& verdict) const {
       return fmt::format("the estimated error of {} is {:.3g}, above the tolerance of {:g} of it",
                          outputs()[verdict.index].name, verdict.value, model_->tolerance);
     default:
-      return input_fault(inputs(), verdict);
+      return box_.reason(verdict);
   }
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "runtime/fields.hpp"
 #include "runtime/modal/modal_stepper.hpp"
 #include "runtime/parametric/projection_solver.hpp"
 
 namespace fieldcast {
 
-/// Evaluates a parametric model. A dynamic one's state is the amount of each leading vector, and
-/// then its rate, so it keeps its meaning when the structure's inputs change between steps.
+/// Evaluates a parametric model. A dynamic model's state is the reduced coordinates of the leading
+/// vectors and their rates, so it keeps its meaning when the structure's inputs change.
 class ParametricStepper final : public Stepper {
  public:
   explicit ParametricStepper(ParametricModel model);
@@ -28,12 +29,12 @@ class ParametricStepper final : public Stepper {
   [[nodiscard]] std::string reason(const Verdict& verdict) const override;
 
   [[nodiscard]] const ParametricModel& model() const { return *model_; }
-  /// As solved for the inputs of the last call that was not refused.
+  /// Holds the solution at the inputs of the last call that was not refused.
   [[nodiscard]] ProjectionSolver& solver() { return solver_; }
 
  private:
-  /// Checks the arguments, solves the projection unless it is that of the last call, and splits off
-  /// what a dynamic model's modes are given.
+  /// Checks the arguments, and solves the projection unless its inputs are those of the last call.
+  /// For a dynamic model it also sets loads_ and modal_state_.
   [[nodiscard]] Verdict prepare(std::span<const double> state, std::span<const double> inputs);
   [[nodiscard]] Verdict read_steady(std::span<Estimate> estimates);
 
@@ -47,5 +48,8 @@ class ParametricStepper final : public Stepper {
   std::vector<double> loads_;
   std::vector<double> modal_state_;
 };
+
+/// The shape of each frequency output of a parametric model, or else its displacement.
+[[nodiscard]] std::unique_ptr<FieldReader> make_parametric_fields(const Artifact& artifact);
 
 }  // namespace fieldcast

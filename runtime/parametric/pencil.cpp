@@ -49,7 +49,7 @@ struct Pencil::Work {
     diagonal = reduction.packedMatrix().diagonal();
     beside = reduction.packedMatrix().diagonal(-1);
     solver.computeFromTridiagonal(diagonal, beside, options);
-    // A shape whose mass is lost in rounding has only a static deflection to offer.
+    // The floor keeps the eigenvalue finite for a shape whose mass is lost in rounding.
     eigenvalues = (scale * solver.eigenvalues().reverse().cwiseMax(1e-14)).cwiseInverse();
     return solver.info() == Eigen::Success;
   }
@@ -109,7 +109,7 @@ bool Pencil::find_modes(const double* mass) {
     sums = work.directions.col(k + 1);
     for (Index i = 0; i < normal.size(); ++i) sums += normal[i] * work.directions.col(k + 2 + i);
     sums *= 2 / (1 + normal.squaredNorm());
-    // Where there was nothing to remove, there was no reflection.
+    // A zero Householder vector stands for no reflection.
     if (normal.isZero(0)) continue;
     work.directions.col(k + 1) -= sums;
     for (Index i = 0; i < normal.size(); ++i) work.directions.col(k + 2 + i) -= normal[i] * sums;
@@ -132,7 +132,7 @@ std::span<const double> Pencil::shape(std::size_t mode) const {
   return {work_->shapes.col(static_cast<Index>(mode)).data(), eigenvalues().size()};
 }
 
-double Pencil::excess(std::size_t mode) const {
+double Pencil::truncation_error(std::size_t mode) const {
   const auto& work = *work_;
   const Index leading = work.eigenvalues.size();
   const auto direction = work.directions.row(static_cast<Index>(mode));
@@ -146,10 +146,10 @@ double Pencil::excess(std::size_t mode) const {
   return sum / own;
 }
 
-void Pencil::to_modes(std::span<const double> amounts, std::span<double> modal) const {
+void Pencil::to_modes(std::span<const double> amplitudes, std::span<double> modal) const {
   const auto& work = *work_;
   const Index size = work.eigenvalues.size();
-  const auto given = VectorXd::Map(amounts.data(), size);
+  const auto given = VectorXd::Map(amplitudes.data(), size);
   auto result = VectorXd::Map(modal.data(), size).setZero();
   for (Index j = 0; j < size; ++j)
     result +=
@@ -157,9 +157,9 @@ void Pencil::to_modes(std::span<const double> amounts, std::span<double> modal) 
   result.array() /= work.eigenvalues.array().sqrt();
 }
 
-void Pencil::from_modes(std::span<const double> modal, std::span<double> amounts) const {
+void Pencil::from_modes(std::span<const double> modal, std::span<double> amplitudes) const {
   const Index size = work_->eigenvalues.size();
-  auto result = VectorXd::Map(amounts.data(), size).setZero();
+  auto result = VectorXd::Map(amplitudes.data(), size).setZero();
   for (Index mode = 0; mode < size; ++mode) result += modal[mode] * work_->shapes.col(mode);
 }
 

@@ -17,25 +17,25 @@ class Pencil {
   Pencil& operator=(const Pencil&) = delete;
   ~Pencil();
 
-  /// False unless it is positive definite.
+  /// Factorises the stiffness. Returns false unless it is positive definite.
   [[nodiscard]] bool set_stiffness(const double* packed);
   /// Turns a load on the first few vectors into the deflection of those vectors alone.
   void deflect(std::span<double> load) const;
 
-  /// To be called after set_stiffness(). False if the numbers make no sense.
+  /// Call these after set_stiffness(). They return false if the eigenproblem cannot be solved.
   [[nodiscard]] bool find_eigenvalues(const double* mass);
   [[nodiscard]] bool find_modes(const double* mass);
 
   /// Squared angular frequencies, ascending.
   [[nodiscard]] std::span<const double> eigenvalues() const;
-  /// Of unit modal mass.
+  /// A mode shape, normalised to unit modal mass.
   [[nodiscard]] std::span<const double> shape(std::size_t mode) const;
-  /// The share by which an eigenvalue would fall if the other vectors took part.
-  [[nodiscard]] double excess(std::size_t mode) const;
+  /// The fraction by which an eigenvalue would fall if the other vectors were included.
+  [[nodiscard]] double truncation_error(std::size_t mode) const;
 
-  /// Between amounts of the leading vectors and of the modes.
-  void to_modes(std::span<const double> amounts, std::span<double> modal) const;
-  void from_modes(std::span<const double> modal, std::span<double> amounts) const;
+  /// These convert between the coordinates of the leading vectors and modal coordinates.
+  void to_modes(std::span<const double> amplitudes, std::span<double> modal) const;
+  void from_modes(std::span<const double> modal, std::span<double> amplitudes) const;
 
  private:
   struct Work;

@@ -11,8 +11,8 @@ namespace {
 
 constexpr std::array whole_load{1.0};
 
-double work_on(std::span<const double> amounts, const double* row) {
-  return std::transform_reduce(amounts.begin(), amounts.end(), row, 0.0);
+double dot_with(std::span<const double> amplitudes, const double* row) {
+  return std::transform_reduce(amplitudes.begin(), amplitudes.end(), row, 0.0);
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ ProjectionSolver::ProjectionSolver(const ParametricModel& model)
       pencil_(model.layout.size, model.leading),
       coarse_(model.leading),
       fine_(model.layout.size),
-      lineage_(static_cast<int>(model.reference_eigenvalues.size()),
+      tracker_(static_cast<int>(model.reference_eigenvalues.size()),
                static_cast<int>(model.leading), model.modes_veer),
       momentum_(model.leading),
       factors_(model.factors.size()),
@@ -31,7 +31,7 @@ ProjectionSolver::ProjectionSolver(const ParametricModel& model)
       auxiliary_(model.layout.size),
       residual_(model.residual.rank()) {
   for (const auto& term : model.terms)
-    table_.resize(std::max(table_.size(), place_.size() * term.amounts.nodes.size()));
+    table_.resize(std::max(table_.size(), place_.size() * term.entries.nodes.size()));
 }
 
 bool ProjectionSolver::move_to(std::span<const double> inputs) {
@@ -41,13 +41,13 @@ bool ProjectionSolver::move_to(std::span<const double> inputs) {
   }
   for (std::size_t i = 0; i < place_.size(); ++i) place_[i] = inputs[model_.axes[i]];
   std::fill(numbers_.begin(), numbers_.end(), 0);
-  for (const auto& [factor, first, amounts] : model_.terms)
-    amounts.add_to(place_, factors_[factor], table_, &numbers_[first]);
+  for (const auto& [factor, first, entries] : model_.terms)
+    entries.add_to(place_, factors_[factor], table_, &numbers_[first]);
   return true;
 }
 
-/// An elastic mode carries just the rigid motion that leaves it without momentum, which Gauss's
-/// elimination finds.
+/// Condenses out the rigid-body modes by Gaussian elimination, so that each basis vector is mass-
+/// orthogonal to them.
 void ProjectionSolver::condense() {
   const auto& layout = model_.layout;
   const auto subtract = [&](std::size_t from, double times, std::size_t row, std::size_t count) {
@@ -56,19 +56,20 @@ void ProjectionSolver::condense() {
   for (std::size_t i = 0; i < layout.rigid; ++i) {
     const double pivot = numbers_[layout.rigid_mass(i) + i];
     for (std::size_t k = 0; k < layout.size; ++k)
-      subtract(layout.mass() + packed_size(k), numbers_[layout.recoil(i) + k] / pivot,
-               layout.recoil(i), k + 1);
+      subtract(layout.mass() + packed_size(k), numbers_[layout.rigid_coupling(i) + k] / pivot,
+               layout.rigid_coupling(i), k + 1);
     for (auto k = i + 1; k < layout.rigid; ++k) {
       const double ratio = numbers_[layout.rigid_mass(k) + i] / pivot;
-      subtract(layout.recoil(k), ratio, layout.recoil(i), layout.size);
+      subtract(layout.rigid_coupling(k), ratio, layout.rigid_coupling(i), layout.size);
       subtract(layout.rigid_mass(k), ratio, layout.rigid_mass(i), layout.rigid);
     }
   }
   for (auto i = layout.rigid; i-- > 0;) {
     const double* masses = &numbers_[layout.rigid_mass(i)];
     for (auto k = i + 1; k < layout.rigid; ++k)
-      subtract(layout.recoil(i), -masses[k], layout.recoil(k), layout.size);
-    for (std::size_t j = 0; j < layout.size; ++j) numbers_[layout.recoil(i) + j] /= -masses[i];
+      subtract(layout.rigid_coupling(i), -masses[k], layout.rigid_coupling(k), layout.size);
+    for (std::size_t j = 0; j < layout.size; ++j)
+      numbers_[layout.rigid_coupling(i) + j] /= -masses[i];
   }
 }
 
@@ -78,14 +79,14 @@ bool ProjectionSolver::solve() {
   if (model_.analysis == ParametricModel::Analysis::statics) return true;
   if (!model_.condensed) condense();
   if (!pencil_.find_modes(&numbers_[model_.layout.mass()])) return false;
-  follow_modes();
+  track_modes();
   return true;
 }
 
 void ProjectionSolver::deflect(std::size_t load) {
-  for (auto* amounts : {&coarse_, &fine_}) {
-    std::copy_n(&numbers_[model_.layout.load(load)], amounts->size(), amounts->begin());
-    pencil_.deflect(*amounts);
+  for (auto* amplitudes : {&coarse_, &fine_}) {
+    std::copy_n(&numbers_[model_.layout.load(load)], amplitudes->size(), amplitudes->begin());
+    pencil_.deflect(*amplitudes);
   }
   if (!model_.residual.empty())
     energy_error_ =
@@ -96,23 +97,23 @@ double ProjectionSolver::deflection_error() const {
   double squares = 0;
   for (std::size_t i = 0; i < fine_.size(); ++i)
     squares += std::pow(fine_[i] - (i < coarse_.size() ? coarse_[i] : 0), 2);
-  return squares > 0 ? std::sqrt(squares / work_on(fine_, fine_.data())) : 0;
+  return squares > 0 ? std::sqrt(squares / dot_with(fine_, fine_.data())) : 0;
 }
 
 double ProjectionSolver::reading(const ParametricOutput& output,
-                                 std::span<const double> amounts) const {
+                                 std::span<const double> amplitudes) const {
   double value = 0;
   double squares = 0;
   for (std::size_t i = 0; i < output.rows; ++i) {
     const double* row = &numbers_[model_.layout.row(output.first_row + i)];
-    value = work_on(amounts, row) + row[model_.layout.size];
+    value = dot_with(amplitudes, row) + row[model_.layout.size];
     squares += value * value;
   }
   return output.rows > 1 ? std::sqrt(squares) : value;
 }
 
-/// By Galerkin's orthogonality, a row's error is at most the product of two errors in energy: that
-/// of the deflection, and that of the deflection under the row itself.
+/// By Galerkin orthogonality, a row's error is at most the product of the energy-norm errors of the
+/// primal and the adjoint solution.
 double ProjectionSolver::reading_bound(const ParametricOutput& output) {
   if (model_.residual.empty()) return 0;
   double squares = 0;
@@ -126,16 +127,16 @@ double ProjectionSolver::reading_bound(const ParametricOutput& output) {
   return energy_error_ * std::sqrt(squares);
 }
 
-/// An eigenvalue's error is the energy that the basis misses of the deflection under the mode's
-/// inertia, times the resonance of the modes outside the basis. That is at most 2 if their
-/// eigenvalues are twice this one or more.
+/// An eigenvalue's error is the energy error of the deflection under the mode's inertial load,
+/// times the dynamic amplification of the modes outside the basis. That amplification is at most 2
+/// if their eigenvalues are at least twice this one.
 double ProjectionSolver::mode_bound(int rank) {
   if (model_.residual.empty()) return 0;
   const auto shape = pencil_.shape(rank);
   const double* mass = &numbers_[model_.layout.mass()];
   for (std::size_t i = 0; i < auxiliary_.size(); ++i) {
     const double* row = mass + packed_size(i);
-    auxiliary_[i] = work_on(shape.first(std::min(i + 1, shape.size())), row);
+    auxiliary_[i] = dot_with(shape.first(std::min(i + 1, shape.size())), row);
     for (std::size_t j = 0; i < shape.size() && j < i; ++j) auxiliary_[j] += row[j] * shape[i];
   }
   pencil_.deflect(auxiliary_);
@@ -144,40 +145,41 @@ double ProjectionSolver::mode_bound(int rank) {
   return 2 * error * error * pencil_.eigenvalues()[rank];
 }
 
-std::optional<Answer> ProjectionSolver::answer(const ParametricOutput& output) {
+std::optional<ProjectedOutput> ProjectionSolver::answer(const ParametricOutput& output) {
   if (output.rows > 0) {
     const double value = reading(output, coarse_);
-    return Answer{value, std::abs(value - reading(output, fine_)), reading_bound(output)};
+    return ProjectedOutput{value, std::abs(value - reading(output, fine_)), reading_bound(output)};
   }
-  if (output.mode < 0) return Answer{numbers_[ProjectionLayout::own_mass]};
-  const auto rank = heir(output.mode);
+  if (output.mode < 0) return ProjectedOutput{numbers_[ProjectionLayout::own_mass]};
+  const auto rank = tracked_mode(output.mode);
   if (!rank) return std::nullopt;
   const auto hertz_at = [&](int mode) {
     return mode < 0 ? 0 : std::sqrt(pencil_.eigenvalues()[mode]) / (2 * std::numbers::pi);
   };
   const double hertz = hertz_at(*rank);
-  // The full model's shapes differ slightly, so it may have decided for the rival.
-  const double doubt = std::abs(hertz - hertz_at(lineage_.rival(output.mode)));
-  return Answer{hertz, hertz * pencil_.excess(*rank) / 2, hertz * mode_bound(*rank) / 2, doubt};
+  // The full model's shapes differ slightly, so its tracking may have chosen the runner-up.
+  const double ambiguity = std::abs(hertz - hertz_at(tracker_.rival(output.mode)));
+  return ProjectedOutput{hertz, hertz * pencil_.truncation_error(*rank) / 2,
+                         hertz * mode_bound(*rank) / 2, ambiguity};
 }
 
-std::optional<int> ProjectionSolver::heir(int mode) const {
-  const int rank = lineage_.heir(mode);
+std::optional<int> ProjectionSolver::tracked_mode(int mode) const {
+  const int rank = tracker_.heir(mode);
   return rank < 0 ? std::nullopt : std::optional(rank);
 }
 
-void ProjectionSolver::follow_modes() {
+void ProjectionSolver::track_modes() {
   const double* mass = &numbers_[model_.layout.mass()];
   int highest = -1;
   for (const auto& output : model_.readings) highest = std::max(highest, output.mode);
   for (int vector = 0; vector < std::ssize(model_.reference_eigenvalues); ++vector) {
     for (int j = 0; j < std::ssize(momentum_); ++j)
       momentum_[j] = mass[packed_size(std::max(j, vector)) + std::min(j, vector)];
-    for (int j = 0; j <= vector; ++j) lineage_.among(vector, j) = momentum_[j];
+    for (int j = 0; j <= vector; ++j) tracker_.among(vector, j) = momentum_[j];
     for (int rank = 0; rank < std::ssize(momentum_); ++rank)
-      lineage_.across(vector, rank) = work_on(pencil_.shape(rank), momentum_.data());
+      tracker_.across(vector, rank) = dot_with(pencil_.shape(rank), momentum_.data());
   }
-  lineage_.follow(model_.reference_eigenvalues, pencil_.eigenvalues(), highest);
+  tracker_.follow(model_.reference_eigenvalues, pencil_.eigenvalues(), highest);
 }
 
 ModalSystem ProjectionSolver::blank_system() const {
@@ -207,11 +209,11 @@ void ProjectionSolver::describe(ModalSystem& system) const {
     const double eigenvalue = pencil_.eigenvalues()[mode];
     system.modes.set(mode, eigenvalue, damping.rate(eigenvalue));
     for (std::size_t load = 0; load < layout.loads; ++load)
-      system.loads[load * size + mode] = work_on(shape, &numbers_[layout.load(load)]);
+      system.loads[load * size + mode] = dot_with(shape, &numbers_[layout.load(load)]);
     for (std::size_t i = 0; i < system.sensors.size(); ++i)
       for (std::size_t row = 0; row < model_.readings[i].rows; ++row)
         system.sensors[i].rows[row * size + mode] =
-            work_on(shape, &numbers_[layout.row(model_.readings[i].first_row + row)]);
+            dot_with(shape, &numbers_[layout.row(model_.readings[i].first_row + row)]);
   }
 }
 

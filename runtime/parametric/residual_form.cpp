@@ -14,9 +14,9 @@ std::size_t ResidualForm::rank() const {
 }
 
 double ResidualForm::error(std::span<const double> factors, std::size_t group,
-                           std::span<const double> amounts, std::span<const double> solution,
+                           std::span<const double> amplitudes, std::span<const double> solution,
                            std::span<double> work) const {
-  // No motion has lost a greater share of its nominal energy than the most softened part.
+  // The min-theta lower bound on the coercivity constant.
   double coercivity = std::numeric_limits<double>::infinity();
   for (const auto& [factor, nominal] : moduli)
     coercivity = std::min(coercivity, factors[factor] / nominal);
@@ -29,8 +29,8 @@ double ResidualForm::error(std::span<const double> factors, std::size_t group,
     const double* column = next;
     next += load.height;
     if (load.group != stiffness && load.group != group) continue;
-    const double size = factors[load.factor] *
-                        (load.group == group ? amounts[load.amount] : -solution[load.amount]);
+    const double size = factors[load.factor] * (load.group == group ? amplitudes[load.amplitude]
+                                                                    : -solution[load.amplitude]);
     if (size == 0) continue;
     for (std::size_t i = 0; i < load.height; ++i) work[i] += size * column[i];
     rest += std::abs(size) * load.rest;

@@ -5,10 +5,10 @@
 
 namespace fieldcast {
 
-/// What a solution on a basis leaves unbalanced in an affine structure, without anything of full
-/// size. A residual is a sum of fixed loads, each times a formula and an amount. The loads are kept
-/// as coordinates that are orthonormal in the nominal flexibility, so its norm loses no digits to
-/// cancellation (Buhr, Engwer, Ohlberger and Rave's form).
+/// The offline part of the residual error bound of an affine problem. A residual is a sum of fixed
+/// loads, each times a formula and a reduced coordinate. The loads are stored in a basis that is
+/// orthonormal in the nominal flexibility, so that the norm loses no digits to cancellation (Buhr,
+/// Engwer, Ohlberger and Rave).
 struct ResidualForm {
   /// The groups of loads: the stiffness terms on each vector; the study's loads or, for modes, the
   /// mass terms on each leading vector; and then the terms of each row of the gauges.
@@ -19,9 +19,9 @@ struct ResidualForm {
   struct Load {
     std::size_t group = 0;
     std::size_t factor = 0;
-    std::size_t amount = 0;
+    std::size_t amplitude = 0;
     std::size_t height = 0;  ///< How many coordinates it has.
-    double rest = 0;         ///< The norm of what they leave out.
+    double rest = 0;         ///< The norm of the part that those coordinates leave out.
   };
   /// One of the formulas that the stiffness of the material or the ground is in proportion to.
   struct Modulus {
@@ -30,17 +30,17 @@ struct ResidualForm {
   };
 
   std::vector<Load> loads;
-  std::vector<double> coordinates;  ///< Of one load after another.
+  std::vector<double> coordinates;  ///< The loads' coordinates, one load after another.
   std::vector<Modulus> moduli;
 
   [[nodiscard]] bool empty() const { return loads.empty(); }
   /// How many numbers error() needs for its `work`.
   [[nodiscard]] std::size_t rank() const;
 
-  /// A bound on the error, in the energy norm, of a Galerkin `solution` under `amounts` of the
-  /// loads of one `group`. Allocates nothing.
+  /// A bound on the energy-norm error of a Galerkin `solution`, under the loads of one `group` with
+  /// those `amplitudes`. Allocates nothing.
   [[nodiscard]] double error(std::span<const double> factors, std::size_t group,
-                             std::span<const double> amounts, std::span<const double> solution,
+                             std::span<const double> amplitudes, std::span<const double> solution,
                              std::span<double> work) const;
 };
 

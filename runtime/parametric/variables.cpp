@@ -4,7 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "runtime/format/input_array.hpp"
+#include "runtime/format/polynomial_array.hpp"
 
 namespace fieldcast {
 
@@ -34,14 +34,14 @@ void Variables::evaluate(const double* inputs, double* values) const {
 
 std::size_t Variables::centre(const double* inputs, double* values) const {
   evaluate(inputs, values);
-  auto stray = size();
+  auto out_of_range = size();
   for (auto i = size(); i-- > 0;) {
     const auto& range = ranges_[i];
     const double margin = 0.05 * (range.high - range.low) + 1e-9 * std::abs(range.high);
-    if (!(values[i] >= range.low - margin && values[i] <= range.high + margin)) stray = i;
+    if (!(values[i] >= range.low - margin && values[i] <= range.high + margin)) out_of_range = i;
     values[i] = std::isfinite(values[i]) ? centred(range, values[i]) : 0;
   }
-  return stray;
+  return out_of_range;
 }
 
 }  // namespace fieldcast

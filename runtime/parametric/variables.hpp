@@ -9,11 +9,11 @@ namespace fieldcast {
 class Variables {
  public:
   Variables() = default;
-  /// The inputs themselves.
+  /// Makes each input a variable of its own.
   explicit Variables(std::vector<Input> inputs) : ranges_(std::move(inputs)) {}
-  /// Each of `ranges` has a formula of `inputs` for its name, and the values that this takes.
+  /// The name of each of `ranges` is a formula of `inputs`, and its range is that formula's.
   Variables(std::vector<Input> ranges, std::span<const Input> inputs, const Place& place = {});
-  /// From what record() gave.
+  /// The inverse of record().
   [[nodiscard]] static Variables read(const Json& record, std::span<const Input> inputs,
                                       const Place& place);
   [[nodiscard]] Json record() const;
@@ -22,8 +22,8 @@ class Variables {
   [[nodiscard]] const std::vector<Input>& ranges() const { return ranges_; }
 
   void evaluate(const double* inputs, double* values) const;
-  /// The same on scales that run from -1 to 1 over the ranges. Returns the first variable that is
-  /// clearly beyond its range, or has no value and is taken as 0; or else size().
+  /// Evaluates the variables on scales from -1 to 1. Returns the first that is clearly out of its
+  /// range, or else size(). One that is not finite is out of range, and is set to 0.
   [[nodiscard]] std::size_t centre(const double* inputs, double* values) const;
 
  private:

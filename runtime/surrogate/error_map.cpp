@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "runtime/artifact.hpp"
+#include "runtime/format/artifact_reader.hpp"
 
 namespace fieldcast {
 namespace {
@@ -15,7 +15,7 @@ constexpr std::size_t site_values = 3;
 
 }  // namespace
 
-ErrorMap::Reading ErrorMap::at(const double* unit, std::size_t blind_to) const {
+ErrorMap::Reading ErrorMap::at(const double* unit, std::size_t left_out) const {
   if (empty()) return {};
   using Group = std::array<double, lane_group>;
   Group weights{}, sums{}, peaks{}, pulls{}, pulled{}, gaps;
@@ -32,7 +32,7 @@ ErrorMap::Reading ErrorMap::at(const double* unit, std::size_t blind_to) const {
     }
     constexpr double far = 1e30;
     for (auto j = sites.length() - first; j < lane_group; ++j) plain[j] = scaled[j] = far;
-    if (blind_to - first < lane_group) plain[blind_to - first] = scaled[blind_to - first] = far;
+    if (left_out - first < lane_group) plain[left_out - first] = scaled[left_out - first] = far;
     for (std::size_t j = 0; j < lane_group; ++j) {
       const double root = 1 / ((1 + scaled[j]) * (1 + scaled[j])), weight = root * root;
       const double inverse = 1 / (plain[j] + 1 / far), pull = inverse * inverse;
@@ -62,14 +62,10 @@ Json write_error_map(const ErrorMap& map, Artifact& artifact, const std::string&
   return {{"rows", path}, {"precisions", map.precisions}, {"level", map.level}};
 }
 
-ErrorMap read_error_map(const Json& entry, const Artifact& artifact, std::size_t axes) {
+ErrorMap read_error_map(const Json& entry, const ArtifactReader& reader, std::size_t axes) {
   ErrorMap map{.precisions = entry.at("precisions"), .level = entry.at("level")};
-  const auto found = artifact.arrays.find(entry.at("rows"));
-  const auto finite = [](double value) { return std::isfinite(value); };
-  if (found == artifact.arrays.end() || found->second.values.size() % (axes + site_values) != 0 ||
-      !std::ranges::all_of(found->second.values, finite) || map.precisions.size() != axes)
-    reject_damaged(artifact.file, "its maps of the error do not fit");
-  const auto& rows = found->second.values;
+  const auto& rows = reader.rows(entry.at("rows"), axes + site_values);
+  reader.require(map.precisions.size() == axes, "maps of the error");
   const auto count = rows.size() / (axes + site_values);
   map.sites = Rows(axes, count);
   map.scores = map.squares = map.reaches = AlignedVector(padded(count));

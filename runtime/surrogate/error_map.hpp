@@ -10,9 +10,10 @@
 namespace fieldcast {
 
 struct Artifact;
+class ArtifactReader;
 
-/// Where a fit's held-out errors were larger or smaller than it had stated. A stationary process
-/// is blind to kinks, to corners that it missed and to noise that varies, and this sees them.
+/// A map of where the cross-validation errors were larger or smaller than the fit predicted. It
+/// captures kinks and varying noise, which a stationary Gaussian process cannot.
 struct ErrorMap {
   Rows sites;  ///< The held-out runs in the unit box, with a row for each axis.
   /// These three have a value for each site, and are padded with zeros.
@@ -23,14 +24,14 @@ struct ErrorMap {
   double level = 1;  ///< The score expected far from all sites. It weighs as one site.
 
   struct Reading {
-    double factor = 1;  ///< On the stated variance.
+    double factor = 1;  ///< The factor on the stated variance.
     double square = 0;  ///< The squared error of the nearest sites.
     double gap = 0;     ///< The squared distance to the nearest site.
   };
 
   [[nodiscard]] bool empty() const { return sites.length() == 0; }
-  /// The site `blind_to`, if any, has no say. An empty map changes nothing.
-  [[nodiscard]] Reading at(const double* unit, std::size_t blind_to = SIZE_MAX) const;
+  /// Ignores the site `left_out`, for leave-one-out checks. An empty map changes nothing.
+  [[nodiscard]] Reading at(const double* unit, std::size_t left_out = SIZE_MAX) const;
 };
 
 /// Adds its arrays under `path`, and returns its entry for the manifest.
@@ -38,7 +39,7 @@ struct ErrorMap {
                                    const std::string& path);
 
 /// Throws InputError if it is damaged, or a Json::exception if the entry is incomplete.
-[[nodiscard]] ErrorMap read_error_map(const Json& entry, const Artifact& artifact,
+[[nodiscard]] ErrorMap read_error_map(const Json& entry, const ArtifactReader& reader,
                                       std::size_t axes);
 
 }  // namespace fieldcast

@@ -7,20 +7,21 @@
 #include <numeric>
 #include <optional>
 
-#include "runtime/format/reduced.hpp"
+#include "runtime/format/artifact_reader.hpp"
 #include "runtime/validity/domain.hpp"
 
 namespace fieldcast {
 namespace {
 
-std::string amplitudes_folder(std::size_t field) {
-  return fmt::format("fields/{}/amplitudes/", field);
+std::string field_entry(std::size_t field, std::string_view part) {
+  return fmt::format("fields/{}/{}", field, part);
 }
 
 Artifact amplitudes_of(const Artifact& artifact, std::size_t field) {
+  const auto& stored = artifact.manifest.document.at("model").at("amplitudes");
   Artifact inner{
-      artifact.manifest.at("model").at("amplitudes").at(std::to_string(field)), {}, artifact.file};
-  const auto folder = amplitudes_folder(field);
+      Manifest::read(stored.at(std::to_string(field)), artifact.file), {}, artifact.file};
+  const auto folder = field_entry(field, "amplitudes/");
   for (const auto& [name, array] : artifact.arrays)
     if (name.starts_with(folder)) inner.arrays[name.substr(folder.size())] = array;
   return inner;
@@ -32,24 +33,23 @@ class FieldSurrogate final : public FieldReader {
       : guard_(artifact), box_(guard_.inputs()), unit_(box_.dimensions()) {
     const ArtifactReader reader(artifact, "surrogate");
     grid_ = reader.grid();
-    const auto& entries = artifact.manifest.at("fields");
-    parts_.reserve(entries.size());
-    for (const auto& entry : entries) {
+    parts_.reserve(artifact.manifest.fields.size());
+    for (const auto& record : artifact.manifest.fields) {
       const auto field = parts_.size();
-      const auto array = [&](const char* name) { return fmt::format("fields/{}/{}", field, name); };
+      const auto& entry = artifact.manifest.document.at("fields").at(field);
       auto& part = parts_.emplace_back();
-      layouts_.push_back({entry.at("name"), entry.at("components")});
-      reader.require(layouts_[field].components < 1'000'000, "fields");
-      part.mean = reader.array(array("mean"), size_of(field));
-      part.residual = reader.array(array("residual"), size_of(field));
+      layouts_.push_back({record.name, record.components});
+      part.mean = reader.array(field_entry(field, "mean"), size_of(field));
+      part.residual = reader.array(field_entry(field, "residual"), size_of(field));
       part.calibration = entry.at("calibration");
-      if (entry.at("modes") == 0) continue;
+      if (record.modes == 0U) continue;
       part.amplitudes.emplace(amplitudes_of(artifact, field));
       reader.require(part.amplitudes->inputs().size() == guard_.inputs().size(), "amplitudes");
       part.estimates.resize(part.amplitudes->outputs().size());
-      part.modes = reader.array(array("modes"), part.estimates.size() * part.mean.size());
+      part.modes =
+          reader.array(field_entry(field, "modes"), part.estimates.size() * part.mean.size());
       if (!entry.contains("errors")) continue;
-      part.errors = read_error_map(entry.at("errors"), artifact, unit_.size());
+      part.errors = read_error_map(entry.at("errors"), reader, unit_.size());
       part.usual = {entry.at("doubt").at("left_out"), entry.at("doubt").at("amplitudes")};
       part.spread_limit = entry.at("spread_limit");
     }
@@ -63,7 +63,7 @@ class FieldSurrogate final : public FieldReader {
                      std::span<const double> inputs, std::span<double> mean,
                      std::span<double> sd) override {
     auto& part = parts_.at(field);
-    // The outputs have limits to their spread; an amplitude that hardly matters has no sound one.
+    // The outputs decide the verdict, as a minor mode's amplitude has no meaningful spread limit.
     auto verdict = sd.empty() ? guard_.check(inputs) : guard_.predict(inputs, outputs_);
     if (part.amplitudes && verdict.status != Status::refused)
       if (const auto own = part.amplitudes->predict(inputs, part.estimates);
@@ -101,23 +101,18 @@ class FieldSurrogate final : public FieldReader {
   }
 
  private:
-  struct Part {
-    std::vector<double> mean, modes, residual;
+  struct Part : PodField {
     double calibration = 1;
     std::optional<Predictor> amplitudes;  ///< None if the field never varied.
     std::vector<Estimate> estimates;
-    /// Format 1 has none of these three, and its residual is the same at all inputs.
-    ErrorMap errors;
-    FieldDoubt usual;
-    double spread_limit = INFINITY;
   };
 
-  /// What the modes leave out is likeliest to be large where their amplitudes are least sure.
+  /// The truncation error tends to be large where the amplitudes are most uncertain.
   double residual_weight(const Part& part, std::span<const double> inputs) {
-    double doubt = 0;
-    for (const auto& estimate : part.estimates) doubt += estimate.sd * estimate.sd;
+    double variance = 0;
+    for (const auto& estimate : part.estimates) variance += estimate.sd * estimate.sd;
     box_.to_unit(inputs.data(), unit_.data());
-    return part.usual.weight(doubt) * part.errors.at(unit_.data()).factor;
+    return part.usual.weight(variance) * part.errors.at(unit_.data()).factor;
   }
 
   Predictor guard_;
@@ -135,10 +130,25 @@ std::unique_ptr<FieldReader> make_field_surrogate(const Artifact& artifact) {
   return std::make_unique<FieldSurrogate>(artifact);
 }
 
-void add_amplitudes(Artifact& artifact, std::size_t field, Artifact amplitudes) {
-  artifact.manifest["model"]["amplitudes"][std::to_string(field)] = std::move(amplitudes.manifest);
+void add_field(Artifact& artifact, const FieldRecord& record, PodField field, double left_out,
+               Artifact amplitudes) {
+  auto& manifest = artifact.manifest;
+  const auto index = manifest.fields.size(), size = field.mean.size();
+  manifest.fields.push_back(record);
+  artifact.add_array(field_entry(index, "mean"), field.mean);
+  artifact.add_array(field_entry(index, "residual"), field.residual);
+  auto& entry = manifest.document["fields"][index] = {{"left_out", left_out}, {"calibration", 1}};
+  if (field.modes.empty()) return;
+  const auto& usual = field.usual;
+  entry.update({{"spread_limit", field.spread_limit},
+                {"errors", write_error_map(field.errors, artifact, field_entry(index, "errors"))},
+                {"doubt", {{"left_out", usual.left_out}, {"amplitudes", usual.amplitudes}}}});
+  auto& modes = artifact.arrays[field_entry(index, "modes")];
+  modes.shape = {field.modes.size() / size, size};
+  modes.values = std::move(field.modes);
+  manifest.document["model"]["amplitudes"][std::to_string(index)] = amplitudes.manifest.json();
   for (auto& [name, array] : amplitudes.arrays)
-    artifact.arrays[amplitudes_folder(field) + name] = std::move(array);
+    artifact.arrays[field_entry(index, "amplitudes/" + name)] = std::move(array);
 }
 
 }  // namespace fieldcast

@@ -38,12 +38,12 @@ Moments OutputMap::moments(const Moments& latent) const {
   return {mean(latent.mean), half_width * half_width};
 }
 
-Extents Process::extents() const {
+Extents GaussianProcess::extents() const {
   return {.axes = std::max(input.inputs(), input.coordinates()),
           .features = centres.length() + trend.size()};
 }
 
-double Process::latent(const double* unit, double* features, Workspace& work) const {
+double GaussianProcess::latent(const double* unit, double* features, Workspace& work) const {
   const auto count = centres.length();
   input.apply(unit, work);
   kernel.correlate(work.coordinates.data(), centres, count, features);
@@ -52,11 +52,11 @@ double Process::latent(const double* unit, double* features, Workspace& work) co
   return std::inner_product(coefficients.begin(), coefficients.end(), features + count, deviation);
 }
 
-double Process::mean(const double* unit, Workspace& work) const {
+double GaussianProcess::mean(const double* unit, Workspace& work) const {
   return output.mean(latent(unit, work.features[0], work));
 }
 
-void Process::moments(std::size_t count, Workspace& work, Moments* results) const {
+void GaussianProcess::moments(std::size_t count, Workspace& work, Moments* results) const {
   for (std::size_t i = 0; i < count; ++i)
     results[i].mean = latent(work.units[i], work.features[i], work);
   std::array<double, Whitener::group> changes{};
@@ -67,8 +67,8 @@ void Process::moments(std::size_t count, Workspace& work, Moments* results) cons
         output.moments({results[i].mean, variance * (std::max(0.0, prior + changes[i]) + nugget)});
 }
 
-void Process::add_gradient(const double* unit, double factor, Workspace& work,
-                           double* slopes) const {
+void GaussianProcess::add_gradient(const double* unit, double factor, Workspace& work,
+                                   double* slopes) const {
   const auto count = centres.length();
   double* features = work.features[0];
   double* spare = work.features[1];

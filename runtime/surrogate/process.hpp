@@ -34,7 +34,7 @@ struct InputMap {
 /// Takes the value of a process back from its warped scale.
 struct OutputMap {
   Warp unwarp;
-  double noise = 0;  ///< On the warped scale. Averaging over it keeps the mean unbiased.
+  double noise = 0;  ///< The noise's sd on the warped scale. Averaging over it unbiases the mean.
 
   [[nodiscard]] double mean(double latent) const;
   [[nodiscard]] double slope(double latent) const;
@@ -42,13 +42,13 @@ struct OutputMap {
 };
 
 /// A Gaussian process conditioned on data. Without centres it is a polynomial regression.
-struct Process {
+struct GaussianProcess {
   InputMap input;
   OutputMap output;
   Kernel kernel;
   Rows centres;
   AlignedVector weights;  ///< Padded with zeros.
-  Trend trend;
+  PolynomialTrend trend;
   std::vector<double> coefficients;
   double variance = 0;
   double nugget = 0;  ///< The noise variance, as a share of `variance`.
@@ -59,7 +59,7 @@ struct Process {
   /// Fills `features` and returns the mean on the warped scale.
   double latent(const double* unit, double* features, Workspace& work) const;
   [[nodiscard]] double mean(const double* unit, Workspace& work) const;
-  /// For the first `count` of `work.units`.
+  /// Evaluates the first `count` points of `work.units`.
   void moments(std::size_t count, Workspace& work, Moments* results) const;
   /// Adds `factor` times the mean's gradient to `slopes`.
   void add_gradient(const double* unit, double factor, Workspace& work, double* slopes) const;

@@ -3,35 +3,34 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/error.hpp"
-#include "runtime/artifact.hpp"
+#include "runtime/format/artifact_reader.hpp"
 
 namespace fieldcast {
 namespace {
 
 constexpr std::size_t most_neighbours = 1024;
 
-/// The reverse of the writer. It trusts nothing that evaluation will use as a size or an index.
-class ModelReader {
+/// The inverse of SurrogateWriter. It checks everything that evaluation uses as a size or an index.
+class SurrogateReader : ArtifactReader {
  public:
-  explicit ModelReader(const Artifact& artifact) : artifact_(artifact) {}
+  explicit SurrogateReader(const Artifact& artifact) : ArtifactReader(artifact, "surrogate") {}
 
   [[nodiscard]] Surrogate surrogate() const {
-    const auto& manifest = artifact_.manifest;
-    const auto& model = manifest.at("model");
-    Surrogate surrogate{.box = box(manifest.at("inputs"), model.value("features", Json::array()))};
+    const auto& model = manifest.document.at("model");
+    Surrogate surrogate{.box = box(model.value("features", Json::array())), .outputs = outputs()};
     const auto size = surrogate.box.dimensions();
     surrogate.support = support(model.at("support"), size);
     surrogate.failures = failures(model.at("failures"), size);
     for (const auto& text : model.value("constraints", Json::array()))
       surrogate.constraints.emplace_back(text.get<std::string>(), surrogate.box.inputs(),
-                                         Place{artifact_.file});
-    for (const auto& output : manifest.at("outputs")) {
+                                         Place{file});
+    for (std::size_t i = 0; i < surrogate.outputs.size(); ++i) {
       auto& added = surrogate.responses.emplace_back(
-          response(model.at("responses").at(surrogate.outputs.size()), size, Role::output));
-      added.spread_limit = output.at("spread_limit");
-      if (added.logarithmic) added.relative_spread_limit = output.at("relative_spread_limit");
-      surrogate.outputs.push_back({output.at("name"), output.at("unit")});
+          response(model.at("responses").at(i), size, Role::output));
+      added.spread_limit = stated(manifest.outputs[i].spread_limit, "spread_limit");
+      if (added.logarithmic)
+        added.relative_spread_limit =
+            manifest.document.at("outputs").at(i).at("relative_spread_limit");
     }
     require(size > 0 && !surrogate.outputs.empty(), "inputs and outputs");
     return surrogate;
@@ -40,32 +39,7 @@ class ModelReader {
  private:
   enum class Role { output, cheap, mean_only };
 
-  void require(bool condition, std::string_view part) const {
-    if (!condition) reject_damaged(artifact_.file, fmt::format("its {} do not fit", part));
-  }
-
-  /// The array that `json[key]` names, which must hold whole rows of `width` finite numbers.
-  const std::vector<double>& array(const Json& json, const char* key, std::size_t width) const {
-    const auto found = artifact_.arrays.find(json.at(key));
-    if (found == artifact_.arrays.end())
-      reject_damaged(artifact_.file, fmt::format("the array {} is missing", json.at(key).dump()));
-    const auto& values = found->second.values;
-    require(
-        (values.empty() || (width > 0 && values.size() % width == 0)) &&
-            std::all_of(values.begin(), values.end(), [](double x) { return std::isfinite(x); }),
-        key);
-    return values;
-  }
-
-  [[nodiscard]] Box box(const Json& json, const Json& formulas) const {
-    std::vector<Input> inputs;
-    for (const auto& entry : json) {
-      const auto& range = entry.at("range");
-      const auto& input = inputs.emplace_back(
-          Input{entry.at("name"), range.at(0), range.at(1), entry.at("nominal"), entry.at("unit"),
-                entry.at("scale") == "log", entry.value("integer", false)});
-      require(input.low <= input.high && (!input.logarithmic || input.low > 0), "ranges");
-    }
+  [[nodiscard]] Box box(const Json& formulas) const {
     std::vector<Input> features;
     for (const auto& entry : formulas) {
       const auto& range = entry.at("range");
@@ -74,10 +48,10 @@ class ModelReader {
                                                         .high = range.at(1),
                                                         .logarithmic = entry.at("scale") == "log"});
       require(feature.low < feature.high && (!feature.logarithmic || feature.low > 0) &&
-                  inputs.size() <= Box::most_inputs,
+                  manifest.inputs.size() <= Box::most_inputs,
               "features");
     }
-    return Box(std::move(inputs), std::move(features), {artifact_.file});
+    return Box(manifest.inputs, std::move(features), {file});
   }
 
   [[nodiscard]] Warp warp(const Json& json) const {
@@ -91,7 +65,7 @@ class ModelReader {
     AnyProcess process;
     for (const auto& each : json.at("input_warps")) process.input.warps.push_back(warp(each));
     require(inputs > 0 && process.input.inputs() == inputs, "warps");
-    process.input.axes = array(json, "axes", inputs);
+    process.input.axes = rows(json.at("axes"), inputs);
     const auto profile = std::find(profile_names.begin(), profile_names.end(),
                                    json.at("profile").get<std::string>());
     auto& kernel = process.kernel = {static_cast<Profile>(profile - profile_names.begin()),
@@ -104,13 +78,13 @@ class ModelReader {
     return process;
   }
 
-  [[nodiscard]] Process process(const Json& json, std::size_t inputs) const {
-    auto process = covariance<Process>(json, inputs);
+  [[nodiscard]] GaussianProcess process(const Json& json, std::size_t inputs) const {
+    auto process = covariance<GaussianProcess>(json, inputs);
     process.output = {warp(json.at("output_unwarp")), json.at("output_noise")};
 
     const auto axes = process.kernel.axes;
-    const auto& weights = array(json, "weights", 1);
-    const auto& centres = array(json, "centres", axes);
+    const auto& weights = array(json.at("weights"));
+    const auto& centres = rows(json.at("centres"), axes);
     require(centres.size() == axes * weights.size(), "centres");
     process.weights.assign(weights.begin(), weights.end());
     process.weights.resize(padded(weights.size()));
@@ -118,18 +92,18 @@ class ModelReader {
     for (std::size_t i = 0; i < centres.size(); ++i)
       process.centres[i % axes][i / axes] = centres[i];
 
-    const auto& products = array(json, "trend", 2);
+    const auto& products = rows(json.at("trend"), 2);
     for (std::size_t i = 0; i < products.size(); i += 2) {
       const double term = products[i], input = products[i + 1];
       require(term >= 0 && term < process.trend.size() && input >= 0 && input < inputs, "trends");
       process.trend.products.push_back(
           {static_cast<std::size_t>(term), static_cast<std::size_t>(input)});
     }
-    process.coefficients = array(json, "coefficients", 1);
+    process.coefficients = array(json.at("coefficients"));
     require(process.coefficients.size() == process.trend.size(), "coefficients");
 
     if (json.contains("whitener")) {
-      const auto& packed = array(json, "whitener", 1);
+      const auto& packed = array(json.at("whitener"));
       const auto size = process.extents().features;
       require(packed.size() == size * (size + 1) / 2, "whiteners");
       process.whitener = Whitener(packed, weights.size(), process.trend.size());
@@ -139,8 +113,8 @@ class ModelReader {
 
   [[nodiscard]] LocalProcess local(const Json& json, std::size_t inputs) const {
     auto process = covariance<LocalProcess>(json, inputs);
-    process.rows = NeighbourTree(array(json, "rows", process.kernel.axes), process.kernel.axes);
-    process.values = array(json, "values", 1);
+    process.rows = NeighbourTree(rows(json.at("rows"), process.kernel.axes), process.kernel.axes);
+    process.values = array(json.at("values"));
     process.neighbours = json.at("neighbours");
     require(process.values.size() == process.rows.size() && process.neighbours > 0 &&
                 process.neighbours <= std::min(process.rows.size(), most_neighbours),
@@ -157,13 +131,14 @@ class ModelReader {
                       .noise = json.at("noise")};
     if (json.contains("least")) response.least = json.at("least").get<double>();
     if (json.contains("errors")) {
-      response.errors = read_error_map(json.at("errors"), artifact_, inputs);
+      response.errors = read_error_map(json.at("errors"), *this, inputs);
       response.usual_variance = json.at("usual_variance");
-      const auto& unseen = json.at("unseen");
-      response.unseen = {unseen.at("gap"), unseen.at("sd"), unseen.at("power"), unseen.at("most")};
+      const auto& gap_error = json.at("unseen");
+      response.gap_error = {gap_error.at("gap"), gap_error.at("sd"), gap_error.at("power"),
+                            gap_error.at("most")};
     }
     if (json.contains("scatter"))
-      response.scatter = read_error_map(json.at("scatter"), artifact_, inputs);
+      response.scatter = read_error_map(json.at("scatter"), *this, inputs);
     if (json.contains("cheap")) {
       require(role == Role::output && !json.at("members").empty(), "fidelity levels");
       response.cheap =
@@ -181,21 +156,21 @@ class ModelReader {
     return response;
   }
 
-  [[nodiscard]] Support support(const Json& json, std::size_t size) const {
-    Support support{array(json, "facets", size + 1), array(json, "decorrelation", size * size),
-                    NeighbourTree(array(json, "rows", size), size), json.at("reach")};
+  [[nodiscard]] DataSupport support(const Json& json, std::size_t size) const {
+    DataSupport support{rows(json.at("facets"), size + 1),
+                        rows(json.at("decorrelation"), size * size),
+                        NeighbourTree(rows(json.at("rows"), size), size), json.at("reach")};
     require(support.decorrelation.empty() == (support.rows.size() == 0), "domain's rows");
     return support;
   }
 
-  [[nodiscard]] Failures failures(const Json& json, std::size_t size) const {
-    Failures failures{NeighbourTree(array(json, "runs", size), size), array(json, "radii", 1)};
+  [[nodiscard]] FailureRegion failures(const Json& json, std::size_t size) const {
+    FailureRegion failures{NeighbourTree(rows(json.at("runs"), size), size),
+                           array(json.at("radii"))};
     require(failures.radii.size() == failures.runs.size(), "failed runs");
     if (json.contains("rate")) failures.rate = response(json.at("rate"), size, Role::mean_only);
     return failures;
   }
-
-  const Artifact& artifact_;
 };
 
 }  // namespace
@@ -207,16 +182,10 @@ Extents Surrogate::extents() const {
   return extents;
 }
 
-Surrogate from_artifact(const Artifact& artifact) {
-  try {
-    if (const std::string kind = artifact.manifest.at("kind"); kind != "surrogate")
-      throw InputError({artifact.file},
-                       "holds a model of the kind '{}', not a surrogate. Name another artifact.",
-                       kind);
-    return ModelReader(artifact).surrogate();
-  } catch (const Json::exception& error) {
-    reject_damaged(artifact.file, fmt::format("its manifest is incomplete ({})", error.what()));
-  }
+Surrogate from_artifact(const Artifact& artifact) try {
+  return SurrogateReader(artifact).surrogate();
+} catch (const Json::exception& error) {
+  reject_incomplete(artifact, error);
 }
 
 }  // namespace fieldcast

@@ -14,8 +14,8 @@ struct Artifact;
 /// What an artifact of the kind "surrogate" holds, ready to evaluate.
 struct Surrogate {
   Box box;
-  Support support;
-  Failures failures;
+  DataSupport support;
+  FailureRegion failures;
   std::vector<Output> outputs;
   std::vector<Response> responses;
   std::vector<Constraint> constraints;

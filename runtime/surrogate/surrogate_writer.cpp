@@ -7,9 +7,9 @@ namespace fieldcast {
 namespace {
 
 /// Describes the parts of a model in JSON, in which each large array is the name of its entry.
-class ModelWriter {
+class SurrogateWriter {
  public:
-  explicit ModelWriter(Artifact& artifact) : artifact_(artifact) {}
+  explicit SurrogateWriter(Artifact& artifact) : artifact_(artifact) {}
 
   Json response(const Response& response, const std::string& path) {
     Json json{{"offset", response.offset},           {"scale", response.scale},
@@ -22,7 +22,7 @@ class ModelWriter {
     if (!response.errors.empty()) {
       json["errors"] = write_error_map(response.errors, artifact_, path + "/errors");
       json["usual_variance"] = response.usual_variance;
-      const auto& [gap, sd, power, most] = response.unseen;
+      const auto& [gap, sd, power, most] = response.gap_error;
       json["unseen"] = {{"gap", gap}, {"sd", sd}, {"power", power}, {"most", most}};
     }
     if (!response.scatter.empty())
@@ -35,14 +35,14 @@ class ModelWriter {
     return json;
   }
 
-  Json support(const Support& support, std::size_t size) {
+  Json support(const DataSupport& support, std::size_t size) {
     return {{"facets", matrix("support/facets", support.facets, size + 1)},
             {"decorrelation", matrix("support/decorrelation", support.decorrelation, size)},
             {"rows", matrix("support/rows", support.rows.points(), size)},
             {"reach", support.reach}};
   }
 
-  Json failures(const Failures& failures, std::size_t size) {
+  Json failures(const FailureRegion& failures, std::size_t size) {
     Json json{{"runs", matrix("failures/runs", failures.runs.points(), size)},
               {"radii", vector("failures/radii", failures.radii)}};
     if (failures.rate) json["rate"] = response(*failures.rate, "failures/rate");
@@ -51,7 +51,7 @@ class ModelWriter {
 
  private:
   std::string vector(const std::string& name, std::span<const double> values) {
-    artifact_.arrays[name] = {{values.size()}, {values.begin(), values.end()}};
+    artifact_.add_array(name, values);
     return name;
   }
   std::string matrix(const std::string& name, std::span<const double> values, std::size_t width) {
@@ -73,7 +73,7 @@ class ModelWriter {
             {"nugget", process.nugget}};
   }
 
-  Json process(const Process& process, const std::string& path) {
+  Json process(const GaussianProcess& process, const std::string& path) {
     const auto count = process.centres.length();
     std::vector<double> centres, products;
     for (std::size_t j = 0; j < count; ++j)
@@ -108,48 +108,35 @@ class ModelWriter {
 }  // namespace
 
 Artifact to_artifact(const Surrogate& surrogate) {
-  auto artifact = new_artifact("surrogate");
-  ModelWriter writer(artifact);
-  Json inputs = Json::array(), outputs = Json::array(), responses = Json::array();
-  for (const auto& input : surrogate.box.inputs()) {
-    inputs.push_back({{"name", input.name},
-                      {"unit", input.unit},
-                      {"range", {input.low, input.high}},
-                      {"nominal", input.nominal},
-                      {"scale", input.logarithmic ? "log" : "linear"}});
-    if (input.integer) inputs.back()["integer"] = true;
-  }
+  auto artifact = new_artifact("surrogate", {}, surrogate.outputs);
+  auto& manifest = artifact.manifest;
+  auto& document = manifest.document;
+  manifest.inputs = surrogate.box.inputs();
+  SurrogateWriter writer(artifact);
+  Json responses = Json::array();
   for (std::size_t i = 0; i < surrogate.outputs.size(); ++i) {
     const auto& response = surrogate.responses[i];
-    outputs.push_back({{"name", surrogate.outputs[i].name},
-                       {"unit", surrogate.outputs[i].unit},
-                       {"spread_limit", response.spread_limit}});
+    manifest.outputs[i].spread_limit = response.spread_limit;
+    manifest.outputs[i].positive = response.logarithmic || response.least;
     if (response.logarithmic)
-      outputs.back()["relative_spread_limit"] = response.relative_spread_limit;
-    if (response.logarithmic || response.least) outputs.back()["positive"] = true;
+      document["outputs"][i]["relative_spread_limit"] = response.relative_spread_limit;
     responses.push_back(writer.response(response, fmt::format("outputs/{}", i)));
   }
   const auto size = surrogate.box.dimensions();
-  artifact.manifest.update({{"inputs", inputs},
-                            {"outputs", outputs},
-                            {"domain",
-                             {{"failed_runs", surrogate.failures.runs.size()},
-                              {"hull_facets", surrogate.support.facets.size() / (size + 1)},
-                              {"distance_test", !surrogate.support.decorrelation.empty()}}},
-                            {"notes", Json::array()},
-                            {"provenance", Json::object()},
-                            {"model",
-                             {{"responses", responses},
-                              {"support", writer.support(surrogate.support, size)},
-                              {"failures", writer.failures(surrogate.failures, size)}}}});
+  document["domain"] = {{"failed_runs", surrogate.failures.runs.size()},
+                        {"hull_facets", surrogate.support.facets.size() / (size + 1)},
+                        {"distance_test", !surrogate.support.decorrelation.empty()}};
+  document["provenance"] = Json::object();
+  document["model"] = {{"responses", responses},
+                       {"support", writer.support(surrogate.support, size)},
+                       {"failures", writer.failures(surrogate.failures, size)}};
   for (const auto& constraint : surrogate.constraints)
-    for (const auto* part : {"model", "domain"})
-      artifact.manifest[part]["constraints"].push_back(constraint.text());
+    document["model"]["constraints"].push_back(
+        manifest.domain.constraints.emplace_back(constraint.text()));
   for (const auto& feature : surrogate.box.features())
-    artifact.manifest["model"]["features"].push_back(
-        {{"formula", feature.name},
-         {"range", {feature.low, feature.high}},
-         {"scale", feature.logarithmic ? "log" : "linear"}});
+    document["model"]["features"].push_back({{"formula", feature.name},
+                                             {"range", {feature.low, feature.high}},
+                                             {"scale", feature.logarithmic ? "log" : "linear"}});
   return artifact;
 }
 

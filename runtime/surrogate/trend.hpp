@@ -6,7 +6,7 @@ namespace fieldcast {
 
 /// Monomials of inputs that run from 0 to 1, centred for good conditioning. Term 0 is the
 /// constant, and each further term is an earlier one times an input.
-struct Trend {
+struct PolynomialTrend {
   struct Product {
     std::size_t term;
     std::size_t input;
@@ -14,7 +14,7 @@ struct Trend {
   std::vector<Product> products;
 
   /// Every monomial up to that total degree.
-  [[nodiscard]] static Trend of_degree(std::size_t inputs, int degree);
+  [[nodiscard]] static PolynomialTrend of_degree(std::size_t inputs, int degree);
 
   [[nodiscard]] std::size_t size() const { return products.size() + 1; }
   void evaluate(const double* inputs, double* terms) const;

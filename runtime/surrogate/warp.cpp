@@ -11,18 +11,18 @@ constexpr double faint = 1e-6;
 /// A stage turns straight once it is this much steeper than anywhere in [0, 1].
 constexpr double steepest = 4;
 
-struct Stage {
+struct WarpStage {
   double value;
   double slope;
   double by_strength;
 };
 
-Stage faint_stage(double t, double strength, double sign) {
+WarpStage faint_stage(double t, double strength, double sign) {
   const double bow = sign * t * (1 - t) / 2;
   return {t + strength * bow, 1 + strength * sign * (0.5 - t), bow};
 }
 
-Stage logarithm_stage(double t, double strength, double gain) {
+WarpStage logarithm_stage(double t, double strength, double gain) {
   if (std::abs(strength) < faint) return faint_stage(t, strength, 1);
   const double rise = gain * t;
   const double held = std::max(rise, std::min(1.0, 1 + gain) / steepest - 1);
@@ -31,7 +31,7 @@ Stage logarithm_stage(double t, double strength, double gain) {
   return {value, gain * reciprocal, (1 + gain) * t * reciprocal - value / strength};
 }
 
-Stage exponential_stage(double t, double strength, double gain) {
+WarpStage exponential_stage(double t, double strength, double gain) {
   if (std::abs(strength) < faint) return faint_stage(t, strength, -1);
   const double exponent = strength * t;
   const double held = std::min(exponent, std::max(0.0, strength) + std::log(steepest));

@@ -2,9 +2,9 @@
 
 namespace fieldcast {
 
-/// A smooth, rising map of [0, 1] onto itself: a logarithm of strength `pole`, then an exponential
-/// of strength `power`. Up to scale it is (t + c)^(power / pole), so it holds every logarithm,
-/// power and exponential of a shifted variable. Far outside [0, 1] it goes on along its tangent.
+/// A smooth, increasing map of [0, 1] onto itself: a logarithm of strength `pole`, then an
+/// exponential of strength `power`. Up to scale it is (t + c)^(power / pole), a shifted Box-Cox
+/// transform. Far outside [0, 1] it continues along its tangent.
 class Warp {
  public:
   Warp() = default;

@@ -7,10 +7,10 @@
 namespace fieldcast {
 namespace {
 
-using Column = xsimd::batch<double>;
+using ColumnBatch = xsimd::batch<double>;
 
 constexpr std::size_t band_vectors = 4;
-constexpr std::size_t band = band_vectors * Column::size;
+constexpr std::size_t band = band_vectors * ColumnBatch::size;
 
 /// Where a row begins in the panels. Its entries lie `band` apart.
 std::size_t row_start(std::size_t row) {
@@ -41,21 +41,22 @@ std::vector<double> Whitener::packed() const {
 
 template <std::size_t count>
 void Whitener::apply_together(const double* features, std::size_t stride, double* changes) const {
-  std::array<Column, count> totals;
-  totals.fill(Column(0.0));
+  std::array<ColumnBatch, count> totals;
+  totals.fill(ColumnBatch(0.0));
   for (std::size_t top = 0; top < size_; top += band) {
-    std::array<Column, count * band_vectors> sums;
-    sums.fill(Column(0.0));
+    std::array<ColumnBatch, count * band_vectors> sums;
+    sums.fill(ColumnBatch(0.0));
     const double* entries = panels_.data() + row_start(top);
     for (std::size_t column = 0; column < std::min(size_, top + band); ++column, entries += band) {
 #pragma GCC unroll 24
       for (std::size_t i = 0; i < sums.size(); ++i)
-        sums[i] = fma(Column::load_aligned(entries + i % band_vectors * Column::size),
-                      Column(features[i / band_vectors * stride + column]), sums[i]);
+        sums[i] = fma(ColumnBatch::load_aligned(entries + i % band_vectors * ColumnBatch::size),
+                      ColumnBatch(features[i / band_vectors * stride + column]), sums[i]);
     }
 #pragma GCC unroll 24
     for (std::size_t i = 0; i < sums.size(); ++i) {
-      const auto sign = Column::load_aligned(&signs_[top + i % band_vectors * Column::size]);
+      const auto sign =
+          ColumnBatch::load_aligned(&signs_[top + i % band_vectors * ColumnBatch::size]);
       totals[i / band_vectors] = fma(sign * sums[i], sums[i], totals[i / band_vectors]);
     }
   }

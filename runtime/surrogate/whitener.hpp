@@ -13,7 +13,7 @@ namespace fieldcast {
 /// those in the other rows are what the trend's uncertainty adds.
 class Whitener {
  public:
-  /// As many points as share one pass over the matrix without running out of registers.
+  /// The number of points that one pass over the matrix can serve without spilling registers.
   static constexpr std::size_t group = XSIMD_WITH_AVX512F ? 6 : 3;
 
   Whitener() = default;

@@ -11,7 +11,7 @@ namespace fieldcast {
 
 /// The largest sizes among the parts of a model.
 struct Extents {
-  std::size_t axes = 0;  ///< Of inputs or of kernel coordinates.
+  std::size_t axes = 0;  ///< The number of inputs or of kernel coordinates.
   std::size_t features = 0;
   std::size_t neighbours = 0;
 

@@ -43,6 +43,14 @@ Verdict Box::check(const double* point) const {
   return {};
 }
 
+std::string Box::reason(const Verdict& verdict) const {
+  const auto& input = inputs_[verdict.index];
+  if (verdict.cause == Cause::not_a_number)
+    return fmt::format("input {} is not a number", input.name);
+  return fmt::format("input {} is {:.9g}, outside its range of {:.9g} to {:.9g}", input.name,
+                     verdict.value, input.low, input.high);
+}
+
 void Box::to_unit(const double* point, double* unit) const {
   for (const auto& axis : axes_)
     *unit++ = (on_own_scale(inputs_[axis.input], point[axis.input]) - axis.origin) / axis.length;
@@ -75,7 +83,7 @@ void Box::from_unit_slopes(const double* point, const double* unit_slopes, doubl
         moved[axis.input] = point[axis.input] + change;
         return (feature_at(k, moved.data()) - feature_at(k, point)) / change;
       };
-      // Beside a step, the gentler side has the formula's own slope.
+      // Beside a discontinuity, the smaller one-sided difference is the formula's true slope.
       const auto gentler = [](double a, double b) { return std::abs(a) < std::abs(b); };
       slopes[axis.input] +=
           unit_slopes[k] * std::min(slope_towards(step), slope_towards(-step), gentler);
@@ -84,7 +92,7 @@ void Box::from_unit_slopes(const double* point, const double* unit_slopes, doubl
   }
 }
 
-bool Support::contains(std::span<const double> unit, Workspace& work) const {
+bool DataSupport::contains(std::span<const double> unit, Workspace& work) const {
   const auto size = unit.size();
   const auto along = [&](const double& row) {
     return std::inner_product(unit.begin(), unit.end(), &row, 0.0);
@@ -100,7 +108,7 @@ bool Support::contains(std::span<const double> unit, Workspace& work) const {
   return nearest.squared_distance <= reach * reach;
 }
 
-bool Failures::contains(double* unit, Workspace& work) const {
+bool FailureRegion::contains(double* unit, Workspace& work) const {
   if (runs.size() == 0) return false;
   Neighbour nearest;
   runs.find(unit, {&nearest, 1});

@@ -15,11 +15,11 @@ namespace fieldcast {
 class InputFormula;
 
 /// The inputs' ranges, and the map from them to the unit box. An input whose range is a single
-/// value has no axis in that box. Each feature adds one, after those of the inputs: it is a formula
-/// of the inputs, given as an Input with that for its name.
+/// value has no axis in that box. A feature is a formula of the inputs, held as the name of an
+/// Input, and adds an axis after those of the inputs.
 class Box {
  public:
-  static constexpr std::size_t most_inputs = 100;  ///< Of one that has features.
+  static constexpr std::size_t most_inputs = 100;  ///< The limit for a box with features.
 
   Box() = default;
   explicit Box(std::vector<Input> inputs, std::vector<Input> features = {},
@@ -30,6 +30,8 @@ class Box {
   [[nodiscard]] std::size_t dimensions() const { return axes_.size() + features_.size(); }
 
   [[nodiscard]] Verdict check(const double* point) const;
+  /// Why check() refused a point, in words.
+  [[nodiscard]] std::string reason(const Verdict& verdict) const;
   void to_unit(const double* point, double* unit) const;
   /// Turns slopes in the unit box into slopes by each input.
   void from_unit_slopes(const double* point, const double* unit_slopes, double* slopes) const;
@@ -48,23 +50,23 @@ class Box {
   std::vector<std::shared_ptr<const InputFormula>> formulas_;
 };
 
-/// The part of the unit box that a correlated table covers.
-struct Support {
+/// The part of the unit box that the training data cover, where the inputs are correlated.
+struct DataSupport {
   /// Rows (a, b) of a hull, inside which a . unit <= b.
   std::vector<double> facets;
   /// A square matrix that decorrelates the inputs; empty if distance is not tested.
   std::vector<double> decorrelation;
-  NeighbourTree rows;  ///< Decorrelated.
+  NeighbourTree rows;  ///< The training points in decorrelated coordinates.
   double reach = 0;    ///< The farthest that a query may lie from the nearest row.
 
   [[nodiscard]] bool contains(std::span<const double> unit, Workspace& work) const;
 };
 
 /// The part of the unit box where the full model fails.
-struct Failures {
+struct FailureRegion {
   NeighbourTree runs;
-  std::vector<double> radii;  ///< Around each failed run: half the way to the nearest good one.
-  /// Fitted to 1 at failed runs and 0 at good ones, and so carries the region between them.
+  std::vector<double> radii;  ///< For each failed run, half the distance to the nearest good one.
+  /// A classifier for the space between the runs, fitted to 1 at failed runs and 0 at good ones.
   std::optional<Response> rate;
 
   [[nodiscard]] bool contains(double* unit, Workspace& work) const;

@@ -8,34 +8,31 @@
 
 namespace fieldcast {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeshError, base, constant, slope, least_share, levels, ratios,
-                                   at_rest, singular, positive, by_age)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Miss, low, high, fade, sd, uncertain)
-
 namespace {
 
 constexpr std::size_t most_budget_inputs = 100;
 
-bool allowances_fit(const Allowances& allowances, std::size_t axes, std::size_t outputs) {
+bool allowances_fit(const Allowances& allowances, MeshStudy mesh, std::size_t axes,
+                    std::size_t outputs) {
   const auto sites = allowances.sites.size();
   const auto fits_site = [&](const auto& site) { return site.size() == axes; };
-  const auto fits_output = [&](const MeshError& error) {
+  const auto fits_output = [&](const MeshAllowance& error) {
     return sites > 0 && error.levels.size() == sites && error.ratios.size() == sites &&
            error.by_age.size() == (allowances.change_slots.empty() ? 0 : oldest_age + 1);
   };
-  const auto fits_miss = [&](const Miss& miss) {
+  const auto fits_miss = [&](const AuditMiss& miss) {
     return fits_site(miss.low) && fits_site(miss.high) && miss.sd.size() == outputs &&
            miss.fade > 0;
   };
   return sites <= Allowances::most_sites &&
          (allowances.change_slots.empty() || allowances.change_slots.size() == 2) &&
-         allowances.outputs.size() == (allowances.mesh == MeshStudy::studied ? outputs : 0) &&
+         allowances.outputs.size() == (mesh == MeshStudy::studied ? outputs : 0) &&
          std::ranges::all_of(allowances.sites, fits_site) &&
          std::ranges::all_of(allowances.outputs, fits_output) &&
          std::ranges::all_of(allowances.misses, fits_miss);
 }
 
-/// Adds an independent error. Each side grows by itself, as an interval may be lopsided.
+/// Adds an independent error in quadrature, to each side separately, as an interval may be skewed.
 void widen_estimate(Estimate& estimate, double sd) {
   const auto with = [](double a, double b) { return std::sqrt(a * a + b * b); };
   estimate.sd = with(estimate.sd, sd);
@@ -48,25 +45,6 @@ void keep_positive(Estimate& estimate) {
 }
 
 }  // namespace
-
-std::string_view to_string(MeshStudy study) {
-  return study == MeshStudy::no_mesh   ? "no mesh"
-         : study == MeshStudy::studied ? "studied"
-                                       : "not studied";
-}
-
-MeshStudy mesh_study_of(const Json& manifest) {
-  const auto stated = manifest.value("mesh_error", Json());
-  for (const auto study : {MeshStudy::studied, MeshStudy::not_studied})
-    if (stated == std::string(to_string(study))) return study;
-  return manifest.value("format_version", Json()) == 1 ? MeshStudy::not_studied
-                                                       : MeshStudy::no_mesh;
-}
-
-bool failed_its_gate(const Json& manifest) {
-  const auto quality = manifest.find("quality");
-  return quality != manifest.end() && quality->contains("passed") && quality->at("passed") == false;
-}
 
 double speed_of(std::span<const double> state) {
   double square = 0;
@@ -85,34 +63,13 @@ Box budget_box(std::span<const Input> inputs) {
   return Box({inputs.begin(), inputs.end()});
 }
 
-void add_allowances(Artifact& artifact, const Allowances& allowances) {
-  artifact.manifest["mesh_error"] = to_string(allowances.mesh);
-  artifact.manifest["allowances"] = {{"sites", allowances.sites},
-                                     {"outputs", nlohmann::json(allowances.outputs)},
-                                     {"misses", nlohmann::json(allowances.misses)},
-                                     {"ringing_speed", allowances.ringing_speed},
-                                     {"change_slots", allowances.change_slots}};
-}
-
-ErrorBudget::ErrorBudget(const Artifact& artifact, std::span<const Input> inputs,
-                         std::span<const Output> outputs)
+ErrorBudget::ErrorBudget(const Artifact& artifact, std::span<const Input> inputs)
     : box_(budget_box(inputs)),
-      outputs_(outputs.begin(), outputs.end()),
-      allowances_{.mesh = mesh_study_of(artifact.manifest)},
-      failed_gate_(failed_its_gate(artifact.manifest)) {
-  try {
-    if (artifact.manifest.contains("allowances")) {
-      const nlohmann::json stored = artifact.manifest["allowances"];
-      stored.at("sites").get_to(allowances_.sites);
-      stored.at("outputs").get_to(allowances_.outputs);
-      stored.at("misses").get_to(allowances_.misses);
-      stored.at("ringing_speed").get_to(allowances_.ringing_speed);
-      stored.at("change_slots").get_to(allowances_.change_slots);
-    }
-  } catch (const Json::exception& error) {
-    reject_damaged(artifact.file, fmt::format("its allowances are incomplete ({})", error.what()));
-  }
-  if (!allowances_fit(allowances_, box_.dimensions(), outputs.size()))
+      outputs_(artifact.manifest.outputs.begin(), artifact.manifest.outputs.end()),
+      allowances_(artifact.manifest.allowances.value_or(Allowances())),
+      mesh_(artifact.manifest.mesh_study()),
+      failed_gate_(artifact.manifest.failed_gate()) {
+  if (!allowances_fit(allowances_, mesh_, box_.dimensions(), outputs_.size()))
     reject_damaged(artifact.file, "its allowances do not fit");
 }
 
@@ -124,7 +81,7 @@ Verdict ErrorBudget::complete(const Verdict& own, const double* point,
   }
   for (auto& estimate : estimates) {
     estimate.model = estimate.sd;
-    estimate.mesh = allowances_.mesh == MeshStudy::not_studied ? NAN : 0;
+    estimate.mesh = mesh_ == MeshStudy::not_studied ? NAN : 0;
   }
   std::array<double, most_budget_inputs> site;
   if (allowances_.sites.size() > 1 || !allowances_.misses.empty()) box_.to_unit(point, site.data());
@@ -132,7 +89,7 @@ Verdict ErrorBudget::complete(const Verdict& own, const double* point,
   const auto meshed =
       allowances_.outputs.empty() ? Verdict() : add_mesh(site.data(), state, estimates);
 
-  // What more runs can mend comes first, as retraining goes by the cause.
+  // Causes that more runs can remove come first, since retraining acts on the cause.
   return gated(own.status != Status::ok ? own : missed.status != Status::ok ? missed : meshed);
 }
 
@@ -148,11 +105,11 @@ Verdict ErrorBudget::add_misses(const double* site, std::span<Estimate> estimate
       verdict = {Status::uncertain, Cause::missed_nearby};
     const double weight = 1 - square / (miss.fade * miss.fade);
     for (std::size_t i = 0; i < estimates.size(); ++i) {
-      // Misses that overlap are mostly sightings of one fault, so the largest counts.
+      // Overlapping misses usually show the same fault, so only the largest counts.
       auto& estimate = estimates[i];
       const double lacking = std::pow(weight * miss.sd[i], 2) - estimate.sd * estimate.sd;
       if (!(lacking > 0)) continue;
-      // A lopsided interval is that of a quantity which stays positive.
+      // A skewed interval belongs to a quantity that stays positive.
       const bool stays_positive =
           estimate.low > 0 && estimate.high + estimate.low > 2 * (1 + 1e-12) * estimate.mean;
       widen_estimate(estimate, std::sqrt(lacking));
@@ -180,8 +137,8 @@ Verdict ErrorBudget::add_mesh(const double* site, std::span<const double> state,
     return std::sqrt(sum / total);
   };
 
-  // An error in frequency shows as x ln(1 / x) when the swing has decayed to the share x, and twice
-  // the root of x bounds that over its greatest value.
+  // When the amplitude has decayed to the fraction x, a frequency error causes an error in
+  // proportion to x ln(1 / x). Relative to its maximum, that is at most 2 sqrt(x).
   const double ringing = allowances_.ringing_speed > 0
                              ? 2 * std::sqrt(speed_of(state) / allowances_.ringing_speed)
                              : 1;

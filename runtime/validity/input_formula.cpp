@@ -10,7 +10,7 @@ using AffineSum = std::optional<std::vector<AffineTerm>>;
 
 constexpr std::size_t most_affine_terms = 256;
 
-/// A study's formula, with what each part of it reads.
+/// A study's formula, which knows whether each node depends on the inputs or on local variables.
 class StudyTree : public FormulaTree {
  public:
   StudyTree(std::string text, std::span<const Input> inputs, const Place& place)
@@ -68,7 +68,7 @@ AffineSum multiplied(const AffineSum& left, const AffineSum& right) {
   return product;
 }
 
-/// Takes a tree apart, by the rules under which sums of products stay such.
+/// Finds the affine decomposition of a syntax tree, recursively.
 class Separator {
  public:
   explicit Separator(const StudyTree& tree) : tree_(tree) {}

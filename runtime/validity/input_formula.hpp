@@ -24,7 +24,7 @@ class InputFormula {
   FormulaProgram program_;
 };
 
-/// Whether a formula's very form makes it linear in the inputs. No samples could show that.
+/// Whether a formula is linear in the inputs by its syntax. Sampling could not prove that.
 [[nodiscard]] bool is_linear(std::string text, std::span<const Input> inputs,
                              const Place& place = {});
 
@@ -43,8 +43,8 @@ struct AffineTerm {
   std::string shape;
 };
 
-/// A formula as a sum of terms with distinct coefficients. Nothing if it has no such form, as
-/// "exp(a * x)" has not.
+/// The affine decomposition of a formula, with distinct coefficients. Returns nothing for a formula
+/// that has none, such as "exp(a * x)".
 [[nodiscard]] std::optional<std::vector<AffineTerm>> affine_terms(std::string text,
                                                                   std::span<const Input> inputs,
                                                                   const Place& place = {});

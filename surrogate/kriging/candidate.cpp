@@ -21,7 +21,9 @@ std::string Recipe::describe() const {
 }
 
 Candidate::Candidate(const Recipe& form, const Samples& samples)
-    : recipe(form), inputs(samples.inputs), trend(Trend::of_degree(inputs, form.trend_degree)) {
+    : recipe(form),
+      inputs(samples.inputs),
+      trend(PolynomialTrend::of_degree(inputs, form.trend_degree)) {
   if (samples.ends_with_cheap && recipe.trend_degree == 0 && samples.size() > 3)
     trend.products.push_back({0, inputs - 1});
 
@@ -62,11 +64,11 @@ Candidate& Candidate::set(Role role, double value) {
   return *this;
 }
 
-Process Candidate::prior() const {
+GaussianProcess Candidate::prior() const {
   const auto axes = inputs + recipe.obliques;
-  Process process{.input = {std::vector<Warp>(inputs), std::vector<double>(axes * inputs)},
-                  .kernel = {recipe.profile, axes},
-                  .trend = trend};
+  GaussianProcess process{.input = {std::vector<Warp>(inputs), std::vector<double>(axes * inputs)},
+                          .kernel = {recipe.profile, axes},
+                          .trend = trend};
   auto& warps = process.input.warps;
   auto& unwarp = process.output.unwarp;
   for (const auto& parameter : parameters) {

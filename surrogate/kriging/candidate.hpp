@@ -57,11 +57,11 @@ struct Candidate {
   Candidate& set(Role role, double value);
 
   /// The process with these parameters, before it has seen any data.
-  [[nodiscard]] Process prior() const;
+  [[nodiscard]] GaussianProcess prior() const;
 
   Recipe recipe;
   std::size_t inputs;
-  Trend trend;
+  PolynomialTrend trend;
   std::vector<Parameter> parameters;
   double loss = 0;       ///< The negative log posterior, once tuned.
   double log_error = 0;  ///< Of leaving one sample out, once it is in a Pool.

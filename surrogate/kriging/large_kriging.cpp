@@ -27,7 +27,7 @@ constexpr std::size_t local_rows = 48;
 /// Correlations are whitened before they are squared, which keeps the small directions accurate.
 class CentreRegression {
  public:
-  explicit CentreRegression(Process process)
+  explicit CentreRegression(GaussianProcess process)
       : process_(std::move(process)),
         size_(static_cast<Eigen::Index>(process_.centres.length())),
         sums_(Matrix::Zero(size_ + 1, size_ + 1)) {
@@ -59,7 +59,7 @@ class CentreRegression {
     count_ += static_cast<double>(samples.size());
   }
 
-  [[nodiscard]] Process solve() const {
+  [[nodiscard]] GaussianProcess solve() const {
     // What the centres cannot express acts as further noise.
     const double missed = std::max(0.0, 1 - sums_.diagonal().head(size_).sum() / count_);
     Matrix system;
@@ -92,14 +92,14 @@ class CentreRegression {
     return columns;
   }
 
-  Process process_;
+  GaussianProcess process_;
   Eigen::Index size_;
   Matrix whitener_;
   Matrix sums_;
   double count_ = 0;
 };
 
-Samples residuals_of(const Process& process, Samples samples, int threads) {
+Samples residuals_of(const GaussianProcess& process, Samples samples, int threads) {
   constexpr std::size_t block = 1024;
   parallel_for((samples.size() + block - 1) / block, threads, [&](std::size_t task) {
     Workspace work(process.extents());
@@ -111,7 +111,7 @@ Samples residuals_of(const Process& process, Samples samples, int threads) {
 }
 
 /// Tunes a kernel on a few tight clusters of samples, which show how it behaves at short range.
-Process tune_locally(const Samples& samples) {
+GaussianProcess tune_locally(const Samples& samples) {
   constexpr std::size_t clusters = 12;
   const NeighbourTree tree(samples.points, samples.inputs);
   std::vector<Neighbour> nearest(local_rows);
@@ -132,7 +132,7 @@ Process tune_locally(const Samples& samples) {
   return condition(*best, clustered, false);
 }
 
-LocalProcess local_process(const Process& shape, const Samples& residuals) {
+LocalProcess local_process(const GaussianProcess& shape, const Samples& residuals) {
   Workspace work(shape.extents());
   std::vector<double> coordinates;
   for (std::size_t i = 0; i < residuals.size(); ++i) {

@@ -116,7 +116,7 @@ std::vector<Moments> Likelihood::leave_one_out() {
   return predictions;
 }
 
-Process Likelihood::process(bool with_spread) {
+GaussianProcess Likelihood::process(bool with_spread) {
   auto process = process_;
   if (!with_spread) return process;
   invert();

@@ -31,7 +31,7 @@ class Likelihood {
 
   /// Each sample as predicted from all the others.
   [[nodiscard]] std::vector<Moments> leave_one_out();
-  [[nodiscard]] Process process(bool with_spread);
+  [[nodiscard]] GaussianProcess process(bool with_spread);
 
  private:
   /// The change in one kernel coordinate of every sample, for a unit change in a parameter.
@@ -58,7 +58,7 @@ class Likelihood {
   const Samples& samples_;
   Eigen::Index size_;
   std::vector<Parameter> parameters_;
-  Process process_;
+  GaussianProcess process_;
   dense::Matrix warped_;    ///< A column for each sample, as in the next three.
   dense::Matrix by_pole_;   ///< Derivatives of `warped_`.
   dense::Matrix by_power_;  ///< Derivatives of `warped_`.

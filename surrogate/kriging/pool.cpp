@@ -72,7 +72,9 @@ Candidate Pool::start(Recipe recipe) const {
   const bool chosen = options_.trend != "auto";
   if (chosen)
     recipe.trend_degree = options_.trend == "quadratic" ? 2 : options_.trend == "linear" ? 1 : 0;
-  const auto terms = [&] { return Trend::of_degree(samples_.inputs, recipe.trend_degree).size(); };
+  const auto terms = [&] {
+    return PolynomialTrend::of_degree(samples_.inputs, recipe.trend_degree).size();
+  };
   while (recipe.trend_degree > 0 && (chosen ? 1 : 2) * terms() + 3 > samples_.size())
     --recipe.trend_degree;
   recipe.additive = recipe.additive && samples_.inputs > 1;

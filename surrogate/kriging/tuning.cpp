@@ -119,7 +119,7 @@ std::vector<Moments> leave_one_out(Candidate candidate, const Samples& samples) 
   return likelihood.leave_one_out();
 }
 
-Process condition(Candidate candidate, const Samples& samples, bool with_spread) {
+GaussianProcess condition(Candidate candidate, const Samples& samples, bool with_spread) {
   Likelihood likelihood(samples);
   likelihood.evaluate_firmly(candidate);
   return likelihood.process(with_spread);

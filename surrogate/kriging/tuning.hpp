@@ -18,6 +18,7 @@ struct Effort {
 /// Each sample as predicted from all the others, with the candidate's parameters.
 [[nodiscard]] std::vector<Moments> leave_one_out(Candidate candidate, const Samples& samples);
 
-[[nodiscard]] Process condition(Candidate candidate, const Samples& samples, bool with_spread);
+[[nodiscard]] GaussianProcess condition(Candidate candidate, const Samples& samples,
+                                        bool with_spread);
 
 }  // namespace fieldcast

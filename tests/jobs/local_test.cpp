@@ -210,7 +210,7 @@ TEST_F(Local, PruneKeepsWhatIsYoungCurrentOrStillNeeded) {
   auto artifact = load_artifact(store.resolve("cheap"));
   for (int version = 2; version <= 5; ++version)
     store.publish("cheap", std::to_string(version), artifact, version == 3);
-  artifact.manifest["provenance"]["field_model"] = {{"name", "cheap"}, {"version", 2}};
+  artifact.manifest.provenance.field_model = {"cheap", 2};
   store.publish("derived", "key", artifact);
 
   EXPECT_EQ(json_of("prune --keep 1")["bytes"], 0);

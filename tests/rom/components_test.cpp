@@ -57,13 +57,13 @@ std::vector<double> full_frequencies(const std::string& keys, std::array<double,
 
 std::vector<double> assembled(const Artifact& library, std::array<std::size_t, 3> variants,
                               int first, int count) {
-  Assembly assembly(library);
+  ComponentAssembly assembly(library);
   const auto values = assembly.solve(variants, true).subspan(first, count);
   return {values.begin(), values.end()};
 }
 
 TEST(Components, AnAssemblyHasTheFullModelsFrequenciesAndStrains) {
-  EXPECT_EQ(tower_library().manifest["quality"]["passed"], true);
+  EXPECT_EQ(tower_library().manifest.json()["quality"]["passed"], true);
   const std::array moduli{189e9, 210e9, 189e9};
   EXPECT_THAT(assembled(tower_library(), {1, 0, 1}, 0, 10),
               each_within(0.005, full_frequencies(standing, moduli)));
@@ -81,7 +81,7 @@ TEST(Components, ItsSpreadHoldsForSevereDamageInAnyMixture) {
         "{0} = {{ region = '{0}', variants = {{ a.youngs_modulus = 150e9, b.youngs_modulus = 20e9, "
         "c.youngs_modulus = 2e9 }} }}\n",
         name);
-  Assembly assembly(library_of(tower_in_thirds(gauged) + variants));
+  ComponentAssembly assembly(library_of(tower_in_thirds(gauged) + variants));
   RandomStream random(4, "mixtures");
   Scores scores;
   for (int trial = 0; trial < 6; ++trial) {
@@ -111,7 +111,7 @@ TEST(Components, AFreeAssemblyLeavesOutItsRigidMotions) {
 }
 
 TEST(Components, TheClassifierFindsATenthOfLostStiffnessUnderNoise) {
-  Assembly assembly(tower_library());
+  ComponentAssembly assembly(tower_library());
   RandomStream noise(5, "sensors");
   for (std::size_t part = 0; part < 3; ++part) {
     std::array moduli{210e9, 210e9, 210e9};
@@ -124,14 +124,14 @@ TEST(Components, TheClassifierFindsATenthOfLostStiffnessUnderNoise) {
     int found = 0;
     int explained = 0;
     for (int trial = 0; trial < 40; ++trial) {
-      std::vector<Survey> surveys(1);
+      std::vector<MeasurementSet> surveys(1);
       for (std::size_t i = 0; i < truth.size(); ++i)
         surveys[0].push_back(
             {10 + i, truth[i] * (1 + 0.02 * noise.normal()), 0.02 * std::abs(truth[i])});
       const auto diagnosis = classify(assembly, surveys);
-      found += diagnosis.explanations[0].variants == expected ? 1 : 0;
+      found += diagnosis.hypotheses[0].variants == expected ? 1 : 0;
       explained += diagnosis.explained ? 1 : 0;
-      EXPECT_EQ(diagnosis.explanations.size(), 12);
+      EXPECT_EQ(diagnosis.hypotheses.size(), 12);
     }
     EXPECT_GE(found, 37) << part;
     EXPECT_GE(explained, 39) << part;
@@ -139,9 +139,9 @@ TEST(Components, TheClassifierFindsATenthOfLostStiffnessUnderNoise) {
 }
 
 TEST(Components, AHeavierLoadIsExplainedOnlyWhenTheLoadMayVary) {
-  Assembly assembly(tower_library());
+  ComponentAssembly assembly(tower_library());
   const auto values = assembled(tower_library(), {0, 1, 0}, 10, 4);
-  std::vector<Survey> surveys(1);
+  std::vector<MeasurementSet> surveys(1);
   for (std::size_t i = 0; i < 4; ++i)
     surveys[0].push_back({10 + i, 1.4 * values[i], 0.005 * std::abs(values[i])});
   EXPECT_FALSE(classify(assembly, surveys).explained);
@@ -151,7 +151,7 @@ TEST(Components, AHeavierLoadIsExplainedOnlyWhenTheLoadMayVary) {
 }
 
 TEST(Components, NamesWhatIsWrongWithAVariantOrARegion) {
-  Assembly assembly(tower_library());
+  ComponentAssembly assembly(tower_library());
   std::vector<Estimate> estimates(14);
   const auto verdict = assembly.read({}, std::array{0.0, 1.5, 0.0}, estimates);
   EXPECT_THAT(assembly.reason(verdict), testing::HasSubstr("2 (cracked)"));

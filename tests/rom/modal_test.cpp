@@ -123,7 +123,7 @@ const std::string guided_and_held = guided + ", { on = 'x0', fix = 'x' }]\n";
 TEST(ModalReduction, ABandChoosesTheModesAndTheErrorIsAsEstimated) {
   const auto artifact = modal_artifact(
       pulled_bar(guided_and_held, "band = 2000\naccelerations = ['tip']\ntolerance = 0.1"));
-  EXPECT_EQ(artifact.manifest["quality"]["passed"], true);
+  EXPECT_EQ(artifact.manifest.json()["quality"]["passed"], true);
   const auto system = read_modal_system(artifact);
   EXPECT_EQ(system.band, 2000);
   for (const double hertz : {300.0, 1100.0, 1900.0}) {
@@ -233,7 +233,7 @@ TEST(ModalReduction, AFreeBodyAcceleratesAsAWhole) {
 
 TEST(ModalReduction, MoreModesThanTheMeshHoldsGivesThoseThereAre) {
   const auto artifact = modal_artifact(pulled_bar(guided_and_held, "modes = 5000", 1));
-  const auto& manifest = artifact.manifest;
+  const auto manifest = artifact.manifest.json();
   EXPECT_EQ(manifest["frequencies"].size(), manifest["provenance"]["unknowns"]);
   EXPECT_THAT(manifest["notes"].dump(),
               HasSubstr("5000 modes were asked for, but the mesh has only 36"));
@@ -241,14 +241,14 @@ TEST(ModalReduction, MoreModesThanTheMeshHoldsGivesThoseThereAre) {
 }
 
 TEST(ModalReduction, AnEqualPairIsKeptWhole) {
-  const auto manifest = modal_artifact(pulled_bar(clamped, "modes = 1", 6)).manifest;
+  const auto manifest = modal_artifact(pulled_bar(clamped, "modes = 1", 6)).manifest.json();
   EXPECT_EQ(manifest["frequencies"].size(), 2U);
   EXPECT_THAT(manifest["notes"].dump(), HasSubstr("has an equal"));
 }
 
 TEST(ModalReduction, TooFewModesForTheBandFailTheGate) {
-  const auto quality =
-      modal_artifact(pulled_bar(guided_and_held, "modes = 1\nband = 5000")).manifest["quality"];
+  const auto quality = modal_artifact(pulled_bar(guided_and_held, "modes = 1\nband = 5000"))
+                           .manifest.json()["quality"];
   EXPECT_EQ(quality["passed"], false);
   EXPECT_THAT(quality["reason"].dump(), HasSubstr("leave out reduced.modes"));
 }
@@ -260,7 +260,7 @@ TEST(ModalReduction, AnInputThatChangesTheStructureIsFixed) {
           pulled_bar(
               guided_and_held + "gravity = ['m', 0, 0]\nadded_masses = [{ on = 'x1', mass = 'm' }]",
               "modes = 1"))
-          .manifest;
+          .manifest.json();
   EXPECT_EQ(manifest["inputs"].size(), 1U);
   EXPECT_EQ(manifest["domain"]["fixed_inputs"]["m"], 2);
 }

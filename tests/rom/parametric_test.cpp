@@ -18,7 +18,8 @@ Artifact parametric_artifact(const Study& study) {
 Artifact expect_like_full_model(ModelMaker make, const StudyFolder& folder, int points,
                                 double tolerance) {
   auto artifact = parametric_artifact(folder.study);
-  EXPECT_EQ(artifact.manifest["quality"]["passed"], true) << artifact.manifest["summary"];
+  EXPECT_EQ(artifact.manifest.json()["quality"]["passed"], true)
+      << artifact.manifest.json()["summary"];
   const auto model = make_stepper(artifact);
   const auto full = make_model(make, folder.study);
   std::vector<Estimate> estimates(model->outputs().size());
@@ -159,7 +160,7 @@ TEST(Parametric, EvaluatesTheStudysOwnFormulas) {
     loads = [{ on = "x1", force = ["abs(speed - 13) < 0.05 ? 500 : 0", 0, 0] }]
   )toml")
                                                 .study);
-  EXPECT_EQ(artifact.manifest["quality"]["passed"], true);
+  EXPECT_EQ(artifact.manifest.json()["quality"]["passed"], true);
   const auto model = make_stepper(artifact);
   std::vector<Estimate> estimates(2);
   for (const auto& [heat, speed, modulus, force] :
@@ -184,7 +185,8 @@ struct Honesty {
 };
 
 Honesty honesty_of(ModelMaker make, const Study& study, const Artifact& artifact, int points) {
-  EXPECT_EQ(artifact.manifest["quality"]["passed"], true) << artifact.manifest["summary"];
+  EXPECT_EQ(artifact.manifest.json()["quality"]["passed"], true)
+      << artifact.manifest.json()["summary"];
   const auto model = make_stepper(artifact);
   const auto full = make_model(make, study);
   std::vector<Estimate> estimates(model->outputs().size());
@@ -249,7 +251,7 @@ TEST(Parametric, TheResidualBoundsEveryErrorOfAnAffineModel) {
   for (const auto& [make, folder] :
        {std::pair{&fem::make_static_model, &statics}, {&fem::make_modal_model, &modal}}) {
     const auto artifact = parametric_artifact(folder->study);
-    EXPECT_TRUE(artifact.arrays.contains("residual/loads")) << artifact.manifest["summary"];
+    EXPECT_TRUE(artifact.arrays.contains("residual/loads")) << artifact.manifest.json()["summary"];
     const auto honesty = honesty_of(make, folder->study, artifact, 40);
     EXPECT_GE(honesty.ok, 0.9);
     EXPECT_EQ(honesty.covered, 1);

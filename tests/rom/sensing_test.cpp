@@ -74,7 +74,7 @@ TEST(VirtualSensing, SixNoisyGaugesGiveTheWholeField) {
         << inferred[i].name;
   }
   const double error = (whole(inferred[2]) - whole(tower.truth.fields[3])).matrix().norm();
-  EXPECT_THAT(whole(fields.spreads(sensor.belief())[1]).matrix().norm() / error,
+  EXPECT_THAT(whole(fields.spreads(sensor.distribution())[1]).matrix().norm() / error,
               AllOf(testing::Gt(0.3), testing::Lt(10)));
   EXPECT_NEAR(sensor.estimate(1).mean, tower.truth.outputs[1], 3 * sensor.estimate(1).sd);
 }
@@ -106,11 +106,11 @@ TEST(GaugePlacement, TheAdviceBeatsEveryRandomLayout) {
   const auto& tower = gauged_tower();
   for (const auto& gauge : tower.placement.gauges) EXPECT_GT(gauge.position[2], 10);
   const ModalFields fields(tower.artifact);
-  const auto mean_square = [&](const ShapeBelief& belief) {
-    const auto spread = fields.spreads(belief)[1].values;
+  const auto mean_square = [&](const ModalDistribution& distribution) {
+    const auto spread = fields.spreads(distribution)[1].values;
     return product_sum(spread, spread.data());
   };
-  const ShapeBelief prior(tower.system);
+  const ModalDistribution prior(tower.system);
   auto advised = prior;
   for (std::size_t g = 2; g < 8; ++g)
     advised.observe(tower.system.sensors[g].rows, tower.placement.noise);
@@ -121,12 +121,12 @@ TEST(GaugePlacement, TheAdviceBeatsEveryRandomLayout) {
   RandomStream random(1, "layouts");
   std::vector<double> row(prior.size());
   for (int layout = 0; layout < 30; ++layout) {
-    auto belief = prior;
+    auto distribution = prior;
     for (int g = 0; g < 6; ++g) {
       fields.strain_row(fields.sites()[random.below(fields.sites().size())], {0, 0, 1}, row);
-      belief.observe(row, tower.placement.noise);
+      distribution.observe(row, tower.placement.noise);
     }
-    EXPECT_LT(mean_square(advised), mean_square(belief));
+    EXPECT_LT(mean_square(advised), mean_square(distribution));
   }
 }
 

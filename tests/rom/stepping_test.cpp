@@ -87,8 +87,8 @@ TEST(Stepping, FollowsNafemsT3WithItsSineAsAnInput) {
   for (int i = 0; i < 320; ++i)
     model.step({35, 100 * std::sin(std::numbers::pi * (i + 0.5) / 400)}, 0.1);
   EXPECT_NEAR(model.output(0), 36.6031, 0.15);
-  EXPECT_EQ(reduced_wall().manifest["quality"]["passed"], true)
-      << reduced_wall().manifest["summary"];
+  EXPECT_EQ(reduced_wall().manifest.json()["quality"]["passed"], true)
+      << reduced_wall().manifest.json()["summary"];
 }
 
 TEST(Stepping, ReachesTheSteadyStateInOneLongStep) {
@@ -143,14 +143,15 @@ TEST(Stepping, RefusesABoundaryThatMovesWithAnInput) {
 TEST(Stepping, GivesTheLumpsThatThereAreAndSaysSo) {
   const auto artifact = reduce_to_stepping(
       StudyFolder(rewritten(wall, "nx = 40", "nx = 6") + "\nlumps = 500").study, 3);
-  EXPECT_EQ(artifact.manifest["model"]["lumps"], 7);
-  EXPECT_THAT(artifact.manifest["notes"].dump(), HasSubstr("500 lumps were asked for"));
-  EXPECT_EQ(artifact.manifest["quality"]["passed"], true) << artifact.manifest["summary"];
+  EXPECT_EQ(artifact.manifest.json()["model"]["lumps"], 7);
+  EXPECT_THAT(artifact.manifest.json()["notes"].dump(), HasSubstr("500 lumps were asked for"));
+  EXPECT_EQ(artifact.manifest.json()["quality"]["passed"], true)
+      << artifact.manifest.json()["summary"];
 }
 
 TEST(Stepping, FailsItsGateWithTooFewLumps) {
   const auto artifact = reduce_to_stepping(StudyFolder(wall + "\nlumps = 4").study, 3);
-  EXPECT_THAT(artifact.manifest["quality"].value("reason", ""),
+  EXPECT_THAT(artifact.manifest.json()["quality"].value("reason", ""),
               HasSubstr("above the tolerance of 0.5 K"));
 }
 
@@ -197,7 +198,8 @@ TEST(Stepping, EvaluatesANarrowPeakTimesAStepAsTheStudyWroteThem) {
       StudyFolder(heated_cube("(50 + 400 * exp(-((u - 7.3) / 0.002)^2)) * (v < 0.9 ? 1 : 2)"))
           .study,
       3);
-  EXPECT_EQ(artifact.manifest["quality"]["passed"], true) << artifact.manifest["quality"];
+  EXPECT_EQ(artifact.manifest.json()["quality"]["passed"], true)
+      << artifact.manifest.json()["quality"];
   for (const auto [u, v, watts] : {std::array{7.3, 0.95, 900.0},
                                    {7.3, 0.89, 450.0},
                                    {7.2, 0.91, 100.0},
@@ -215,7 +217,7 @@ TEST(Stepping, FailsItsGateWhereAFormulaCannotBeSeparated) {
               "100", "boundaries = [{ on = 'z1', flux = 'abs(100 * x - u) < 0.7 ? 1e5 * v : 0' }]"))
           .study,
       3);
-  EXPECT_THAT(artifact.manifest["quality"].value("reason", ""),
+  EXPECT_THAT(artifact.manifest.json()["quality"].value("reason", ""),
               HasSubstr("'loads' follow the inputs only"));
 }
 
@@ -242,7 +244,8 @@ TEST(Stepping, ItsSpreadHoldsForInputsHeldForAnyTime) {
     driven = ["q", "h"])");
   const StudyFolder folder(text);
   const auto artifact = reduce_to_stepping(folder.study, 6);
-  EXPECT_EQ(artifact.manifest["quality"]["passed"], true) << artifact.manifest["quality"];
+  EXPECT_EQ(artifact.manifest.json()["quality"]["passed"], true)
+      << artifact.manifest.json()["quality"];
 
   const StudyFolder timed(rewritten(rewritten(text, "duration = 300", "duration = 'end'"),
                                     "[outputs]", "end.range = [0.1, 2000]\n[outputs]"));
@@ -303,7 +306,8 @@ TEST(Stepping, FollowsTwoMaterialsAndGivesEveryKindOfOutput) {
     driven = ["power", "air"]
     tolerance = 1.5)x");
   const auto artifact = reduce_to_stepping(StudyFolder(text, geometry).study, 3);
-  EXPECT_EQ(artifact.manifest["quality"]["passed"], true) << artifact.manifest["summary"];
+  EXPECT_EQ(artifact.manifest.json()["quality"]["passed"], true)
+      << artifact.manifest.json()["summary"];
 
   const StudyFolder timed(rewritten(text, R"(power = "power")", R"(power = "t < 400 ? 24 : 3")"),
                           geometry);
@@ -350,7 +354,7 @@ TEST(Stepping, FollowsTheOvenThroughAHoldingEpisode) {
   EXPECT_LT(largest, 5);
   EXPECT_NEAR(model.output(2), 21, 1e-9);
   EXPECT_NEAR(model.output(3) / full.outputs[4], 1, 1e-3);
-  const double stated = artifact.manifest["fields"][0]["accuracy"]["max_error"];
+  const double stated = artifact.manifest.json()["fields"][0]["accuracy"]["max_error"];
   EXPECT_GT(stated, largest / 10);
   EXPECT_LT(stated, largest * 10);
 }

@@ -6,7 +6,7 @@
 #include "core/random.hpp"
 #include "core/table.hpp"
 #include "runtime/predictor.hpp"
-#include "tests/support/support.hpp"
+#include "tests/runtime/stored.hpp"
 
 namespace fieldcast::test {
 namespace {
@@ -30,21 +30,44 @@ std::string answer_of(const std::function<Artifact()>& load) {
 TEST(Artifact, ComesBackAsItWasSaved) {
   const Scratch scratch;
   auto artifact = new_artifact("test");
-  artifact.manifest["provenance"] = {{"seed", 0.1}};
+  artifact.manifest.add_provenance({{"seed", 0.1}});
   artifact.arrays = {{"a/b", {{2, 3}, {1, 2, 3, 4, 5, 1e-300}}}, {"none", {{0, 2}, {}}}};
   save_artifact(artifact, scratch.path() / "a.fcast");
   const auto loaded = load_artifact(scratch.path() / "a.fcast");
-  EXPECT_EQ(loaded.manifest, artifact.manifest);
+  EXPECT_EQ(loaded.manifest.json(), artifact.manifest.json());
   EXPECT_EQ(loaded.arrays.at("a/b").shape, artifact.arrays["a/b"].shape);
   EXPECT_EQ(loaded.arrays.at("a/b").values, artifact.arrays["a/b"].values);
   EXPECT_EQ(encode_artifact(loaded), read_file(scratch.path() / "a.fcast"));
+}
+
+TEST(Manifest, OfEveryStoredKindIsWrittenAsItWasReadWithKeysThatItDoesNotKnow) {
+  for (const auto& name : stored_artifacts()) {
+    // This is the file's own JSON, as reading changes nothing in it.
+    auto json = load_manifest(stored(name)).document;
+    for (const char* place : {"", "/inputs/0", "/outputs/0", "/outputs/0/accuracy", "/provenance"})
+      json.at(Json::json_pointer(place))["later"] = {{"list", {1, 2}}};
+    EXPECT_EQ(Manifest::read(json, name).json().dump(), json.dump()) << name;
+  }
+}
+
+TEST(Manifest, NamesTheKeyAtFault) {
+  const auto error_with = [](const char* place, const Json& value) {
+    auto json = load_manifest(stored("format1-modal.fcast")).json();
+    json[Json::json_pointer(place)] = value;
+    return error_of([&] { static_cast<void>(Manifest::read(json, "a.fcast")); });
+  };
+  EXPECT_THAT(error_with("/inputs/0/range", {2, 1}), HasSubstr("invalid inputs[0].range"));
+  EXPECT_THAT(error_with("/outputs/1/unit", 3), HasSubstr("invalid outputs[1].unit"));
+  EXPECT_THAT(error_with("/quality", Json::object()), HasSubstr("lacks quality.passed"));
+  EXPECT_THAT(error_with("/mesh_error", "studie"), HasSubstr("invalid mesh_error"));
+  EXPECT_THAT(error_with("/version", 1e300), HasSubstr("invalid version"));
 }
 
 TEST(Artifact, NamesANewerFormatAndAnotherKind) {
   const Scratch scratch;
   auto artifact = new_artifact("modal");
   EXPECT_THAT(answer_of([&] { return artifact; }), HasSubstr("kind 'modal'"));
-  artifact.manifest["format_version"] = artifact_format + 1;
+  artifact.manifest.format_version = artifact_format + 1;
   const auto file = scratch.write("new.fcast", encode_artifact(artifact));
   EXPECT_THAT(answer_of([&] { return load_artifact(file); }), HasSubstr("Upgrade fieldcast"));
 }

@@ -4,6 +4,7 @@
 
 #include "runtime/artifact.hpp"
 #include "runtime/evaluator.hpp"
+#include "runtime/fields.hpp"
 #include "tests/runtime/allocations.hpp"
 #include "tests/support/support.hpp"
 

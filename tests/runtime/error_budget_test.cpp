@@ -14,14 +14,15 @@ namespace {
 class Budget : public testing::TestWithParam<const char*> {
  protected:
   /// Gives every output the same band, at one site or at the two ends of the box's diagonal.
-  [[nodiscard]] Artifact with_mesh(const MeshError& error, std::vector<Miss> misses = {}) const {
-    Allowances allowances{.mesh = MeshStudy::studied,
-                          .outputs = std::vector(before.size(), error),
+  [[nodiscard]] Artifact with_mesh(const MeshAllowance& error,
+                                   std::vector<AuditMiss> misses = {}) const {
+    Allowances allowances{.outputs = std::vector(before.size(), error),
                           .misses = std::move(misses)};
     for (std::size_t j = 0; j < error.levels.size(); ++j)
       allowances.sites.emplace_back(site.size(), static_cast<double>(j));
     auto changed = stored;
-    add_allowances(changed, allowances);
+    changed.manifest.mesh_error = MeshStudy::studied;
+    changed.manifest.allowances = allowances;
     return changed;
   }
 
@@ -40,7 +41,7 @@ class Budget : public testing::TestWithParam<const char*> {
 };
 
 TEST_P(Budget, OfTheFirstFormatSaysThatTheMeshWasNotStudied) {
-  EXPECT_EQ(mesh_study_of(stored.manifest), MeshStudy::not_studied);
+  EXPECT_EQ(stored.manifest.mesh_study(), MeshStudy::not_studied);
   EXPECT_TRUE(std::isnan(before[0].mesh));
   EXPECT_EQ(before[0].model, before[0].sd);
 }
@@ -75,7 +76,7 @@ TEST_P(Budget, BlamesACoarseMeshOrASingularityAndKeepsAPositiveIntervalPositive)
 
 TEST_P(Budget, WidensAndDoubtsOnlyNearAMiss) {
   const double sd = 10 * (before[0].sd + std::abs(before[0].mean));
-  Miss miss{site, site, 0.2, std::vector(before.size(), sd), true};
+  AuditMiss miss{site, site, 0.2, std::vector(before.size(), sd), true};
   const auto verdict_at = [&](double distance) {
     miss.low[0] = miss.high[0] = site[0] + distance;
     return Evaluator(with_mesh({.levels = {0}, .ratios = {0}}, {miss})).predict(point, after, 1);
@@ -84,14 +85,14 @@ TEST_P(Budget, WidensAndDoubtsOnlyNearAMiss) {
   EXPECT_NEAR(after[0].model, sd, 1e-9 * sd);
   // Beside the miss, a surrogate's own limit on its spread decides.
   EXPECT_EQ(verdict_at(0.1).cause,
-            stored.manifest["kind"] == "surrogate" ? Cause::wide_spread : Cause::none);
+            stored.manifest.kind == "surrogate" ? Cause::wide_spread : Cause::none);
   EXPECT_GT(after[0].model, sd / 2);
   EXPECT_EQ(verdict_at(0.21).status, Status::ok);
   EXPECT_EQ(after[0].sd, before[0].sd);
 }
 
 TEST_P(Budget, NeverSaysOkForAVersionThatFailedItsGate) {
-  stored.manifest["quality"]["passed"] = false;
+  stored.manifest.quality = QualityRecord{.passed = false};
   Evaluator failed(stored);
   EXPECT_EQ(failed.predict(point, after, 1).cause, Cause::failed_gate);
   EXPECT_EQ(after[0].mean, before[0].mean);
@@ -111,19 +112,20 @@ TEST_P(Budget, ThatDoesNotFitIsDamage) {
   auto damaged = with_mesh({.levels = {1, 1}, .ratios = {1}});
   EXPECT_THAT(error_of([&] { return Evaluator(damaged).surrogate() != nullptr; }),
               HasSubstr("is damaged"));
-  damaged.manifest["allowances"].erase("sites");
-  EXPECT_THAT(error_of([&] { return Evaluator(damaged).surrogate() != nullptr; }),
-              HasSubstr("is damaged"));
+  auto json = damaged.manifest.json();
+  json["allowances"].erase("sites");
+  EXPECT_THAT(error_of([&] { static_cast<void>(Manifest::read(json, "")); }),
+              HasSubstr("is damaged: its manifest lacks allowances.sites"));
 }
 
 TEST(BudgetInMotion, NarrowsAsTheRingingDiesAway) {
   auto artifact = load_artifact(source_path("tests/runtime/stored/format1-modal.fcast"));
-  const MeshError error{.constant = 1, .slope = 0, .levels = {8}, .ratios = {5}, .at_rest = 0.125};
-  std::vector<Estimate> estimates(artifact.manifest["outputs"].size());
-  add_allowances(artifact, {.mesh = MeshStudy::studied,
-                            .sites = {{0.5}},
-                            .outputs = std::vector(estimates.size(), error),
-                            .ringing_speed = 1e-6});
+  const MeshAllowance error{
+      .constant = 1, .slope = 0, .levels = {8}, .ratios = {5}, .at_rest = 0.125};
+  std::vector<Estimate> estimates(artifact.manifest.outputs.size());
+  artifact.manifest.mesh_error = MeshStudy::studied;
+  artifact.manifest.allowances = Allowances{
+      .sites = {{0.5}}, .outputs = std::vector(estimates.size(), error), .ringing_speed = 1e-6};
   Evaluator column(artifact);
   EXPECT_NE(column.predict(std::array{-1e4}, estimates, 0.002).status, Status::ok);
   EXPECT_NEAR(estimates[0].mesh, 8 / 1.959964, 1e-5);

@@ -118,13 +118,14 @@ TEST_P(FuzzedArtifact, WithSoundChecksumsAndUnsoundContentsNeverCrashes) {
   int rejected = 0;
   for (int trial = 0; trial < 2 * trials(); ++trial) {
     auto changed = sound;
+    auto json = sound.manifest.json();
     if (trial % 3 == 0)
       mutate(any_of(changed.arrays).second);
     else
-      mutate(trial % 3 == 1 && changed.manifest.contains("model") ? changed.manifest["model"]
-                                                                  : changed.manifest);
-    EXPECT_NO_THROW(rejected += outcome_of([&] { return changed; }).starts_with("rejected") ? 1 : 0)
-        << "trial " << trial << ": " << Json::diff(sound.manifest, changed.manifest);
+      mutate(trial % 3 == 1 && json.contains("model") ? json["model"] : json);
+    const auto load = [&] { return Artifact{Manifest::read(json, ""), changed.arrays}; };
+    EXPECT_NO_THROW(rejected += outcome_of(load).starts_with("rejected") ? 1 : 0)
+        << "trial " << trial << ": " << Json::diff(sound.manifest.json(), json);
   }
   EXPECT_GT(rejected, trials() / 4);
 }

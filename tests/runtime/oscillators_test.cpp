@@ -5,8 +5,8 @@
 #include <numbers>
 
 #include "core/random.hpp"
+#include "runtime/artifact.hpp"
 #include "runtime/fields.hpp"
-#include "runtime/format/reduced.hpp"
 #include "runtime/stepper.hpp"
 #include "tests/support/support.hpp"
 
@@ -60,7 +60,7 @@ TEST(Oscillators, AVeryLongStepSettlesAtTheStaticDeflection) {
 TEST(Oscillators, AtResonanceTheMotionLagsByAQuarterTurn) {
   const double eigenvalue = 4 * std::numbers::pi * std::numbers::pi;
   Oscillators mode(1);
-  mode.set(0, eigenvalue, ModalDamping{.ratio = 0.02}.rate(eigenvalue));
+  mode.set(0, eigenvalue, 2 * 0.02 * std::sqrt(eigenvalue));
   EXPECT_NEAR(std::abs(mode.receptance(0, 1) * eigenvalue - std::complex(0.0, -25.0)), 0, 1e-12);
   EXPECT_DOUBLE_EQ(mode.receptance(0, 0).real(), 1 / eigenvalue);
 }

@@ -16,7 +16,7 @@ class StoreTest : public testing::Test {
     return store.publish("tower", key, new_artifact("test"), as_current);
   }
   std::string key_of(const std::string& reference) {
-    return load_manifest(store.resolve(reference))["key"];
+    return load_manifest(store.resolve(reference)).key;
   }
 
   Scratch scratch;

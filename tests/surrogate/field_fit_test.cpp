@@ -90,7 +90,7 @@ TEST(FieldSurrogate, KnowsItsErrorAndSpreadOnAMovingFront) {
     }
   }
   const double rmse = std::sqrt(squares / (fresh * line.nodes));
-  const double stated = line.fit.artifact.manifest["fields"][0]["accuracy"]["rmse"];
+  const double stated = line.fit.artifact.manifest.json()["fields"][0]["accuracy"]["rmse"];
   EXPECT_LT(rmse, 0.02);
   EXPECT_GT(stated, rmse / 2);
   EXPECT_LT(stated, rmse * 3);
@@ -134,7 +134,7 @@ TEST(FieldSurrogate, IsUncertainWhereItsRunsAreTooFewToFollowASpot) {
 TEST(FieldSurrogate, GivesTheModesThatThereAreAndSaysSo) {
   LineField line([](double x, double a, double b) { return 300 + a * x + b * x * x; }, 12,
                  {.modes = 50});
-  EXPECT_EQ(line.fit.artifact.manifest["fields"][0]["modes"], 2);
+  EXPECT_EQ(line.fit.artifact.manifest.json()["fields"][0]["modes"], 2);
   EXPECT_THAT(line.fit.notes,
               testing::Contains("u: 50 modes were asked for, but the runs hold only 2."));
   line.reader->read_field(0, {}, std::vector{0.3, 0.6}, line.mean, line.sd);

@@ -27,10 +27,10 @@ class Retraining : public testing::Test {
 
   void publish(const std::string& key, bool passed = true) {
     auto artifact = load_artifact(source_path("tests/runtime/stored/format1-exact.fcast"));
-    artifact.manifest["provenance"] = {{"study", "beam.toml"},
-                                       {"points", {{"ok", 39}, {"failed", 1}}}};
-    artifact.manifest["inputs"][0]["range"] = {0, 1};
-    artifact.manifest["quality"]["passed"] = passed;
+    artifact.manifest.provenance = {.study = "beam.toml", .points = {.ok = 39, .failed = 1}};
+    artifact.manifest.inputs[0].low = 0;
+    artifact.manifest.inputs[0].high = 1;
+    artifact.manifest.quality = QualityRecord{.passed = passed};
     store.publish("beam", key, artifact, passed);
   }
   void write_policy(const std::string& more) {

@@ -43,9 +43,8 @@ Json read_order(const fs::path& file) {
   return order;
 }
 
-int runs_behind(const Json& manifest) {
-  return manifest.value("/provenance/points/ok"_json_pointer, 0) +
-         manifest.value("/provenance/points/failed"_json_pointer, 0);
+int runs_behind(const Manifest& manifest) {
+  return static_cast<int>(manifest.provenance.points.ok + manifest.provenance.points.failed);
 }
 
 }  // namespace
@@ -122,7 +121,7 @@ void Monitor::act() {
   lock.unlock();
   // A version that is pinned was chosen, and one that is no longer current is on its way out.
   if (pinned_version(store_, model.name) || store_.current(model.name) != model.version) return;
-  if (manifest_.is_null() || manifest_["version"] != model.version)
+  if (manifest_.kind.empty() || manifest_.version != model.version)
     manifest_ = load_manifest(model.reference);
   // Only a steady model is given every input with each reading.
   const auto stale = staleness(manifest_, model.reference, store_.folder(),

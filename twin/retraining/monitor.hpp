@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "runtime/format/manifest.hpp"
 #include "runtime/store.hpp"
 #include "twin/retraining/background.hpp"
 #include "twin/retraining/policy.hpp"
@@ -59,7 +60,7 @@ class Monitor {
   Evidence evidence_;
 
   int latest_ = 0;  ///< The number of the newest order.
-  Json manifest_;
+  Manifest manifest_;
   std::map<int, Json> campaigns_;
   std::string last_message_;
   std::optional<Background> background_;

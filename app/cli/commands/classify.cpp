@@ -18,7 +18,7 @@ constexpr std::size_t explanations_shown = 5;
 
 /// Gives `share` of its size to each reading that has no noise of its own. A gauge that reads next
 /// to nothing is as noisy as one that reads a tenth of the greatest of its kind.
-void add_noise(Survey& survey, const ComponentLibrary& library, double share) {
+void add_noise(MeasurementSet& survey, const ComponentLibrary& library, double share) {
   for (auto& [output, value, sd] : survey) {
     double size = std::abs(value);
     for (const auto& other : survey)
@@ -29,8 +29,9 @@ void add_noise(Survey& survey, const ComponentLibrary& library, double share) {
   }
 }
 
-std::vector<Survey> read_surveys(const std::filesystem::path& file, const ComponentLibrary& library,
-                                 std::optional<double> noise) {
+std::vector<MeasurementSet> read_surveys(const std::filesystem::path& file,
+                                         const ComponentLibrary& library,
+                                         std::optional<double> noise) {
   const auto names = names_of(library.outputs);
   TableReader table(file, names);
   std::vector<std::optional<std::size_t>> columns;
@@ -39,9 +40,9 @@ std::vector<Survey> read_surveys(const std::filesystem::path& file, const Compon
     columns.push_back(table.find(name));
     noise_columns.push_back(table.find(name + "_sd"));
   }
-  std::vector<Survey> surveys;
+  std::vector<MeasurementSet> surveys;
   while (table.next()) {
-    Survey survey;
+    MeasurementSet survey;
     for (std::size_t output = 0; output < names.size(); ++output) {
       const double value = columns[output] ? table.number(*columns[output]) : std::nan("");
       if (std::isnan(value)) continue;
@@ -65,7 +66,7 @@ std::vector<Survey> read_surveys(const std::filesystem::path& file, const Compon
   return surveys;
 }
 
-std::string altered_in(const ComponentLibrary& library, const Explanation& explanation) {
+std::string altered_in(const ComponentLibrary& library, const Hypothesis& explanation) {
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < library.components.size(); ++i)
     if (const auto& component = library.components[i]; explanation.variants[i] > 0)
@@ -74,9 +75,9 @@ std::string altered_in(const ComponentLibrary& library, const Explanation& expla
 }
 
 Json diagnosis_record(const ComponentLibrary& library, const Diagnosis& diagnosis,
-                      std::span<const Explanation> shown) {
+                      std::span<const Hypothesis> shown) {
   Json record{{"status", diagnosis.explained ? "ok" : "uncertain"},
-              {"assemblies", diagnosis.explanations.size()},
+              {"assemblies", diagnosis.hypotheses.size()},
               {"most_altered", diagnosis.most_altered}};
   for (const auto& explanation : shown)
     record["explanations"].push_back(
@@ -95,7 +96,7 @@ class Classify final : public Command {
  public:
   Usage usage() override {
     return {"classify",
-            "Which variants of a library's components best explain sensor readings",
+            "Find the component variants that best explain sensor readings",
             {artifact_argument(artifact_),
              {"--readings", &readings_, "A table with a column for each output that was measured",
               true},
@@ -114,12 +115,12 @@ class Classify final : public Command {
       throw InputError({.key = "--load-sd"},
                        "is {:g}. Give a share from 0 to 100, such as 0.1 for 10%.", *load_sd_);
     const auto artifact = load_for_use(artifact_, store_);
-    Assembly assembly(artifact);
+    ComponentAssembly assembly(artifact);
     const auto& library = assembly.library();
     const auto diagnosis =
         classify(assembly, read_surveys(readings_, library, noise_), load_sd_.value_or(0));
-    const auto shown = std::span(diagnosis.explanations)
-                           .first(std::min(explanations_shown, diagnosis.explanations.size()));
+    const auto shown = std::span(diagnosis.hypotheses)
+                           .first(std::min(explanations_shown, diagnosis.hypotheses.size()));
 
     const auto varied = std::ranges::count_if(
         library.components, [](const auto& one) { return one.variants.size() > 1; });

@@ -60,9 +60,9 @@ class FitTable final : public Command {
     for (const auto& text : notes) note(text);
 
     auto& manifest = fit.artifact.manifest;
-    manifest["notes"] = notes;
-    manifest["provenance"]["table"] = table_provenance(table_);
-    if (!cheap_.empty()) manifest["provenance"]["cheap_table"] = table_provenance(cheap_);
+    manifest.notes = notes;
+    manifest.add_provenance({{"table", table_provenance(table_)}});
+    if (!cheap_.empty()) manifest.add_provenance({{"cheap_table", table_provenance(cheap_)}});
     save_artifact(fit.artifact, to_);
     report(data, fit);
     return Exit::done;
@@ -79,11 +79,12 @@ class FitTable final : public Command {
     check_fit_options(options_);
   }
 
-  void report(const TrainingData& data, Fit& fit) const {
+  void report(const TrainingData& data, const Fit& fit) const {
     if (json_) {
-      Json result{{"artifact", absolute(to_).string()}, {"notes", fit.artifact.manifest["notes"]}};
-      for (const auto& output : data.outputs)
-        result["outputs"][output.name] = fit.artifact.output(output.name);
+      Json result{{"artifact", absolute(to_).string()}, {"notes", fit.artifact.manifest.notes}};
+      const auto entries = fit.artifact.manifest.json().at("outputs");
+      for (std::size_t i = 0; i < entries.size(); ++i)
+        result["outputs"][data.outputs[i].name] = entries[i];
       return print_json(result);
     }
     for (std::size_t i = 0; i < fit.outputs.size(); ++i) {

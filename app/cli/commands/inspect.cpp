@@ -6,9 +6,9 @@
 #include "app/cli/options.hpp"
 #include "app/pipeline/field_model.hpp"
 #include "runtime/artifact.hpp"
+#include "runtime/predictor.hpp"
 #include "runtime/staleness.hpp"
 #include "runtime/store.hpp"
-#include "runtime/validity/error_budget.hpp"
 
 namespace fieldcast::cli {
 namespace {
@@ -42,7 +42,7 @@ class Inspect final : public Command {
  public:
   Usage usage() override {
     return {"inspect",
-            "Check an artifact, and show its domain, accuracy and lineage",
+            "Verify an artifact, and show its validity domain, accuracy and provenance",
             {artifact_argument(artifact_),
              store_option(store_),
              {"--samples", &samples_, "Print the posterior of an updated model, as CSV"},
@@ -51,16 +51,16 @@ class Inspect final : public Command {
 
   Exit run() override {
     auto artifact = load_artifact(resolve_artifact(artifact_, store_));
-    if (artifact.manifest["kind"] == "surrogate") static_cast<void>(Predictor(artifact));
-    if (artifact.manifest["kind"] != "model")
-      artifact.manifest["mesh_error"] = to_string(mesh_study_of(artifact.manifest));
+    auto& manifest = artifact.manifest;
+    if (manifest.kind == "surrogate") static_cast<void>(Predictor(artifact));
+    if (manifest.kind != "model") manifest.mesh_error = manifest.mesh_study();
     if (samples_) {
       fmt::print("{}", app::samples_table(app::load_field_model(artifact.file)));
       return Exit::done;
     }
-    const auto stale = staleness(artifact.manifest, artifact.file, store_);
+    const auto stale = staleness(manifest, artifact.file, store_);
+    auto shown = manifest.json();
     if (json_) {
-      auto shown = artifact.manifest;
       shown["stale"] = stale.has_value();
       if (stale)
         shown["staleness"] = {{"built_on", stale->built_on},
@@ -70,7 +70,7 @@ class Inspect final : public Command {
     } else {
       fmt::print("file: {}\n", artifact.file);
       if (stale) fmt::print("{}\n", stale->message());
-      for (const auto& item : artifact.manifest.items())
+      for (const auto& item : shown.items())
         if (item.key() != "model" && item.key() != "allowances")
           print_outline(item.key() + ":", item.value(), 0);
     }

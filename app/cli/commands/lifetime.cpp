@@ -77,10 +77,11 @@ class Lifetime final : public Command {
   [[nodiscard]] double record_seconds(const Artifact& artifact) const {
     if (seconds_) return above_zero("--seconds", seconds_);
     const Json::json_pointer stated("/provenance/model/fatigue/duration");
-    if (!artifact.manifest.contains(stated) || !artifact.manifest.at(stated).is_number())
+    const auto& document = artifact.manifest.document;
+    if (!document.contains(stated) || !document.at(stated).is_number())
       throw InputError({artifact.file},
                        "does not say what time its damage stands for. Add --seconds.");
-    return above_zero("duration", artifact.manifest.at(stated).get<double>());
+    return above_zero("duration", document.at(stated).get<double>());
   }
 
   std::string artifact_;

@@ -11,7 +11,6 @@
 #include "core/table.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/evaluator.hpp"
-#include "runtime/validity/error_budget.hpp"
 
 namespace fieldcast::cli {
 namespace {
@@ -80,7 +79,7 @@ class Predict final : public Command {
  public:
   Usage usage() override {
     return {"predict",
-            "Evaluate an artifact, which refuses points outside its domain",
+            "Predict an artifact's outputs at inputs within its validity domain",
             {artifact_argument(artifact_),
              set_option(assignments_),
              {"MORE", &more_assignments_, "Further values, as in --set a=1 b=2"},
@@ -99,7 +98,7 @@ class Predict final : public Command {
                        "goes with neither --set nor --gradient. Leave one out.");
     const auto artifact = load_for_use(artifact_, store_);
     Evaluator evaluator(artifact);
-    mesh_ = mesh_study_of(artifact.manifest);
+    mesh_ = artifact.manifest.mesh_study();
     if (mesh_ == MeshStudy::not_studied && !json_)
       note(
           "The mesh of this artifact was not studied, so its intervals leave out the mesh's "

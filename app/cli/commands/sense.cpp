@@ -26,7 +26,7 @@ std::vector<std::size_t> sensed_outputs(const ModalSystem& system) {
 
 std::vector<Field> sensed_fields(const ModalFields& fields, const VirtualSensor& sensor) {
   auto all = fields.at(sensor.positions());
-  for (auto& spread : fields.spreads(sensor.belief())) all.push_back(std::move(spread));
+  for (auto& spread : fields.spreads(sensor.distribution())) all.push_back(std::move(spread));
   return all;
 }
 
@@ -34,7 +34,7 @@ class Sense final : public Command {
  public:
   Usage usage() override {
     return {
-        "sense", "Infer a modal model's outputs and fields from a few gauges",
+        "sense", "Estimate a modal model's outputs and fields from gauge readings",
         options_.around(
             {assignment_option("--set", assignments_, "A gauge's reading, as OUTPUT=VALUE"),
              {"--readings", &readings_, "A table with a column for each gauge; prints CSV"},

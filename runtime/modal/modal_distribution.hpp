@@ -7,24 +7,23 @@
 
 namespace fieldcast {
 
-/// What is known of a structure's modal positions at one instant, as a normal distribution. A
-/// gauge is the row of its readings in each mode.
-class ShapeBelief {
+/// A Gaussian distribution of a structure's modal coordinates at one instant, updated as in a
+/// Kalman filter. A gauge is given as the row of its readings in each mode.
+class ModalDistribution {
  public:
-  /// Before any reading: the static deflection under loads within their ranges, a resonance of a
-  /// few times that in each mode, and a smaller load of unknown place on all of them.
-  explicit ShapeBelief(const ModalSystem& system);
+  /// The prior: the static deflection under loads within their ranges, a resonance of a few times
+  /// that in each mode, and a smaller load of unknown position on all modes.
+  explicit ModalDistribution(const ModalSystem& system);
 
   [[nodiscard]] std::span<const double> prior_mean() const { return mean_; }
-  /// Independent deviations from the mean, of one standard deviation each, row after row.
+  /// A square root of the covariance: each row is an independent deviation from the mean.
   [[nodiscard]] std::span<const double> deviations() const { return deviations_; }
   [[nodiscard]] std::size_t size() const { return mean_.size(); }
 
-  /// Of a gauge's true value. Several rows give the sum of their variances.
+  /// The variance of a gauge's true value. Several rows give the sum of their variances.
   [[nodiscard]] double variance(std::span<const double> rows) const;
 
-  /// How a reading moves the mean, for each unit by which it differs from the one expected, and
-  /// the variance of that difference.
+  /// The Kalman gain of a reading, and the variance of its innovation.
   struct Gain {
     std::vector<double> shift;
     double variance = 0;

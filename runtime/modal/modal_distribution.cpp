@@ -1,4 +1,4 @@
-#include "runtime/modal/shape_belief.hpp"
+#include "runtime/modal/modal_distribution.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,12 +16,12 @@ double dynamic_share(double eigenvalue, double band) {
 
 }  // namespace
 
-ShapeBelief::ShapeBelief(const ModalSystem& system) : mean_(system.modes.size()) {
+ModalDistribution::ModalDistribution(const ModalSystem& system) : mean_(system.modes.size()) {
   constexpr double unknown_load = 0.1;
   const auto count = size();
   const auto inputs = system.drives().size();
   const auto eigenvalues = system.modes.eigenvalues();
-  // Nothing bounds a rigid motion. Let it be far softer than any mode.
+  // A rigid-body mode has no stiffness, so it is treated as far softer than any elastic mode.
   const auto elastic =
       std::find_if(eigenvalues.begin(), eigenvalues.end(), [](double e) { return e > 0; });
   const double softest = elastic == eigenvalues.end() ? 1 : 1e-4 * *elastic;
@@ -43,7 +43,7 @@ ShapeBelief::ShapeBelief(const ModalSystem& system) : mean_(system.modes.size())
   system.forces(middles, mean_);
   const double greatest =
       *std::max_element(forces.begin(), forces.begin() + static_cast<std::ptrdiff_t>(system.kept));
-  // More shapes for the same modes do not make an unknown load any stronger.
+  // The unknown load is split among the residual vectors, so that their number does not matter.
   const double shared = std::sqrt(2 / static_cast<double>(system.shapes_per_load));
   for (std::size_t i = 0; i < count; ++i) {
     const double unknown = unknown_load * greatest * (i < system.kept ? 1 : shared);
@@ -54,7 +54,7 @@ ShapeBelief::ShapeBelief(const ModalSystem& system) : mean_(system.modes.size())
   }
 }
 
-double ShapeBelief::variance(std::span<const double> rows) const {
+double ModalDistribution::variance(std::span<const double> rows) const {
   double sum = 0;
   for (std::size_t row = 0; row < rows.size(); row += size())
     for (std::size_t start = 0; start < deviations_.size(); start += size())
@@ -63,7 +63,7 @@ double ShapeBelief::variance(std::span<const double> rows) const {
 }
 
 // Potter's square-root update, which cannot make a variance negative however small the noise.
-ShapeBelief::Gain ShapeBelief::observe(std::span<const double> gauge, double noise) {
+ModalDistribution::Gain ModalDistribution::observe(std::span<const double> gauge, double noise) {
   Gain gain{std::vector<double>(size()), variance(gauge) + noise * noise};
   if (gain.variance == 0) return gain;
   for (std::size_t start = 0; start < deviations_.size(); start += size()) {

@@ -1,9 +1,9 @@
-#include "runtime/format/input_array.hpp"
+#include "runtime/format/polynomial_array.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "runtime/format/reduced.hpp"
+#include "runtime/format/artifact_reader.hpp"
 
 namespace fieldcast {
 
@@ -14,8 +14,8 @@ double monomial(std::span<const double> point, const double* powers) {
   return product;
 }
 
-InputArray::InputArray(const ArtifactReader& reader, const std::string& name, std::size_t inputs,
-                       std::size_t size) {
+PolynomialArray::PolynomialArray(const ArtifactReader& reader, const std::string& name,
+                                 std::size_t inputs, std::size_t size) {
   const auto& coefficients = reader.array(name);
   reader.require(size > 0 && !coefficients.empty() && coefficients.size() % size == 0,
                  "numbers in " + name);
@@ -30,7 +30,7 @@ InputArray::InputArray(const ArtifactReader& reader, const std::string& name, st
   values_.resize(size);
 }
 
-bool InputArray::update(std::span<const double> point) {
+bool PolynomialArray::update(std::span<const double> point) {
   bool moved = std::exchange(fresh_, false);
   for (auto& [input, last] : used_) moved |= std::exchange(last, point[input]) != point[input];
   if (!moved || !terms_) return false;

@@ -19,15 +19,15 @@ class ArtifactReader;
 /// The product of each of `point` to its power.
 [[nodiscard]] double monomial(std::span<const double> point, const double* powers);
 
-/// Numbers that are polynomials of a model's centred Variables. An artifact's array NAME has a row
-/// of coefficients for each term, and NAME/powers a row of their exponents. Copies share those.
-class InputArray {
+/// An array whose entries are polynomials of a model's centred Variables. An artifact's array NAME
+/// has a row of coefficients for each term, and NAME/powers a row of exponents.
+class PolynomialArray {
  public:
-  InputArray() = default;
-  InputArray(const ArtifactReader& reader, const std::string& name, std::size_t inputs,
-             std::size_t size);
+  PolynomialArray() = default;
+  PolynomialArray(const ArtifactReader& reader, const std::string& name, std::size_t inputs,
+                  std::size_t size);
 
-  /// Moves to `point`, and tells whether that changed the values. They are zero until then.
+  /// Evaluates the entries at `point`, and returns whether they changed. They start as zeros.
   bool update(std::span<const double> point);
 
   [[nodiscard]] std::size_t size() const { return values_.size(); }
@@ -40,7 +40,7 @@ class InputArray {
   };
 
   std::shared_ptr<const Terms> terms_;
-  std::vector<std::pair<std::size_t, double>> used_;  ///< Inputs, each with its last value.
+  std::vector<std::pair<std::size_t, double>> used_;  ///< Each variable used, with its last value.
   std::vector<double> values_;
   bool fresh_ = true;
 };
