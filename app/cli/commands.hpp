@@ -48,51 +48,24 @@ CommandMaker make_lifetime;
 CommandMaker make_doctor;
 CommandMaker make_completion;
 
-/// In the order that --help lists them.
-inline const std::vector<CommandMaker*> commands{
-    // Field work
-    make_run,
-    make_mesh,
-    make_solve,
-    make_converge,
-    make_design,
-    make_update,
-    make_dataset,
-    // Jobs
-    make_submit,
-    make_status,
-    make_collect,
-    make_cancel,
-    make_jobs,
-    make_logs,
-    make_schedule,
-    make_prune,
-    make_serve,
-    make_execute,
-    // Artifacts
-    make_fit,
-    make_predict,
-    make_field,
-    make_inspect,
-    make_sensitivity,
-    make_propagate,
-    make_export,
-    make_pin,
-    // Twins
-    make_simulate,
-    make_reproduce,
-    make_check,
-    make_trace,
-    make_size,
-    // Modal models and fatigue
-    make_response,
-    make_sense,
-    make_place,
-    make_classify,
-    make_lifetime,
-    // Set-up
-    make_doctor,
-    make_completion,
+struct CommandGroup {
+  std::string title;
+  std::vector<CommandMaker*> commands;
+};
+
+/// The commands by task, in the order that --help and docs/commands.md list them.
+inline const std::vector<CommandGroup> command_groups{
+    {"Study and solve", {make_mesh, make_solve, make_converge}},
+    {"Build and publish", {make_design, make_run, make_fit, make_dataset, make_export, make_pin}},
+    {"Use an artifact",
+     {make_inspect, make_predict, make_field, make_sensitivity, make_propagate, make_response,
+      make_lifetime}},
+    {"Update from measurements", {make_update, make_sense, make_place, make_classify}},
+    {"Run a twin", {make_simulate, make_reproduce, make_check, make_trace, make_size}},
+    {"Jobs and schedules",
+     {make_submit, make_status, make_logs, make_collect, make_cancel, make_jobs, make_schedule,
+      make_execute}},
+    {"Serve and administer", {make_serve, make_prune, make_doctor, make_completion}},
 };
 
 }  // namespace fieldcast::cli

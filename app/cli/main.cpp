@@ -49,13 +49,14 @@ Exit run_program(int argc, char** argv) {
   program.require_subcommand(0, 1);
 
   std::vector<std::pair<const CLI::App*, std::unique_ptr<Command>>> parsers;
-  for (const auto make : commands) {
-    auto command = make();
-    const auto usage = command->usage();
-    auto* parser = program.add_subcommand(usage.name, usage.summary);
-    for (const auto& option : usage.options) declare(*parser, option);
-    parsers.emplace_back(parser, std::move(command));
-  }
+  for (const auto& group : command_groups)
+    for (const auto make : group.commands) {
+      auto command = make();
+      const auto usage = command->usage();
+      auto* parser = program.add_subcommand(usage.name, usage.summary)->group(group.title);
+      for (const auto& option : usage.options) declare(*parser, option);
+      parsers.emplace_back(parser, std::move(command));
+    }
   try {
     program.parse(arguments_of(argc, argv));
   } catch (const CLI::ParseError& error) {

@@ -55,7 +55,8 @@ class CheckModel final : public Command {
           true},
          {"--replications", &replications_, "Of a random model (default: 200)"},
          json_option(json_)});
-    return {"check", "Do a twin model's results depend on its step or its solver?", options};
+    return {"check", "Check whether a twin model's results depend on its time step or solver",
+            options};
   }
 
   Exit run() override {
@@ -99,7 +100,7 @@ class CheckModel final : public Command {
 class TracePlant final : public Command {
  public:
   Usage usage() override {
-    return {"trace", "The events of one run of a plant model, as CSV", run_.options()};
+    return {"trace", "Print the event log of one run of a plant model as CSV", run_.options()};
   }
 
   Exit run() override {

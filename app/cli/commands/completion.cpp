@@ -21,21 +21,20 @@ complete -o default -F _fieldcast fieldcast
 
 class Completion final : public Command {
  public:
-  Usage usage() override {
-    return {"completion", "Print the script that has bash complete these commands and options"};
-  }
+  Usage usage() override { return {"completion", "Print the bash completion script"}; }
 
   Exit run() override {
     std::string names;
     std::string cases;
-    for (const auto make : commands) {
-      const auto other = make()->usage();
-      std::string options;
-      for (const auto& option : other.options)
-        if (option.name.starts_with('-')) options += option.name + " ";
-      names += other.name + " ";
-      cases += fmt::format("    {}) words='{}--help' ;;\n", other.name, options);
-    }
+    for (const auto& group : command_groups)
+      for (const auto make : group.commands) {
+        const auto other = make()->usage();
+        std::string options;
+        for (const auto& option : other.options)
+          if (option.name.starts_with('-')) options += option.name + " ";
+        names += other.name + " ";
+        cases += fmt::format("    {}) words='{}--help' ;;\n", other.name, options);
+      }
     fmt::print(completion_script, names, cases);
     return Exit::done;
   }

@@ -9,9 +9,7 @@ namespace {
 class PrintDesign final : public Command {
  public:
   Usage usage() override {
-    return {"design",
-            "Print the points that a study's campaign runs, as CSV",
-            {study_argument(study_)}};
+    return {"design", "Print a study's design of experiments as CSV", {study_argument(study_)}};
   }
 
   Exit run() override {

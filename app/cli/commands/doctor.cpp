@@ -104,7 +104,7 @@ class Doctor final : public Command {
  public:
   Usage usage() override {
     return {"doctor",
-            "Check the set-up of this machine or cluster, ending with a tiny job on two ranks",
+            "Check the installation on this machine or cluster, and run a test job",
             {{"--backend", &backend_, "As for submit"},
              {"--profile", &profile_, "As for submit"},
              store_option(store_),

@@ -16,7 +16,7 @@ class Export final : public Command {
  public:
   Usage usage() override {
     return {"export",
-            "Pack an artifact as a self-contained co-simulation FMU",
+            "Export an artifact as a self-contained co-simulation FMU",
             {artifact_argument(artifact_),
              {"--fmu", &fmu_, "The .fmu file to write", true},
              {"--fmi", &version_, "The version of FMI: 2 (default) or 3"},

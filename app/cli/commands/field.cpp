@@ -104,7 +104,7 @@ class WriteFields final : public Command {
     options[0].help = "A .fcast file, or NAME or NAME@VERSION in the store";
     options.push_back({"--to", &file_, "The .vtu file for ParaView, or the .csv file", true});
     options.push_back(json_option(json_));
-    return {"field", "Write the fields that an artifact predicts, with their spread", options};
+    return {"field", "Write the fields that an artifact predicts, with their uncertainty", options};
   }
 
   Exit run() override {

@@ -56,7 +56,7 @@ class ShowStatus final : public JobCommand {
 
 class Cancel final : public JobCommand {
  public:
-  Usage usage() override { return {"cancel", "End a job", with_common({job_argument(id_)})}; }
+  Usage usage() override { return {"cancel", "Cancel a job", with_common({job_argument(id_)})}; }
   Exit run() override { return show(all_jobs().cancel(id_)); }
 };
 
@@ -176,7 +176,7 @@ class Execute final : public JobCommand {
  public:
   Usage usage() override {
     return {"execute",
-            "Do a job's work; its back end starts this",
+            "Run a submitted job (called by the job's back end, not by users)",
             {job_argument(id_),
              {"--handover", &handover_, "Which sbatch call this is"},
              store_option(store_)}};

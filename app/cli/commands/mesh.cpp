@@ -69,7 +69,7 @@ class ShowMesh final : public Command {
  public:
   Usage usage() override {
     return {"mesh",
-            "List a body's solids and faces, and which of them a study selects",
+            "List a geometry's solids and faces, and those that a study selects",
             {{"FILE", &file_, "A study, or a .step, .iges, .brep, .geo or .msh file", true},
              {"--vtu", &picture_, "Write the numbered faces and the selections, for ParaView"},
              json_option(json_)}};

@@ -13,7 +13,7 @@ class Pin final : public Command {
  public:
   Usage usage() override {
     return {"pin",
-            "Hold a name to one version, roll it back, or let it follow new ones again",
+            "Pin an artifact's name to one version, roll it back, or release it",
             {{"ARTIFACT", &artifact_, "NAME@VERSION, or NAME for its current version", true},
              {"--roll-back", &roll_back_, "Pin the version before the current one"},
              {"--release", &release_, "Let NAME stand for the latest version again"},

@@ -23,7 +23,7 @@ std::array<double, 3> tidied(std::array<double, 3> vector, double unit) {
 class PlaceGauges final : public Command {
  public:
   Usage usage() override {
-    return {"place", "Advise where to put gauges, for virtual sensing with a modal model",
+    return {"place", "Choose gauge positions for virtual sensing with a modal model",
             options_.around(
                 {{"--gauges", &count_, "How many to place", true},
                  {"--quantity", &quantity_, "What they read: strain (default) or displacement"},

@@ -37,8 +37,7 @@ class Propagate final : public Command {
     auto options = options_.options();
     options.push_back(assignment_option(
         "--above", limits_, "Give the chance that an output exceeds this, as NAME=VALUE"));
-    return {"propagate", "The outputs' distributions, for given distributions of the inputs",
-            options};
+    return {"propagate", "Propagate the inputs' probability distributions to the outputs", options};
   }
 
   Exit run() override {

@@ -14,7 +14,7 @@ class Reproduce final : public Command {
  public:
   Usage usage() override {
     return {"reproduce",
-            "Run a simulation again from its provenance, and say whether it matches",
+            "Repeat a recorded simulation, and check that the results match",
             {{"RECORD", &record_, "What `simulate --provenance` or `simulate --json` wrote", true},
              {"--model", &model_, "The model, if it has moved"},
              {"--threads", &threads_, "Threads (default: one for each core)"},

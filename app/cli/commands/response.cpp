@@ -15,7 +15,7 @@ namespace {
 class FrequencyResponse final : public Command {
  public:
   Usage usage() override {
-    return {"response", "The frequency response of a modal model, as CSV",
+    return {"response", "Print the frequency response of a modal model as CSV",
             options_.around({{"--frequency", &single_, "One frequency, in Hz"},
                              {"--from", &from_, "The lowest frequency of a sweep (default: 0)"},
                              {"--to", &to_, "The highest (default: the top of the model's band)"},

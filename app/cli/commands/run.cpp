@@ -46,7 +46,7 @@ class RunStudy final : public Command {
   Usage usage() override {
     return {
         "run",
-        "Run a study's campaign, and fit and publish its surrogate; resumes if repeated",
+        "Build and publish a study's surrogate or reduced model, or resume doing so",
         {study_argument(study_),
          {"--dir", &options_.folder, "The run folder (default: NAME.run)"},
          store_option(options_.store),

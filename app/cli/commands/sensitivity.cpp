@@ -33,7 +33,7 @@ void keep_in_box(const Predictor& predictor, std::vector<Distribution>& distribu
 class Sensitivity final : public Command {
  public:
   Usage usage() override {
-    return {"sensitivity", "Sobol indices: each input's share of each output's variance",
+    return {"sensitivity", "Compute the Sobol sensitivity indices of each output",
             options_.options()};
   }
 

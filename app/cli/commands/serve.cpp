@@ -16,7 +16,7 @@ class Serve final : public Command {
   Usage usage() override {
     return {
         "serve",
-        "Offer the studio, jobs and predictions over HTTP, to holders of $FIELDCAST_TOKEN",
+        "Serve the studio, jobs and predictions over HTTP",
         {{"--port", &port_, "0 for any free one (default: 8750)"},
          {"--host", &host_, "The address to listen on (default: 127.0.0.1)"},
          {"--config", &config_, "The studies on offer, and limits (default: STORE/service.toml)"},

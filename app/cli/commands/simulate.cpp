@@ -102,7 +102,8 @@ class Simulate final : public Command {
          {"--retrain", &retraining_, "While shadowing, retrain under this policy file"},
          {"--threads", &threads_, "Threads (default: one for each core)"},
          json_option(json_)});
-    return {"simulate", "Run a twin model: predict, compare, replay or shadow", options};
+    return {"simulate", "Simulate a model: predict, compare scenarios, or follow measurements",
+            options};
   }
 
   Exit run() override {

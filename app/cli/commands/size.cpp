@@ -16,7 +16,7 @@ class Size final : public Command {
  public:
   Usage usage() override {
     return {"size",
-            "Say how many scenarios fit a latency budget, and where the model belongs",
+            "Estimate how many scenarios fit a latency budget, and on what hardware",
             {{"MODEL", &model_, "A twin model or an artifact, to time"},
              {"--real-time-factor", &factor_, "Simulated over wall time, in place of MODEL"},
              {"--horizon", &horizon_, "The simulated time of a scenario (default: the model's)"},

@@ -62,7 +62,7 @@ class Solve final : public Command {
   Usage usage() override {
     return {
         "solve",
-        "Run the model once, at the nominal inputs unless set",
+        "Solve the full-order model at one set of inputs",
         {study_argument(study_),
          set_option(assignments_),
          {"--model", &model_,

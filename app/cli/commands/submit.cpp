@@ -42,7 +42,7 @@ void print_rehearsal(const jobs::DryRun& rehearsal) {
 class Submit final : public Command {
  public:
   Usage usage() override {
-    return {"submit", "Start a study as a job, here or on SLURM, and return at once",
+    return {"submit", "Start a study as a background job, locally or on SLURM",
             options_.options(
                 true,
                 {{"--key", &key_, "Submitting again with this key gives the same job"},
@@ -97,7 +97,7 @@ void print_schedule(const jobs::ScheduleStatus& status) {
 class ScheduleStudy final : public Command {
  public:
   Usage usage() override {
-    return {"schedule", "Submit a study by a calendar or on events; alone, list the schedules",
+    return {"schedule", "Submit a study periodically or on events, or list the schedules",
             options_.options(
                 false,
                 {{"--every", &schedule_.calendar, "quarterly, monthly, ..., or cron's five fields"},

@@ -55,7 +55,7 @@ class Update final : public Command {
  public:
   Usage usage() override {
     return {"update",
-            "Find the inputs with which the model matches measured modes or outputs",
+            "Calibrate a model's inputs against measured modes or outputs",
             {study_argument(study_),
              {"--measured", &options_.measured, "A table or a universal file", true},
              {"--dir", &options_.folder, "For the report and the samples (default: NAME.update)"},
