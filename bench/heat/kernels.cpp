@@ -42,8 +42,8 @@ double triad_bytes_per_second(double bytes) {
 void time_stage(const Study& study, int level) {
   const fem::heat::Description description(study);
   const fem::Geometry geometry(study.root.at("model").section(), study.inputs);
-  const fem::heat::Body body(description, geometry.reference(level).mesh,
-                             nominal_values(study.inputs), 20, MPI_COMM_SELF);
+  const fem::heat::MeshedBody body(description, geometry.reference(level).mesh,
+                                   nominal_values(study.inputs), 20, MPI_COMM_SELF);
   auto grid = fem::heat::grid_of(body, {});
   grid.loaded.clear();
   const int points = kernels::fills_lanes_alone(grid) ? 1 : kernels::lane_count;

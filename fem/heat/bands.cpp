@@ -8,31 +8,33 @@
 namespace fieldcast::fem::heat {
 namespace {
 
-/// A reading that the study gives outright has no error at all.
+/// An output that the study prescribes has no discretisation error.
 bool is_exact(double change, double scale) { return change <= 1e-9 * scale; }
 
-/// Marks the singular bands. In a body at rest, a flow and its error are both mere rounding.
-void qualify(std::span<Band> bands, const Estimator& estimator, const Problem& problem,
+/// Marks the singular outputs. In an isothermal body, flows and their errors are only round-off, so
+/// the tolerances are relaxed instead.
+void qualify(std::span<Band> bands, const OutputErrorEstimator& estimator, const Problem& problem,
              const RunHistory& history, double span) {
   if (span < 2 * least_span(history.seen)) {
     for (auto& band : bands) band.tolerance = std::max(band.tolerance, 10 * band.half_width);
     return;
   }
-  const auto singular = find_singular(problem, estimator.gauges, history.last);
+  const auto singular = find_singular(problem, estimator.monitors, history.last);
   for (std::size_t i = 0; i < bands.size(); ++i)
     bands[i].singular = singular[i] && bands[i].half_width > 1e-4 * bands[i].tolerance;
 }
 
-std::vector<Band> mesh_bands(const Estimator& estimator, const Problem& problem,
+std::vector<Band> mesh_bands(const OutputErrorEstimator& estimator, const Problem& problem,
                              const MeshError& error) {
-  // Halved cells keep the shape of the quadratic ones, which is not quite that of a curved body.
+  // Subdividing quadratic cells does not bring them closer to a curved surface, so the geometric
+  // error is added separately.
   const Mesh& mesh = *problem.body->mesh;
   const double misshapen = mesh.order == 1 ? 0
                                            : SurfaceMap(mesh).missing_volumes().cwiseAbs().sum() /
                                                  measure_of(mesh.cells, mesh.points);
   std::vector<Band> bands;
   for (const auto& reading : error.readings) {
-    // Only a temperature that its bounds fix is sure not to depend on the shape.
+    // A temperature that the maximum principle fixes does not depend on the shape.
     const double shape = reading.half_width > 0 ? misshapen : 0;
     // Near the solver's own accuracy, two meshes may agree more closely than either is right.
     const double least = is_exact(reading.half_width, reading.scale) ? 0 : 2e-5 * reading.scale;
@@ -50,18 +52,19 @@ double half_sum_of_sizes(std::span<const double> terms) {
 
 }  // namespace
 
-Estimator::Findings Estimator::examine(const Problem& problem, int time_level,
-                                       const RunHistory* history) const {
+OutputErrorEstimator::CheckRuns OutputErrorEstimator::examine(const Problem& problem,
+                                                              int time_level,
+                                                              const RunHistory* history) const {
   RunHistory longer = history != nullptr && !problem.description.transient()
                           ? *history
-                          : run_in_longer_steps(problem, gauges, temperature, time_level);
-  auto mesh = estimate_mesh_error(problem, gauges, longer, temperature, history == nullptr);
+                          : run_in_longer_steps(problem, monitors, temperature, time_level);
+  auto mesh = estimate_mesh_error(problem, monitors, longer, temperature, history == nullptr);
   return {std::move(longer), std::move(mesh)};
 }
 
 /// Halving the time steps at least halves their error, so the change is at least what is left.
-std::vector<Band> Estimator::bands(const Problem& problem, const RunHistory& history,
-                                   const Findings& findings) const {
+std::vector<Band> OutputErrorEstimator::bands(const Problem& problem, const RunHistory& history,
+                                              const CheckRuns& findings) const {
   auto bands = mesh_bands(*this, problem, findings.mesh);
   for (std::size_t i = 0; i < bands.size() && problem.description.transient(); ++i) {
     const double scale = findings.mesh.readings[i].scale;
@@ -69,39 +72,40 @@ std::vector<Band> Estimator::bands(const Problem& problem, const RunHistory& his
     bands[i].half_width += 1.25 * change;
     if (!is_exact(change, scale))
       bands[i].half_width +=
-          hidden_time_error(findings.longer, gauges, i, scale / findings.mesh.span);
+          hidden_time_error(findings.longer, monitors, i, scale / findings.mesh.span);
   }
   qualify(bands, *this, problem, history, findings.mesh.span);
   return bands;
 }
 
-ErrorEstimates Estimator::estimates(const Problem& problem, const Findings& findings) const {
+ErrorEstimates OutputErrorEstimator::estimates(const Problem& problem,
+                                               const CheckRuns& findings) const {
   auto bands = mesh_bands(*this, problem, findings.mesh);
   qualify(bands, *this, problem, findings.longer, findings.mesh.span);
-  return {bands, find_indicators(problem, gauges, findings.mesh, temperature)};
+  return {bands, find_indicators(problem, monitors, findings.mesh, temperature)};
 }
 
-/// Richardson's estimate for the second order, from whichever mesh gives the most; one may be
-/// finer. Those runs take longer time steps too, so their changes hold both errors.
-std::vector<Band> Estimator::bands_from_levels(
+/// Richardson extrapolation at second order, taking the largest estimate of any mesh. The other
+/// runs also take longer time steps, so the differences include the time error.
+std::vector<Band> OutputErrorEstimator::bands_from_levels(
     const Problem& problem, const RunHistory& history, int time_level,
     std::span<const std::unique_ptr<Problem>> coarser) const {
   constexpr double safety = 4;
   const Scales scales{temperature_span(problem, history.seen),
                       half_sum_of_sizes(history.last.flows), half_sum_of_sizes(history.last.heat),
                       history.last.time};
-  std::vector<Band> bands(gauges.size());
+  std::vector<Band> bands(monitors.size());
   for (const auto& other : coarser) {
     const double ratio = std::cbrt(static_cast<double>(problem.body->mesh->cells.size()) /
                                    other->body->mesh->cells.size());
-    const RunHistory longer = run_in_longer_steps(*other, gauges, temperature, time_level);
-    for (std::size_t i = 0; i < gauges.size(); ++i) {
-      const double scale = scales.of(gauges[i], std::abs(history.outputs[i]));
+    const RunHistory longer = run_in_longer_steps(*other, monitors, temperature, time_level);
+    for (std::size_t i = 0; i < monitors.size(); ++i) {
+      const double scale = scales.of(monitors[i], std::abs(history.outputs[i]));
       const double change = std::abs(history.outputs[i] - longer.outputs[i]);
       double width = safety * change / std::abs(ratio * ratio - 1) *
                      widening_for(change, scale, std::max(ratio, 1 / ratio));
       if (!is_exact(change, scale))
-        width += hidden_time_error(longer, gauges, i, scale / scales.span);
+        width += hidden_time_error(longer, monitors, i, scale / scales.span);
       bands[i] = {std::max(bands[i].half_width, width), tolerance * scale};
     }
   }

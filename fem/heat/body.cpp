@@ -3,6 +3,7 @@
 #include <bit>
 #include <numeric>
 
+#include "fem/heat/induction.hpp"
 #include "fem/heat/properties.hpp"
 #include "fem/mesh/cell_values.hpp"
 
@@ -10,24 +11,25 @@ namespace fieldcast::fem::heat {
 namespace {
 
 std::optional<Extrusion> extrusion_of(const Description& description, const Mesh& mesh) {
-  if (description.inductors.empty())
+  const auto inductors = description.terms_of<Inductor>();
+  if (inductors.empty())
     return mesh.order == 1 && description.transient() ? find_extrusion(mesh, {}) : std::nullopt;
-  auto extrusion = find_extrusion(mesh, description.inductors[0].axis);
-  for (const auto& inductor : description.inductors)
-    if (!extrusion || extrusion->axis != inductor.axis)
-      throw InputError(inductor.place,
+  auto extrusion = find_extrusion(mesh, inductors[0]->axis);
+  for (const auto* inductor : inductors)
+    if (!extrusion || extrusion->axis != inductor->axis)
+      throw InputError(inductor->place,
                        "needs a straight bar whose mesh is one cross-section repeated along {}. "
                        "Set 'axis', or make the bar with Extrude {{...}} {{ ...; Layers{{n}}; }}.",
-                       "xyz"[inductor.axis]);
+                       "xyz"[inductor->axis]);
   return extrusion;
 }
 
 /// The couplings within a cell. A linear cell that was swept straight along the extrusion is
 /// integrated at its two ends. It then couples only nodes that share a plane or a column, which
 /// leaves 11 of a hexahedral mesh's 27 entries in each row, at the same order of accuracy.
-class Couplings {
+class CellStencil {
  public:
-  Couplings(const Body& body, const Cell& cell) : size_(cell.element.size()) {
+  CellStencil(const MeshedBody& body, const Cell& cell) : size_(cell.element.size()) {
     if (!body.extrusion || !body.lumped() || cell.element.shape == Shape::tetrahedron) return;
     std::array<int, 8> column{};
     for (int a = 0; a < size_; ++a) {
@@ -69,15 +71,15 @@ class Couplings {
   std::array<int, 8> partner_{};  ///< The other node of the same column.
 };
 
-/// Finds the nodes of the zone, and the columns of its rows.
-void lay_out(Zone& zone, const Body& body, std::span<const int> cells) {
+/// Finds the block's nodes and its sparsity pattern.
+void lay_out(MaterialBlock& block, const MeshedBody& body, std::span<const int> cells) {
   const Mesh& mesh = *body.mesh;
   const auto& subdomain = body.subdomain;
   std::vector<int> first(subdomain.size() + 1);
   for (const int c : cells)
     for (const int node : mesh.cells[c].nodes) ++first[subdomain.local(node)];
   for (int node = 0; node < subdomain.size(); ++node)
-    if (first[node] > 0) zone.nodes.push_back(node);
+    if (first[node] > 0) block.nodes.push_back(node);
   std::partial_sum(first.begin(), first.end(), first.begin());
   struct Neighbours {
     int cell;
@@ -86,7 +88,7 @@ void lay_out(Zone& zone, const Body& body, std::span<const int> cells) {
   std::vector<Neighbours> around(first.back());
   for (const int c : cells) {
     const Cell cell = mesh.cells[c];
-    const Couplings couplings(body, cell);
+    const CellStencil couplings(body, cell);
     for (int a = 0; a < cell.element.size(); ++a) {
       auto& entry = around[--first[subdomain.local(cell.nodes[a])]] = {c, 0};
       for (int b = 0; b < cell.element.size(); ++b) entry.joined |= couplings.joins(a, b) << b;
@@ -94,17 +96,17 @@ void lay_out(Zone& zone, const Body& body, std::span<const int> cells) {
   }
 
   std::vector<int> seen_in_row(subdomain.size(), -1);
-  zone.starts = {0};
+  block.starts = {0};
   for (int row = 0; row < subdomain.owned(); ++row) {
     for (int i = first[row]; i < first[row + 1]; ++i) {
       const auto nodes = mesh.cells[around[i].cell].nodes;
       for (auto left = around[i].joined; left != 0; left &= left - 1) {
         const int column = subdomain.local(nodes[std::countr_zero(left)]);
-        if (std::exchange(seen_in_row[column], row) != row) zone.columns.push_back(column);
+        if (std::exchange(seen_in_row[column], row) != row) block.columns.push_back(column);
       }
     }
-    std::sort(zone.columns.begin() + zone.starts.back(), zone.columns.end());
-    zone.starts.push_back(static_cast<int>(zone.columns.size()));
+    std::sort(block.columns.begin() + block.starts.back(), block.columns.end());
+    block.starts.push_back(static_cast<int>(block.columns.size()));
   }
 }
 
@@ -139,12 +141,12 @@ void products(const RowMatrix& basis, const Eigen::VectorXd& weights, int size, 
   chosen(basis.data(), weights, static_cast<int>(basis.cols()) / size, size, result);
 }
 
-void assemble(Zone& zone, const Body& body, std::span<const int> cells,
+void assemble(MaterialBlock& block, const MeshedBody& body, std::span<const int> cells,
               const PropertyField& conductivity, const PropertyField& capacity, bool with_mass) {
   const auto& subdomain = body.subdomain;
-  zone.conduction.resize(zone.columns.size());
-  zone.mass.resize(with_mass ? zone.columns.size() : 0);
-  zone.volumes.resize(subdomain.owned());
+  block.conduction.resize(block.columns.size());
+  block.mass.resize(with_mass ? block.columns.size() : 0);
+  block.volumes.resize(subdomain.owned());
   CellValues values;
   Eigen::VectorXd weights;
   RowMatrix conduction;
@@ -156,7 +158,7 @@ void assemble(Zone& zone, const Body& body, std::span<const int> cells,
     values.map(cell, body.mesh->points);
     weigh(values, conductivity, weights);
     products(values.gradients(), weights, size, conduction);
-    const Couplings couplings(body, cell);
+    const CellStencil couplings(body, cell);
     couplings.straighten(conduction);
     weigh(values, capacity, weights);
     if (with_mass) products(values.shapes(), weights, size, mass);
@@ -166,21 +168,22 @@ void assemble(Zone& zone, const Body& body, std::span<const int> cells,
     std::ranges::sort(nodes);
     for (const auto& [row, a] : nodes) {
       if (row >= subdomain.owned()) break;
-      zone.volumes[row] += values.shapes().col(a).dot(weights);
-      int entry = zone.starts[row];
+      block.volumes[row] += values.shapes().col(a).dot(weights);
+      int entry = block.starts[row];
       for (const auto& [column, b] : nodes) {
         if (!couplings.joins(a, b)) continue;
-        while (zone.columns[entry] != column) ++entry;
-        zone.conduction[entry] += conduction(a, b);
-        if (with_mass) zone.mass[entry] += mass(a, b);
+        while (block.columns[entry] != column) ++entry;
+        block.conduction[entry] += conduction(a, b);
+        if (with_mass) block.mass[entry] += mass(a, b);
       }
     }
   }
 }
 
-/// The zones take their origins from `coarse`, if that is given, and so share its MaterialCurves.
-void add_zones(Body& body, const Description& description, std::span<const double> inputs,
-               double temperature, const Body* coarse) {
+/// With a `coarse` body, the blocks keep its origins, so that both bodies can use the same
+/// MaterialCurves.
+void add_blocks(MeshedBody& body, const Description& description, std::span<const double> inputs,
+                double temperature, const MeshedBody* coarse) {
   const Mesh& mesh = *body.mesh;
   const auto material_of = description.materials_of_cells(mesh);
   body.subdomain.together([&] {
@@ -189,15 +192,15 @@ void add_zones(Body& body, const Description& description, std::span<const doubl
       for (int c = 0; c < mesh.cells.size(); ++c)
         if (material_of[c] == m && body.subdomain.owns_any(mesh.cells[c].nodes)) cells.push_back(c);
       const int first = std::ranges::find(material_of, m) - material_of.begin();
-      auto& zone = body.zones.emplace_back();
-      zone.origin = coarse != nullptr
-                        ? coarse->zones[m].origin
-                        : centre_of(mesh.cells[first % mesh.cells.size()], mesh.points);
-      lay_out(zone, body, cells);
+      auto& block = body.blocks.emplace_back();
+      block.origin = coarse != nullptr
+                         ? coarse->blocks[m].origin
+                         : centre_of(mesh.cells[first % mesh.cells.size()], mesh.points);
+      lay_out(block, body, cells);
       const auto field = [&](Property property) {
-        return PropertyField(description.materials[m], property, inputs, zone.origin, temperature);
+        return PropertyField(description.materials[m], property, inputs, block.origin, temperature);
       };
-      assemble(zone, body, cells, field(Property::conductivity), field(Property::capacity),
+      assemble(block, body, cells, field(Property::conductivity), field(Property::capacity),
                description.transient() && !body.lumped());
     }
   });
@@ -205,21 +208,21 @@ void add_zones(Body& body, const Description& description, std::span<const doubl
 
 }  // namespace
 
-Body::Body(const Description& description, std::shared_ptr<const Mesh> whole_mesh,
-           std::span<const double> inputs, double temperature, MPI_Comm comm)
+MeshedBody::MeshedBody(const Description& description, std::shared_ptr<const Mesh> whole_mesh,
+                       std::span<const double> inputs, double temperature, MPI_Comm comm)
     : mesh(std::move(whole_mesh)),
       extrusion(extrusion_of(description, *mesh)),
-      subdomain(*mesh, extrusion, comm) {
-  add_zones(*this, description, inputs, temperature, nullptr);
+      subdomain(*mesh, extrusion, description.remote_couplings(*mesh), comm) {
+  add_blocks(*this, description, inputs, temperature, nullptr);
 }
 
-Body::Body(const Description& description, const Body& coarse, std::span<const double> inputs,
-           double temperature)
+MeshedBody::MeshedBody(const Description& description, const MeshedBody& coarse,
+                       std::span<const double> inputs, double temperature)
     : nested(std::make_unique<NestedMesh>(coarse.mesh)),
       mesh(nested->mesh()),
       extrusion(extrusion_of(description, *mesh)),
-      subdomain(*mesh, extrusion, coarse.subdomain.comm()) {
-  add_zones(*this, description, inputs, temperature, &coarse);
+      subdomain(*mesh, extrusion, description.remote_couplings(*mesh), coarse.subdomain.comm()) {
+  add_blocks(*this, description, inputs, temperature, &coarse);
 }
 
 }  // namespace fieldcast::fem::heat

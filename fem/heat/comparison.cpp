@@ -4,33 +4,34 @@
 
 namespace fieldcast::fem::heat {
 
-Comparison::Comparison(std::span<const Gauge> gauges, const Problem& coarse, const Problem& fine,
-                       const StepSchedule& schedule, std::span<const double> coarse_start,
-                       std::span<const double> fine_start, Range seen)
-    : gauges_(gauges),
+Comparison::Comparison(std::span<const Monitor> monitors, const Problem& coarse,
+                       const Problem& fine, const StepSchedule& schedule,
+                       std::span<const double> coarse_start, std::span<const double> fine_start,
+                       Range seen)
+    : monitors_(monitors),
       coarse_(coarse),
       fine_(fine),
-      coarse_readings_(gauges, coarse, schedule, coarse_start),
-      fine_readings_(gauges, fine, schedule, fine_start),
+      coarse_readings_(monitors, coarse, schedule, coarse_start),
+      fine_readings_(monitors, fine, schedule, fine_start),
       seen_(seen) {
   const auto& subdomain = fine.subdomain();
   const Locator locator(*coarse.body->mesh);
-  for (std::size_t i = 0; i < gauges.size(); ++i) {
+  for (std::size_t i = 0; i < monitors.size(); ++i) {
     auto& cells = probe_cells_.emplace_back();
-    for (const auto* probe : {&gauges[i].at, &gauges[i].minus})
+    for (const auto* probe : {&monitors[i].at, &monitors[i].minus})
       if (*probe) cells.push_back(locator.nearest((**probe)(coarse.inputs)).cell);
     auto& searched = searched_.emplace_back();
-    if (gauges[i].search_sign() == 0) continue;
+    if (monitors[i].search_sign() == 0) continue;
     std::vector<double> marks(subdomain.owned());
     for (const auto& entry : fine_readings_.weights(i)) marks[entry.first] = 1;
     for (const double mark : subdomain.gather(marks)) searched.push_back(mark > 0);
   }
   std::vector<double> marks(subdomain.owned());
-  for (const int node : fine.loads.held()) marks[node] = 1;
-  held_ = subdomain.gather(marks);
+  for (const int node : fine.loads.dirichlet_nodes()) marks[node] = 1;
+  is_dirichlet_ = subdomain.gather(marks);
 }
 
-void Comparison::take(const State& coarse, const EulerStepper::Level& fine,
+void Comparison::take(const State& coarse, const EulerStepper::Solution& fine,
                       std::span<const double> prolonged) {
   coarse_state_ = &coarse;
   fine_level_ = &fine;
@@ -60,19 +61,20 @@ void Comparison::take(const State& coarse, const EulerStepper::Level& fine,
   }
 
   std::array<double, 2> sums{};
-  for (const auto& zone : fine_.body->zones)
+  for (const auto& block : fine_.body->blocks)
     for (int node = 0; node < subdomain.owned(); ++node) {
-      sums[0] += std::abs(zone.volumes[node] * difference_[subdomain.mesh_node(node)]);
-      sums[1] += std::abs(zone.volumes[node]);
+      sums[0] += std::abs(block.volumes[node] * difference_[subdomain.mesh_node(node)]);
+      sums[1] += std::abs(block.volumes[node]);
     }
   subdomain.sum_in_place(sums);
   mean_difference_ = sums[0] / sums[1];
 }
 
-/// Each cell's extreme is uncertain by the differences around it. The body's lies between the most
-/// that any cell is sure to reach, and the most that any may.
-void Comparison::bracket_extreme(std::size_t gauge, double margin, Observation& observation) const {
-  const double sign = gauges_[gauge].search_sign();
+/// Brackets a spatial extreme. Each cell's extreme has an interval from the local differences
+/// between the meshes; the body's lies between the largest lower bound and the largest upper bound.
+void Comparison::bracket_extreme(std::size_t monitor, double margin,
+                                 Observation& observation) const {
+  const double sign = monitors_[monitor].search_sign();
   const double bound = sign > 0 ? bounds_.high : -bounds_.low;
   const double shown = sign * observation.value;
   double sure = -infinity;
@@ -81,16 +83,16 @@ void Comparison::bracket_extreme(std::size_t gauge, double margin, Observation& 
   for (int c = 0; c < std::ssize(spread_); ++c) {
     int peak = -1;
     for (const int node : fine_.body->nested->nodes_in(c))
-      if (searched_[gauge][node] &&
+      if (searched_[monitor][node] &&
           (peak < 0 || sign * temperature_[node] > sign * temperature_[peak]))
         peak = node;
     if (peak < 0) continue;
     const bool given =
-        held_[peak] > 0 || (fine_.description.transient() && coarse_state_->time == 0);
-    const double doubt =
+        is_dirichlet_[peak] > 0 || (fine_.description.transient() && coarse_state_->time == 0);
+    const double uncertainty =
         given ? 0 : margin * std::max(std::abs(difference_[peak]), 0.5 * spread_[c]);
     const double value = sign * temperature_[peak];
-    const Range reach{std::min(value - doubt, bound), std::min(value + doubt, bound)};
+    const Range reach{std::min(value - uncertainty, bound), std::min(value + uncertainty, bound)};
     sure = std::max(sure, reach.low);
     possible = std::max(possible, reach.high);
     if (reach.high >= sure) peaks.emplace_back(c, reach);
@@ -102,12 +104,13 @@ void Comparison::bracket_extreme(std::size_t gauge, double margin, Observation& 
           cell, std::max(reach.high - shown, std::min(reach.span(), reach.high - sure)));
 }
 
-Observation Comparison::observe(std::size_t gauge) const {
-  const Gauge& asked = gauges_[gauge];
-  // An overshoot counts in the change, unless it is all that there is to an extreme.
+Observation Comparison::observe(std::size_t monitor) const {
+  const Monitor& asked = monitors_[monitor];
+  // Overshoots count as error, except in a maximum or minimum, which is clamped to the physical
+  // bounds.
   const Range bounds = asked.search_sign() != 0 ? bounds_ : unbounded;
-  const double coarse = coarse_readings_.read(gauge, *coarse_state_, bounds);
-  const double fine = fine_readings_.read(gauge, fine_level_->state, bounds);
+  const double coarse = coarse_readings_.read(monitor, *coarse_state_, bounds);
+  const double fine = fine_readings_.read(monitor, fine_level_->state, bounds);
   const double change = std::abs(fine - coarse);
   Observation observation{.scale = scales_.of(asked, std::max(std::abs(coarse), std::abs(fine)))};
   // How far beyond the fine reading the converged one may lie, in terms of the change. Even an
@@ -115,21 +118,21 @@ Observation Comparison::observe(std::size_t gauge) const {
   const double margin = 2.25 * widening_for(change, observation.scale, 2) - 1;
 
   // Two meshes may agree on a reading by chance, but not on the whole field around it.
-  double doubt = margin * change;
-  for (const int cell : probe_cells_[gauge]) {
-    doubt += 0.6 * spread_[cell];
+  double uncertainty = margin * change;
+  for (const int cell : probe_cells_[monitor]) {
+    uncertainty += 0.6 * spread_[cell];
     observation.cells.emplace_back(cell, spread_[cell]);
   }
   const bool is_given = !asked.reads_temperature() && change <= 1e-9 * observation.scale;
   if (!asked.at && asked.search_sign() == 0 && !is_given)
-    doubt += 0.1 * observation.scale * mean_difference_ / scales_.span;
+    uncertainty += 0.1 * observation.scale * mean_difference_ / scales_.span;
 
   const Range possible = !asked.reads_temperature() ? unbounded
                          : asked.minus              ? Range{-bounds_.span(), bounds_.span()}
                                                     : bounds_;
   observation.value = possible.clamp(coarse);
-  observation.converged = possible.clamp(Range{fine - doubt, fine + doubt});
-  if (asked.search_sign() != 0) bracket_extreme(gauge, margin, observation);
+  observation.converged = possible.clamp(Range{fine - uncertainty, fine + uncertainty});
+  if (asked.search_sign() != 0) bracket_extreme(monitor, margin, observation);
   return observation;
 }
 

@@ -6,13 +6,13 @@
 
 namespace fieldcast::fem::heat {
 
-/// What a gauge shows at one time, and between which values its converged reading lies.
+/// A monitor's value at one time, and an interval that holds its mesh-converged value.
 struct Observation {
   double value = 0;
   Range converged;
   double scale = 0;  ///< The natural size of such a value, against which its error is judged.
-  /// The cells at which a temperature is read, each with the error that it would leave if it were
-  /// the only one. For a point, those that hold it. For an extreme, all that may.
+  /// The cells that decide a temperature, each with its own error: those that contain a probe, or
+  /// those in which an extreme may lie.
   std::vector<std::pair<int, double>> cells;
 
   [[nodiscard]] double half_width() const {
@@ -23,8 +23,9 @@ struct Observation {
 /// Compares the solutions on a mesh and on its nested mesh. Its calls are collective.
 class Comparison {
  public:
-  /// The starts are as for Readings. `seen` holds the temperatures that the body is known to take.
-  Comparison(std::span<const Gauge> gauges, const Problem& coarse, const Problem& fine,
+  /// The two starts are the initial temperature fields. `seen` is the range of temperatures known
+  /// to occur.
+  Comparison(std::span<const Monitor> monitors, const Problem& coarse, const Problem& fine,
              const StepSchedule& schedule, std::span<const double> coarse_start,
              std::span<const double> fine_start, Range seen);
 
@@ -32,37 +33,38 @@ class Comparison {
 
   /// Takes in the two solutions at one time, which must outlive the calls below. `prolonged` is the
   /// coarse one on the fine mesh, in that mesh's order.
-  void take(const State& coarse, const EulerStepper::Level& fine,
+  void take(const State& coarse, const EulerStepper::Solution& fine,
             std::span<const double> prolonged);
-  [[nodiscard]] Observation observe(std::size_t gauge) const;
+  [[nodiscard]] Observation observe(std::size_t monitor) const;
   /// The fine solution less the coarse one, in the fine mesh's order.
   [[nodiscard]] const std::vector<double>& difference() const { return difference_; }
-  /// How much that varies within each coarse cell: the part that arises there.
+  /// The standard deviation of difference() in each coarse cell, which measures the locally
+  /// generated error.
   [[nodiscard]] const std::vector<float>& roughness() const { return roughness_; }
   [[nodiscard]] const Scales& scales() const { return scales_; }
 
  private:
-  void bracket_extreme(std::size_t gauge, double margin, Observation& observation) const;
+  void bracket_extreme(std::size_t monitor, double margin, Observation& observation) const;
 
-  std::span<const Gauge> gauges_;
+  std::span<const Monitor> monitors_;
   const Problem& coarse_;
   const Problem& fine_;
   Readings coarse_readings_;
   Readings fine_readings_;
   std::vector<std::vector<int>> probe_cells_;
   std::vector<std::vector<bool>> searched_;  ///< The fine nodes among which each extreme lies.
-  std::vector<double> held_;                 ///< 1 for the fine nodes that are.
+  std::vector<double> is_dirichlet_;         ///< 1 at the fine mesh's Dirichlet nodes.
 
   const State* coarse_state_ = nullptr;
-  const EulerStepper::Level* fine_level_ = nullptr;
+  const EulerStepper::Solution* fine_level_ = nullptr;
   Range seen_;
   Range bounds_;
   Scales scales_;
   std::vector<double> temperature_;  ///< The fine solution, in its mesh's order.
   std::vector<double> difference_;
-  std::vector<float> spread_;  ///< Its root mean square in each coarse cell.
+  std::vector<float> spread_;  ///< The RMS of the difference in each coarse cell.
   std::vector<float> roughness_;
-  double mean_difference_ = 0;  ///< Of its size, over the volume.
+  double mean_difference_ = 0;  ///< The volume average of |difference|.
 };
 
 }  // namespace fieldcast::fem::heat

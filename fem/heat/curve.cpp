@@ -25,7 +25,7 @@ double reach(const OfTemperature& property, double origin, double limit) {
   return reached;
 }
 
-/// The property at equal steps over a band, close enough for straight lines to join them.
+/// Samples the property at equal steps, fine enough for linear interpolation.
 std::vector<double> sample_band(const OfTemperature& property, double low, double high) {
   constexpr int least_pieces = 4;
   constexpr int most_pieces = 1024;

@@ -39,8 +39,9 @@ class Curve {
 
   Range range_{-infinity, infinity};
   double bands_per_kelvin_ = 0;
-  std::vector<int> first_piece_;  ///< Of each band. A band has equal pieces, as many as it needs.
-  std::vector<Piece> pieces_;     ///< The last carries on for ever.
+  /// The first piece of each band of temperature. A band's pieces have equal widths.
+  std::vector<int> first_piece_;
+  std::vector<Piece> pieces_;  ///< The last piece extends to infinity.
 };
 
 }  // namespace fieldcast::fem::heat

@@ -2,11 +2,11 @@
 
 namespace fieldcast::fem::heat {
 
-EulerStepper::Level EulerStepper::start(std::vector<double> temperature, double instant) {
+EulerStepper::Solution EulerStepper::start(std::vector<double> temperature, double instant) {
   const std::vector<double> none(problem_.description.terms.size());
   const Range range = problem_.range_of(temperature);
-  Level level{{0, std::move(temperature), {}, range, none, none},
-              std::vector<double>(problem_.subdomain().owned())};
+  Solution level{{0, std::move(temperature), {}, range, none, none},
+                 std::vector<double>(problem_.subdomain().owned())};
   if (!problem_.description.transient()) return level;
   problem_.loads.drivers.extend(range);
   newton_.evaluate(instant, level.state.temperature);
@@ -14,9 +14,9 @@ EulerStepper::Level EulerStepper::start(std::vector<double> temperature, double 
   return level;
 }
 
-EulerStepper::Level EulerStepper::step(const Level& now, double time, double instant,
-                                       std::vector<double> guess, double tolerance,
-                                       std::span<const NarrowLoads::Peak> peaks) {
+EulerStepper::Solution EulerStepper::step(const Solution& now, double time, double instant,
+                                          std::vector<double> guess, double tolerance,
+                                          std::span<const NarrowLoads::Peak> peaks) {
   const double length = time - now.state.time;
   const double weight = problem_.description.transient() ? length : 1;
   problem_.loads.begin_step(now.state.time, length);
@@ -27,12 +27,12 @@ EulerStepper::Level EulerStepper::step(const Level& now, double time, double ins
   newton_.solve(time - instant, weight, known, tolerance, guess);
 
   const Range range = problem_.range_of(guess);
-  Level next{{time, std::move(guess), {}, range, newton_.flows(), now.state.heat},
-             newton_.stored()};
+  Solution next{{time, std::move(guess), {}, range, newton_.flows(), now.state.heat},
+                newton_.stored()};
   for (const double load : newton_.nodal_loads()) next.gross_flow += std::abs(load) / 2;
-  for (const int node : problem_.loads.held()) {
+  for (const int node : problem_.loads.dirichlet_nodes()) {
     const double flow = (next.stored[node] - known[node]) / weight - newton_.rate()[node];
-    next.state.flows[problem_.loads.term_holding(node)] += flow;
+    next.state.flows[problem_.loads.dirichlet_term(node)] += flow;
     next.gross_flow += std::abs(flow) / 2;
   }
   subdomain.sum_in_place(next.state.flows);

@@ -10,21 +10,22 @@ namespace fieldcast::fem::heat {
 /// Its calls are collective.
 class EulerStepper {
  public:
-  struct Level {
+  struct Solution {
     State state;
-    std::vector<double> stored;  ///< The heat in the owned nodes.
-    double gross_flow = 0;       ///< Half of all that enters and leaves, node by node.
-    double gross_heat = 0;       ///< Its integral over time.
+    std::vector<double> stored;  ///< The enthalpy stored at each owned node.
+    double gross_flow = 0;       ///< Half the sum of the absolute nodal heat flows.
+    double gross_heat = 0;       ///< The time integral of gross_flow.
   };
 
   EulerStepper(Problem& problem, NewtonSolver::Accuracy accuracy)
       : problem_(problem), newton_(problem, accuracy) {}
 
-  [[nodiscard]] Level start(std::vector<double> temperature, double instant);
+  [[nodiscard]] Solution start(std::vector<double> temperature, double instant);
   /// Loads are taken `instant` before `time`, and `peaks` add to them. Throws WorkError if Newton's
   /// method does not get from `guess` to within `tolerance`.
-  [[nodiscard]] Level step(const Level& now, double time, double instant, std::vector<double> guess,
-                           double tolerance, std::span<const NarrowLoads::Peak> peaks = {});
+  [[nodiscard]] Solution step(const Solution& now, double time, double instant,
+                              std::vector<double> guess, double tolerance,
+                              std::span<const NarrowLoads::Peak> peaks = {});
 
  private:
   Problem& problem_;

@@ -12,9 +12,9 @@ auto as_array(const std::vector<double>& values) {
   return Eigen::Map<const Eigen::ArrayXd>(values.data(), std::ssize(values));
 }
 
-/// An upper bound on the eigenvalues of K / V: that of Collatz and Wielandt for the magnitudes of
-/// the entries. It starts as Gershgorin's, and each product tightens it.
-double fastest_decay(const Zone& zone, const Subdomain& subdomain) {
+/// The Collatz-Wielandt bound on the eigenvalues of K / V. It starts as Gershgorin's bound, and
+/// each power iteration tightens it.
+double fastest_decay(const MaterialBlock& block, const Subdomain& subdomain) {
   std::vector<double> mode(subdomain.size(), 1);
   auto next = mode;
   double bound = 1;
@@ -22,13 +22,13 @@ double fastest_decay(const Zone& zone, const Subdomain& subdomain) {
     double growth = 0;
     for (int row = 0; row < subdomain.owned(); ++row) {
       double sum = 0;
-      for (int e = zone.starts[row]; e < zone.starts[row + 1]; ++e)
-        sum += std::abs(zone.conduction[e]) * mode[zone.columns[e]];
-      next[row] = std::max(sum / (bound * zone.volumes[row]), 1e-100);
-      growth = std::max(growth, sum / (zone.volumes[row] * mode[row]));
+      for (int e = block.starts[row]; e < block.starts[row + 1]; ++e)
+        sum += std::abs(block.conduction[e]) * mode[block.columns[e]];
+      next[row] = std::max(sum / (bound * block.volumes[row]), 1e-100);
+      growth = std::max(growth, sum / (block.volumes[row] * mode[row]));
     }
     bound = subdomain.max(growth);
-    subdomain.share(next.data());
+    subdomain.update_ghosts(next.data());
     std::swap(mode, next);
   }
   return bound;
@@ -36,34 +36,34 @@ double fastest_decay(const Zone& zone, const Subdomain& subdomain) {
 
 }  // namespace
 
-bool allows_explicit_steps(const Description& description, const Body& body) {
+bool allows_explicit_steps(const Description& description, const MeshedBody& body) {
   return description.transient() && !description.always_implicit && body.lumped() &&
-         body.zones.size() == 1;
+         body.blocks.size() == 1;
 }
 
-kernels::Grid grid_of(const Body& body, const std::vector<const Loads*>& loads) {
-  const Zone& zone = body.zones[0];
-  kernels::Grid grid{body.subdomain.size(), zone.volumes, zone.starts, zone.columns,
-                     zone.conduction};
-  grid.loaded.resize(zone.volumes.size());
+kernels::Grid grid_of(const MeshedBody& body, const std::vector<const Loads*>& loads) {
+  const MaterialBlock& block = body.blocks[0];
+  kernels::Grid grid{body.subdomain.size(), block.volumes, block.starts, block.columns,
+                     block.conduction};
+  grid.loaded.resize(block.volumes.size());
   for (const Loads* each : loads) {
-    grid.held = each->held();
+    grid.held = each->dirichlet_nodes();
     each->mark_loaded(grid.loaded);
   }
   if (!body.subdomain.alone())
-    grid.share = [&body](double* values) { body.subdomain.share(values); };
+    grid.share = [&body](double* values) { body.subdomain.update_ghosts(values); };
   return grid;
 }
 
 ExplicitStepper::ExplicitStepper(Problem& problem)
     : problem_(problem),
-      zone_(problem.body->zones[0]),
+      block_(problem.body->blocks[0]),
       curves_(*problem.curves[0]),
-      slope_entries_(problem.loads.slope_entries()),
+      slope_entries_(problem.loads.couplings()),
       defect_(problem.subdomain().owned()) {
-  for (const double volume : zone_.volumes) inverse_volumes_.push_back(1 / volume);
-  fastest_decay_ = fastest_decay(zone_, problem.subdomain());
-  volume_ = problem.subdomain().sum(as_array(zone_.volumes).sum());
+  for (const double volume : block_.volumes) inverse_volumes_.push_back(1 / volume);
+  fastest_decay_ = fastest_decay(block_, problem.subdomain());
+  volume_ = problem.subdomain().sum(as_array(block_.volumes).sum());
 }
 
 void ExplicitStepper::add_enthalpy(State& state) const {
@@ -72,8 +72,8 @@ void ExplicitStepper::add_enthalpy(State& state) const {
     state.enthalpy[i] = curves_.capacity(state.temperature[i]).integral;
 }
 
-/// The window has room to spare and moves in jumps, so that the table is seldom made anew. It
-/// depends on the range alone, so a run that resumes has the same.
+/// Tabulates the material over a padded, quantised window, so that the table is seldom rebuilt. The
+/// window depends only on `range`, so a resumed run gets the same table.
 void ExplicitStepper::tabulate(const Range& range) {
   const double room = std::exp2(std::ceil(std::log2(std::max(range.span(), 15.0) / 3.9)));
   const Range window{room * std::floor(range.low / room - 0.6),
@@ -99,8 +99,8 @@ ExplicitStepper::Slopes ExplicitStepper::steepest(const Range& range) const {
   return {rises.potential / table_.step, rises.temperature / table_.step};
 }
 
-/// Whether the loads answer to temperature so fast that extrapolating them would limit the step:
-/// for a node with the layer that heat reaches from it in the step, or for the whole body.
+/// Whether the loads depend so strongly on temperature that treating them explicitly would limit
+/// the step, either at one node with its thermal penetration layer or for the whole body.
 bool ExplicitStepper::loads_are_stiff(double length, double stiffness) const {
   double fastest = 0;
   double total = 0;
@@ -114,12 +114,12 @@ bool ExplicitStepper::loads_are_stiff(double length, double stiffness) const {
   return length * slopes_.temperature * response > 0.4;
 }
 
-/// Shifts the straight line of the loads to have Simpson's integral. The shift then shows in the
-/// error estimate.
+/// Shifts the loads' linear interpolant in time so that its integral matches Simpson's rule. The
+/// shift enters the error estimate.
 void ExplicitStepper::bend_loads(const State& before, const State& now, double length) {
   extrapolate(before, now, now.time + length / 2, predicted_);
   problem_.loads.evaluate(now.time + length / 2, predicted_, actual_, false);
-  for (const auto part : {&Load::nodal, &Load::flows})
+  for (const auto part : {&LoadVector::nodal, &LoadVector::flows})
     for (std::size_t i = 0; i < (actual_.*part).size(); ++i) {
       const double shift = (2 * (actual_.*part)[i] - (first_.*part)[i] - (last_.*part)[i]) / 3;
       (first_.*part)[i] += shift;
@@ -133,12 +133,12 @@ std::optional<kernels::Step> ExplicitStepper::begin(const State& before, const S
   const double length = next.time - now.time;
   const std::array times{now.time + instant, now.time + length / 2, next.time - instant};
   Range range = now.range;
-  held_potentials_.resize(loads.held().size());
+  dirichlet_potentials_.resize(loads.dirichlet_nodes().size());
   for (std::size_t i = 0; i < times.size(); ++i) {
-    held_end_ = loads.held_temperatures(times[i]);
-    for (std::size_t k = 0; k < held_end_.size(); ++k) {
-      range.extend(held_end_[k]);
-      held_potentials_[k][i] = curves_.conductivity(held_end_[k]).integral;
+    dirichlet_end_ = loads.dirichlet_values(times[i]);
+    for (std::size_t k = 0; k < dirichlet_end_.size(); ++k) {
+      range.extend(dirichlet_end_[k]);
+      dirichlet_potentials_[k][i] = curves_.conductivity(dirichlet_end_[k]).integral;
     }
   }
   range = problem_.subdomain().merge(range);
@@ -157,7 +157,7 @@ std::optional<kernels::Step> ExplicitStepper::begin(const State& before, const S
   if (stages > most_stages || loads_are_stiff(length, stiffness)) return std::nullopt;
   extrapolate(before, now, next.time, predicted_);
   loads.evaluate(times[2], predicted_, last_, false);
-  if (loads.uses_time()) bend_loads(before, now, length);
+  if (loads.traits().uses_time) bend_loads(before, now, length);
 
   next.enthalpy.resize(now.enthalpy.size());
   next.temperature.resize(now.temperature.size());
@@ -170,7 +170,7 @@ std::optional<kernels::Step> ExplicitStepper::begin(const State& before, const S
                        .enthalpy = now.enthalpy.data(),
                        .first_load = first_.nodal.data(),
                        .last_load = last_.nodal.data(),
-                       .held = held_potentials_,
+                       .held = dirichlet_potentials_,
                        .next_enthalpy = next.enthalpy.data(),
                        .next_temperature = next.temperature.data(),
                        .defect = defect_.data(),
@@ -178,19 +178,19 @@ std::optional<kernels::Step> ExplicitStepper::begin(const State& before, const S
                        .other_defects = &other_defects_};
 }
 
-/// What it takes to bring a held node to its temperature is the heat that enters there.
-void ExplicitStepper::settle_held(const State& now, State& next) {
-  for (const int node : problem_.loads.held()) {
-    const int term = problem_.loads.term_holding(node);
+/// Computes the reaction heat at the Dirichlet nodes, and restores their enthalpies.
+void ExplicitStepper::add_reactions(const State& now, State& next) {
+  for (const int node : problem_.loads.dirichlet_nodes()) {
+    const int term = problem_.loads.dirichlet_term(node);
     const double enthalpy = curves_.capacity(next.temperature[node]).integral;
     next.heat[term] +=
-        zone_.volumes[node] * (enthalpy - std::exchange(next.enthalpy[node], enthalpy));
+        block_.volumes[node] * (enthalpy - std::exchange(next.enthalpy[node], enthalpy));
     next.flows[term] +=
-        zone_.volumes[node] * (enthalpy - now.enthalpy[node]) / (next.time - now.time) -
+        block_.volumes[node] * (enthalpy - now.enthalpy[node]) / (next.time - now.time) -
         actual_.nodal[node];
-    for (int e = zone_.starts[node]; e < zone_.starts[node + 1]; ++e)
+    for (int e = block_.starts[node]; e < block_.starts[node + 1]; ++e)
       next.flows[term] +=
-          zone_.conduction[e] * curves_.conductivity(next.temperature[zone_.columns[e]]).integral;
+          block_.conduction[e] * curves_.conductivity(next.temperature[block_.columns[e]]).integral;
     defect_[node] = 0;
     last_.nodal[node] = actual_.nodal[node];
   }
@@ -199,9 +199,9 @@ void ExplicitStepper::settle_held(const State& now, State& next) {
 double ExplicitStepper::end(const State& now, State& next, double instant) {
   const auto& subdomain = problem_.subdomain();
   const double length = next.time - now.time;
-  for (std::size_t k = 0; k < held_end_.size(); ++k)
-    next.temperature[problem_.loads.held()[k]] = held_end_[k];
-  subdomain.share(next.temperature.data());
+  for (std::size_t k = 0; k < dirichlet_end_.size(); ++k)
+    next.temperature[problem_.loads.dirichlet_nodes()[k]] = dirichlet_end_[k];
+  subdomain.update_ghosts(next.temperature.data());
   next.range = problem_.range_of(next.temperature);
   if (!std::isfinite(subdomain.sum(as_array(defect_).sum() + other_defects_)) ||
       (!curves_.linear() && !window_.holds(next.range)))
@@ -212,7 +212,7 @@ double ExplicitStepper::end(const State& now, State& next, double instant) {
   next.heat.resize(next.flows.size());
   for (std::size_t i = 0; i < next.heat.size(); ++i)
     next.heat[i] = length * (first_.flows[i] + last_.flows[i]) / 2;
-  settle_held(now, next);
+  add_reactions(now, next);
   subdomain.sum_in_place(next.flows);
   subdomain.sum_in_place(next.heat);
   for (std::size_t i = 0; i < next.heat.size(); ++i) next.heat[i] += now.heat[i];

@@ -10,9 +10,8 @@ namespace fieldcast::fem::heat {
 /// that lie behind one another form a column.
 struct Extrusion {
   int axis = 0;
-  std::vector<double> planes;  ///< Their coordinates, rising.
-  std::vector<int>
-      position;  ///< Of each node: its column times the count of planes, plus its plane.
+  std::vector<double> planes;  ///< The planes' coordinates, ascending.
+  std::vector<int> position;   ///< For each node, column * plane_count() + plane.
 
   [[nodiscard]] int plane_count() const { return static_cast<int>(planes.size()); }
   [[nodiscard]] int column_count() const { return std::ssize(position) / plane_count(); }
@@ -20,7 +19,7 @@ struct Extrusion {
   [[nodiscard]] int plane_of(int node) const { return position[node] % plane_count(); }
 };
 
-/// Along the given axis or, without one, along the axis that has the most planes.
+/// Detects an extrusion along the given axis or, by default, along the axis with the most planes.
 [[nodiscard]] std::optional<Extrusion> find_extrusion(const Mesh& mesh, std::optional<int> axis);
 
 }  // namespace fieldcast::fem::heat

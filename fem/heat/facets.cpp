@@ -6,7 +6,7 @@
 namespace fieldcast::fem::heat {
 namespace {
 
-/// Gmsh makes no fewer than seven facets of a circle.
+/// Gmsh divides a circle into at least seven facets, so a sharper angle is a real edge.
 bool meet_smoothly(const Point& normal, const Point& other) { return normal.dot(other) > 0.6; }
 
 Point facet_normal(const Cell& face, std::span<const Point> points) {

@@ -30,13 +30,13 @@ double solve_steady(Problem& problem, State& state) {
   balance.solve(0, 1, nothing, 1e-9 * (100 + std::abs(state.range.high)), state.temperature);
   state.range = problem.range_of(state.temperature);
   state.flows = balance.flows();
-  double through_held = 0;
-  for (const int node : problem.loads.held()) {
-    state.flows[problem.loads.term_holding(node)] -= balance.rate()[node];
-    through_held += std::abs(balance.rate()[node]);
+  double reaction_flow = 0;
+  for (const int node : problem.loads.dirichlet_nodes()) {
+    state.flows[problem.loads.dirichlet_term(node)] -= balance.rate()[node];
+    reaction_flow += std::abs(balance.rate()[node]);
   }
   problem.subdomain().sum_in_place(state.flows);
-  return problem.subdomain().sum(through_held);
+  return problem.subdomain().sum(reaction_flow);
 }
 
 ImplicitStepper::ImplicitStepper(Problem& problem)
@@ -79,8 +79,8 @@ double ImplicitStepper::step(const State& before, const State& now, State& next,
   next.temperature = std::move(fields.back());
   next.range = problem_.range_of(next.temperature);
   next.flows = newton_->flows();
-  for (const int node : problem_.loads.held()) {
-    const int term = problem_.loads.term_holding(node);
+  for (const int node : problem_.loads.dirichlet_nodes()) {
+    const int term = problem_.loads.dirichlet_term(node);
     heat[term] += newton_->stored()[node] - known[node] - diagonal * length * rates.back()[node];
     next.flows[term] += (newton_->stored()[node] - stored[node]) / length - rates.back()[node];
   }
@@ -92,7 +92,7 @@ double ImplicitStepper::step(const State& before, const State& now, State& next,
   std::vector<double> error(stored.size());
   for (int s = 0; s < stage_count; ++s)
     add_scaled(error, length * (tableau.back()[s] - embedded[s]), rates[s]);
-  newton_->respond(error, 1e-4);
+  newton_->solve_linearised(error, 1e-4);
   double largest = 0;
   for (const double value : error) largest = std::max(largest, std::abs(value));
   return problem_.subdomain().max(largest);

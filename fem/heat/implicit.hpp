@@ -6,11 +6,11 @@ namespace fieldcast::fem::heat {
 
 class NewtonSolver;
 
-/// Finds the steady state, from the guess in `state`. Returns the heat that passes through the
-/// held nodes, whichever way.
+/// Finds the steady state from the guess in `state`. Returns the sum of the absolute reaction flows
+/// at the Dirichlet nodes.
 double solve_steady(Problem& problem, State& state);
 
-/// Steps of Kennedy and Carpenter's ESDIRK3(2)4L[2]SA: third order, and damping at any stiffness.
+/// Kennedy and Carpenter's ESDIRK3(2)4L[2]SA method, which is third-order and L-stable.
 class ImplicitStepper {
  public:
   explicit ImplicitStepper(Problem& problem);

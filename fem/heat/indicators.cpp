@@ -5,7 +5,7 @@
 namespace fieldcast::fem::heat {
 namespace {
 
-/// What decides how far the error of each cell is felt.
+/// The cells' positions, sizes and conductances, which decide how far their errors spread.
 struct CellLayout {
   CellLayout(const Problem& problem, double temperature) {
     const Mesh& mesh = *problem.body->mesh;
@@ -34,15 +34,15 @@ struct CellLayout {
   Eigen::Matrix3Xd centres;
   Eigen::ArrayXd sizes;
   Eigen::ArrayXd conductances;
-  double diffusivity = 0;  ///< The greatest.
+  double diffusivity = 0;  ///< The largest of any material.
 };
 
-Eigen::ArrayXd roughness_at(const MeshError::Level& level) {
+Eigen::ArrayXd roughness_at(const MeshError::Snapshot& level) {
   return Eigen::Map<const Eigen::ArrayXf>(level.roughness.data(), std::ssize(level.roughness))
       .cast<double>();
 }
 
-/// The energy of each cell's error, over the time up to a level.
+/// The squared energy norm of each cell's error, integrated over time up to a snapshot.
 Eigen::ArrayXd error_energies(const CellLayout& cells, const MeshError& error, std::size_t level) {
   if (level == 0) return cells.conductances * roughness_at(error.levels[0]).square();
   Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(cells.sizes.size());
@@ -56,11 +56,11 @@ Eigen::VectorXd summing_to(double sum, const Eigen::ArrayXd& weights) {
   return weights.sum() > 0 ? (sum / weights.sum()) * weights : weights;
 }
 
-/// A cell's error reaches a point through the part of Green's function that the mesh cannot hold,
-/// which falls steeply with distance. What the cells nearby do not explain comes from wherever the
-/// error has its energy, as far off as heat has had time to travel.
-Indicators indicators_of(const Problem& problem, const CellLayout& cells, const Gauge& gauge,
-                         const MeshError& error, const MeshError::Reading& reading) {
+/// A cell's error affects a probe through the unresolved part of the Green's function, which decays
+/// quickly with distance. The rest of the band is pollution error, and is shared by error energy
+/// among the cells within the diffusion length.
+Indicators indicators_of(const Problem& problem, const CellLayout& cells, const Monitor& monitor,
+                         const MeshError& error, const MeshError::OutputError& reading) {
   Eigen::ArrayXd energies = error_energies(cells, error, reading.level);
   if (reading.cells.empty()) return {summing_to(reading.half_width, energies), {}};
 
@@ -68,9 +68,9 @@ Indicators indicators_of(const Problem& problem, const CellLayout& cells, const 
   constexpr double band_of_roughness = 4;
   const Eigen::ArrayXd roughness = band_of_roughness * roughness_at(error.levels[reading.level]);
   Eigen::ArrayXd near = Eigen::ArrayXd::Zero(energies.size());
-  if (gauge.search_sign() != 0) {
-    for (const auto& [cell, doubt] : reading.cells)
-      near[cell] = std::min({doubt, roughness[cell], reading.half_width});
+  if (monitor.search_sign() != 0) {
+    for (const auto& [cell, uncertainty] : reading.cells)
+      near[cell] = std::min({uncertainty, roughness[cell], reading.half_width});
     return {summing_to(reading.half_width - near.maxCoeff(), energies), near};
   }
 
@@ -89,12 +89,12 @@ Indicators indicators_of(const Problem& problem, const CellLayout& cells, const 
 
 }  // namespace
 
-std::vector<Indicators> find_indicators(const Problem& problem, std::span<const Gauge> gauges,
+std::vector<Indicators> find_indicators(const Problem& problem, std::span<const Monitor> monitors,
                                         const MeshError& error, double temperature) {
   const CellLayout cells(problem, temperature);
   std::vector<Indicators> indicators;
-  for (std::size_t i = 0; i < gauges.size(); ++i)
-    indicators.push_back(indicators_of(problem, cells, gauges[i], error, error.readings[i]));
+  for (std::size_t i = 0; i < monitors.size(); ++i)
+    indicators.push_back(indicators_of(problem, cells, monitors[i], error, error.readings[i]));
   return indicators;
 }
 

@@ -5,10 +5,10 @@
 
 namespace fieldcast::fem::heat {
 
-/// Shares out each gauge's error among the cells in which it arises. `error` must have kept its
-/// roughness. `temperature` is one that the body is likely to have somewhere.
+/// Attributes each monitor's error to the cells in which it arises. `error` must have kept its
+/// roughness. `temperature` is a typical temperature of the body.
 [[nodiscard]] std::vector<Indicators> find_indicators(const Problem& problem,
-                                                      std::span<const Gauge> gauges,
+                                                      std::span<const Monitor> monitors,
                                                       const MeshError& error, double temperature);
 
 }  // namespace fieldcast::fem::heat

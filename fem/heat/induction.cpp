@@ -10,13 +10,71 @@ namespace {
 
 constexpr double depths_per_octave = 3;
 
-/// The share of the way from `a` to `b` that lies between `start` and `end`.
+/// The fraction of the path from `a` to `b` that lies between `start` and `end`.
 double share_within(double a, double b, double start, double end) {
   if (a == b) return a >= start && a <= end ? 1 : 0;
   return (std::clamp(b, start, end) - std::clamp(a, start, end)) / (b - a);
 }
 
+CoilRow read_coil_row(const Section& section, const LoadContext& context) {
+  CoilRow result{
+      Expression(measured(section.at("start"), measures::length), context.inputs),
+      Expression(measured(section.at("length"), measures::length), context.inputs, "", positive)};
+  if (const auto gap = section.find("gap"))
+    result.gap = Expression(measured(*gap, measures::length), context.inputs, "", non_negative);
+  if (const auto count = section.find("count"))
+    result.count = static_cast<int>(count->integer(1, 1000));
+  static_cast<void>(section.at("power"));
+  result.power = *context.law(section, "power", measures::power, "", non_negative);
+  return result;
+}
+
 }  // namespace
+
+Inductor::Inductor(const Section& section, const LoadContext& context)
+    : surface(section, context.inputs) {
+  if (const auto given = section.find("axis")) axis = given->choice({"x", "y", "z"})[0] - 'x';
+  frequency = Expression(measured(section.at("frequency"), measures::frequency), context.inputs, "",
+                         positive);
+  resistivity = Law(measured(section.at("resistivity"), measures::resistivity), context.inputs, "T",
+                    positive);
+  if (const auto given = section.find("permeability"))
+    permeability = Law(*given, context.inputs, "T", positive);
+  if (const auto given = section.find("efficiency"))
+    efficiency = Expression(measured(*given, measures::ratio), context.inputs, "", {1e-6, 1, true});
+  travel = context.law(section, "travel", measures::length, "").value_or(Law());
+  // Permeability has the dimension of force per ampere squared.
+  vacuum_permeability *= UnitSystem::of(section).per_si(measures::force);
+  for (const auto& item : section.at("coils").list())
+    rows.push_back(read_coil_row(item.section(), context));
+}
+
+std::unique_ptr<LoadTerm> read_inductor(const Section& section, const LoadContext& context) {
+  return std::make_unique<Inductor>(section, context);
+}
+
+std::vector<const Law*> Inductor::laws() const {
+  std::vector<const Law*> given(rows.size() + 1, &travel);
+  std::ranges::transform(rows, given.begin(), [](const CoilRow& row) { return &row.power; });
+  return given;
+}
+
+void Inductor::add_effects(std::size_t input, Effects& effects) const {
+  const auto add = [&](Effect effect, const auto&... values) {
+    effects.add_if((values.uses_input(input) || ...), effect);
+  };
+  add(Effect::load, frequency, resistivity, permeability, efficiency);
+  add(Effect::load_place, surface, travel);
+  for (const auto& row : rows) {
+    add(Effect::load, row.power);
+    add(Effect::load_place, row.start, row.length, row.gap);
+  }
+}
+
+std::unique_ptr<DiscreteLoad> Inductor::bind(const MeshedBody& body,
+                                             std::span<const double> inputs) const {
+  return std::make_unique<Induction>(*this, body, inputs);
+}
 
 double depth_level(const Inductor& inductor, std::span<const double> inputs, double temperature) {
   const Locals locals{.T = temperature};
@@ -27,7 +85,8 @@ double depth_level(const Inductor& inductor, std::span<const double> inputs, dou
   return depths_per_octave * std::log2(depth);
 }
 
-Induction::Induction(const Inductor& inductor, const Body& body, std::span<const double> inputs)
+Induction::Induction(const Inductor& inductor, const MeshedBody& body,
+                     std::span<const double> inputs)
     : inductor_(inductor), body_(body), extrusion_(*body.extrusion), inputs_(inputs) {
   const Mesh& mesh = *body.mesh;
   const auto faces = inductor.surface.whole_faces(mesh, inputs);
@@ -69,7 +128,7 @@ void Induction::lay_out_coils() {
     }
   }
   std::ranges::sort(edges);
-  // A slit between two coils is nothing that the steps need to resolve.
+  // The time steps need not resolve a narrow gap between two coils.
   double longest = 0;
   for (std::size_t i = 1; i < edges.size(); ++i)
     longest = std::max(longest, edges[i] - edges[i - 1]);
@@ -96,8 +155,6 @@ void Induction::couple_planes() {
 }
 
 void Induction::schedule(StepSchedule& schedule, std::span<const Point> probes) const {
-  for (const auto& row : rows_) schedule.watch(*row.power, inputs_);
-  schedule.watch(inductor_.travel, inputs_);
   std::vector<double> seen;
   for (const auto& probe : probes) {
     const double along = probe[extrusion_.axis];
@@ -150,14 +207,16 @@ const double* Induction::shares(int level) {
   return shares_[level].data() + body_.subdomain.global_start() / extrusion_.plane_count();
 }
 
-double Induction::add(std::span<const double> temperature, std::span<double> load) {
+double Induction::add(double /*time*/, std::span<const double> temperature, std::span<double> load,
+                      std::vector<double>* /*slopes*/, Range& drivers) {
+  drivers.high = infinity;
   const int planes = extrusion_.plane_count();
   std::vector<double> rim_temperature(planes);
   for (const auto& [column, share] : rim_)
     for (int p = 0; p < planes; ++p) rim_temperature[p] += share * temperature[column * planes + p];
   body_.subdomain.sum_in_place(rim_temperature);
 
-  // For each depth on the ladder, the power of each plane that is spread as at that depth.
+  // Each plane's power, divided between the two tabulated skin depths nearest to its own.
   std::map<int, std::vector<double>> powers;
   for (const auto& [from, to, length] : couplings_) {
     if (power_[from] == 0) continue;

@@ -10,7 +10,7 @@ Cells cells_of(const Region& region, const Mesh& mesh) {
   return cells;
 }
 
-NodeWeights shape_integrals(const Cells& cells, const Body& body) {
+NodeWeights shape_integrals(const Cells& cells, const MeshedBody& body) {
   const auto& subdomain = body.subdomain;
   std::vector<std::optional<double>> sums(subdomain.size());
   CellValues values;

@@ -53,7 +53,7 @@ double Law::eased(std::span<const double> inputs, const Locals& locals) const {
   const double highest = locals.T + easing;
   Locals side = locals;
   side.T -= easing;
-  // A few are enough for any law that is not made of rounding errors.
+  // The limit guards against a formula that switches on round-off.
   for (int corners = 0; corners < 8; ++corners) {
     FormulaSwitch corner;
     if (keys_.empty())

@@ -16,8 +16,8 @@ class Law {
       Bounds bounds = {});
 
   double operator()(std::span<const double> inputs, const Locals& locals = {}) const;
-  /// With each jump in temperature spread over `easing` to either side. A thermostat that would
-  /// chatter without end then settles there, at the mean of its two sides that holds it.
+  /// The value with each jump in temperature replaced by a ramp of half-width `easing`. A
+  /// thermostat then settles at its set point instead of chattering.
   [[nodiscard]] double eased(std::span<const double> inputs, const Locals& locals) const;
   static constexpr double easing = 0.005;  ///< In kelvin.
 
@@ -31,13 +31,13 @@ class Law {
   [[nodiscard]] std::span<const double> corners() const;
   /// The numbers written in a formula.
   [[nodiscard]] std::vector<double> numbers() const;
-  /// Of a formula, as for an Expression.
+  /// See Expression::switches_in_time(). A table has none; see corners().
   [[nodiscard]] std::vector<FormulaSwitch> switches_in_time(std::span<const double> inputs,
                                                             const Locals& locals,
                                                             double duration) const;
 
  private:
-  char variable_ = 0;  ///< Of a table.
+  char variable_ = 0;  ///< A table's variable, 't' or 'T'.
   std::vector<double> keys_;
   std::vector<Expression> values_;
   bool jumps_with_temperature_ = false;

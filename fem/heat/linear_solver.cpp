@@ -1,5 +1,7 @@
 #include "fem/heat/linear_solver.hpp"
 
+#include "fem/algebra/petsc_inverse.hpp"
+
 namespace fieldcast::fem::heat {
 namespace {
 
@@ -17,10 +19,11 @@ constexpr const char* default_options =
 
 }  // namespace
 
-LinearSolver::LinearSolver(const Body& body, std::vector<PetscInt> rows,
+LinearSolver::LinearSolver(const MeshedBody& body, std::vector<PetscInt> rows,
                            std::vector<PetscInt> columns, Options options)
     : subdomain_(body.subdomain), options_(std::move(options)) {
-  check(PetscOptionsInsertString(nullptr, (default_options + options_.petsc_options).c_str()));
+  check(
+      PetscOptionsInsertString(nullptr, (default_options + options_.solver.petsc_options).c_str()));
   const int owned = subdomain_.owned();
   check(MatCreate(subdomain_.comm(), matrix_.out()));
   check(MatSetSizes(matrix_, owned, owned, subdomain_.total(), subdomain_.total()));
@@ -34,7 +37,12 @@ LinearSolver::LinearSolver(const Body& body, std::vector<PetscInt> rows,
   fallback_ = factorises_cheaply(*body.mesh, options_.many_solves ? 50'000 : 15'000)
                   ? Method::direct
                   : Method::multigrid;
-  use(Method::incomplete);
+  // The nested mesh has eight times the nodes, so the study's choice may not suit it.
+  using Choice = SolverOptions::Method;
+  const Choice choice = body.nested ? Choice::automatic : options_.solver.method;
+  use(choice == Choice::direct      ? Method::direct
+      : choice == Choice::multigrid ? Method::multigrid
+                                    : Method::incomplete);
 }
 
 void LinearSolver::use(Method method) {
@@ -52,13 +60,10 @@ void LinearSolver::use(Method method) {
   } else if (method == Method::multigrid) {
     check(PCSetType(pc, PetscDefined(HAVE_HYPRE) != 0 ? PCHYPRE : PCGAMG));
   } else {
-    check(PCSetType(pc, options_.symmetric ? PCCHOLESKY : PCLU));
-    const bool by_cholmod =
-        options_.symmetric && subdomain_.alone() && PetscDefined(HAVE_SUITESPARSE) != 0;
-    check(PCFactorSetMatSolverType(pc, by_cholmod ? MATSOLVERCHOLMOD : MATSOLVERMUMPS));
+    use_factorisation(pc, options_.symmetric, subdomain_);
   }
   if (options_.many_solves && options_.symmetric && method != Method::direct) {
-    // The last few solutions span most of the next.
+    // POD of the last few solutions gives a good initial guess.
     KSPGuess guess = nullptr;
     check(KSPGetGuess(ksp_, &guess));
     check(KSPGuessSetType(guess, KSPGUESSPOD));
@@ -71,7 +76,7 @@ void LinearSolver::set_values(std::span<const double> values) {
   stale_ = true;
 }
 
-int LinearSolver::patience() const {
+int LinearSolver::iteration_limit() const {
   if (method_ == Method::direct) return 20;
   if (method_ == Method::multigrid) return 300;
   return options_.many_solves ? 250 : 120;
@@ -89,7 +94,7 @@ void LinearSolver::solve(std::span<double> values, double tolerance) {
   bool rebuild = !built_ || (stale_ && wasted_ > rebuild_costs[static_cast<int>(method_)]);
   for (;; rebuild = true) {
     check(KSPSetReusePreconditioner(ksp_, rebuild ? PETSC_FALSE : PETSC_TRUE));
-    check(KSPSetTolerances(ksp_, tolerance, 1e-200, PETSC_DEFAULT, patience()));
+    check(KSPSetTolerances(ksp_, tolerance, 1e-200, PETSC_DEFAULT, iteration_limit()));
     check(KSPSolve(ksp_, right_, solution_));
     KSPConvergedReason reason{};
     PetscInt count = 0;

@@ -5,19 +5,20 @@
 
 namespace fieldcast::fem::heat {
 
-/// Solves with a distributed matrix whose values keep changing. It starts with the cheapest
-/// preconditioner, takes a stronger one when that is slow, and rebuilds one only once the
-/// iterations lost to its age would have paid for that. Its calls are collective.
+/// Solves with a distributed matrix whose values keep changing. By default it starts with ILU, and
+/// moves to multigrid or a direct solver when that is slow or fails. A preconditioner is rebuilt
+/// only when the extra iterations of reusing it exceed the cost of a rebuild. Its calls are
+/// collective.
 class LinearSolver {
  public:
   struct Options {
     bool symmetric = false;
     bool many_solves = false;
-    std::string petsc_options;
+    SolverOptions solver;
   };
 
   /// The entries are in global numbers. Repeats add up, and negative ones are ignored.
-  LinearSolver(const Body& body, std::vector<PetscInt> rows, std::vector<PetscInt> columns,
+  LinearSolver(const MeshedBody& body, std::vector<PetscInt> rows, std::vector<PetscInt> columns,
                Options options);
 
   void set_values(std::span<const double> values);
@@ -28,7 +29,7 @@ class LinearSolver {
   enum class Method { incomplete, multigrid, direct };
 
   void use(Method method);
-  [[nodiscard]] int patience() const;
+  [[nodiscard]] int iteration_limit() const;
 
   const Subdomain& subdomain_;
   Options options_;
@@ -40,7 +41,7 @@ class LinearSolver {
   Method fallback_ = Method::multigrid;  ///< For when the incomplete factorisation is too weak.
   bool built_ = false;
   bool stale_ = false;
-  double fresh_pace_ = 0;  ///< Iterations for each digit, with a new preconditioner.
+  double fresh_pace_ = 0;  ///< Iterations per digit with a new preconditioner.
   double wasted_ = 0;
   double usual_iterations_ = 0;  ///< A running mean.
 };

@@ -1,6 +1,5 @@
 #include "fem/heat/loads.hpp"
 
-#include "fem/heat/integrals.hpp"
 #include "fem/mesh/cell_values.hpp"
 #include "fem/mesh/disjoint_sets.hpp"
 
@@ -12,19 +11,11 @@ void require_anchors(const Description& description, const Mesh& mesh,
                      std::span<const double> inputs) {
   const int surroundings = mesh.node_count();
   DisjointSets joined(surroundings + 1);
-  const auto tie = [&](const std::vector<int>& nodes) {
-    for (const int node : nodes) joined.join(node, surroundings);
-  };
   for (int c = 0; c < mesh.cells.size(); ++c)
     for (const int node : mesh.cells[c].nodes) joined.join(node, mesh.cells[c].nodes[0]);
-  const auto may_act = [&](const Law& law) { return law.uses_any("xyzT") || law(inputs) > 0; };
-  for (const auto& boundary : description.boundaries)
-    if (boundary.temperature || may_act(boundary.convection) ||
-        (boundary.emissivity && may_act(*boundary.emissivity)) ||
-        (boundary.flux && boundary.flux->uses_any("T")))
-      tie(boundary.nodes(mesh, inputs));
-  for (const auto& source : description.sources)
-    if (source.strength.uses_any("T")) tie(cells_of(source.region, mesh).all_nodes());
+  for (const auto& [one, other] : description.remote_couplings(mesh)) joined.join(one, other);
+  for (const auto& term : description.terms)
+    for (const int node : term->anchored_nodes(mesh, inputs)) joined.join(node, surroundings);
   for (int node = 0; node < surroundings; ++node)
     if (joined.root(node) != joined.root(surroundings))
       throw InputError(description.place,
@@ -37,42 +28,43 @@ void require_anchors(const Description& description, const Mesh& mesh,
 
 }  // namespace
 
-Loads::Loads(const Description& description, const Body& body, std::span<const double> inputs)
+Loads::Loads(const Description& description, const MeshedBody& body, std::span<const double> inputs)
     : description_(description),
       body_(body),
       inputs_(inputs),
-      term_holding_(body.subdomain.size(), -1) {
-  int index = 0;
-  const auto add = [&](RobinTerm exchange) {
-    auto& terms = exchange.uses_temperature() ? responsive_terms_ : given_terms_;
-    terms.push_back({index, std::move(exchange)});
-  };
-  for (const auto& boundary : description.boundaries) {
-    if (!boundary.temperature)
-      add(RobinTerm(boundary, body, inputs));
-    else
-      for (const int node : boundary.nodes(*body.mesh, inputs))
-        if (const int local = body.subdomain.local(node); local >= 0) term_holding_[local] = index;
-    ++index;
-  }
-  for (const auto& source : description.sources) {
-    add(RobinTerm(source, body, inputs));
-    ++index;
-  }
-  for (const auto& inductor : description.inductors) {
-    inductions_.emplace_back(inductor, body, inputs);
-    drivers.high = infinity;
+      dirichlet_term_(body.subdomain.size(), -1) {
+  for (int index = 0; index < std::ssize(description.terms); ++index) {
+    const LoadTerm& term = *description.terms[index];
+    if (term.dirichlet_law() != nullptr) {
+      for (const int node : term.anchored_nodes(*body.mesh, inputs))
+        if (const int local = body.subdomain.local(node); local >= 0)
+          dirichlet_term_[local] = index;
+      continue;
+    }
+    auto load = term.bind(body, inputs);
+    const auto own = load->traits();
+    const Group group = own.collective         ? Group::collective
+                        : own.uses_temperature ? Group::temperature_dependent
+                                               : Group::prescribed;
+    terms_.push_back({index, group, std::move(load)});
+    prescribed_uses_time_ |= group == Group::prescribed && own.uses_time;
+    traits_ = {traits_.uses_time || own.uses_time,
+               traits_.uses_temperature || own.uses_temperature,
+               traits_.linear && own.linear,
+               traits_.symmetric && own.symmetric,
+               traits_.slopes_use_time || own.slopes_use_time,
+               traits_.collective || own.collective};
   }
   for (int node = 0; node < body.subdomain.owned(); ++node)
-    if (is_held(node)) held_.push_back(node);
+    if (is_dirichlet(node)) dirichlet_nodes_.push_back(node);
   if (!description.transient() && !body.nested) require_anchors(description, *body.mesh, inputs);
 }
 
-std::vector<double> Loads::held_temperatures(double time) {
+std::vector<double> Loads::dirichlet_values(double time) {
   std::vector<double> values;
   body_.subdomain.together([&] {
-    for (const int node : held_) {
-      const auto& law = *description_.boundaries[term_holding_[node]].temperature;
+    for (const int node : dirichlet_nodes_) {
+      const auto& law = *description_.terms[dirichlet_term_[node]]->dirichlet_law();
       const Point& point = body_.mesh->points[body_.subdomain.mesh_node(node)];
       drivers.extend(values.emplace_back(law(inputs_, locals_at(point, time))));
     }
@@ -81,98 +73,73 @@ std::vector<double> Loads::held_temperatures(double time) {
 }
 
 void Loads::mark_loaded(std::vector<bool>& loaded) const {
-  if (!inductions_.empty()) return loaded.assign(loaded.size(), true);
-  for (const auto* terms : {&given_terms_, &responsive_terms_})
-    for (const auto& term : *terms)
-      for (const int node : term.exchange.patches().all_nodes())
-        if (node < std::ssize(loaded)) loaded[node] = true;
+  for (const auto& term : terms_) term.load->mark_loaded(loaded);
 }
 
-bool Loads::linear() const {
-  return inductions_.empty() &&
-         std::ranges::all_of(responsive_terms_, &RobinTerm::linear, &Term::exchange);
-}
-
-bool Loads::has_temperature_law() const {
-  return std::ranges::any_of(responsive_terms_, &RobinTerm::has_temperature_law, &Term::exchange);
-}
-
-bool Loads::uses_time() const {
-  return std::ranges::any_of(given_terms_, &RobinTerm::uses_time, &Term::exchange) ||
-         std::ranges::any_of(responsive_terms_, &RobinTerm::uses_time, &Term::exchange);
-}
-
-bool Loads::slopes_use_time() const {
-  return std::ranges::any_of(description_.boundaries, [](const Boundary& boundary) {
-    return boundary.convection.uses_any("t");
-  });
-}
-
-std::vector<std::pair<int, int>> Loads::slope_entries() const {
-  std::vector<std::pair<int, int>> entries;
-  for (const auto& term : responsive_terms_)
-    for (int p = 0; p < term.exchange.patches().size(); ++p)
-      for (const int row : term.exchange.patches()[p].nodes)
-        for (const int column : term.exchange.patches()[p].nodes) entries.emplace_back(row, column);
+NodePairs Loads::couplings() const {
+  NodePairs entries;
+  for (const Group group : {Group::temperature_dependent, Group::collective})
+    for (const auto& term : terms_)
+      if (term.group == group)
+        std::ranges::copy(term.load->couplings(), std::back_inserter(entries));
   return entries;
 }
 
 void Loads::schedule(StepSchedule& schedule, std::span<const Point> probes,
                      double temperature) const {
-  const Mesh& mesh = *body_.mesh;
-  // A law that differs from place to place is watched at points spread over where it acts.
-  constexpr int places = 24;
-  const auto watch = [&](const Law& law, const auto& find_places) {
-    if (!law.uses_any("t")) return;
-    if (!law.uses_any("xyz")) return schedule.watch(law, inputs_, {.T = temperature});
-    for (const Point& point : find_places()) {
-      auto locals = locals_at(point);
-      locals.T = temperature;
-      schedule.watch(law, inputs_, locals);
+  constexpr int sample_count = 24;
+  for (int index = 0; const auto& term : description_.terms) {
+    for (const Law* law : term->laws()) {
+      if (!law->uses_any("t")) continue;
+      const auto points = law->uses_any("xyz")
+                              ? term->sample_points(*body_.mesh, inputs_, sample_count)
+                              : std::vector<Point>(1, Point::Zero());
+      for (const Point& point : points)
+        schedule.watch(*law, inputs_,
+                       {.x = point.x(), .y = point.y(), .z = point.z(), .T = temperature});
     }
-  };
-  for (const auto& boundary : description_.boundaries)
-    for (const Law* law : boundary.laws())
-      watch(*law, [&] { return boundary.places(mesh, inputs_, places); });
-  for (const auto& source : description_.sources)
-    watch(source.strength, [&] {
-      return spread_over(distinct(cells_of(source.region, mesh).all_nodes()), mesh.points, places);
-    });
-  for (const auto& induction : inductions_) induction.schedule(schedule, probes);
+    if (const auto bound = std::ranges::find(terms_, index++, &Term::index); bound != terms_.end())
+      bound->load->schedule(schedule, probes);
+  }
 }
 
 double Loads::limit_step(double time, double step, double share) const {
-  for (const auto& induction : inductions_) step = induction.limit_step(time, step, share);
+  for (const auto& term : terms_) step = term.load->limit_step(time, step, share);
   return step;
 }
 
 void Loads::begin_step(double time, double step) {
-  for (auto& induction : inductions_) induction.begin_step(time, step);
+  for (const auto& term : terms_) term.load->begin_step(time, step);
 }
 
-void Loads::update_given(double time, std::span<const double> temperature) {
-  const bool varies = std::ranges::any_of(given_terms_, &RobinTerm::uses_time, &Term::exchange);
-  if (given_time_ && (!varies || *given_time_ == time)) return;
-  given_time_.reset();
-  given_.nodal.assign(given_terms_.empty() ? 0 : body_.subdomain.owned(), 0);
-  given_.flows.assign(description_.terms.size(), 0);
-  for (const auto& [index, exchange] : given_terms_)
-    given_.flows[index] = exchange.add(time, temperature, given_.nodal, nullptr, drivers);
-  given_time_ = time;
+void Loads::add(Group group, double time, std::span<const double> temperature, LoadVector& load,
+                bool with_slopes) {
+  for (const auto& term : terms_) {
+    if (term.group != group) continue;
+    load.nodal.resize(body_.subdomain.owned());
+    load.flows[term.index] = term.load->add(time, temperature, load.nodal,
+                                            with_slopes ? &load.slopes : nullptr, drivers);
+  }
 }
 
-void Loads::evaluate(double time, std::span<const double> temperature, Load& load,
+void Loads::update_prescribed(double time, std::span<const double> temperature) {
+  if (prescribed_time_ && (!prescribed_uses_time_ || *prescribed_time_ == time)) return;
+  prescribed_time_.reset();
+  prescribed_.nodal.clear();
+  prescribed_.flows.assign(description_.terms.size(), 0);
+  add(Group::prescribed, time, temperature, prescribed_, false);
+  prescribed_time_ = time;
+}
+
+void Loads::evaluate(double time, std::span<const double> temperature, LoadVector& load,
                      bool with_slopes) {
   body_.subdomain.together([&] {
-    update_given(time, temperature);
-    load = given_;
+    update_prescribed(time, temperature);
+    load = prescribed_;
     load.nodal.resize(body_.subdomain.owned());
-    for (const auto& [index, exchange] : responsive_terms_)
-      load.flows[index] = exchange.add(time, temperature, load.nodal,
-                                       with_slopes ? &load.slopes : nullptr, drivers);
+    add(Group::temperature_dependent, time, temperature, load, with_slopes);
   });
-  auto flow = load.flows.end() - std::ssize(inductions_);
-  for (auto& induction : inductions_) *flow++ = induction.add(temperature, load.nodal);
+  add(Group::collective, time, temperature, load, with_slopes);
 }
 
 }  // namespace fieldcast::fem::heat

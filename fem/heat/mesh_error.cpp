@@ -1,30 +1,26 @@
 #include "fem/heat/mesh_error.hpp"
+#include "fem/heat/induction.hpp"
 
 namespace fieldcast::fem::heat {
 namespace {
 
-bool loads_vary(const Problem& problem) {
-  return problem.loads.uses_time() || !problem.description.inductors.empty() ||
-         std::ranges::any_of(problem.description.boundaries, [](const Boundary& boundary) {
-           return boundary.temperature && boundary.temperature->uses_any("t");
-         });
-}
-
-/// The ends of the steps in which to compare, last first. Loads that vary need all of the run's.
-/// Under constant ones, what a mesh gets wrong early has faded by the time of a reading, unless
-/// that covers the history.
-std::vector<double> comparison_times(const Problem& problem, std::span<const Gauge> gauges,
+/// The times at which to compare the meshes, latest first. Time-dependent loads need all the run's
+/// steps. Under constant loads early errors decay, so fewer steps do, unless an output is an
+/// extreme over time.
+std::vector<double> comparison_times(const Problem& problem, std::span<const Monitor> monitors,
                                      std::span<const double> readings, const RunHistory& history) {
   const double margin = 1e-11 * history.last.time;
-  const bool keeps_all = loads_vary(problem);
+  const bool keeps_all = problem.loads.traits().uses_time ||
+                         problem.description.any_load_uses("t") ||
+                         !problem.description.terms_of<Inductor>().empty();
   std::vector<double> times{0};
   for (const auto& step : history.steps) {
     double next_reading = infinity;
     bool watched = false;
-    for (std::size_t i = 0; i < gauges.size(); ++i) {
+    for (std::size_t i = 0; i < monitors.size(); ++i) {
       if (readings[i] < step.time - margin) continue;
       next_reading = std::min(next_reading, readings[i]);
-      watched |= gauges[i].extreme_sign() != 0;
+      watched |= monitors[i].extreme_sign() != 0;
     }
     if (step.time == 0 || std::isinf(next_reading)) continue;
     if (keeps_all || next_reading <= step.time + margin ||
@@ -35,14 +31,14 @@ std::vector<double> comparison_times(const Problem& problem, std::span<const Gau
   return {times.rbegin(), times.rend() - 1};
 }
 
-/// The error of what a gauge keeps of its observations.
-MeshError::Reading summary_of(const Gauge& gauge, std::vector<Observation> observations,
-                              std::span<const MeshError::Level> levels) {
+/// Reduces a monitor's observations over time to the error of its output.
+MeshError::OutputError summary_of(const Monitor& monitor, std::vector<Observation> observations,
+                                  std::span<const MeshError::Snapshot> levels) {
   const std::size_t last = observations.size() - 1;
-  MeshError::Reading reading{observations[last].half_width(), observations[last].scale, last};
+  MeshError::OutputError reading{observations[last].half_width(), observations[last].scale, last};
   // Flows are known from the end of the first step.
-  const std::size_t first = gauge.quantity == Gauge::Quantity::heat_flow && last > 0 ? 1 : 0;
-  if (const double sign = gauge.extreme_sign(); sign != 0) {
+  const std::size_t first = monitor.quantity == Monitor::Quantity::heat_flow && last > 0 ? 1 : 0;
+  if (const double sign = monitor.extreme_sign(); sign != 0) {
     const auto extreme_of = [&](const auto& part) {
       std::size_t best = first;
       for (std::size_t k = first; k <= last; ++k)
@@ -55,8 +51,8 @@ MeshError::Reading summary_of(const Gauge& gauge, std::vector<Observation> obser
     const auto& outer = sign > 0 ? high : low;
     reading.half_width = std::max(high.first - value, value - low.first);
     reading.level = sign * (outer.first - value) >= reading.half_width ? outer.second : when;
-    if (!gauge.reads_temperature()) reading.scale = observations[when].scale;
-  } else if (gauge.history == Gauge::History::mean && last > 0) {
+    if (!monitor.reads_temperature()) reading.scale = observations[when].scale;
+  } else if (monitor.history == Monitor::History::mean && last > 0) {
     reading.half_width = 0;
     double scale = 0;
     double largest = 0;
@@ -67,9 +63,9 @@ MeshError::Reading summary_of(const Gauge& gauge, std::vector<Observation> obser
       scale += share * observations[k].scale;
       if (part > largest) std::tie(largest, reading.level) = std::pair(part, k);
     }
-    if (!gauge.reads_temperature()) reading.scale = scale;
+    if (!monitor.reads_temperature()) reading.scale = scale;
   } else if (last > 1) {
-    // The crude steps may put the moment at which an error changes its sign on the reading.
+    // The error may pass through zero at the last step by chance, so the step before counts too.
     reading.half_width = std::max(reading.half_width, 0.7 * observations[last - 1].half_width());
   }
   reading.cells = std::move(observations[reading.level].cells);
@@ -79,32 +75,33 @@ MeshError::Reading summary_of(const Gauge& gauge, std::vector<Observation> obser
 /// One problem on a mesh and on its nested mesh, side by side.
 class NestedSolutions {
  public:
-  NestedSolutions(const Problem& problem, std::span<const Gauge> gauges, const RunHistory& history,
-                  double temperature, bool keep_roughness)
+  NestedSolutions(const Problem& problem, std::span<const Monitor> monitors,
+                  const RunHistory& history, double temperature, bool keep_roughness)
       : problem_(problem),
-        gauges_(gauges),
-        course_(history),
+        monitors_(monitors),
+        history_(history),
         keep_roughness_(keep_roughness),
         schedule_(history.last.time),
-        fine_(
-            problem.description, problem.inputs,
-            std::make_shared<Body>(problem.description, *problem.body, problem.inputs, temperature),
-            problem.curves),
+        fine_(problem.description, problem.inputs,
+              std::make_shared<MeshedBody>(problem.description, *problem.body, problem.inputs,
+                                           temperature),
+              problem.curves),
         coarse_start_(problem.initial_temperatures(temperature)),
         fine_start_(fine_.initial_temperatures(temperature)),
-        comparison_(gauges, problem, fine_, schedule_, coarse_start_, fine_start_, history.seen),
+        comparison_(monitors, problem, fine_, schedule_, coarse_start_, fine_start_, history.seen),
         narrow_(fine_, temperature),
         stepper_(fine_, NewtonSolver::Accuracy::rough),
         now_(stepper_.start(fine_start_, schedule_.instant())),
-        observations_(gauges.size()) {}
+        observations_(monitors.size()) {}
 
   MeshError estimate() && {
     if (problem_.description.transient())
       follow_transient();
     else
-      follow(course_.last);
-    for (std::size_t i = 0; i < gauges_.size(); ++i)
-      error_.readings.push_back(summary_of(gauges_[i], std::move(observations_[i]), error_.levels));
+      follow(history_.last);
+    for (std::size_t i = 0; i < monitors_.size(); ++i)
+      error_.readings.push_back(
+          summary_of(monitors_[i], std::move(observations_[i]), error_.levels));
     error_.span = comparison_.scales().span;
     return std::move(error_);
   }
@@ -113,26 +110,27 @@ class NestedSolutions {
   [[nodiscard]] std::vector<double> prolonged(const State& coarse) const {
     return fine_.body->nested->prolong(problem_.subdomain().gather(coarse.temperature));
   }
-  [[nodiscard]] double span() const { return std::max(course_.seen.span(), 0.1); }
+  [[nodiscard]] double span() const { return std::max(history_.seen.span(), 0.1); }
 
   void observe(const State& coarse, std::span<const double> prolonged) {
     comparison_.take(coarse, now_, prolonged);
     error_.levels.push_back(
         {coarse.time, keep_roughness_ ? comparison_.roughness() : std::vector<float>()});
-    for (std::size_t i = 0; i < gauges_.size(); ++i)
+    for (std::size_t i = 0; i < monitors_.size(); ++i)
       if (coarse.time <= comparison_.times()[i] + 100 * schedule_.instant())
         observations_[i].push_back(comparison_.observe(i));
   }
 
-  /// Brings the fine solution to the time of the coarse one. It starts from that, with the last
-  /// difference added, so a rough solve finds the new difference well.
+  /// Advances the fine solution to the coarse one's time. The guess is the coarse solution plus the
+  /// last difference, so a loose solver tolerance is enough.
   void follow(const State& coarse) {
     const auto base = prolonged(coarse);
     auto guess = base;
     for (std::size_t node = 0; node < comparison_.difference().size(); ++node)
       guess[node] += comparison_.difference()[node];
-    now_ = stepper_.step(now_, coarse.time, schedule_.instant(), fine_.subdomain().pick(guess),
-                         0.02 * span(), narrow_.at(coarse.time - schedule_.instant()));
+    now_ =
+        stepper_.step(now_, coarse.time, schedule_.instant(), fine_.subdomain().local_values(guess),
+                      0.02 * span(), narrow_.at(coarse.time - schedule_.instant()));
     observe(coarse, base);
   }
 
@@ -141,7 +139,7 @@ class NestedSolutions {
     EulerStepper stepper(coarse, NewtonSolver::Accuracy::full);
     auto now = stepper.start(coarse_start_, schedule_.instant());
     observe(now.state, prolonged(now.state));
-    auto times = comparison_times(problem_, gauges_, comparison_.times(), course_);
+    auto times = comparison_times(problem_, monitors_, comparison_.times(), history_);
     for (std::size_t spare_tries = 20 + times.size(); !times.empty();) {
       try {
         auto next = stepper.step(now, times.back(), schedule_.instant(), now.state.temperature,
@@ -157,8 +155,8 @@ class NestedSolutions {
   }
 
   const Problem& problem_;
-  std::span<const Gauge> gauges_;
-  const RunHistory& course_;
+  std::span<const Monitor> monitors_;
+  const RunHistory& history_;
   bool keep_roughness_;
   StepSchedule schedule_;
   Problem fine_;
@@ -167,16 +165,16 @@ class NestedSolutions {
   Comparison comparison_;
   NarrowLoads narrow_;
   EulerStepper stepper_;
-  EulerStepper::Level now_;  ///< Of the fine solution.
+  EulerStepper::Solution now_;  ///< The latest solution on the fine mesh.
   std::vector<std::vector<Observation>> observations_;
   MeshError error_;
 };
 
 }  // namespace
 
-MeshError estimate_mesh_error(const Problem& problem, std::span<const Gauge> gauges,
+MeshError estimate_mesh_error(const Problem& problem, std::span<const Monitor> monitors,
                               const RunHistory& history, double temperature, bool keep_roughness) {
-  return NestedSolutions(problem, gauges, history, temperature, keep_roughness).estimate();
+  return NestedSolutions(problem, monitors, history, temperature, keep_roughness).estimate();
 }
 
 }  // namespace fieldcast::fem::heat

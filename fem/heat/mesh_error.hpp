@@ -5,28 +5,29 @@
 
 namespace fieldcast::fem::heat {
 
-/// The error that a mesh leaves in each gauge.
+/// The error that a mesh leaves in each monitor.
 struct MeshError {
-  struct Level {
+  struct Snapshot {
     double time;
     std::vector<float> roughness;  ///< See Comparison. Kept only if asked for.
   };
-  struct Reading {
+  struct OutputError {
     double half_width = 0;
-    double scale = 0;                           ///< The natural size of the gauge's value.
-    std::size_t level = 0;                      ///< At which most of the error shows.
-    std::vector<std::pair<int, double>> cells;  ///< See Observation, at that level.
+    double scale = 0;                           ///< The natural size of the monitor's value.
+    std::size_t level = 0;                      ///< The snapshot with the largest error.
+    std::vector<std::pair<int, double>> cells;  ///< Observation::cells at that snapshot.
   };
 
-  std::vector<Level> levels;
-  std::vector<Reading> readings;
+  std::vector<Snapshot> levels;
+  std::vector<OutputError> readings;
   double span = 0;  ///< The range of temperatures in the problem.
 };
 
 /// Solves the problem again on its nested mesh, and compares. A transient is solved on both meshes,
-/// in a few of the steps of `history`. `temperature` is as for the Body. Collective. Throws what a
-/// run may throw.
-[[nodiscard]] MeshError estimate_mesh_error(const Problem& problem, std::span<const Gauge> gauges,
+/// in a few of the steps of `history`. `temperature` is as for the MeshedBody. Collective. Throws
+/// what a run may throw.
+[[nodiscard]] MeshError estimate_mesh_error(const Problem& problem,
+                                            std::span<const Monitor> monitors,
                                             const RunHistory& history, double temperature,
                                             bool keep_roughness);
 

@@ -1,6 +1,5 @@
 #include "fem/heat/narrow_loads.hpp"
 
-#include "fem/heat/integrals.hpp"
 #include "fem/mesh/cell_values.hpp"
 #include "fem/mesh/locator.hpp"
 
@@ -28,8 +27,8 @@ class PeakSearch {
     for (int p = 0; p < patches.size(); ++p) survey(patches[p]);
   }
 
-  /// The flank of a smooth peak leads to it from the node where it is greatest. One with sheer
-  /// sides is sought at the places that the numbers in its formula suggest.
+  /// Smooth peaks are found by hill climbing from the largest nodal value. Discontinuous ones are
+  /// sought at the coordinates that appear as numbers in the formula.
   [[nodiscard]] std::vector<NarrowLoads::Peak> peaks(int term) const {
     std::vector<NarrowLoads::Peak> found;
     const auto add = [&](const Cell& patch, int node, const Point& top) {
@@ -56,7 +55,7 @@ class PeakSearch {
   }
 
  private:
-  /// Zero where the law has no value, as it need not outside the body.
+  /// Returns zero where the law is undefined, as it may be outside the body.
   [[nodiscard]] double value_at(const Point& point) const {
     try {
       return law_(inputs_, {point.x(), point.y(), point.z(), locals_.t, locals_.T});
@@ -95,7 +94,7 @@ class PeakSearch {
     }
   }
 
-  /// Steps towards the corners keep within the patch.
+  /// Hill climbing. It moves only towards corners, and so stays inside the patch.
   [[nodiscard]] Point climb(const Cell& patch, Point top) const {
     double height = size_at(top);
     for (int halvings = 2, tries = 0; halvings < 12 && tries < 60; ++tries) {
@@ -154,7 +153,7 @@ class PeakSearch {
     return share;
   }
 
-  /// The height times the widths, along the axes in which the patch extends the most.
+  /// Estimates a peak's power as its height times its widths at half height.
   [[nodiscard]] double power_of(const Cell& patch, const Point& top) const {
     const auto box = box_around(patch);
     int shortest = 0;
@@ -181,27 +180,19 @@ class PeakSearch {
   const Cells& patches_;
   std::span<const Point> points_;
   Eigen::AlignedBox3d box_;
-  std::vector<double> sizes_;       ///< Of the law, at each node.
-  std::vector<double> neighbours_;  ///< The greatest of those in the patches around each node.
-  std::vector<double> sampled_;     ///< The most that their quadrature sees.
+  std::vector<double> sizes_;       ///< The law's magnitude at each node.
+  std::vector<double> neighbours_;  ///< The largest magnitude in the patches around each node.
+  std::vector<double> sampled_;     ///< The largest magnitude at those patches' quadrature points.
 };
 
 }  // namespace
 
 NarrowLoads::NarrowLoads(const Problem& problem, double temperature)
     : problem_(problem), temperature_(temperature) {
-  int term = 0;
-  for (const auto& boundary : problem.description.boundaries) {
-    if (boundary.flux && boundary.flux->uses_any("xyz"))
-      supplies_.push_back(
-          {term, &*boundary.flux, boundary.selection.faces(*problem.body->mesh, problem.inputs)});
-    ++term;
-  }
-  for (const auto& source : problem.description.sources) {
-    if (source.strength.uses_any("xyz"))
-      supplies_.push_back({term, &source.strength, cells_of(source.region, *problem.body->mesh)});
-    ++term;
-  }
+  const auto& terms = problem.description.terms;
+  for (int term = 0; term < std::ssize(terms); ++term)
+    if (auto supply = terms[term]->nonuniform_supply(*problem.body->mesh, problem.inputs))
+      supplies_.push_back({term, supply->law, std::move(supply->cells)});
 }
 
 std::vector<NarrowLoads::Peak> NarrowLoads::at(double time) {

@@ -11,14 +11,14 @@ class NarrowLoads {
  public:
   struct Peak {
     int term;  ///< An index into Description::terms.
-    int node;  ///< Of the mesh.
+    int node;  ///< In the mesh's numbering.
     double power;
   };
 
   /// `temperature` is given to the laws that take one. The problem must outlive this.
   NarrowLoads(const Problem& problem, double temperature);
 
-  /// The same on every rank.
+  /// Gives the same peaks on every rank.
   [[nodiscard]] std::vector<Peak> at(double time);
 
  private:

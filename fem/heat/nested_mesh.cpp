@@ -40,7 +40,7 @@ Tessellation nested_cells(const Mesh& mesh) {
   return fine;
 }
 
-/// Leaves out what has a node in no solid cell.
+/// Renumbers cells, and drops those with a node that belongs to no solid cell.
 Cells in_new_numbers(const Cells& cells, std::span<const int> number) {
   Cells result;
   std::vector<int> nodes;
@@ -77,6 +77,7 @@ NestedMesh::NestedMesh(std::shared_ptr<const Mesh> coarse) : coarse_(std::move(c
     group.nodes = distinct(std::move(nodes));
     mesh.groups.push_back(std::move(group));
   }
+  mesh.solid_count = mesh.cells.size();
   fine_ = std::make_shared<const Mesh>(std::move(mesh));
 }
 
@@ -114,7 +115,7 @@ void NestedMesh::add_children(int coarse_cell, const Cells& children, std::span<
   starts_.push_back(nodes_in_.size());
 }
 
-/// The new nodes all lie on a grid of quarters.
+/// Caches the shape functions. All new nodes have reference coordinates that are multiples of 1/4.
 const Eigen::VectorXd* NestedMesh::shapes_at(const Element& element, const Point& unit) {
   const auto [entry, is_new] =
       shapes_.try_emplace({element.shape, static_cast<int>(unit.dot(Point(4, 20, 100)))});

@@ -7,8 +7,9 @@
 
 namespace fieldcast::fem::heat {
 
-/// A quadratic mesh that holds every field of a coarser one, with about eight times its nodes.
-/// Linear cells become quadratic and follow curved surfaces, and quadratic ones are halved.
+/// A quadratic mesh whose function space contains that of a coarser mesh, with about eight times
+/// its nodes. Linear cells become quadratic and follow curved surfaces; quadratic cells are
+/// subdivided.
 class NestedMesh {
  public:
   explicit NestedMesh(std::shared_ptr<const Mesh> coarse);

@@ -20,18 +20,18 @@ class NewtonSolver {
   /// if that fails.
   void solve(double time, double weight, std::span<const double> known, double tolerance,
              std::vector<double>& temperature);
-  /// Turns heat at the owned nodes into the change of temperature that it would cause in the
-  /// equations last solved.
-  void respond(std::span<double> heat, double tolerance);
+  /// Solves with the last Jacobian: overwrites a residual at the owned nodes with the temperature
+  /// update.
+  void solve_linearised(std::span<double> heat, double tolerance);
 
   [[nodiscard]] const std::vector<double>& stored() const { return stored_; }
   [[nodiscard]] const std::vector<double>& rate() const { return rate_; }
   [[nodiscard]] const std::vector<double>& nodal_loads() const { return load_.nodal; }
-  /// This rank's part, without what passes through held nodes.
+  /// This rank's part of each term's heat flow, without the reactions at Dirichlet nodes.
   [[nodiscard]] const std::vector<double>& flows() const { return load_.flows; }
 
  private:
-  /// Of one material at the local nodes.
+  /// One material's properties at the local nodes.
   struct Nodal {
     std::vector<double> conductivity, potential, capacity, enthalpy;
   };
@@ -49,14 +49,15 @@ class NewtonSolver {
   bool transient_;
   bool rough_;
   bool linear_materials_;
+  bool has_thermostat_;  ///< Whether a load jumps with temperature.
   LinearSolver solver_;
   std::vector<Nodal> nodal_;
   std::vector<double> stored_;
   std::vector<double> rate_;
-  Load load_;
+  LoadVector load_;
   std::vector<double> jacobian_;
   double jacobian_weight_ = 0;
-  double contraction_ = 0;  ///< Of Newton's last change, over the one before.
+  double contraction_ = 0;  ///< The ratio of the last two Newton updates.
 };
 
 }  // namespace fieldcast::fem::heat

@@ -5,7 +5,7 @@
 namespace fieldcast::fem::heat {
 
 Problem::Problem(const Description& description, std::vector<double> point,
-                 std::shared_ptr<const Body> meshed,
+                 std::shared_ptr<const MeshedBody> meshed,
                  std::vector<std::shared_ptr<const MaterialCurves>> properties)
     : description(description),
       inputs(std::move(point)),
@@ -23,7 +23,8 @@ std::vector<double> Problem::initial_temperatures(double guess) const {
   return values;
 }
 
-/// A steady body that only loads of temperature tie down has no bounds from them.
+/// A steady body that is anchored only by temperature-dependent fluxes or sources has no known
+/// bounds.
 Range Problem::bounds() const {
   const Range drivers = subdomain().merge(loads.drivers);
   return drivers.low < infinity && drivers.high > -infinity ? drivers : unbounded;
@@ -39,9 +40,9 @@ std::vector<double> Problem::gains(std::span<const double> from, std::span<const
   std::vector<double> gained(subdomain().owned());
   for (std::size_t m = 0; m < curves.size(); ++m) {
     const Curve& capacity = curves[m]->capacity;
-    for (const int node : body->zones[m].nodes)
+    for (const int node : body->blocks[m].nodes)
       if (node < subdomain().owned())
-        gained[node] += body->zones[m].volumes[node] *
+        gained[node] += body->blocks[m].volumes[node] *
                         (capacity(to[node]).integral - capacity(from[node]).integral);
   }
   return gained;
@@ -63,7 +64,7 @@ void Problem::require_valid(const State& state) const {
 
     const Range possible = bounds();
     Range reached;
-    for (const int node : body->zones[m].nodes)
+    for (const int node : body->blocks[m].nodes)
       reached.extend(possible.clamp(state.temperature[node]));
     reached = subdomain().merge(reached);
     if (allowed.holds(reached)) continue;

@@ -1,13 +1,14 @@
 #pragma once
 
+#include "fem/heat/curve.hpp"
 #include "fem/heat/loads.hpp"
 
 namespace fieldcast::fem::heat {
 
-/// A material's properties at its Zone's origin.
+/// A material's properties at the origin of its MaterialBlock.
 struct MaterialCurves {
   Curve conductivity;
-  Curve capacity;  ///< For each unit of volume.
+  Curve capacity;  ///< Per unit volume.
 
   [[nodiscard]] bool linear() const { return conductivity.constant() && capacity.constant(); }
 };
@@ -15,23 +16,23 @@ struct MaterialCurves {
 /// The body at one time. The same on every rank, apart from the nodal arrays.
 struct State {
   double time = 0;
-  std::vector<double> temperature;  ///< Of the local nodes.
-  std::vector<double> enthalpy;     ///< Of the owned nodes, as explicit steps give it back.
-  Range range;                      ///< Of the temperatures.
+  std::vector<double> temperature;  ///< At the local nodes.
+  std::vector<double> enthalpy;     ///< At the owned nodes. Only explicit steps use it.
+  Range range;                      ///< The lowest and highest temperature.
   std::vector<double> flows;        ///< Into the body, for each of Description::terms.
-  std::vector<double> heat;         ///< Their integrals over time.
+  std::vector<double> heat;         ///< The time integrals of `flows`.
 };
 
 /// One design point: a body, its materials and its loads. Its calls are collective.
 class Problem {
  public:
   Problem(const Description& description, std::vector<double> point,
-          std::shared_ptr<const Body> meshed,
+          std::shared_ptr<const MeshedBody> meshed,
           std::vector<std::shared_ptr<const MaterialCurves>> properties);
   Problem(const Problem&) = delete;
 
   [[nodiscard]] const Subdomain& subdomain() const { return body->subdomain; }
-  /// At the local nodes. `guess` stands in if the study gives none.
+  /// The initial field at the local nodes, or `guess` if the study gives none.
   [[nodiscard]] std::vector<double> initial_temperatures(double guess) const;
   /// The temperatures that the maximum principle allows so far. A sharp front makes nodes overshoot
   /// them.
@@ -47,12 +48,12 @@ class Problem {
 
   const Description& description;
   const std::vector<double> inputs;
-  const std::shared_ptr<const Body> body;
+  const std::shared_ptr<const MeshedBody> body;
   const std::vector<std::shared_ptr<const MaterialCurves>> curves;
   Loads loads;
 };
 
-/// Sets `values` to a straight line through the temperatures of two states, at `time`.
+/// Extrapolates the temperatures of two states linearly to `time`.
 void extrapolate(const State& before, const State& now, double time, std::vector<double>& values);
 
 }  // namespace fieldcast::fem::heat

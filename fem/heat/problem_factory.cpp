@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fem/body_summary.hpp"
+#include "fem/heat/distributed_loads.hpp"
 #include "fem/heat/properties.hpp"
 #include "fem/heat/worst_case_inputs.hpp"
 #include "fem/mesh/cell_values.hpp"
@@ -17,18 +18,18 @@ double typical_temperature(const Description& description, const Mesh& mesh,
   if (description.initial_temperature)
     return (*description.initial_temperature)(inputs, locals_at(mesh.points[0]));
   Range range;
-  for (const auto& boundary : description.boundaries) {
-    const auto& law = boundary.temperature ? boundary.temperature : boundary.ambient;
+  for (const auto* boundary : description.terms_of<Boundary>()) {
+    const auto& law = boundary->temperature ? boundary->temperature : boundary->ambient;
     if (!law) continue;
-    const Point point = boundary.places(mesh, inputs, 1)[0];
+    const Point point = boundary->sample_points(mesh, inputs, 1)[0];
     range.extend((*law)(inputs, locals_at(point)));
     // Near absolute zero radiation has no slope for Newton's method to follow.
-    if (boundary.emissivity && range.high < -200) range.extend(100);
+    if (boundary->emissivity && range.high < -200) range.extend(100);
   }
   return range.span() >= 0 ? (range.low + range.high) / 2 : 20;
 }
 
-/// Misspelt keys are named before the time goes into a mesh, or they cause a stranger error.
+/// Rejects misspelt keys before meshing, which is slow and might fail with a less helpful message.
 Geometry checked_geometry(const Study& study) {
   const auto model = study.root.at("model").section();
   Geometry geometry(model, study.inputs);
@@ -39,20 +40,18 @@ Geometry checked_geometry(const Study& study) {
 }
 
 /// Whether a load or a property may be narrow enough to slip between the points of any mesh.
-bool has_laws_of_place(const Description& description) {
+bool has_spatial_laws(const Description& description) {
   std::vector<const Law*> laws;
-  for (const auto& boundary : description.boundaries)
-    std::ranges::copy(boundary.laws(), std::back_inserter(laws));
-  for (const auto& source : description.sources) laws.push_back(&source.strength);
   for (const auto& material : description.materials)
     laws.insert(laws.end(), {&material.conductivity, &material.density, &material.specific_heat});
-  return std::ranges::any_of(laws, [](const Law* law) { return law->uses_any("xyz"); }) ||
+  return description.any_load_uses("xyz") ||
+         std::ranges::any_of(laws, [](const Law* law) { return law->uses_any("xyz"); }) ||
          (description.transient() && description.initial_temperature->uses_any("xyz"));
 }
 
-/// The nested mesh rounds the facets of linear cells, and so adds to their volume. That is wrong of
-/// a polygon that was given its circle's area. For such a body, whose volume stays as it is
-/// refined, these are the meshes to compare with instead.
+/// The nested mesh rounds the facets of linear cells, which adds volume. That is wrong for a
+/// polygon that already has its circle's area. If refinement leaves the volume unchanged, this
+/// returns other levels of the geometry to compare with instead.
 std::vector<Meshed> levels_of_equal_volume(const Geometry& geometry, const Mesh& mesh,
                                            std::span<const double> inputs, int level) try {
   if (mesh.order != 1 || geometry.chooses_mesh()) return {};
@@ -70,14 +69,14 @@ std::vector<Meshed> levels_of_equal_volume(const Geometry& geometry, const Mesh&
   if (growth(*coarser.mesh, mesh) < 2.5) return {finer};
   return {finer, coarser};
 } catch (const InputError&) {
-  return {};  // A file that fixes its cells has no other facets to show.
+  return {};  // A fixed mesh has no other levels.
 }
 
 }  // namespace
 
 ProblemFactory::ProblemFactory(const Study& study, MPI_Comm comm)
     : description(study),
-      gauges(read_gauges(study, description)),
+      monitors(read_monitors(study, description)),
       geometry(checked_geometry(study)),
       temperature(typical_temperature(description, *geometry.reference().mesh,
                                       nominal_values(study.inputs))),
@@ -86,13 +85,13 @@ ProblemFactory::ProblemFactory(const Study& study, MPI_Comm comm)
   for (const auto& material : description.materials)
     for (const Law* law : {&material.conductivity, &material.density, &material.specific_heat})
       matrices_use_inputs_ |= law->uses_any("xyz") && law->uses_inputs();
-  if (geometry.chooses_mesh() && !gauges.empty()) refine(study.inputs);
+  if (geometry.chooses_mesh() && !monitors.empty()) refine(study.inputs);
 }
 
 /// Each rank does all of the work, so that the mesh is the same on any number of them.
 void ProblemFactory::refine(std::span<const Input> inputs) {
   const auto nominal = nominal_values(inputs);
-  auto harsh = worst_case_inputs(description, geometry, inputs, temperature);
+  auto worst_case = worst_case_inputs(description, geometry, inputs, temperature);
   const auto appraise_at = [&](const std::vector<double>& point, const Meshed& meshed) {
     const auto problem = pose_on(point, body_of(point, meshed, MPI_COMM_SELF));
     auto findings = estimator().examine(*problem, 0, nullptr);
@@ -104,20 +103,20 @@ void ProblemFactory::refine(std::span<const Input> inputs) {
   const auto appraise = [&](const Meshed& meshed) {
     auto estimates = appraise_at(nominal, meshed);
     try {
-      auto more = harsh ? appraise_at(*harsh, meshed) : ErrorEstimates();
-      // The nominal inputs keep room within the tolerance for others, but these need none.
+      auto more = worst_case ? appraise_at(*worst_case, meshed) : ErrorEstimates();
+      // The nominal point keeps a margin for other inputs; the worst case needs none.
       for (const auto& [half_width, tolerance, singular] : more.bands)
         estimates.bands.push_back({half_width, 2 * tolerance, singular});
       std::ranges::move(more.indicators, std::back_inserter(estimates.indicators));
     } catch (const std::runtime_error&) {
-      harsh.reset();  // A corner need not be a point that can be solved.
+      worst_case.reset();  // The worst-case inputs may have no solution.
     }
     return estimates;
   };
   try {
     geometry.adapt(appraise, description.transient() ? 60'000 : 100'000);
   } catch (const std::runtime_error&) {
-    // Other inputs may yet be solved, and a run at these says what is wrong with them.
+    // Other inputs may still be solvable, and a run at the nominal ones reports the failure.
   }
 }
 
@@ -128,7 +127,7 @@ std::optional<std::vector<Band>> ProblemFactory::errors_from_coarser(const Probl
   int cells = problem.body->mesh->cells.size();
   for (const int down : {1, 2}) {
     const auto meshed = geometry.at(problem.inputs, fidelity.mesh - down);
-    // Cells that grow in two directions alone become fewer by 2.25, and not 3.4.
+    // Coarsening in only two directions divides the cell count by 2.25 instead of 3.4.
     if (std::exchange(cells, meshed.mesh->cells.size()) < 2.5 * meshed.mesh->cells.size())
       return std::nullopt;
     coarser.push_back(pose_on(problem.inputs, body_of(problem.inputs, meshed, comm_)));
@@ -140,17 +139,17 @@ std::optional<std::vector<Band>> ProblemFactory::errors_from_coarser(const Probl
 
 std::vector<Band> ProblemFactory::errors(const Problem& problem, const RunHistory& history,
                                          Fidelity fidelity) {
-  if (gauges.empty()) return {};
+  if (monitors.empty()) return {};
   const auto& mesh = problem.body->mesh;
   if (examined_ && examined_->mesh == mesh && examined_->inputs == problem.inputs &&
       fidelity.time == 0)
     return estimator().bands(problem, history, examined_->findings);
 
-  // The nested mesh costs several solves. On a large mesh, it is kept for where coarser ones leave
-  // a doubt, and on a huge one it would not fit in memory.
+  // The nested mesh costs several solves. A large mesh uses it only if coarser meshes are
+  // inconclusive, and a huge one never, for lack of memory.
   const int large = description.transient() && problem.body->lumped() ? 4'000 : 15'000;
   const bool huge = mesh->node_count() > 250'000 * problem.subdomain().ranks();
-  const bool blind = has_laws_of_place(description);
+  const bool blind = has_spatial_laws(description);
   if (huge || (mesh->node_count() > large && !blind && !geometry.chooses_mesh())) {
     const auto bands = errors_from_coarser(problem, history, fidelity);
     const auto settled = [](const Band& band) { return band.ok() || band.singular; };
@@ -170,10 +169,11 @@ std::vector<Band> ProblemFactory::errors(const Problem& problem, const RunHistor
   return estimator().bands(problem, history, estimator().examine(problem, fidelity.time, &history));
 }
 
-std::shared_ptr<const MaterialCurves> ProblemFactory::curves_of(std::size_t m, const Body& body,
+std::shared_ptr<const MaterialCurves> ProblemFactory::curves_of(std::size_t m,
+                                                                const MeshedBody& body,
                                                                 std::span<const double> inputs) {
   const auto field = [&](Property property) {
-    return PropertyField(description.materials[m], property, inputs, body.zones[m].origin,
+    return PropertyField(description.materials[m], property, inputs, body.blocks[m].origin,
                          temperature);
   };
   const auto conductivity = field(Property::conductivity);
@@ -188,9 +188,10 @@ std::shared_ptr<const MaterialCurves> ProblemFactory::curves_of(std::size_t m, c
   return curves_[m];
 }
 
-std::shared_ptr<const Body> ProblemFactory::body_of(std::span<const double> inputs,
-                                                    const Meshed& meshed, MPI_Comm comm) const {
-  return std::make_shared<Body>(description, meshed.mesh, inputs, temperature, comm);
+std::shared_ptr<const MeshedBody> ProblemFactory::body_of(std::span<const double> inputs,
+                                                          const Meshed& meshed,
+                                                          MPI_Comm comm) const {
+  return std::make_shared<MeshedBody>(description, meshed.mesh, inputs, temperature, comm);
 }
 
 std::unique_ptr<Problem> ProblemFactory::pose(const std::vector<double>& inputs,
@@ -203,7 +204,7 @@ std::unique_ptr<Problem> ProblemFactory::pose(const std::vector<double>& inputs,
 }
 
 std::unique_ptr<Problem> ProblemFactory::pose_on(const std::vector<double>& inputs,
-                                                 std::shared_ptr<const Body> body) {
+                                                 std::shared_ptr<const MeshedBody> body) {
   std::vector<std::shared_ptr<const MaterialCurves>> curves;
   for (std::size_t m = 0; m < description.materials.size(); ++m)
     curves.push_back(curves_of(m, *body, inputs));
@@ -212,7 +213,7 @@ std::unique_ptr<Problem> ProblemFactory::pose_on(const std::vector<double>& inpu
 
 std::vector<Output> ProblemFactory::outputs() const {
   std::vector<Output> result;
-  for (const auto& gauge : gauges) result.push_back(gauge.output);
+  for (const auto& monitor : monitors) result.push_back(monitor.output);
   return result;
 }
 
@@ -220,9 +221,9 @@ Effects ProblemFactory::effects(std::size_t input) const {
   auto found = description.effects(input);
   found.add_if(geometry.uses_input(input), Effect::shape);
   const auto uses = [&](const auto& value) { return value && value->uses_input(input); };
-  for (const auto& gauge : gauges) {
-    found.add_if(uses(gauge.at) || uses(gauge.minus) || uses(gauge.surface), Effect::gauge);
-    found.add_if(uses(gauge.time), Effect::timing);
+  for (const auto& monitor : monitors) {
+    found.add_if(uses(monitor.at) || uses(monitor.minus) || uses(monitor.surface), Effect::gauge);
+    found.add_if(uses(monitor.time), Effect::timing);
   }
   return found;
 }
@@ -243,7 +244,10 @@ Json ProblemFactory::summary() const {
 
 Json ProblemFactory::provenance() const {
   Json settings{{"analysis", description.transient() ? "transient heat" : "steady heat"},
-                {"petsc_options", description.petsc_options}};
+                {"petsc_options", description.solver.petsc_options}};
+  // The default is left out, so that results stored without this key still match.
+  if (const auto method = description.solver.method; method != SolverOptions::Method::automatic)
+    settings["method"] = SolverOptions::method_names[static_cast<int>(method)];
   if (description.transient()) {
     settings["stepping"] = description.always_implicit ? "implicit" : "auto";
     settings["time_tolerance"] =

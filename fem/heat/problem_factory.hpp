@@ -5,8 +5,8 @@
 
 namespace fieldcast::fem::heat {
 
-/// A heat study, read and checked, from which its design points are posed. A point shares what it
-/// can with the one before. Its calls are collective.
+/// Reads and checks a heat study, and builds the Problem of each design point. Consecutive points
+/// share matrices and material curves where they can. Its calls are collective.
 class ProblemFactory {
  public:
   ProblemFactory(const Study& study, MPI_Comm comm);
@@ -15,7 +15,7 @@ class ProblemFactory {
   [[nodiscard]] std::unique_ptr<Problem> pose(const std::vector<double>& inputs,
                                               const Meshed& meshed);
 
-  /// The bands of a run that has ended. Throws what a run may throw.
+  /// The error bands of a finished run. Throws what a run may throw.
   [[nodiscard]] std::vector<Band> errors(const Problem& problem, const RunHistory& history,
                                          Fidelity fidelity);
 
@@ -27,28 +27,33 @@ class ProblemFactory {
   [[nodiscard]] Effects effects(std::size_t input) const;
 
   const Description description;
-  const std::vector<Gauge> gauges;
-  Geometry geometry;         ///< Refined for the gauges, if the study leaves that to the model.
-  const double temperature;  ///< One that the body is likely to have somewhere.
+  const std::vector<Monitor> monitors;
+  Geometry geometry;         ///< Refined for the monitors, if the study leaves that to the model.
+  const double temperature;  ///< A typical temperature of the body.
 
  private:
   /// What the last round of refinement found, which a run at the nominal inputs need not repeat.
   struct Examined {
     std::vector<double> inputs;
     std::shared_ptr<const Mesh> mesh;
-    Estimator::Findings findings;
+    OutputErrorEstimator::CheckRuns findings;
   };
 
-  [[nodiscard]] Estimator estimator() const { return {gauges, temperature, geometry.tolerance()}; }
-  [[nodiscard]] std::shared_ptr<const Body> body_of(std::span<const double> inputs,
-                                                    const Meshed& meshed, MPI_Comm comm) const;
+  [[nodiscard]] OutputErrorEstimator estimator() const {
+    return {monitors, temperature, geometry.tolerance()};
+  }
+  [[nodiscard]] std::shared_ptr<const MeshedBody> body_of(std::span<const double> inputs,
+                                                          const Meshed& meshed,
+                                                          MPI_Comm comm) const;
   [[nodiscard]] std::unique_ptr<Problem> pose_on(const std::vector<double>& inputs,
-                                                 std::shared_ptr<const Body> body);
-  [[nodiscard]] std::shared_ptr<const MaterialCurves> curves_of(std::size_t m, const Body& body,
+                                                 std::shared_ptr<const MeshedBody> body);
+  [[nodiscard]] std::shared_ptr<const MaterialCurves> curves_of(std::size_t m,
+                                                                const MeshedBody& body,
                                                                 std::span<const double> inputs);
   [[nodiscard]] Json summary() const;
   void refine(std::span<const Input> inputs);
-  /// Nothing unless the geometry has two meshes that are coarser in every direction.
+  /// Error bands from two coarser meshes, if the geometry has two that are coarser in every
+  /// direction.
   [[nodiscard]] std::optional<std::vector<Band>> errors_from_coarser(const Problem& problem,
                                                                      const RunHistory& history,
                                                                      Fidelity fidelity);
@@ -56,7 +61,7 @@ class ProblemFactory {
   MPI_Comm comm_;
   std::vector<Input> inputs_;
   bool matrices_use_inputs_ = false;
-  std::shared_ptr<const Body> body_;
+  std::shared_ptr<const MeshedBody> body_;
   std::vector<std::shared_ptr<const MaterialCurves>> curves_;
   std::optional<Examined> examined_;
 };

@@ -10,14 +10,15 @@ enum class Property { conductivity, capacity };
 /// One property of a material at given inputs, as a function of place times one of temperature.
 class PropertyField {
  public:
-  /// The function of place is 1 at `origin`. `temperature` is one that the body will have.
+  /// The spatial factor is 1 at `origin`. `temperature` is a typical temperature of the body.
   PropertyField(const Material& material, Property property, std::span<const double> inputs,
                 const Point& origin, double temperature);
 
   [[nodiscard]] bool varies_in_space() const { return uses_any("xyz"); }
   [[nodiscard]] bool uses_inputs() const;
 
-  /// Throws InputError if the property is no such product.
+  /// The spatial factor. Throws InputError if the property is not separable in position and
+  /// temperature.
   [[nodiscard]] double factor_at(const Point& point) const;
   [[nodiscard]] Curve curve() const;
 

@@ -2,34 +2,35 @@
 
 #include <numeric>
 
+#include "fem/heat/induction.hpp"
 #include "fem/mesh/locator.hpp"
 
 namespace fieldcast::fem::heat {
 
-Readings::Readings(std::span<const Gauge> gauges, const Problem& problem,
+Readings::Readings(std::span<const Monitor> monitors, const Problem& problem,
                    const StepSchedule& schedule, std::span<const double> start)
-    : values(gauges.size()),
-      latest(gauges.size()),
-      gauges_(gauges),
+    : values(monitors.size()),
+      latest(monitors.size()),
+      monitors_(monitors),
       problem_(problem),
       start_(start),
       margin_(20 * schedule.instant()) {
   const Mesh& mesh = *problem.body->mesh;
   const auto& subdomain = problem.subdomain();
   const Locator locator(mesh);
-  for (const auto& gauge : gauges) {
+  for (const auto& monitor : monitors) {
     const double duration = schedule.duration();
-    const double time = gauge.time ? (*gauge.time)(problem.inputs) : duration;
+    const double time = monitor.time ? (*monitor.time)(problem.inputs) : duration;
     if (time > duration * (1 + 1e-9))
       throw InputError(
-          gauge.time->place(),
+          monitor.time->place(),
           "is {:g} s, but the run ends at {:g} s. Make it earlier, or the duration longer.", time,
           duration);
     times_.push_back(std::min(time, duration));
 
     auto& weights = weights_.emplace_back();
     auto& subtracted = subtracted_.emplace_back();
-    for (const auto& [probe, sign] : {std::pair{&gauge.at, 1}, {&gauge.minus, -1}}) {
+    for (const auto& [probe, sign] : {std::pair{&monitor.at, 1}, {&monitor.minus, -1}}) {
       if (!*probe) continue;
       const Point& point = probes_.emplace_back((**probe)(problem.inputs));
       const auto location =
@@ -41,12 +42,13 @@ Readings::Readings(std::span<const Gauge> gauges, const Problem& problem,
           subtracted += sign < 0 ? 1 : 0;
         }
     }
-    if (!gauge.region && !gauge.surface) continue;
-    // An extreme is sought at the nodes, and those of a cut face may lie outside.
-    weights = shape_integrals(gauge.region ? cells_of(*gauge.region, mesh)
-                              : gauge.search_sign() == 0
-                                  ? gauge.surface->faces(mesh, problem.inputs)
-                                  : gauge.surface->whole_faces(mesh, problem.inputs),
+    if (!monitor.region && !monitor.surface) continue;
+    // Extremes are sought at nodes, so they use only whole faces: a cut face has nodes outside the
+    // selection.
+    weights = shape_integrals(monitor.region ? cells_of(*monitor.region, mesh)
+                              : monitor.search_sign() == 0
+                                  ? monitor.surface->faces(mesh, problem.inputs)
+                                  : monitor.surface->whole_faces(mesh, problem.inputs),
                               *problem.body);
     double total = 0;
     for (const auto& entry : weights) total += entry.second;
@@ -56,10 +58,10 @@ Readings::Readings(std::span<const Gauge> gauges, const Problem& problem,
 }
 
 double Readings::read(std::size_t index, const State& state, const Range& bounds) const {
-  using enum Gauge::Quantity;
-  const Gauge& gauge = gauges_[index];
+  using enum Monitor::Quantity;
+  const Monitor& monitor = monitors_[index];
   const auto& subdomain = problem_.subdomain();
-  const auto& inductors = problem_.description.inductors;
+  const auto& terms = problem_.description.terms;
   const std::span weights(weights_[index]);
   Range range;
   const auto weigh = [&](std::span<const std::pair<int, double>> part) {
@@ -71,11 +73,11 @@ double Readings::read(std::size_t index, const State& state, const Range& bounds
     return sum;
   };
   double sum = weigh(weights.first(weights.size() - subtracted_[index]));
-  switch (gauge.quantity) {
+  switch (monitor.quantity) {
     case temperature:
     case mean_temperature:
       sum = bounds.clamp(subdomain.sum(sum));
-      return gauge.minus
+      return monitor.minus
                  ? sum - bounds.clamp(-subdomain.sum(weigh(weights.last(subtracted_[index]))))
                  : sum;
     case max_temperature:
@@ -86,30 +88,27 @@ double Readings::read(std::size_t index, const State& state, const Range& bounds
       const auto gains = problem_.gains(start_, state.temperature);
       return subdomain.sum(std::reduce(gains.begin(), gains.end()));
     }
-    case travel: {
-      const auto& inductor = inductors.end()[gauge.terms[0] - std::ssize(state.heat)];
-      return inductor.travelled + inductor.travel(problem_.inputs, {.t = state.time});
-    }
+    case travel:
+      return dynamic_cast<const Inductor&>(*terms[monitor.terms[0]])
+          .travel_at(problem_.inputs, state.time);
     default:
-      for (const int term : gauge.terms) {
-        const auto inductor = term - std::ssize(state.heat) + std::ssize(inductors);
-        const bool has_losses = gauge.quantity == supplied_energy && inductor >= 0;
-        sum += (gauge.quantity == heat_flow ? state.flows : state.heat)[term] /
-               (has_losses ? inductors[inductor].efficiency(problem_.inputs) : 1);
-      }
+      for (const int term : monitor.terms)
+        sum +=
+            (monitor.quantity == heat_flow ? state.flows : state.heat)[term] /
+            (monitor.quantity == supplied_energy ? terms[term]->efficiency_at(problem_.inputs) : 1);
       return sum;
   }
 }
 
 void Readings::observe(const State& state, double step, const Range& bounds) {
-  using enum Gauge::History;
-  for (std::size_t i = 0; i < gauges_.size(); ++i) {
-    const auto history = gauges_[i].history;
+  using enum Monitor::History;
+  for (std::size_t i = 0; i < monitors_.size(); ++i) {
+    const auto history = monitors_[i].history;
     if (state.time > times_[i] + margin_ || (history == last && state.time < times_[i] - margin_))
       continue;
     const double value = read(i, state, bounds);
     // Flows are known from the end of the first step.
-    if (step == 0 || (step == state.time && gauges_[i].quantity == Gauge::Quantity::heat_flow))
+    if (step == 0 || (step == state.time && monitors_[i].quantity == Monitor::Quantity::heat_flow))
       values[i] = latest[i] = value;
     else if (history == mean)
       values[i] = std::lerp(values[i], (latest[i] + value) / 2, step / state.time);

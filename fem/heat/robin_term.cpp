@@ -8,8 +8,8 @@
 namespace fieldcast::fem::heat {
 namespace {
 
-/// A node of a linear face that counts in part may lie outside that part, where a law need not
-/// hold. This gives each such node the centroid of its share.
+/// A node of a partly selected face may lie outside the selection, where a law may be undefined.
+/// The law is evaluated at the centroid of the node's share instead.
 std::map<int, Point> places_within_parts(const Cells& faces, std::span<const Point> points) {
   std::map<int, Eigen::Vector4d> moments;
   for (int f = 0; f < faces.size(); ++f)
@@ -35,27 +35,27 @@ class RobinTerm::Density {
  public:
   struct Sample {
     double value;
-    double slope;  ///< How fast it falls as the temperature rises.
+    double slope;  ///< -d(value)/dT.
   };
 
-  Density(const RobinTerm& exchange, double time)
-      : exchange_(exchange),
-        laws_{exchange.supply_, exchange.ambient_, exchange.convection_, exchange.emissivity_},
+  Density(const RobinTerm& term, double time)
+      : term_(term),
+        laws_{term.supply_, term.ambient_, term.convection_, term.emissivity_},
         time_(time),
-        uses_temperature_(exchange.has_temperature_law()) {
+        uses_temperature_(term.uses_any("T")) {
     for (std::size_t i = 0; i < laws_.size(); ++i)
       if (laws_[i] != nullptr && !laws_[i]->uses_any("xyzT"))
-        values_[i] = (*std::exchange(laws_[i], nullptr))(exchange.inputs_, {.t = time});
+        values_[i] = (*std::exchange(laws_[i], nullptr))(term.inputs_, {.t = time});
   }
 
   Sample operator()(std::size_t point, double temperature) {
     auto sample = with_laws_frozen(point, temperature);
     if (values_[0] != 0) drivers.extend(values_[0] * infinity);
-    if (exchange_.ambient_ != nullptr) drivers.extend(values_[1]);
+    if (term_.ambient_ != nullptr) drivers.extend(values_[1]);
     if (uses_temperature_) {
       const double rise = 1e-7 * (10 + std::abs(temperature));
       sample.slope = (sample.value - with_laws_frozen(point, temperature + rise).value) / rise;
-      // A law may also hold the body at the temperature where it vanishes.
+      // A law that falls through zero drives the body towards that temperature.
       if (std::abs(sample.value) < 1e-6 * sample.slope) drivers.extend(temperature);
     }
     return sample;
@@ -67,30 +67,31 @@ class RobinTerm::Density {
   Sample with_laws_frozen(std::size_t point, double temperature) {
     for (std::size_t i = 0; i < laws_.size(); ++i) {
       if (laws_[i] == nullptr) continue;
-      const auto& positions = exchange_.positions_;
+      const auto& positions = term_.positions_;
       auto locals = positions.empty() ? Locals{.t = time_} : locals_at(positions[point], time_);
       locals.T = temperature;
-      values_[i] = laws_[i]->eased(exchange_.inputs_, locals);
+      values_[i] = laws_[i]->eased(term_.inputs_, locals);
     }
     const auto [supply, ambient, convection, emissivity] = values_;
     const double far = ambient - absolute_zero;
     const double near = temperature - absolute_zero;
-    const double near_cubed =
-        near * near * std::abs(near);  // Monotonic, for a wild iterate's sake.
-    const double radiation = emissivity * exchange_.stefan_boltzmann_;
-    return {exchange_.supply_scale_ * supply + convection * (ambient - temperature) +
+    // The absolute value keeps radiation monotonic if an iterate falls below 0 K.
+    const double near_cubed = near * near * std::abs(near);
+    const double radiation = emissivity * term_.stefan_boltzmann_;
+    return {term_.supply_scale_ * supply + convection * (ambient - temperature) +
                 radiation * (far * far * far * far - near * near_cubed),
             convection + 4 * radiation * near_cubed};
   }
 
-  const RobinTerm& exchange_;
-  std::array<const Law*, 4> laws_;  ///< Those that differ from point to point.
+  const RobinTerm& term_;
+  std::array<const Law*, 4> laws_;  ///< Null where a law is absent or uniform.
   std::array<double, 4> values_{};
   double time_;
   bool uses_temperature_;
 };
 
-RobinTerm::RobinTerm(const Boundary& boundary, const Body& body, std::span<const double> inputs)
+RobinTerm::RobinTerm(const Boundary& boundary, const MeshedBody& body,
+                     std::span<const double> inputs)
     : inputs_(inputs),
       supply_(boundary.flux ? &*boundary.flux : nullptr),
       ambient_(boundary.ambient ? &*boundary.ambient : nullptr),
@@ -100,7 +101,8 @@ RobinTerm::RobinTerm(const Boundary& boundary, const Body& body, std::span<const
   lay_out(boundary.selection.faces(*body.mesh, inputs), body);
 }
 
-RobinTerm::RobinTerm(const Source& source, const Body& body, std::span<const double> inputs)
+RobinTerm::RobinTerm(const VolumeSource& source, const MeshedBody& body,
+                     std::span<const double> inputs)
     : inputs_(inputs), supply_(&source.strength) {
   const double volume = body.subdomain.sum(lay_out(cells_of(source.region, *body.mesh), body));
   if (source.is_total) supply_scale_ = 1 / volume;
@@ -112,7 +114,29 @@ bool RobinTerm::uses_any(std::string_view locals) const {
       [&](const Law* law) { return law != nullptr && law->uses_any(locals); });
 }
 
-double RobinTerm::lay_out(const Cells& cells, const Body& body) {
+DiscreteLoad::Traits RobinTerm::traits() const {
+  return {.uses_time = uses_any("t"),
+          .uses_temperature = ambient_ != nullptr || uses_any("T"),
+          .linear = emissivity_ == nullptr && !uses_any("T"),
+          .symmetric = !uses_any("T"),
+          .slopes_use_time = convection_ != nullptr && convection_->uses_any("t"),
+          .collective = false};
+}
+
+NodePairs RobinTerm::couplings() const {
+  NodePairs entries;
+  for (int p = 0; p < patches_.size(); ++p)
+    for (const int row : patches_[p].nodes)
+      for (const int column : patches_[p].nodes) entries.emplace_back(row, column);
+  return entries;
+}
+
+void RobinTerm::mark_loaded(std::vector<bool>& loaded) const {
+  for (const int node : patches_.all_nodes())
+    if (node < std::ssize(loaded)) loaded[node] = true;
+}
+
+double RobinTerm::lay_out(const Cells& cells, const MeshedBody& body) {
   const auto& subdomain = body.subdomain;
   owned_ = subdomain.owned();
   lumped_ = body.lumped();
@@ -147,7 +171,7 @@ double RobinTerm::lay_out(const Cells& cells, const Body& body) {
 }
 
 double RobinTerm::add(double time, std::span<const double> temperature, std::span<double> load,
-                      std::vector<double>* slopes, Range& drivers) const {
+                      std::vector<double>* slopes, Range& drivers) {
   Density density(*this, time);
   double total = 0;
   for (std::size_t point = 0; lumped_ && point < weights_.size(); ++point) {

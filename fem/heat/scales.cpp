@@ -2,15 +2,16 @@
 
 namespace fieldcast::fem::heat {
 
-/// A flow or an energy that is small beside the others, or has died away, is judged by them.
-double Scales::of(const Gauge& gauge, double size) const {
-  if (gauge.reads_temperature()) return span;
-  if (gauge.quantity == Gauge::Quantity::travel) return size;
-  if (gauge.quantity != Gauge::Quantity::heat_flow) return std::max(size, 0.1 * heat);
+/// A small or decayed flow or energy is judged relative to the total for the body.
+double Scales::of(const Monitor& monitor, double size) const {
+  if (monitor.reads_temperature()) return span;
+  if (monitor.quantity == Monitor::Quantity::travel) return size;
+  if (monitor.quantity != Monitor::Quantity::heat_flow) return std::max(size, 0.1 * heat);
   return std::max({size, 0.1 * flow, time > 0 ? 0.01 * heat / time : 0});
 }
 
-/// A steady body that its loads lift off the surroundings counts the way from them too.
+/// For a steady body heated or cooled from one side of its ambient temperature, the span includes
+/// that ambient.
 double temperature_span(const Problem& problem, Range seen) {
   const Range bounds = problem.bounds();
   if (!problem.description.transient() && std::isinf(bounds.low) != std::isinf(bounds.high))

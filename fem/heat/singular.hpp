@@ -1,13 +1,13 @@
 #pragma once
 
-#include "fem/heat/gauges.hpp"
+#include "fem/heat/monitors.hpp"
 #include "fem/heat/problem.hpp"
 
 namespace fieldcast::fem::heat {
 
-/// For each gauge, whether the fixed temperatures leave it without a converged value, if it
-/// depends on the mesh at all. `last` is the state in which the run ended.
-[[nodiscard]] std::vector<bool> find_singular(const Problem& problem, std::span<const Gauge> gauges,
-                                              const State& last);
+/// For each monitor, whether singular Dirichlet conditions keep it from converging with the mesh.
+/// `last` is the run's final state.
+[[nodiscard]] std::vector<bool> find_singular(const Problem& problem,
+                                              std::span<const Monitor> monitors, const State& last);
 
 }  // namespace fieldcast::fem::heat

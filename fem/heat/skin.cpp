@@ -9,9 +9,9 @@ namespace fieldcast::fem::heat {
 
 /// The end face of the bar. Its cells are quadratic whatever the mesh's are, since the field falls
 /// faster than the temperature does.
-class SkinEffect::Section {
+class SkinEffect::CrossSection {
  public:
-  Section(const Mesh& mesh, const Extrusion& extrusion, const Cells& wall)
+  CrossSection(const Mesh& mesh, const Extrusion& extrusion, const Cells& wall)
       : column_count_(extrusion.column_count()) {
     std::set<std::vector<int>> on_wall;
     for (int f = 0; f < wall.size(); ++f)
@@ -57,7 +57,7 @@ class SkinEffect::Section {
   struct Sample {
     double weight;
     Shapes shapes;
-    Shapes mesh_shapes;  ///< Those of the mesh's own face.
+    Shapes mesh_shapes;  ///< The shape functions of the mesh's own face.
     Eigen::Matrix<double, 2, Eigen::Dynamic, 0, 2, 9> gradients;
   };
   struct Patch {
@@ -172,11 +172,11 @@ class SkinEffect::Section {
   Eigen::SparseMatrix<double> diffusion_;
   Eigen::SparseMatrix<double> storage_;
   Eigen::VectorXd source_;
-  std::map<int, Subspace> subspaces_;  ///< For bands of depth.
+  std::map<int, Subspace> subspaces_;  ///< One for each band of skin depths.
 };
 
 SkinEffect::SkinEffect(const Mesh& mesh, const Extrusion& extrusion, const Cells& wall)
-    : section_(std::make_unique<Section>(mesh, extrusion, wall)) {}
+    : section_(std::make_unique<CrossSection>(mesh, extrusion, wall)) {}
 
 SkinEffect::~SkinEffect() = default;
 

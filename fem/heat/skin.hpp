@@ -19,8 +19,8 @@ class SkinEffect {
   [[nodiscard]] std::vector<double> shares(double depth);
 
  private:
-  class Section;
-  std::unique_ptr<Section> section_;
+  class CrossSection;
+  std::unique_ptr<CrossSection> section_;
 };
 
 }  // namespace fieldcast::fem::heat

@@ -4,13 +4,13 @@
 #include <numbers>
 #include <optional>
 
-#include "core/formula_switches.hpp"
 #include "fem/heat/range.hpp"
+#include "fem/load_history.hpp"
 
 namespace fieldcast::fem::heat {
 namespace {
 
-struct Reading {
+struct SignalSample {
   double time;
   double value;
 };
@@ -28,13 +28,13 @@ std::vector<double> scan_times(double duration, double instant, std::span<const 
   return times;
 }
 
-/// Halves the interval for as long as most of the change stays in it.
-std::optional<double> jump_between(const std::function<double(double)>& signal, Reading before,
-                                   Reading after, double instant) {
+/// Locates a jump by bisection, or returns nothing if the signal turns out to be continuous.
+std::optional<double> jump_between(const std::function<double(double)>& signal, SignalSample before,
+                                   SignalSample after, double instant) {
   const double change = std::abs(after.value - before.value);
   while (after.time - before.time > instant / 16) {
     const double time = (before.time + after.time) / 2;
-    const Reading middle{time, signal(time)};
+    const SignalSample middle{time, signal(time)};
     const bool earlier =
         std::abs(middle.value - before.value) > std::abs(after.value - middle.value);
     (earlier ? after : before) = middle;
@@ -43,15 +43,16 @@ std::optional<double> jump_between(const std::function<double(double)>& signal, 
   return after.time;
 }
 
-/// The corners of a polygon that stays within `tolerance` of the readings (Douglas and Peucker).
-void add_bends(std::span<const Reading> readings, double tolerance, std::vector<double>& bends) {
+/// Adds the vertices of the Douglas-Peucker polyline through the samples.
+void add_bends(std::span<const SignalSample> readings, double tolerance,
+               std::vector<double>& bends) {
   std::vector pending{readings};
   while (!pending.empty()) {
     const auto part = pending.back();
     pending.pop_back();
     if (part.size() < 3) continue;
     const double slope = (part.back().value - part[0].value) / (part.back().time - part[0].time);
-    const auto distance = [&](const Reading& reading) {
+    const auto distance = [&](const SignalSample& reading) {
       return std::abs(reading.value - part[0].value - slope * (reading.time - part[0].time));
     };
     const auto inner = part.subspan(1, part.size() - 2);
@@ -74,7 +75,7 @@ void StepSchedule::stop_at(double time) {
 
 void StepSchedule::watch(const std::function<double(double)>& signal,
                          std::span<const double> hints) {
-  std::vector<Reading> readings;
+  std::vector<SignalSample> readings;
   Range range;
   for (const double time : scan_times(duration_, instant(), hints)) {
     readings.push_back({time, signal(time)});
@@ -100,22 +101,13 @@ void StepSchedule::watch(const std::function<double(double)>& signal,
 void StepSchedule::watch(const Law& law, std::span<const double> inputs, Locals locals) {
   for (const double time : law.corners()) stop_at(time);
   if (!law.uses_any("t") || !law.corners().empty()) return;
-  std::vector<double> turns;
-  for (const auto& found : law.switches_in_time(inputs, locals, duration_)) {
-    if (found.kind == FormulaSwitch::Kind::corner)
-      stop_at(found.at);
-    else
-      turns.push_back(found.at);
-  }
-  const auto signal = [&](double time) {
-    locals.t = time;
-    return law(inputs, locals);
-  };
+  const LoadHistory history(law, inputs, locals, duration_);
+  for (const double time : history.corners) stop_at(time);
   const auto signals_before = bends_.size();
-  watch(signal, turns);
+  watch(history.at, history.turns);
   if (bends_.size() == signals_before) return;
   // A step that ends on top of a narrow peak cannot miss it.
-  for (const double turn : turns)
+  for (const double turn : history.turns)
     if (const auto bend = std::ranges::lower_bound(bends_.back(), turn * (1 - 2e-9));
         bend != bends_.back().end() && *bend <= turn * (1 + 2e-9))
       stop_at(turn);

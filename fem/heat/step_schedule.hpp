@@ -8,7 +8,7 @@
 
 namespace fieldcast::fem::heat {
 
-/// Knows when the loads do something, so that no time step passes over it.
+/// The times of the loads' jumps and bends, so that no time step skips over an event.
 class StepSchedule {
  public:
   explicit StepSchedule(double duration) : duration_(duration), stops_{duration} {}
@@ -34,7 +34,7 @@ class StepSchedule {
  private:
   double duration_;
   std::vector<double> stops_;               ///< Sorted, as are the bends.
-  std::vector<std::vector<double>> bends_;  ///< Of each signal.
+  std::vector<std::vector<double>> bends_;  ///< One list for each signal.
 };
 
 }  // namespace fieldcast::fem::heat

@@ -12,17 +12,18 @@ class Halo;
 
 namespace fieldcast::fem::heat {
 
-/// Shares a mesh's nodes among the ranks. A rank numbers its own nodes first, and then the ghosts:
-/// the other nodes of the cells that they belong to. An extruded mesh is numbered, and shared out,
-/// column by column. Every call that exchanges values is collective.
+/// Partitions a mesh's nodes among the ranks. A rank numbers its own nodes first, and then the
+/// ghosts: the other nodes to which a cell or a load term couples them. An extruded mesh is
+/// numbered and partitioned column by column. Every call that exchanges values is collective.
 class Subdomain : public Communicator {
  public:
-  Subdomain(const Mesh& mesh, const std::optional<Extrusion>& extrusion, MPI_Comm comm);
+  Subdomain(const Mesh& mesh, const std::optional<Extrusion>& extrusion,
+            std::span<const std::pair<int, int>> remote_couplings, MPI_Comm comm);
   ~Subdomain();
 
   [[nodiscard]] int total() const { return static_cast<int>(local_.size()); }
   [[nodiscard]] int owned() const { return owned_; }
-  /// With the ghosts.
+  /// The number of local nodes, including ghosts.
   [[nodiscard]] int size() const { return static_cast<int>(mesh_node_.size()); }
 
   /// The local number of a node of the mesh, or -1.
@@ -35,12 +36,12 @@ class Subdomain : public Communicator {
   [[nodiscard]] int global(int local) const;
 
   /// Copies the owners' values to the ghosts.
-  void share(double* values) const;
+  void update_ghosts(double* values) const;
   [[nodiscard]] Range merge(const Range& range) const;
   /// A field in the mesh's order on every rank, from the owners' values.
   [[nodiscard]] std::vector<double> gather(std::span<const double> values) const;
   /// The local values of a field in the mesh's order.
-  [[nodiscard]] std::vector<double> pick(std::span<const double> whole) const;
+  [[nodiscard]] std::vector<double> local_values(std::span<const double> whole) const;
 
  private:
   int first_ = 0;

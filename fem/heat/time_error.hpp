@@ -1,19 +1,20 @@
 #pragma once
 
-#include "fem/heat/gauges.hpp"
+#include "fem/heat/monitors.hpp"
 #include "fem/heat/run_history.hpp"
 
 namespace fieldcast::fem::heat {
 
-/// Runs a problem anew, in steps at least twice as long as those of a Fidelity::time. `guess` is as
-/// for a Run. Collective.
-[[nodiscard]] RunHistory run_in_longer_steps(const Problem& problem, std::span<const Gauge> gauges,
-                                             double guess, int time_level);
+/// Repeats a run with steps at least twice as long as those of `time_level`. `guess` is the initial
+/// guess for a steady solve. Collective.
+[[nodiscard]] RunHistory run_in_longer_steps(const Problem& problem,
+                                             std::span<const Monitor> monitors, double guess,
+                                             int time_level);
 
-/// The time steps' error in one gauge that the change to such a run may not show: the two may agree
-/// by chance, and both may step over an extreme. `scale_per_kelvin` turns an error of temperature
-/// into one of the gauge.
-[[nodiscard]] double hidden_time_error(const RunHistory& longer, std::span<const Gauge> gauges,
+/// The time error that a comparison with the `longer` run may miss: the two may agree by chance, or
+/// both step over an extreme. `scale_per_kelvin` converts a temperature error to the monitor's
+/// unit.
+[[nodiscard]] double hidden_time_error(const RunHistory& longer, std::span<const Monitor> monitors,
                                        std::size_t index, double scale_per_kelvin);
 
 }  // namespace fieldcast::fem::heat

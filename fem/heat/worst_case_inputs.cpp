@@ -1,13 +1,14 @@
 #include "fem/heat/worst_case_inputs.hpp"
 
+#include "fem/heat/distributed_loads.hpp"
 #include "fem/mesh/cell_values.hpp"
 #include "fem/mesh/locator.hpp"
 
 namespace fieldcast::fem::heat {
 namespace {
 
-/// How many times thinner than the body its layers are: by Biot's number, and by Fourier's. Zero
-/// where a law has no value.
+/// The ratio of the body's size to its thermal boundary layers, from the Biot and Fourier numbers.
+/// Zero where a law is undefined.
 double steepness(const Description& description, const Mesh& mesh, std::span<const double> inputs,
                  double temperature) try {
   const auto box = bounding_box(mesh);
@@ -16,8 +17,8 @@ double steepness(const Description& description, const Mesh& mesh, std::span<con
   Locals locals = locals_at(box.center(), description.transient() ? duration / 2 : 0);
   locals.T = temperature;
   double convection = 0;
-  for (const auto& boundary : description.boundaries)
-    convection += boundary.convection(inputs, locals);
+  for (const auto* boundary : description.terms_of<Boundary>())
+    convection += boundary->convection(inputs, locals);
   double sum = 0;
   for (const auto& material : description.materials) {
     const double conductivity = material.conductivity(inputs, locals);

@@ -5,9 +5,9 @@
 
 namespace fieldcast::fem::heat {
 
-/// The corner of the inputs' ranges at which the heated or cooled skin is thinnest, if it is much
-/// thinner there than at the nominal inputs. Those that shape the body stay nominal. `temperature`
-/// is one that the body is likely to have somewhere.
+/// The corner of the input ranges with the thinnest thermal boundary layer, if that is much thinner
+/// than at the nominal inputs. Shape inputs stay nominal. `temperature` is a typical temperature of
+/// the body.
 [[nodiscard]] std::optional<std::vector<double>> worst_case_inputs(const Description& description,
                                                                    const Geometry& geometry,
                                                                    std::span<const Input> inputs,

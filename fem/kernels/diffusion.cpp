@@ -24,7 +24,7 @@ struct KokkosUse {
 #endif
 };
 
-/// The owned nodes that other ranks have copies of and need, or else this rank's copies.
+/// The ghost nodes if `copies` is set, and otherwise the owned nodes that are coupled to a ghost.
 std::vector<int> border_nodes(const Grid& grid, bool copies) {
   const int rows = static_cast<int>(grid.volumes.size());
   std::vector<int> nodes;
@@ -47,7 +47,7 @@ class Legendre {
         b_(0.5 - 1 / (stages_ * (stages_ + 1.0))),
         w_(4 / (stages_ * (stages_ + 1.0) - 2)) {}
 
-  /// A lane that has had all its stages copies the last while the others go on.
+  /// A lane that has finished its stages repeats its result while the others continue.
   void set_stage(int j, int lane, StageWeights& of) const {
     const bool idle = j > stages_;
     of.time[lane] = idle ? 1 : b_ * w_ * j * (j - 1) / 2;
@@ -102,13 +102,13 @@ class Diffusion::Device : KokkosUse {
       *array = Kokkos::View<double*>("work", grid.volumes.size() * points);
     for (auto& array : potentials_)
       array = Kokkos::View<double*>("potential", grid.node_count * points + lane_count);
-    // A CPU can work on one point's own arrays.
+    // On a CPU, a single design point is advanced in the caller's arrays.
     if (!on_host || points > 1) resident_.emplace(grid, points);
   }
 
   void advance(std::span<const Step> given) {
     const auto own = lanes_of(given);
-    // Idle lanes go through the motions of another.
+    // Idle lanes repeat an active lane's work, and their results are discarded.
     auto steps = own;
     const Step* any = *std::ranges::find_if(own, [](const Step* step) { return step != nullptr; });
     std::ranges::replace(steps, nullptr, any);
@@ -165,11 +165,11 @@ class Diffusion::Device : KokkosUse {
 
  private:
   enum class Column { potential, temperature };
-  /// Looking up costs as much as half a stage. The straight line that serves in between errs by the
-  /// square of a part of the step, which keeps the method's order.
+  /// A table lookup costs half a stage, so the potential is linearised between lookups. That error
+  /// is of second order, like the method's.
   static constexpr int stages_per_lookup = 4;
   static constexpr int table_size = EnthalpyTable::pieces + 1;
-  /// Tells a table from another, and from itself over another range.
+  /// Identifies a table and its range, to detect when it must be uploaded again.
   using TableMark = std::tuple<const EnthalpyTable*, double, double>;
 
   [[nodiscard]] LaneSteps lanes_of(std::span<const Step> steps) const {
@@ -207,7 +207,7 @@ class Diffusion::Device : KokkosUse {
     return result;
   }
 
-  /// Fills in the held nodes and the copies, and points the stage at the result.
+  /// Sets the potential at the Dirichlet and ghost nodes, and gives it to the stage.
   void complete_potential(Stage& stage) {
     double* potential = potentials_[0].data();
     Kokkos::parallel_for(
@@ -231,7 +231,8 @@ class Diffusion::Device : KokkosUse {
   int points_;
   std::function<void(double*)> share_;
   Transfer border_, copies_;
-  std::vector<double> shared_;  ///< The potential on the host, at those nodes alone.
+  /// The potential on the host, valid only at the border and ghost nodes.
+  std::vector<double> shared_;
   Kokkos::View<int*> held_nodes_;
   Mirrored held_;
   Mirrored tables_;
@@ -239,9 +240,9 @@ class Diffusion::Device : KokkosUse {
   Kokkos::View<Pack*> packs_;
   Kokkos::View<int*> offsets_;
   Kokkos::View<double*> weights_;
-  Kokkos::View<double*> even_, odd_;  ///< Stages.
+  Kokkos::View<double*> even_, odd_;  ///< The enthalpies of alternate stages.
   Kokkos::View<double*> load_, load_change_, half_step_, slope_;
-  std::array<Kokkos::View<double*>, 2> potentials_;  ///< Of the last stage and of the next.
+  std::array<Kokkos::View<double*>, 2> potentials_;  ///< For the last stage and the next.
   std::optional<ResidentArrays> resident_;
 };
 

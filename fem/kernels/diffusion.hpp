@@ -11,7 +11,7 @@ namespace fieldcast::kernels {
 /// How many values one vector instruction takes, and how many design points advance together.
 inline constexpr int lane_count = 8;
 
-/// The nodes of one rank. It owns the first `volumes.size()`; the rest are copies of others'.
+/// The nodes of one rank. It owns the first `volumes.size()`; the rest are ghosts.
 struct Grid {
   int node_count = 0;
   std::span<const double> volumes;
@@ -19,15 +19,16 @@ struct Grid {
   std::span<const int> starts;
   std::span<const int> columns;
   std::span<const double> values;
-  /// The nodes whose potential is prescribed, ascending.
+  /// The Dirichlet nodes, ascending.
   std::span<const int> held;
-  /// Brings the copies in a nodal array up to date. Empty on one rank.
+  /// Updates the ghosts in a nodal array. Empty on one rank.
   std::function<void(double*)> share;
   /// Whether each owned node may carry a load. If this is empty, all may.
   std::vector<bool> loaded;
 };
 
-/// A material at equal steps of enthalpy. Beyond its ends the outermost pieces carry on.
+/// A material's potential and temperature at equal steps of enthalpy, extrapolated linearly beyond
+/// the ends.
 struct EnthalpyTable {
   static constexpr int pieces = 4096;
 
@@ -37,8 +38,8 @@ struct EnthalpyTable {
   std::vector<double> temperature = std::vector<double>(pieces + 1);
 };
 
-/// One time step of one design point, or without a table, none. The arrays have a value for each
-/// owned node.
+/// One time step of one design point; a null `table` marks an idle point. The arrays have a value
+/// for each owned node.
 struct Step {
   double length = 0;
   int stages = 2;
@@ -46,10 +47,10 @@ struct Step {
   const double* enthalpy = nullptr;
   const double* first_load = nullptr;  ///< The load varies linearly from this to `last_load`.
   const double* last_load = nullptr;
-  /// For each held node, its potential at the start, the middle and the end of the step.
+  /// For each Dirichlet node, its potential at the start, the middle and the end of the step.
   std::span<const std::array<double, 3>> held;
 
-  /// At a held node this is what the enthalpy would be if nothing held it.
+  /// At a Dirichlet node this is the unconstrained enthalpy, from which the reaction follows.
   double* next_enthalpy = nullptr;
   double* next_temperature = nullptr;
   double* defect = nullptr;  ///< An estimate of the step's error in enthalpy.
@@ -57,17 +58,18 @@ struct Step {
   // The kernels may keep the enthalpies and defects in memory of their own, such as a GPU's.
 
   enum class Start { given, last_start, last_end };
-  /// Where in this point's last step this one starts. Unless that is `given`, `enthalpy` must be
-  /// as that step left it, but for the held nodes.
+  /// Whether this step repeats the point's last step or follows it. Unless this is `given`,
+  /// `enthalpy` must be as that step left it, except at the Dirichlet nodes.
   Start start = Start::given;
-  /// If this is false, `next_enthalpy` may be written at the held nodes alone.
+  /// If this is false, `next_enthalpy` may be written at the Dirichlet nodes alone.
   bool wants_enthalpy = true;
-  /// At nodes that are neither held nor loaded, `defect` may be left as it is. The sum of the
-  /// squares that are so withheld is then written here.
+  /// The kernels may skip `defect` at nodes that are neither constrained nor loaded. They then
+  /// write the sum of the squares of those defects here.
   double* other_defects = nullptr;
 };
 
-/// How much of a step's length an error in the rate at its end adds to the defect.
+/// An error in the rate at a step's end adds this times the step's length times that error to the
+/// defect.
 inline constexpr double defect_weight = 0.4;
 
 /// The fewest stages that keep a step stable, given its length times the fastest rate of decay.

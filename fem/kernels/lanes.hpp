@@ -11,11 +11,11 @@
 
 namespace fieldcast::kernels {
 
-/// A place on a straight piece of a table.
+/// The result of linear interpolation in a table.
 template <typename Values>
 struct OnPiece {
   Values value;
-  Values rise;  ///< Over the whole piece.
+  Values rise;  ///< The change in value over the table's interval.
 };
 
 /// What a thread computes with: one value, or a vector of them. A kernel is written once for both.
@@ -27,7 +27,8 @@ struct OneLane {
   KOKKOS_FORCEINLINE_FUNCTION static void store(double* to, double value, int /*count*/) {
     *to = value;
   }
-  /// The line through entries `floor(within)` and the next of the table at `*start`, at `place`.
+  /// Interpolates at `place` between entry `floor(within)` and the next, in the table that begins
+  /// at `*start`.
   KOKKOS_FORCEINLINE_FUNCTION static OnPiece<double> interpolate(const double* tables,
                                                                  const int* start, double within,
                                                                  double place) {
@@ -37,12 +38,12 @@ struct OneLane {
   }
 };
 
-/// Compilers do not find these instructions by themselves, so they are spelt out.
+/// SIMD lanes, with intrinsics where compilers do not vectorise well.
 struct VectorLanes {
 #ifdef __AVX512F__
   static constexpr int width = lane_count;
 #else
-  /// GCC takes a vector that is wider than the registers through memory.
+  /// GCC spills vectors that are wider than the registers to memory.
   static constexpr int width = lane_count / 2;
 #endif
   using Values = double __attribute__((vector_size(width * sizeof(double))));

@@ -6,7 +6,7 @@
 namespace fieldcast::kernels {
 namespace {
 
-/// Whether `row` is `model` moved along, up to the rounding of the mesh's coordinates.
+/// Whether `row` has the same stencil as `model`, up to round-off in the mesh's coordinates.
 bool repeats(const Grid& grid, int model, int row) {
   constexpr double rounding = 1e-10;
   const int begin = grid.starts[model];

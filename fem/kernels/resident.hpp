@@ -29,8 +29,9 @@ struct SumSquares {
   }
 };
 
-/// Keeps the arrays of the Steps on the device from one step to the next. Only the temperatures
-/// come back whole. Loads and defects cross at the loaded nodes, and enthalpies at the held ones.
+/// Keeps the Steps' arrays on the device between steps. Only the temperatures are downloaded in
+/// full. Loads and defects are transferred at the loaded nodes, and enthalpies at the Dirichlet
+/// nodes.
 class ResidentArrays {
  public:
   ResidentArrays(const Grid& grid, int points)
@@ -91,7 +92,7 @@ class ResidentArrays {
     return nodes;
   }
 
-  /// That array of each lane's step, or of those that `is_wanted`.
+  /// Collects one member array from each lane's step, skipping steps that fail `is_wanted`.
   template <typename Value>
   static Transfer::Arrays<Value> arrays(const LaneSteps& steps, Value* Step::*array,
                                         bool (*is_wanted)(const Step&) = nullptr) {

@@ -19,7 +19,7 @@ using LaneValues = Kokkos::Array<double, lane_count>;
 struct Lookup {
   const double* enthalpy = nullptr;
   double* result = nullptr;
-  double* slope = nullptr;  ///< Of the result with enthalpy, if wanted.
+  double* slope = nullptr;  ///< d(result)/d(enthalpy), or null if not wanted.
   const double* tables = nullptr;
   Kokkos::Array<int, lane_count> start{};
   LaneValues low{};
@@ -41,7 +41,7 @@ struct Lookup {
 /// A stage is a weighted sum of the two before it and of the rate at the last of those.
 struct StageWeights {
   LaneValues last, older, rate;
-  LaneValues time;  ///< Of the last stage, as a fraction of the step.
+  LaneValues time;  ///< The time of the last stage, as a fraction of the step.
 };
 
 /// The sparse product and the recurrence of one stage.
@@ -55,7 +55,7 @@ struct Stage {
   const double* slope;
   StageWeights of;
 
-  /// Several `parts` side by side keep the processor from waiting on each sum in turn.
+  /// Processing several `parts` at once hides the latency of the additions.
   template <typename L, int parts>
   KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& pack, int lane) const {
     const int first = pack.first + lane;
@@ -83,14 +83,15 @@ struct Stage {
   }
 };
 
-/// Folds all that the stages need of the step's start into their load, which saves each of them
-/// two arrays.
+/// Folds the terms from the start of the step into the load, so that each later stage reads two
+/// arrays fewer.
 struct Opening {
   const double *start, *first_stage, *first_load, *last_load;
   double *load, *load_change;
-  double* half_step;      ///< Of Euler's method, for the defect.
-  LaneValues to_half;     ///< Turns the first stage's rise into that of the half step.
-  LaneValues withdrawal;  ///< Turns it into the share of the first rate that each stage takes off.
+  double* half_step;   ///< A forward Euler half step, for the defect.
+  LaneValues to_half;  ///< Turns the first stage's rise into that of the half step.
+  /// Converts that rise to the part of the initial rate that each stage subtracts.
+  LaneValues withdrawal;
 
   template <typename L, int parts>
   KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& pack, int lane) const {
@@ -113,8 +114,8 @@ struct Nothing {
   KOKKOS_FORCEINLINE_FUNCTION void apply(const Pack& /*pack*/, int /*lane*/) const {}
 };
 
-/// Applies one of the above to every pack, and then the Lookup if that has a result. A CPU thread
-/// does both for a block of packs while that is in its nearest cache.
+/// Applies `Work` to every pack, and then the Lookup if it has a result. A CPU thread does both for
+/// a block of packs while that is in its L1 cache.
 template <typename Work>
 struct Sweep {
   static constexpr int block = 32;
@@ -172,7 +173,7 @@ struct Sweep {
   }
 };
 
-/// Sets the potential of the held nodes from the parabola through its three given values.
+/// Sets the potential of the Dirichlet nodes from the parabola through its three given values.
 struct Hold {
   const int* nodes;
   const double* given;

@@ -26,8 +26,8 @@ struct Mirrored {
 
 using LaneFlags = Kokkos::Array<bool, lane_count>;
 
-/// Copies the chosen lanes of one array to another. A side that has a list of nodes is taken at
-/// those, and one that has none in order.
+/// Copies the chosen lanes of one array to another. Each side is indexed through its list of nodes,
+/// or contiguously if that is null.
 struct Copy {
   const double* from;
   const int* from_nodes;

@@ -6,7 +6,8 @@
 #include "core/bytes.hpp"
 #include "core/files.hpp"
 #include "core/random.hpp"
-#include "fem/heat/run.hpp"
+#include "fem/heat/induction.hpp"
+#include "fem/heat/simulation.hpp"
 #include "fem/mesh/cell_values.hpp"
 #include "runtime/heat/network_spread.hpp"
 
@@ -16,6 +17,18 @@ namespace {
 namespace heat = fem::heat;
 
 constexpr int legs_per_history = 24;
+
+/// Adds a distance to each inductor's travel. Descriptions share their terms, so it is replaced by
+/// a copy.
+void move_bars(heat::Description& description,
+               const std::function<double(const heat::Inductor&)>& distance) {
+  for (auto& term : description.terms)
+    if (const auto* inductor = dynamic_cast<const heat::Inductor*>(term.get())) {
+      auto moved = std::make_shared<heat::Inductor>(*inductor);
+      moved->travelled += distance(*inductor);
+      term = std::move(moved);
+    }
+}
 
 std::filesystem::path index_of(std::filesystem::path file) {
   return file.replace_extension(".json");
@@ -28,33 +41,34 @@ class Journey {
       : factory_(bench),
         first_(bench.pose(inputs, bench.geometry.at(inputs))),
         description_(bench.description),
-        outputs_(bench.gauges.size()) {
+        outputs_(bench.monitors.size()) {
     description_.frames = History::frames_per_leg;
     description_.keep_frames = true;
-    for (auto& inductor : description_.inductors) inductor.travelled = inductor.travel(inputs);
+    move_bars(description_, [&](const auto& inductor) { return inductor.travel(inputs); });
   }
 
   /// Returns the frames, one after another. A leg that fails throws, and changes nothing.
   std::vector<float> run(History::Leg& leg) {
     auto description = description_;
     description.duration = Expression(leg.seconds);
-    for (auto& inductor : description.inductors) inductor.travelled -= inductor.travel(leg.inputs);
+    move_bars(description, [&](const auto& inductor) { return -inductor.travel(leg.inputs); });
     // A study's own tolerance may be near the reduced model's. The default is far within it.
-    const int level = description.time_tolerance || !description.inductors.empty() ? 1 : -1;
+    const int level =
+        description.time_tolerance || !description.terms_of<heat::Inductor>().empty() ? 1 : -1;
     auto result =
-        heat::Run(
+        heat::Simulation(
             std::make_unique<heat::Problem>(description, leg.inputs, first_->body, first_->curves),
-            factory_.gauges,
+            factory_.monitors,
             {.inputs = leg.inputs, .fidelity = {.time = level}, .keep_fields = true},
             factory_.temperature)
             .complete(temperatures_);
 
     temperatures_ = std::move(result.fields[1].values);
-    for (auto& inductor : description_.inductors)
-      inductor.travelled +=
-          inductor.travel(leg.inputs, {.t = leg.seconds}) - inductor.travel(leg.inputs);
+    move_bars(description_, [&](const heat::Inductor& inductor) {
+      return inductor.travel(leg.inputs, {.t = leg.seconds}) - inductor.travel(leg.inputs);
+    });
     for (std::size_t i = 0; i < outputs_.size(); ++i)
-      outputs_[i] = result.outputs[i] + (factory_.gauges[i].reads_energy() ? outputs_[i] : 0);
+      outputs_[i] = result.outputs[i] + (factory_.monitors[i].reads_energy() ? outputs_[i] : 0);
     leg.outputs = outputs_;
 
     const auto& subdomain = first_->subdomain();

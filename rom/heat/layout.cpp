@@ -1,3 +1,5 @@
+#include "fem/heat/distributed_loads.hpp"
+#include "fem/heat/induction.hpp"
 #include "rom/heat/projection.hpp"
 #include "surrogate/sobol_sequence.hpp"
 
@@ -38,15 +40,15 @@ NetworkLayout::NetworkLayout(const fem::heat::Problem& nominal, std::span<const 
     slab.volumes.row(column).maxCoeff(&table);
     if ((slab.volumes.row(column).array() > 0).count() > 1) table = table_count++;
   }
-  for (const int node : nominal.loads.held()) held.push_back(partition.lump_of[node]);
+  for (const int node : nominal.loads.dirichlet_nodes()) held.push_back(partition.lump_of[node]);
   held = fem::distinct(std::move(held));
 
   // Radiation is exactly a polynomial of the fourth degree.
-  for (const auto& boundary : nominal.description.boundaries)
-    if (boundary.emissivity) load_terms = 5;
-  if (nominal.loads.has_temperature_law()) load_terms = 10;
-  for (const auto& inductor : nominal.description.inductors)
-    levels.push_back(levels_of(inductor, inputs, range));
+  for (const auto* boundary : nominal.description.terms_of<fem::heat::Boundary>())
+    if (boundary->emissivity) load_terms = 5;
+  if (nominal.description.any_load_uses("T")) load_terms = 10;
+  for (const auto* inductor : nominal.description.terms_of<fem::heat::Inductor>())
+    levels.push_back(levels_of(*inductor, inputs, range));
 }
 
 }  // namespace fieldcast::rom

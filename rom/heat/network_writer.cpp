@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "fem/heat/induction.hpp"
 #include "fem/heat/readings.hpp"
 #include "fem/mesh/paraview.hpp"
 #include "runtime/heat/network_record.hpp"
@@ -13,7 +14,7 @@ namespace heat = fem::heat;
 
 bool loads_hold_over(heat::Problem& problem, const heat::Range& range) {
   try {
-    heat::Load load;
+    heat::LoadVector load;
     for (const double temperature : {range.low, range.high})
       problem.loads.evaluate(0, std::vector(problem.subdomain().size(), temperature), load, false);
     return true;
@@ -41,8 +42,8 @@ NetworkLayout lay_out(heat::Problem& nominal, std::span<const Input> inputs, Par
   return {nominal, inputs, std::move(partition), range};
 }
 
-NetworkGauge::Kind kind_of(const heat::Gauge& gauge) {
-  using Quantity = heat::Gauge::Quantity;
+NetworkGauge::Kind kind_of(const heat::Monitor& gauge) {
+  using Quantity = heat::Monitor::Quantity;
   using Kind = NetworkGauge::Kind;
   switch (gauge.quantity) {
     case Quantity::temperature:
@@ -114,15 +115,15 @@ void NetworkWriter::describe(heat::Problem& nominal, heat::Range tried, double t
   record.tables = layout.table_count;
   record.pieces = NetworkLayout::pieces;
   record.load_terms = layout.load_terms;
-  for (const auto& induction : nominal.loads.inductions()) {
+  for (const auto* induction : nominal.loads.loads_of<heat::Induction>()) {
     const auto line = record.lines.size();
     std::vector<std::size_t> row_of;
-    for (std::size_t row = 0; row < induction.rows().size(); ++row)
-      row_of.insert(row_of.end(), induction.rows()[row].coils.size(), row);
+    for (std::size_t row = 0; row < induction->rows().size(); ++row)
+      row_of.insert(row_of.end(), induction->rows()[row].coils.size(), row);
     artifact.add_array(fmt::format("lines/{}/row_of", line), row_of);
-    record.lines.push_back({induction.rows().size(),
+    record.lines.push_back({induction->rows().size(),
                             static_cast<std::size_t>(layout.levels[line].count),
-                            0.75 * induction.shortest()});
+                            0.75 * induction->shortest()});
   }
   write_network_record(std::move(record), artifact);
 
@@ -158,13 +159,13 @@ void NetworkWriter::set_readout(Eigen::MatrixXd readout) {
 Numbers NetworkWriter::outputs_at(const std::vector<double>& point) {
   using Kind = NetworkGauge::Kind;
   const auto problem = pose_on_one_mesh(factory_, point);
-  const auto& inductors = factory_.description.inductors;
+  const auto inductors = factory_.description.terms_of<heat::Inductor>();
   const auto first_inductor = std::ssize(factory_.description.terms) - std::ssize(inductors);
-  const heat::Readings readings(factory_.gauges, *problem, heat::StepSchedule(1), {});
+  const heat::Readings readings(factory_.monitors, *problem, heat::StepSchedule(1), {});
   const auto lumps = readout_.cols(), planes = problem->subdomain().size() / readout_.rows();
   Numbers numbers;
-  for (std::size_t i = 0; i < factory_.gauges.size(); ++i) {
-    const auto& gauge = factory_.gauges[i];
+  for (std::size_t i = 0; i < factory_.monitors.size(); ++i) {
+    const auto& gauge = factory_.monitors[i];
     const auto name = [&](const char* part) { return fmt::format("outputs/{}/{}", i, part); };
     const auto kind = kind_of(gauge);
     if (kind == Kind::weighted) {
@@ -183,9 +184,9 @@ Numbers NetworkWriter::outputs_at(const std::vector<double>& point) {
       if (term < first_inductor) continue;
       auto& gains = numbers[name("gains")];
       gains.resize(inductors.size());
-      const bool supplied = gauge.quantity == heat::Gauge::Quantity::supplied_energy;
+      const bool supplied = gauge.quantity == heat::Monitor::Quantity::supplied_energy;
       gains[term - first_inductor] =
-          supplied ? 1 / inductors[term - first_inductor].efficiency(point) : 1;
+          supplied ? 1 / inductors[term - first_inductor]->efficiency(point) : 1;
     }
   }
   if (factory_.geometry.has_shape_inputs()) {
@@ -213,9 +214,9 @@ void NetworkWriter::complete() {
   for (const auto& output : factory_.outputs()) manifest.outputs.push_back({output});
   auto record = read_network_record(artifact);
   record.nodes_move = nominal.contains("positions");
-  for (std::size_t i = 0; i < factory_.gauges.size(); ++i)
-    record.outputs.push_back({.kind = kind_of(factory_.gauges[i]),
-                              .loads = !factory_.gauges[i].terms.empty() &&
+  for (std::size_t i = 0; i < factory_.monitors.size(); ++i)
+    record.outputs.push_back({.kind = kind_of(factory_.monitors[i]),
+                              .loads = !factory_.monitors[i].terms.empty() &&
                                        nominal.contains(fmt::format("outputs/{}/weights", i)),
                               .lines = nominal.contains(fmt::format("outputs/{}/gains", i))});
   write_network_record(std::move(record), artifact);

@@ -4,6 +4,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "fem/heat/induction.hpp"
 #include "fem/mesh/cell_values.hpp"
 #include "surrogate/dense.hpp"
 
@@ -32,7 +33,7 @@ const Eigen::MatrixXd& Projection::shapes(const heat::Problem& problem) {
   if (std::exchange(body_, problem.body) == problem.body) return shapes_;
   const auto& partition = layout_.partition;
   slab_.emplace(problem);
-  shapes_ = lump_shapes(*slab_, partition, layout_.conductivities, problem.loads.held());
+  shapes_ = lump_shapes(*slab_, partition, layout_.conductivities, problem.loads.dirichlet_nodes());
   volumes_.setZero(partition.count, slab_->volumes.cols());
   for (int column = 0; column < slab_->columns(); ++column)
     volumes_.row(partition.lump_of[column]) += slab_->volumes.row(column);
@@ -99,16 +100,17 @@ void Projection::add_temperatures(heat::Problem& problem, Numbers& numbers) cons
         share(node / planes) *
         (*problem.description.initial_temperature)(problem.inputs, fem::locals_at(point));
   }
-  const auto given = problem.loads.held_temperatures(0);
+  const auto given = problem.loads.dirichlet_values(0);
   std::vector<double> means(lumps);
   for (std::size_t k = 0; k < given.size(); ++k)
-    means[lump_of[problem.loads.held()[k]]] += share(problem.loads.held()[k]) * given[k];
+    means[lump_of[problem.loads.dirichlet_nodes()[k]]] +=
+        share(problem.loads.dirichlet_nodes()[k]) * given[k];
   for (const int lump : layout_.held) numbers["held_temperatures"].push_back(means[lump]);
 }
 
 void Projection::add_coils(heat::Problem& problem, std::size_t index, Numbers& numbers) const {
-  const auto& inductor = problem.description.inductors[index];
-  auto& induction = problem.loads.inductions()[index];
+  const auto& inductor = *problem.description.terms_of<heat::Inductor>()[index];
+  auto& induction = *problem.loads.loads_of<heat::Induction>()[index];
   const auto part = [&](const std::string& name) -> auto& {
     return numbers[fmt::format("lines/{}/{}", index, name)];
   };
@@ -160,22 +162,19 @@ std::vector<double> Projection::loads(const heat::Problem& problem, std::span<co
   const auto variable = [&](int k) { return std::cos(std::numbers::pi * (k + 0.5) / count); };
   Eigen::MatrixXd total = Eigen::MatrixXd::Zero(slab_->planes() * layout_.partition.count, count);
   for (const int term : terms) {
-    const auto source = term - std::ssize(description.boundaries);
-    if (source >= std::ssize(description.sources) ||
-        (source < 0 && description.boundaries[term].temperature))
+    const auto& given = *description.terms[term];
+    if (given.dirichlet_law() != nullptr || dynamic_cast<const heat::Inductor*>(&given) != nullptr)
       continue;
-    const auto exchange =
-        source < 0 ? heat::RobinTerm(description.boundaries[term], *problem.body, problem.inputs)
-                   : heat::RobinTerm(description.sources[source], *problem.body, problem.inputs);
+    const auto load = given.bind(*problem.body, problem.inputs);
     Eigen::MatrixXd nodal = Eigen::MatrixXd::Zero(nodes, count);
     heat::Range drivers;
     for (int k = 0; k < count; ++k) {
       const std::vector<double> uniform(
           nodes,
           std::lerp(layout_.temperatures.low, layout_.temperatures.high, (1 + variable(k)) / 2));
-      exchange.add(0, uniform, {nodal.col(k).data(), uniform.size()}, nullptr, drivers);
+      load->add(0, uniform, {nodal.col(k).data(), uniform.size()}, nullptr, drivers);
     }
-    total += gather(nodal, exchange.uses_temperature());
+    total += gather(nodal, load->traits().uses_temperature);
   }
   Eigen::MatrixXd powers(count, count);
   for (int power = 0; power < count; ++power)
@@ -192,7 +191,8 @@ Numbers Projection::network(heat::Problem& problem) {
   add_conduction(problem, numbers);
   add_tables(problem, numbers);
   add_temperatures(problem, numbers);
-  for (std::size_t index = 0; index < problem.description.inductors.size(); ++index)
+  for (std::size_t index = 0; index < problem.description.terms_of<heat::Inductor>().size();
+       ++index)
     add_coils(problem, index, numbers);
   return numbers;
 }

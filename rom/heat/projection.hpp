@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fem/heat/gauges.hpp"
+#include "fem/heat/monitors.hpp"
 #include "rom/heat/input_fit.hpp"
 #include "rom/heat/slab.hpp"
 
@@ -52,7 +52,7 @@ class Projection {
 
   NetworkLayout layout_;
   // Of the last problem.
-  std::shared_ptr<const fem::heat::Body> body_;
+  std::shared_ptr<const fem::heat::MeshedBody> body_;
   std::optional<Slab> slab_;
   Eigen::MatrixXd shapes_;
   Eigen::MatrixXd volumes_;  ///< For each lump and material.

@@ -85,7 +85,7 @@ Eigen::MatrixXd column_features(std::span<const History> histories,
       for (std::size_t m = 0; m < nominal.curves.size(); ++m) {
         const auto& capacity = nominal.curves[m]->capacity;
         const double low = capacity(range.low).integral, high = capacity(range.high).integral;
-        for (const int node : nominal.body->zones[m].nodes)
+        for (const int node : nominal.body->blocks[m].nodes)
           enthalpies(node / planes, node % planes) =
               (capacity(temperatures[node]).integral - low) / (high - low);
       }

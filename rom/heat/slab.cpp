@@ -4,11 +4,14 @@
 #include <Eigen/LU>
 #include <map>
 
+#include "fem/heat/distributed_loads.hpp"
+#include "fem/heat/induction.hpp"
+
 namespace fieldcast::rom {
 namespace {
 
 /// The row sums of a quadratic cell's mass matrix may be negative. Its diagonal is not.
-Eigen::VectorXd positive_volumes(const fem::heat::Zone& zone) {
+Eigen::VectorXd positive_volumes(const fem::heat::MaterialBlock& zone) {
   const Eigen::Map<const Eigen::VectorXd> sums(zone.volumes.data(), std::ssize(zone.volumes));
   if (zone.mass.empty()) return sums;
   Eigen::VectorXd diagonal = Eigen::VectorXd::Zero(sums.size());
@@ -46,11 +49,11 @@ struct Cloud {
 
 Slab::Slab(const fem::heat::Problem& problem) {
   const auto& body = *problem.body;
-  if (!problem.description.inductors.empty()) places = body.extrusion->planes;
+  if (!problem.description.terms_of<fem::heat::Inductor>().empty()) places = body.extrusion->planes;
   const int step = planes();
   const double length = step > 1 ? (places[1] - places[0]) / 2 : 1;  // Of the first plane.
-  volumes.resize(body.subdomain.size() / step, std::ssize(body.zones));
-  for (const auto& zone : body.zones) {
+  volumes.resize(body.subdomain.size() / step, std::ssize(body.blocks));
+  for (const auto& zone : body.blocks) {
     volumes.col(std::ssize(conduction)) =
         positive_volumes(zone)(Eigen::seqN(0, columns(), step)) / length;
     std::vector<Eigen::Triplet<double>> entries;
@@ -63,16 +66,17 @@ Slab::Slab(const fem::heat::Problem& problem) {
 }
 
 Partition natural_partition(fem::heat::Problem& problem, const Slab& slab) {
-  const auto& boundaries = problem.description.boundaries;
+  const auto boundaries = problem.description.terms_of<fem::heat::Boundary>();
   std::vector<int> bound(slab.columns(), -1);
-  for (auto& induction : problem.loads.inductions())
-    for (const auto& entry : induction.rim()) bound[entry.first] = -2;
+  for (const auto* induction : problem.loads.loads_of<fem::heat::Induction>())
+    for (const auto& entry : induction->rim()) bound[entry.first] = -2;
   for (int b = 0; slab.planes() != 2 && b < std::ssize(boundaries); ++b)
-    for (const int node : boundaries[b].nodes(*problem.body->mesh, problem.inputs))
+    for (const int node : boundaries[b]->nodes(*problem.body->mesh, problem.inputs))
       if (const int local = problem.subdomain().local(node);
           local % slab.planes() == slab.planes() / 2)
         bound[local / slab.planes()] = b;
-  for (const int node : problem.loads.held()) bound[node] = problem.loads.term_holding(node);
+  for (const int node : problem.loads.dirichlet_nodes())
+    bound[node] = problem.loads.dirichlet_term(node);
 
   Partition partition;
   std::map<std::vector<int>, int> kinds;

@@ -15,7 +15,7 @@ struct Slab {
   [[nodiscard]] int planes() const { return static_cast<int>(places.size()); }
 
   std::vector<double> places{0};                        ///< Of the planes.
-  std::vector<Eigen::SparseMatrix<double>> conduction;  ///< For each material, as Zone has it.
+  std::vector<Eigen::SparseMatrix<double>> conduction;  ///< For each material, as MaterialBlock has it.
   Eigen::MatrixXd volumes;                              ///< Positive, for each column and material.
 };
 

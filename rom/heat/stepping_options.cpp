@@ -5,6 +5,8 @@
 #include "core/names.hpp"
 #include "core/section.hpp"
 #include "core/settings.hpp"
+#include "fem/heat/distributed_loads.hpp"
+#include "fem/heat/induction.hpp"
 #include "rom/heat/input_fit.hpp"
 
 namespace fieldcast::rom {
@@ -20,19 +22,24 @@ void require_timeless(const heat::Law& law) {
 }
 
 void check_loads(const heat::Description& description, std::span<const double> nominal) {
-  for (const auto& boundary : description.boundaries)
-    for (const auto* law : boundary.laws()) require_timeless(*law);
-  for (const auto& source : description.sources) require_timeless(source.strength);
-  for (const auto& inductor : description.inductors) {
-    for (const auto& row : inductor.rows) require_timeless(row.power);
+  for (const auto& term : description.terms) {
+    const auto* inductor = dynamic_cast<const heat::Inductor*>(term.get());
+    if (inductor == nullptr && dynamic_cast<const heat::Boundary*>(term.get()) == nullptr &&
+        dynamic_cast<const heat::VolumeSource*>(term.get()) == nullptr)
+      throw InputError(term->place,
+                       "is a type of load that a stepping model cannot represent. Remove it, or "
+                       "use type = \"field\" under [reduced].");
+    for (const auto* law : term->laws())
+      if (inductor == nullptr || law != &inductor->travel) require_timeless(*law);
+    if (inductor == nullptr) continue;
     const auto moved = [&](double time) {
-      return inductor.travel(nominal, {.t = time}) - inductor.travel(nominal);
+      return inductor->travel(nominal, {.t = time}) - inductor->travel(nominal);
     };
     constexpr int samples = 997;
     for (int i = 1; i <= samples; ++i)
       if (const double time = (*description.duration)(nominal)*i / samples;
           std::abs(moved(time) - time * moved(1)) > 1e-6 * std::abs(moved(time)) + 1e-9)
-        throw InputError(inductor.travel.place(),
+        throw InputError(inductor->travel.place(),
                          "must be steady in a stepping model. Write \"speed * t\", and list the "
                          "input speed in reduced.driven.");
   }
@@ -40,20 +47,21 @@ void check_loads(const heat::Description& description, std::span<const double> n
 
 void check_bar(const heat::Problem& problem) {
   const auto& description = problem.description;
-  if (description.inductors.empty()) return;
+  const auto inductors = description.terms_of<heat::Inductor>();
+  if (inductors.empty()) return;
   const auto& material = description.materials[0];
   if (!problem.body->lumped() || description.materials.size() > 1 ||
-      !problem.loads.held().empty() || material.conductivity.uses_any("xyz") ||
+      !problem.loads.dirichlet_nodes().empty() || material.conductivity.uses_any("xyz") ||
       material.density.uses_any("xyz") || material.specific_heat.uses_any("xyz"))
-    throw InputError(description.inductors[0].place,
+    throw InputError(inductors[0]->place,
                      "in a stepping model needs order = 1, one uniform material and no fixed "
                      "temperatures. Change the model, or use type = \"field\" under [reduced].");
 }
 
 void check_outputs(const Study& study, const heat::ProblemFactory& bench) {
   const auto outputs = study.root.find("outputs");
-  const auto& boundaries = bench.description.boundaries;
-  for (const auto& gauge : bench.gauges) {
+  const auto& terms = bench.description.terms;
+  for (const auto& gauge : bench.monitors) {
     const auto section = outputs->section().at(gauge.output.name).section();
     for (const auto* key : {"time", "history"})
       if (const auto setting = section.find(key))
@@ -61,7 +69,7 @@ void check_outputs(const Study& study, const heat::ProblemFactory& bench) {
                          "has no meaning in a stepping model, which gives its outputs at whatever "
                          "instant it is read. Leave it out.");
     for (const std::size_t term : gauge.terms)
-      if (term < boundaries.size() && boundaries[term].temperature)
+      if (terms[term]->dirichlet_law() != nullptr)
         throw InputError(section.at("of").place(),
                          "names a fixed temperature, whose heat a stepping model does not give. "
                          "Use stored_energy, or make that boundary a strong convection.");
@@ -73,8 +81,8 @@ bool same_body(const heat::Problem& a, const heat::Problem& b) {
   const auto near = [](const fem::Point& p, const fem::Point& q) { return p.isApprox(q, 1e-9); };
   if (!std::ranges::equal(a.body->mesh->points, b.body->mesh->points, near)) return false;
   for (std::size_t m = 0; m < a.curves.size(); ++m) {
-    if (a.body->zones[m].conduction != b.body->zones[m].conduction ||
-        a.body->zones[m].volumes != b.body->zones[m].volumes)
+    if (a.body->blocks[m].conduction != b.body->blocks[m].conduction ||
+        a.body->blocks[m].volumes != b.body->blocks[m].volumes)
       return false;
     for (const auto curve : {&heat::MaterialCurves::conductivity, &heat::MaterialCurves::capacity})
       for (const double temperature : {heat::absolute_zero, 1e4})
@@ -95,10 +103,10 @@ void require_fixed_borders(const heat::ProblemFactory& bench, std::span<const In
     return std::pair(faces.all_nodes(), std::lround(1e3 * shares));
   };
   std::vector<const fem::Selection*> selections;
-  selections.reserve(bench.description.boundaries.size() + bench.gauges.size());
-  for (const auto& boundary : bench.description.boundaries)
-    selections.push_back(&boundary.selection);
-  for (const auto& gauge : bench.gauges)
+  selections.reserve(bench.description.terms.size() + bench.monitors.size());
+  for (const auto* boundary : bench.description.terms_of<heat::Boundary>())
+    selections.push_back(&boundary->selection);
+  for (const auto& gauge : bench.monitors)
     if (gauge.surface) selections.push_back(&*gauge.surface);
   for (const auto* selection : selections)
     for (std::size_t i = 0; i < inputs.size(); ++i)

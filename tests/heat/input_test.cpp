@@ -36,6 +36,7 @@ TEST(HeatInput, FaultsAreNamedBeforeAnythingIsSolved) {
       {conductivity("'1 + x + T'"), "give each region a material"},
       {timed + conductivity("50"), "'density' is missing"},
       {"duration = 10\n" + steel, "'initial_temperature' is missing"},
+      {"solver = { method = 'drect' }\n" + steel + held, "direct"},
       {"durration = 10\n" + steel + held, "Did you mean 'duration'"},
       {output("quantity = 'temperature', at = [2, 0, 0]"), "outside the body"},
       {output("quantity = 'temperature', at = [0, 0, 0], time = 1"), "needs a transient model"},

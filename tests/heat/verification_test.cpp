@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <numbers>
 
 #include "core/random.hpp"
@@ -39,6 +40,22 @@ TEST(HeatBenchmarks, NafemsT4HoldsOnHexahedraAndOnFreeTetrahedra) {
     T = { quantity = "temperature", at = [0.6, 0.2, 0] })");
   EXPECT_NEAR(solved["T"], 18.25376, 0.03);
   EXPECT_LT(solved.figures.at("energy_imbalance"), 1e-6);
+}
+
+TEST(HeatBenchmarks, EachSolverMethodGivesTheExactLinearProfile) {
+  for (const std::string method : {"automatic", "direct", "multigrid"}) {
+    const StudyFolder folder(heat_study(fmt::format(R"(
+      parameters = {{ a = 1, b = 1, c = 1, cells = 4 }}
+      solver = {{ method = "{}" }}
+      materials = [{{ name = "steel", conductivity = 50 }}]
+      boundaries = [{{ on = "x0", temperature = 20 }}, {{ on = "x1", flux = 1000 }}]
+      [outputs]
+      T = {{ quantity = "temperature", at = [1, 0.5, 0.5] }})",
+                                                    method)));
+    EXPECT_NEAR(solve(make_heat_model, folder.study)["T"], 40, 1e-6) << method;
+    const auto settings = make_model(make_heat_model, folder.study)->provenance().at("settings");
+    EXPECT_EQ(settings.value("method", "none"), method == "automatic" ? "none" : method);
+  }
 }
 
 TEST(HeatBenchmarks, ManufacturedSolutionsShowTheTheoreticalOrder) {

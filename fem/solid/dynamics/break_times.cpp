@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/formula_switches.hpp"
+#include "fem/load_history.hpp"
 
 namespace fieldcast::fem {
 
@@ -44,22 +44,17 @@ std::vector<double> break_times(const Solid& solid, double duration) {
   std::set<double> times;
   const auto follow = [&](const Expression& expression, const Point& point) {
     if (!expression.uses_any("t")) return;
-    const auto at = [&](double time) {
-      return expression(solid.inputs, locals_at(point, std::clamp(time, 0.0, duration)));
-    };
+    const LoadHistory scanned(expression, solid.inputs, locals_at(point), duration);
     Eigen::ArrayXd history(history_samples + 1);
-    for (int i = 0; i <= history_samples; ++i) history[i] = at(duration * i / history_samples);
+    for (int i = 0; i <= history_samples; ++i)
+      history[i] = scanned.at(duration * i / history_samples);
     const double allowed =
         1e-5 * (history - history.mean()).abs().sum() + 1e-12 * history.abs().sum();
     split(history, 0, history_samples, allowed, breaks);
     const double least = 0.01 * history.abs().maxCoeff();
-    for (const auto& found :
-         expression.switches_in_time(solid.inputs, locals_at(point), duration)) {
-      if (found.kind == FormulaSwitch::Kind::corner)
-        times.insert(found.at);
-      else
-        close_in(at, found.at, duration / history_samples, least, times);
-    }
+    times.insert(scanned.corners.begin(), scanned.corners.end());
+    for (const double turn : scanned.turns)
+      close_in(scanned.at, turn, duration / history_samples, least, times);
   };
   const auto follow_each = [&](const std::optional<VectorExpression>& vector) {
     for (int i = 0; vector && i < 3; ++i) follow(vector->components()[i], Point::Zero());

@@ -5,15 +5,15 @@
 
 namespace fieldcast::fem::heat {
 
-/// All that a transient needs to carry on.
-struct Progress {
+/// What a checkpoint stores to resume a transient. The members' names are its JSON keys.
+struct RestartState {
   State before;
   State now;
   double wanted_step = 0;
   int steps = 0;
   int explicit_steps = 0;
   bool implicit = false;
-  Range seen;  ///< The temperatures so far.
+  Range seen;  ///< The range of temperatures so far.
   Range drivers;
   std::vector<double> readings;
   std::vector<double> latest_readings;
@@ -21,8 +21,8 @@ struct Progress {
 };
 
 /// Both are collective.
-void save_progress(Checkpoint& checkpoint, Progress progress, const Subdomain& subdomain);
-[[nodiscard]] std::optional<Progress> load_progress(Checkpoint& checkpoint,
-                                                    const Subdomain& subdomain);
+void save_restart(Checkpoint& checkpoint, RestartState restart, const Subdomain& subdomain);
+[[nodiscard]] std::optional<RestartState> load_restart(Checkpoint& checkpoint,
+                                                       const Subdomain& subdomain);
 
 }  // namespace fieldcast::fem::heat

@@ -2,35 +2,36 @@
 
 #include "core/model.hpp"
 #include "fem/heat/explicit.hpp"
-#include "fem/heat/progress.hpp"
 #include "fem/heat/readings.hpp"
+#include "fem/heat/restart_state.hpp"
 #include "fem/heat/run_history.hpp"
 
 namespace fieldcast::fem::heat {
 
 /// The run of one design point. It takes explicit steps, which its caller hands to the kernels,
 /// for as long as those are the cheaper kind, and finish() does the rest. Its calls are collective.
-class Run {
+class Simulation {
  public:
-  /// `guess` is the temperature from which to seek a steady state. `model` is as for a Checkpoint.
-  /// Throws InputError for what is wrong at this point, before anything is solved.
-  Run(std::unique_ptr<Problem> problem, std::span<const Gauge> gauges, Request request,
-      double guess, std::string_view model = "");
+  /// `guess` is the initial guess for a steady solve. `model` identifies the model to the
+  /// Checkpoint. Throws InputError if the design point is invalid, before anything is solved.
+  Simulation(std::unique_ptr<Problem> problem, std::span<const Monitor> monitors, Request request,
+             double guess, std::string_view model = "");
 
   [[nodiscard]] const Problem& problem() const { return *problem_; }
 
-  /// Takes up the checkpoint, or else the initial temperatures.
+  /// Resumes from the checkpoint, or else starts from the initial temperatures.
   void start();
-  /// Does the whole run, from these temperatures in the mesh's order or, without any, as start().
-  /// The result keeps its overshoots, so that another run or a reduction can take it up.
+  /// Runs to the end from these temperatures, in the mesh's order, or from the initial ones if
+  /// there are none. The result is not clamped to the physical bounds, so another run can continue
+  /// from it.
   [[nodiscard]] Result complete(std::span<const double> temperature);
-  /// Does the whole run for its history alone. It does not stop where a material's range ends.
+  /// Runs to the end and records every step, without checking the materials' valid ranges.
   [[nodiscard]] RunHistory trace();
-  /// Nothing once the run has ended or needs implicit steps.
+  /// The kernels' next step, or nothing once the run has ended or needs implicit steps.
   [[nodiscard]] std::optional<kernels::Step> begin_explicit_step();
   void end_explicit_step();
   [[nodiscard]] Result finish();
-  /// Of a run that has finished. Only trace() keeps the steps.
+  /// The history of a finished run. It has steps only after trace().
   [[nodiscard]] RunHistory history() const;
 
  private:
@@ -40,7 +41,7 @@ class Run {
     double equations;
   };
 
-  [[nodiscard]] bool ended() const { return progress_.now.time >= schedule_.duration(); }
+  [[nodiscard]] bool ended() const { return state_.now.time >= schedule_.duration(); }
   [[nodiscard]] bool keeps_frames() const {
     return request_.keep_fields && description_.keep_frames;
   }
@@ -48,7 +49,7 @@ class Run {
   [[nodiscard]] Tolerances tolerances(const Range& seen) const;
   /// The temperatures that may be reported.
   [[nodiscard]] Range bounds() const { return keeps_overshoots_ ? unbounded : problem_->bounds(); }
-  /// The present temperatures in the mesh's order, within those.
+  /// The current temperatures in the mesh's order, clamped to bounds().
   [[nodiscard]] Field field() const;
   [[nodiscard]] bool resume();
   [[nodiscard]] Result step_alone();
@@ -57,12 +58,12 @@ class Run {
   [[nodiscard]] double attempt(const std::function<double()>& step);
   /// Throws WorkError if steps keep failing while the time all but stands still.
   void note_rejection();
-  void judge_step(double error);
+  void accept_or_reject(double error);
   void record(double step, double error = 0);
   void take_frame();
   void keep_fields();
   void save_if_due();
-  void report_balance(double through_held);
+  void report_balance(double reaction_flow);
 
   std::unique_ptr<Problem> problem_;
   const Description& description_;
@@ -71,19 +72,20 @@ class Run {
   StepSchedule schedule_;
   std::vector<double> initial_;
   Readings readings_;
-  Progress progress_;
+  RestartState state_;
   State next_;
   std::optional<ExplicitStepper> explicit_;
-  std::string obstacle_;  ///< Why the last step could not be taken.
+  std::string last_failure_;  ///< Why the last step could not be taken.
   Field frames_{"temperature_frames"};
   Result result_;
   bool keeps_overshoots_ = false;
   bool traces_ = false;
-  /// Is decided before the step, since the kernels give the enthalpies back only on request.
+  /// Whether to checkpoint after this step. The kernels must know beforehand, to return the
+  /// enthalpies.
   bool saves_explicit_step_ = false;
   std::vector<RunHistory::Step> trace_;
   int rejections_ = 0;
-  double marked_time_ = 0;  ///< When they were last looked at.
+  double marked_time_ = 0;  ///< The time at the last check for chatter.
 };
 
 }  // namespace fieldcast::fem::heat

@@ -6,7 +6,7 @@
 namespace fieldcast::fem::heat {
 
 /// One of the `[outputs]` of a heat study.
-struct Gauge {
+struct Monitor {
   enum class Quantity {
     temperature,
     max_temperature,
@@ -18,20 +18,20 @@ struct Gauge {
     stored_energy,
     travel
   };
-  /// What to keep of the values up to `time`.
+  /// How the values up to `time` are reduced to one.
   enum class History { last, max, min, mean };
 
   [[nodiscard]] bool reads_temperature() const { return quantity <= Quantity::mean_temperature; }
   [[nodiscard]] bool reads_energy() const {
     return quantity >= Quantity::energy && quantity <= Quantity::stored_energy;
   }
-  /// 1 or -1 if it seeks the greatest or the least among places, and otherwise 0.
+  /// 1 for a maximum over space, -1 for a minimum, and otherwise 0.
   [[nodiscard]] int search_sign() const {
     return quantity == Quantity::max_temperature   ? 1
            : quantity == Quantity::min_temperature ? -1
                                                    : 0;
   }
-  /// Likewise among times.
+  /// 1 for a maximum over time, -1 for a minimum, and otherwise 0.
   [[nodiscard]] int extreme_sign() const {
     return history == History::max ? 1 : history == History::min ? -1 : 0;
   }
@@ -47,6 +47,7 @@ struct Gauge {
   std::vector<int> terms;  ///< Indices into Description::terms.
 };
 
-[[nodiscard]] std::vector<Gauge> read_gauges(const Study& study, const Description& description);
+[[nodiscard]] std::vector<Monitor> read_monitors(const Study& study,
+                                                 const Description& description);
 
 }  // namespace fieldcast::fem::heat
