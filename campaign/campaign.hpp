@@ -11,26 +11,27 @@ namespace fieldcast::campaign {
 
 /// Counts distinct runs, over all calls of Campaign::run().
 struct Progress {
-  std::size_t total = 0;   ///< Those still expected included.
+  std::size_t total = 0;   ///< Includes the runs announced by Campaign::expect_later().
   std::size_t reused = 0;  ///< Found in the journal.
-  std::size_t done = 0;    ///< The reused among them.
+  std::size_t done = 0;    ///< Includes the reused runs.
   std::size_t failed = 0;
-  std::size_t pending = 0;  ///< Asked for, and not yet done.
+  std::size_t pending = 0;  ///< Requested but not finished.
   std::optional<double> seconds_remaining;
   std::string latest_failure;  ///< The reason, if a run has failed since the last report.
 };
 
 struct CampaignOptions {
-  std::string model_digest;   ///< Covers all that decides a result, beside its request.
-  bool retry_failed = false;  ///< Whether failures in the journal are run again.
+  /// A digest of everything that determines a result, except the request.
+  std::string model_digest;
+  bool retry_failed = false;                   ///< Whether failures in the journal are run again.
   std::function<void(const Progress&)> watch;  ///< Called several times a second by run().
   FailurePolicy failures;
   Notify notify = [](const std::string&) {};
 };
 
-/// A model that runs nothing twice. Results come from the journal if they are there. The rest are
-/// dealt to workers, and recorded. They come back without their fields, which stay on disk. The
-/// notes of a failed one are the end of its log.
+/// A model that caches its results in a journal. Requests that are not in the journal are
+/// dispatched to workers and recorded. Results come back without their fields, which stay on disk.
+/// The notes of a failed result hold the end of its log.
 class Campaign final : public Model {
  public:
   Campaign(Workers& workers, Journal& journal, CampaignOptions options)
@@ -43,7 +44,7 @@ class Campaign final : public Model {
   /// The results are in the order of the requests, whichever worker ran them and when.
   [[nodiscard]] std::vector<Result> run(std::span<const Request> requests) override;
 
-  /// For the progress: so many runs are to follow those of the next call of run().
+  /// Tells the progress report how many runs will follow the next call of run().
   void expect_later(std::size_t runs) { later_ = runs; }
 
  private:
@@ -64,12 +65,12 @@ class Campaign final : public Model {
   std::unordered_set<std::string> seen_;
   Progress progress_;
   std::size_t later_ = 0;
-  std::optional<Stopwatch> working_;  ///< Since the first job was dealt.
-  double last_finish_ = 0;            ///< By `working_`.
+  std::optional<Stopwatch> working_;  ///< Started when the first job is dispatched.
+  double last_finish_ = 0;            ///< In seconds on `working_`.
   bool told_of_damage_ = false;
 };
 
-/// What a result is filed under.
+/// The key of a result in the journal.
 [[nodiscard]] std::string result_key(const std::string& model_digest, const Request& request);
 
 }  // namespace fieldcast::campaign

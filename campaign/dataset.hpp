@@ -13,8 +13,8 @@ void describe_dataset(const std::filesystem::path& folder, const Design& design,
                       std::span<const Input> inputs, std::span<const Output> outputs,
                       const Findings& found, const Json& provenance);
 
-/// The training data of a folder's last finished campaign: every run, in design order, and then the
-/// cheap ones.
+/// The training data of a folder's last finished campaign: the high-fidelity runs in design order,
+/// and then the low-fidelity runs.
 struct Dataset {
   struct Row {
     std::size_t point = 0;        ///< From 1, at each level.
@@ -27,9 +27,9 @@ struct Dataset {
   Dataset(const std::filesystem::path& folder, const Notify& notify);
 
   [[nodiscard]] const Result& result(const Row& row) const { return recorded.results.at(row.key); }
-  /// What fields a run has, if any.
+  /// The index entries of a run's fields. Empty if it kept none.
   [[nodiscard]] std::span<const FieldEntry> field_entries(const Row& row) const;
-  /// Reads them from disk. Throws WorkError if they are damaged.
+  /// Reads a run's fields from disk. Throws WorkError if they are damaged.
   [[nodiscard]] std::vector<Field> fields(const Row& row) const;
 
   /// These hand CSV to `write` piece by piece: a row for each run, or for each node of each run.
@@ -37,14 +37,14 @@ struct Dataset {
   void write_runs(const Write& write) const;
   void write_fields(const Write& write) const;
 
-  std::vector<Input> inputs;  ///< With names and units alone.
+  std::vector<Input> inputs;  ///< Only the names and units are set.
   std::vector<Output> outputs;
   std::string provenance;  ///< As JSON.
   std::vector<Row> rows;
   Recorded recorded;
 };
 
-/// The largest size that a field has in any run, which differs if some were meshed afresh.
+/// The largest size of a field over all runs. Sizes differ if some runs were remeshed.
 struct FieldShape {
   std::string name;
   std::size_t components = 1;
@@ -52,7 +52,7 @@ struct FieldShape {
 };
 [[nodiscard]] std::vector<FieldShape> field_shapes(const Dataset& dataset);
 
-/// Has `fill` write a file beside `file`, and moves that into place once it is whole.
+/// Replaces `file` atomically: `fill` writes a temporary file, which is then renamed.
 void replace_by_draft(const std::filesystem::path& file,
                       const std::function<void(const std::filesystem::path& draft)>& fill);
 

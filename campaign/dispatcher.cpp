@@ -9,12 +9,12 @@ namespace fieldcast::campaign {
 void Dispatcher::run(std::size_t count) {
   Queue queue(count);
   std::iota(queue.begin(), queue.end(), 0);
-  empty_hands();
+  clear_assignments();
   work_off(std::move(queue), workers_.batch_size());
 }
 
 void Dispatcher::work_off(Queue queue, std::size_t largest_batch) {
-  while (!queue.empty() || idle_.size() < hands_.size()) {
+  while (!queue.empty() || idle_.size() < assignments_.size()) {
     try {
       deal(queue, largest_batch);
       client_.tick();
@@ -37,11 +37,11 @@ void Dispatcher::deal(Queue& queue, std::size_t largest_batch) {
     const auto end = std::max(queue.begin() + 1,
                               std::find_if(queue.begin(), queue.begin() + most,
                                            [&](auto job) { return unbatched_.contains(job); }));
-    const auto& hand = hands_[idle_.back()] = {{queue.begin(), end}};
+    const auto& assignment = assignments_[idle_.back()] = {{queue.begin(), end}};
     queue.erase(queue.begin(), end);
     std::vector<Request> batch;
-    batch.reserve(hand.jobs.size());
-    for (const auto job : hand.jobs) batch.push_back(client_.request(job));
+    batch.reserve(assignment.jobs.size());
+    for (const auto job : assignment.jobs) batch.push_back(client_.request(job));
     workers_.deal(idle_.back(), batch);
   }
 }
@@ -49,7 +49,7 @@ void Dispatcher::deal(Queue& queue, std::size_t largest_batch) {
 void Dispatcher::collect(Queue& queue) {
   auto delivery = workers_.collect();
   if (!delivery) return;
-  const auto jobs = std::exchange(hands_.at(delivery->worker).jobs, {});
+  const auto jobs = std::exchange(assignments_.at(delivery->worker).jobs, {});
   for (std::size_t i = 0; i < jobs.size(); ++i)
     settle(jobs[i], std::move(delivery->results.at(i)), queue);
   idle_.push_back(delivery->worker);
@@ -71,27 +71,27 @@ double Dispatcher::timeout() const {
 void Dispatcher::end_hangs(Queue& queue) {
   since_hang_check_ = {};
   const double limit = timeout();
-  const auto overdue = [&](const Hand& hand) {
-    return !hand.jobs.empty() &&
-           hand.held.seconds() > limit * static_cast<double>(hand.jobs.size());
+  const auto overdue = [&](const Assignment& assignment) {
+    return !assignment.jobs.empty() &&
+           assignment.held.seconds() > limit * static_cast<double>(assignment.jobs.size());
   };
-  if (std::none_of(hands_.begin(), hands_.end(), overdue)) return;
+  if (std::none_of(assignments_.begin(), assignments_.end(), overdue)) return;
 
   Queue suspects;
-  for (const auto& hand : hands_) {
-    if (overdue(hand) && hand.jobs.size() == 1) {
-      settle(hand.jobs[0],
+  for (const auto& assignment : assignments_) {
+    if (overdue(assignment) && assignment.jobs.size() == 1) {
+      settle(assignment.jobs[0],
              {.failure = fmt::format("the run went past its timeout of {:g} s. If it needs longer, "
                                      "set model.timeout.",
                                      limit),
-              .seconds = hand.held.seconds()},
+              .seconds = assignment.held.seconds()},
              queue);
     } else {
-      auto& next = overdue(hand) ? suspects : queue;
-      next.insert(next.begin(), hand.jobs.begin(), hand.jobs.end());
+      auto& next = overdue(assignment) ? suspects : queue;
+      next.insert(next.begin(), assignment.jobs.begin(), assignment.jobs.end());
     }
   }
-  empty_hands();
+  clear_assignments();
   workers_.restart();
   work_off(std::move(suspects), 1);
 }
@@ -102,25 +102,25 @@ void Dispatcher::warn(const WorkerDeath& death, std::size_t repeats) const {
 }
 
 void Dispatcher::survive_one(const WorkerDeath& death, Queue& queue) {
-  const auto hand = std::exchange(hands_.at(*death.worker), {});
+  const auto assignment = std::exchange(assignments_.at(*death.worker), {});
   idle_.push_back(*death.worker);
-  warn(death, hand.jobs.size());
-  unbatched_.insert(hand.jobs.begin(), hand.jobs.end());
-  Queue again(hand.jobs.begin(), hand.jobs.end());
-  if (again.size() == 1) judge_lone_death(hand, death, again);
+  warn(death, assignment.jobs.size());
+  unbatched_.insert(assignment.jobs.begin(), assignment.jobs.end());
+  Queue again(assignment.jobs.begin(), assignment.jobs.end());
+  if (again.size() == 1) judge_lone_death(assignment, death, again);
   queue.insert(queue.begin(), again.begin(), again.end());
 }
 
 void Dispatcher::survive_all(const WorkerDeath& death) {
   Queue suspects;
-  for (const auto& hand : hands_)
-    suspects.insert(suspects.end(), hand.jobs.begin(), hand.jobs.end());
+  for (const auto& assignment : assignments_)
+    suspects.insert(suspects.end(), assignment.jobs.begin(), assignment.jobs.end());
   warn(death, suspects.size());
   if (suspects.size() == 1) {
-    for (const auto& hand : hands_)
-      if (!hand.jobs.empty()) judge_lone_death(hand, death, suspects);
+    for (const auto& assignment : assignments_)
+      if (!assignment.jobs.empty()) judge_lone_death(assignment, death, suspects);
   }
-  empty_hands();
+  clear_assignments();
   workers_.restart();
   if (suspects.size() > 1) {
     std::sort(suspects.begin(), suspects.end());
@@ -133,10 +133,11 @@ void Dispatcher::survive_all(const WorkerDeath& death) {
 
 // Nothing tells who sent a SIGKILL. But a run that brings it on itself does so every time and at
 // the same stage, which no outsider does by chance.
-void Dispatcher::judge_lone_death(const Hand& hand, const WorkerDeath& death, Queue& again) {
+void Dispatcher::judge_lone_death(const Assignment& assignment, const WorkerDeath& death,
+                                  Queue& again) {
   constexpr int telling_kills = 4;
-  const auto job = hand.jobs[0];
-  const double seconds = hand.held.seconds();
+  const auto job = assignment.jobs[0];
+  const double seconds = assignment.held.seconds();
   Result result{.seconds = seconds, .notes = death.log};
   if (death.crashed) {
     again.clear();
@@ -155,9 +156,9 @@ void Dispatcher::judge_lone_death(const Hand& hand, const WorkerDeath& death, Qu
   client_.finish(job, std::move(result));
 }
 
-void Dispatcher::empty_hands() {
-  hands_.assign(workers_.size(), {});
-  idle_.resize(hands_.size());
+void Dispatcher::clear_assignments() {
+  assignments_.assign(workers_.size(), {});
+  idle_.resize(assignments_.size());
   std::iota(idle_.rbegin(), idle_.rend(), 0);
 }
 

@@ -13,20 +13,19 @@ namespace fieldcast::campaign {
 
 struct FailurePolicy {
   int retries = 0;
-  /// For a run, in seconds. Zero stands for a hundred times the slowest so far, and at least an
-  /// hour.
+  /// The time limit of a run, in seconds. Zero means a hundred times the slowest run so far, and at
+  /// least an hour.
   double timeout = 0;
 };
 
-/// Deals jobs to workers as these come free, and sees each through to a result, whatever it does to
-/// its worker. When one worker dies, its jobs are run again one by one, while the others work on.
-/// When all die, their jobs are run again in halves, until the one that kills them has done so
-/// alone.
+/// Dispatches jobs to idle workers, and obtains a result for each even if it crashes its worker.
+/// When one worker dies, its jobs are rerun singly while the others continue. When all die, their
+/// jobs are bisected until the job that kills them is isolated.
 class Dispatcher {
  public:
   struct Client {
     std::function<Request(std::size_t job)> request;
-    /// Takes each job's last result, once, before its worker gets more.
+    /// Receives each job's final result, once, before its worker gets more work.
     std::function<void(std::size_t job, Result result)> finish;
     std::function<void()> tick;  ///< Called several times a second, while the workers are busy.
     Notify notify;
@@ -40,13 +39,13 @@ class Dispatcher {
 
  private:
   using Queue = std::deque<std::size_t>;
-  struct Hand {
+  struct Assignment {
     std::vector<std::size_t> jobs;
     Stopwatch held;
   };
   struct Tally {
     int failures = 0;
-    int kills = 0;  ///< In a row, each at about `killed_after` seconds into the job.
+    int kills = 0;  ///< Consecutive kills, each about `killed_after` seconds into the job.
     double killed_after = 0;
   };
 
@@ -58,17 +57,18 @@ class Dispatcher {
   void survive_one(const WorkerDeath& death, Queue& queue);
   void survive_all(const WorkerDeath& death);
   void warn(const WorkerDeath& death, std::size_t repeats) const;
-  void judge_lone_death(const Hand& hand, const WorkerDeath& death, Queue& again);
-  void empty_hands();
+  void judge_lone_death(const Assignment& assignment, const WorkerDeath& death, Queue& again);
+  void clear_assignments();
   [[nodiscard]] double timeout() const;
 
   Workers& workers_;
   FailurePolicy policy_;
   Client client_;
-  std::vector<Hand> hands_;
+  std::vector<Assignment> assignments_;
   std::vector<int> idle_;
   std::unordered_map<std::size_t, Tally> tallies_;
-  std::unordered_set<std::size_t> unbatched_;  ///< Jobs that a dying worker has held.
+  /// Jobs to run singly, because a worker died while it held them.
+  std::unordered_set<std::size_t> unbatched_;
   double slowest_ = 0;
   Stopwatch since_hang_check_;
 };

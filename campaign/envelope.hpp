@@ -16,7 +16,7 @@ struct Envelope {
   static constexpr std::string_view mark = "@fieldcast ";
 
   int rank = 0;
-  std::string message;  ///< Not empty, and without a line break.
+  std::string message;  ///< Must be one line, and not empty.
 
   [[nodiscard]] std::string line() const { return fmt::format("{}{} {}\n", mark, rank, message); }
 

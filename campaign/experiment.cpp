@@ -13,7 +13,7 @@ DesignRecord record_of(const Experiment& experiment) {
           experiment.inputs};
 }
 
-Request cheap_base(const Experiment& experiment, const CheapLevel& level) {
+Request cheap_base(const Experiment& experiment, const LowFidelityLevel& level) {
   const auto own = experiment.base.fidelity;
   return {.fidelity = {own.mesh + level.steps.mesh, own.time + level.steps.time}};
 }
@@ -25,13 +25,14 @@ double work_of(const Result& result) {
 
 /// The design of the cheap runs, once a run at the nominal inputs has shown that their level
 /// exists.
-Design cheap_design(const Experiment& experiment, const CheapLevel& level, Campaign& campaign) {
-  const auto& dear = experiment.design;
+Design cheap_design(const Experiment& experiment, const LowFidelityLevel& level,
+                    Campaign& campaign) {
+  const auto& high_fidelity = experiment.design;
   Design design{.type = "sobol",
                 .count = level.points,
-                .seed = dear.seed,
-                .constraints = dear.constraints,
-                .replications = dear.replications};
+                .seed = high_fidelity.seed,
+                .constraints = high_fidelity.constraints,
+                .replications = high_fidelity.replications};
   auto pilot = cheap_base(experiment, level);
   pilot.inputs = nominal_values(experiment.inputs);
   const double cheap_work = work_of(campaign.solve(pilot));
@@ -44,13 +45,13 @@ Design cheap_design(const Experiment& experiment, const CheapLevel& level, Campa
                      "this model does not show that the level is cheaper, so its share cannot be "
                      "priced. Give it 'points', or a lower 'mesh_level'.");
   const auto bought =
-      static_cast<std::size_t>(level.share * static_cast<double>(dear.count) * ratio);
-  design.count =
-      std::max<std::size_t>(3, std::min<std::size_t>(bought, most_points / dear.runs_a_point()));
+      static_cast<std::size_t>(level.share * static_cast<double>(high_fidelity.count) * ratio);
+  design.count = std::max<std::size_t>(
+      3, std::min<std::size_t>(bought, most_points / high_fidelity.runs_a_point()));
   experiment.notify(
-      fmt::format("A cheap run costs 1/{:.3g} of the others, so the budget buys {} "
-                  "cheap points and {} dear ones.",
-                  ratio, design.count, dear.dear_count()));
+      fmt::format("A low-fidelity run costs 1/{:.3g} of a high-fidelity run, so the budget buys {} "
+                  "low-fidelity and {} high-fidelity points.",
+                  ratio, design.count, high_fidelity.high_fidelity_count()));
   return design;
 }
 
@@ -61,7 +62,8 @@ std::vector<Point> settled_points(const DesignRecord& record, const Notify& noti
 }
 
 /// Among the audit's points and the first few, so that a design which grows keeps to the same.
-std::vector<std::size_t> points_to_estimate(const Experiment& experiment, const Layout& layout) {
+std::vector<std::size_t> points_to_estimate(const Experiment& experiment,
+                                            const DesignLayout& layout) {
   auto candidates = layout.audit;
   const auto first = candidates.empty() ? layout.points.size() : 8;
   for (std::size_t i = 0; i < std::min(first, layout.points.size()); ++i) candidates.push_back(i);
@@ -90,7 +92,7 @@ std::string adapt(const Experiment& experiment, Campaign& campaign, Findings& fo
   while (true) {
     auto points = found.points();
     const auto size = points.size();
-    const auto left = design.dear_count() - std::min(design.dear_count(), size);
+    const auto left = design.high_fidelity_count() - std::min(design.high_fidelity_count(), size);
     const auto count = static_cast<std::size_t>(
         std::clamp<double>(affordable_points(experiment, found), 0,
                            static_cast<double>(std::min(
@@ -104,7 +106,7 @@ std::string adapt(const Experiment& experiment, Campaign& campaign, Findings& fo
     const bool judged = design.target > 0 && good >= 3;
     std::optional<Fit> fit;
     if (judged || (count > 0 && good >= 3)) fit = fit_surrogate(data, quick);
-    // The quick fit flatters itself, so only the full one may call a halt.
+    // The quick fit underestimates its error, so only the full fit may stop the design.
     if (judged && worst_error(*fit) <= design.target &&
         worst_error(fit_surrogate(audited, experiment.fit)) <= design.target)
       return "target";
@@ -114,7 +116,7 @@ std::string adapt(const Experiment& experiment, Campaign& campaign, Findings& fo
       const auto batch = best_batch(space, data, *fit, count, design.seed + size);
       points.insert(points.end(), batch.begin(), batch.end());
     }
-    // Without a good run, more would only fail too.
+    // If no run has succeeded, further runs would fail too.
     if (good > 0 && points.size() == size) space.fill(points, size + count, design.seed + size);
     if (points.size() == size) return "exhausted";
     record_of(experiment).save(points, found.audit);
@@ -138,7 +140,7 @@ TrainingData Findings::training_data(const Design& design, std::span<const Input
           .shared_noise = shared_errors()};
 }
 
-Layout first_points(const Experiment& experiment) {
+DesignLayout first_points(const Experiment& experiment) {
   auto layout = record_of(experiment).layout(experiment.notify);
   if (experiment.design.is_spread() && layout.settled < layout.points.size())
     for (const auto index :
@@ -154,7 +156,8 @@ Findings carry_out(const Experiment& experiment, Campaign& campaign) {
   const auto layout = first_points(experiment);
   const auto& points = layout.points;
   record_of(experiment).save(points, layout.audit);
-  const auto later = adaptive ? std::max(design.dear_count(), points.size()) - points.size() : 0;
+  const auto later =
+      adaptive ? std::max(design.high_fidelity_count(), points.size()) - points.size() : 0;
   Findings found;
   found.audit = layout.audit;
   if (design.cheap) {

@@ -9,7 +9,7 @@
 
 namespace fieldcast::campaign {
 
-/// A design, and all else that carrying it out depends on.
+/// A design, with everything else that is needed to run it.
 struct Experiment {
   const Design& design;
   std::span<const Input> inputs;
@@ -19,25 +19,27 @@ struct Experiment {
   std::string model_digest;
   int cores_a_run = 1;
   Notify notify;
-  std::vector<Breakpoint> breakpoints;  ///< Of the study's formulas, for the audit.
-  std::size_t estimates = 0;            ///< At how many points to ask for the mesh's error.
+  /// The jumps and kinks of the study's formulas, where the audit places points.
+  std::vector<Breakpoint> breakpoints;
+  /// The number of points at which to estimate the discretisation error.
+  std::size_t estimates = 0;
 };
 
-/// What an experiment gave. Its own trials are at the campaign's own level.
+/// The results of an experiment. The base class holds the high-fidelity runs.
 struct Findings : Trials {
   Trials cheap;
   /// Why an adaptive design stopped: "target", "points", "core_hours" or "exhausted".
   std::string stop;
-  std::vector<std::size_t> audit;  ///< The indices of the points that are set aside for it.
+  std::vector<std::size_t> audit;  ///< The indices of the points held out for the audit.
 
   [[nodiscard]] TrainingData training_data(const Design& design, std::span<const Input> inputs,
                                            std::span<const Output> outputs) const;
 };
 
-/// Runs the design, as far as the folder does not hold it already.
+/// Runs the points of the design that the run folder does not yet hold.
 [[nodiscard]] Findings carry_out(const Experiment& experiment, Campaign& campaign);
 
 /// The points that carry_out() would begin with.
-[[nodiscard]] Layout first_points(const Experiment& experiment);
+[[nodiscard]] DesignLayout first_points(const Experiment& experiment);
 
 }  // namespace fieldcast::campaign

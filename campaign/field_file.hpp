@@ -26,7 +26,7 @@ struct FieldEntry {
 /// written already, such as the nodes of a mesh that does not move, are stored once.
 class FieldWriter {
  public:
-  /// Cuts off whatever follows the first `size` bytes.
+  /// Truncates the file to `size` bytes.
   FieldWriter(std::filesystem::path file, std::uint64_t size);
 
   /// Throws WorkError if the disk is full.
@@ -40,7 +40,7 @@ class FieldWriter {
   std::unordered_map<std::string, std::uint64_t> offsets_;  ///< By checksum.
 };
 
-/// Nothing if the file is missing, cut short or damaged there.
+/// Reads the fields. Returns nothing if the file is missing, truncated or corrupt.
 [[nodiscard]] std::optional<std::vector<Field>> read_fields(const std::filesystem::path& file,
                                                             std::span<const FieldEntry> entries);
 

@@ -92,7 +92,7 @@ Journal::~Journal() {
   try {
     sync();
   } catch (const WorkError&) {
-    // The error that is on its way already says more.
+    // The exception that is already propagating is more informative.
   }
 }
 

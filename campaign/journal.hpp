@@ -19,14 +19,14 @@ using ResultsByKey = std::unordered_map<std::string, Result>;
 struct Recorded {
   std::filesystem::path folder;
   ResultsByKey results;
-  /// Of the runs that were asked for their fields.
+  /// By result key, for the runs that kept their fields.
   std::unordered_map<std::string, std::vector<FieldEntry>> field_entries;
 
   /// Nothing if the run's fields were not kept, or are damaged.
   [[nodiscard]] std::optional<std::vector<Field>> fields(const std::string& key) const;
 };
 
-/// Empty if the folder has no journal. Changes nothing, and so needs no lease.
+/// Reads a folder's journal, without writing or taking its lease. Empty if there is none.
 [[nodiscard]] Recorded read_journal(const std::filesystem::path& folder, const Notify& notify);
 
 /// The results in a run folder. Its file is only ever appended to: a header with the format's

@@ -10,10 +10,11 @@ namespace fieldcast::campaign {
 /// it would bind those of every job to the same cores.
 [[nodiscard]] const Environment& mpiexec_settings();
 
-/// Spares the search for network cards and accelerators, which is most of MPI's start-up time.
+/// Skips the probing of network cards and accelerators, which is most of MPI's start-up time.
 [[nodiscard]] const Environment& one_machine_settings();
 
 /// Without the variables of this process's own MPI job, which would make another MPI_Init fail.
+/// The keys of mpiexec_settings() are kept, so that a user's own values reach a command model.
 [[nodiscard]] Environment outside_mpi_job(Environment environment);
 
 }  // namespace fieldcast::campaign

@@ -19,7 +19,7 @@ long count_memory_kills() {
 
 DeathWatch::DeathWatch() : memory_kills_(count_memory_kills()) {}
 
-WorkerDeath DeathWatch::explain(const std::optional<Ending>& ending, bool is_launcher) const {
+WorkerDeath DeathWatch::explain(const std::optional<ExitStatus>& ending, bool is_launcher) const {
   auto message =
       fmt::format("the worker program {}.", ending ? ending->describe() : "stopped answering");
   // A launcher that is told to end exits with 1.

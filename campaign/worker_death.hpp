@@ -9,17 +9,17 @@
 
 namespace fieldcast::campaign {
 
-/// One worker is gone, or all are, and with them whatever they had in hand.
+/// One worker or all workers have died, and their unfinished jobs are lost.
 class WorkerDeath : public WorkError {
  public:
   WorkerDeath(const std::string& message, bool by_crash, std::vector<std::string> last_lines = {},
               bool by_kill = false)
       : WorkError("{}", message), crashed(by_crash), killed(by_kill), log(std::move(last_lines)) {}
 
-  bool crashed;  ///< False if they may just as well have been killed from outside.
-  bool killed;   ///< Whether it was by a signal that asks a process to end.
+  bool crashed;  ///< False if the cause may have been a kill from outside.
+  bool killed;   ///< Whether the cause was a termination signal.
   std::vector<std::string> log;
-  /// The one that died, if the others work on. It has been replaced, and is idle.
+  /// The worker that died, if the others survive. It has been replaced, and is idle.
   std::optional<int> worker;
 };
 
@@ -28,11 +28,13 @@ class DeathWatch {
  public:
   DeathWatch();
 
-  /// `ending` is empty if the process has only fallen silent. It may be that of a launcher.
-  [[nodiscard]] WorkerDeath explain(const std::optional<Ending>& ending, bool is_launcher) const;
+  /// `ending` is empty if the process only stopped responding. `is_launcher` says that it is the
+  /// exit status of the MPI launcher.
+  [[nodiscard]] WorkerDeath explain(const std::optional<ExitStatus>& ending,
+                                    bool is_launcher) const;
 
  private:
-  long memory_kills_;  ///< Of the machine.
+  long memory_kills_;  ///< The machine's count of out-of-memory kills when the process started.
 };
 
 }  // namespace fieldcast::campaign

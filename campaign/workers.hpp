@@ -12,7 +12,7 @@ namespace fieldcast::campaign {
 /// Copies of one model that work at the same time. Workers are numbered from zero.
 class Workers : public Model {
  public:
-  struct Delivery {
+  struct FinishedBatch {
     int worker = 0;
     std::vector<Result> results;
   };
@@ -22,11 +22,11 @@ class Workers : public Model {
   /// Hands a batch to an idle worker and returns at once.
   virtual void deal(int worker, std::span<const Request> batch) = 0;
 
-  /// The next batch to be finished, or nothing if none is within a fraction of a second.
-  [[nodiscard]] virtual std::optional<Delivery> collect() = 0;
+  /// The next finished batch, or nothing if none finishes within a fraction of a second.
+  [[nodiscard]] virtual std::optional<FinishedBatch> collect() = 0;
 
-  /// Starts all workers afresh, and idle: after deal() or collect() has thrown the WorkerDeath of
-  /// all, or to be rid of one that hangs.
+  /// Restarts all workers. Call it after deal() or collect() reports that all have died, or to stop
+  /// a worker that hangs.
   virtual void restart() = 0;
 };
 

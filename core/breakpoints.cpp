@@ -38,7 +38,7 @@ void add_formula_parts(const std::string& text, std::vector<std::string>& parts)
   }
   parts.push_back(tree.text(tree.root()));
 } catch (const InputError&) {
-  return;  // It is no formula.
+  return;  // The text is not a formula.
 }
 
 double share_of_range(const Input& input, double value) {

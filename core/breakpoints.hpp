@@ -10,7 +10,8 @@ namespace fieldcast {
 
 struct Study;
 
-/// A value of one input at which a formula does what no smooth fit through other values foresees.
+/// An input value at which a formula has a kink, a jump or a sharp bend, which a smooth fit through
+/// other points would miss.
 struct Breakpoint {
   enum class Kind {
     kink,  ///< A row of `interp`, or where `abs`, `min` or `max` turns.
@@ -20,19 +21,18 @@ struct Breakpoint {
   std::size_t input = 0;
   double value = 0;
   Kind kind = Kind::kink;
-  /// How sharply the formula turns, over all that it varies: 1 for a step, 2 for a peak's top.
+  /// The size of the feature relative to the formula's range: 1 for a step, 2 for a peak.
   double size = 0;
   /// Every input's value where it was found, with NaN for those that have no bearing on it.
   std::vector<double> point;
 };
 
-/// The breakpoints inside the inputs' ranges, the largest first, and at most 64 for an input. Text
-/// that is no formula is passed over, as are the parts of one that depend on place, time or
-/// temperature.
+/// The breakpoints inside the inputs' ranges, largest first, and at most 64 for each input. Text
+/// that is not a formula is ignored, as are terms that depend on position, time or temperature.
 [[nodiscard]] std::vector<Breakpoint> find_breakpoints(std::span<const std::string> formulas,
                                                        std::span<const Input> inputs);
 
-/// Those of every formula in a study's `[model]` and `[outputs]`.
+/// The breakpoints of every formula in a study's `[model]` and `[outputs]`.
 [[nodiscard]] std::vector<Breakpoint> find_breakpoints(const Study& study);
 
 }  // namespace fieldcast

@@ -85,18 +85,18 @@ Environment current_environment() {
   return environment;
 }
 
-Ending Ending::of(int wait_status) {
-  return WIFSIGNALED(wait_status) ? Ending{.signal = WTERMSIG(wait_status)}
-                                  : Ending{.status = WEXITSTATUS(wait_status)};
+ExitStatus ExitStatus::of(int wait_status) {
+  return WIFSIGNALED(wait_status) ? ExitStatus{.signal = WTERMSIG(wait_status)}
+                                  : ExitStatus{.status = WEXITSTATUS(wait_status)};
 }
 
-bool Ending::killed() const {
+bool ExitStatus::killed() const {
   const int cause = this->cause();
   return cause == SIGKILL || cause == SIGTERM || cause == SIGINT || cause == SIGHUP ||
          cause == SIGUSR1;
 }
 
-std::string Ending::describe() const {
+std::string ExitStatus::describe() const {
   return signal == 0 ? fmt::format("exited with status {}", status)
                      : fmt::format("was ended by signal {} ({})", signal, strsignal(signal));
 }
@@ -128,10 +128,10 @@ void Child::end_group() {
   waitpid(guard_, nullptr, 0);
 }
 
-std::optional<Ending> Child::wait(double seconds) {
+std::optional<ExitStatus> Child::wait(double seconds) {
   for (const Backoff backoff; !ending_; backoff.pause()) {
     int status = 0;
-    if (waitpid(program_, &status, WNOHANG) != 0) return ending_ = Ending::of(status);
+    if (waitpid(program_, &status, WNOHANG) != 0) return ending_ = ExitStatus::of(status);
     if (backoff.waited() >= seconds) break;
   }
   return ending_;

@@ -19,7 +19,7 @@ using Environment = std::map<std::string, std::string>;
 struct Launch {
   std::vector<std::string> command;  ///< The program, sought on PATH, and its arguments.
   Environment environment;
-  std::filesystem::path folder;  ///< Empty for the current one.
+  std::filesystem::path folder;  ///< The working directory. Empty keeps the current one.
   /// The descriptors that become the standard streams; -1 for /dev/null.
   int input = -1;
   int output = -1;
@@ -27,17 +27,18 @@ struct Launch {
 };
 
 /// How a process ended.
-struct Ending {
+struct ExitStatus {
   int status = 0;  ///< Its exit status, if it exited.
   int signal = 0;  ///< The signal that ended it, if one did.
 
   /// From the status that waitpid() gives.
-  [[nodiscard]] static Ending of(int wait_status);
+  [[nodiscard]] static ExitStatus of(int wait_status);
 
   [[nodiscard]] bool ok() const { return status == 0 && signal == 0; }
-  /// The signal that ended it, also as shells and MPI launchers report that; else zero or less.
+  /// The terminating signal, including one that a shell or MPI launcher reports as 128 + signal.
+  /// Zero or negative if there was none.
   [[nodiscard]] int cause() const { return signal != 0 ? signal : status - 128; }
-  /// Whether it was told to end from outside.
+  /// Whether a termination signal ended the process.
   [[nodiscard]] bool killed() const;
   /// "exited with status 3", or "was ended by signal 11 (Segmentation fault)".
   [[nodiscard]] std::string describe() const;
@@ -53,8 +54,8 @@ class Child {
   Child& operator=(const Child&) = delete;
   ~Child();
 
-  /// Nothing if the program still runs after `seconds`.
-  std::optional<Ending> wait(double seconds);
+  /// Waits for the program to exit. Returns nothing if it still runs after `seconds`.
+  std::optional<ExitStatus> wait(double seconds);
   /// Sends a signal to the program alone, if it still runs.
   void signal(int number) const;
 
@@ -62,9 +63,9 @@ class Child {
   void end_group();
 
   Connection lifeline_;
-  pid_t guard_ = 0;  ///< Leads the group, and ends it when the lifeline closes.
+  pid_t guard_ = 0;  ///< The process group's leader, which kills the group when `lifeline_` closes.
   pid_t program_ = 0;
-  std::optional<Ending> ending_;
+  std::optional<ExitStatus> ending_;
 };
 
 /// Starts a program that outlives this process and its terminal, and inherits no descriptor but its

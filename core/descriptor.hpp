@@ -19,7 +19,7 @@ class Descriptor {
   ~Descriptor();
 
   [[nodiscard]] int get() const { return number_; }
-  /// Started programs do not inherit it.
+  /// A close-on-exec duplicate.
   [[nodiscard]] Descriptor duplicate() const;
   /// False, with errno set, if not all of `bytes` could be written. Raises no SIGPIPE on a socket.
   [[nodiscard]] bool write(std::string_view bytes) const;
@@ -28,7 +28,7 @@ class Descriptor {
   int number_;
 };
 
-/// Two connected sockets, which started programs do not inherit.
+/// A close-on-exec socket pair.
 struct Connection {
   Connection();
   Descriptor near;

@@ -16,7 +16,7 @@ struct Place {
   int line = 0;
   std::string key;
 
-  /// `message` behind its place: "tower.toml:12: model.modes: message".
+  /// `message` with the place as a prefix: "tower.toml:12: model.modes: message".
   [[nodiscard]] std::string locate(std::string_view message) const;
 };
 
@@ -36,7 +36,7 @@ class WorkError : public std::runtime_error {
       : runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
-/// Takes something that the user should know. Libraries never print; the program decides how.
+/// Receives a message for the user. Libraries never print; the program decides how.
 using Notify = std::function<void(const std::string&)>;
 
 /// The candidate that `word` is probably a misspelling of, or an empty string.

@@ -36,9 +36,9 @@ struct Bounds {
 inline constexpr Bounds positive{.low = 0};
 inline constexpr Bounds non_negative{.low = 0, .inclusive = true};
 
-/// Never true of a value that is not finite.
+/// False for a value that is not finite.
 [[nodiscard]] bool is_within(double value, const Bounds& bounds);
-/// "above 0 and at most 1".
+/// The bounds in words, such as "above 0 and at most 1".
 [[nodiscard]] std::string describe(const Bounds& bounds);
 
 /// A physical value in a study: a number, or a formula of the inputs and some of the Locals.
@@ -66,8 +66,8 @@ class Expression {
   /// The numbers written in a formula, without their signs.
   [[nodiscard]] std::vector<double> numbers() const;
 
-  /// Where it switches from time zero to `duration`, in order: at the position of `locals`, and at
-  /// any temperature. Throws InputError if that is too often to follow.
+  /// The formula's switching times from zero to `duration`, in order, at the position in `locals`
+  /// and at any temperature. Throws InputError if there are too many to follow.
   [[nodiscard]] std::vector<FormulaSwitch> switches_in_time(std::span<const double> inputs,
                                                             const Locals& locals,
                                                             double duration) const;

@@ -12,17 +12,17 @@ struct Family {
   using Parameters = std::span<const double>;
 
   std::string name;
-  std::string usage;  ///< Follows the name in a message.
+  std::string usage;  ///< Describes the parameters, for error messages.
   bool (*sound)(Parameters);
-  /// The value below which `share` of the distribution lies, for a share strictly inside (0, 1).
+  /// The inverse cumulative distribution function, for a probability strictly inside (0, 1).
   double (*quantile)(Parameters, double share);
 };
 
-/// Null if there is none of that name.
+/// The distribution family with that name, or null.
 [[nodiscard]] const Family* find_family(std::string_view name);
 [[nodiscard]] std::vector<std::string> family_names();
 
-/// The standard normal distribution, and its inverse.
+/// The standard normal cumulative distribution function, and its inverse.
 [[nodiscard]] double normal_share(double value);
 [[nodiscard]] double normal_quantile(double share);
 

@@ -6,6 +6,12 @@
 
 namespace fieldcast {
 
+/// Whether `path` is a regular file. It never throws, so `path` may be any text, however long.
+[[nodiscard]] inline bool names_a_file(const std::filesystem::path& path) {
+  std::error_code too_long;
+  return is_regular_file(path, too_long);
+}
+
 /// The bytes of a file. Throws InputError if it cannot be read.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path);
 

@@ -11,7 +11,7 @@ namespace fieldcast {
 enum class FormulaOperation : std::uint8_t {
   number,
   name,
-  call,  ///< Of a function that the formula's owner supplies.
+  call,  ///< A call of a function that the formula's owner supplies.
   choice,
   negate,
   either,
@@ -60,26 +60,26 @@ enum class FormulaOperation : std::uint8_t {
 };
 
 struct OperationRule {
-  /// Values that differ by less than the share `rounding` count as equal, wherever that decides a
-  /// comparison, a whole number or a remainder. A function of one argument ignores `b`.
+  /// `rounding` is the relative tolerance within which values count as equal in comparisons,
+  /// rounding to integers and remainders. A function of one argument ignores `b`.
   using Apply = double (*)(double a, double b, double rounding);
 
   FormulaOperation operation;
   std::string_view text;
-  /// How tightly an operator binds; how many arguments a function takes, or zero for any number.
+  /// An operator's precedence, or a function's number of arguments (zero for any number).
   int rank = 0;
   Apply apply = nullptr;
 };
 
 [[nodiscard]] const OperationRule& rule_of(FormulaOperation operation);
-/// Those written between their operands. None comes after another with which its text begins.
+/// The infix operators. An operator is listed before any that is a prefix of it.
 [[nodiscard]] std::span<const OperationRule> operator_rules();
 [[nodiscard]] std::span<const OperationRule> function_rules();
 
 [[nodiscard]] constexpr bool is_comparison(FormulaOperation operation) {
   return operation >= FormulaOperation::at_most && operation <= FormulaOperation::greater;
 }
-/// Whether its value is 0 or 1.
+/// Whether the operation is a comparison or a logical operator.
 [[nodiscard]] constexpr bool is_test(FormulaOperation operation) {
   return operation >= FormulaOperation::either && operation <= FormulaOperation::greater;
 }
@@ -91,8 +91,8 @@ struct OperationRule {
   return a == std::floor(a) && b == std::floor(b) ? a : b;
 }
 
-/// The curve through `points`, which are x1, y1, x2, y2 and so on: linear between them, and
-/// constant beyond. It needs is_in_order().
+/// Piecewise-linear interpolation through `points` (x1, y1, x2, y2, ...), constant beyond the ends.
+/// The points must satisfy is_in_order().
 [[nodiscard]] double along_curve(double x, std::span<const double> points);
 [[nodiscard]] bool is_in_order(std::span<const double> points);
 

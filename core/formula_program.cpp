@@ -57,7 +57,7 @@ class FormulaProgram::Compiler {
  private:
   using Op = FormulaOperation;
   using Kind = FormulaOperand::Kind;
-  /// Where a value is kept. Nothing stands for the running value.
+  /// Where a value is stored. Empty means the accumulator.
   using Value = std::optional<FormulaOperand>;
 
   [[nodiscard]] std::size_t count_nodes(const Node& root, std::size_t most) const {

@@ -35,14 +35,15 @@ inline constexpr std::string_view local_letters = "xyztT";
                                           std::span<const Input> inputs, std::string_view locals,
                                           const Place& place);
 
-/// A formula as a flat list of steps on one running value, which stays in a register. It allocates
-/// nothing to evaluate, and serves many threads at once.
+/// A formula compiled to bytecode for an accumulator machine. Evaluation does not allocate, and is
+/// thread-safe.
 class FormulaProgram {
  public:
-  /// Says where the value of a name or a call is kept. It may also stand in for any other node.
+  /// Returns the operand that holds the value of a name or a call. It may override any other node
+  /// too.
   using Bind = std::function<std::optional<FormulaOperand>(const FormulaTree::Node&)>;
 
-  /// The part of `tree` under `root`.
+  /// Compiles the subtree of `tree` under `root`.
   FormulaProgram(const FormulaTree& tree, const FormulaTree::Node& root, const Bind& bind,
                  const Place& place);
   /// A whole formula of the `inputs` alone.
@@ -92,10 +93,10 @@ class FormulaProgram {
 
   template <std::size_t Temporaries>
   double run(const double* inputs, const double* locals, double rounding) const;
-  /// For a load and a line alone, which many formulas are.
+  /// The fast path for an affine function of one variable, which many formulas are.
   double run_line(const double* inputs, const double* locals, double rounding) const;
 
-  std::vector<Step> steps_;  ///< The first is a load.
+  std::vector<Step> steps_;  ///< The first step is always a load.
   std::vector<double> constants_{0};
   double (FormulaProgram::*run_)(const double*, const double*, double) const = nullptr;
 };

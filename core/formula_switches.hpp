@@ -11,7 +11,7 @@
 
 namespace fieldcast {
 
-/// A place at which a formula changes its course.
+/// A point at which a formula jumps, has a kink, or stops being monotonic.
 struct FormulaSwitch {
   enum class Kind {
     none,
@@ -23,7 +23,7 @@ struct FormulaSwitch {
   };
   Kind kind = Kind::none;
   double before = -std::numeric_limits<double>::infinity();  ///< The last value on the old side.
-  double at = -std::numeric_limits<double>::infinity();      ///< The first on the new.
+  double at = -std::numeric_limits<double>::infinity();      ///< The first value on the new side.
 };
 
 /// Finds where formulas switch as one variable advances, such as the time: exactly, however brief
@@ -38,15 +38,15 @@ class FormulaSwitches {
   /// Writes the values that move with the variable. Each must be monotonic over a search.
   using Move = std::function<void(double variable, std::span<double> values)>;
 
-  /// One of the values that a search's `move` gives; without one, the variable itself. Switches
-  /// are sought only in what depends on a value that `leads`.
+  /// A term for value `index` of a search's `move`, or for the variable itself if there is no
+  /// `move`. Switches are sought only in terms that depend on a value with `leads` set.
   Term moving(std::size_t index = 0, bool leads = true);
   Term number(double value);
   /// A value that stays the same during a search.
   Term fixed(const double* value);
   /// A function that is constant between its arguments' switches, such as a table's.
   Term call(std::function<double(std::span<const double>)> function, std::vector<Term> arguments);
-  /// A value that cannot be foreseen. The switches of its `parts` still count.
+  /// A value that cannot be predicted. The switches of its `parts` are still found.
   Term unknown(std::vector<Term> parts = {});
   Term add(const FormulaTree& tree, const Resolve& resolve);
 
@@ -54,13 +54,13 @@ class FormulaSwitches {
   void watch(Term formula);
   [[nodiscard]] bool is_empty() const { return watched_.empty(); }
   [[nodiscard]] bool may_jump(Term term) const { return terms_[term].may_jump; }
-  /// Whether it may jump and switch again, and so leave no trace at the ends of a stretch.
+  /// Whether the term may jump and jump back, so that the ends of an interval show no change.
   [[nodiscard]] bool may_pulse(Term term) const {
     return terms_[term].may_jump && terms_[term].switches > 1;
   }
 
-  /// The first switch after `from` and up to `to` that is of the kind `least` or sharper. If there
-  /// is none, it stands at `to`.
+  /// The first switch in (from, to] whose kind is `least` or sharper. If there is none, the result
+  /// lies at `to`.
   FormulaSwitch next(double from, double to, FormulaSwitch::Kind least = FormulaSwitch::Kind::turn,
                      const Move& move = {});
 
@@ -90,9 +90,9 @@ class FormulaSwitches {
     bool moves = false;
     bool leads = false;
     bool may_jump = false;
-    int switches = 0;  ///< Within it: 0, 1, or 2 for any more.
+    int switches = 0;  ///< The number of switching operations in the term: 0, 1, or 2 for more.
     Kind sharpest = Kind::none;
-    std::uint64_t bounded = 0;  ///< When `range` was found.
+    std::uint64_t bounded = 0;  ///< The value of `clock_` when `range` was computed.
     std::uint64_t searched = 0;
     bool was_driver = false;
   };
@@ -104,7 +104,7 @@ class FormulaSwitches {
 
   Term make(Part part);
   [[nodiscard]] bool moves(Term term) const { return terms_[term].moves; }
-  /// Without triggers of its own.
+  /// Makes a term that has no triggers of its own.
   Term plain(Op operation, std::vector<Term> arguments);
   Term operate(Op operation, std::vector<Term> arguments);
   Term as_test(Term term);
@@ -112,7 +112,7 @@ class FormulaSwitches {
 
   std::vector<Part> terms_;
   std::vector<Term> watched_;
-  std::vector<double> first_, last_;  ///< The moving values at the ends of a stretch.
+  std::vector<double> first_, last_;  ///< The moving values at the two ends of an interval.
   std::uint64_t clock_ = 0;
 };
 

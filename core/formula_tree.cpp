@@ -39,7 +39,7 @@ class FormulaTree::Parser {
  private:
   using Op = FormulaOperation;
 
-  /// What has begun, and waits for its last operand.
+  /// An entry of the operator stack.
   struct Waiting {
     enum class Kind { operation, bracket, function, question };
     Kind kind;
@@ -176,7 +176,7 @@ class FormulaTree::Parser {
     throw InputError(place_, "\"{}\" has a stray comma. Write decimals with a point.", text_);
   }
 
-  /// Those that bind at least as tightly as `rank`.
+  /// Pops the operators whose precedence is at least `rank`.
   void finish_operators(int rank) {
     for (; !waiting_.empty() && waiting_.back().kind == Kind::operation; waiting_.pop_back()) {
       const auto operation = waiting_.back().operation;

@@ -19,7 +19,7 @@ class FormulaTree {
     FormulaOperation operation = FormulaOperation::number;
     std::vector<int> arguments;
     double number = 0;
-    std::string name;              ///< Of a name or a call.
+    std::string name;              ///< Set for a name or a call.
     std::size_t from = 0, to = 0;  ///< Where it stands in the text, with its brackets.
     bool is_bracketed = false;
   };
@@ -30,7 +30,7 @@ class FormulaTree {
   /// Throws InputError, naming `place`, if the text cannot be read.
   FormulaTree(std::string text, const Place& place, const OwnsFunction& owns = {});
 
-  /// Each after its arguments, and so the names and calls in the order in which they are evaluated.
+  /// The nodes in postfix order, which is the order of evaluation.
   [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
   [[nodiscard]] const Node& root() const { return nodes_.back(); }
   [[nodiscard]] const Node& argument(const Node& node, std::size_t i) const {

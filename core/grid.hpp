@@ -14,7 +14,7 @@ namespace fieldcast {
 struct Grid {
   std::vector<double> points;  ///< x, y and z of each node.
   std::vector<std::int32_t> connectivity;
-  std::vector<std::int64_t> ends;  ///< Of each cell's nodes in `connectivity`.
+  std::vector<std::int64_t> ends;  ///< The end offset of each cell's nodes in `connectivity`.
   std::vector<std::uint8_t> types;
 };
 

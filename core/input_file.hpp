@@ -21,7 +21,7 @@ class InputFile {
     if (is_directory(path)) throw InputError({path.string()}, "is a folder. Name a file.");
   }
 
-  /// Valid until the next call. It is short, or empty, only at the end.
+  /// The next block, valid until the next call. Only the last block is short or empty.
   [[nodiscard]] std::string_view read_block() {
     stream_.read(block_.get(), block_bytes);
     if (stream_.bad())
@@ -30,7 +30,7 @@ class InputFile {
   }
   [[nodiscard]] bool ended() const { return !stream_; }
 
-  /// Zero for a pipe.
+  /// The size in bytes, or zero for a pipe.
   [[nodiscard]] std::size_t size() const { return is_regular_file(path_) ? file_size(path_) : 0; }
 
  private:

@@ -25,7 +25,7 @@ std::string first_line(const fs::path& file) {
   return line;
 }
 
-/// Equal for two processes if they mean the same by a process id.
+/// Identifies the process-ID namespace: it is equal for two processes that can compare process IDs.
 std::string process_space() {
   std::error_code ignored;
   return first_line("/proc/sys/kernel/random/boot_id") + "/" +

@@ -6,9 +6,9 @@
 
 namespace fieldcast {
 
-/// The sole right to write in a folder. It rests on plain files, as flock may be local to one node
-/// on NFS and Lustre. A dead holder's lease is free at once on its own machine. Elsewhere it lapses
-/// `term_seconds` after it was last renewed, which a thread does while this object lives.
+/// An exclusive, expiring lock on a folder. It uses plain files, since flock may be local to one
+/// node on NFS and Lustre. A dead holder's lease is free at once on the same machine. Elsewhere it
+/// expires `term_seconds` after its last renewal; a thread renews it while this object lives.
 class Lease {
  public:
   static constexpr int term_seconds = 60;

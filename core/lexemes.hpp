@@ -6,8 +6,8 @@
 
 namespace fieldcast {
 
-/// The numbers, words and other single characters of a value, which may hold units and so is not
-/// yet a formula. They refer to its text. A position beyond either end holds nothing.
+/// The tokens of a value that may contain units, such as "210 GPa * k", which FormulaTree cannot
+/// parse. Tokens refer to the original text. An index out of range gives an empty token.
 class Lexemes {
  public:
   struct Lexeme {
@@ -23,12 +23,12 @@ class Lexemes {
   [[nodiscard]] bool is(std::size_t i, std::string_view text) const {
     return (*this)[i].text == text;
   }
-  /// Whether it is one of those characters.
+  /// Whether token `i` is one of the characters in `marks`.
   [[nodiscard]] bool is_any(std::size_t i, std::string_view marks) const;
 
   /// The numbers that multiply a lexeme, or any bracket around it. Divisors are inverted.
   [[nodiscard]] std::vector<double> factors_of(std::size_t i) const;
-  /// Whether it stands within the argument of a sine, cosine or tangent.
+  /// Whether token `i` is inside the argument of a sine, cosine or tangent.
   [[nodiscard]] bool is_in_phase(std::size_t i) const;
 
  private:

@@ -6,18 +6,18 @@
 #include <span>
 #include <vector>
 
-/// Which mode at one point continues each mode of another.
+/// Mode tracking: matches the modes at one design point to those at another.
 namespace fieldcast {
 
-/// Relative gaps in frequency. An irregular mesh splits an equal pair by up to the wider one.
+/// Relative frequency gaps. An irregular mesh splits a repeated frequency by up to `close_gap`.
 inline constexpr double equal_gap = 1e-3;
 inline constexpr double close_gap = 2e-2;
-/// Two modes that never come nearer than this veer and keep their order. Others cross.
+/// Modes whose gap stays above this veer and keep their order. Closer modes cross.
 inline constexpr double veering_gap = 5e-2;
-/// A mode with less of a shape than this share is not coupled to it.
+/// A mode is uncoupled from a shape if their modal assurance criterion is below this.
 inline constexpr double coupled_share = 0.01;
 
-/// A run of modes whose frequencies are too near for them to have shapes of their own.
+/// Consecutive modes whose frequencies are too close for their shapes to be distinct.
 struct Cluster {
   int first = 0;
   int size = 0;
@@ -37,8 +37,8 @@ struct Cluster {
   return {first, last - first};
 }
 
-/// How many reference modes bear on the heirs of those up to `highest`: they, and the next two if
-/// these are near enough to pass them narrowly.
+/// The number of reference modes needed to track those up to `highest`. It includes up to two more
+/// if they are close enough to interact.
 [[nodiscard]] inline int references_for(int highest, std::span<const double> eigenvalues) {
   const auto most = std::min<std::ptrdiff_t>(highest + 3, std::ssize(eigenvalues));
   int count = cluster_around(highest, eigenvalues, close_gap).end();
@@ -46,16 +46,15 @@ struct Cluster {
   return count;
 }
 
-/// Gives each reference mode an heir of its own, from the products of their shapes alone.
-///
-/// Along any path between two points, coupled modes keep their order and uncoupled ones pass
-/// through each other. So from the lowest up, a reference mode takes the lowest free mode that it
-/// is coupled to, and that mode is then eliminated from the higher ones. This is the permutation
-/// of the products' Bruhat decomposition: continuation, without solving anywhere on the path.
-/// Only the constructor allocates.
+/// Matches each reference mode to a distinct current mode, from the mass inner products of their
+/// shapes. Along any path between two points, coupled modes keep their order and uncoupled modes
+/// cross. So, from the lowest up, each reference mode takes the lowest free mode that it is coupled
+/// to, and that mode is eliminated from the higher ones. This is the permutation of the products'
+/// Bruhat decomposition, and equals continuation without solving along the path. Only the
+/// constructor allocates.
 class ModeTracker {
  public:
-  /// Unless modes may `veer`, each goes on as the one with most of its shape.
+  /// Without `veer`, each reference mode is matched to the mode with the most similar shape.
   ModeTracker(int references, int modes, bool veer = true)
       : veer_(veer),
         references_(references),
@@ -63,14 +62,15 @@ class ModeTracker {
         among_(references * references),
         across_(references * modes),
         rows_(across_.size()),
-        unturned_(across_.size()),
+        unrotated_(across_.size()),
         claimed_(modes),
         found_(references),
         trial_(references),
-        heirs_(references),
-        rivals_(references) {}
+        matches_(references),
+        alternatives_(references) {}
 
-  /// To be set before each follow(): products in the mass in which the modes have unit size.
+  /// Mass inner products to set before each follow(): among() between reference modes, and across()
+  /// between reference and current modes. The current modes must be mass-normalised.
   [[nodiscard]] double& among(int reference, int lower_or_same) {
     return among_[reference * references_ + lower_or_same];
   }
@@ -78,24 +78,25 @@ class ModeTracker {
     return across_[reference * modes_ + mode];
   }
 
-  /// Finds the heirs of the reference modes up to `highest`. Eigenvalues ascend.
+  /// Tracks the reference modes up to `highest`. The eigenvalues must be ascending.
   void follow(std::span<const double> before, std::span<const double> now, int highest) {
     before_ = before;
     now_ = now;
     orthonormalise();
     constexpr double doubt = 0.015;
-    match(highest, doubt, rivals_);
+    match(highest, doubt, alternatives_);
     match(highest, -doubt, trial_);
-    match(highest, 0, heirs_);
+    match(highest, 0, matches_);
     for (int i = 0; i < references_; ++i)
-      if (rivals_[i] == heirs_[i]) rivals_[i] = trial_[i];
+      if (alternatives_[i] == matches_[i]) alternatives_[i] = trial_[i];
   }
 
-  /// Its rank, or -1 if it is not among the modes given.
-  [[nodiscard]] int heir(int reference) const { return heirs_[reference]; }
-  /// The heir, unless slightly other shapes would have given another.
-  [[nodiscard]] int rival(int reference) const { return rivals_[reference]; }
-  /// Whether higher modes than those given could change an heir that was found.
+  /// The index of the mode that continues `reference`, or -1 if it is not among those given.
+  [[nodiscard]] int tracked_mode(int reference) const { return matches_[reference]; }
+  /// The match that slightly perturbed shapes would give. It equals tracked_mode() if the match is
+  /// robust.
+  [[nodiscard]] int alternative(int reference) const { return alternatives_[reference]; }
+  /// Whether computing more modes could change a match.
   [[nodiscard]] bool undecided() const { return undecided_; }
   /// Whether close modes could not be told apart, and so kept their order.
   [[nodiscard]] bool loosely() const { return loosely_; }
@@ -103,7 +104,7 @@ class ModeTracker {
  private:
   [[nodiscard]] double* row(int reference) { return &rows_[reference * modes_]; }
 
-  /// Makes each reference shape orthonormal to the lower ones, by Cholesky's steps.
+  /// Orthonormalises the reference shapes by Cholesky QR.
   void orthonormalise() {
     for (int i = 0; i < references_; ++i) {
       for (int k = 0; k <= i; ++k) {
@@ -117,7 +118,7 @@ class ModeTracker {
     }
   }
 
-  /// Turns two shapes in their plane until the `other` has nothing of `mode`.
+  /// A Givens rotation of two shapes that zeroes the component of `other` along `mode`.
   void gather(int into, int other, int mode) {
     double* a = row(into);
     double* b = row(other);
@@ -132,11 +133,11 @@ class ModeTracker {
     }
   }
 
-  /// Whether the shape in row `reference` stops at `mode`, rather than passing through it.
+  /// Whether the shape in row `reference` veers at `mode`, rather than crossing it.
   bool stops_at(int reference, int mode, const Cluster& close) {
     const double* shape = row(reference);
     const double left = std::max(1 - std::inner_product(shape, shape + mode, shape, 0.0), 1e-12);
-    const double amount = std::abs(shape[mode]) / std::sqrt(left) + lean_;
+    const double amount = std::abs(shape[mode]) / std::sqrt(left) + bias_;
     if (amount < std::sqrt(coupled_share)) return false;
     const double share = amount * amount;
     if (share >= 0.5 || !veer_) return share >= 0.5;
@@ -156,7 +157,7 @@ class ModeTracker {
     return true;
   }
 
-  /// Close modes first find their heirs together, as one subspace. Returns how many they found.
+  /// Matches a cluster of close modes as one subspace. Returns the number of modes matched.
   int claim(const Cluster& close) {
     int count = 0;
     for (int mode = 0; mode < modes_ && count < close.size; ++mode) {
@@ -171,15 +172,15 @@ class ModeTracker {
     return count;
   }
 
-  /// The run of equal modes among the `close` ones whose shapes `mode` clearly has, if any.
+  /// The group of repeated modes within `close` whose shapes `mode` clearly has, if any.
   [[nodiscard]] Cluster owners_of(int mode, const Cluster& close) const {
     const auto share_in = [&](const Cluster& run) {
       double share = 0;
       for (int i = run.first; i < run.end(); ++i)
-        share += std::pow(unturned_[i * modes_ + mode], 2);
+        share += std::pow(unrotated_[i * modes_ + mode], 2);
       return share;
     };
-    const double clear = (0.6 + 2 * lean_) * share_in(close);
+    const double clear = (0.6 + 2 * bias_) * share_in(close);
     for (int first = close.first; first < close.end();) {
       const auto equals = cluster_around(first, before_, equal_gap);
       if (share_in(equals) >= clear) return equals;
@@ -188,10 +189,11 @@ class ModeTracker {
     return {};
   }
 
-  /// Deals the heirs out among `close` modes: by shape where that is clear, and else in order.
-  void deal(const Cluster& close, std::span<int> found, std::vector<int>& heirs) {
+  /// Assigns the matched modes within a cluster: by shape where that is clear, and otherwise in
+  /// order.
+  void assign(const Cluster& close, std::span<int> found, std::vector<int>& matches) {
     const auto give = [&](const Cluster& run, int mode) {
-      const auto places = std::span(heirs).subspan(run.first, run.size);
+      const auto places = std::span(matches).subspan(run.first, run.size);
       const auto vacant = std::find(places.begin(), places.end(), -1);
       if (vacant != places.end()) *vacant = mode;
       return vacant != places.end();
@@ -206,17 +208,17 @@ class ModeTracker {
     }
   }
 
-  /// `lean` is added to every amount that decides something.
-  void match(int highest, double lean, std::vector<int>& heirs) {
-    lean_ = lean;
+  /// `bias` biases every threshold test, to probe how robust the match is.
+  void match(int highest, double bias, std::vector<int>& matches) {
+    bias_ = bias;
     undecided_ = loosely_ = false;
     rows_ = across_;
     std::fill(claimed_.begin(), claimed_.end(), 0);
-    std::fill(heirs.begin(), heirs.end(), -1);
+    std::fill(matches.begin(), matches.end(), -1);
     for (int first = 0; first <= highest;) {
       const auto close = cluster_around(first, before_, close_gap);
-      std::copy_n(row(first), close.size * modes_, &unturned_[first * modes_]);
-      deal(close, std::span(found_).first(claim(close)), heirs);
+      std::copy_n(row(first), close.size * modes_, &unrotated_[first * modes_]);
+      assign(close, std::span(found_).first(claim(close)), matches);
       first = close.end();
     }
   }
@@ -226,16 +228,16 @@ class ModeTracker {
   int modes_;
   std::vector<double> among_;
   std::vector<double> across_;
-  std::vector<double> rows_;      ///< The reference shapes, as amounts of the modes.
-  std::vector<double> unturned_;  ///< Those of a cluster, before it looked for its heirs.
+  std::vector<double> rows_;       ///< The reference shapes, in the basis of the current modes.
+  std::vector<double> unrotated_;  ///< A cluster's rows before the Givens rotations.
   std::vector<char> claimed_;
   std::vector<int> found_;
   std::vector<int> trial_;
-  std::vector<int> heirs_;
-  std::vector<int> rivals_;
+  std::vector<int> matches_;
+  std::vector<int> alternatives_;
   std::span<const double> before_;
   std::span<const double> now_;
-  double lean_ = 0;
+  double bias_ = 0;
   bool undecided_ = false;
   bool loosely_ = false;
 };

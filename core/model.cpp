@@ -11,7 +11,7 @@ std::vector<Result> Model::run(std::span<const Request> requests) {
   for (const auto& request : requests) {
     const Stopwatch stopwatch;
     try {
-      results.push_back(solve(request));
+      results.push_back(solve_or_fail(request));
     } catch (const std::runtime_error& error) {
       results.push_back({.failure = error.what()});
     }

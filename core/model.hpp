@@ -13,7 +13,7 @@
 
 namespace fieldcast {
 
-/// How finely a model is resolved. Zero is what the study states; each step up is finer and dearer.
+/// How finely a model is resolved. Zero is what the study states, and each higher level is finer.
 struct Fidelity {
   int mesh = 0;
   int time = 0;
@@ -35,9 +35,9 @@ struct Request {
 
 /// The error that the mesh and the time step leave in an output, in the output's unit.
 struct Band {
-  double half_width = 0;  ///< About the output, to hold its converged value 95 times in 100.
+  double half_width = 0;  ///< Half the width of the 95% interval for the converged value.
   double tolerance = 0;   ///< The widest half-width at which the output is `ok`.
-  bool singular = false;  ///< It has no converged value, and grows as the mesh is refined.
+  bool singular = false;  ///< Whether the output grows without bound as the mesh is refined.
 
   [[nodiscard]] bool ok() const { return !singular && half_width <= tolerance; }
 };
@@ -53,7 +53,8 @@ struct Result {
   std::map<std::string, std::vector<double>> lists;
   std::map<std::string, double> figures;
   std::vector<std::string> notes;  ///< What the user should know about this run.
-  std::vector<Field> fields;       ///< If asked for. The first is "position", of the nodes.
+  /// Set if requested. The first field is "position", the nodes' coordinates.
+  std::vector<Field> fields;
   std::vector<Band> errors;  ///< If asked for, one for each output. A model with no mesh has none.
 
   [[nodiscard]] bool ok() const { return failure.empty(); }
@@ -71,8 +72,8 @@ class Model {
 
   [[nodiscard]] virtual std::vector<Output> outputs() const = 0;
 
-  /// All that decides the results, beside the study's text and the request: the digests of the
-  /// files read and of the mesh, and the solver's name, revision, settings and libraries.
+  /// Everything that determines the results, except the study's text and the request: the digests
+  /// of the files read and of the mesh, and the solver's name, revision, settings and libraries.
   [[nodiscard]] virtual Json provenance() const = 0;
 
   /// Throws InputError or WorkError if the run fails.
@@ -83,6 +84,10 @@ class Model {
 
   /// A timed result for each request. A run that fails gives a result that says why.
   [[nodiscard]] virtual std::vector<Result> run(std::span<const Request> requests);
+
+ protected:
+  /// What run() calls. An override may return a failed result, which can carry a log, or throw.
+  [[nodiscard]] virtual Result solve_or_fail(const Request& request) { return solve(request); }
 };
 
 }  // namespace fieldcast

@@ -68,7 +68,7 @@ std::optional<double> parse_local_number(std::string_view text, char mark) {
     for (; may_group && rest.starts_with(separator); rest.remove_prefix(digits)) {
       rest.remove_prefix(separator.size());
       digits = count_digits(rest);
-      // India parts its hundred thousands in twos: 12,34,567.
+      // Indian digit grouping uses pairs: 12,34,567.
       if (digits != 3 && (digits != 2 || separator != ",")) return {};
       plain += rest.substr(0, digits);
     }

@@ -6,7 +6,7 @@
 
 namespace fieldcast {
 
-/// A part of a URL, with each "%2F" and the like as its byte.
+/// Decodes the percent escapes, such as "%2F", in a part of a URL.
 [[nodiscard]] inline std::string percent_decoded(std::string_view text) {
   std::string plain;
   for (std::size_t i = 0; i < text.size(); ++i) {

@@ -23,9 +23,9 @@ class Setting {
   using Interpreter = std::function<Meaning(const Setting& text)>;
 
   [[nodiscard]] Place place() const;
-  /// The whole file that it stands in, untracked.
+  /// The root table of its file. Keys read through it are not marked as known.
   [[nodiscard]] Section document() const;
-  /// The same value, in which all text reads as the number or the other text that it means.
+  /// A copy whose strings are passed through `interpreter` when they are read.
   [[nodiscard]] Setting read_by(Interpreter interpreter) const;
 
   [[nodiscard]] bool is_text() const;
@@ -54,7 +54,7 @@ class Setting {
   struct Document;
   Setting(std::shared_ptr<Document> document, const void* node, std::string key);
   [[nodiscard]] Setting child(const void* node, std::string key) const;
-  /// Of text.
+  /// The interpreted value of a string.
   [[nodiscard]] Meaning meaning() const;
   [[noreturn]] void expected(std::string_view what) const;
 
@@ -76,7 +76,7 @@ class Section {
   [[nodiscard]] Place place() const { return self_.place(); }
   [[nodiscard]] std::string canonical() const { return self_.canonical(); }
   [[nodiscard]] Section document() const { return self_.document(); }
-  /// The same table, for a look that is not remembered: its keys stay another reader's to know.
+  /// A view of the table that does not mark keys as known, so another reader must still claim them.
   [[nodiscard]] Section untracked() const;
 
   [[nodiscard]] std::optional<Setting> find(std::string_view key) const;

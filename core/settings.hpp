@@ -13,7 +13,7 @@ namespace fieldcast {
   return setting.is_list() ? setting.list() : std::vector{setting};
 }
 
-/// Where the text stands among `choices`.
+/// The index of the setting's text in `choices`.
 [[nodiscard]] inline std::size_t choice_index(const Setting& setting,
                                               const std::vector<std::string>& choices) {
   return std::find(choices.begin(), choices.end(), setting.choice(choices)) - choices.begin();

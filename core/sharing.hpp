@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-// A store is a group's if its folder has the set-group-id bit and the group may write to it. What a
-// member then adds is open to the others, whatever that member's umask.
+// A store is shared if its folder has the set-group-ID bit and is group-writable. Files that a
+// member adds are then accessible to the group, whatever that member's umask.
 namespace fieldcast {
 
 /// Makes a folder of the store, with its parents. Throws WorkError if it cannot.

@@ -4,8 +4,8 @@
 
 namespace fieldcast {
 
-/// The weights of the stresses xx, yy, zz, xy, yz and xz whose sum is the elastic strain along a
-/// `unit` direction, in an isotropic material.
+/// The coefficients that turn the stresses xx, yy, zz, xy, yz and xz into the elastic strain along
+/// the `unit` direction, in an isotropic material.
 [[nodiscard]] constexpr std::array<double, 6> strain_weights(const std::array<double, 3>& unit,
                                                              double modulus, double poisson) {
   std::array<double, 6> weights{};

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/table_format.hpp"
 
 namespace fieldcast {
 
@@ -31,12 +32,12 @@ class TableReader {
   /// A column that must be there.
   [[nodiscard]] std::size_t column(std::string_view name) const;
 
-  /// A row of empty cells. A blank line is one only in a table of one column, and above its last
-  /// value.
+  /// Whether to return rows whose cells are all empty. A blank line counts as such a row only in a
+  /// table of one column, and only above its last value.
   enum class EmptyRows { skip, keep };
-  /// Moves to the next row, at first to the first. False at the end.
+  /// Advances to the next row; the first call gives the first row. False at the end.
   [[nodiscard]] bool next(EmptyRows empty_rows = EmptyRows::skip);
-  /// A local date comes in ISO 8601, if its column leaves no doubt of it.
+  /// The cell's text. A local date is converted to ISO 8601 if its column's format is unambiguous.
   [[nodiscard]] const std::string& text(std::size_t column) const { return row_.cells[column]; }
   /// NaN for an empty cell or a mark such as "NaN" or "#N/A"; nothing for other text.
   [[nodiscard]] std::optional<double> try_number(std::size_t column) const;
@@ -45,28 +46,21 @@ class TableReader {
   [[nodiscard]] InputError not_a_number(std::size_t column) const;
   [[nodiscard]] Place place(std::size_t column) const;
 
-  struct Record {
-    std::vector<std::string> cells;  ///< Without the empty ones at its end.
-    int line = 0;
-    std::size_t width = 0;  ///< With those.
-    int blank_lines_above = 0;
-  };
-
  private:
-  class Source;
   class Notation;
   std::string file_;
-  std::unique_ptr<Source> source_;
+  std::unique_ptr<TableParser> parser_;
   std::unique_ptr<Notation> notation_;
-  Record header_;
+  TableRow header_;
   std::vector<std::string> columns_;
-  Record row_;
+  TableRow row_;
 };
 
 /// Builds CSV text cell by cell.
 class TableWriter {
  public:
-  /// Quoted where needed, and kept from being taken for a formula by a spreadsheet.
+  /// Appends a text cell, quoted where needed, and escaped against formula injection in
+  /// spreadsheets.
   TableWriter& text(std::string_view cell);
   /// The shortest digits that read back exactly. NaN gives an empty cell.
   TableWriter& number(double cell);
@@ -84,7 +78,7 @@ class TableWriter {
 
 [[nodiscard]] bool same_but_for_case(std::string_view a, std::string_view b);
 
-/// The number that is the whole of `text`, written with a decimal point.
+/// Parses all of `text` as a number with a decimal point.
 [[nodiscard]] std::optional<double> parse_number(std::string_view text);
 
 }  // namespace fieldcast

@@ -50,7 +50,7 @@ std::string respelt(std::string_view unit, const Measure& measure) {
       {std::regex("\\blbm\\b"), "lb"},
       {std::regex("\\bBTU\\b"), "Btu"},
       {std::regex("\\bum\\b"), "micrometer"},
-      // All that follows the one stroke of W/m2K or J/kg K is below it.
+      // In W/m2K or J/kg K, everything after the single slash is the denominator.
       {std::regex("^([^/(]+)/([^/(]*[^/( *.])[ *.]*(K|deg[CF])$"), "$1/($2 $3)"},
       {std::regex("·([ )])"), "$1"},
       {std::regex("^/"), "1/"},

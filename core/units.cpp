@@ -179,7 +179,7 @@ class Statement {
     });
   }
 
-  /// The measures as which a formula may be taken to use an input.
+  /// The physical quantities that an input may stand for in a formula.
   [[nodiscard]] std::vector<Measure> measures_met(const Measure& own) const {
     std::vector<Measure> met{own};
     const auto meets = [&](std::string_view letters) {

@@ -13,7 +13,7 @@ class UnitSystem {
   static inline const std::vector<std::string> names{"SI", "mm-t-s", "in-lbf-s"};
 
   explicit UnitSystem(std::size_t index = 0) : index_(index) {}
-  /// That of the study in which a table stands.
+  /// The unit system of the study that contains `section`.
   [[nodiscard]] static UnitSystem of(const Section& section);
 
   [[nodiscard]] const std::string& name() const { return names[index_]; }
@@ -21,7 +21,7 @@ class UnitSystem {
   [[nodiscard]] std::string symbol(const Measure& measure) const {
     return std::string(measure.symbols[index_]);
   }
-  /// The number, in this system, for one SI unit of the measure.
+  /// The value of one SI unit of the measure, in this system.
   [[nodiscard]] double per_si(const Measure& measure) const;
   /// Nothing if the unit is not known, or is of another measure.
   [[nodiscard]] std::optional<Conversion> conversion_from(std::string_view unit,
@@ -41,10 +41,10 @@ class UnitSystem {
 /// units are given in the study's system, so that what is a formula can be read as one.
 [[nodiscard]] std::vector<std::string> formulas_in(const Setting& setting);
 
-/// Whether a value says what its unit is, and so is believed whatever its size.
+/// Whether a value states its unit, and so is exempt from checks of its magnitude.
 [[nodiscard]] bool states_its_unit(const Setting& setting);
 
-/// The unit of the input that is the whole of a value, but for a sign. Otherwise it is empty.
+/// If the value is just one input, with an optional sign, that input's unit. Otherwise empty.
 [[nodiscard]] std::string unit_of_lone_input(const Setting& setting);
 
 }  // namespace fieldcast

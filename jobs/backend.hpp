@@ -12,20 +12,20 @@ struct Refusal {
   std::string reason;
 };
 
-/// What starts a job's runner.
+/// A way to run jobs: locally, or through SLURM.
 class Backend {
  public:
   virtual ~Backend() = default;
 
-  /// Hands over a new job without waiting for it. Returns why it waits. Throws Refusal.
+  /// Submits a new job without waiting for it. Returns why it is pending. Throws Refusal.
   virtual std::string start(const Job& job) const = 0;
 
-  /// For a job with no outcome and no live runner: starts it again if it must, or ends it if it
-  /// cannot go on. Returns why it waits. Throws Refusal.
+  /// Recovers a job that has no outcome and no live runner: restarts it, or fails it if it cannot
+  /// continue. Returns why it is pending. Throws Refusal.
   virtual std::string tend(const Job& job) const = 0;
 
-  /// Takes back a job that has its outcome. A runner ends by itself when it sees one. False
-  /// if the back end did not hear of it.
+  /// Removes a job that has an outcome from the back end's queue. False if the back end could not
+  /// be reached. A runner exits by itself when it sees an outcome.
   virtual bool withdraw(const Job& job) const = 0;
 };
 
@@ -44,7 +44,7 @@ class Backend {
 /// The reason why a job that has used up its restarts failed.
 [[nodiscard]] std::string out_of_restarts(const Job& job);
 
-/// Present from the launch of a local runner until it holds its lease.
+/// The name of a file that exists from a local runner's launch until it holds its lease.
 inline constexpr const char* launched_note = "launched";
 
 }  // namespace fieldcast::jobs

@@ -73,7 +73,7 @@ Calendar::Calendar(const std::string& text, TimeZone zone) : zone_(std::move(zon
           field.name, field.first, field.last);
     allowed_[i] = *allowed;
   }
-  if (allowed_[4][7]) allowed_[4].set(0);  // Both are Sunday.
+  if (allowed_[4][7]) allowed_[4].set(0);  // In cron, both 0 and 7 mean Sunday.
   either_day_ = words[2][0] != '*' && words[4][0] != '*';
   cron_ = fmt::format("{}", fmt::join(words, " "));
   static_cast<void>(next_after(0));

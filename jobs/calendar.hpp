@@ -8,14 +8,14 @@
 
 namespace fieldcast::jobs {
 
-/// Recurring times, on the clocks of one zone.
+/// A cron schedule in one time zone.
 class Calendar {
  public:
   /// Takes "hourly", "daily", "weekly", "monthly", "quarterly", "yearly" or cron's five fields.
   /// Throws InputError for anything else, and for a date that never comes.
   explicit Calendar(const std::string& text, TimeZone zone = {});
 
-  /// As cron's five fields.
+  /// The schedule as cron's five fields.
   [[nodiscard]] const std::string& cron() const { return cron_; }
   [[nodiscard]] Time next_after(Time time) const;
 
@@ -23,7 +23,8 @@ class Calendar {
   TimeZone zone_;
   std::string cron_;
   std::array<std::bitset<60>, 5> allowed_;  ///< Minutes, hours, days, months and weekdays.
-  bool either_day_ = false;                 ///< In cron, a day and a weekday are alternatives.
+  /// Whether matching either the day or the weekday suffices, as when cron restricts both.
+  bool either_day_ = false;
 };
 
 }  // namespace fieldcast::jobs

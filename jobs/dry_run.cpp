@@ -37,7 +37,8 @@ double free_bytes_at(std::filesystem::path folder) {
 void estimate_needs(const Job& job, DryRun& rehearsal) {
   const auto& profile = job.profile();
   const auto price = Json::parse(rehearsal.price);
-  if (!price.contains("memory_bytes")) return;  // A reduced model is checked, but has no price.
+  // A reduced model is checked, but has no cost estimate.
+  if (!price.contains("memory_bytes")) return;
   DryRun::Estimate estimate{.wall_seconds = price.at("wall_seconds"),
                             .node_bytes = price.at("memory_bytes").get<double>() /
                                           (profile.on_slurm() ? profile.nodes : 1),
@@ -75,7 +76,7 @@ void test_with_slurm(const Job& job) {
   }
 }
 
-DryRun rehearse(const Jobs& jobs, const Submission& submission, const StudyCheck& check) {
+DryRun dry_run(const Jobs& jobs, const Submission& submission, const StudyCheck& check) {
   auto job = new_job(jobs, submission);
   const DraftFolder draft(std::filesystem::temp_directory_path());
   permissions(draft.path, std::filesystem::perms::owner_all);

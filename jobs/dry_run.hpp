@@ -13,13 +13,13 @@ namespace fieldcast::jobs {
 struct DryRun {
   struct Estimate {
     double wall_seconds = 0;
-    int starts = 1;  ///< That the wall limit makes necessary.
+    int starts = 1;  ///< The number of starts that the wall-time limit makes necessary.
     double node_bytes = 0;
     double disk_bytes = 0;
-    double free_bytes = 0;  ///< Where the run folder would lie.
+    double free_bytes = 0;  ///< The free space on the run folder's file system.
   };
 
-  std::string script;                ///< For SLURM.
+  std::string script;                ///< The SLURM batch script.
   std::optional<Estimate> estimate;  ///< For `run`, from a few trial points on this machine.
   std::string price;                 ///< The JSON of `run --dry-run`.
   std::vector<std::string> warnings;
@@ -27,8 +27,8 @@ struct DryRun {
 
 /// Submits nothing, and leaves the store as it is. Throws InputError for a job that would be
 /// refused.
-[[nodiscard]] DryRun rehearse(const Jobs& jobs, const Submission& submission,
-                              const StudyCheck& check = {});
+[[nodiscard]] DryRun dry_run(const Jobs& jobs, const Submission& submission,
+                             const StudyCheck& check = {});
 
 [[nodiscard]] Json as_json(const DryRun& rehearsal);
 

@@ -77,11 +77,11 @@ DraftFolder::~DraftFolder() {
 
 Job new_job(const Jobs& jobs, const Submission& submission) {
   const auto id = submission.key.empty() ? random_id() : id_of(submission.key);
-  Record record{.work = submission,
-                .request_digest = request_digest(submission),
-                .program = jobs.program(),
-                .slurm_conf = slurm::current_conf(),
-                .submitted = now()};
+  JobRecord record{.work = submission,
+                   .request_digest = request_digest(submission),
+                   .program = jobs.program(),
+                   .slurm_conf = slurm::current_conf(),
+                   .submitted = now()};
   auto& work = record.work;
   const auto& profile = work.profile;
   if (!work.folder.empty() && work.command != "run")
@@ -100,7 +100,7 @@ Job new_job(const Jobs& jobs, const Submission& submission) {
   return {jobs.store() / "jobs" / id, std::move(record)};
 }
 
-void take_snapshot(Record& record, const fs::path& folder, const StudyCheck& check) {
+void take_snapshot(JobRecord& record, const fs::path& folder, const StudyCheck& check) {
   auto& work = record.work;
   const auto original = work.study;
   copy_files(work, folder);

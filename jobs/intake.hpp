@@ -26,10 +26,10 @@ struct DraftFolder {
 /// The job that a submission would be. Nothing is written.
 [[nodiscard]] Job new_job(const Jobs& jobs, const Submission& submission);
 
-/// Copies the record's files into `folder`, has it name the copies, and checks the study.
-void take_snapshot(Record& record, const std::filesystem::path& folder, const StudyCheck& check);
+/// Copies the job's files into `folder`, points the record at the copies, and checks the study.
+void take_snapshot(JobRecord& record, const std::filesystem::path& folder, const StudyCheck& check);
 
-/// Makes the job's folder, whole or not at all. False if a rival with the same key was first.
+/// Creates the job's folder atomically. False if another submission with the same key came first.
 [[nodiscard]] bool put_on_record(Job& job, const StudyCheck& check);
 
 }  // namespace fieldcast::jobs

@@ -29,7 +29,8 @@ inline const std::vector<std::string> job_commands{"run", "converge", "update", 
 struct Submission {
   std::filesystem::path study;
   std::string command = "run";
-  /// One that names a file, relative to the current folder, is given the snapshot's copy instead.
+  /// An argument that names a file, relative to the current folder, is replaced by the snapshot's
+  /// copy.
   std::vector<std::string> arguments;
   Overrides overrides;
   /// If not empty, a second submission with this key gives the first one's job.
@@ -48,15 +49,15 @@ using StudyCheck = std::function<void(const std::filesystem::path&)>;
 enum class State { queued, running, succeeded, failed, cancelled };
 [[nodiscard]] std::string_view to_string(State state);
 
-struct Progress {
+struct JobProgress {
   std::int64_t done = 0;
   std::int64_t total = 0;
-  std::optional<double> seconds_remaining;  ///< Of work, leaving out any wait in the queue.
+  std::optional<double> seconds_remaining;  ///< Excludes any wait in the queue.
 };
 
 struct Status {
   std::string id;
-  std::string name;  ///< Of the study.
+  std::string name;  ///< The study's name.
   std::string command;
   std::string backend;
   std::string key;
@@ -68,17 +69,17 @@ struct Status {
   Time submitted = 0;
   Time not_before = 0;
   Time finished = 0;
-  std::optional<Progress> progress;
-  std::filesystem::path folder;  ///< Of `run`.
+  std::optional<JobProgress> progress;
+  std::filesystem::path folder;  ///< The run folder, for the command `run`.
   std::filesystem::path log;
 
   [[nodiscard]] bool ended() const { return state != State::queued && state != State::running; }
 };
 
-/// What a job that succeeded gave.
+/// The results of a successful job.
 struct Collected {
   std::filesystem::path artifact;  ///< Empty if the command publishes none.
-  std::string sha256;              ///< Of the artifact.
+  std::string sha256;              ///< The artifact's checksum.
   std::string result;              ///< The JSON that the command printed.
 };
 
@@ -86,7 +87,7 @@ struct Collected {
 /// The command's own result, with "sha256" if there is an artifact.
 [[nodiscard]] Json as_json(const Collected& collected);
 
-/// "2027-04-01T02:00:00Z".
+/// The time in ISO 8601, such as "2027-04-01T02:00:00Z".
 [[nodiscard]] std::string time_text(Time time);
 
 }  // namespace fieldcast::jobs

@@ -14,7 +14,6 @@
 #include "jobs/intake.hpp"
 #include "jobs/slurm/client.hpp"
 #include "jobs/slurm/handover.hpp"
-#include "jobs/snapshot.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/store.hpp"
 
@@ -51,7 +50,7 @@ Status describe(const Job& job) {
   return status;
 }
 
-/// A job with a live runner speaks for itself, so the back end is not asked.
+/// A live runner records the job's state, so the back end is not queried.
 Status examine(const Job& job) {
   if (job.has_ended()) return describe(job);
   const bool lives = !Lease::holder(job.runner()).empty();

@@ -12,10 +12,9 @@
 namespace fieldcast::jobs {
 
 /// The jobs of one store. All state is in its files, so any number of threads and processes may use
-/// it at once, and any of them may be killed at any moment.
-///
-/// To ask after one of your jobs also mends it: one that never reached its back end, or whose
-/// process died, is started. An unknown id throws InputError.
+/// it at once, and any of them may be killed at any moment. Querying one of your own jobs also
+/// recovers it: a job that never reached its back end, or whose process died, is started again. An
+/// unknown id throws InputError.
 class Jobs {
  public:
   /// An empty `store` is the default one. `program` is the `fieldcast` that new jobs run: by
@@ -41,11 +40,11 @@ class Jobs {
   /// unless the job has succeeded.
   [[nodiscard]] Collected collect(const std::string& id) const;
 
-  /// A job that has ended stays as it is.
+  /// Cancels a job. It has no effect on a job that has ended.
   Status cancel(const std::string& id) const;
 
   [[nodiscard]] const std::filesystem::path& store() const { return store_; }
-  /// Throws InputError if there is none.
+  /// The `fieldcast` program that new jobs run. Throws InputError if it cannot be found.
   [[nodiscard]] std::filesystem::path program() const;
 
  private:

@@ -13,14 +13,14 @@ struct Profile {
   int ranks_per_point = 1;
   int restarts = 20;  ///< The most times that an interrupted job is started again.
   std::filesystem::path scratch;
-  int at_once = 4;  ///< Local jobs that run together on one machine.
+  int at_once = 4;  ///< The most local jobs that run at once on one machine.
 
   std::string partition;
   std::string account;
   std::string qos;
   int nodes = 1;
-  int ranks_per_node = 0;  ///< Zero for ranks_per_point.
-  int megabytes = 0;       ///< For each node.
+  int ranks_per_node = 0;  ///< Zero means `ranks_per_point`.
+  int megabytes = 0;       ///< The memory of each node.
   int minutes = 240;       ///< The wall limit of each start.
   int warning_seconds = 0;
   std::vector<std::string> launcher{"srun", "--mpi=pmix"};
@@ -30,14 +30,14 @@ struct Profile {
   bool scrontab = true;
 
   [[nodiscard]] bool on_slurm() const { return backend == "slurm"; }
-  /// Of a SLURM allocation.
+  /// The total ranks of a SLURM allocation.
   [[nodiscard]] int ranks() const {
     return nodes * (ranks_per_node > 0 ? ranks_per_node : ranks_per_point);
   }
 };
 
-/// From `file`; if that is empty, from $FIELDCAST_PROFILE, else `profile.toml` in the store, else
-/// the defaults. A `backend` that is not empty replaces the file's.
+/// Reads the profile from `file`, or else from $FIELDCAST_PROFILE, or else from `profile.toml` in
+/// the store, or else uses the defaults. A `backend` that is not empty overrides the file's.
 [[nodiscard]] Profile read_profile(const std::filesystem::path& file,
                                    const std::filesystem::path& store,
                                    const std::string& backend = "");

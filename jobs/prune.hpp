@@ -10,8 +10,8 @@
 namespace fieldcast::jobs {
 
 struct PruneOptions {
-  double days = 30;  ///< Nothing younger goes.
-  /// How many of each artifact's newest versions stay. If it is not set, all do.
+  double days = 30;  ///< Only items older than this are removed.
+  /// The number of newest versions to keep of each artifact. Unset keeps all.
   std::optional<int> keep;
   bool dry_run = false;
 };

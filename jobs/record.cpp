@@ -57,7 +57,7 @@ void each_field(Submission& work, auto field) {
   each_field(work.profile, field);
 }
 
-void each_field(Record& record, auto field) {
+void each_field(JobRecord& record, auto field) {
   field("name", record.name);
   field("submitted", record.submitted);
   field("request_digest", record.request_digest);
@@ -67,7 +67,7 @@ void each_field(Record& record, auto field) {
   each_field(record.work, field);
 }
 
-void each_field(Outcome& outcome, auto field) {
+void each_field(JobOutcome& outcome, auto field) {
   field("state", outcome.state);
   field("reason", outcome.reason);
   field("artifact", outcome.artifact);
@@ -110,12 +110,12 @@ Value decoded(const fs::path& file) {
   }
 }
 
-/// Discarded, which is no object, if the file is missing or is not JSON.
+/// Returns a discarded value if the file is missing or is not JSON.
 Json json_in(const fs::path& file) { return Json::parse(std::ifstream(file), nullptr, false); }
 
 }  // namespace
 
-void write_record(const fs::path& folder, const Record& record) {
+void write_record(const fs::path& folder, const JobRecord& record) {
   write_file(folder / record_file, encoded(record));
 }
 
@@ -126,9 +126,9 @@ void write_schedule(const fs::path& file, const Schedule& schedule) {
 Schedule read_schedule(const fs::path& file) { return decoded<Schedule>(file); }
 
 Job::Job(fs::path folder)
-    : record(decoded<Record>(folder / record_file)), folder_(std::move(folder)) {}
+    : record(decoded<JobRecord>(folder / record_file)), folder_(std::move(folder)) {}
 
-Job::Job(fs::path folder, Record contents)
+Job::Job(fs::path folder, JobRecord contents)
     : record(std::move(contents)), folder_(std::move(folder)) {}
 
 fs::path Job::run_folder() const {
@@ -147,23 +147,23 @@ int Job::starts() const { return std::atoi(note("starts").c_str()); }
 
 bool Job::has_ended() const { return exists(folder_ / outcome_file); }
 
-std::optional<Outcome> Job::outcome() const {
+std::optional<JobOutcome> Job::outcome() const {
   if (!has_ended()) return std::nullopt;
-  return decoded<Outcome>(folder_ / outcome_file);
+  return decoded<JobOutcome>(folder_ / outcome_file);
 }
 
-void Job::end(Outcome outcome) const {
+void Job::end(JobOutcome outcome) const {
   outcome.finished = static_cast<Time>(now());
   static_cast<void>(
       write_new_file(folder_ / outcome_file, encoded(outcome, Json::error_handler_t::replace)));
 }
 
-std::optional<Progress> Job::progress() const {
+std::optional<JobProgress> Job::progress() const {
   if (run_folder().empty() || starts() == 0) return std::nullopt;
   auto json = json_in(run_folder() / "progress.json");
   if (!json.is_object() || !json["done"].is_number() || !json["total"].is_number())
     return std::nullopt;
-  Progress progress{.done = json["done"], .total = json["total"]};
+  JobProgress progress{.done = json["done"], .total = json["total"]};
   if (json["seconds_remaining"].is_number())
     progress.seconds_remaining = json["seconds_remaining"].get<double>();
   return progress;

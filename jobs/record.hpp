@@ -14,11 +14,12 @@ namespace fieldcast::jobs {
 inline constexpr int record_format = 1;
 
 /// What was submitted. It never changes.
-struct Record {
+struct JobRecord {
   /// Its study and arguments name the snapshot's files, relative to the job's folder.
   Submission work;
   std::string name;
-  std::string request_digest;  ///< Tells a repeated submission from other work under one key.
+  /// Distinguishes a repeated submission from different work with the same key.
+  std::string request_digest;
   std::filesystem::path program;
   std::string slurm_conf;  ///< $SLURM_CONF at submission.
   bool owns_folder = false;
@@ -26,7 +27,7 @@ struct Record {
 };
 
 /// How a job ended.
-struct Outcome {
+struct JobOutcome {
   State state = State::failed;
   std::string reason;
   std::string artifact;  ///< Relative to the store, if it lies there.
@@ -34,7 +35,7 @@ struct Outcome {
   Time finished = 0;
 };
 
-/// What a schedule keeps.
+/// The stored definition of a schedule.
 struct Schedule {
   std::string name;
   Submission work;       ///< With absolute paths. Each run takes its own snapshot of them.
@@ -43,7 +44,7 @@ struct Schedule {
   Time created = 0;
 };
 
-void write_record(const std::filesystem::path& folder, const Record& record);
+void write_record(const std::filesystem::path& folder, const JobRecord& record);
 void write_schedule(const std::filesystem::path& file, const Schedule& schedule);
 [[nodiscard]] Schedule read_schedule(const std::filesystem::path& file);
 
@@ -52,7 +53,7 @@ class Job {
  public:
   /// Throws InputError if the record is damaged or too new.
   explicit Job(std::filesystem::path folder);
-  Job(std::filesystem::path folder, Record contents);
+  Job(std::filesystem::path folder, JobRecord contents);
 
   [[nodiscard]] std::string id() const { return folder_.filename(); }
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
@@ -64,7 +65,8 @@ class Job {
   /// Empty unless the command has a run folder.
   [[nodiscard]] std::filesystem::path run_folder() const;
   [[nodiscard]] const Profile& profile() const { return record.work.profile; }
-  /// Whether this user submitted it. Nobody starts another's job, which would lend it their rights.
+  /// Whether this user submitted the job. Another user's job is never started, since it would run
+  /// with this user's rights.
   [[nodiscard]] bool is_own() const;
 
   /// A one-line file in the folder; empty if there is none.
@@ -72,21 +74,22 @@ class Job {
   void set_note(const std::string& name, const std::string& text) const;
   [[nodiscard]] int starts() const;
 
-  [[nodiscard]] std::optional<Outcome> outcome() const;
+  [[nodiscard]] std::optional<JobOutcome> outcome() const;
   [[nodiscard]] bool has_ended() const;
-  /// The first outcome stands, whoever gives it.
-  void end(Outcome outcome) const;
-  [[nodiscard]] std::optional<Progress> progress() const;
+  /// Records the outcome, unless one is already recorded.
+  void end(JobOutcome outcome) const;
+  [[nodiscard]] std::optional<JobProgress> progress() const;
   /// The "artifact" in the command's result; empty if it names none.
   [[nodiscard]] std::filesystem::path artifact_in_result() const;
 
-  Record record;
+  JobRecord record;
 
  private:
   std::filesystem::path folder_;
 };
 
-/// The runner's note of what it does: one of the two below, or else why the job waits.
+/// The file in which the runner records its phase: one of the two values below, or why the job is
+/// pending.
 inline constexpr const char* phase_note = "phase";
 inline constexpr const char* phase_running = "running";
 inline constexpr const char* phase_ended_by_slurm = "SLURM ended it";

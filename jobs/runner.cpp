@@ -48,7 +48,7 @@ std::unique_ptr<Lease> try_local_slot(const Job& job) {
 }
 
 /// The error that the command printed, from `offset` on in the log.
-std::string last_error(const Job& job, std::uintmax_t offset, const Ending& ending) {
+std::string last_error(const Job& job, std::uintmax_t offset, const ExitStatus& ending) {
   constexpr std::string_view mark = "error: ";
   std::ifstream log(job.log());
   log.seekg(static_cast<std::streamoff>(offset));
@@ -58,8 +58,8 @@ std::string last_error(const Job& job, std::uintmax_t offset, const Ending& endi
   return error;
 }
 
-Outcome success(const Job& job) {
-  Outcome outcome{State::succeeded};
+JobOutcome success(const Job& job) {
+  JobOutcome outcome{State::succeeded};
   if (const auto artifact = job.artifact_in_result(); !artifact.empty()) {
     outcome.artifact = artifact.lexically_proximate(job.store());
     outcome.sha256 = digest(read_file(artifact));
@@ -186,7 +186,7 @@ class Runner {
     return !job_.has_ended();
   }
 
-  Ending supervise(const Launch& launch) {
+  ExitStatus supervise(const Launch& launch) {
     Child child(launch);
     const double pause = number_ == 0 ? 0.1 : 1;  // A cluster's file system is shared.
     while (!job_.has_ended() && !must_stop() && !is_taken_over() && exists(job_.folder())) {
@@ -196,7 +196,7 @@ class Runner {
     stopped_ = true;
     child.signal(SIGTERM);
     return child.wait(job_.has_ended() ? 3 : seconds_to_checkpoint)
-        .value_or(Ending{.signal = SIGKILL});
+        .value_or(ExitStatus{.signal = SIGKILL});
   }
 
   /// SLURM's warning may never come, so the time is watched too. A command that cannot resume is
@@ -216,8 +216,8 @@ class Runner {
 
   /// MPI may report a lost node as a plain failure before SLURM has noticed. So a failure is
   /// forgiven, unless it is the second with no progress in between.
-  [[nodiscard]] bool may_be_a_node(const Ending& ending) {
-    const auto done = fmt::format("with {} done", job_.progress().value_or(Progress()).done);
+  [[nodiscard]] bool may_be_a_node(const ExitStatus& ending) {
+    const auto done = fmt::format("with {} done", job_.progress().value_or(JobProgress()).done);
     if (number_ == 0 || job_.profile().nodes == 1 || ending.status == 2 ||
         file_size(job_.result()) > 0 || job_.note("forgiven") == done)
       return false;

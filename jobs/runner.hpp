@@ -9,9 +9,9 @@ namespace fieldcast::jobs {
 /// The number of the last signal that asked the runner to stop, or zero.
 using StopSignal = std::atomic<int>;
 
-/// Does a job's work, in the process that its back end has started: waits for its turn, runs its
-/// command, and records the outcome. If the command is interrupted, it is started again or
-/// requeued. `handover` is the number of the SLURM handover that this is, or zero.
+/// Runs a job in the process that its back end started: waits for its turn, runs its command, and
+/// records the outcome. An interrupted command is restarted or requeued. `handover` numbers the
+/// sbatch call that started this process, or is zero.
 void run_job(const Job& job, int handover, const StopSignal& stop);
 
 }  // namespace fieldcast::jobs

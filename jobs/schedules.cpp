@@ -78,7 +78,8 @@ std::vector<Schedule> Schedules::read_all(const Notify& notify) const {
     try {
       if (!exists(entry.path() / schedule_file)) continue;
       auto schedule = read_schedule(entry.path() / schedule_file);
-      schedule.name = entry.path().filename();  // So that none can pass for another.
+      // The folder decides the name, so that no schedule can impersonate another.
+      schedule.name = entry.path().filename();
       static_cast<void>(folder_of(schedule.name));
       all.push_back(std::move(schedule));
     } catch (const std::runtime_error& error) {
@@ -153,7 +154,7 @@ void Schedules::remove(const std::string& name) const {
 void Schedules::set_timer(const Schedule& schedule, Time time, const char* note) const {
   Submission timer{.command = "schedule",
                    .arguments = {"--tick", schedule.name},
-                   .profile = slurm::errand_profile(schedule.work.profile),
+                   .profile = slurm::submitter_profile(schedule.work.profile),
                    .not_before = time};
   // A timer that was cancelled keeps its key, so its replacement takes the next.
   for (int number = 1;; ++number) {

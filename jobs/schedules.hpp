@@ -18,28 +18,28 @@ struct ScheduleStatus {
 
 [[nodiscard]] Json as_json(const ScheduleStatus& status);
 
-/// Studies that are submitted by a calendar or on events.
-///
-/// A calendar is kept by scrontab or by a timer: a small job that waits for the next time, and then
-/// submits its own successor before the run. So nothing that befalls a run can end the schedule.
+/// Studies that are submitted on a calendar or on events. A calendar is driven by scrontab or by a
+/// timer: a small job that waits until the next time, and submits the next timer before the run, so
+/// that a failed run cannot end the schedule.
 class Schedules {
  public:
   explicit Schedules(Jobs jobs) : jobs_(std::move(jobs)) {}
 
-  /// Replaces one of this user's with the same name.
+  /// Adds a schedule, replacing this user's schedule of the same name.
   ScheduleStatus add(Schedule schedule) const;
-  /// Runs that were submitted already go on.
+  /// Removes a schedule. Runs that are already submitted continue.
   void remove(const std::string& name) const;
 
-  /// Also mends this user's: replaces a lost timer, and submits one run for any times missed.
+  /// Lists the schedules and repairs this user's: it replaces a lost timer, and submits one run for
+  /// any missed times.
   [[nodiscard]] std::vector<ScheduleStatus> list(const Notify& notify = {}) const;
 
-  /// What a timer does. Returns once the back end has confirmed the next timer and the run.
+  /// Called by a timer. Returns once the back end has confirmed the next timer and the run.
   ScheduleStatus tick(const std::string& name) const;
 
   /// This user's schedules that wait for `event`.
   [[nodiscard]] std::vector<Schedule> waiting_for(const std::string& event) const;
-  /// Submits each of those. An `occurrence` that is reported twice gives the same jobs.
+  /// Submits each schedule that waits for `event`. Repeating an `occurrence` returns the same jobs.
   std::vector<Status> fire(const std::string& event, const std::string& occurrence = "") const;
   /// The key of the job that fire() submits for a schedule.
   [[nodiscard]] static std::string key_of(const Schedule& schedule, const std::string& event,

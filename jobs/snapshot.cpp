@@ -45,13 +45,9 @@ bool is_driver(const StudyText& study, const StudyText::Value& word, const fs::p
 
 }  // namespace
 
-bool names_a_file(const fs::path& path) {
-  std::error_code too_long;
-  return is_regular_file(path, too_long);
-}
-
 fs::path Snapshot::add(const fs::path& file, const Overrides& overrides) {
-  if (!names_a_file(file)) static_cast<void>(read_file(file));  // For its message.
+  // Throws the error that names the cause.
+  if (!names_a_file(file)) static_cast<void>(read_file(file));
   auto place = canonical(absolute(file).parent_path()) / file.filename();
   take(place, file, overrides);
   return place;

@@ -10,12 +10,11 @@
 
 namespace fieldcast::jobs {
 
-/// A study and the files that it needs, to be copied as they lie to each other.
-///
-/// Any text in a TOML file that names a file counts, whatever its key. So do a folder in a list of
-/// `files`, any quoted name in a Gmsh script or a JSON model, and any neighbour that a script
-/// mentions. A path in full is changed to lead to the copy, except for a command's words, which may
-/// be installed programs or files to write.
+/// A study and the files that it needs, to be copied with their relative paths preserved. Any
+/// string in a TOML file that names a file is followed, whatever its key. So are a folder in a list
+/// of `files`, any quoted name in a Gmsh script or a JSON model, and any neighbouring file that a
+/// script mentions. Absolute paths are rewritten to the copies, except in a command's arguments,
+/// which may be installed programs or output files.
 class Snapshot {
  public:
   /// Adds a file and all that it names. Returns the handle for place_of().
@@ -29,14 +28,15 @@ class Snapshot {
  private:
   struct File {
     std::filesystem::path source;
-    std::optional<std::string> text;  ///< If it is not copied as it stands.
+    /// The rewritten contents, if the file is not copied verbatim.
+    std::optional<std::string> text;
   };
 
   void take(const std::filesystem::path& place, const std::filesystem::path& source,
             const Overrides& overrides = {});
   void take_folder(const std::filesystem::path& place, const std::filesystem::path& source);
-  /// Takes the file that `name` means in the file at `from`, if it means one, and returns the name
-  /// by which the copy finds it.
+  /// If `name`, as written in the file `from`, refers to a file, adds that file and returns the
+  /// name that the copy must use.
   std::optional<std::string> follow(const std::filesystem::path& from, const std::string& name,
                                     bool may_be_folder = false);
   [[nodiscard]] std::string follow_toml(const std::filesystem::path& place,
@@ -45,12 +45,9 @@ class Snapshot {
   void follow_words(const std::filesystem::path& place);
   [[nodiscard]] std::filesystem::path root() const;
 
-  /// By their absolute paths with ".." resolved as text, which is how the copies will lie.
+  /// Keyed by lexically normalised absolute path, which fixes the layout of the copies.
   std::map<std::filesystem::path, File> files_;
-  std::set<std::filesystem::path> folders_;  ///< That a name passes through.
+  std::set<std::filesystem::path> folders_;  ///< The folders that the paths pass through.
 };
-
-/// Whether `path` names a file. It may be any text, however long.
-[[nodiscard]] bool names_a_file(const std::filesystem::path& path);
 
 }  // namespace fieldcast::jobs

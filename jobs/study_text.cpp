@@ -49,7 +49,8 @@ void collect_values(const toml::node& node, const std::string& key,
 }  // namespace
 
 StudyText::StudyText(const std::filesystem::path& file) : file_(file), text_(read_file(file)) {
-  static_cast<void>(Section::parse(text_, file));  // For its message, if the text is not TOML.
+  // Throws a located error if the text is not TOML.
+  static_cast<void>(Section::parse(text_, file));
   collect_values(toml::parse(text_), "", character_offsets(text_), values_);
 }
 

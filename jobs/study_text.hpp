@@ -16,7 +16,7 @@ class StudyText {
     enum class Kind { text, whole, real };
     std::string key;  ///< Such as "model.materials[1].density".
     Kind kind;
-    std::string text;  ///< Of Kind::text.
+    std::string text;  ///< Set for Kind::text.
     std::size_t begin;
     std::size_t end;
   };

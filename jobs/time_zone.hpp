@@ -11,9 +11,9 @@ namespace fieldcast::jobs {
 /// zone is and whichever zones it knows.
 class TimeZone {
  public:
-  /// The zone of whichever process asks.
+  /// The local zone of the process that uses it.
   TimeZone() = default;
-  /// From text(). An empty text gives the above.
+  /// Parses the output of text(). Empty text gives the local zone.
   explicit TimeZone(const std::string& text);
   /// This process's zone, as its rules stand today, for the fifty years after `start`.
   [[nodiscard]] static TimeZone local_from(Time start);
@@ -24,7 +24,7 @@ class TimeZone {
   [[nodiscard]] long offset(Time time) const;
 
  private:
-  std::map<Time, long> offsets_;  ///< From each time on.
+  std::map<Time, long> offsets_;  ///< The UTC offset in force from each time on.
 };
 
 }  // namespace fieldcast::jobs

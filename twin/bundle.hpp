@@ -6,9 +6,8 @@
 
 namespace fieldcast::twin {
 
-/// Members of a random model that advance side by side, so that their spread is known at every
-/// instant. An estimate is their mean, their standard deviation and their middle 95%. The state,
-/// when asked for, is the first member's.
+/// An ensemble of a stochastic model whose members advance in lockstep. Each estimate gives their
+/// mean, standard deviation and central 95% interval. state() returns the first member's state.
 [[nodiscard]] std::unique_ptr<Simulator> make_bundle(const Simulator& model, std::size_t members,
                                                      int threads);
 

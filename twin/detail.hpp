@@ -18,7 +18,8 @@ class Detail {
   struct Node {
     std::string key;  ///< Empty in a list.
     double value = 0;
-    std::uint32_t descendants = 0;  ///< They follow it.
+    /// The number of nodes below this one, which follow it directly.
+    std::uint32_t descendants = 0;
     Kind kind = Kind::number;
 
     [[nodiscard]] const Node* next() const { return this + 1 + descendants; }

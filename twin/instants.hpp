@@ -6,7 +6,7 @@
 // time, clocks add up without loss, and times that differ only by rounding are one instant.
 namespace fieldcast::twin {
 
-/// As a share of the time.
+/// The relative tolerance within which two times are the same instant.
 inline constexpr double time_rounding = 1e-14;
 
 /// The latest time that is still the same instant.
@@ -14,7 +14,7 @@ inline constexpr double time_rounding = 1e-14;
   return time * (time > 0 ? 1 + time_rounding : 1 - time_rounding);
 }
 
-/// By more than rounding.
+/// Whether `time` is earlier than `other` by more than rounding.
 [[nodiscard]] inline bool is_before(double time, double other) {
   return end_of_instant(time) < other;
 }
@@ -23,22 +23,22 @@ inline constexpr double time_rounding = 1e-14;
   return !is_before(time, other) && !is_before(other, time);
 }
 
-/// A time with what rounding has left out of it, as in Kahan's summation.
-struct FineTime {
+/// A time with a compensation term, as in Kahan summation.
+struct CompensatedTime {
   double time = 0;
   double residue = 0;
 
   /// The residue is NaN if the delay is infinite.
-  [[nodiscard]] FineTime after(double delay) const {
+  [[nodiscard]] CompensatedTime after(double delay) const {
     const double whole = delay + residue;
     const double sum = time + whole;
     return {sum, whole - (sum - time)};
   }
-  [[nodiscard]] double since(const FineTime& earlier) const {
+  [[nodiscard]] double since(const CompensatedTime& earlier) const {
     return (time - earlier.time) + (residue - earlier.residue);
   }
   /// The same sum, with `nearby` as its time.
-  [[nodiscard]] FineTime moved_to(double nearby) const { return {nearby, since({nearby})}; }
+  [[nodiscard]] CompensatedTime moved_to(double nearby) const { return {nearby, since({nearby})}; }
 };
 
 }  // namespace fieldcast::twin

@@ -22,7 +22,7 @@ struct Reading {
   std::string state;           ///< JSON text of what the asset's state is seen to be; mostly empty.
 };
 
-/// Of each kind, so that a faulty sensor does not fill the log.
+/// The limit on warnings of each kind, so that a faulty sensor does not fill the log.
 inline constexpr std::size_t most_reading_warnings = 10;
 
 /// Where readings come from.
@@ -33,7 +33,7 @@ class Source {
   virtual ~Source() = default;
   /// Waits for the next reading. False at the end.
   [[nodiscard]] virtual bool next(Reading& reading) = 0;
-  /// Whether readings come when they will, and cannot be had again.
+  /// Whether readings arrive in real time and cannot be read again.
   [[nodiscard]] virtual bool is_live() const { return false; }
   /// Whether the source may ever give that channel.
   [[nodiscard]] virtual bool may_give(std::size_t /*channel*/) const { return true; }
@@ -41,10 +41,10 @@ class Source {
   [[nodiscard]] virtual bool may_continue() const { return false; }
   /// How many live readings were skipped because they could not be read.
   [[nodiscard]] virtual std::size_t garbled() const { return 0; }
-  /// Where the last reading stands.
+  /// The location of the last reading, for messages.
   [[nodiscard]] virtual Place place() const = 0;
 
-  const double seconds_per_unit;  ///< Of the model's time, in which a date is counted.
+  const double seconds_per_unit;  ///< The model's time unit, to which dates are converted.
   const double lateness;  ///< How far a reading may lag behind the newest, and be put in order.
 };
 
@@ -113,7 +113,7 @@ class JsonLines {
 /// The series in a table's columns that name inputs of the model.
 [[nodiscard]] std::vector<Series> read_series(const std::filesystem::path& table,
                                               const Description& model, Origin origin);
-/// Those of a source whose channels are the model's inputs.
+/// The series of a source whose channels are the model's inputs.
 [[nodiscard]] std::vector<Series> read_series(Source& source, const Description& model,
                                               Origin origin);
 

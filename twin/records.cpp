@@ -139,7 +139,7 @@ void Answer::take(Simulator& simulator, const Timetable& timetable, Quality way)
 
 void RunningDigest::add(std::span<const double> numbers) {
   for (double number : numbers) {
-    if (std::isnan(number)) number = NAN;  // It has many spellings.
+    if (std::isnan(number)) number = NAN;  // NaN has many bit patterns.
     pending_.append(reinterpret_cast<const char*>(&number), sizeof number);
   }
   if (pending_.size() > 1 << 16) pending_ = value();

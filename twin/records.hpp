@@ -24,8 +24,9 @@ struct Record {
   std::string_view name;
   Estimate value;
   std::string_view unit;
-  double as_of = 0;   ///< The simulated instant that the value holds for.
-  double issued = 0;  ///< The twin's own instant then, which a forecast lies ahead of.
+  double as_of = 0;  ///< The simulated instant that the value holds for.
+  /// The twin's instant when the value was issued. A forecast has a later `as_of`.
+  double issued = 0;
   std::string_view mode;
   Binding binding;
   Status quality = Status::ok;
@@ -60,7 +61,7 @@ struct Answer {
   Quality quality;
   Origin inputs = Origin::assumed;
 
-  /// Reads the simulator, which got here with the quality `way`.
+  /// Reads the simulator's outputs. `way` is the worst quality met while advancing to this instant.
   void take(Simulator& simulator, const Timetable& timetable, Quality way);
 };
 

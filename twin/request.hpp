@@ -36,7 +36,7 @@ struct RunRequest {
 
 /// Throws InputError for a key that is unknown, or that cannot hold for this model or mode.
 [[nodiscard]] RunRequest read_request(const Json& request, const Description& model);
-/// With every series written out, so that it needs no table again.
+/// The request as JSON, with every series inlined so that it needs no table.
 [[nodiscard]] Json as_json(const RunRequest& request);
 
 [[nodiscard]] Json as_json(const State& state, const Description& model);

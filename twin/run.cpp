@@ -80,7 +80,8 @@ void note_assumed(const Description& model, const RunRequest& request,
 
 }  // namespace
 
-Timetable Run::begin(Simulator& simulator, double instant, std::span<const double> measured) {
+Timetable RunContext::begin(Simulator& simulator, double instant,
+                            std::span<const double> measured) {
   const auto& model = simulator.description();
   auto& scenario = request.scenario;
   scenario.state = State{instant_in(request.state, instant)};
@@ -111,7 +112,7 @@ Timetable Run::begin(Simulator& simulator, double instant, std::span<const doubl
   return timetable;
 }
 
-Cycles Run::cycles(std::unique_ptr<Simulator> simulator, Timetable timetable) {
+Cycles RunContext::cycles(std::unique_ptr<Simulator> simulator, Timetable timetable) {
   return {std::move(simulator),
           std::move(timetable),
           request,
@@ -120,7 +121,7 @@ Cycles Run::cycles(std::unique_ptr<Simulator> simulator, Timetable timetable) {
           recorded != nullptr ? &recorded->at("decisions") : nullptr};
 }
 
-bool Run::is_interrupted(std::size_t cycle) {
+bool RunContext::is_interrupted(std::size_t cycle) {
   if (cycle == 0) return false;
   const bool is_asked = services.should_stop && services.should_stop();
   if (!is_asked && (recorded == nullptr || recorded->value("interrupted_at", 0U) != cycle))
@@ -129,7 +130,7 @@ bool Run::is_interrupted(std::size_t cycle) {
   return true;
 }
 
-Json Run::conclude(const Cycles& cycles) {
+Json RunContext::conclude(const Cycles& cycles) {
   const auto& simulator = cycles.simulator();
   const auto& model = simulator.description();
   const auto& answer = cycles.answer();
@@ -205,7 +206,7 @@ Json run(const Simulator& model, const Json& request, const Services& services,
 
   Recorder recorder(links.open_sinks(), checked.asset, id);
   const Stopwatch stopwatch;
-  Run current{std::move(checked), services, links, std::move(recorder), recorded};
+  RunContext current{std::move(checked), services, links, std::move(recorder), recorded};
   const bool follows_store = mode == RunMode::shadow && recorded == nullptr && about.version > 0 &&
                              text_at(request, "model") == about.name;
   auto result = mode == RunMode::predict || mode == RunMode::what_if

@@ -56,12 +56,12 @@ struct Description {
   std::string name;
   int version = 0;        ///< In the store; zero for a model that is not from it.
   std::string reference;  ///< The absolute path that opens this very model again.
-  std::string digest;     ///< Of the model's file and of all that it reads.
+  std::string digest;     ///< The digest of the model's file and of every file that it reads.
   std::vector<Input> inputs;
   std::vector<Output> outputs;
   std::vector<Output> states;
   std::vector<std::string> modes;
-  double seconds_per_unit = 1;    ///< Of simulated time.
+  double seconds_per_unit = 1;    ///< The model's time unit, in seconds.
   std::optional<double> horizon;  ///< The model's own, for a run that states none.
   bool is_steady = false;         ///< Whether the outputs depend on the present inputs alone.
   bool is_random = false;

@@ -120,7 +120,7 @@ const campaign::Design& Plan::required_design() const {
 
 void Plan::check_for_campaign() const {
   const std::size_t fewest_points = fields ? fewest_field_runs : 3;
-  if (required_design().dear_count() < fewest_points)
+  if (required_design().high_fidelity_count() < fewest_points)
     throw InputError(study.root.at("design").place(),
                      "is too small for a surrogate. Give it at least {} points; ten for each input "
                      "is usual.",

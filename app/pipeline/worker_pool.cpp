@@ -75,7 +75,7 @@ void WorkerPool::deal(int worker, std::span<const Request> batch) {
   send(worker, {{"run", records}});
 }
 
-std::optional<campaign::Workers::Delivery> WorkerPool::collect() {
+std::optional<campaign::Workers::FinishedBatch> WorkerPool::collect() {
   constexpr double seconds_for_stragglers = 120;
   const auto reply = program_->receive();
   if (!reply) {
@@ -84,7 +84,7 @@ std::optional<campaign::Workers::Delivery> WorkerPool::collect() {
         throw WorkerDeath("some ranks of a worker left a run that the others still wait in.", true);
     return std::nullopt;
   }
-  Delivery delivery{.worker = reply->rank / ranks_.group()};
+  FinishedBatch delivery{.worker = reply->rank / ranks_.group()};
   auto& gathering = gatherings_[delivery.worker];
   try {
     if (auto body = opened(*reply); reply->rank % ranks_.group() == 0)

@@ -30,7 +30,7 @@ class WorkerPool final : public campaign::Workers {
 
   [[nodiscard]] int size() const override { return ranks_.total() / ranks_.group(); }
   void deal(int worker, std::span<const Request> batch) override;
-  [[nodiscard]] std::optional<Delivery> collect() override;
+  [[nodiscard]] std::optional<FinishedBatch> collect() override;
   void restart() override;
 
  private:

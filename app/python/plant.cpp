@@ -118,7 +118,7 @@ class Objective {
   std::shared_ptr<const twin::Simulator> model_;
   twin::EnsembleOptions options_;
   twin::Scenario scenario_;
-  twin::Members members_;
+  twin::EnsembleMembers members_;
   int threads_;
   std::mutex mutex_;
 };

@@ -21,7 +21,7 @@ constexpr std::size_t most_sinks = 8;
 Json picture_of(const twin::Object& object) {
   constexpr std::int64_t too_many_to_walk = 2000;
   const std::size_t drawn = dynamic_cast<const twin::Conveyor*>(&object) != nullptr ? 100 : 8;
-  const auto view = object.count() < too_many_to_walk ? object.view() : twin::View();
+  const auto view = object.count() < too_many_to_walk ? object.view() : twin::ObjectView();
   auto parts = Json::array();
   for (std::size_t i = 0; i < std::min(drawn, view.parts.size()); ++i) {
     parts.push_back(view.parts[i].first);

@@ -1,5 +1,6 @@
 // Times the simulators, in CPU seconds, for compare.py. Each case prints one line of numbers.
-//   time-simulators run MODEL HORIZON REPEATS [RTOL ATOL]   seconds for each run, steps, outputs
+//   time-simulators run MODEL HORIZON REPEATS [RTOL ATOL [METHOD]]
+//                                                           seconds for each run, steps, outputs
 //   time-simulators coroutines CUSTOMERS                    seconds, mean time in system
 //   time-simulators calendar PENDING EVENTS                 seconds for each event
 #include <fmt/format.h>
@@ -97,9 +98,10 @@ int main(int count, char** arguments) try {
   else if (words[0] == "calendar")
     time_calendar(std::stoi(words.at(1)), std::stoi(words.at(2)));
   else
-    time_runs(
-        words.at(1), std::stod(words.at(2)), std::stoi(words.at(3)),
-        words.size() > 4 ? Solver{"", 0, std::stod(words[4]), std::stod(words.at(5))} : Solver{});
+    time_runs(words.at(1), std::stod(words.at(2)), std::stoi(words.at(3)),
+              words.size() > 4 ? Solver{words.size() > 6 ? words[6] : "", 0, std::stod(words[4]),
+                                        std::stod(words.at(5))}
+                               : Solver{});
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());
   return 1;

@@ -11,7 +11,7 @@ constexpr std::size_t wanted_samples = 4;
 constexpr int coarsest_level = -4;
 /// A level that changes the size by less shows noise, not convergence.
 constexpr double least_ratio = 1.2;
-constexpr double share_for_time = 0.25;  ///< Of the tolerance.
+constexpr double share_for_time = 0.25;  ///< As a fraction of the tolerance.
 constexpr double negligible_share = 0.05;
 
 /// What a sequence must reach for one output.
@@ -45,7 +45,7 @@ class Sequence {
   }
 
   [[nodiscard]] Extrapolation judge(std::size_t output, std::size_t without_last = 0) const {
-    std::vector<Sample> samples;
+    std::vector<GridSample> samples;
     for (const auto& level : std::span(levels_).first(levels_.size() - without_last))
       samples.push_back({level.size, level.result.outputs[output]});
     const auto& goal = goals_[output];

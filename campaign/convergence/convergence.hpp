@@ -18,8 +18,8 @@ struct ConvergenceOptions {
   double tolerance = 0.01;  ///< Relative to each output's value.
   /// By output name, in its own unit: replaces `tolerance`, as for a value near zero.
   std::map<std::string, double> absolute;
-  int max_level = 4;  ///< Of the mesh and of the time step.
-  /// A finer mesh is not run if it is expected to have more.
+  int max_level = 4;  ///< The finest level, for both the mesh and the time step.
+  /// A finer mesh is skipped if it is expected to have more unknowns than this.
   std::int64_t max_unknowns = 400'000;
 };
 
@@ -27,7 +27,7 @@ struct ConvergenceOptions {
 [[nodiscard]] std::optional<ConvergenceOptions> read_convergence(
     const Section& study, std::span<const std::string> outputs);
 
-/// One run in a sequence.
+/// One run of a refinement sequence.
 struct Level {
   Fidelity fidelity;
   double size = 0;  ///< The cell size or the time step, whichever the sequence refines.
@@ -43,10 +43,10 @@ struct OutputConvergence {
   std::optional<Extrapolation> mesh;
   std::optional<Extrapolation> time;
   double tolerance = 0;     ///< In the output's unit.
-  double chosen_error = 0;  ///< Of a run at Convergence::chosen.
+  double chosen_error = 0;  ///< The estimated error of a run at Convergence::chosen.
 
   [[nodiscard]] bool converged() const { return error <= tolerance; }
-  /// The mesh's, or the time steps' if they are all there is or what diverges.
+  /// The mesh extrapolation, or the time-step one if there is no mesh or if the time steps diverge.
   [[nodiscard]] const Extrapolation& leading() const;
   /// The outcome in a sentence.
   [[nodiscard]] std::string verdict() const;
@@ -54,9 +54,10 @@ struct OutputConvergence {
 
 struct Convergence {
   std::vector<Level> meshes;  ///< From coarse to fine, at the chosen time level.
-  std::vector<Level> steps;   ///< Likewise, on the study's own mesh. Empty for a steady model.
+  /// From coarse to fine, on the study's own mesh. Empty for a steady model.
+  std::vector<Level> steps;
   std::vector<OutputConvergence> outputs;
-  /// The cheapest that keeps the converged outputs within tolerance. If any output has not
+  /// The cheapest fidelity that keeps the converged outputs within tolerance. If any output has not
   /// converged, it is no coarser than the study's own.
   Fidelity chosen;
   std::vector<std::string> limits;  ///< What ended a refinement early.

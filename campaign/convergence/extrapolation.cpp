@@ -9,7 +9,8 @@ namespace {
 
 constexpr double solver_noise = 1e-8;  ///< Relative.
 constexpr double lowest_order = 0.8;   ///< Below first order, less some room for noise.
-constexpr double highest_order = 4;    ///< Of a frequency, with quadratic elements.
+/// The order of convergence of a frequency with quadratic elements.
+constexpr double highest_order = 4;
 constexpr double unconfirmed_order = 1.2;
 // Roache's factors of safety, for an order that further meshes have confirmed and for one that
 // they have not.
@@ -17,7 +18,7 @@ constexpr double confirmed_safety = 1.25;
 constexpr double safety = 3;
 
 /// The p with which c + a size^p passes through three samples. Nothing if they oscillate.
-std::optional<double> observed_order(std::span<const Sample> three) {
+std::optional<double> observed_order(std::span<const GridSample> three) {
   const double shrinkage = (three[2].value - three[1].value) / (three[1].value - three[0].value);
   if (!(shrinkage > 0)) return std::nullopt;
   const double first = std::log(three[0].size / three[1].size);
@@ -33,7 +34,7 @@ std::optional<double> observed_order(std::span<const Sample> three) {
 
 /// The last change, or what the two before it would have shrunk to if that is more: on unrelated
 /// meshes, results can agree by chance.
-double credible_change(std::span<const Sample> samples) {
+double credible_change(std::span<const GridSample> samples) {
   const auto fall = [&](std::size_t i) {
     return std::pow(samples[i - 1].size, highest_order) - std::pow(samples[i].size, highest_order);
   };
@@ -47,7 +48,7 @@ double credible_change(std::span<const Sample> samples) {
 
 /// Whether every second one of the last five samples diverges. Over such long steps, a singularity
 /// stands out from the noise of unrelated meshes.
-bool diverges_overall(std::span<const Sample> samples) {
+bool diverges_overall(std::span<const GridSample> samples) {
   if (samples.size() < 5) return false;
   const auto five = samples.last(5);
   double travelled = 0;
@@ -56,7 +57,7 @@ bool diverges_overall(std::span<const Sample> samples) {
     travelled += std::abs(five[i].value - five[i - 1].value);
     one_sign = one_sign && five[i].value * five[0].value > 0;
   }
-  // Noise alone wanders, and gets nowhere.
+  // Mesh noise changes sign and has no net drift.
   const bool steady = std::abs(five[4].value - five[0].value) > 0.75 * travelled;
   const bool grown = one_sign && five[4].value / five[0].value > 1.2;
   return (steady || grown) &&
@@ -71,7 +72,7 @@ std::string_view to_string(Trend trend) {
   return names.at(static_cast<std::size_t>(trend));
 }
 
-Extrapolation extrapolate(std::span<const Sample> samples, double negligible) {
+Extrapolation extrapolate(std::span<const GridSample> samples, double negligible) {
   if (samples.size() < 3) return {};
   const auto three = samples.last(3);
   const double value = three[2].value;

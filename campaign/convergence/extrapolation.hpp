@@ -8,7 +8,7 @@
 namespace fieldcast::campaign {
 
 /// A result at one cell size or time step.
-struct Sample {
+struct GridSample {
   double size = 0;
   double value = 0;
 };
@@ -16,17 +16,18 @@ struct Sample {
 enum class Trend {
   unknown,      ///< Fewer than three samples.
   settled,      ///< The changes are too small to show an order.
-  monotone,     ///< They keep their sign and shrink.
-  oscillating,  ///< They change sign.
-  irregular,    ///< They keep their sign, but the last broke the pattern.
-  diverging,    ///< They keep their sign and hardly shrink, as at a singularity.
+  monotone,     ///< The changes keep their sign and shrink.
+  oscillating,  ///< The changes alternate in sign.
+  irregular,    ///< The changes keep their sign, but the last breaks the pattern.
+  diverging,    ///< The changes hardly shrink, as at a singularity.
 };
 [[nodiscard]] std::string_view to_string(Trend trend);
 
 struct Extrapolation {
   Trend trend = Trend::unknown;
-  std::optional<double> order;  ///< Observed; only if monotone.
-  std::optional<double> limit;  ///< By Richardson's rule if monotone; the last value if settled.
+  std::optional<double> order;  ///< The observed order of convergence, if the trend is monotone.
+  /// Richardson's extrapolation if monotone; the last value if settled.
+  std::optional<double> limit;
   /// The exact result should lie within this of the last value. Infinite if nothing bounds it.
   double error = std::numeric_limits<double>::infinity();
 
@@ -34,8 +35,8 @@ struct Extrapolation {
   [[nodiscard]] bool slow() const { return order && *order < 1.4; }
 };
 
-/// Judges a sequence, given from coarse to fine. For a monotone one, the error is a
-/// grid-convergence index. Changes below `negligible` are never taken as a sign of divergence.
-[[nodiscard]] Extrapolation extrapolate(std::span<const Sample> samples, double negligible = 0);
+/// Classifies a refinement sequence, given from coarse to fine. For a monotone one, the error is
+/// the grid-convergence index. Changes below `negligible` never count as divergence.
+[[nodiscard]] Extrapolation extrapolate(std::span<const GridSample> samples, double negligible = 0);
 
 }  // namespace fieldcast::campaign

@@ -90,7 +90,7 @@ class AuditChoice {
       move_cheapest([&](const Point&) { return corner; }, [](const Point&) { return 0.0; });
   }
 
-  /// The loneliest point stands in the widest gap between the others.
+  /// The point farthest from its nearest neighbour marks the widest gap.
   void take_gaps(std::size_t count) {
     const auto from = points_.size() - std::min(points_.size(), most_compared);
     const auto units = in_unit_cube(space_, std::span(points_).subspan(from));

@@ -32,23 +32,23 @@ void admit(const Space& space, std::span<const Point> units, std::vector<Point>&
 
 /// It does not follow a larger budget, so that a campaign which is extended starts alike.
 std::size_t initial_count(const Design& design, std::size_t inputs) {
-  const auto budget = design.dear_count();
+  const auto budget = design.high_fidelity_count();
   if (design.initial > 0) return std::min(design.initial, budget);
   return std::min(5 * inputs + 5, std::max(budget / 2, std::min(budget, inputs + 3)));
 }
 
 }  // namespace
 
-std::size_t Design::dear_count() const {
+std::size_t Design::high_fidelity_count() const {
   return cheap ? std::llround(static_cast<double>(count) * (1 - cheap->share)) : count;
 }
 
 std::vector<Point> design_points(const Design& design, std::span<const Input> inputs) {
   if (design.type == "table") return design.table;
   if (design.is_spread())
-    return extended_points(
-        design, inputs, {},
-        design.type == "adaptive" ? initial_count(design, inputs.size()) : design.dear_count());
+    return extended_points(design, inputs, {},
+                           design.type == "adaptive" ? initial_count(design, inputs.size())
+                                                     : design.high_fidelity_count());
   std::vector<Point> points;
   admit({inputs, design.constraints}, grid(design.count, design.levels), points);
   return points;

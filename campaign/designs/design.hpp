@@ -14,11 +14,11 @@ namespace fieldcast::campaign {
 
 inline constexpr std::int64_t most_points = 1'000'000;
 
-/// Runs of a coarser model, which the surrogate learns to correct.
-struct CheapLevel {
-  Fidelity steps;          ///< From the campaign's own levels.
+/// The low-fidelity runs of a multi-fidelity design. The surrogate learns their discrepancy.
+struct LowFidelityLevel {
+  Fidelity steps;          ///< The offset from the campaign's own mesh and time levels.
   std::size_t points = 0;  ///< Zero if `share` decides.
-  double share = 0;        ///< Of the design's budget.
+  double share = 0;        ///< The fraction of the design's budget to spend on these runs.
   Place place;
 };
 
@@ -27,33 +27,33 @@ struct Design {
   std::string type = "lhs";
   std::size_t count = 0;  ///< For an adaptive design, the budget.
   std::uint64_t seed = 1;
-  std::vector<std::size_t> levels;  ///< Of a factorial design, for each input.
+  std::vector<std::size_t> levels;  ///< The number of levels of each input, in a factorial design.
   std::vector<Point> table;
   std::vector<Constraint> constraints;
-  /// Runs of each point, on seeds common to all points. Zero gives one, on a seed of its own.
+  /// The runs of each point, with common random numbers. Zero gives one run with its own seed.
   std::size_t replications = 0;
-  std::optional<CheapLevel> cheap;
+  std::optional<LowFidelityLevel> cheap;
 
-  // Of an adaptive design.
-  std::size_t initial = 0;  ///< Zero chooses it.
-  std::size_t batch = 0;    ///< Zero grows it with the design.
+  // Settings of an adaptive design.
+  std::size_t initial = 0;  ///< The size of the initial design. Zero chooses it automatically.
+  std::size_t batch = 0;    ///< The points added in each round. Zero lets it grow with the design.
   double target = 0;        ///< The held-out relative RMSE that every output should reach.
   double core_hours = INFINITY;
 
   [[nodiscard]] std::size_t runs_a_point() const { return replications > 0 ? replications : 1; }
-  /// The points at the campaign's own level: `count`, less the cheap level's share.
-  [[nodiscard]] std::size_t dear_count() const;
-  /// Whether its points are spread by us, so that there may be any number of them.
+  /// The number of high-fidelity points: `count`, less the low-fidelity level's share.
+  [[nodiscard]] std::size_t high_fidelity_count() const;
+  /// Whether the design is space-filling, and so can have any number of points.
   [[nodiscard]] bool is_spread() const { return type != "table" && type != "factorial"; }
 };
 
 /// The `[design]` section of a study, if it has one.
 [[nodiscard]] std::optional<Design> read_design(const Study& study);
 
-/// In the inputs' own units. For an adaptive design, those that it starts from.
+/// The design's points, in the inputs' own units. For an adaptive design, its initial points.
 [[nodiscard]] std::vector<Point> design_points(const Design& design, std::span<const Input> inputs);
 
-/// `points`, and more in the gaps between them up to `count`.
+/// Extends `points` to `count` points by filling the gaps between them.
 [[nodiscard]] std::vector<Point> extended_points(const Design& design,
                                                  std::span<const Input> inputs,
                                                  std::vector<Point> points, std::size_t count);

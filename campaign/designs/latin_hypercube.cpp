@@ -80,7 +80,8 @@ class Hypercube {
     std::vector<float>& b = lifted_[1];
     lift(first, a);
     lift(second, b);
-    std::array<Lanes, 4> sums{};  // Of the first and the second, before and after.
+    // The distances from the first and the second point, before and after the exchange.
+    std::array<Lanes, 4> sums{};
     for (std::size_t block = 0; block < blocks_; ++block) {
       const Lanes* others = &coordinates_[block * dimensions_];
       Lanes from_a{};

@@ -6,11 +6,9 @@
 
 namespace fieldcast::campaign {
 
-/// Points in the unit cube, a row each. Along every axis they take the middles of `count` equal
-/// intervals, in an order that is optimised to keep the closest points far apart.
-///
-/// With `fixed` points, these are `count` more: the intervals are those of all the points together,
-/// and the new points take empty ones and keep away from the fixed points too.
+/// A maximin Latin hypercube in the unit cube, with one row for each point. Points lie at the
+/// centres of `count` equal intervals on each axis. With `fixed` points, the design is augmented by
+/// `count` new points, which take the empty intervals of the combined design.
 [[nodiscard]] std::vector<std::vector<double>> latin_hypercube(
     std::size_t count, std::size_t dimensions, std::uint64_t seed,
     std::span<const std::vector<double>> fixed = {});

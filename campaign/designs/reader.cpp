@@ -95,8 +95,8 @@ void read_adaptive(const Section& section, Design& design) {
   if (const auto hours = section.find("core_hours")) design.core_hours = hours->positive_number();
 }
 
-CheapLevel read_cheap_level(const Section& section, const Design& design) {
-  CheapLevel cheap{.steps = {.mesh = -1}, .place = section.place()};
+LowFidelityLevel read_cheap_level(const Section& section, const Design& design) {
+  LowFidelityLevel cheap{.steps = {.mesh = -1}, .place = section.place()};
   if (const auto mesh = section.find("mesh_level"))
     cheap.steps.mesh = static_cast<int>(mesh->integer(-10, -1));
   if (const auto points = section.find("points")) {

@@ -49,8 +49,9 @@ void cover_new_ground(const Space& space, const Json& earlier, double count, std
   new_ground.fill(points, points.size() + static_cast<std::size_t>(std::ceil(needed)), seed);
 }
 
-Layout with_saved_audit(const std::vector<Point>& points, std::size_t settled, const Json& saved) {
-  Layout layout{points, settled};
+DesignLayout with_saved_audit(const std::vector<Point>& points, std::size_t settled,
+                              const Json& saved) {
+  DesignLayout layout{points, settled};
   const auto audit = saved.value("audit", std::set<Point>());
   for (std::size_t i = 0; i < settled; ++i)
     if (audit.contains(points[i])) layout.audit.push_back(i);
@@ -59,7 +60,7 @@ Layout with_saved_audit(const std::vector<Point>& points, std::size_t settled, c
 
 }  // namespace
 
-Layout DesignRecord::layout(const Notify& notify) const {
+DesignLayout DesignRecord::layout(const Notify& notify) const {
   const auto saved = design.is_spread() ? read_sealed(file, design_version, notify) : Json();
   const bool adaptive = design.type == "adaptive";
   if (saved.is_null() || saved.at("family") != family_of(*this) ||
@@ -68,7 +69,7 @@ Layout DesignRecord::layout(const Notify& notify) const {
 
   auto kept = saved.at("points").get<std::vector<Point>>();
   const std::size_t earlier_count = saved.at("count");
-  const auto count = design.dear_count();
+  const auto count = design.high_fidelity_count();
   const bool same_domain = saved.at("domain") == domain_of(*this);
   const bool same_model = saved.at("model_digest") == model_digest;
   if (same_domain && count == earlier_count && !adaptive)
@@ -102,7 +103,7 @@ void DesignRecord::save(std::span<const Point> points, std::span<const std::size
   if (design.is_spread())
     write_sealed(file, {{"version", design_version},
                         {"type", design.type},
-                        {"count", design.dear_count()},
+                        {"count", design.high_fidelity_count()},
                         {"family", family_of(*this)},
                         {"domain", domain_of(*this)},
                         {"model_digest", model_digest},

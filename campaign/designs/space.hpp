@@ -15,20 +15,20 @@ using Point = std::vector<double>;
 struct Space {
   std::span<const Input> inputs;
   std::span<const Constraint> constraints;
-  const Space* except = nullptr;  ///< A part that is left out.
+  const Space* except = nullptr;  ///< A subregion to exclude.
 
   [[nodiscard]] bool contains(const Point& point) const;
 
-  /// Between the inputs' own units and the unit cube.
+  /// Map between the inputs' own units and the unit cube.
   [[nodiscard]] Point from_unit(std::span<const double> unit) const;
   [[nodiscard]] Point to_unit(const Point& point) const;
 
-  /// The first `count` distinct points of a Sobol sequence that lie in the space and are not among
-  /// `taken`. Fewer if they are too rare, or if whole numbers allow no more.
+  /// The first `count` distinct points of a Sobol sequence that lie in the space and are not in
+  /// `taken`. Fewer if feasible points are too rare, or if integer inputs allow no more.
   [[nodiscard]] std::vector<Point> sample(std::size_t count, std::uint64_t seed,
                                           std::span<const Point> taken = {}) const;
 
-  /// Adds points, each as far as may be from all before it, until there are `count` or no more.
+  /// Adds points by greedy maximin selection, until there are `count` or none is left.
   void fill(std::vector<Point>& points, std::size_t count, std::uint64_t seed) const;
 };
 

@@ -59,14 +59,14 @@ std::string await_order(MPI_Comm comm) {
 
 }  // namespace
 
-void serve_alone(LineReader& orders, const Descriptor& replies, const Answer& answer) {
+void serve_alone(LineReader& orders, const Descriptor& replies, const MessageHandler& answer) {
   while (!orders.ended())
     if (const auto order = Envelope::from(orders.next(-1).value_or("")))
       if (!replies.write(Envelope{0, answer(order->message)}.line())) return;
 }
 
 void serve_farm(MPI_Comm comm, LineReader& orders, const Descriptor& replies,
-                const Answer& answer) {
+                const MessageHandler& answer) {
   int rank = 0;
   int ranks = 0;
   MPI_Comm_rank(comm, &rank);

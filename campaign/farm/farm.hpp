@@ -9,7 +9,7 @@
 
 namespace fieldcast::campaign {
 
-using Answer = std::function<std::string(const std::string& message)>;
+using MessageHandler = std::function<std::string(const std::string& message)>;
 
 /// Collective. Each rank answers the Envelopes addressed to it until `orders` ends. A thread of
 /// rank 0 carries them from `orders` and the replies to `replies`, so rank 0 works like the others,
@@ -17,9 +17,10 @@ using Answer = std::function<std::string(const std::string& message)>;
 ///
 /// With several ranks, MPI must have been started with MPI_THREAD_MULTIPLE. `answer` must not
 /// throw.
-void serve_farm(MPI_Comm comm, LineReader& orders, const Descriptor& replies, const Answer& answer);
+void serve_farm(MPI_Comm comm, LineReader& orders, const Descriptor& replies,
+                const MessageHandler& answer);
 
-/// The same for a farm of one, which needs no MPI.
-void serve_alone(LineReader& orders, const Descriptor& replies, const Answer& answer);
+/// Like serve_farm(), for a single worker without MPI.
+void serve_alone(LineReader& orders, const Descriptor& replies, const MessageHandler& answer);
 
 }  // namespace fieldcast::campaign

@@ -47,14 +47,14 @@ std::optional<std::string> Fork::ask(const std::string& order) {
   return std::nullopt;
 }
 
-Ending Fork::finish() {
+ExitStatus Fork::finish() {
   if (process_ == 0) return ending_;
   orders_ = Descriptor();
   replies_.reset();
   int status = 0;
   while (waitpid(process_, &status, 0) < 0 && errno == EINTR) continue;
   process_ = 0;
-  return ending_ = Ending::of(status);
+  return ending_ = ExitStatus::of(status);
 }
 
 std::string Supervisor::answer(const std::string& order) {

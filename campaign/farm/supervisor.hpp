@@ -16,8 +16,8 @@ namespace fieldcast::campaign {
 /// Answers Envelopes until the orders end.
 using Serve = std::function<void(LineReader& orders, const Descriptor& replies)>;
 
-/// A copy of this process, which serves it and dies with it. It need not load the libraries again.
-/// Make it while this process has one thread, and so before MPI starts.
+/// A forked child that answers this process's requests and dies with it. Forking avoids loading the
+/// libraries again. Create it while this process has one thread, and so before MPI starts.
 class Fork {
  public:
   explicit Fork(const Serve& serve);
@@ -25,16 +25,16 @@ class Fork {
   Fork& operator=(const Fork&) = delete;
   ~Fork() { finish(); }
 
-  /// Nothing if the copy has died.
+  /// Sends a request and returns the reply, or nothing if the child has died.
   [[nodiscard]] std::optional<std::string> ask(const std::string& order);
-  /// Ends the orders, and waits for the copy to end.
-  Ending finish();
+  /// Closes the request stream, and waits for the child to exit.
+  ExitStatus finish();
 
  private:
   pid_t process_ = 0;
   Descriptor orders_;
   std::optional<LineReader> replies_;
-  Ending ending_;
+  ExitStatus ending_;
 };
 
 /// Passes JSON orders to a Fork. If that dies, the reply is {"error", "death": {crashed, killed}},
@@ -52,7 +52,7 @@ class Supervisor {
   std::optional<Fork> fork_;
   DeathWatch watch_;
   std::string opening_;
-  std::string description_;  ///< The reply to that.
+  std::string description_;  ///< The reply to `opening_`.
 };
 
 }  // namespace fieldcast::campaign

@@ -15,7 +15,6 @@
 #include "campaign/mpi_environment.hpp"
 #include "core/digest.hpp"
 #include "core/files.hpp"
-#include "core/stopwatch.hpp"
 
 namespace fieldcast::campaign {
 namespace {
@@ -43,11 +42,6 @@ class WorkFolder {
   fs::path path;
 };
 
-bool is_file(const fs::path& path) {
-  std::error_code too_long;  // An argument may be a whole script.
-  return fs::is_regular_file(path, too_long);
-}
-
 fs::path find_program(const Setting& setting) {
   const auto name = setting.text();
   if (name.find('/') != std::string::npos) {
@@ -58,7 +52,8 @@ fs::path find_program(const Setting& setting) {
   }
   std::istringstream folders(current_environment()["PATH"]);
   for (std::string folder; std::getline(folders, folder, ':');)
-    if (const auto path = fs::path(folder) / name; is_file(path) && access(path.c_str(), X_OK) == 0)
+    if (const auto path = fs::path(folder) / name;
+        names_a_file(path) && access(path.c_str(), X_OK) == 0)
       return absolute(path);
   throw InputError(setting.place(),
                    "there is no program '{0}' on the PATH. For one beside the study, write "
@@ -114,24 +109,9 @@ class CommandModel final : public Model {
   }
 
   Result solve(const Request& request) override {
-    auto result = attempt(request);
+    auto result = solve_or_fail(request);
     if (!result.ok()) throw WorkError("{}", result.failure);
     return result;
-  }
-
-  /// Unlike an exception, a failed result keeps the log.
-  std::vector<Result> run(std::span<const Request> requests) override {
-    std::vector<Result> results;
-    for (const auto& request : requests) {
-      const Stopwatch stopwatch;
-      try {
-        results.push_back(attempt(request));
-      } catch (const std::runtime_error& error) {
-        results.push_back({.failure = error.what()});
-      }
-      results.back().seconds = stopwatch.seconds();
-    }
-    return results;
   }
 
  private:
@@ -148,7 +128,7 @@ class CommandModel final : public Model {
       const auto text = command_.emplace_back(word.text());
       const auto name = fs::path(text).filename();
       if (name == exchange_.inputs_file() || name == exchange_.outputs_file() ||
-          !is_file(beside_ / text))
+          !names_a_file(beside_ / text))
         continue;
       if (name == text)
         copied_.push_back(depend_on(text, beside_ / text));
@@ -183,7 +163,7 @@ class CommandModel final : public Model {
     }
   }
 
-  [[nodiscard]] Result attempt(const Request& request) const {
+  Result solve_or_fail(const Request& request) override {
     if (!request.paraview.empty() || request.fidelity.time != 0 ||
         (request.fidelity.mesh != 0 && !has_levels_))
       throw InputError({},
@@ -200,7 +180,8 @@ class CommandModel final : public Model {
         if (!ending) throw WorkError("the command ran past its timeout of {:g} s.", timeout_);
         if (!ending->ok()) throw WorkError("the command {}.", ending->describe());
         const auto file = folder.path / exchange_.outputs_file();
-        if (!is_file(file)) throw WorkError("the command left no {}.", exchange_.outputs_file());
+        if (!names_a_file(file))
+          throw WorkError("the command left no {}.", exchange_.outputs_file());
         return {.outputs = exchange_.outputs_from(read_file(file))};
       } catch (const WorkError& error) {
         return failure_with_log(error.what(), folder.path / log_file);
@@ -209,7 +190,8 @@ class CommandModel final : public Model {
   }
 
   /// Nothing if the command ran out of time.
-  [[nodiscard]] std::optional<Ending> run_in(const fs::path& folder, const Request& request) const {
+  [[nodiscard]] std::optional<ExitStatus> run_in(const fs::path& folder,
+                                                 const Request& request) const {
     const auto write = [&](const fs::path& name, const std::string& text) {
       if (!(std::ofstream(folder / name) << text << std::flush))
         throw WorkError("{} cannot be written: {}.", name.string(), std::strerror(errno));
@@ -231,7 +213,7 @@ class CommandModel final : public Model {
     return Child(launch).wait(timeout_);
   }
 
-  Exchange exchange_;
+  ExchangeFiles exchange_;
   fs::path beside_;  ///< The study's folder.
   std::vector<std::string> command_;
   std::vector<fs::path> copied_;  ///< Into each point's folder.

@@ -7,8 +7,8 @@
 
 namespace fieldcast::campaign {
 
-/// Someone else's program as a model. Each point runs in a fresh folder that holds its inputs,
-/// and must leave its outputs there: see Exchange.
+/// An external program as a model. Each point runs in a new folder that holds its inputs, and must
+/// write its outputs there: see ExchangeFiles.
 [[nodiscard]] std::unique_ptr<Model> make_command_model(const Study& study);
 
 }  // namespace fieldcast::campaign

@@ -32,7 +32,7 @@ std::optional<double> fortran_number(std::string word) {
 
 }  // namespace
 
-Exchange::Exchange(const Study& study) : inputs_(study.inputs) {
+ExchangeFiles::ExchangeFiles(const Study& study) : inputs_(study.inputs) {
   const auto model = study.root.at("model").section();
   if (const auto format = model.find("format"))
     format_ = format->choice({"json", "dakota", "dakota_aprepro"});
@@ -48,7 +48,7 @@ Exchange::Exchange(const Study& study) : inputs_(study.inputs) {
   if (outputs_.empty()) throw InputError(outputs.place(), "is empty. Declare one, as y = {{}}.");
 }
 
-std::string Exchange::inputs_text(const Request& request) const {
+std::string ExchangeFiles::inputs_text(const Request& request) const {
   if (is_dakota()) return dakota_parameters(request);
   auto values = Json::object();
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
@@ -59,7 +59,7 @@ std::string Exchange::inputs_text(const Request& request) const {
   return values.dump(2) + "\n";
 }
 
-std::vector<double> Exchange::outputs_from(const std::string& text) const {
+std::vector<double> ExchangeFiles::outputs_from(const std::string& text) const {
   if (is_dakota()) return dakota_results(text);
   Json written;
   try {
@@ -77,7 +77,7 @@ std::vector<double> Exchange::outputs_from(const std::string& text) const {
   return values;
 }
 
-std::string Exchange::dakota_parameters(const Request& request) const {
+std::string ExchangeFiles::dakota_parameters(const Request& request) const {
   std::string text;
   const auto line = [&](const auto& value, const std::string& tag,
                         const char* aprepro_tag = nullptr) {
@@ -107,7 +107,7 @@ std::string Exchange::dakota_parameters(const Request& request) const {
   return text;
 }
 
-std::vector<double> Exchange::dakota_results(std::string text) const {
+std::vector<double> ExchangeFiles::dakota_results(std::string text) const {
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   std::istringstream words(text.substr(0, text.find('[')));  // Derivatives stand in brackets.
   std::vector<double> values;
@@ -135,7 +135,8 @@ std::vector<double> Exchange::dakota_results(std::string text) const {
 
 /// A label that names an output is believed. The other values go by their order, unless the labels
 /// have shown that the file has an order of its own.
-std::vector<std::size_t> Exchange::places_by_label(const std::vector<std::string>& labels) const {
+std::vector<std::size_t> ExchangeFiles::places_by_label(
+    const std::vector<std::string>& labels) const {
   const std::size_t none = labels.size();
   std::vector<std::size_t> places(labels.size(), none);
   std::vector<std::size_t> unnamed;

@@ -10,9 +10,9 @@ namespace fieldcast::campaign {
 
 /// The two files through which a command gets its inputs and gives its outputs: ours in JSON, or
 /// Dakota's parameters and results files.
-class Exchange {
+class ExchangeFiles {
  public:
-  explicit Exchange(const Study& study);
+  explicit ExchangeFiles(const Study& study);
 
   [[nodiscard]] bool is_dakota() const { return format_ != "json"; }
   [[nodiscard]] const std::string& inputs_file() const { return inputs_file_; }
@@ -26,7 +26,7 @@ class Exchange {
  private:
   [[nodiscard]] std::string dakota_parameters(const Request& request) const;
   [[nodiscard]] std::vector<double> dakota_results(std::string text) const;
-  /// For each output, where its value stands in a results file.
+  /// For each output, the position of its value in a results file.
   [[nodiscard]] std::vector<std::size_t> places_by_label(
       const std::vector<std::string>& labels) const;
 

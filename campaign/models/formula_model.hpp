@@ -7,8 +7,8 @@
 
 namespace fieldcast::campaign {
 
-/// Outputs that are formulas of the inputs, with normal noise if asked: for rehearsing a design, a
-/// cluster or a twin before the real model is there.
+/// A model whose outputs are formulas of the inputs, with optional Gaussian noise. It serves to try
+/// out a design, a cluster or a twin before the real model exists.
 [[nodiscard]] std::unique_ptr<Model> make_formula_model(const Study& study);
 
 }  // namespace fieldcast::campaign

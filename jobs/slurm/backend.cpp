@@ -20,7 +20,7 @@ std::string hand_over_again(const Job& job, const Handover& last) {
 }
 
 /// Acts on a state of a job that has left no outcome.
-std::string act_on(const Job& job, const Handover& handover, const Listed& listed) {
+std::string act_on(const Job& job, const Handover& handover, const QueueEntry& listed) {
   const auto& state = listed.state;
   if (state == "PENDING")
     return fmt::format("pending in SLURM{}{}", listed.reason == "None" ? "" : ": " + listed.reason,
@@ -44,7 +44,7 @@ std::string act_on(const Job& job, const Handover& handover, const Listed& liste
 
 /// One listing without the job proves nothing: a controller that has just recovered may still have
 /// the request to read, and NFS may hide the outcome for a while.
-bool stays_missing(const Job& job, const Handover& handover, const Queue& queue) {
+bool stays_missing(const Job& job, const Handover& handover, const QueueListing& queue) {
   const auto note = fmt::format("missing-{}", handover.number);
   const double first = std::atof(job.note(note).c_str());
   const double patience = 3 * job.profile().poll_seconds;
@@ -60,7 +60,7 @@ std::string act_on_absence(const Job& job, const Handover& handover) {
       controller.clusters.empty() && !cluster.empty() && cluster != cluster_name(controller.conf))
     return fmt::format("only the cluster '{}' can tell how it stands", cluster);
 
-  Listed listed{handover.slurm_id, slurm_name(job, handover)};
+  QueueEntry listed{handover.slurm_id, slurm_name(job, handover)};
   const auto recorded = recorded_state(controller, listed);
   if (!recorded) return "SLURM does not list it, and its accounting is not answering";
   listed.state = *recorded;
@@ -89,7 +89,7 @@ class SlurmBackend final : public Backend {
     if (!queue.complaint.empty()) return "SLURM is not answering: " + queue.complaint;
 
     const auto name = slurm_name(job, handover);
-    const auto listed = std::ranges::find_if(queue.jobs, [&](const Listed& each) {
+    const auto listed = std::ranges::find_if(queue.jobs, [&](const QueueEntry& each) {
       return each.name == name && (handover.slurm_id.empty() || each.id == handover.slurm_id);
     });
     if (listed == queue.jobs.end())
@@ -104,7 +104,7 @@ class SlurmBackend final : public Backend {
     const auto handover = latest_handover(job);
     return handover.number == 0 ||
            ask(controller_of(job, handover), {"scancel", "--name=" + slurm_name(job, handover)})
-                   .kind != Answer::Kind::silent;
+                   .kind != CommandReply::Kind::silent;
   }
 };
 

@@ -72,36 +72,36 @@ std::vector<std::string> split(const std::string& text, char separator) {
   return parts;
 }
 
-Answer ask(const Controller& controller, std::vector<std::string> command) {
+CommandReply ask(const Controller& controller, std::vector<std::string> command) {
   if (!controller.clusters.empty())
     command.insert(command.begin() + 1, "--clusters=" + controller.clusters);
   const auto program = command[0];
   const Descriptor output(memfd_create("output", MFD_CLOEXEC));
   const Descriptor errors(memfd_create("errors", MFD_CLOEXEC));
-  std::optional<Ending> ending;
+  std::optional<ExitStatus> ending;
   try {
     ending = Child({std::move(command), command_environment(controller.conf), "/", -1, output.get(),
                     errors.get()})
                  .wait(seconds_to_answer);
   } catch (const WorkError&) {
-    return {Answer::Kind::refused, "",
+    return {CommandReply::Kind::refused, "",
             fmt::format("{} cannot be run here. Put SLURM's commands on the PATH.", program)};
   }
   if (!ending || ending->signal != 0)
-    return {Answer::Kind::silent, "", program + " did not answer"};
-  Answer answer{.output = written_to(output), .complaint = on_one_line(written_to(errors))};
+    return {CommandReply::Kind::silent, "", program + " did not answer"};
+  const auto error_text = written_to(errors);
+  CommandReply answer{.output = written_to(output), .complaint = on_one_line(error_text)};
   if (ending->ok()) return answer;
   if (answer.complaint.empty())
     answer.complaint = fmt::format("{} {}", program, ending->describe());
   const auto shows = [&](const char* sign) {
     return answer.complaint.find(sign) != std::string::npos;
   };
-  answer.kind =
-      std::ranges::any_of(signs_of_silence, shows) ? Answer::Kind::silent : Answer::Kind::refused;
-  // Each attempt to get through adds a line.
-  if (const auto lines = split(written_to(errors), '\n');
-      answer.kind == Answer::Kind::silent && !lines.empty())
-    answer.complaint = on_one_line(lines.front());
+  answer.kind = std::ranges::any_of(signs_of_silence, shows) ? CommandReply::Kind::silent
+                                                             : CommandReply::Kind::refused;
+  // SLURM prints a line for each connection attempt, and the first is enough.
+  if (answer.kind == CommandReply::Kind::silent)
+    answer.complaint = on_one_line(error_text.substr(0, error_text.find('\n')));
   return answer;
 }
 
@@ -116,12 +116,12 @@ std::string cluster_name(const std::string& conf) {
   return "";
 }
 
-Queue read_queue(const Controller& controller, const std::filesystem::path& folder, double seconds,
-                 double since) {
+QueueListing read_queue(const Controller& controller, const std::filesystem::path& folder,
+                        double seconds, double since) {
   const auto file =
       folder / fmt::format(".queue-{}-{}", getuid(),
                            digest(controller.conf + controller.clusters).substr(0, 8));
-  Queue queue;
+  QueueListing queue;
   double answered = 0;
   std::stringstream listing;
   listing << std::ifstream(file).rdbuf();
@@ -138,11 +138,11 @@ Queue read_queue(const Controller& controller, const std::filesystem::path& fold
   return queue;
 }
 
-std::optional<std::string> recorded_state(const Controller& controller, const Listed& job) {
+std::optional<std::string> recorded_state(const Controller& controller, const QueueEntry& job) {
   for (const char* source : {"--allocations", "--completion"}) {
     const auto answer = ask(controller, {"sacct", source, "--noheader", "--parsable2",
                                          "--jobs=" + job.id, "--format=jobname,state"});
-    if (answer.kind == Answer::Kind::silent) return std::nullopt;
+    if (answer.kind == CommandReply::Kind::silent) return std::nullopt;
     std::string state;
     // Each requeue adds a row, and ids are used again. A state may read "CANCELLED by 1000".
     for (const auto& line : split(answer.output, '\n'))

@@ -7,8 +7,8 @@
 
 namespace fieldcast::jobs::slurm {
 
-/// What one of SLURM's commands said.
-struct Answer {
+/// The outcome of a SLURM command.
+struct CommandReply {
   /// After `silent`, the controller may or may not have done what was asked.
   enum class Kind { ok, silent, refused };
   Kind kind = Kind::ok;
@@ -18,15 +18,15 @@ struct Answer {
   [[nodiscard]] bool ok() const { return kind == Kind::ok; }
 };
 
-/// Whom a command asks.
+/// The SLURM controller that a command is sent to.
 struct Controller {
   std::string conf;      ///< As $SLURM_CONF; empty for the default.
   std::string clusters;  ///< As --clusters takes them; empty for the one that `conf` describes.
 };
 
-/// Runs a command. It sees nothing of any job that this process runs in, nor the user's defaults
-/// for SLURM's options.
-[[nodiscard]] Answer ask(const Controller& controller, std::vector<std::string> command);
+/// Runs a SLURM command, in an environment without the variables of any enclosing job and without
+/// the user's defaults for SLURM's options.
+[[nodiscard]] CommandReply ask(const Controller& controller, std::vector<std::string> command);
 
 /// $SLURM_CONF.
 [[nodiscard]] std::string current_conf();
@@ -37,29 +37,30 @@ struct Controller {
 /// The parts of `text` between separators.
 [[nodiscard]] std::vector<std::string> split(const std::string& text, char separator);
 
-struct Listed {
+struct QueueEntry {
   std::string id;
   std::string name;
   std::string state;
   std::string reason;
-  std::string start;  ///< As SLURM expects it.
+  std::string start;  ///< The start time that SLURM predicts.
 };
 
 /// The user's jobs that the controller remembers.
-struct Queue {
+struct QueueListing {
   double asked = 0;
-  std::string complaint;  ///< If it is not empty, nothing is known.
-  std::vector<Listed> jobs;
+  std::string complaint;  ///< Set if squeue failed, in which case `jobs` is unknown.
+  std::vector<QueueEntry> jobs;
 };
 
-/// One answer serves all jobs and processes for `seconds`, through a file in `folder`, unless it
-/// was asked for before `since`.
-[[nodiscard]] Queue read_queue(const Controller& controller, const std::filesystem::path& folder,
-                               double seconds, double since);
+/// Runs squeue. Its output is cached in `folder` for `seconds` and shared between processes, but
+/// output requested before `since` is not reused.
+[[nodiscard]] QueueListing read_queue(const Controller& controller,
+                                      const std::filesystem::path& folder, double seconds,
+                                      double since);
 
-/// The last state of a job in the accounts or the log of completions; empty if there is neither.
-/// Nothing if the accounts are not answering.
+/// A job's last state in SLURM's accounting database or job completion log. Empty if the site has
+/// neither, and nothing if the database does not respond.
 [[nodiscard]] std::optional<std::string> recorded_state(const Controller& controller,
-                                                        const Listed& job);
+                                                        const QueueEntry& job);
 
 }  // namespace fieldcast::jobs::slurm

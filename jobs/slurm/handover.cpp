@@ -75,7 +75,7 @@ std::string hand_over(const Job& job, const Handover& last) {
   if (!write_new_file(job.folder() / handover_note(next.number), fmt::format("{}\n", next.time)))
     return "being handed to SLURM";
   const auto answer = ask({conf}, command);
-  if (answer.kind == Answer::Kind::refused) throw Refusal{answer.complaint};
+  if (answer.kind == CommandReply::Kind::refused) throw Refusal{answer.complaint};
   // A site's filters may print lines of their own first.
   const auto lines = split(answer.output, '\n');
   const auto id = lines.empty() ? 0 : std::atoll(lines.back().c_str());
@@ -94,17 +94,17 @@ void test_handover(const Job& job) {
   const auto answer =
       ask({job.record.slurm_conf},
           {"sbatch", "--test-only", fmt::format("/proc/{}/fd/{}", getpid(), script.get())});
-  if (answer.kind == Answer::Kind::refused) throw Refusal{answer.complaint};
+  if (answer.kind == CommandReply::Kind::refused) throw Refusal{answer.complaint};
   if (!answer.ok()) throw WorkError("SLURM is not answering: {}", answer.complaint);
 }
 
 void requeue(const Job& job, const Handover& handover, Restart restart,
              const std::function<bool()>& is_taken_over) {
   // The end of the allocation bounds the wait.
-  const auto insist = [&](const std::vector<std::string>& command) -> std::optional<Answer> {
+  const auto insist = [&](const std::vector<std::string>& command) -> std::optional<CommandReply> {
     while (!is_taken_over()) {
       auto answer = ask(controller_of(job, handover), command);
-      if (answer.kind != Answer::Kind::silent) return answer;
+      if (answer.kind != CommandReply::Kind::silent) return answer;
       std::this_thread::sleep_for(std::chrono::duration<double>(job.profile().poll_seconds));
     }
     return std::nullopt;

@@ -12,7 +12,7 @@
 namespace fieldcast::jobs::slurm {
 
 struct Handover {
-  int number = 0;  ///< Zero if there was none.
+  int number = 0;  ///< Zero if sbatch has not been called.
   double time = 0;
   std::string slurm_id;  ///< Empty until SLURM has confirmed it.
   std::string cluster;   ///< Empty unless sbatch has named one, as it does with --clusters.
@@ -21,13 +21,13 @@ struct Handover {
 [[nodiscard]] Handover latest_handover(const Job& job);
 /// Notes the id that SLURM has given.
 void confirm(const Job& job, const Handover& handover, const std::string& slurm_id);
-/// The controller that has the handover, or those that may have it.
+/// The controller that holds the submitted job, or the controllers that may hold it.
 [[nodiscard]] Controller controller_of(const Job& job, const Handover& handover);
 /// Its name in SLURM, by which it is found when sbatch gave no id.
 [[nodiscard]] std::string slurm_name(const Job& job, const Handover& handover);
 
-/// Makes the handover after `last`, unless another process has. Returns why the job waits.
-/// Throws Refusal.
+/// Calls sbatch for the attempt after `last`, unless another process already has. Returns why the
+/// job is pending. Throws Refusal.
 std::string hand_over(const Job& job, const Handover& last);
 
 /// Throws Refusal if SLURM would not take the job.
@@ -40,9 +40,8 @@ struct Restart {
   bool is_after_failure = false;
 };
 
-/// From inside a job whose command was interrupted: has SLURM start it again, unless SLURM is
-/// ending it for good or is requeuing it anyway. It waits for a silent controller until the job
-/// `is_taken_over`.
+/// Called inside a job whose command was interrupted: requeues it, unless SLURM is cancelling or
+/// already requeuing it. An unresponsive controller is retried until `is_taken_over` is true.
 void requeue(const Job& job, const Handover& handover, Restart restart,
              const std::function<bool()>& is_taken_over);
 

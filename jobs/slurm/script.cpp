@@ -71,7 +71,7 @@ int warning_seconds(const Profile& profile) {
                                      : std::min(300, profile.minutes * 15);
 }
 
-Profile errand_profile(Profile profile) {
+Profile submitter_profile(Profile profile) {
   profile.nodes = profile.ranks_per_node = profile.ranks_per_point = 1;
   profile.megabytes = std::min(profile.megabytes, 1024);
   profile.minutes = std::min(profile.minutes, 15);

@@ -8,7 +8,7 @@
 
 namespace fieldcast::jobs::slurm {
 
-/// The words as a shell reads them back.
+/// The words, quoted for a shell and joined.
 [[nodiscard]] std::string shell_words(std::span<const std::string> words);
 
 /// The profile's resources, as lines that start with `marker`, such as "#SBATCH".
@@ -19,13 +19,13 @@ namespace fieldcast::jobs::slurm {
 
 [[nodiscard]] std::string batch_script(const Job& job);
 
-/// What the profile gives to --clusters; empty if it leaves the job on this one.
+/// The profile's value for --clusters. Empty for the local cluster.
 [[nodiscard]] std::string stated_clusters(const Profile& profile);
 
 /// How long before the wall limit a job stops.
 [[nodiscard]] int warning_seconds(const Profile& profile);
 
-/// The profile of a small task that only submits others.
-[[nodiscard]] Profile errand_profile(Profile profile);
+/// The profile of a small job that only submits other jobs.
+[[nodiscard]] Profile submitter_profile(Profile profile);
 
 }  // namespace fieldcast::jobs::slurm

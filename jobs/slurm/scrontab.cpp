@@ -50,7 +50,7 @@ bool replace_entry(const std::filesystem::path& folder, const std::string& entry
 
 bool add_cron_entry(const Schedule& schedule, const std::filesystem::path& folder,
                     const std::filesystem::path& script) {
-  const auto options = directives(errand_profile(schedule.work.profile), "#SCRON");
+  const auto options = directives(submitter_profile(schedule.work.profile), "#SCRON");
   // scrontab reads by lines and takes quotes for text, and newer ones expand $NAME themselves.
   if (script.string().find_first_of("\n$") != std::string::npos ||
       options.find_first_of("\"$") != std::string::npos)

@@ -9,7 +9,7 @@
 // A schedule's entry in the user's scrontab. `folder` is the schedule's. Other entries stay.
 namespace fieldcast::jobs::slurm {
 
-/// Has `script` run on the schedule's calendar. False if the site offers no scrontab, or refuses.
+/// Schedules `script` in the scrontab. False if the site has no scrontab, or refuses the entry.
 [[nodiscard]] bool add_cron_entry(const Schedule& schedule, const std::filesystem::path& folder,
                                   const std::filesystem::path& script);
 
@@ -19,7 +19,7 @@ namespace fieldcast::jobs::slurm {
 /// Whether the entry was removed, or was disabled as scancel does. False if SLURM does not say.
 [[nodiscard]] bool cron_entry_has_ended(const std::filesystem::path& folder);
 
-/// False if the entry is still there.
+/// Removes the entry. False if that failed.
 [[nodiscard]] bool remove_cron_entry(const std::filesystem::path& folder);
 
 }  // namespace fieldcast::jobs::slurm

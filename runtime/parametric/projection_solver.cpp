@@ -158,13 +158,13 @@ std::optional<ProjectedOutput> ProjectionSolver::answer(const ParametricOutput& 
   };
   const double hertz = hertz_at(*rank);
   // The full model's shapes differ slightly, so its tracking may have chosen the runner-up.
-  const double ambiguity = std::abs(hertz - hertz_at(tracker_.rival(output.mode)));
+  const double ambiguity = std::abs(hertz - hertz_at(tracker_.alternative(output.mode)));
   return ProjectedOutput{hertz, hertz * pencil_.truncation_error(*rank) / 2,
                          hertz * mode_bound(*rank) / 2, ambiguity};
 }
 
 std::optional<int> ProjectionSolver::tracked_mode(int mode) const {
-  const int rank = tracker_.heir(mode);
+  const int rank = tracker_.tracked_mode(mode);
   return rank < 0 ? std::nullopt : std::optional(rank);
 }
 

@@ -161,7 +161,7 @@ with h5py.File("data.h5") as f:
                 -1,
                 2,
                 2});
-  EXPECT_TRUE(reader.wait(300).value_or(Ending{1}).ok());
+  EXPECT_TRUE(reader.wait(300).value_or(ExitStatus{1}).ok());
   EXPECT_EQ(fieldcast("dataset nowhere --to data.h5").status, 2);
 }
 

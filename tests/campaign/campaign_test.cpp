@@ -44,7 +44,7 @@ class Squarers final : public Workers {
       poisoned_ = poisoned_ || request.inputs[0] == dies_at;
     }
   }
-  std::optional<Delivery> collect() override {
+  std::optional<FinishedBatch> collect() override {
     if (deliveries_left-- == 0) throw std::logic_error("cut short");
     if (poisoned_) throw WorkerDeath("it died.", crashes, {"last words"});
     if (random_.uniform() < kill_rate) throw WorkerDeath("it was killed.", false);
@@ -77,7 +77,7 @@ class Squarers final : public Workers {
  private:
   int workers_;
   std::size_t batch_;
-  std::vector<Delivery> busy_;
+  std::vector<FinishedBatch> busy_;
   bool poisoned_ = false;
   RandomStream random_{1, "test"};
 };

@@ -8,7 +8,7 @@ namespace {
 
 TEST(Extrapolation, RecoversOrderAndLimitFromUnevenSteps) {
   for (const double order : {1.0, 2.0, 3.7}) {
-    std::vector<Sample> samples;
+    std::vector<GridSample> samples;
     for (const double size : {1.0, 0.6, 0.31, 0.2})
       samples.push_back({size, 7 - 3 * std::pow(size, order)});
     const auto judged = extrapolate(samples);
@@ -21,7 +21,7 @@ TEST(Extrapolation, RecoversOrderAndLimitFromUnevenSteps) {
 }
 
 TEST(Extrapolation, GivesABandButNoOrderForAnOscillation) {
-  const auto judged = extrapolate(std::vector<Sample>{{4, 10.4}, {2, 9.8}, {1, 10.1}});
+  const auto judged = extrapolate(std::vector<GridSample>{{4, 10.4}, {2, 9.8}, {1, 10.1}});
   EXPECT_EQ(judged.trend, Trend::oscillating);
   EXPECT_FALSE(judged.order);
   EXPECT_GE(judged.error, 0.3);
@@ -29,9 +29,9 @@ TEST(Extrapolation, GivesABandButNoOrderForAnOscillation) {
 }
 
 TEST(Extrapolation, SeesDivergenceThroughTheNoiseOfUnrelatedMeshes) {
-  const std::vector<Sample> stresses{{16, 100}, {8, 130}, {4, 135}, {2, 175}, {1, 173}};
+  const std::vector<GridSample> stresses{{16, 100}, {8, 130}, {4, 135}, {2, 175}, {1, 173}};
   EXPECT_EQ(extrapolate(stresses).trend, Trend::diverging);
-  const std::vector<Sample> noise{
+  const std::vector<GridSample> noise{
       {7.4, 30.31}, {5.4, 29.73}, {3.5, 30.15}, {2.6, 30.12}, {1.8, 30}};
   EXPECT_EQ(extrapolate(noise).trend, Trend::irregular);
 }
@@ -44,7 +44,7 @@ TEST(Extrapolation, BandsHoldOnNoisySequences) {
     int missed = 0;
     for (int trial = 0; trial < trials; ++trial) {
       const double order = 2 + 2 * random.uniform();
-      std::vector<Sample> samples;
+      std::vector<GridSample> samples;
       for (double size = 1; samples.size() < 4; size /= 1.5 + random.uniform() / 2)
         samples.push_back({size, (1 + scatter * random.normal()) * std::pow(size, order)});
       missed += std::abs(samples.back().value) > extrapolate(samples).error ? 1 : 0;

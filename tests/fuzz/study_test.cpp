@@ -118,7 +118,7 @@ TEST(Fuzzed, Template) {
 TEST(Fuzzed, ResultsOfACommand) {
   for (const auto& [format, sample] : {std::pair("json", R"({"y": 1.5, "z": -2e3, "log": [1]})"),
                                        std::pair("dakota", "1.5D+00 z\n-2e3 y\n[ 1 2 ]\n")}) {
-    const campaign::Exchange exchange(Study(Section::parse(
+    const campaign::ExchangeFiles exchange(Study(Section::parse(
         fmt::format("model.format = '{}'\noutputs = {{ y = {{}}, z = {{}} }}", format), "s.toml")));
     fuzz_text({sample}, [&](const std::string& text) {
       try {

@@ -64,7 +64,6 @@ TEST(BatteryFade, HasItsExactLifeAndNeedsTheKnownNumbersOfCells) {
   expect_mean(result, "under_2000", 0.1725);
   expect_points(result, {{"5", 1720.0}, {"50", 2500}, {"95", 3961.6}});
   EXPECT_NEAR(result["outputs"]["life"]["sd"], 722.2, 6);
-  EXPECT_EQ(twin::members_needed(722.2, 25), 3206);
   const auto cells = [&](const std::string& point) {
     return 4e5 * std::pow(width_of(result, "life", point) / 25, 2);
   };
@@ -82,8 +81,6 @@ TEST(BatteryFade, HasItsExactLifeAndNeedsTheKnownNumbersOfCells) {
 }
 
 TEST(Ensemble, IsSizedByTheUsualArithmetic) {
-  EXPECT_EQ(twin::members_needed(6, 0.25), 2213);
-  EXPECT_EQ(twin::members_needed(9, 1), 312);
   // These figures take 1.96, where Student's factor is 1.96234 and 1.96593.
   EXPECT_NEAR(twin::half_width(6, 1000) * 1.96 / 1.96234, 0.3719, 5e-5);
   EXPECT_NEAR(twin::half_width(9, 400) * 1.96 / 1.96593, 0.882, 5e-5);

@@ -232,7 +232,7 @@ TEST(Process, ModelsAQueueWithItsExactTimeInSystem) {
     model.simulation.run(40'000);
     times.push_back(model.total / model.served);
   }
-  const auto [mean, width] = Sample{times}.mean();
+  const auto [mean, width] = OutputSample{times}.mean();
   EXPECT_NEAR(mean, 2, 4 * width / 2.093);
 }
 

@@ -13,7 +13,7 @@ class ArtifactCall {
   [[nodiscard]] const std::vector<Formula>& formulas() const { return formulas_; }
 
   void restart();
-  /// Evaluates the formulas. The two calls below use those values.
+  /// Evaluates the input formulas, whose values step() and read() then use.
   void sample();
   Quality step(double seconds);
   Quality read();
@@ -24,7 +24,8 @@ class ArtifactCall {
 
   std::vector<double> state;  ///< Empty for a steady model.
   std::vector<double> inputs;
-  std::vector<double> held;  ///< For a caller that steps it with earlier inputs.
+  /// The inputs held from the last sample, for a caller that steps with a zero-order hold.
+  std::vector<double> held;
 
  private:
   [[nodiscard]] Quality quality_of(const Verdict& verdict) const;

@@ -138,7 +138,7 @@ void FileModel::apply_inputs(std::span<const double> inputs) {
   ++scope_.epoch;
   scope_.rounding = time_rounding;
   for (const auto& [value, formula, stream] : derived_) {
-    if (stream != nullptr) {  // The member keeps its luck when an input changes.
+    if (stream != nullptr) {  // The member reuses its random draws when an input changes.
       stream->seek(0);
       stream->log_weight = 0;
     }

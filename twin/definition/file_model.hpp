@@ -23,23 +23,23 @@ class FileModel : public Simulator {
   void shift(const std::string& stream, double by);
   [[nodiscard]] double log_weight() const;
 
-  /// Whether the model can come to its own end, so that reaching the horizon cuts it short.
+  /// Whether the model has a stop condition, so that a run which reaches the horizon is censored.
   [[nodiscard]] virtual bool is_meant_to_finish() const { return false; }
 
  protected:
   FileModel(std::shared_ptr<Sources> sources, const Section& root);
 
   void add_output(const std::string& name, Formula formula, std::string unit = {});
-  /// Once all is read: rejects unknown keys and completes the description.
+  /// Call after reading: rejects unknown keys and completes the description.
   void seal(const Section& root);
 
-  /// Starts the streams and finds the parameters.
+  /// Seeds the random streams and evaluates the parameters.
   void begin(std::span<const double> inputs, const Randomness& randomness);
   /// For a copy: takes the inputs, the randomness and the streams' positions of `original`.
   void begin_as(const FileModel& original);
-  /// Whether the inputs differ from those in force, which they replace.
+  /// Replaces the current inputs, and returns whether they changed.
   bool take_inputs(std::span<const double> inputs);
-  /// The clock's time, or else the one that was `asked_` for, if they are the same instant.
+  /// `now`, or the requested time `asked_` if the two differ only by rounding.
   [[nodiscard]] double shown(double now) const {
     return is_same_instant(now, asked_) ? asked_ : now;
   }

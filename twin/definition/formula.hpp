@@ -37,9 +37,9 @@ class Scope {
   Scope& operator=(const Scope&) = delete;
   ~Scope() = default;
 
-  /// A new value, which stays where it is. Throws InputError for a name that is taken or unusable.
+  /// Defines a value with a stable address. Throws InputError for a name that is taken or invalid.
   double& define(const std::string& name, const Place& place, bool is_parameter = false);
-  /// For a name that the user did not choose, and that need not suit a formula.
+  /// Like define(), for a generated name that need not be a valid identifier.
   double& define_any(const std::string& name, const Place& place, bool is_parameter = false);
   void define(const std::string& name, const Place& place, Symbol symbol);
 
@@ -47,11 +47,11 @@ class Scope {
   [[nodiscard]] const Symbol* find(const std::string& name, std::string within = {});
   [[nodiscard]] std::vector<std::string> names() const;
 
-  /// Gets the chance to define a name that is not known.
+  /// Called for an unknown name, which it may define.
   std::function<void(const std::string&)> on_unknown;
   std::map<std::string, Stream> streams;
   std::uint64_t epoch = 1;
-  /// The share by which values may differ and still count as equal in its formulas.
+  /// The relative tolerance within which values count as equal in formulas.
   double rounding = time_rounding;
 
  private:
@@ -65,7 +65,7 @@ class Scope {
 /// Where a formula stands in its model.
 struct Site {
   std::string within;  ///< Its namespace.
-  std::string stream;  ///< Names its random draws. Empty where a draw would make no sense.
+  std::string stream;  ///< The name of its random stream. Empty where random draws are not allowed.
 };
 
 /// A number or formula in a model file. Beside what a study's formulas have, it may use its
@@ -92,7 +92,7 @@ class Formula {
   [[nodiscard]] const Place& place() const { return place_; }
   /// Null unless it was read from text.
   [[nodiscard]] const FormulaTree* tree() const { return tree_.get(); }
-  /// What its names stand for, and the stored values among them.
+  /// The symbols that the formula uses, and the stored values that it reads.
   [[nodiscard]] const std::map<std::string, const Symbol*>& symbols() const { return symbols_; }
   [[nodiscard]] const std::set<const double*>& reads() const { return reads_; }
   [[nodiscard]] bool draws() const { return draws_; }

@@ -2,7 +2,7 @@
 
 #include "core/section.hpp"
 
-// Small helps for reading model files.
+// Helpers for reading model files.
 namespace fieldcast::twin {
 
 /// The entries of a table that may be absent.

@@ -70,7 +70,7 @@ const Sources::Table& Sources::table(const Setting& name, double seconds_per_uni
       link_name ? link_named(links(), *link_name, name.place()) : link_to_file(name.file());
   LinkTable reader(link);
   digests_ += reader.digest();
-  if (link.type == LinkType::file) depend_on(link.file());
+  if (link.is_file()) depend_on(link.file());
   return tables_[name.text()] = read_columns(reader, name, seconds_per_unit);
 }
 

@@ -13,8 +13,8 @@
 
 namespace fieldcast::twin {
 
-/// A model's text and all that it reads. The first model built from it fills it; its copies find
-/// everything there, so they are the same model whatever has happened to the files since.
+/// A cache of a model's text and of every file that it reads. The first model fills it and its
+/// copies read from it, so they stay identical even if the files change.
 class Sources {
  public:
   struct Column {
@@ -37,7 +37,7 @@ class Sources {
   [[nodiscard]] const Stepper& artifact(const Setting& reference);
   /// The event log that a plant replays.
   [[nodiscard]] std::shared_ptr<const EventLog> log(const Setting& name);
-  /// Makes the file count in the digest.
+  /// Includes the file in the digest.
   void depend_on(const std::filesystem::path& other);
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return others_; }
   [[nodiscard]] std::string digest() const;

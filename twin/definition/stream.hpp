@@ -9,8 +9,9 @@
 
 namespace fieldcast::twin {
 
-/// The random numbers for one purpose. Every draw takes exactly one, so runs that share a seed stay
-/// in step, a mirrored stream gives the opposite draws, and a position is all there is to save.
+/// The random numbers for one purpose. Every draw consumes exactly one uniform number, so runs with
+/// the same seed stay synchronised, an antithetic stream mirrors each draw, and the position is the
+/// only state.
 class Stream {
  public:
   void start(const Randomness& randomness, std::string_view purpose);
@@ -21,7 +22,7 @@ class Stream {
       prepare();
     return shares_[position_++ % batch];
   }
-  /// With a mean of 1. The same draw as by the quantile, but a batch at a time.
+  /// An exponential draw with mean 1, by inversion, computed in batches.
   double exponential() {
     if (position_ >= logs_ready_) [[unlikely]]
       prepare_logs();
@@ -34,7 +35,7 @@ class Stream {
 
   /// For importance sampling: moves every draw by this many standard deviations of a normal score.
   double shift = 0;
-  /// The logarithm of how much likelier the draws so far are without the shift.
+  /// The log likelihood ratio of the draws so far, unshifted over shifted.
   double log_weight = 0;
 
  private:

@@ -71,7 +71,7 @@ std::vector<Check> run_checks(const Simulator& model, const Scenario& scenario,
   const auto members_with = [&](const Solver& solver) {
     auto changed = scenario;
     changed.solver = solver;
-    Members members(model, changed, ensemble_options(model, Json::object()));
+    EnsembleMembers members(model, changed, ensemble_options(model, Json::object()));
     members.wants_findings = false;
     members.grow(is_random ? options.replications : 1, options.threads);
     reject_refusal(members.quality());
@@ -83,7 +83,7 @@ std::vector<Check> run_checks(const Simulator& model, const Scenario& scenario,
   const auto others = alternatives(
       simulator->solver(),
       std::ranges::any_of(streams, [](auto& name) { return name.ends_with(".noise"); }));
-  std::optional<Members> own;
+  std::optional<EnsembleMembers> own;
   for (const auto& [kind, solver] : others) {
     if (!own) own.emplace(members_with(scenario.solver));
     const auto changed = members_with(solver);

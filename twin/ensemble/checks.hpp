@@ -13,7 +13,7 @@ struct Check {
   std::string output;
   double value = 0;
   double other = 0;
-  /// What the change may be put down to: the tolerance, and for a random model its sampling error.
+  /// The allowed change: the tolerance, plus the sampling error of a stochastic model.
   double allowed = 0;
 
   [[nodiscard]] bool passed() const { return std::abs(other - value) <= allowed; }
@@ -21,8 +21,8 @@ struct Check {
 
 struct CheckOptions {
   double tolerance = 1e-3;             ///< Relative to the output's size.
-  std::size_t replications = 200;      ///< Of a random model.
-  std::vector<std::string> conserved;  ///< Outputs that should stay as they begin.
+  std::size_t replications = 200;      ///< Used only for a stochastic model.
+  std::vector<std::string> conserved;  ///< Outputs that should remain constant.
   int threads = 0;
 };
 

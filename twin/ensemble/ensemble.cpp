@@ -88,9 +88,9 @@ class Ensemble {
             percent, width};
   }
 
-  [[nodiscard]] std::pair<double, double> mean_of(const Members& members,
+  [[nodiscard]] std::pair<double, double> mean_of(const EnsembleMembers& members,
                                                   std::size_t output) const {
-    std::vector<Sample::Control> controls;
+    std::vector<OutputSample::Control> controls;
     for (const auto& [control, mean] : controls_)
       if (control != output && members.size() > 2 * controls_.size() + 4 &&
           all_finite(members.sample(control).values))
@@ -100,7 +100,7 @@ class Ensemble {
     return estimate;
   }
 
-  [[nodiscard]] std::pair<double, double> difference(const Members& members,
+  [[nodiscard]] std::pair<double, double> difference(const EnsembleMembers& members,
                                                      std::size_t output) const {
     const auto [mean, width] = members.difference_from(runs_[0], output);
     return {mean, is_random_ || !std::isfinite(mean) ? width : 0};
@@ -125,7 +125,7 @@ class Ensemble {
     return worst;
   }
 
-  [[nodiscard]] Json output_of(const Members& members, std::size_t output) const {
+  [[nodiscard]] Json output_of(const EnsembleMembers& members, std::size_t output) const {
     const auto sample = members.sample(output);
     const auto [mean, width] = mean_of(members, output);
     Json entry{
@@ -141,7 +141,7 @@ class Ensemble {
     return entry;
   }
 
-  [[nodiscard]] Json summary(const Members& members) const {
+  [[nodiscard]] Json summary(const EnsembleMembers& members) const {
     auto quality = members.quality();
     Json result{{"outputs", Json::object()}};
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
@@ -166,7 +166,7 @@ class Ensemble {
   std::vector<Output> outputs_;
   EnsembleOptions options_;
   bool is_random_;
-  std::vector<Members> runs_;
+  std::vector<EnsembleMembers> runs_;
   std::vector<std::pair<std::size_t, double>> controls_;
   std::vector<Target> targets_;
   double shortfall_ = 0;

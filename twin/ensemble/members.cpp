@@ -40,7 +40,7 @@ Json merged(const std::vector<const Json*>& reports) {
 }  // namespace
 
 /// What one thread runs members with.
-struct Members::Worker {
+struct EnsembleMembers::Worker {
   std::unique_ptr<Simulator> simulator;
   FileModel* file_model = nullptr;
   Scope scope;  ///< For the inputs that the ensemble draws.
@@ -52,7 +52,8 @@ struct Members::Worker {
   std::exception_ptr error;
 };
 
-Members::Members(const Simulator& model, const Scenario& scenario, const EnsembleOptions& options)
+EnsembleMembers::EnsembleMembers(const Simulator& model, const Scenario& scenario,
+                                 const EnsembleOptions& options)
     : model_(model),
       options_(options),
       timetable_(model.description(), scenario),
@@ -61,10 +62,10 @@ Members::Members(const Simulator& model, const Scenario& scenario, const Ensembl
   if (!options.posterior.empty()) read_posterior();
 }
 
-Members::Members(Members&&) noexcept = default;
-Members::~Members() = default;
+EnsembleMembers::EnsembleMembers(EnsembleMembers&&) noexcept = default;
+EnsembleMembers::~EnsembleMembers() = default;
 
-void Members::restart(const Scenario& scenario) {
+void EnsembleMembers::restart(const Scenario& scenario) {
   const auto& model = model_.description();
   timetable_ = Timetable(model, scenario);
   seed_ = scenario.seed;
@@ -80,7 +81,7 @@ void Members::restart(const Scenario& scenario) {
   }
 }
 
-void Members::read_posterior() {
+void EnsembleMembers::read_posterior() {
   const auto& inputs = model_.description().inputs;
   std::vector<std::string> names(inputs.size());
   std::ranges::transform(inputs, names.begin(), &Input::name);
@@ -101,7 +102,7 @@ void Members::read_posterior() {
                      suggest("", names));
 }
 
-void Members::add_worker() {
+void EnsembleMembers::add_worker() {
   auto& worker = *workers_.emplace_back(std::make_unique<Worker>());
   worker.simulator = model_.copy();
   worker.file_model = dynamic_cast<FileModel*>(worker.simulator.get());
@@ -122,7 +123,7 @@ void Members::add_worker() {
   }
 }
 
-void Members::run(Worker& worker, std::size_t member) {
+void EnsembleMembers::run(Worker& worker, std::size_t member) {
   const auto pair = options_.antithetic ? member / 2 : member;
   const Randomness randomness{seed_, pair, options_.antithetic && member % 2 == 1};
   auto timetable = timetable_;
@@ -159,7 +160,7 @@ void Members::run(Worker& worker, std::size_t member) {
   }
 }
 
-void Members::grow(std::size_t count, int threads) {
+void EnsembleMembers::grow(std::size_t count, int threads) {
   if (options_.antithetic) count += count % 2;
   if (count <= size()) return;
   std::atomic<std::size_t> next = size();
@@ -199,47 +200,49 @@ void Members::grow(std::size_t count, int threads) {
   }
 }
 
-Sample Members::sample(std::size_t output) const {
+OutputSample EnsembleMembers::sample(std::size_t output) const {
   return {values_[output], options_.shifts.empty() ? std::span<const double>() : weights_,
           options_.antithetic ? 2U : 1U};
 }
 
-std::pair<double, double> Members::difference_from(const Members& base, std::size_t output) const {
+std::pair<double, double> EnsembleMembers::difference_from(const EnsembleMembers& base,
+                                                           std::size_t output) const {
   std::vector<double> gaps(size());
   for (std::size_t i = 0; i < gaps.size(); ++i)
     gaps[i] = weights_[i] * values_[output][i] - base.weights_[i] * base.values_[output][i];
-  return Sample{gaps, {}, sample(output).group}.mean();
+  return OutputSample{gaps, {}, sample(output).group}.mean();
 }
 
-Quality Members::quality() const {
+Quality EnsembleMembers::quality() const {
   const auto& worker = *std::ranges::min_element(workers_, {}, [](const auto& each) {
     return std::pair(-static_cast<int>(each->worst.status), each->worst_member);
   });
   auto quality = worker->worst;
   if (quality.status != Status::ok && size() > 1)
-    quality.reason = fmt::format("in {} of {} replications; in the first of them, {}",
-                                 std::ranges::count(outcomes_, quality.status, &Outcome::status),
-                                 size(), quality.reason);
+    quality.reason =
+        fmt::format("in {} of {} replications; in the first of them, {}",
+                    std::ranges::count(outcomes_, quality.status, &MemberOutcome::status), size(),
+                    quality.reason);
   return quality;
 }
 
-std::uint64_t Members::steps() const {
+std::uint64_t EnsembleMembers::steps() const {
   std::uint64_t steps = 0;
   for (const auto& outcome : outcomes_) steps += outcome.steps;
   return steps;
 }
 
-double Members::simulated_seconds() const {
+double EnsembleMembers::simulated_seconds() const {
   double time = 0;
   for (const auto& outcome : outcomes_) time += outcome.time;
   return time * model_.description().seconds_per_unit;
 }
 
-std::size_t Members::cut_short() const {
-  return std::ranges::count_if(outcomes_, &Outcome::is_cut_short);
+std::size_t EnsembleMembers::cut_short() const {
+  return std::ranges::count_if(outcomes_, &MemberOutcome::is_cut_short);
 }
 
-Json Members::findings() const {
+Json EnsembleMembers::findings() const {
   std::vector<const Json*> reports(findings_.size());
   std::ranges::transform(findings_, reports.begin(), [](const Json& report) { return &report; });
   return reports.empty() ? Json::object() : merged(reports);

@@ -8,12 +8,12 @@ namespace fieldcast::twin {
 
 /// The runs of one scenario. Member k's result depends on the scenario, the options and k alone,
 /// and the same k in two scenarios of one seed draws the same random numbers.
-class Members {
+class EnsembleMembers {
  public:
   /// `model` must outlive this.
-  Members(const Simulator& model, const Scenario& scenario, const EnsembleOptions& options);
-  Members(Members&&) noexcept;
-  ~Members();
+  EnsembleMembers(const Simulator& model, const Scenario& scenario, const EnsembleOptions& options);
+  EnsembleMembers(EnsembleMembers&&) noexcept;
+  ~EnsembleMembers();
 
   /// Forgets all members and takes up another scenario, but keeps its copies of the model. An
   /// optimiser's calls then cost only their runs.
@@ -22,24 +22,24 @@ class Members {
   void grow(std::size_t count, int threads);
 
   [[nodiscard]] std::size_t size() const { return weights_.size(); }
-  [[nodiscard]] Sample sample(std::size_t output) const;
+  [[nodiscard]] OutputSample sample(std::size_t output) const;
   /// The mean and half-width of the differences, member by member.
-  [[nodiscard]] std::pair<double, double> difference_from(const Members& base,
+  [[nodiscard]] std::pair<double, double> difference_from(const EnsembleMembers& base,
                                                           std::size_t output) const;
-  /// The worst of any member, with how many had it.
+  /// The worst quality of any member, with the number of members that had it.
   [[nodiscard]] Quality quality() const;
   [[nodiscard]] std::uint64_t steps() const;
   [[nodiscard]] double simulated_seconds() const;
-  /// Members that reached the horizon before their own end.
+  /// The number of censored members, which reached the horizon before finishing.
   [[nodiscard]] std::size_t cut_short() const;
-  /// What the first members reported: each number's mean, and each word's commonest value.
+  /// The findings of the first members: the mean of each number and the mode of each string.
   [[nodiscard]] Json findings() const;
 
   bool wants_findings = true;
 
  private:
   struct Worker;
-  struct Outcome {
+  struct MemberOutcome {
     std::uint64_t steps = 0;
     double time = 0;
     Status status = Status::ok;
@@ -60,7 +60,7 @@ class Members {
 
   std::vector<std::vector<double>> values_;  ///< For each output and member.
   std::vector<double> weights_;
-  std::vector<Outcome> outcomes_;
+  std::vector<MemberOutcome> outcomes_;
   std::vector<Json> findings_;
 };
 

@@ -20,13 +20,14 @@ struct EnsembleOptions {
   std::vector<double> percentiles{5, 50, 95};
 
   bool antithetic = false;
-  std::map<std::string, double> controls;  ///< Outputs whose true means are known.
-  std::map<std::string, double> shifts;    ///< Of streams, for importance sampling.
+  std::map<std::string, double> controls;  ///< Control variates: outputs with their known means.
+  /// The shift of each random stream, for importance sampling.
+  std::map<std::string, double> shifts;
 
   std::map<std::string, std::string> draws;  ///< A distribution for an input, by its name.
-  std::filesystem::path posterior;           ///< Equally likely rows of inputs.
+  std::filesystem::path posterior;           ///< A table of equally weighted samples of the inputs.
 
-  /// Whether it asks for no more than so many independent members.
+  /// Whether this is plain Monte Carlo with a fixed number of independent members.
   [[nodiscard]] bool is_plain() const {
     return half_widths.empty() && !antithetic && controls.empty() && shifts.empty() &&
            draws.empty() && posterior.empty();

@@ -19,7 +19,7 @@ double t_factor(double freedom) {
 
 /// The independent values: each group's weighted mean of `value(member)`.
 template <class Value>
-std::vector<double> by_group(const Sample& sample, Value value) {
+std::vector<double> by_group(const OutputSample& sample, Value value) {
   std::vector<double> units(sample.values.size() / sample.group);
   for (std::size_t i = 0; i < units.size() * sample.group; ++i)
     units[i / sample.group] += (sample.weights.empty() ? 1 : sample.weights[i]) * value(i) /
@@ -47,11 +47,7 @@ double half_width(double sd, std::size_t count) {
   return t_factor(static_cast<double>(count) - 1) * sd / std::sqrt(static_cast<double>(count));
 }
 
-double members_needed(double sd, double target) {
-  return std::ceil(std::pow(1.96 * sd / target, 2));
-}
-
-std::pair<double, double> Sample::mean(std::span<const Control> controls) const {
+std::pair<double, double> OutputSample::mean(std::span<const Control> controls) const {
   auto units = by_group(*this, [this](std::size_t i) { return values[i]; });
   double mean = centre(units);
   const auto count = static_cast<double>(units.size());
@@ -83,8 +79,8 @@ std::pair<double, double> Sample::mean(std::span<const Control> controls) const 
   return {mean, t_factor(freedom) * std::sqrt(dot(units, units) / freedom * leverage)};
 }
 
-double Sample::sd() const {
-  const Sample singly{values, weights};
+double OutputSample::sd() const {
+  const OutputSample singly{values, weights};
   const double middle = singly.mean().first;
   const auto squares =
       by_group(singly, [&](std::size_t i) { return std::pow(values[i] - middle, 2); });
@@ -92,7 +88,7 @@ double Sample::sd() const {
                    (static_cast<double>(values.size()) - 1));
 }
 
-std::vector<Interval> Sample::percentiles(std::span<const double> percents) const {
+std::vector<Interval> OutputSample::percentiles(std::span<const double> percents) const {
   std::vector<std::pair<double, double>> sorted(values.size());
   const auto count = static_cast<double>(values.size());
   std::vector<Interval> intervals;

@@ -95,7 +95,7 @@ class StudyModel final : public Model {
 
   std::unique_ptr<Simulator> simulator_;
   EnsembleOptions options_;
-  std::optional<Members> members_;
+  std::optional<EnsembleMembers> members_;
   std::optional<Expression> horizon_;
   std::vector<std::pair<std::string, std::size_t>> direct_;
   std::vector<std::pair<std::string, Expression>> settings_;

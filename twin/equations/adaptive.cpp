@@ -26,9 +26,9 @@ constexpr std::array<double, 7> bulge_weights{
     701980252875. / 199316789632, -1453857185. / 822651844,
     69997945. / 29380423};
 
-/// Begins with the explicit pair. Where stability holds that back, few states go over to Rosenbrock
-/// steps, and come back when they can. CVODE spares Jacobians and has a higher order but is slow to
-/// start, so it takes many states, and long stretches without a restart.
+/// Starts with the explicit pair. If the problem turns stiff, a small system switches to Rosenbrock
+/// steps, and back when it can. CVODE reuses Jacobians and has a higher order but is slow to start,
+/// so it takes large systems and long intervals without a restart.
 class Adaptive final : public Integrator {
  public:
   Adaptive(Rates& rates, Solver solver) : rates_(&rates), solver_(std::move(solver)) {}
@@ -188,8 +188,8 @@ class Adaptive final : public Integrator {
     return true;
   }
 
-  /// How much the last step speaks for another method. The pair is stable up to 3.3 times the
-  /// shortest time constant.
+  /// The evidence from the last step for switching methods. The explicit pair is stable up to 3.3
+  /// times the shortest time constant.
   [[nodiscard]] int evidence() const {
     if (method_ == Method::rosenbrock) return length_ * rosenbrock_.fastest_rate() < 2 ? 10 : -10;
     // The last two stages are at one time, so their difference shows the fastest rate at work.
@@ -208,7 +208,7 @@ class Adaptive final : public Integrator {
   Method method_ = Method::pair;
   int misfit_ = 0;
   int implicit_steps_ = 0;
-  double length_ = 0;  ///< Of the next step.
+  double length_ = 0;  ///< The size of the next step.
   std::vector<double> start_;
   std::vector<double> end_;
   std::vector<double> trial_;

@@ -10,7 +10,7 @@ namespace fieldcast::twin {
 
 using VectorFunction = std::function<void(std::span<const double> at, std::span<double> values)>;
 
-/// By forward differences. `values` are those at `at`.
+/// The Jacobian by forward differences. `values` must be the function's values at `at`.
 [[nodiscard]] std::vector<double> jacobian(const VectorFunction& function,
                                            std::span<const double> at,
                                            std::span<const double> values);

@@ -104,7 +104,8 @@ void Equations::put_in_order() {
   std::map<const Node*, bool> is_done;
   const std::function<void(Node&)> visit = [&](Node& node) {
     const auto [seen, is_new] = is_done.try_emplace(&node, false);
-    if (!is_new && !seen->second) node.is_unknown = true;  // A loop, which is torn here.
+    // An algebraic loop: this variable becomes a tearing variable.
+    if (!is_new && !seen->second) node.is_unknown = true;
     if (!is_new) return;
     for (const auto& formula :
          node.artifact != nullptr ? node.artifact->formulas() : node.formulas) {

@@ -19,9 +19,9 @@ class Equations final : public Rates {
     std::string unit;
     double* value = nullptr;
     Formula initial;
-    std::optional<Formula> noise;  ///< The strength of its Brownian motion.
+    std::optional<Formula> noise;  ///< The diffusion coefficient of its Wiener process.
     Stream* noise_stream = nullptr;
-    std::optional<Formula> next;  ///< Its value at each sample.
+    std::optional<Formula> next;  ///< Its discrete update at each sample time.
     bool has_rate = false;
   };
 
@@ -29,7 +29,7 @@ class Equations final : public Rates {
   /// Adds a state that integrates `integrand` from zero.
   std::size_t add_integral(const std::string& name, const Formula& integrand);
 
-  /// Puts the guesses and the artifacts' states as they are at the start.
+  /// Resets the initial guesses and the artifacts' states.
   void reset();
   void set_mode(std::size_t index);
   [[nodiscard]] std::size_t mode() const { return mode_; }
@@ -37,7 +37,8 @@ class Equations final : public Rates {
   /// Makes every name in the scope stand for its value at this point. False if an artifact refuses
   /// or a constraint has no solution; `trouble` then says which.
   bool evaluate(double t, std::span<const double> y);
-  /// Likewise between steps: at `t` itself, and with formulas that allow for this `rounding`.
+  /// Like evaluate(), between steps: `t` is not clamped, and comparisons use the tolerance
+  /// `rounding`.
   bool evaluate_instant(double t, std::span<const double> y, double rounding);
   void rates(double t, std::span<const double> y, std::span<double> slopes) override;
   void settle(double t, std::span<const double> y) override;
@@ -49,21 +50,22 @@ class Equations final : public Rates {
 
   /// The switches of the rates and of the watched conditions, in one mode.
   struct Switching {
-    FormulaSwitches in_time;  ///< Those that can be foreseen.
-    /// Those of formulas that the states may switch to and fro. It moves by the states, and then
-    /// the time.
+    FormulaSwitches in_time;  ///< The switches that depend on time alone.
+    /// The switches that depend on the states. The moving values are the states, followed by the
+    /// time.
     FormulaSwitches by_states;
   };
-  /// `applies` is for each mode.
+  /// Includes a condition in the search for switches, in the modes for which `applies` is true.
   void watch(const Formula& condition, const std::vector<bool>& applies);
-  /// Of the present mode. A search takes the states that stand still from place_states().
+  /// The switches of the current mode. A search reads the constant states from place_states().
   [[nodiscard]] Switching& switching();
   void place_states(std::span<const double> y);
 
   /// The name of a variable or rate that is not finite at this point, if there is one.
   [[nodiscard]] std::string culprit(double t, std::span<const double> y);
 
-  /// A step's formulas see no time outside these, so that a jump at its end belongs to the next.
+  /// The time is clamped to this window during a step, so that a jump at its end belongs to the
+  /// next step.
   struct Window {
     double earliest = -HUGE_VAL;
     double latest = HUGE_VAL;
@@ -73,8 +75,8 @@ class Equations final : public Rates {
   std::vector<StateVariable> states;
   std::vector<std::string> modes;
   std::deque<ArtifactCall> artifacts;
-  Quality quality;      ///< The worst that an artifact has said since this was last cleared.
-  std::string trouble;  ///< Likewise, why constraints were not solved.
+  Quality quality;      ///< The worst quality that an artifact has returned since this was cleared.
+  std::string trouble;  ///< Why the constraints could not be solved, since this was cleared.
 
  private:
   /// A variable, or the outputs of an artifact.

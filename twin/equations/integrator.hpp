@@ -17,26 +17,26 @@ class Rates {
   /// Gives NaN where it has no answer.
   virtual void rates(double t, std::span<const double> y, std::span<double> slopes) = 0;
   [[nodiscard]] virtual bool depends_on_time() const { return true; }
-  /// Null where a dense Jacobian serves as well. It lives as long as this.
+  /// The Jacobian's sparsity pattern, owned by this object. Null if a dense Jacobian is as fast.
   [[nodiscard]] virtual const Sparsity* sparsity() { return nullptr; }
-  /// Hears of each point that a step reaches, and may update `guesses`.
+  /// Called after each accepted step. It may update `guesses`.
   virtual void settle(double /*t*/, std::span<const double> /*y*/) {}
 
-  /// Where iterations inside rates() begin: all that it depends on beside its arguments.
+  /// The initial guesses of the iterations inside rates(), which are its only hidden state.
   std::vector<double> guesses;
 };
 
-/// Takes one step at a time, and gives the solution anywhere within the last. Where it is asked for
-/// results has no effect on its steps.
+/// A time integrator with dense output over its last step. Output times do not affect its steps.
 class Integrator {
  public:
   virtual ~Integrator() = default;
-  /// One that goes on exactly as this, with equal `rates`.
+  /// A copy that continues identically, given equal `rates`.
   [[nodiscard]] virtual std::unique_ptr<Integrator> copy(Rates& rates) const = 0;
 
-  /// After a jump in the state or its rates. `is_new_mode` if what was learnt of them is void.
+  /// Restarts after a discontinuity. `is_new_mode` also discards the step size and the stiffness
+  /// estimate.
   virtual void restart(double t, std::span<const double> y, bool is_new_mode) = 0;
-  /// Ends no later than `limit`. False if no step can be taken.
+  /// Takes one step that ends no later than `limit`. False if no step can be taken.
   [[nodiscard]] virtual bool step(double limit) = 0;
   virtual void interpolate(double t, std::span<double> y) const = 0;
   /// Whether it has found the equations stiff, or treats them so.
@@ -44,11 +44,11 @@ class Integrator {
 
   double from = 0;  ///< The last step's ends.
   double to = 0;
-  std::uint64_t evaluations = 0;  ///< Of the rates, to make steps.
+  std::uint64_t evaluations = 0;  ///< The number of right-hand side evaluations.
 };
 
-/// A hundredth of the time in which the state would change by its own size, or by some multiple of
-/// its tolerance if that is more. Infinite if it is at rest.
+/// The initial step size: 1% of the time in which the state would change by its own magnitude, or
+/// by a multiple of its tolerance if that is larger. Infinite if the state is at rest.
 [[nodiscard]] double first_step_length(std::span<const double> y, std::span<const double> slopes,
                                        const Solver& solver);
 
@@ -57,10 +57,9 @@ class Integrator {
 /// over which a spurious growth of undamped motion is judged.
 [[nodiscard]] std::unique_ptr<Integrator> make_fixed_step(Rates& rates, const Solver& solver,
                                                           double span, bool guard = true);
-/// Dormand and Prince's explicit pair, which hands over to an implicit method while stability holds
-/// it back.
+/// The Dormand-Prince 5(4) method, which switches to an implicit method while the problem is stiff.
 [[nodiscard]] std::unique_ptr<Integrator> make_adaptive(Rates& rates, const Solver& solver);
-/// CVODE's backward differences.
+/// CVODE's backward differentiation formulas (BDF).
 [[nodiscard]] std::unique_ptr<Integrator> make_stiff(Rates& rates, const Solver& solver);
 
 /// The Jacobian's eigenvalues.

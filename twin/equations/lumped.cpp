@@ -172,12 +172,12 @@ void Lumped::begin_at(double instant) {
   cut_step();
 }
 
-void Lumped::visit(Snapshot& snapshot) {
+void Lumped::visit(StateSerializer& snapshot) {
   if (!transitions_.empty()) {
     snapshot.whole("finished", run_.is_finished, 1);
     snapshot.whole("entering", run_.is_entering, 1);
   }
-  snapshot.list("transitions", transitions_.size(), [&](Snapshot& inner, std::size_t i) {
+  snapshot.list("transitions", transitions_.size(), [&](StateSerializer& inner, std::size_t i) {
     if (i >= transitions_.size())
       throw InputError(inner.place(), "the model has no such transition.");
     auto& progress = run_.progress[i];
@@ -194,7 +194,7 @@ void Lumped::visit(Snapshot& snapshot) {
   std::size_t index = 0;
   for (auto& artifact : equations_.artifacts)
     if (!artifact.state.empty())
-      snapshot.child(fmt::format("artifact{}", ++index), [&](Snapshot& inner) {
+      snapshot.child(fmt::format("artifact{}", ++index), [&](StateSerializer& inner) {
         inner.numbers("state", artifact.state);
         inner.numbers("inputs", artifact.held);
       });
@@ -206,8 +206,8 @@ State Lumped::state() const {
   State state{run_.now, equations_.modes.empty() ? "" : equations_.modes[equations_.mode()],
               run_.y};
   // One function both saves and loads, so it cannot be const. Saving changes nothing.
-  state.detail =
-      Snapshot::save([this](Snapshot& snapshot) { const_cast<Lumped*>(this)->visit(snapshot); });
+  state.detail = StateSerializer::save(
+      [this](StateSerializer& snapshot) { const_cast<Lumped*>(this)->visit(snapshot); });
   return state;
 }
 
@@ -224,7 +224,7 @@ void Lumped::set_state(const State& state) {
   equations_.set_mode(mode - modes.begin());
   run_.y = state.values;
   begin_at(state.instant);
-  Snapshot::load(state.detail, [this](Snapshot& snapshot) { visit(snapshot); });
+  StateSerializer::load(state.detail, [this](StateSerializer& snapshot) { visit(snapshot); });
 }
 
 std::unique_ptr<Simulator> Lumped::copy() const {

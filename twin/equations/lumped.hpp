@@ -1,7 +1,7 @@
 #pragma once
 
 #include "twin/definition/file_model.hpp"
-#include "twin/definition/snapshot.hpp"
+#include "twin/definition/state_serializer.hpp"
 #include "twin/equations/transition.hpp"
 
 namespace fieldcast::twin {
@@ -15,7 +15,7 @@ class Lumped final : public FileModel {
   struct Switch {
     double time;
     std::size_t transition;
-    std::size_t mode;  ///< After it.
+    std::size_t mode;  ///< The mode after the transition.
   };
 
   explicit Lumped(const std::shared_ptr<Sources>& sources);
@@ -36,14 +36,14 @@ class Lumped final : public FileModel {
   /// The "mode", "switches", "restarts", "searches", "evaluations" and "stiffness".
   void report(Json& findings) const override;
 
-  /// The first ten thousand.
+  /// The first ten thousand mode switches.
   [[nodiscard]] const std::vector<Switch>& switches() const { return run_.switches; }
 
  private:
   /// All that changes in a run, beside the integrator and the equations' own few values.
-  struct Run {
+  struct RunState {
     double now = 0;
-    double residue = 0;  ///< What rounding has left out of `now`, where a delay has led to it.
+    double residue = 0;  ///< The compensation term of `now`, if a delay led to it.
     std::vector<double> y;
     double origin = 0;  ///< Where the run began.
     std::vector<Transition::Progress> progress;
@@ -55,18 +55,19 @@ class Lumped final : public FileModel {
     Quality quality;
 
     bool is_unsettled = true;  ///< Whether transitions may be due at this very instant.
-    bool is_entering = true;   ///< Whether the mode's delays have yet to be set going.
+    bool is_entering = true;   ///< Whether the mode's delays have yet to be started.
     bool needs_restart = true;
     bool is_new_mode = true;
     double from = 0;  ///< The last step's ends.
     double to = 0;
-    double reach = 0;                     ///< How far the last step holds.
+    double reach = 0;                     ///< The time up to which the last step is valid.
     double stop = 0;                      ///< The timed event or corner at which it had to end.
     bool is_scheduled = false;            ///< Whether a timed event is due at `stop`.
     std::optional<std::size_t> crossing;  ///< The transition at `reach`.
     std::vector<double> kicks;            ///< The noise in the last step, for each state.
     std::vector<double> spreads;          ///< Its standard deviation.
-    FormulaSwitch ahead;  ///< The formulas' next in time, or how far they are known to have none.
+    /// The formulas' next switch in time, or the time up to which they have none.
+    FormulaSwitch ahead;
 
     std::uint64_t steps = 0;
     std::uint64_t restarts = 0;
@@ -84,20 +85,20 @@ class Lumped final : public FileModel {
   void read_outputs(const Section& root);
   void choose_solver(const Solver& asked);
   void begin_at(double instant);
-  void visit(Snapshot& snapshot);
+  void visit(StateSerializer& snapshot);
 
   // In lumped_events.cpp.
   /// Forgets the rest of the last step.
   void cut_step();
   [[nodiscard]] bool evaluate_now(double rounding);
-  /// Notes an artifact's refusal, or else throws WorkError.
+  /// Handles a failed evaluation: records an artifact's refusal, or else throws WorkError.
   void break_down();
   /// The time after a delay or a dwell that begins now.
   [[nodiscard]] double start_delay(Transition::Progress& progress, const Formula& delay) const;
   void enter_mode();
-  /// Makes all that is due within rounding of now due now.
+  /// Moves every event that is due within rounding of now to exactly now.
   void align_times();
-  /// The first transition that fires now. It moves on those that the clock has set off.
+  /// The first transition that fires now. It also reschedules the timed transitions that are due.
   [[nodiscard]] std::optional<std::size_t> next_to_fire();
   void settle(double until);
   [[nodiscard]] bool sample();
@@ -111,7 +112,7 @@ class Lumped final : public FileModel {
   /// Sets `run_.stop`, and gives the latest end for the next step.
   [[nodiscard]] double plan_step(double until);
   void take_step(double until);
-  /// Ends the step where the states begin a pulse that its stages may have missed.
+  /// Shortens the step to the start of any state-dependent pulse that its stages may have missed.
   void search_pulses();
   void solution_at(double t, std::span<double> y) const;
   [[nodiscard]] std::optional<std::size_t> holding_at(double t, bool may_arm);
@@ -134,7 +135,7 @@ class Lumped final : public FileModel {
 
   Solver solver_;
   std::unique_ptr<Integrator> integrator_;
-  Run run_;
+  RunState run_;
   std::vector<double> probe_;
   std::vector<double> slopes_;
 };

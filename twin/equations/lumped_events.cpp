@@ -99,8 +99,8 @@ bool Lumped::is_watching(std::size_t index, double t) const {
 
 double Lumped::start_delay(Transition::Progress& progress, const Formula& delay) const {
   const double length = delay.within(non_negative);
-  const FineTime now{run_.now, run_.residue};
-  const FineTime end = length > 0 ? now.after(length) : now;
+  const CompensatedTime now{run_.now, run_.residue};
+  const CompensatedTime end = length > 0 ? now.after(length) : now;
   progress.residue = end.residue;
   return std::max(end.time, run_.now);
 }

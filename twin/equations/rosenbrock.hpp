@@ -6,8 +6,8 @@
 
 namespace fieldcast::twin {
 
-/// Steps of Hairer and Wanner's RODAS, a linearly implicit method of order 4. Unlike backward
-/// differences it needs no history, so on few states it is cheap to begin and to restart.
+/// Hairer and Wanner's RODAS, a Rosenbrock method of order 4. Unlike BDF it needs no history, so it
+/// is cheap to start and restart on small systems.
 class Rosenbrock {
  public:
   /// Linearises the rates at a step's start, where they are `slopes`. Returns the evaluations made.
@@ -17,11 +17,12 @@ class Rosenbrock {
   void attempt(Rates& rates, double t, std::span<const double> y, std::span<const double> slopes,
                double length, std::span<double> end);
 
-  /// At the step's end or within it, whichever is the greater.
+  /// The error estimate of each state: the greater of those at the step's end and inside it.
   [[nodiscard]] std::span<const double> errors() const { return stages_[5]; }
-  /// How far state `i` lies from the straight line, a share `gone` through the last step.
+  /// The dense output of state `i` less its linear interpolant, a fraction `gone` through the last
+  /// step.
   [[nodiscard]] double bulge(std::size_t i, double gone) const;
-  /// No eigenvalue is larger.
+  /// An upper bound on the Jacobian's spectral radius.
   [[nodiscard]] double fastest_rate() const;
 
  private:
@@ -32,7 +33,7 @@ class Rosenbrock {
 
   std::size_t size_ = 0;
   std::vector<double> jacobian_;
-  std::vector<double> drift_;  ///< The rates' own change with time.
+  std::vector<double> drift_;  ///< The partial derivative of the rates with respect to time.
   std::vector<double> rows_;   ///< The shifted Jacobian, with its inverse beside it.
   std::vector<double> right_;
   std::vector<double> inside_;

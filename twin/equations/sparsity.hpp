@@ -12,7 +12,8 @@ struct Sparsity {
 
   std::vector<std::int64_t> starts;
   std::vector<std::int64_t> rows;
-  /// Columns that share no row, so that one evaluation gives the differences of them all.
+  /// A column colouring: the columns of a group share no row, so one evaluation differences them
+  /// all.
   std::vector<std::vector<int>> groups;
 };
 

@@ -10,7 +10,8 @@ namespace fieldcast::twin {
 struct Transition {
   Transition(const Section& section, std::size_t index, Equations& equations, Scope& scope);
 
-  /// Whether the clock sets it off. Then `when` is only a guard, and needs no search.
+  /// Whether the transition is triggered by time. `when` is then only a guard, and needs no root
+  /// search.
   [[nodiscard]] bool is_timed() const { return after || !at.empty(); }
   /// Its first listed time from `time` on, or after it.
   [[nodiscard]] double next_listed(double time, bool inclusive) const;
@@ -28,13 +29,14 @@ struct Transition {
   bool stops = false;
 
   struct Progress {
-    double due = INFINITY;     ///< By the clock.
-    double armed = -INFINITY;  ///< When its condition begins to count; infinite while it is spent.
-    double residue = 0;        ///< What rounding has left out of the delay or the dwell that runs.
+    double due = INFINITY;  ///< When its timer expires.
+    /// When its condition is enabled. Infinite from firing until the condition is false again.
+    double armed = -INFINITY;
+    double residue = 0;           ///< The compensation term of the running delay or dwell.
     bool is_provisional = false;  ///< Whether `armed` comes from a step that may yet be cut short.
     bool is_noisy = false;        ///< Whether noise moves its condition, in this step.
     double fired = -INFINITY;
-    int in_a_rush = 0;  ///< Firings in a row with next to no time between.
+    int in_a_rush = 0;  ///< Consecutive firings with almost no time between, to detect chattering.
   };
 };
 

@@ -6,12 +6,14 @@
 namespace fieldcast::twin {
 namespace {
 
-constexpr std::size_t first_heap = 256;  ///< Entries at which the bins come into use.
-constexpr std::size_t small_bin = 48;    ///< A bin of no more goes to the heap as it is.
+/// The number of entries at which the buckets come into use.
+constexpr std::size_t first_heap = 256;
+/// A bucket with at most this many entries moves to the heap whole.
+constexpr std::size_t small_bin = 48;
 
 }  // namespace
 
-void Calendar::push_far(std::uint64_t bits, std::uint64_t order, Timer* timer) {
+void EventCalendar::push_far(std::uint64_t bits, std::uint64_t order, Timer* timer) {
   const Entry entry(std::bit_cast<double>(bits), order, timer);
   if (entry.bits > last_near_) {
     if (near_ > 0) return bin(entry);
@@ -31,7 +33,7 @@ void Calendar::push_far(std::uint64_t bits, std::uint64_t order, Timer* timer) {
   rise(near_++, entry);
 }
 
-void Calendar::bin(const Entry& entry) {
+void EventCalendar::bin(const Entry& entry) {
   const auto level = (std::bit_width(entry.bits ^ last_near_) - 1) / digit_bits;
   const auto digit = (entry.bits >> (level * digit_bits)) % 64;
   auto& entries = bins_[level * 64 + digit];
@@ -42,7 +44,7 @@ void Calendar::bin(const Entry& entry) {
   ++binned_;
 }
 
-void Calendar::refill() {
+void EventCalendar::refill() {
   while (near_ < few && binned_ > 0) {
     std::size_t level = 0;
     while (filled_[level] == 0) ++level;
@@ -67,7 +69,7 @@ void Calendar::refill() {
   }
 }
 
-std::vector<Calendar::Entry> Calendar::take_all() {
+std::vector<EventCalendar::Entry> EventCalendar::take_all() {
   std::vector<Entry> entries(heap_.begin(), heap_.begin() + static_cast<std::ptrdiff_t>(near_));
   for (std::size_t level = 0; level < levels; ++level)
     for (auto& filled = filled_[level]; filled != 0; filled &= filled - 1) {
@@ -79,14 +81,14 @@ std::vector<Calendar::Entry> Calendar::take_all() {
   return entries;
 }
 
-bool Calendar::may_hold_between(double after, double until, std::size_t below) const {
+bool EventCalendar::may_hold_between(double after, double until, std::size_t below) const {
   if (binned_ > 0 && std::bit_cast<std::uint64_t>(until) > last_near_) return true;
   if (below >= near_ || heap_[below].time() > until) return false;
   return heap_[below].time() > after || may_hold_between(after, until, 2 * below + 1) ||
          may_hold_between(after, until, 2 * below + 2);
 }
 
-void Calendar::remove_if(const std::function<bool(const Entry&)>& unwanted) {
+void EventCalendar::remove_if(const std::function<bool(const Entry&)>& unwanted) {
   for (const auto& entry : take_all())
     if (!unwanted(entry)) push(entry);
 }

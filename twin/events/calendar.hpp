@@ -10,10 +10,9 @@ namespace fieldcast::twin {
 
 class Timer;
 
-/// Pending events, earliest first. The nearest stand in a small binary heap. When there are many,
-/// the rest wait unsorted in bins of ever wider spans of time, and move down bin by bin, so that
-/// memory is read in order rather than all over a heap that no cache holds.
-class Calendar {
+/// The future event list. The earliest events are in a small binary heap. When there are many, the
+/// rest wait unsorted in radix buckets of growing width, which keeps memory access sequential.
+class EventCalendar {
  public:
   struct Entry {
     Entry() = default;
@@ -25,14 +24,15 @@ class Calendar {
       return bits < other.bits + static_cast<std::uint64_t>(order < other.order);
     }
 
-    /// Word by word: a wide copy of words that were just written one by one would stall.
+    /// Copies word by word, since a wide load of freshly stored words would stall store forwarding.
     void set(const Entry& other) {
       bits = other.bits;
       timer = other.timer;
       order = other.order;
     }
 
-    std::uint64_t bits;  ///< Of the time. Unless negative, doubles sort as their bits do.
+    /// The bit pattern of the time. Non-negative doubles sort as their bits do.
+    std::uint64_t bits;
     std::uint64_t order;
     Timer* timer;
   };

@@ -42,7 +42,7 @@ bool Engine::gather_instant(Timer& first) {
   return true;
 }
 
-FineTime Engine::adjusted(const Timer& timer, FineTime when) const {
+CompensatedTime Engine::adjusted(const Timer& timer, CompensatedTime when) const {
   const auto& label = labels_[timer.index_];
   if (const auto* track = label.track)
     when = {track->next < track->times.size() ? std::max(now(), track->times[track->next]) : never};
@@ -104,7 +104,7 @@ void Engine::reset(double time) {
     track.next = time == 0 ? 0 : std::ranges::upper_bound(track.times, time) - track.times.begin();
 }
 
-void Engine::restore(Timer& timer, FineTime due, std::uint64_t sequence) {
+void Engine::restore(Timer& timer, CompensatedTime due, std::uint64_t sequence) {
   cancel(timer);
   timer.due_ = due;
   sequence_ = std::max(sequence_, sequence);

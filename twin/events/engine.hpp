@@ -20,9 +20,9 @@ inline constexpr double never = std::numeric_limits<double>::infinity();
 class Timer {
  public:
   [[nodiscard]] bool pending() const { return order_ != 0; }
-  /// When it was last set for.
+  /// The time for which it was last scheduled.
   [[nodiscard]] double due() const { return due_.time; }
-  [[nodiscard]] const FineTime& fine_due() const { return due_; }
+  [[nodiscard]] const CompensatedTime& fine_due() const { return due_; }
   /// Ranks it among pending timers of the same time and priority.
   [[nodiscard]] std::uint64_t sequence() const { return order_ & (priority_unit - 1); }
 
@@ -32,8 +32,9 @@ class Timer {
 
   void (*fire_)(void*) = nullptr;
   void* owner_ = nullptr;
-  std::uint64_t order_ = 0;  ///< Of its live entry in the calendar. Other entries are stale.
-  FineTime due_{never};
+  /// The order key of its live calendar entry. Entries with another key are stale.
+  std::uint64_t order_ = 0;
+  CompensatedTime due_{never};
   std::uint32_t index_ = 0;
   std::uint8_t priority_ = 0;
 };
@@ -64,8 +65,8 @@ class Engine {
   void rename(const Timer& timer, std::string object);
 
   [[nodiscard]] double now() const { return now_.time; }
-  [[nodiscard]] const FineTime& fine_now() const { return now_; }
-  /// Until the time for which `timer` was last set.
+  [[nodiscard]] const CompensatedTime& fine_now() const { return now_; }
+  /// The time remaining until `timer` is due.
   [[nodiscard]] double time_left(const Timer& timer) const {
     return timer.due() == now() ? 0 : timer.due_.since(now_);
   }
@@ -73,9 +74,9 @@ class Engine {
   [[nodiscard]] std::size_t pending() const { return calendar_.size() - stale_; }
 
   void schedule(Timer& timer, double delay) { schedule_at(timer, now_.after(delay)); }
-  void schedule_at(Timer& timer, double time) { schedule_at(timer, FineTime{time}); }
+  void schedule_at(Timer& timer, double time) { schedule_at(timer, CompensatedTime{time}); }
   /// Throws WorkError for a time in the past. `never` leaves the timer idle.
-  void schedule_at(Timer& timer, FineTime when) {
+  void schedule_at(Timer& timer, CompensatedTime when) {
     cancel(timer);
     if (adjusts_ || !(when.time > instant_end_)) [[unlikely]]
       when = adjusted(timer, when);
@@ -125,7 +126,7 @@ class Engine {
   /// Empties the calendar and sets the clock.
   void reset(double time);
   /// Schedules a timer as it stood in a saved state.
-  void restore(Timer& timer, FineTime due, std::uint64_t sequence);
+  void restore(Timer& timer, CompensatedTime due, std::uint64_t sequence);
 
   /// Advances in ticks: each event is put off to the next multiple of `tick`. Zero turns it off.
   void set_increment(double tick);
@@ -143,26 +144,26 @@ class Engine {
   struct Label {
     std::string object;
     std::string event;
-    Script::Track* track = nullptr;
+    ReplaySchedule::Track* track = nullptr;
   };
 
   void enter(Timer& timer, std::uint64_t sequence) {
     timer.order_ = timer.priority_ * Timer::priority_unit + sequence;
     calendar_.push({timer.due(), timer.order_, &timer});
   }
-  void set_clock(const FineTime& time) {
+  void set_clock(const CompensatedTime& time) {
     now_ = time;
     instant_end_ = time.time * (1 + time_rounding);
   }
-  /// If events are due within rounding of now, gives them this very time, so that they take their
-  /// turns by priority. It then also puts back the `first`, which has left the calendar.
+  /// Gives the current time to all events that are due within rounding of it, so that they fire in
+  /// order of priority. If there are any, it also reinserts `first`, which was already popped.
   bool gather_instant(Timer& first);
   void withdraw(Timer& timer);
-  [[nodiscard]] FineTime adjusted(const Timer& timer, FineTime when) const;
+  [[nodiscard]] CompensatedTime adjusted(const Timer& timer, CompensatedTime when) const;
   void look_at(const Timer& timer, double until);
 
-  Calendar calendar_;
-  FineTime now_;
+  EventCalendar calendar_;
+  CompensatedTime now_;
   double instant_end_ = 0;
   std::uint64_t sequence_ = 0;
   std::uint64_t events_ = 0;
@@ -174,7 +175,7 @@ class Engine {
   double marked_time_ = 0;
   std::uint64_t marked_events_ = 0;
   EventLog* log_ = nullptr;
-  Script script_;
+  ReplaySchedule script_;
   std::deque<Timer> timers_;
   std::vector<Label> labels_;
 };

@@ -22,7 +22,7 @@ using EventLog = std::vector<LoggedEvent>;
 [[nodiscard]] std::string event_table(const EventLog& log);
 
 /// A log sorted for replay, by object and event.
-struct Script {
+struct ReplaySchedule {
   struct Track {
     std::vector<double> times;  ///< Ascending.
     std::size_t next = 0;

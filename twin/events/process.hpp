@@ -64,7 +64,7 @@ class Wait : public WaitHook {
   /// Without a list it is a plain delay. A lower `priority` is served first.
   Wait(WaitList* list, double timeout, int priority = 0)
       : list_(list), timeout_(timeout), priority_(priority) {}
-  /// One that is over at once.
+  /// A wait that completes immediately.
   Wait() : over_(true) {}
 
   [[nodiscard]] bool await_ready() const { return over_; }
@@ -96,7 +96,7 @@ struct Task {
   Timer* clock = nullptr;
   Timer* wake = nullptr;
   Wait* wait = nullptr;
-  int interrupts = 0;  ///< That came while it was not waiting.
+  int interrupts = 0;  ///< The interrupts that arrived while the process was not waiting.
   std::uint64_t generation = 0;
   bool is_server = false;
   std::string name;
@@ -112,7 +112,7 @@ class ProcessHandle {
   [[nodiscard]] bool alive() const { return task_ != nullptr && task_->generation == generation_; }
   /// Ends its present wait, or else its next, with Wake::interrupted. False if it has finished.
   bool interrupt() const;
-  /// Awaits its end.
+  /// A wait that completes when the process finishes.
   [[nodiscard]] Wait finished(double timeout = never) const {
     return alive() ? Wait(&task_->joiners, timeout) : Wait();
   }

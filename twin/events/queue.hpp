@@ -62,7 +62,7 @@ class Queue {
   WaitList putters_;
 };
 
-/// A number of like units that processes take and give back.
+/// A counting semaphore: identical units that processes take and release.
 class Pool {
  public:
   Pool(const std::string& name, int units)

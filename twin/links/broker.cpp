@@ -13,7 +13,7 @@ namespace fieldcast::twin {
 namespace {
 
 /// All the messages of a stream; else one of each topic, which is its retained or its next.
-class BrokerRows final : public Rows {
+class BrokerRows final : public RowSource {
  public:
   BrokerRows(const Link& link, Purpose purpose, const Services& services)
       : link_(link),
@@ -139,15 +139,23 @@ class BrokerSink final : public Sink {
   std::int64_t count_ = 0;
 };
 
-}  // namespace
-
-std::unique_ptr<Rows> open_broker_rows(const Link& link, Purpose purpose,
-                                       const Services& services) {
+std::unique_ptr<RowSource> open_broker_rows(const Link& link, Purpose purpose,
+                                            const std::vector<std::string>& /*names*/,
+                                            const Services& services) {
   return std::make_unique<BrokerRows>(link, purpose, services);
 }
 
 std::unique_ptr<Sink> open_broker_sink(const Link& link, const Services& services) {
   return std::make_unique<BrokerSink>(link, services);
 }
+
+}  // namespace
+
+extern const LinkType mqtt_link{.name = "mqtt",
+                                .target_key = "topic",
+                                .variable_hint = "the broker, as mqtt://USER:PASSWORD@HOST:PORT",
+                                .open_rows = open_broker_rows,
+                                .open_sink = open_broker_sink,
+                                .wildcards = "+#"};
 
 }  // namespace fieldcast::twin

@@ -4,6 +4,7 @@
 #include <deque>
 #include <set>
 
+#include "core/settings.hpp"
 #include "twin/links/odbc.hpp"
 #include "twin/links/outage.hpp"
 #include "twin/links/rows.hpp"
@@ -31,7 +32,7 @@ class DatabaseSession {
         has_worked_ = true;
         return outage.end();
       } catch (const DatabaseError& error) {
-        if (database_ && !error.is_passing) ++faults;
+        if (database_ && !error.is_transient) ++faults;
         database_.reset();
         if (!has_worked_ || faults == most_faults)
           throw WorkError("{} Check {}, and the table.", link.place.locate(error.what()),
@@ -59,7 +60,7 @@ class DatabaseSession {
   bool has_worked_ = false;
 };
 
-class DatabaseRows final : public Rows {
+class DatabaseRows final : public RowSource {
  public:
   DatabaseRows(const Link& link, Purpose purpose, const std::vector<std::string>& names,
                const Services& services)
@@ -270,16 +271,30 @@ class DatabaseSink final : public Sink {
   std::int64_t written_ = 0;
 };
 
-}  // namespace
+void read_database_keys(Link& link, const Section& section) {
+  if (const auto schema = section.find("schema")) link.schema = printable_text(*schema);
+  if (const auto key = section.find("key")) link.key = printable_text(*key);
+  if (const auto poll = section.find("poll")) link.poll = number_between(*poll, 0.01, 86400);
+}
 
-std::unique_ptr<Rows> open_database_rows(const Link& link, Purpose purpose,
-                                         const std::vector<std::string>& names,
-                                         const Services& services) {
+std::unique_ptr<RowSource> open_database_rows(const Link& link, Purpose purpose,
+                                              const std::vector<std::string>& names,
+                                              const Services& services) {
   return std::make_unique<DatabaseRows>(link, purpose, names, services);
 }
 
 std::unique_ptr<Sink> open_database_sink(const Link& link, const Services& services) {
   return std::make_unique<DatabaseSink>(link, services);
 }
+
+}  // namespace
+
+extern const LinkType odbc_link{.name = "odbc",
+                                .target_key = "table",
+                                .variable_hint = "an ODBC connection string, such as DSN=plant",
+                                .read_keys = read_database_keys,
+                                .open_rows = open_database_rows,
+                                .open_sink = open_database_sink,
+                                .applies_where = true};
 
 }  // namespace fieldcast::twin

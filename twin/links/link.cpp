@@ -1,6 +1,7 @@
 #include "twin/links/link.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cstdlib>
 
@@ -9,18 +10,12 @@
 #include "twin/definition/reading.hpp"
 
 namespace fieldcast::twin {
+
+extern const LinkType odbc_link, mqtt_link;
+
 namespace {
 
-const std::vector<std::string> link_types{"file", "odbc", "mqtt"};
-const std::vector<std::string> link_targets{"file", "table", "topic"};
-
-/// A zero byte would cut a name short in the libraries.
-std::string plain_text(const Setting& setting) {
-  auto text = setting.text();
-  if (text.empty() || std::ranges::any_of(text, [](unsigned char letter) { return letter < ' '; }))
-    throw InputError(setting.place(), "is empty, or holds a control character. Write a name.");
-  return text;
-}
+constexpr std::array link_types{&file_link, &odbc_link, &mqtt_link};
 
 std::string connection_name(const Setting& setting) {
   auto name = setting.text();
@@ -37,35 +32,25 @@ std::string connection_name(const Setting& setting) {
 
 Link read_link(const Section& section) {
   Link link{.place = section.place()};
-  const auto type = choice_index(section.at("type"), link_types);
-  link.type = static_cast<LinkType>(type);
+  std::vector<std::string> type_names;
+  type_names.reserve(link_types.size());
+  for (const auto* type : link_types) type_names.emplace_back(type->name);
+  link.type = link_types[choice_index(section.at("type"), type_names)];
   link.folder = std::filesystem::absolute(link.place.file).parent_path();
-  const auto target = section.at(link_targets[type]);
-  link.target = plain_text(target);
+  link.target = printable_text(section.at(link.type->target_key));
 
-  if (link.type != LinkType::file || section.find("connection"))
+  if (!link.is_file() || section.find("connection"))
     link.connection = connection_name(section.at("connection"));
-  if (link.type == LinkType::file) {
-    const std::filesystem::path file = link.target;
-    if (file.is_absolute() || std::find(file.begin(), file.end(), "..") != file.end())
-      throw InputError(target.place(),
-                       "leaves the model's folder. Name a \"connection\" whose variable holds the "
-                       "other folder, and give the path from there.");
-  } else if (const auto patience = section.find("patience")) {
+  if (const auto patience = link.is_file() ? std::nullopt : section.find("patience"))
     link.patience = number_between(*patience, 0, 1e7);
-  }
-  if (link.type == LinkType::odbc) {
-    if (const auto schema = section.find("schema")) link.schema = plain_text(*schema);
-    if (const auto key = section.find("key")) link.key = plain_text(*key);
-    if (const auto poll = section.find("poll")) link.poll = number_between(*poll, 0.01, 86400);
-  }
+  if (link.type->read_keys != nullptr) link.type->read_keys(link, section);
   if (const auto lateness = section.find("lateness"))
     link.lateness = number_between(*lateness, 0, 1e15);
   for (const auto& [name, value] : entries_under(section, "columns"))
-    link.columns[name] = plain_text(value);
+    link.columns[name] = printable_text(value);
   for (const auto& [column, value] : entries_under(section, "where")) {
     if (value.is_text())
-      link.where[column] = plain_text(value);
+      link.where[column] = printable_text(value);
     else
       link.where[column] = value.number();
   }
@@ -74,6 +59,13 @@ Link read_link(const Section& section) {
 }
 
 }  // namespace
+
+std::string printable_text(const Setting& setting) {
+  auto text = setting.text();
+  if (text.empty() || std::ranges::any_of(text, [](unsigned char letter) { return letter < ' '; }))
+    throw InputError(setting.place(), "is empty, or holds a control character. Write a name.");
+  return text;
+}
 
 std::string Link::variable() const {
   auto name = "FIELDCAST_LINK_" + connection;
@@ -84,10 +76,7 @@ std::string Link::variable() const {
 std::string Link::secret() const {
   const char* value = std::getenv(variable().c_str());
   if (value != nullptr && *value != '\0') return value;
-  throw InputError(place, "needs the variable {}. Set it to {}.", variable(),
-                   type == LinkType::file   ? "the folder of the file"
-                   : type == LinkType::odbc ? "an ODBC connection string, such as DSN=plant"
-                                            : "the broker, as mqtt://USER:PASSWORD@HOST:PORT");
+  throw InputError(place, "needs the variable {}. Set it to {}.", variable(), type->variable_hint);
 }
 
 std::filesystem::path Link::file() const {
@@ -105,8 +94,7 @@ std::string Link::column_for(const std::string& name) const {
 }
 
 std::string Link::summary() const {
-  const auto index = static_cast<std::size_t>(type);
-  return fmt::format("{} {}{}{}{}", link_targets[index], schema, schema.empty() ? "" : ".", target,
+  return fmt::format("{} {}{}{}{}", type->target_key, schema, schema.empty() ? "" : ".", target,
                      connection.empty() ? "" : " at " + variable());
 }
 

@@ -7,14 +7,15 @@
 #include "twin/links/link.hpp"
 #include "twin/retraining/services.hpp"
 
-// Sessions with a broker, on a link's topic. Each outlives a lost connection, which is made again,
-// so a message passes once for as long as the broker keeps the session too.
+// MQTT sessions on a link's topic. Each reconnects after a lost connection, so a message is
+// delivered once for as long as the broker keeps the session.
 namespace fieldcast::twin {
 
 struct BrokerMessage {
   std::string topic;
   std::string text;
-  bool is_retained = false;  ///< Whether the broker had it before the subscription.
+  /// Whether it is a retained message, published before the subscription.
+  bool is_retained = false;
 };
 
 class Subscriber {

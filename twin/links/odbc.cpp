@@ -271,7 +271,8 @@ class OdbcDatabase final : public Database {
     if (std::int64_t whole = 0;
         std::from_chars(text.data(), text.data() + text.size(), whole).ec == std::errc()) {
       if (std::to_string(whole) == text) return whole;
-      if (text.find_first_not_of("0123456789") == std::string::npos) return text;  // As 007.
+      // Keeps text such as "007" as text.
+      if (text.find_first_not_of("0123456789") == std::string::npos) return text;
     }
     const auto number = parse_number(text);
     return number ? Json(*number) : Json(text);

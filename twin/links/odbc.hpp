@@ -11,9 +11,10 @@ namespace fieldcast::twin {
 
 /// What the driver reported, without the credentials.
 struct DatabaseError : std::runtime_error {
-  DatabaseError(const std::string& message, bool may_pass)
-      : runtime_error(message), is_passing(may_pass) {}
-  bool is_passing;  ///< A lost connection, a timeout or a deadlock, and no fault of the statement.
+  DatabaseError(const std::string& message, bool transient)
+      : runtime_error(message), is_transient(transient) {}
+  bool is_transient;  ///< Whether the error is transient: a lost connection, a timeout or a
+                      ///< deadlock.
 };
 
 /// One ODBC connection. Every call may throw DatabaseError.
@@ -25,14 +26,14 @@ class Database {
   };
 
   virtual ~Database() = default;
-  /// Runs a statement with a value bound to each of its marks.
+  /// Runs a statement, with `values` bound to its parameter markers.
   virtual Result run(const std::string& sql, std::span<const Json> values) = 0;
-  /// Until commit(), the statements take effect all together or not at all.
+  /// Starts a transaction, which commit() ends.
   virtual void begin() = 0;
   virtual void commit() = 0;
-  /// `name` as an identifier, whatever it holds.
+  /// `name` as a quoted SQL identifier.
   [[nodiscard]] virtual std::string quoted(const std::string& name) const = 0;
-  /// What selects that column with every digit of its numbers.
+  /// The SQL expression that selects the column at full precision.
   [[nodiscard]] virtual std::string in_full(const std::string& name) const = 0;
 };
 

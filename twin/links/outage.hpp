@@ -13,7 +13,7 @@ struct Interrupted : WorkError {
   using WorkError::WorkError;
 };
 
-/// How a link waits: for data, or for a lost connection to come back.
+/// Handles a link's waiting: polling for data, and reconnecting with back-off.
 class Outage {
  public:
   /// A link that `writes` holds results, and so goes on trying for a while when the run is stopped.
@@ -22,7 +22,7 @@ class Outage {
   /// Pauses before the next attempt, for longer each time. Throws WorkError when the link's
   /// patience is spent.
   void pause(const std::string& cause);
-  /// The link works, again or still.
+  /// Ends any outage. Call it after each successful operation.
   void end();
 
   void sleep(double seconds);

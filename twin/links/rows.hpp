@@ -7,41 +7,23 @@
 #include "twin/records.hpp"
 #include "twin/retraining/services.hpp"
 
-// What every type of link offers: rows to read, and a sink to write to.
+// The row interface that every type of link implements, and its helpers.
 namespace fieldcast::twin {
 
 /// A link's data, each row a JSON object under the plant's own names.
-class Rows {
+class RowSource {
  public:
-  virtual ~Rows() = default;
+  virtual ~RowSource() = default;
   /// Waits for the next row. False at the end.
   [[nodiscard]] virtual bool next(Json& row) = 0;
   /// Whether next() would return without waiting for the plant.
   [[nodiscard]] virtual bool is_at_hand() const { return true; }
-  /// After the end: waits for rows that may yet complete what was read. False if none come.
+  /// After the last row, waits for rows that may complete what was read. False if none come.
   [[nodiscard]] virtual bool wait_for_more() { return false; }
 
-  std::vector<std::string> columns;  ///< Empty unless every row has the same.
-  Place place;                       ///< Of the last row.
+  std::vector<std::string> columns;  ///< Empty unless every row has the same columns.
+  Place place;                       ///< The location of the last row, for messages.
 };
-
-enum class Purpose {
-  table,    ///< What there is now, in the order of the link's key.
-  history,  ///< What there is now, in the order of time.
-  stream    ///< That, and all that comes.
-};
-
-/// `names` are the model's, which the rows are expected to hold.
-[[nodiscard]] std::unique_ptr<Rows> open_file_rows(const Link& link,
-                                                   const std::vector<std::string>& names);
-[[nodiscard]] std::unique_ptr<Rows> open_database_rows(const Link& link, Purpose purpose,
-                                                       const std::vector<std::string>& names,
-                                                       const Services& services);
-[[nodiscard]] std::unique_ptr<Rows> open_broker_rows(const Link& link, Purpose purpose,
-                                                     const Services& services);
-
-[[nodiscard]] std::unique_ptr<Sink> open_database_sink(const Link& link, const Services& services);
-[[nodiscard]] std::unique_ptr<Sink> open_broker_sink(const Link& link, const Services& services);
 
 /// The rows in a file's or a message's JSON, as an array: it is one object, a list of them, or an
 /// object of lists that are its columns.
@@ -50,7 +32,7 @@ enum class Purpose {
 /// The column of that name; failing that, one that differs only in letter case. Else null.
 [[nodiscard]] const std::string* find_column(const std::vector<std::string>& columns,
                                              const std::string& name);
-/// One that must be there.
+/// Like find_column(), but throws InputError if the column is missing.
 [[nodiscard]] const std::string& column_named(const std::vector<std::string>& columns,
                                               const std::string& name, const Place& place);
 

@@ -85,7 +85,7 @@ const Link& RunLinks::use(const Json& name, const char* key) {
   const Place place{.key = key};
   const auto& link = link_named(links_, plain, place);
   used_[plain] = link.summary();
-  if (link.type == LinkType::file) files_read_.push_back(link.file());
+  if (link.is_file()) files_read_.push_back(link.file());
   return link;
 }
 
@@ -128,7 +128,7 @@ void RunLinks::reject_overwriting() const {
 Sink* RunLinks::open_sinks() {
   if (services_.records != nullptr) sinks_.push_back(services_.records);
   for (const Link* link : outlets_)
-    sinks_.push_back(opened_.emplace_back(open_link_sink(*link, services_)).get());
+    sinks_.push_back(opened_.emplace_back(link->type->open_sink(*link, services_)).get());
   reject_overwriting();
   return sinks_.empty() ? nullptr : sinks_.size() == 1 ? sinks_[0] : this;
 }

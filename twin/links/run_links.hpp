@@ -12,7 +12,8 @@ class RunLinks final : public Sink {
   /// Reads the state and the series that `request` takes from links.
   RunLinks(const Simulator& model, const Json& request, const Services& services);
 
-  /// The request with those written out, so that it needs no link for them again.
+  /// The request with the linked state and series inlined, so that it can be rerun without those
+  /// links.
   [[nodiscard]] const Json& request() const { return resolved_.is_null() ? given_ : resolved_; }
   /// The link that the readings come from, or null.
   [[nodiscard]] const Link* readings() const { return readings_; }
@@ -24,7 +25,7 @@ class RunLinks final : public Sink {
   void write(const Record& record) override;
   void flush() override;
 
-  /// Adds to a provenance record which links were used, and what finds them again.
+  /// Adds the links that were used, and their declarations, to a provenance record.
   void report(Json& provenance) const;
 
  private:

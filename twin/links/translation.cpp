@@ -12,9 +12,7 @@ TranslatedRows::TranslatedRows(const Link& link, Purpose purpose, std::vector<st
                   {"time", "t", "as_of", "name", "value", "provenance", "state", "asset_change"});
   for (const auto& entry : link.columns) known_.push_back(entry.first);
   for (const auto& name : known_) theirs_.push_back(link.column_for(name));
-  rows_ = link.type == LinkType::file   ? open_file_rows(link, known_)
-          : link.type == LinkType::odbc ? open_database_rows(link, purpose, names_, services)
-                                        : open_broker_rows(link, purpose, services);
+  rows_ = link.type->open_rows(link, purpose, link.is_file() ? known_ : names_, services);
 
   const auto& columns = rows_->columns;
   if (columns.empty()) return;
@@ -39,7 +37,7 @@ bool TranslatedRows::may_give(const std::string& name) const {
 }
 
 bool TranslatedRows::is_kept(const Json& row) const {
-  if (link_.type == LinkType::odbc) return true;  // The query has seen to it.
+  if (link_.type->applies_where) return true;
   return std::ranges::all_of(link_.where, [&](const auto& condition) {
     const auto* column = find_column(rows_->columns, condition.first);
     const auto cell = row.find(column != nullptr ? *column : condition.first);

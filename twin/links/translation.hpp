@@ -26,15 +26,16 @@ class TranslatedRows {
   [[nodiscard]] const std::string& ours(const std::string& theirs, bool& is_loose) const;
   [[nodiscard]] bool is_free(const std::string& name) const;
   void rename(Json& row) const;
-  /// False if the record is of no concern to the model.
+  /// Converts a row in record form to a time and a value. False if the model does not use the
+  /// record.
   [[nodiscard]] bool unpack_record(Json& row) const;
 
   const Link link_;
   bool is_table_;
   std::vector<std::string> names_;
-  std::vector<std::string> known_;   ///< Those, and the ones that have a meaning of their own.
-  std::vector<std::string> theirs_;  ///< What the plant calls each of the known.
-  std::unique_ptr<Rows> rows_;
+  std::vector<std::string> known_;   ///< `names_`, and the reserved names such as "time".
+  std::vector<std::string> theirs_;  ///< The plant's name for each entry of `known_`.
+  std::unique_ptr<RowSource> rows_;
   bool was_record_ = false;
 };
 

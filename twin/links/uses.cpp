@@ -19,12 +19,12 @@ class LinkSource final : public Source {
   LinkSource(const Link& link, bool follows, const std::vector<std::string>& channels,
              double seconds_per_unit, const Services& services)
       : Source(seconds_per_unit, link.lateness),
-        is_live_(follows && link.type != LinkType::file),
+        is_live_(follows && !link.is_file()),
         channels_(channels),
         garbled_(services.notify),
         rows_(link, follows ? Purpose::stream : Purpose::history, channels, services),
         place_(rows_.place()) {
-    if (link.type == LinkType::file) serial_dates_.emplace(seconds_per_unit, services.notify);
+    if (link.is_file()) serial_dates_.emplace(seconds_per_unit, services.notify);
     const auto may_give = [&](const std::string& name) { return rows_.may_give(name); };
     if (std::ranges::none_of(channels, may_give) && !may_give("state"))
       throw InputError(link.place, "has no column of the model's. Name some of: {}.",
@@ -197,16 +197,6 @@ Place LinkTable::place(std::size_t column) const {
   auto place = rows_[row_ - 1].place;
   place.key += (place.key.empty() ? "" : ", ") + columns_[column];
   return place;
-}
-
-std::unique_ptr<Sink> open_link_sink(const Link& link, const Services& services) {
-  if (link.type == LinkType::odbc) return open_database_sink(link, services);
-  if (link.type == LinkType::mqtt) return open_broker_sink(link, services);
-  const auto file = link.file();
-  if (is_directory(file) || !is_directory(file.parent_path()) || !link.columns.empty())
-    throw InputError(link.place,
-                     "cannot be written. Name a file in a folder that exists, and no \"columns\".");
-  return file_sink(file);
 }
 
 }  // namespace fieldcast::twin

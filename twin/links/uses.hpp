@@ -7,7 +7,7 @@
 #include "twin/records.hpp"
 #include "twin/retraining/services.hpp"
 
-// What a link of any type can stand for: readings, a state, a table, or a sink.
+// Adapters that read a link of any type as readings, a state or a table.
 namespace fieldcast::twin {
 
 /// The link to a file that the person running the twin has named.
@@ -34,7 +34,7 @@ class LinkTable {
   [[nodiscard]] std::optional<double> try_number(std::size_t column) const;
   [[nodiscard]] InputError not_a_number(std::size_t column) const;
   [[nodiscard]] Place place(std::size_t column) const;
-  /// Of the contents.
+  /// The digest of the table's contents.
   [[nodiscard]] const std::string& digest() const { return digest_; }
 
  private:
@@ -47,7 +47,5 @@ class LinkTable {
   std::size_t row_ = 0;
   std::string digest_;
 };
-
-[[nodiscard]] std::unique_ptr<Sink> open_link_sink(const Link& link, const Services& services);
 
 }  // namespace fieldcast::twin

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "twin/measurements/leap_screen.hpp"
+#include "twin/measurements/time_jump_filter.hpp"
 
 namespace fieldcast::twin {
 
@@ -26,12 +26,12 @@ class ReadingOrder {
   void skip(std::string_view cause);
 
   Source& source_;
-  LeapScreen screen_;
+  TimeJumpFilter screen_;
   bool is_steady_;
   bool is_replay_;
   Notify notify_;
   std::multimap<double, Reading> held_;
-  Reading last_{-HUGE_VAL};  ///< All that was taken at the last instant.
+  Reading last_{-HUGE_VAL};  ///< The values accepted at the last instant, merged.
   double newest_ = -HUGE_VAL;
   double unfinished_ = NAN;  ///< An instant of which more values may follow at once.
   bool has_ended_ = false;

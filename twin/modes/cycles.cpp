@@ -117,7 +117,7 @@ void Cycles::run(const Reading& reading, bool is_live, bool may_drop) {
 Quality Cycles::advance(double instant) {
   auto way = timetable_.advance(*simulator_, instant);
   if (way.status == Status::uncertain) keep_worse(doubt_, way);
-  // A prediction ends at a refusal, but a twin must stay level with its asset.
+  // A prediction ends at a refusal, but a twin must keep pace with its asset.
   if (way.status == Status::refused && !request_.readings.is_null()) {
     keep_worse(doubt_, {Status::uncertain, fmt::format("the state missed the time from {:.10g}: {}",
                                                        simulator_->instant(), way.reason)});

@@ -10,7 +10,8 @@
 
 namespace fieldcast::twin {
 
-/// What timing decided for a cycle. A run keeps these, as its reproduction cannot find them again.
+/// How real-time pacing degraded a cycle. A run records this, since it depends on the wall clock
+/// and could not otherwise be reproduced.
 struct Decision {
   int relief = 0;  ///< How many times the work was halved.
   bool dropped = false;
@@ -18,8 +19,8 @@ struct Decision {
   friend bool operator==(const Decision&, const Decision&) = default;
 };
 
-/// A simulator that is moved on cycle by cycle, and answers at each. Every run mode but the
-/// generation of data is a way to feed it.
+/// Advances a simulator cycle by cycle, and computes its outputs in each. Every run mode except
+/// data generation uses it.
 class Cycles {
  public:
   /// `simulator` has started, under `timetable`. `recorded` holds the decisions of an earlier run
@@ -31,13 +32,14 @@ class Cycles {
   /// Values beyond the inputs are measured outputs, and give residuals.
   void run(const Reading& reading, bool is_live, bool may_drop);
 
-  /// Hands over to another version between two cycles. False if the state cannot be carried over.
+  /// Switches to another model version between two cycles. False if the state cannot be
+  /// transferred.
   bool take_up(std::unique_ptr<Simulator> successor);
 
   [[nodiscard]] const Simulator& simulator() const { return *simulator_; }
   [[nodiscard]] std::span<const double> inputs() const { return timetable_.values(); }
   [[nodiscard]] const Answer& answer() const { return answer_; }
-  /// What the model itself said of the last query; nothing if it was not asked.
+  /// The model's own status for the last query. Nothing if it was not queried.
   [[nodiscard]] std::optional<Status> verdict() const { return verdict_; }
   /// Why a prediction must not go on; else empty.
   [[nodiscard]] const std::string& stop() const { return stop_; }
@@ -63,8 +65,8 @@ class Cycles {
 
   std::unique_ptr<Simulator> simulator_;
   Timetable timetable_;
-  /// To a steady model each reading is another part, and the last one's values say nothing of it.
-  /// So each starts from this.
+  /// The inputs before any measurement. A steady model treats readings as independent, so each
+  /// starts from these.
   std::optional<Timetable> unmeasured_;
   const RunRequest& request_;
   const Notify& notify_;
@@ -78,7 +80,7 @@ class Cycles {
   Decision decision_;
   int coarseness_ = 0;
 
-  /// How a stateful model got here, so that its successor can come the same way.
+  /// The input history of a stateful model, which is replayed into a new version.
   struct History {
     Timetable timetable;
     double start;
@@ -90,7 +92,7 @@ class Cycles {
   Answer answer_;
   std::optional<Status> verdict_;
   std::string stop_;
-  Quality doubt_;  ///< What the state or the model has suffered, which later answers inherit.
+  Quality doubt_;  ///< Any loss of quality in the state or the model, which later answers inherit.
   std::array<std::size_t, 3> answers_{};
   std::size_t dropped_ = 0;
   std::size_t unfit_states_ = 0;

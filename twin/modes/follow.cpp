@@ -18,13 +18,14 @@ std::vector<std::string> channels_of(const Description& model) {
   return channels;
 }
 
-std::unique_ptr<Source> open_readings(const Run& run, const std::vector<std::string>& channels,
+std::unique_ptr<Source> open_readings(const RunContext& run,
+                                      const std::vector<std::string>& channels,
                                       double seconds_per_unit) {
   const Link* link = run.links.readings();
   if (link == nullptr)
     return open_source(run.request.readings, channels, seconds_per_unit, run.services.notify);
   const bool follows = run.request.mode == RunMode::shadow;
-  if (run.recorded != nullptr && follows && link->type != LinkType::file)
+  if (run.recorded != nullptr && follows && !link->is_file())
     throw InputError(link->place,
                      "gave live readings, which were not kept. Run with --provenance.");
   return open_link_source(*link, follows, channels, seconds_per_unit, run.services);
@@ -33,7 +34,7 @@ std::unique_ptr<Source> open_readings(const Run& run, const std::vector<std::str
 /// A run's readings: in order of time, each with an instant, and kept for its reproduction.
 class Feed {
  public:
-  Feed(const Description& model, Run& run)
+  Feed(const Description& model, RunContext& run)
       : run_(run),
         channels_(channels_of(model)),
         source_(open_readings(run, channels_, model.seconds_per_unit)),
@@ -44,7 +45,7 @@ class Feed {
       if (!source_->may_give(i) && !has_series(run.request.scenario, model.inputs[i]))
         throw InputError(whole_, "has no column '{}'. Add it, or set that input.", channels_[i]);
     const Link* link = run.links.readings();
-    const bool will_change = is_live() || (link != nullptr && link->type != LinkType::file);
+    const bool will_change = is_live() || (link != nullptr && !link->is_file());
     if (!will_change || run.services.tape.empty()) return;
     if (std::error_code missing; equivalent(run.services.tape, "/dev/stdin", missing))
       throw InputError({run.services.tape}, "would be overwritten as it is read. Name another.");
@@ -76,7 +77,7 @@ class Feed {
                       run_.services.tape.string(), std::strerror(errno));
   }
 
-  Run& run_;
+  RunContext& run_;
   std::vector<std::string> channels_;
   std::unique_ptr<Source> source_;
   ReadingOrder order_;
@@ -87,7 +88,8 @@ class Feed {
 
 /// Moves `reading` to the first one from the start of the run. Gives the inputs at that start: the
 /// last measured before it, or else those of that reading.
-std::vector<double> first_inputs(Feed& feed, Reading& reading, const Run& run, std::size_t count) {
+std::vector<double> first_inputs(Feed& feed, Reading& reading, const RunContext& run,
+                                 std::size_t count) {
   std::vector<double> inputs(count, NAN);
   while (feed.next(reading)) {
     const bool is_early = reading.instant < instant_in(run.request.state, reading.instant);
@@ -101,7 +103,8 @@ std::vector<double> first_inputs(Feed& feed, Reading& reading, const Run& run, s
 
 }  // namespace
 
-Json follow(const Simulator& model, Run& run, const std::optional<std::filesystem::path>& store) {
+Json follow(const Simulator& model, RunContext& run,
+            const std::optional<std::filesystem::path>& store) {
   const auto& about = model.description();
   const auto& services = run.services;
   if (!run.request.ensemble.empty())

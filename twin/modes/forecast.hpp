@@ -34,7 +34,7 @@ struct Forecast {
   int coarseness = 0;
 };
 
-/// Records what lies ahead of `simulator`, which stays as it is. Gives the steps taken.
+/// Records a forecast from `simulator`, without changing it. Returns the steps taken.
 std::uint64_t look_ahead(const Simulator& simulator, Timetable timetable, const Answer& present,
                          const Forecast& forecast, const std::map<std::string, double>& widths,
                          Recorder& recorder);

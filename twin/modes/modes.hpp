@@ -6,8 +6,8 @@ namespace fieldcast::twin {
 
 class RunLinks;
 
-/// What the run modes share while one of them runs.
-struct Run {
+/// The context that the run modes share during a run.
+struct RunContext {
   RunRequest request;
   const Services& services;
   const RunLinks& links;
@@ -29,10 +29,10 @@ struct Run {
 };
 
 /// The modes predict and what-if.
-[[nodiscard]] Json predict(const Simulator& model, Run& run);
+[[nodiscard]] Json predict(const Simulator& model, RunContext& run);
 
 /// The modes replay and shadow. `store` is where to watch for new versions, if anywhere.
-[[nodiscard]] Json follow(const Simulator& model, Run& run,
+[[nodiscard]] Json follow(const Simulator& model, RunContext& run,
                           const std::optional<std::filesystem::path>& store);
 
 }  // namespace fieldcast::twin

@@ -9,7 +9,7 @@
 
 namespace fieldcast::twin {
 
-/// What gives way when a cycle falls due before the last one is done.
+/// The policy for a cycle that is due before the previous one has finished.
 enum class Overrun { fall_behind, shorten, coarsen, drop };
 inline constexpr std::array<std::string_view, 4> overrun_names{"fall-behind", "shorten", "coarsen",
                                                                "drop"};
@@ -25,7 +25,7 @@ class Clock {
 /// Holds cycles to the wall clock, and measures how well they keep to it.
 class Pacer {
  public:
-  /// Cycles on time from which the alarm's threshold is learned.
+  /// The number of on-time cycles from which the alarm threshold is learned.
   static constexpr int learning_cycles = 30;
 
   /// One unit of simulated time is to take `wall_seconds`.

@@ -21,7 +21,7 @@ void default_horizon(Scenario& scenario, const Description& model, double start)
 
 /// `started` is a bundle if there are several `members`.
 Json play(const Simulator& started, const Scenario& scenario, std::size_t members, bool must_finish,
-          Run& run) {
+          RunContext& run) {
   const auto& model = started.description();
   run.recorder.scenario = scenario.name;
   const double end = end_of(model, scenario);
@@ -40,7 +40,8 @@ Json play(const Simulator& started, const Scenario& scenario, std::size_t member
     result["reason"] =
         "some replications reached the horizon before their own end, and count as they stood there";
   }
-  if (members > 1) result.erase("state");  // One member's would pass for that of all.
+  // One member's value would be mistaken for the ensemble's.
+  if (members > 1) result.erase("state");
   for (auto& output : result["outputs"])
     output["half_width"] = members > 1 ? Json(half_width(output["sd"], members)) : Json();
   return result;
@@ -48,7 +49,7 @@ Json play(const Simulator& started, const Scenario& scenario, std::size_t member
 
 /// Records the ensemble's means, with their intervals, as the answer at the end.
 void record_summary(const Json& summary, const Description& model, const Scenario& scenario,
-                    Run& run) {
+                    RunContext& run) {
   const auto number = [](const Json& value) -> double {
     return value.is_number() ? value.get<double>() : NAN;
   };
@@ -67,7 +68,7 @@ void record_summary(const Json& summary, const Description& model, const Scenari
   run.recorder.write(model, answer, run.facts["state"]["instant"]);
 }
 
-Json play_ensemble(const Simulator& model, std::span<const Scenario> scenarios, Run& run) {
+Json play_ensemble(const Simulator& model, std::span<const Scenario> scenarios, RunContext& run) {
   auto result = run_ensemble(model, scenarios, run.request.ensemble, run.services.threads);
   for (std::size_t i = 0; i < scenarios.size(); ++i)
     record_summary(i == 0 ? result : result["scenarios"][i - 1], model.description(), scenarios[i],
@@ -96,7 +97,7 @@ Json compared(const std::string& name, Json result, const Json& baseline) {
 
 }  // namespace
 
-Json predict(const Simulator& model, Run& run) {
+Json predict(const Simulator& model, RunContext& run) {
   auto& request = run.request;
   const auto options = ensemble_options(model, request.ensemble);
   const bool is_followed = request.every > 0;

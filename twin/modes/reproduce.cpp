@@ -22,7 +22,7 @@ std::vector<std::string> differences_between(const Json& before, const Json& now
     found.emplace_back("the model has changed");
   if (before.value("readings_digest", "") != now.value("readings_digest", ""))
     found.emplace_back("the readings have changed");
-  // As text, in which a number that is none equals itself.
+  // Compares as text, so that NaN equals itself.
   for (const auto& output : before.at("outputs").items()) {
     const auto was = output.value().at("mean").dump();
     const auto is = now["outputs"].value(output.key(), Json::object()).value("mean", Json()).dump();

@@ -10,7 +10,7 @@
 
 namespace fieldcast::twin {
 
-/// Where an input's values come from, from the firmest to the weakest.
+/// Where an input's values come from, from the most reliable to the least.
 enum class Origin { measured, forecast, assumed };
 inline constexpr std::array<std::string_view, 3> origin_names{"measured", "forecast", "assumed"};
 
@@ -26,7 +26,7 @@ struct Series {
 /// All that decides a run of a model, beside the member's number.
 struct Scenario {
   std::string name;
-  std::optional<State> state;  ///< Else the model's own, at instant zero.
+  std::optional<State> state;  ///< Unset means the model's own initial state, at instant zero.
   std::vector<Series> inputs;  ///< An input without a series is assumed nominal.
   /// How long to run from the state's instant; else the model's own horizon.
   std::optional<double> horizon;
@@ -52,7 +52,7 @@ class Timetable {
 
   /// Takes up the changes up to that instant, inclusive.
   void move_to(double instant);
-  /// Holds until that input's next change.
+  /// Sets an input until its next scheduled change.
   void set(std::size_t input, double value, Origin origin);
   /// Sets the first inputs to those measured values that are numbers.
   void hold(std::span<const double> measured);

@@ -12,14 +12,14 @@ struct Demand {
   double real_time_factor = 0;  ///< Simulated over wall time, on one core.
   double horizon = 0;
   double budget = 0;    ///< From a question to its answer.
-  double overhead = 0;  ///< Of the budget, once, such as for fetching the state.
+  double overhead = 0;  ///< A fixed cost within the budget, such as fetching the state.
   std::int64_t scenarios = 1;
-  bool is_artifact = false;  ///< Only those run on the C runtime.
+  bool is_artifact = false;  ///< Only an artifact can run on the C runtime.
 };
 
 struct Sizing {
   double seconds_per_scenario = 0;
-  double longest_horizon = 0;  ///< Of one scenario within the budget.
+  double longest_horizon = 0;  ///< The longest horizon of one scenario that fits the budget.
   std::int64_t scenarios_that_fit = 0;
   std::string_view placement;  ///< "embedded", "edge", "container" or "batch".
   std::string_view reason;
@@ -27,7 +27,7 @@ struct Sizing {
 
 [[nodiscard]] Sizing size_for(const Demand& demand);
 
-/// The wall time of one run, from several, without what only the first one pays.
+/// The wall time of one run, measured over several and excluding warm-up.
 [[nodiscard]] double time_one_run(const Simulator& model, double horizon);
 
 struct CampaignCost {

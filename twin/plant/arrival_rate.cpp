@@ -76,9 +76,9 @@ void ArrivalRate::refresh() {
   for (const auto& copy : copies_) *copy.value = copy.present();
 }
 
-bool ArrivalRate::visit(Snapshot& snapshot) {
+bool ArrivalRate::visit(StateSerializer& snapshot) {
   std::size_t visited = 0;
-  snapshot.list("rate_reads", copies_.size(), [&](Snapshot& item, std::size_t i) {
+  snapshot.list("rate_reads", copies_.size(), [&](StateSerializer& item, std::size_t i) {
     double spare = 0;
     item.number("value", i < copies_.size() ? *copies_[i].value : spare, true);
     ++visited;
@@ -91,7 +91,7 @@ double ArrivalRate::at(double time) {
   return rate_.within(non_negative);
 }
 
-/// With five points. Two are the ends, where any narrow peak stands.
+/// Five-point Gauss-Lobatto quadrature, which samples the ends, where any narrow peak lies.
 double ArrivalRate::lobatto(double from, double to) {
   const double middle = std::midpoint(from, to);
   const double half = (to - from) / 2;

@@ -2,13 +2,14 @@
 
 #include "core/formula_switches.hpp"
 #include "twin/definition/formula.hpp"
-#include "twin/definition/snapshot.hpp"
+#include "twin/definition/state_serializer.hpp"
 
 namespace fieldcast::twin {
 
-/// The rate of a Poisson stream, which may vary with the time and with anything in the plant. The
-/// next arrival comes when its integral reaches an exponential draw. It works on its own copy of
-/// the values that it reads, so that when they change, what is left of the draw can still be found.
+/// The rate of a non-homogeneous Poisson process, which may depend on time and on the plant's
+/// state. The next arrival comes when the integrated rate reaches an exponential draw. It keeps a
+/// copy of the values that it reads, so that the remainder of the draw can be computed after they
+/// change.
 class ArrivalRate {
  public:
   struct Reach {
@@ -20,17 +21,18 @@ class ArrivalRate {
   [[nodiscard]] static std::optional<std::string> mean_of(const Formula& interval);
   [[nodiscard]] static bool reads_clock(const Formula& formula);
 
-  /// `text` draws nothing, and has the names of `written`.
+  /// `text` must be deterministic, and may use the names that `written` uses.
   ArrivalRate(const std::string& text, const Formula& written);
 
   /// Whether it reads more than the time and the parameters, and so may change at any event.
   [[nodiscard]] bool follows_events() const { return follows_events_; }
   [[nodiscard]] bool is_stale() const;
   void refresh();
-  /// Whether the snapshot holds its copy.
-  bool visit(Snapshot& snapshot);
+  /// Saves or loads the copied values. Returns whether the saved state held them.
+  bool visit(StateSerializer& snapshot);
 
-  /// Integrates from `from` until it has gathered `wanted`. If that takes long, it stops short.
+  /// Integrates the rate from `from` until the integral reaches `wanted`. It may stop early if that
+  /// takes long.
   [[nodiscard]] Reach gather(double from, double wanted) {
     return integrate(from, INFINITY, wanted);
   }
@@ -50,10 +52,10 @@ class ArrivalRate {
 
   [[nodiscard]] double at(double time);
   [[nodiscard]] double lobatto(double from, double to);
-  /// In two halves, and so more closely.
+  /// The integral by Lobatto quadrature on each half of the interval.
   [[nodiscard]] double area(double from, double to);
   [[nodiscard]] Reach integrate(double from, double to, double wanted);
-  /// When the area from `from` is `wanted`, given that by `to` it is `whole`.
+  /// The time at which the integral from `from` reaches `wanted`, given that it is `whole` at `to`.
   [[nodiscard]] double time_of(double from, double to, double wanted, double whole);
 
   Scope scope_;

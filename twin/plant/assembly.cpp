@@ -21,9 +21,9 @@ void Assembly::clear() {
   for (auto& bin : bins_) bin = {bin.from, bin.wanted};
 }
 
-void Assembly::visit(Snapshot& snapshot) {
+void Assembly::visit(StateSerializer& snapshot) {
   Machine::visit(snapshot);
-  snapshot.child("gathered", [&](Snapshot& inner) {
+  snapshot.child("gathered", [&](StateSerializer& inner) {
     for (auto& bin : bins_) {
       floor_.visit(inner, bin.parts, bin.from->name);
       if (!snapshot.is_loading()) continue;

@@ -40,7 +40,7 @@ void Buffer::stock() {
   }
 }
 
-void Buffer::visit(Snapshot& snapshot) {
+void Buffer::visit(StateSerializer& snapshot) {
   Object::visit(snapshot);
   floor_.visit(snapshot, ready_, "parts");
   if (!snapshot.is_loading()) return;

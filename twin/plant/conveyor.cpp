@@ -33,7 +33,7 @@ void Conveyor::clear() {
   last_entry_ = last_exit_ = -*pitch_;
 }
 
-void Conveyor::visit(Snapshot& snapshot) {
+void Conveyor::visit(StateSerializer& snapshot) {
   Object::visit(snapshot);
   floor_.visit(snapshot, ready_, "delivered");
   floor_.visit(snapshot, moving_, "parts");
@@ -122,7 +122,7 @@ double Conveyor::load() const {
   return floor_.per_time(static_cast<double>(entered_) * *pitch_ / *speed_);
 }
 
-View Conveyor::view() const {
+ObjectView Conveyor::view() const {
   auto view = Object::view();
   if (!is_blocked_ && count() > 0) view.activity = "working";
   // No part comes nearer than one pitch to the one ahead, even if that has just left.

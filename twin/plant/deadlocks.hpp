@@ -13,7 +13,8 @@ class Deadlocks {
   /// plant stands still while material is waiting.
   void check();
 
-  /// Throws InputError if a part could pass round a circle of objects that have no place.
+  /// Throws InputError if objects without capacity form a cycle, which a part would circle for
+  /// ever.
   static void reject_circle_of_passages(const Floor& floor);
 
  private:

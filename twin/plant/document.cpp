@@ -128,7 +128,8 @@ class Flattener {
       if (object["class"] == "Frame") {
         expand_frame({object, &frame, name + "."}, name, depth + 1);
       } else {
-        objects_.emplace_back(name, Json()).second.merge_patch(object);  // Which drops the nulls.
+        // Merging drops the null values.
+        objects_.emplace_back(name, Json()).second.merge_patch(object);
         ports_[name] = {name, name};
       }
     }

@@ -132,21 +132,21 @@ bool Floor::measure() {
   return changed;
 }
 
-void Floor::visit(Snapshot& snapshot, Part& part) {
+void Floor::visit(StateSerializer& snapshot, Part& part) {
   snapshot.whole("id", part.id);
   snapshot.number("born", part.born);
   snapshot.number("entered", part.entered);
   snapshot.number("mark", part.mark);
-  snapshot.child("attributes", [&](Snapshot& inner) {
+  snapshot.child("attributes", [&](StateSerializer& inner) {
     for (std::size_t i = 0; i < attributes_.size(); ++i)
       inner.number(attributes_[i], part.attributes[i], true);
   });
 }
 
-void Floor::visit(Snapshot& snapshot, Timer& timer, std::string_view key) {
+void Floor::visit(StateSerializer& snapshot, Timer& timer, std::string_view key) {
   if (!snapshot.is_loading() && !timer.pending()) return;
-  snapshot.child(key, [&](Snapshot& inner) {
-    FineTime due = snapshot.is_loading() ? FineTime{NAN} : timer.fine_due();
+  snapshot.child(key, [&](StateSerializer& inner) {
+    CompensatedTime due = snapshot.is_loading() ? CompensatedTime{NAN} : timer.fine_due();
     auto sequence = timer.sequence();
     inner.number("due", due.time);
     inner.whole("sequence", sequence);
@@ -159,9 +159,9 @@ void Floor::visit(Snapshot& snapshot, Timer& timer, std::string_view key) {
   });
 }
 
-void Floor::visit(Snapshot& snapshot, PartList& parts, std::string_view key) {
+void Floor::visit(StateSerializer& snapshot, PartList& parts, std::string_view key) {
   Part* held = parts.front();
-  snapshot.list(key, parts.size(), [&](Snapshot& inner, std::size_t /*index*/) {
+  snapshot.list(key, parts.size(), [&](StateSerializer& inner, std::size_t /*index*/) {
     if (!snapshot.is_loading()) return visit(inner, *std::exchange(held, held->next));
     parts.push_back(make_part());
     parts.back()->mark = 0;

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "twin/definition/formula.hpp"
-#include "twin/definition/snapshot.hpp"
 #include "twin/definition/sources.hpp"
+#include "twin/definition/state_serializer.hpp"
 #include "twin/events/engine.hpp"
 #include "twin/plant/behaviour.hpp"
 #include "twin/plant/part.hpp"
@@ -14,8 +14,8 @@ namespace fieldcast::twin {
 
 class Object;
 
-/// Ties are settled in this order, so that work which ends as a shift does is finished, and an
-/// arrival finds the room that the same instant has made.
+/// The order of simultaneous events. Work that ends with a shift is finished, and an arrival sees
+/// the room freed at the same instant.
 enum Priority : std::uint8_t { finishing, stopping, arriving, measuring };
 
 /// What all the objects of one plant share.
@@ -51,7 +51,8 @@ class Floor {
   std::size_t attribute_to_read(const std::string& name);
   /// Throws InputError if a formula reads an attribute that nothing sets.
   void check_attributes() const;
-  /// Names the place that brought up the attributes which are new since the last call.
+  /// Records `place` as the first reader of the attributes added since the last call, for error
+  /// messages.
   void note_reader(const Place& place) { first_readers_.resize(attributes_.size(), place); }
   /// Sets the variable, or the current part's attribute, that `name` stands for.
   [[nodiscard]] std::function<void(double)> setter(const std::string& name,
@@ -59,17 +60,17 @@ class Floor {
   /// The object that `name` means in the namespace `within`.
   [[nodiscard]] Object& find(const std::string& name, std::string within, const Place& place) const;
 
-  /// A setting that shapes the plant, such as a capacity: a formula of the parameters alone. The
-  /// value stays where it is, and is found by measure().
+  /// A structural setting, such as a capacity, which may depend only on the parameters. The
+  /// returned reference stays valid, and measure() updates its value.
   const double& size(const Setting& setting, const std::string& within, const Bounds& bounds,
                      bool is_whole = false);
   const double& size(double constant);
-  /// Whether any size has changed.
+  /// Evaluates the sizes again, and returns whether any has changed.
   bool measure();
 
-  void visit(Snapshot& snapshot, Part& part);
-  void visit(Snapshot& snapshot, Timer& timer, std::string_view key);
-  void visit(Snapshot& snapshot, PartList& parts, std::string_view key);
+  void visit(StateSerializer& snapshot, Part& part);
+  void visit(StateSerializer& snapshot, Timer& timer, std::string_view key);
+  void visit(StateSerializer& snapshot, PartList& parts, std::string_view key);
 
   Engine engine;
   Scope& scope;

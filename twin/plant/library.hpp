@@ -11,7 +11,7 @@ class PartSource final : public Object {
   PartSource(Floor& floor, const std::string& full_name, const Place& where);
   void read(const Section& section) override;
   void clear() override;
-  void visit(Snapshot& snapshot) override;
+  void visit(StateSerializer& snapshot) override;
   void begin() override;
   void reset_statistics() override;
   [[nodiscard]] bool holds_stock() const override { return !is_endless(); }
@@ -33,11 +33,11 @@ class PartSource final : public Object {
   void on_arrival();
 
   Timer& timer_;
-  std::unique_ptr<ArrivalRate> rate_;  ///< Of a Poisson stream that is not constant.
+  std::unique_ptr<ArrivalRate> rate_;  ///< Set for a non-homogeneous Poisson process.
   Stream* rate_stream_ = nullptr;
-  Timer* look_ = nullptr;  ///< Goes on with a plan that has found no arrival yet.
-  double planned_ = 0;     ///< The arrival or the look, before any tick has put it off.
-  double unspent_ = 0;     ///< What is left of the draw then.
+  Timer* look_ = nullptr;  ///< Resumes the integration of the rate if it has found no arrival yet.
+  double planned_ = 0;  ///< The time of the next arrival or resumption, before rounding to a tick.
+  double unspent_ = 0;  ///< The remainder of the exponential draw at `planned_`.
   bool knows_rate_ = false;
   std::optional<Formula> interval_;
   std::optional<Formula> first_;
@@ -50,14 +50,14 @@ class PartSource final : public Object {
   double lost_ = 0;
 };
 
-/// Holds parts until they can go on. Without a place it is a router.
+/// Holds parts until they can move on. With zero capacity it acts as a router.
 class Buffer : public Object {
  public:
   Buffer(Floor& floor, const std::string& full_name, const Place& where);
   void read(const Section& section) override;
   void clear() override;
   void stock() override;
-  void visit(Snapshot& snapshot) override;
+  void visit(StateSerializer& snapshot) override;
 
  protected:
   const double* capacity_ = nullptr;
@@ -71,7 +71,8 @@ class Buffer : public Object {
   void queue(Part& part);
 
   std::optional<Formula> rank_;
-  Object* onward_ = nullptr;  ///< For the part that a passage has just admitted.
+  /// The successor chosen for the part that a zero-capacity buffer has just admitted.
+  Object* onward_ = nullptr;
 };
 
 class Router final : public Buffer {
@@ -86,10 +87,10 @@ class Conveyor final : public Object {
   Conveyor(Floor& floor, const std::string& full_name, const Place& where);
   void read(const Section& section) override;
   void clear() override;
-  void visit(Snapshot& snapshot) override;
+  void visit(StateSerializer& snapshot) override;
   void begin() override;
   [[nodiscard]] double load() const override;
-  [[nodiscard]] View view() const override;
+  [[nodiscard]] ObjectView view() const override;
 
  private:
   bool wants(Part& part, Object& from) override;
@@ -115,7 +116,7 @@ class Conveyor final : public Object {
   PartList moving_;
   bool is_open_ = true;
   double travel_ = 0;  ///< At `travel_time_`.
-  FineTime travel_time_;
+  CompensatedTime travel_time_;
   double last_entry_ = 0;
   double last_exit_ = 0;
 };
@@ -126,7 +127,7 @@ class PartSink final : public Object {
   PartSink(Floor& floor, const std::string& full_name, const Place& where);
   void read(const Section& section) override;
   void clear() override;
-  void visit(Snapshot& snapshot) override;
+  void visit(StateSerializer& snapshot) override;
   void reset_statistics() override;
 
  private:
@@ -136,7 +137,8 @@ class PartSink final : public Object {
   double total_age_ = 0;
   double last_time_ = 0;
   bool keeps_histogram_ = false;
-  std::map<std::uint64_t, std::uint64_t> histogram_;  ///< By an age's leading bits.
+  /// Counts of time in system, binned by its leading bits.
+  std::map<std::uint64_t, std::uint64_t> histogram_;
 };
 
 /// Follows a formula's value from event to event.
@@ -145,7 +147,7 @@ class FormulaMonitor final : public Object {
   FormulaMonitor(Floor& floor, const std::string& full_name, const Place& where);
   void read(const Section& section) override;
   void clear() override { value_ = 0; }
-  void visit(Snapshot& snapshot) override;
+  void visit(StateSerializer& snapshot) override;
   void reset_statistics() override;
   void sample();
 

@@ -19,7 +19,7 @@ class Needs {
   [[nodiscard]] bool are_free() const;
   void take() const;
   void restore() const;
-  /// Leaves it to offer() to wake those who wait.
+  /// Releases the units. Call offer() afterwards to wake the waiting machines.
   void give_back() const;
   void offer() const;
 
@@ -58,23 +58,23 @@ class Machine : public Object {
     bool is_running = false;
     bool is_down = false;
     bool is_in_repair = false;
-    double since = 0;               ///< When its time was last added up.
-    double remaining = 0;           ///< Of this phase, when it last began or stopped running.
-    double duration = 0;            ///< Of this phase in all.
-    double life = never;            ///< Working time until it fails.
-    double asked = never;           ///< Since when it has waited for resources.
-    std::uint64_t finished_at = 0;  ///< Counts the machine's finishes.
+    double since = 0;      ///< When its activity times were last accumulated.
+    double remaining = 0;  ///< The time left in this phase when it last started or stopped.
+    double duration = 0;   ///< The total duration of this phase.
+    double life = never;   ///< Working time until it fails.
+    double asked = never;  ///< Since when it has waited for resources.
+    std::uint64_t finished_at = 0;  ///< The sequence number of its last finish on this machine.
     double type = 0;                ///< What it is set up for.
   };
 
   Machine(Floor& floor, const std::string& full_name, const Place& where);
   void read(const Section& section) override;
   void clear() override;
-  void visit(Snapshot& snapshot) override;
+  void visit(StateSerializer& snapshot) override;
   void begin() override;
   void reset_statistics() override;
   [[nodiscard]] double load() const override;
-  [[nodiscard]] View view() const override;
+  [[nodiscard]] ObjectView view() const override;
 
   /// Starts whatever the server should be doing now, if it can.
   void proceed(Server& server);
@@ -87,7 +87,7 @@ class Machine : public Object {
  private:
   void read_failures(const Section& section);
   void read_artifact(const Section& section);
-  void visit(Snapshot& snapshot, Server& server);
+  void visit(StateSerializer& snapshot, Server& server);
   void departed(Part& part) override;
   [[nodiscard]] bool is_jammed() const override;
   [[nodiscard]] bool is_active() const override;
@@ -139,7 +139,7 @@ class Assembly final : public Machine {
   using Machine::Machine;
   void read(const Section& section) override;
   void clear() override;
-  void visit(Snapshot& snapshot) override;
+  void visit(StateSerializer& snapshot) override;
 
  private:
   struct Bin {
@@ -163,7 +163,7 @@ class Resource final : public Object {
   Resource(Floor& floor, const std::string& full_name, const Place& where);
   void read(const Section& section) override;
   void clear() override;
-  void visit(Snapshot& snapshot) override;
+  void visit(StateSerializer& snapshot) override;
   void begin() override;
   void reset_statistics() override;
   [[nodiscard]] double load() const override;
@@ -178,7 +178,7 @@ class Resource final : public Object {
   std::vector<Machine*> users;
 
  private:
-  /// On duty, or working on after the shift.
+  /// The units that are on duty or are finishing work after their shift.
   [[nodiscard]] double present() const;
   void change_shift();
 

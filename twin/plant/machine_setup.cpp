@@ -81,8 +81,8 @@ double Machine::load() const {
   return share_on_shift(time_spent(working) + time_spent(setup) + time_spent(failed));
 }
 
-View Machine::view() const {
-  View view{activity_names[servers_[0]->activity]};
+ObjectView Machine::view() const {
+  ObjectView view{activity_names[servers_[0]->activity]};
   for (const Server* server : servers_) {
     if (server->activity == working) view.activity = activity_names[working];
     if (server->part == nullptr) continue;

@@ -37,13 +37,13 @@ void Machine::reset_statistics() {
   for (Server* server : servers_) server->since = floor_.now();
 }
 
-void Machine::visit(Snapshot& snapshot) {
+void Machine::visit(StateSerializer& snapshot) {
   Object::visit(snapshot);
   snapshot.numbers("times", times_);
   snapshot.whole("failures", failures_);
   snapshot.whole("finishes", finishes_);
   snapshot.whole("on_duty", on_duty_);
-  snapshot.list("servers", servers_.size(), [&](Snapshot& inner, std::size_t i) {
+  snapshot.list("servers", servers_.size(), [&](StateSerializer& inner, std::size_t i) {
     if (i >= servers_.size())
       throw InputError(inner.place(),
                        "the machine has only {} servers now. Keep its size, and "
@@ -67,9 +67,9 @@ void Machine::visit(Snapshot& snapshot) {
   restore_count(std::ranges::count_if(servers_, &Server::part));
 }
 
-void Machine::visit(Snapshot& snapshot, Server& server) {
+void Machine::visit(StateSerializer& snapshot, Server& server) {
   if (snapshot.is_loading() || server.part != nullptr)
-    snapshot.child("part", [&](Snapshot& inner) {
+    snapshot.child("part", [&](StateSerializer& inner) {
       if (snapshot.is_loading()) {
         server.part = &floor_.make_part();
         server.remaining = NAN;  // Unless the state says, it is drawn when the run goes on.

@@ -6,7 +6,7 @@
 namespace fieldcast::twin {
 namespace {
 
-/// Leaves 128 bins to each doubling of an age.
+/// Gives 128 bins for each doubling of the time in system.
 constexpr int dropped_bits = 45;
 
 }  // namespace
@@ -38,12 +38,12 @@ void PartSink::reset_statistics() {
   histogram_.clear();
 }
 
-void PartSink::visit(Snapshot& snapshot) {
+void PartSink::visit(StateSerializer& snapshot) {
   Object::visit(snapshot);
   snapshot.number("total_age", total_age_);
   snapshot.number("last_time", last_time_);
   auto saved = histogram_.begin();
-  snapshot.list("histogram", histogram_.size(), [&](Snapshot& inner, std::size_t /*index*/) {
+  snapshot.list("histogram", histogram_.size(), [&](StateSerializer& inner, std::size_t /*index*/) {
     std::pair<std::uint64_t, std::uint64_t> bin;
     if (!snapshot.is_loading()) bin = *saved++;
     inner.whole("bin", bin.first);
@@ -93,7 +93,7 @@ void FormulaMonitor::reset_statistics() {
   highest_ = -never;
 }
 
-void FormulaMonitor::visit(Snapshot& snapshot) {
+void FormulaMonitor::visit(StateSerializer& snapshot) {
   snapshot.number("value", value_, true);
   snapshot.number("since", since_);
   snapshot.number("integral", integral_, true);

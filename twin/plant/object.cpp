@@ -113,7 +113,7 @@ void Object::reset_statistics() {
   area_ = -static_cast<double>(count_) * floor_.now();
 }
 
-void Object::visit(Snapshot& snapshot) {
+void Object::visit(StateSerializer& snapshot) {
   snapshot.whole("blocked", is_blocked_, 1);
   snapshot.number("blocked_since", blocked_since_);
   if (rule_ == Routing::cyclic) snapshot.whole("turn", turn_);
@@ -127,8 +127,8 @@ void Object::visit(Snapshot& snapshot) {
   snapshot.number("total_stay", total_stay_);
 }
 
-View Object::view() const {
-  View view{is_blocked_ ? "blocked" : "idle"};
+ObjectView Object::view() const {
+  ObjectView view{is_blocked_ ? "blocked" : "idle"};
   for (const Part* part : ready_.all()) view.parts.emplace_back(part->id, 1);
   return view;
 }

@@ -7,7 +7,7 @@
 namespace fieldcast::twin {
 
 /// What an object looks like now, for a display.
-struct View {
+struct ObjectView {
   std::string activity;
   /// The id of each part in it, and how far that has come, from 0 to 1.
   std::vector<std::pair<std::uint64_t, double>> parts;
@@ -24,14 +24,14 @@ class Object {
   Object& operator=(const Object&) = delete;
   virtual ~Object() = default;
 
-  /// Once all objects exist and are linked.
+  /// Reads its settings, once all objects exist and are linked.
   virtual void read(const Section& section);
-  /// Empties it, and takes up its sizes. Statistics are reset after this.
+  /// Empties the object and applies its sizes. Statistics are reset afterwards.
   virtual void clear();
   /// Puts in the parts with which the model itself begins.
   virtual void stock() {}
-  /// Saves or loads.
-  virtual void visit(Snapshot& snapshot);
+  /// Saves or loads the object's state.
+  virtual void visit(StateSerializer& snapshot);
   /// Schedules whatever should be pending and is not.
   virtual void begin() {}
   virtual void reset_statistics();
@@ -44,7 +44,7 @@ class Object {
   [[nodiscard]] double mean_count() const;
   /// The share of its time in which it works or is broken. The highest marks the bottleneck.
   [[nodiscard]] virtual double load() const { return 0; }
-  [[nodiscard]] virtual View view() const;
+  [[nodiscard]] virtual ObjectView view() const;
 
   const std::string name;
   const Place place;
@@ -57,9 +57,10 @@ class Object {
 
   /// Takes in a part that was admitted.
   virtual void arrive(Part& /*part*/, Object& /*from*/) {}
-  /// A part has left. It must not wake anyone: the part has yet to take the room it was promised.
+  /// Called when a part has left. It must not wake other objects, since the part has not yet
+  /// entered its successor.
   virtual void departed(Part& /*part*/) {}
-  /// Asked beside `room_`, if `is_selective_`.
+  /// An extra admission test, used if `is_selective_` is set.
   virtual bool wants(Part& /*part*/, Object& /*from*/) { return true; }
   /// Whether it can take nothing more until a part leaves it.
   [[nodiscard]] virtual bool is_jammed() const { return false; }
@@ -67,7 +68,7 @@ class Object {
   [[nodiscard]] virtual bool is_active() const { return false; }
 
   void add_statistic(const std::string& key, std::function<double()> value);
-  /// Those of every object that parts pass.
+  /// Adds the statistics common to all objects that parts pass through.
   void add_flow_statistics();
   [[nodiscard]] Formula formula(const Setting& setting, const std::string& stream = {}) const;
   /// A whole number that shapes the plant.
@@ -107,7 +108,7 @@ class Object {
     if (has_actions_) [[unlikely]]
       act(part, Moment::exit);
   }
-  /// In place of all three, for an outlet.
+  /// Replaces enter(), finish_with() and leave() for a sink.
   void pass_out(Part& part) {
     ++entered_;
     if (has_actions_) [[unlikely]]
@@ -132,7 +133,7 @@ class Object {
       wake_in_turn();
     }
   }
-  /// Notes that a passage has turned a part away, so that it is woken when there is room.
+  /// Records that a zero-capacity object refused a part, so that it is woken when there is room.
   void refuse_passage();
   /// Counts parts that a saved state put here.
   void restore_count(std::int64_t parts) {
@@ -147,7 +148,7 @@ class Object {
   PartList ready_;
   std::int64_t room_ = 0;
   bool is_selective_ = false;
-  bool is_passage_ = false;  ///< Whether it has no place of its own, so parts only pass through.
+  bool is_passage_ = false;  ///< Whether it has zero capacity, so that parts only pass through.
   bool is_outlet_ = false;   ///< Whether parts end here, and so are never counted as present.
   bool overtakes_ = false;   ///< Whether a part may leave while one ahead of it cannot.
   bool is_blocked_ = false;
@@ -186,7 +187,8 @@ class Object {
 
   std::int64_t count_ = 0;
   std::int64_t most_ = 0;
-  double area_ = 0;  ///< The times of all exits less those of all entries.
+  /// The sum of exit times less the sum of entry times, for the time-averaged count.
+  double area_ = 0;
   bool has_saved_area_ = false;
   double total_stay_ = 0;
   std::uint64_t waited_ = 0;
@@ -194,7 +196,7 @@ class Object {
   Routing rule_ = Routing::first;
   std::vector<Formula> route_;  ///< The formula, or a weight for each successor.
   Stream* route_stream_ = nullptr;
-  double route_draw_ = 0;  ///< For the next part, or zero if it has not been drawn.
+  double route_draw_ = 0;  ///< The routing draw for the next part, or zero if it has not been made.
   std::size_t turn_ = 0;
   std::vector<Action> actions_;
   std::function<std::shared_ptr<Behaviour>()> make_behaviour_;

@@ -11,11 +11,12 @@ struct Part {
   std::uint64_t id = 0;
   double born = 0;
   double entered = 0;  ///< When it came to the object that holds it.
-  double mark = 0;     ///< That object's own: a rank in a queue, a server, a time on a belt.
+  /// For that object's own use: a rank in a queue, a server, or a position on a belt.
+  double mark = 0;
   std::vector<double> attributes;  ///< By Floor::attribute().
 };
 
-/// Parts in order, linked through themselves.
+/// An intrusive singly linked list of parts.
 class PartList {
  public:
   [[nodiscard]] Part* front() const { return front_; }
@@ -38,7 +39,7 @@ class PartList {
     return part;
   }
 
-  /// Counts them.
+  /// Takes linear time.
   [[nodiscard]] std::int64_t size() const {
     std::int64_t count = 0;
     for (const Part* part = front_; part != nullptr; part = part->next) ++count;

@@ -48,12 +48,12 @@ void Plant::start(std::span<const double> inputs, const Randomness& randomness,
   go_on();
 }
 
-void Plant::visit(Snapshot& snapshot) {
+void Plant::visit(StateSerializer& snapshot) {
   snapshot.number("measured_from", floor_.measured_from);
   if (warm_up_ > 0) snapshot.number("warm_at", warm_at_);
-  snapshot.child("objects", [&](Snapshot& all) {
+  snapshot.child("objects", [&](StateSerializer& all) {
     for (const auto& object : floor_.objects)
-      all.child(object->name, [&](Snapshot& own) { object->visit(own); });
+      all.child(object->name, [&](StateSerializer& own) { object->visit(own); });
   });
   snapshot.whole("parts_made", floor_.parts_made);
   snapshot.streams(scope_);
@@ -63,8 +63,8 @@ State Plant::state() const {
   State state{floor_.now()};
   for (const auto& variable : variables_) state.values.push_back(*variable.first);
   // One function both saves and loads, so it cannot be const. Saving changes nothing.
-  state.detail =
-      Snapshot::save([this](Snapshot& snapshot) { const_cast<Plant*>(this)->visit(snapshot); });
+  state.detail = StateSerializer::save(
+      [this](StateSerializer& snapshot) { const_cast<Plant*>(this)->visit(snapshot); });
   return state;
 }
 
@@ -83,7 +83,7 @@ void Plant::load(const State& state) {
   for (std::size_t i = 0; i < variables_.size(); ++i) *variables_[i].first = state.values[i];
   if (state.detail.empty())
     for (const auto& object : floor_.objects) object->stock();
-  Snapshot::load(state.detail, [this](Snapshot& snapshot) { visit(snapshot); });
+  StateSerializer::load(state.detail, [this](StateSerializer& snapshot) { visit(snapshot); });
 }
 
 std::unique_ptr<Simulator> Plant::copy() const {

@@ -42,8 +42,8 @@ class Plant final : public FileModel {
   /// A formula's value now. Like an output, it may draw nothing.
   [[nodiscard]] double evaluate(const std::string& formula);
 
-  // These three take effect at the next start(), and never change the course of a run that they
-  // only watch. Copies replay too, but neither record nor are watched.
+  // These three take effect at the next start(). Recording and watching never change a run. A copy
+  // of the plant inherits the replay, but not the recording or the watcher.
   void record(EventLog* log) { floor_.engine.record(log); }
   void replay(EventLog log);
   void watch(std::function<void(const Part&, const Object& from, const Object& to)> on_move);
@@ -55,7 +55,7 @@ class Plant final : public FileModel {
   Plant(const std::shared_ptr<Sources>& sources, Behaviours behaviours, const Section& root);
   void read_objects(const Section& root);
   void read_links(const Section& root);
-  void visit(Snapshot& snapshot);
+  void visit(StateSerializer& snapshot);
   void clear(double instant);
   void load(const State& state);
   void time_warm_up();
@@ -67,7 +67,7 @@ class Plant final : public FileModel {
   Floor floor_;
   std::vector<std::pair<double*, Formula>> variables_;  ///< With their initial values.
   std::vector<FormulaMonitor*> monitors_;
-  std::vector<PartSource*> followers_;  ///< Those whose rates any event may change.
+  std::vector<PartSource*> followers_;  ///< The sources whose arrival rates any event may change.
   Timer& warm_up_end_;
   double warm_at_ = 0;  ///< When the warm-up ends.
   Solver solver_;

@@ -68,7 +68,7 @@ void Resource::reset_statistics() {
   time_used_ = time_present_ = 0;
 }
 
-void Resource::visit(Snapshot& snapshot) {
+void Resource::visit(StateSerializer& snapshot) {
   // The machines take their units again as they are loaded.
   snapshot.whole("on_duty", on_duty_);
   snapshot.number("since", since_);

@@ -36,13 +36,13 @@ void Shifts::clear(std::int64_t all) {
   }
 }
 
-std::pair<std::int64_t, FineTime> Shifts::at(double time) const {
+std::pair<std::int64_t, CompensatedTime> Shifts::at(double time) const {
   if (period_ == nullptr) return {all_, {never}};
   // Each boundary is always worked out by the same sum, so that rounding cannot skip or repeat it.
   const double cycle = std::floor(time / *period_);
   for (int ahead = -1; ahead <= 2; ++ahead) {
     const double rounded = (cycle + ahead) * *period_;
-    const FineTime origin{rounded, std::fma(cycle + ahead, *period_, -rounded)};
+    const CompensatedTime origin{rounded, std::fma(cycle + ahead, *period_, -rounded)};
     for (const auto& shift : shifts_) {
       if (const auto start = origin.after(*shift.start); is_before(time, start.time))
         return {0, start};

@@ -9,11 +9,12 @@ class Shifts {
  public:
   /// Reads the object's "shifts", if it has any.
   void read(const Section& object, Floor& floor, const std::string& within);
-  /// Takes up the sizes. `all` are on duty in a shift that gives no number, or without shifts.
+  /// Applies the sizes. `all` units are on duty if there are no shifts, or if a shift gives no
+  /// number.
   void clear(std::int64_t all);
 
   /// The number on duty from `time` on, and when that may next change.
-  [[nodiscard]] std::pair<std::int64_t, FineTime> at(double time) const;
+  [[nodiscard]] std::pair<std::int64_t, CompensatedTime> at(double time) const;
   /// The most that are ever on duty, out of `all`.
   [[nodiscard]] double most(double all) const;
   /// Cancels the change of shift in a loaded state, if these shifts no longer agree with it.

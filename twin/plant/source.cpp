@@ -76,7 +76,7 @@ void PartSource::reset_statistics() {
   lost_ = 0;
 }
 
-void PartSource::visit(Snapshot& snapshot) {
+void PartSource::visit(StateSerializer& snapshot) {
   Object::visit(snapshot);
   snapshot.whole("arrivals", arrivals_);
   snapshot.whole("lost", lost_);

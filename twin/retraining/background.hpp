@@ -7,8 +7,8 @@
 
 namespace fieldcast::twin {
 
-/// Repeats a chore on a thread of its own, so that no cycle waits for it. A failure is a warning,
-/// given once, and the chore goes on.
+/// Repeats a task on a background thread, so that no cycle waits for it. A failure is reported once
+/// as a warning, and the task continues.
 class Background {
  public:
   Background(std::function<void()> chore, Notify notify);

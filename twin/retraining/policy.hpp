@@ -27,7 +27,7 @@ struct Policy {
   double margin = 0.1;
   int most_points = 0;
   int campaigns_per_day = 2;
-  std::vector<Input> limits;  ///< Of the inputs whose ranges may grow.
+  std::vector<Input> limits;  ///< The outer limits of the inputs whose ranges may grow.
 };
 
 }  // namespace fieldcast::twin

@@ -16,9 +16,9 @@ class Sink;
 /// A campaign to run as a job.
 struct Order {
   std::filesystem::path study;
-  std::filesystem::path folder;  ///< With the runs to reuse; empty for a new one.
-  std::vector<Input> ranges;     ///< In place of the study's.
-  int points = 0;                ///< In all; zero for the study's.
+  std::filesystem::path folder;  ///< The run folder whose runs are reused. Empty for a new one.
+  std::vector<Input> ranges;     ///< Input ranges that override the study's.
+  int points = 0;                ///< The total number of points. Zero keeps the study's.
   std::string backend;
   std::filesystem::path profile;
   std::string key;
@@ -35,7 +35,7 @@ struct Delivery {
 /// Submits the order unless its key was submitted before, and says at once how the job stands.
 using Trainer = std::function<Delivery(const Order&)>;
 
-/// What a run may use of the world. None of it changes a result, and each part is optional.
+/// The external services of a run. Each is optional, and none changes a result.
 struct Services {
   Sink* records = nullptr;
   Notify notify;  ///< May be called from other threads.

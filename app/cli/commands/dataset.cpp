@@ -54,7 +54,7 @@ class ExportDataset final : public Command {
     Child writer({.command = {app::companion_program("fieldcast-hdf5"), folder_, to_},
                   .environment = current_environment(),
                   .errors = STDERR_FILENO});
-    const auto ending = writer.wait(INFINITY).value_or(Ending{.status = 1});
+    const auto ending = writer.wait(INFINITY).value_or(ExitStatus{.status = 1});
     if (ending.signal != 0) throw WorkError("fieldcast-hdf5 {}.", ending.describe());
     return ending.ok() ? Exit::done : ending.status == 2 ? Exit::bad_input : Exit::failed;
   }

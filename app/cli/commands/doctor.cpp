@@ -78,7 +78,7 @@ std::string check_solver(const std::filesystem::path& study) {
 /// Two ranks, on two nodes if the profile has them, for a few minutes.
 jobs::Submission trial_job(jobs::Submission work) {
   const int nodes = std::min(work.profile.nodes, 2);
-  work.profile = jobs::slurm::errand_profile(work.profile);
+  work.profile = jobs::slurm::submitter_profile(work.profile);
   work.profile.nodes = nodes;
   work.profile.ranks_per_node = 2 / nodes;
   work.profile.restarts = 0;
@@ -136,7 +136,7 @@ class Doctor final : public Command {
     check("solver", [&] { return check_solver(work.study); });
     if (profile.on_slurm())
       check("slurm", [&] {
-        static_cast<void>(jobs::rehearse(jobs, work));
+        static_cast<void>(jobs::dry_run(jobs, work));
         const auto stated = jobs::slurm::stated_clusters(profile);
         return fmt::format(
             "the cluster '{}' would take a job of this profile",

@@ -59,7 +59,7 @@ class Submit final : public Command {
       check_command(work, study);
     };
     if (dry_run_) {
-      const auto rehearsal = jobs::rehearse(jobs, work, check);
+      const auto rehearsal = jobs::dry_run(jobs, work, check);
       for (const auto& warning : rehearsal.warnings) note("warning: " + warning);
       json_ ? print_json(as_json(rehearsal)) : print_rehearsal(rehearsal);
       return Exit::done;

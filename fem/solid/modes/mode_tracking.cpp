@@ -26,8 +26,8 @@ Followed follow_modes(const ModeCorrelation& correlation, std::span<const int> w
 
   Followed followed{.beyond = lineage.undecided(), .loosely = lineage.loosely()};
   for (const int mode : wanted) {
-    const int heir = followed.modes.emplace_back(lineage.heir(mode));
-    const int rival = lineage.rival(mode);
+    const int heir = followed.modes.emplace_back(lineage.tracked_mode(mode));
+    const int rival = lineage.alternative(mode);
     if (heir < 0) {
       followed.lost = mode;
       followed.beyond = true;

@@ -1,4 +1,4 @@
-#include "twin/measurements/leap_screen.hpp"
+#include "twin/measurements/time_jump_filter.hpp"
 
 #include <algorithm>
 #include <ctime>
@@ -10,7 +10,7 @@ constexpr double seconds_in_a_day = 86400;
 
 }  // namespace
 
-bool LeapScreen::next(Reading& reading) {
+bool TimeJumpFilter::next(Reading& reading) {
   current_.reset();
   if (waiting_.empty()) {
     if (has_ended_ || !source_.next(reading)) return false;
@@ -37,7 +37,7 @@ bool LeapScreen::next(Reading& reading) {
 
 /// Waiting costs a live twin time, so it does not wait over a few minutes' gap, and doubts its
 /// first reading only if that is a date well beyond today.
-bool LeapScreen::leaps(double instant) const {
+bool TimeJumpFilter::leaps(double instant) const {
   const bool is_live = source_.is_live();
   if (std::isinf(newest_))
     return is_live ? instant * source_.seconds_per_unit >
@@ -49,7 +49,7 @@ bool LeapScreen::leaps(double instant) const {
 
 /// Later instants speak for it. Those that go on from before it speak against it, though one of
 /// them may only be late.
-LeapScreen::Ruling LeapScreen::judge(double instant) {
+TimeJumpFilter::Ruling TimeJumpFilter::judge(double instant) {
   const auto misdated_if = [](bool holds) { return holds ? Ruling::misdated : Ruling::believed; };
   constexpr std::size_t most_waiting = 100'000;
   const auto is_long = [&](double span) {
@@ -80,14 +80,14 @@ LeapScreen::Ruling LeapScreen::judge(double instant) {
                                          : instant - newest_ > 10 * (*before.begin() - newest_));
 }
 
-bool LeapScreen::read_ahead() {
+bool TimeJumpFilter::read_ahead() {
   Reading reading;
   has_ended_ = has_ended_ || !source_.next(reading);
   if (!has_ended_) waiting_.push_back({reading, source_.place(), source_.may_continue()});
   return !has_ended_;
 }
 
-void LeapScreen::believe(double instant) {
+void TimeJumpFilter::believe(double instant) {
   constexpr std::size_t most_steps = 8;
   if (!(instant > newest_)) return;
   if (std::isfinite(newest_)) steps_.push_back(instant - newest_);

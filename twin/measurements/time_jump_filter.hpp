@@ -7,16 +7,17 @@
 
 namespace fieldcast::twin {
 
-/// A source's readings as they come, but with those marked that a wrong clock has dated far ahead.
-/// A reading that leaps ahead waits until the next ones either follow it or go on from before it.
-/// Those that go on from before a very long leap need not wait with it.
-class LeapScreen {
+/// Passes on a source's readings, and flags those that a faulty clock has dated far ahead. A
+/// reading that jumps ahead is held until the following readings either confirm the jump or
+/// continue from before it. After a very long jump, readings that continue from before it are
+/// passed on at once.
+class TimeJumpFilter {
  public:
-  LeapScreen(Source& source, bool is_active) : source_(source), is_active_(is_active) {}
+  TimeJumpFilter(Source& source, bool is_active) : source_(source), is_active_(is_active) {}
 
   [[nodiscard]] bool next(Reading& reading);
 
-  // Of the reading that next() gave.
+  // These describe the reading that next() last returned.
   [[nodiscard]] bool is_misdated() const { return current_ && current_->is_misdated; }
   [[nodiscard]] bool may_continue() const {
     return current_ ? current_->may_continue : source_.may_continue();
@@ -34,7 +35,7 @@ class LeapScreen {
   [[nodiscard]] bool leaps(double instant) const;
   enum class Ruling { believed, misdated, overtaken };
 
-  /// Of the first waiting reading. If it is overtaken, the second goes first.
+  /// Classifies the first held reading. If it is overtaken, the second is passed on first.
   [[nodiscard]] Ruling judge(double instant);
   bool read_ahead();
   void believe(double instant);
@@ -46,7 +47,7 @@ class LeapScreen {
   std::optional<Waiting> current_;  ///< Empty if the reading came straight from the source.
   std::set<double> overtakers_;     ///< The instants that have passed the first waiting reading.
   double newest_ = -HUGE_VAL;
-  std::deque<double> steps_;  ///< The latest by which `newest_` has risen.
+  std::deque<double> steps_;  ///< The most recent increments of `newest_`.
 };
 
 }  // namespace fieldcast::twin

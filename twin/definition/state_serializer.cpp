@@ -1,29 +1,29 @@
-#include "twin/definition/snapshot.hpp"
+#include "twin/definition/state_serializer.hpp"
 
 #include <algorithm>
 
 namespace fieldcast::twin {
 
-void Snapshot::append(std::string_view key, double value, Kind kind) {
+void StateSerializer::append(std::string_view key, double value, Kind kind) {
   saved_->push_back({std::string(key), value, 0, kind});
 }
 
-const Detail::Node* Snapshot::search(std::string_view key) {
+const Detail::Node* StateSerializer::search(std::string_view key) {
   sought_.emplace_back(key);
   for (const Node* node = next_; node != end_; node = node->next())
     if (node->key == key) return node;
   return nullptr;
 }
 
-const Detail::Node* Snapshot::take_number(std::string_view key) {
+const Detail::Node* StateSerializer::take_number(std::string_view key) {
   const Node* node = take(key);
   if (node != nullptr && node->kind != Kind::number) reject(*node, "a number");
   return node;
 }
 
-void Snapshot::numbers(std::string_view key, std::span<double> values) {
+void StateSerializer::numbers(std::string_view key, std::span<double> values) {
   if (!is_loading()) {
-    save_group(key, Kind::list, [&](Snapshot& items) {
+    save_group(key, Kind::list, [&](StateSerializer& items) {
       for (const double value : values) items.append({}, value, Kind::number);
     });
   } else if (const Node* list = take(key)) {
@@ -35,8 +35,8 @@ void Snapshot::numbers(std::string_view key, std::span<double> values) {
   }
 }
 
-void Snapshot::streams(Scope& scope) {
-  child("streams", [&](Snapshot& snapshot) {
+void StateSerializer::streams(Scope& scope) {
+  child("streams", [&](StateSerializer& snapshot) {
     for (auto& [name, stream] : scope.streams) {
       auto position = stream.position();
       snapshot.whole(name, position);
@@ -45,11 +45,11 @@ void Snapshot::streams(Scope& scope) {
   });
 }
 
-Place Snapshot::place() const {
+Place StateSerializer::place() const {
   return parent_ == nullptr ? Place{"state.json"} : parent_->place_of(*node_);
 }
 
-Place Snapshot::place_of(const Node& member) const {
+Place StateSerializer::place_of(const Node& member) const {
   auto where = place();
   if (node_ != nullptr && node_->kind == Kind::list) {
     int number = 1;
@@ -61,18 +61,18 @@ Place Snapshot::place_of(const Node& member) const {
   return where;
 }
 
-void Snapshot::reject_unknown_keys() const {
+void StateSerializer::reject_unknown_keys() const {
   for (const Node* node = next_; node != end_; node = node->next())
     if (std::ranges::find(sought_, node->key) == sought_.end())
       throw InputError(place_of(*node), "unknown key. {}",
                        sought_.empty() ? "Remove it." : suggest(node->key, sought_));
 }
 
-void Snapshot::reject(const Node& member, std::string_view expected) const {
+void StateSerializer::reject(const Node& member, std::string_view expected) const {
   throw InputError(place_of(member), "must be {}.", expected);
 }
 
-void Snapshot::reject_whole(const Node& member, double most) const {
+void StateSerializer::reject_whole(const Node& member, double most) const {
   reject(member, fmt::format("a whole number from 0 to {:.0f}", most));
 }
 

@@ -10,22 +10,22 @@
 
 namespace fieldcast::twin {
 
-/// A Detail, being saved or loaded. One function describes an object's state for both. On loading,
-/// a key that is absent leaves its value alone, and an unknown one is an InputError. Keys may come
-/// in any order, but in that of saving each costs one comparison; those that are often absent
-/// are best saved last.
-class Snapshot {
+/// Saves a model's state to a Detail or loads it from one, so that one function describes the state
+/// for both. On loading, an absent key leaves its value unchanged, and an unknown key is an
+/// InputError. Keys may come in any order, but loading is fastest in the order of saving, so save
+/// optional keys last.
+class StateSerializer {
  public:
   [[nodiscard]] static Detail save(const auto& visit) {
     std::vector<Node> nodes;
-    Snapshot snapshot(&nodes);
+    StateSerializer snapshot(&nodes);
     visit(snapshot);
     return Detail(std::move(nodes));
   }
   static void load(const Detail& detail, const auto& visit) {
     if (detail.empty()) return;
     const auto nodes = detail.nodes();
-    Snapshot snapshot(nullptr, nullptr, nodes.data(), nodes.data() + nodes.size());
+    StateSerializer snapshot(nullptr, nullptr, nodes.data(), nodes.data() + nodes.size());
     visit(snapshot);
     snapshot.finish();
   }
@@ -33,7 +33,7 @@ class Snapshot {
   [[nodiscard]] bool is_loading() const { return saved_ == nullptr; }
   [[nodiscard]] Place place() const;
 
-  /// Whether there was one to load. Only a value that may be infinite or NaN takes `any`.
+  /// Returns whether a value was loaded. Set `any` to allow infinity and NaN.
   [[gnu::always_inline]] bool number(std::string_view key, double& value, bool any = false) {
     const Node* node = exchange(key, value);
     if (node == nullptr) return false;
@@ -60,14 +60,14 @@ class Snapshot {
   /// Saves `count` items, or loads as many as there are. A number stands for so many empty items.
   void list(std::string_view key, std::size_t count, const auto& visit) {
     std::size_t i = 0;
-    const auto visit_item = [&](Snapshot& item) { visit(item, i); };
+    const auto visit_item = [&](StateSerializer& item) { visit(item, i); };
     if (!is_loading()) {
       if (count > 0)
-        save_group(key, Kind::list, [&](Snapshot& items) {
+        save_group(key, Kind::list, [&](StateSerializer& items) {
           for (; i < count; ++i) items.save_group({}, Kind::object, visit_item);
         });
     } else if (const Node* node = take(key)) {
-      Snapshot items(this, node, node + 1, node->next());
+      StateSerializer items(this, node, node + 1, node->next());
       if (node->kind == Kind::object) [[unlikely]]
         reject(*node, "a list, or a count");
       if (node->kind == Kind::number)
@@ -76,15 +76,16 @@ class Snapshot {
         items.load_object(*item, visit_item);
     }
   }
-  /// How far each stream has gone. Its numbers still follow from the seed of whoever loads this.
+  /// Saves or loads each random stream's position. The seed is not saved.
   void streams(Scope& scope);
 
  private:
   using Node = Detail::Node;
   using Kind = Detail::Kind;
 
-  explicit Snapshot(std::vector<Node>* saved) : saved_(saved) {}
-  Snapshot(const Snapshot* parent, const Node* node, const Node* first, const Node* end)
+  explicit StateSerializer(std::vector<Node>* saved) : saved_(saved) {}
+  StateSerializer(const StateSerializer* parent, const Node* node, const Node* first,
+                  const Node* end)
       : parent_(parent), node_(node), next_(first), end_(end) {}
 
   /// Saves `value`, or else finds the number to load.
@@ -111,7 +112,7 @@ class Snapshot {
     return static_cast<std::int64_t>(node.value);
   }
 
-  /// Returns the number of nodes within it.
+  /// Returns the number of nodes in the group.
   std::uint32_t save_group(std::string_view key, Kind kind, const auto& visit) {
     append(key, 0, kind);
     const auto first = saved_->size();
@@ -121,7 +122,7 @@ class Snapshot {
   void load_object(const Node& node, const auto& visit) const {
     if (node.kind != Kind::object) [[unlikely]]
       reject(node, "an object");
-    Snapshot inner(this, &node, &node + 1, node.next());
+    StateSerializer inner(this, &node, &node + 1, node.next());
     visit(inner);
     inner.finish();
   }
@@ -139,11 +140,11 @@ class Snapshot {
   [[noreturn]] void reject_whole(const Node& member, double most) const;
 
   std::vector<Node>* saved_ = nullptr;
-  const Snapshot* parent_ = nullptr;
+  const StateSerializer* parent_ = nullptr;
   const Node* node_ = nullptr;
-  const Node* next_ = nullptr;  ///< Every member before it has been taken.
+  const Node* next_ = nullptr;  ///< The first member that has not been read.
   const Node* end_ = nullptr;
-  std::vector<std::string> sought_;  ///< The keys that were asked for out of turn.
+  std::vector<std::string> sought_;  ///< The keys that were requested out of order.
 };
 
 }  // namespace fieldcast::twin
