@@ -36,9 +36,6 @@ class Lumped final : public FileModel {
   /// The "mode", "switches", "restarts", "searches", "evaluations" and "stiffness".
   void report(Json& findings) const override;
 
-  /// The first ten thousand mode switches.
-  [[nodiscard]] const std::vector<Switch>& switches() const { return run_.switches; }
-
  private:
   /// All that changes in a run, beside the integrator and the equations' own few values.
   struct RunState {
@@ -73,7 +70,7 @@ class Lumped final : public FileModel {
     std::uint64_t restarts = 0;
     std::uint64_t searches = 0;
     double marked_time = 0;
-    std::vector<Switch> switches;
+    std::vector<Switch> switches;  ///< Only the first ten thousand are kept.
   };
 
   struct Margin {
