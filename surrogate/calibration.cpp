@@ -19,13 +19,13 @@ double margin_for_few_runs(double count) { return 1 + 7 / std::max(count, 15.0);
 
 double calibration_factor(const std::vector<double>& scores) {
   const auto count = static_cast<double>(scores.size());
-  // A new score falls below the k-th of n with probability k / (n + 1), whatever their law.
-  // One rank more allows for the errors of neighbouring runs not being independent.
+  // Split conformal prediction: a new score falls below the k-th of n with probability k / (n + 1).
+  // One more rank allows for correlation between the errors of neighbouring runs.
   const double share = (0.95 * (count + 1) + 1) / count;
   const double conformal = quantile_of(scores, share) / interval_reach;
   const double margin = margin_for_few_runs(count);
   if (0.95 * (count + 1) <= count) return margin * conformal;
-  // Too few scores reach so far into the tail, so Student's t stands in, by its series in 1 / n.
+  // With too few scores for that quantile, use Student's t, by its series in 1 / n.
   const double rms =
       std::sqrt(std::inner_product(scores.begin(), scores.end(), scores.begin(), 0.0) / count);
   return margin * std::max({conformal, rms * (1 + 1.21 / count + 1.9 / (count * count)), 1.0});

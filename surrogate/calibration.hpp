@@ -17,8 +17,8 @@ namespace fieldcast {
 /// `deviation` is the standard deviation of the output over all runs.
 [[nodiscard]] Accuracy measure_accuracy(std::span<const HeldOut> held_out, double deviation);
 
-/// A factor on a spread. Few runs leave room for a ridge between them, of which no held-out error
-/// tells.
+/// A safety factor on the standard deviation: with few runs, a narrow feature can lie between them
+/// and show in no held-out error.
 [[nodiscard]] double margin_for_few_runs(double count);
 
 }  // namespace fieldcast

@@ -1,6 +1,6 @@
 #include "surrogate/dense.hpp"
 
-#include <cmath>
+#include <Eigen/Cholesky>
 
 namespace fieldcast::dense {
 namespace {
@@ -27,27 +27,8 @@ struct Quarters {
 }  // namespace
 
 bool cholesky(View a) {
-  if (a.rows() <= smallest_split) {
-    for (Index j = 0; j < a.rows(); ++j) {
-      if (!(a(j, j) > 0)) return false;
-      const double pivot = std::sqrt(a(j, j)), scale = 1 / pivot;
-      std::array<double, smallest_split> row;
-      a(j, j) = pivot;
-      for (Index k = j + 1; k < a.rows(); ++k) {
-        row[k] = a(j, k) *= scale;
-        for (Index i = j + 1; i <= k; ++i) a(i, k) -= row[i] * row[k];
-      }
-    }
-    return true;
-  }
-  Quarters part(a);
-  if (!cholesky(part.first)) return false;
-  // Solving from the right works on whole columns, which vectorises.
-  Matrix below = part.corner.transpose();
-  part.first.triangularView<Upper>().solveInPlace<Eigen::OnTheRight>(below);
-  part.corner = below.transpose();
-  add_square(part.second, below, -1);
-  return cholesky(part.second);
+  // Eigen reports success for a matrix that holds NaN.
+  return Eigen::LLT<View, Upper>(a).info() == Eigen::Success && !a.diagonal().hasNaN();
 }
 
 void invert_upper(View u) {
@@ -85,6 +66,12 @@ void square_upper(View v) {
   add_square(part.first, part.corner, 1);
   part.corner = (part.corner * part.second.triangularView<Upper>().transpose()).eval();
   square_upper(part.second);
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the view is written through.
+void invert_factorised(View u) {
+  invert_upper(u);
+  square_upper(u);
 }
 
 void solve_upper(const ConstView& u, View b) {

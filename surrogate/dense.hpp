@@ -2,8 +2,9 @@
 
 #include <Eigen/Core>
 
-// The heavy dense algebra, compiled once. It runs on the calling thread, so that rounding, and with
-// it every fit, is the same on any number of cores.
+// Eigen's dense algebra, compiled once, with the triangular inverse and product that it lacks
+// (LAPACK's trtri and lauum). It runs on the calling thread, so that rounding, and with it every
+// fit, is the same on any number of cores. bench/surrogates/dense_algebra.cpp times it.
 namespace fieldcast::dense {
 
 using Matrix = Eigen::MatrixXd;
@@ -17,6 +18,8 @@ using ConstView = Eigen::Ref<const Matrix>;
 void invert_upper(View u);
 /// Replaces an upper triangle V with that of V V'.
 void square_upper(View v);
+/// Replaces a Cholesky factor U with the upper triangle of the inverse of U'U.
+void invert_factorised(View u);
 
 /// Replace B with the inverse of U, or of U', times B.
 void solve_upper(const ConstView& u, View b);
@@ -32,7 +35,7 @@ void solve_factorised(const ConstView& u, View b);
 /// Adds `factor` times B B' to the upper triangle of A.
 void add_square(View a, const ConstView& b, double factor);
 
-/// Least squares with a ridge just strong enough to settle dependent columns.
+/// Least squares by QR factorisation, with a tiny ridge so that dependent columns have a solution.
 struct Regression {
   Regression() = default;
   Regression(const ConstView& terms, const Vector& values);
@@ -41,7 +44,7 @@ struct Regression {
   Matrix inverse_factor;  ///< The inverse of R.
   Vector coefficients;
   Vector residual;
-  double squared_residual = 0;  ///< With the ridge's penalty.
+  double squared_residual = 0;  ///< Includes the ridge's penalty.
 };
 
 }  // namespace fieldcast::dense

@@ -12,7 +12,7 @@ namespace {
 
 using Parameters = std::vector<double>;
 
-/// Nothing unless `text` is finite numbers between commas.
+/// Parses comma-separated finite numbers. Empty if `text` holds anything else.
 Parameters parameters_in(const std::string& text) {
   Parameters parameters;
   std::istringstream stream(text);

@@ -22,14 +22,14 @@ struct Distribution {
   [[nodiscard]] Distribution truncated(double low, double high) const;
 };
 
-/// Even over the input's range, on its own scale.
+/// Uniform over the input's range, or log-uniform for a logarithmic input.
 [[nodiscard]] Distribution over_range(const Input& input);
 
 /// A number, or one of uniform(low, high), loguniform(low, high), normal(mean, sd),
 /// lognormal(mean, sd), triangular(low, mode, high) and weibull(shape, scale).
 [[nodiscard]] Distribution parse_distribution(std::string_view text, const Place& place = {});
 
-/// Turns rows of shares into rows of values.
+/// Maps rows of probabilities to rows of values, through each input's quantile function.
 [[nodiscard]] std::vector<double> quantiles_of(std::span<const Distribution> distributions,
                                                std::vector<double> shares);
 

@@ -20,7 +20,8 @@ using Eigen::Index;
 
 constexpr Index probe_count = 2000;
 constexpr std::size_t most_labelled = 1000;
-/// Beyond this, a hull holds too few ordinary points, so hulls are taken of pairs of inputs.
+/// In more dimensions a convex hull excludes too many ordinary points, so hulls are taken of pairs
+/// of inputs.
 constexpr Index most_hull_dimensions = 3;
 
 /// Points as they would lie if the inputs were independent: each input from another random run.
@@ -32,7 +33,7 @@ Matrix independent_probes(const Matrix& points, std::uint64_t seed) {
   return probes;
 }
 
-/// Whether a region that holds this share of the probes could not be empty of runs by chance.
+/// Whether a region with this share of the probes is too large to be empty of runs by chance.
 bool is_really_empty(double share, Index runs) {
   return share > 0.01 && share * static_cast<double>(runs) > 7 + std::log(runs);
 }
@@ -64,7 +65,8 @@ void add_facets(const Matrix& points, const Matrix& probes, const std::vector<In
   }
 }
 
-/// The distance from each of the first columns to the nearest row, or with `skip` to the next.
+/// The distance from each point in `from`, up to `probe_count` of them, to its nearest neighbour in
+/// `rows`. With `skip` it is to the second nearest, for points that are themselves in `rows`.
 std::vector<double> nearest_distances(const NeighbourTree& rows, const Matrix& from, bool skip) {
   std::vector<double> distances;
   std::vector<Neighbour> nearest(skip ? 2 : 1);
@@ -75,7 +77,7 @@ std::vector<double> nearest_distances(const NeighbourTree& rows, const Matrix& f
   return distances;
 }
 
-/// An input that takes a few levels leaves gaps between them that are meant to be bridged.
+/// Half the spacing of each input's distinct levels. Points between levels count as supported.
 Vector half_gaps(const Matrix& points) {
   Vector gaps(points.rows());
   for (Index k = 0; k < points.rows(); ++k) {
@@ -147,7 +149,7 @@ FailureRegion find_failures(const Samples& runs, std::uint64_t seed) {
 
   const auto rows = shuffled_rows(runs.size(), seed, "failures");
   const auto labelled = runs.subset({rows.data(), std::min(rows.size(), most_labelled)});
-  const auto start = Candidate({Profile::matern32}, labelled).set(Role::log_nugget, -3);
+  const auto start = Candidate({profile_named("matern32")}, labelled).set(Role::log_nugget, -3);
   failures.rate = {.members = {condition(tune(start, labelled), labelled, false)}, .shares = {1}};
   return failures;
 }

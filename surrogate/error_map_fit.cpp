@@ -11,10 +11,11 @@ namespace fieldcast {
 namespace {
 
 constexpr std::size_t most_map_sites = 512;
-/// Keeps a score of zero from winning without bound.
+/// Keeps the likelihood finite where an error is zero.
 constexpr double least_score = 1e-4;
 
-/// Minus the log likelihood of the errors under a Laplace law, which one outlier does not rule.
+/// The leave-one-out negative log likelihood of the errors. The Laplace distribution makes it
+/// robust to outliers.
 double map_loss(const ErrorMap& map, const Samples& scores) {
   double loss = 0;
   for (std::size_t i = 0; i < map.sites.length(); ++i) {
@@ -24,7 +25,7 @@ double map_loss(const ErrorMap& map, const Samples& scores) {
   return loss;
 }
 
-/// First one length for all axes, and then each axis by itself.
+/// Chooses the smoothing lengths by grid search: one for all axes, then each axis in turn.
 void choose_lengths(ErrorMap& map, const Samples& scores) {
   constexpr double least_gain = 1;
   double best = map_loss(map, scores);
@@ -63,14 +64,15 @@ ErrorMap fit_error_map(const Samples& scores) {
   }
   map.level = std::reduce(map.scores.begin(), map.scores.end()) / static_cast<double>(count);
   choose_lengths(map, scores);
-  // Half the way to the next site, or less among many, whose smoothing can be relied on.
+  // A site's own score applies up to halfway to the next site, or less far among many sites, where
+  // smoothing is reliable.
   const double share = std::min(1.0, few_map_sites / static_cast<double>(scores.size())) / 4;
   for (std::size_t i = 0; i < count; ++i) map.reaches[i] = share * map.at(scores.point(i), i).gap;
   return map;
 }
 
-std::vector<double> blind_factors(const ErrorMap& map, const Samples& scores) {
-  // A site's reach ends short of the next, so only the smoothing speaks for one that is left out.
+std::vector<double> leave_one_out_factors(const ErrorMap& map, const Samples& scores) {
+  // Only the smoothed scores predict a left-out site, as no other site's own score reaches it.
   auto smooth = map;
   std::ranges::fill(smooth.reaches, 0);
   std::vector<double> factors(scores.size());
@@ -78,13 +80,14 @@ std::vector<double> blind_factors(const ErrorMap& map, const Samples& scores) {
   return factors;
 }
 
-GapError unseen_error(const ErrorMap& map, std::size_t runs, double deviation) {
+GapError fit_gap_error(const ErrorMap& map, std::size_t runs, double deviation) {
   constexpr std::size_t probes = 512;
   const auto axes = map.sites.count();
   const auto units = sobol_points(probes, axes, 1);
   std::vector<double> gaps(probes);
   for (std::size_t i = 0; i < probes; ++i) gaps[i] = map.at(&units[i * axes]).gap;
-  // What the median implies for runs that are spread evenly, lest one wide gap pass for usual.
+  // The 95th percentile that the median implies for evenly spread runs. It keeps one wide gap from
+  // counting as typical.
   const double even =
       quantile_of(gaps, 0.5) * std::pow(std::log2(20), 2 / static_cast<double>(axes));
   return {.gap = std::min(quantile_of(gaps, 0.95), even),

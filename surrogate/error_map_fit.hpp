@@ -5,19 +5,18 @@
 
 namespace fieldcast {
 
-/// Up to this many held-out runs are too few to show the tail of the errors, so each miss is also
-/// taken as a warning by itself.
+/// With no more held-out runs than this, the tail of the errors is poorly known, so each run's own
+/// error also widens the intervals near it.
 inline constexpr double few_map_sites = 100;
 
-/// Smooths `scores`, whose values are squared errors over their stated variances, by the lengths
-/// that best foretell each from the others. It keeps the first few hundred, so their order should
-/// be random.
+/// Kernel smoothing of `scores`, which are squared errors divided by their predicted variances,
+/// with lengths chosen by leave-one-out. Only the first few hundred are kept, so shuffle them.
 [[nodiscard]] ErrorMap fit_error_map(const Samples& scores);
 
-/// The map's factor at each of `scores`, had it not seen that one.
-[[nodiscard]] std::vector<double> blind_factors(const ErrorMap& map, const Samples& scores);
+/// The map's variance factor at each of `scores`, with that score left out.
+[[nodiscard]] std::vector<double> leave_one_out_factors(const ErrorMap& map, const Samples& scores);
 
-/// What a map's sites leave unseen of an output with this standard deviation.
-[[nodiscard]] GapError unseen_error(const ErrorMap& map, std::size_t runs, double deviation);
+/// The allowance for features between the map's sites, for an output with this standard deviation.
+[[nodiscard]] GapError fit_gap_error(const ErrorMap& map, std::size_t runs, double deviation);
 
 }  // namespace fieldcast

@@ -28,8 +28,8 @@ double needed_factor(const dense::Vector& error, const dense::Vector& variance) 
                   scores.maxCoeff() / worst_node_sds);
 }
 
-/// One field. A run's error is that of amplitudes which cross-validation predicted without it,
-/// plus what the modes of the other runs would leave out.
+/// Fits one field by POD, with a surrogate for each mode's amplitude. A run's error is the
+/// cross-validation error of the amplitudes plus the projection error on the other runs' modes.
 class FieldFitter {
  public:
   FieldFitter(const FieldSource& source, std::size_t field, std::span<const std::size_t> runs)
@@ -101,11 +101,10 @@ class FieldFitter {
                   &scores.points[scores.points.size() - scores.inputs]);
     }
     const auto map = fit_error_map(scores);
-    auto factors = blind_factors(map, scores);
+    auto factors = leave_one_out_factors(map, scores);
     for (std::size_t i = 0; i < factors.size(); ++i)
       factors[i] = std::sqrt(scores.values[i] / factors[i]);
-    // Each run's factor already reaches far into the tail of its nodes, so only the fewest runs
-    // need more.
+    // Each run's factor already covers its worst nodes, so only very small designs need a margin.
     const double margin = std::max(1.0, margin_for_few_runs(count) - 0.1);
     const dense::Vector residual =
         std::pow(margin * quantile_of(factors, 0.9), 2) * typical_squares(squares / count);
@@ -139,18 +138,19 @@ class FieldFitter {
     return {basis_.modes.data(), mean_.size(), static_cast<Eigen::Index>(count_)};
   }
 
-  /// Few runs say little about any one node, so each gets a share of the others' errors.
+  /// Adds part of the mean over all nodes to each node's squared error, which few runs estimate
+  /// poorly.
   [[nodiscard]] static dense::Vector typical_squares(const dense::Vector& squares) {
     return squares.array().max(0) + 0.2 * std::max(squares.mean(), 0.0);
   }
 
   struct RunError {
     dense::Vector error;
-    double left_out = 0;  ///< The square of the part that the modes cannot hold.
+    double left_out = 0;  ///< The squared projection error.
     double doubt = 0;     ///< The sum of the amplitudes' variances.
   };
 
-  /// Nothing if cross-validation passed this run over, as it may in a large campaign.
+  /// Empty if cross-validation skipped this run, as it may in a large campaign.
   [[nodiscard]] std::optional<RunError> held_out(std::size_t run) const {
     RunError miss;
     dense::Vector actual(count_), missed(count_);
@@ -164,7 +164,7 @@ class FieldFitter {
       miss.doubt += std::pow(found->predicted.sd, 2);
       leverage += std::pow(found->actual / basis_.strengths[k], 2);
     }
-    // The modes lean towards a run as a regression does, by its leverage.
+    // Dividing by 1 - leverage approximates the projection error with this run left out.
     miss.error = (modes() * actual + mean_ - load(run)) / std::max(1 - leverage, 0.2);
     miss.left_out = miss.error.squaredNorm();
     miss.error += modes() * missed;

@@ -13,14 +13,14 @@ inline constexpr std::size_t fewest_field_runs = 5;
 
 /// A `[reduced]` table of the type "field".
 struct FieldOptions {
-  std::vector<std::string> names;  ///< Of the fields to fit; empty for all.
+  std::vector<std::string> names;  ///< The fields to fit; empty for all.
   std::optional<std::size_t> modes;
   /// Without `modes`: the share of a field's variation, as a root mean square, to leave out.
   double tolerance = 1e-3;
   Place place;
 };
 
-/// Nothing unless the study has such a table.
+/// Empty unless the study has a `[reduced]` table of the type "field".
 [[nodiscard]] std::optional<FieldOptions> read_field_options(const Section& study);
 
 /// Loads the fields of a run that succeeded, by its index in TrainingData::runs.

@@ -32,7 +32,8 @@ Box checked_box(const TrainingData& data, std::vector<std::string>& notes) {
       notes.push_back(fmt::format("{}: is constant at {:g}, so any other value will be refused.",
                                   input.name, *least));
   }
-  // A hull among the features would refuse points that lie between the runs.
+  // Features are used only without a convex hull, which in their space would refuse points between
+  // the runs.
   const bool has_room =
       data.fills_domain && inputs.size() + data.features.size() <= most_surrogate_inputs;
   Box box(std::move(inputs), has_room ? data.features : std::vector<Input>());
@@ -54,7 +55,7 @@ Samples failure_labels(const TrainingData& data, const Box& box) {
       bool complete = true;
       for (std::size_t output = 0; output < data.outputs.size(); ++output)
         complete = complete && has_result(run, output);
-      // Where the dear model has run, it has the last word.
+      // At a point that both fidelities have run, the high-fidelity outcome decides.
       const auto entry = succeeded.try_emplace(unit, complete).first;
       if (runs == &data.runs) entry->second = entry->second || complete;
     }

@@ -24,8 +24,8 @@ struct Run {
   std::vector<double> outputs;
   /// The standard error of each output, where replications have measured it; else empty.
   std::vector<double> noise;
-  /// Whether it was placed where a fit is likeliest to be wrong. It is then predicted by a fit to
-  /// the runs that were not, before the published fit takes it in.
+  /// Whether this is an audit run, placed where a fit is likeliest to be wrong. It is predicted by
+  /// a refit that leaves it out, and also trains the published fit.
   bool audit = false;
 };
 
@@ -35,7 +35,7 @@ struct TrainingData {
   std::vector<Output> outputs;
   /// In design order, failed ones included.
   std::vector<Run> runs;
-  /// Runs of a cheaper, coarser model, at any points. The fit then learns a correction to them.
+  /// Runs of a low-fidelity model, at any points. The fit then learns a correction to them.
   std::vector<Run> cheap_runs;
   std::vector<Constraint> constraints;  ///< They become part of the validity domain.
   /// Whether the runs were designed to cover all that the ranges and constraints allow. If not, the
@@ -44,7 +44,7 @@ struct TrainingData {
   /// For each output, a standard error that all runs have in common, as from common random numbers.
   /// No number of points averages it away, so it is added to every spread.
   std::vector<double> shared_noise;
-  /// Formulas of the inputs that the outputs follow, as Box takes them.
+  /// Formulas of the inputs that serve as further coordinates of the fit. See Box.
   std::vector<Input> features;
 };
 
@@ -53,13 +53,13 @@ struct FitOptions {
   std::string type = "kriging";  ///< Or "polynomial".
   std::string kernel = "auto";   ///< Or one of kernel_names().
   std::string trend = "auto";    ///< Or "constant", "linear", "quadratic".
-  int degree = 0;                ///< Of a polynomial; zero chooses it.
+  int degree = 0;                ///< The polynomial's degree; zero chooses it.
   bool warp = true;
-  /// Without it, accuracy and intervals rest on hyperparameters that saw every run.
+  /// If false, accuracy and intervals come from hyperparameters that were tuned on every run.
   bool calibrate = true;
   /// By output name: the standard deviation above which a prediction is uncertain.
   std::map<std::string, double> spread_limits;
-  /// The names of the outputs that cannot be negative by their kind, as a frequency cannot.
+  /// The outputs that are non-negative by definition, such as frequencies.
   std::vector<std::string> positive;
   std::size_t exact_limit = 2000;  ///< Above this many runs, the fit is approximate.
   std::uint64_t seed = 1;
@@ -82,12 +82,12 @@ struct HeldOut {
   Estimate predicted;
 };
 
-/// Measured on held-out runs.
+/// An output's errors, measured on held-out runs.
 struct Accuracy {
   double rmse = 0;
-  double relative_rmse = 0;  ///< Over the output's standard deviation.
+  double relative_rmse = 0;  ///< Divided by the output's standard deviation.
   double max_error = 0;
-  double max_relative_error = 0;  ///< Over the magnitude of that run's result, where not zero.
+  double max_relative_error = 0;  ///< Relative to each run's result, where that is not zero.
   double coverage = 0;            ///< The share of results inside their 95% interval.
 };
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "surrogate/calibration.hpp"
+#include "surrogate/dense.hpp"
 #include "surrogate/error_map_fit.hpp"
 #include "surrogate/kriging/kriging.hpp"
 #include "surrogate/polynomial.hpp"
@@ -28,11 +29,11 @@ double deviation_of(const std::vector<double>& values) {
   return std::sqrt(squares / count);
 }
 
-/// Makes the spread follow the held-out errors, from place to place and then as a whole.
+/// Scales the predicted standard deviation to match the held-out errors, locally and then globally.
 void calibrate(ResponseFit& fit, const Prepared& prepared, std::uint64_t seed) {
   const auto& samples = prepared.samples;
   const auto order = shuffled_rows(fit.held_out.size(), seed, "map");
-  Samples scores{.inputs = samples.inputs - (samples.ends_with_cheap ? 1 : 0)};
+  Samples scores{.inputs = samples.inputs - (samples.multi_fidelity ? 1 : 0)};
   for (const auto i : order) {
     const auto row = fit.held_out_rows[i];
     scores.points.insert(scores.points.end(), samples.point(row),
@@ -45,7 +46,7 @@ void calibrate(ResponseFit& fit, const Prepared& prepared, std::uint64_t seed) {
   const double fade = std::min(1.0, few_map_sites / static_cast<double>(order.size()));
   for (std::size_t i = 0; i < response.errors.sites.length(); ++i) {
     const auto row = fit.held_out_rows[order[i]];
-    // What a run's known noise can explain is no error of the fit.
+    // Error within three standard deviations of a run's known noise is not blamed on the fit.
     const double noise = samples.noise.empty() ? 0 : 9 * samples.noise[row];
     response.errors.squares[i] =
         fade * fade *
@@ -53,19 +54,19 @@ void calibrate(ResponseFit& fit, const Prepared& prepared, std::uint64_t seed) {
   }
   std::vector<double> variances(order.size());
   std::ranges::transform(fit.held_out, variances.begin(), &Moments::variance);
-  // Some fifty runs above it are enough to vouch for a variance.
+  // Calibration is trusted up to the variance that about fifty held-out runs exceed.
   response.usual_variance =
       quantile_of(variances, std::max(0.5, 1 - 50 / static_cast<double>(variances.size()))) + 1e-32;
-  const auto factors = blind_factors(response.errors, scores);
+  const auto factors = leave_one_out_factors(response.errors, scores);
   for (std::size_t i = 0; i < order.size(); ++i) {
     scores.values[i] = std::sqrt(scores.values[i] / factors[i]);
     fit.held_out[order[i]].variance *= factors[i];
   }
   response.calibration = calibration_factor(scores.values);
   response.gap_error =
-      unseen_error(response.errors, samples.size(), prepared.scale * deviation_of(samples.values));
-  // Where there is a cheaper model, its runs vouch for the gaps between these.
-  if (samples.ends_with_cheap) response.gap_error.sd = 0;
+      fit_gap_error(response.errors, samples.size(), prepared.scale * deviation_of(samples.values));
+  // The low-fidelity runs cover the gaps between the high-fidelity ones.
+  if (samples.multi_fidelity) response.gap_error.sd = 0;
   if (prepared.scatter.size() > 0) response.scatter = fit_error_map(prepared.scatter);
 }
 
@@ -87,7 +88,7 @@ ResponseFit fit_prepared(const Prepared& prepared, const FitOptions& options) {
   response.offset = prepared.offset;
   response.scale = prepared.scale;
   response.noise = prepared.scale * std::sqrt(prepared.run_variance);
-  // Even an exact fit is rounded.
+  // Even an exact fit has rounding error.
   if (!prepared.constant)
     response.noise = std::max(response.noise, 1e-14 * (std::abs(response.offset) + response.scale));
   for (auto& moments : fit.held_out)
@@ -96,26 +97,26 @@ ResponseFit fit_prepared(const Prepared& prepared, const FitOptions& options) {
   return fit;
 }
 
-/// Gives each sample the cheap surrogate's mean as one more input. Returns the slope of the dear
-/// results against the cheap ones.
-double append_cheap_input(const Response& cheap, Prepared& prepared) {
+/// Appends the low-fidelity surrogate's mean to each sample as one more input. Returns the ratio of
+/// the standard deviations of the high-fidelity and low-fidelity results.
+double append_low_fidelity_input(const Response& low_fidelity, Prepared& prepared) {
   auto& samples = prepared.samples;
-  Workspace work(cheap.extents());
+  Workspace work(low_fidelity.extents());
   std::vector<double> points, guesses;
   for (std::size_t i = 0; i < samples.size(); ++i) {
     points.insert(points.end(), samples.point(i), samples.point(i) + samples.inputs);
-    guesses.push_back(cheap.scaled_mean(&points[points.size() - samples.inputs], work));
+    guesses.push_back(low_fidelity.scaled_mean(&points[points.size() - samples.inputs], work));
     points.push_back(guesses.back());
   }
   samples.points = std::move(points);
-  samples.ends_with_cheap = true;
+  samples.multi_fidelity = true;
   ++samples.inputs;
   return prepared.scale * deviation_of(samples.values) /
-         (cheap.scale * std::max(deviation_of(guesses), 1e-3));
+         (low_fidelity.scale * std::max(deviation_of(guesses), 1e-3));
 }
 
-/// A spread is wide if it is well above those at held-out runs, or so large a part of the output's
-/// own variation that the prediction says little. A negligible one never is.
+/// The standard deviation above which a prediction is uncertain: three times the 95th percentile at
+/// held-out runs, kept between 1% and 50% of the output's own standard deviation.
 double default_spread_limit(const ResponseFit& fit, double deviation) {
   std::vector<double> spreads;
   spreads.reserve(fit.held_out.size());
@@ -146,19 +147,19 @@ class OutputFitter {
 
   FittedOutput fit() && {
     choose_scale();
-    const double cheap_gain = add_cheap_model();
+    const double gain = fit_low_fidelity();
     fit_ = fit_prepared(prepared_, options_);
     auto& response = fit_.response;
     response.logarithmic = logarithmic_;
-    response.cheap = cheap_;
-    response.cheap_gain = cheap_gain;
+    response.cheap = low_fidelity_;
+    response.cheap_gain = gain;
     if (response.detail)
       note_(fmt::format("{}: {} points are more than the {} of an exact fit, so it is approximate.",
                         name_, prepared_.samples.size(), options_.exact_limit));
     keep_positive();
 
     OutputFit report{.model = fit_.description + (logarithmic_ ? "; of the logarithm" : "") +
-                              (cheap_ ? "; corrects a cheaper model" : ""),
+                              (low_fidelity_ ? "; corrects a low-fidelity model" : ""),
                      .held_out = held_out_runs()};
     if (options_.calibrate) add_audit(report.held_out);
     std::ranges::sort(report.held_out, {}, &HeldOut::run);
@@ -173,7 +174,7 @@ class OutputFitter {
   }
 
  private:
-  /// On the scale that is fitted.
+  /// Prepares runs on the scale that is fitted, which may be logarithmic.
   [[nodiscard]] Prepared prepared(std::span<const Run> runs, const std::string& name,
                                   const Notify& note) const {
     return logarithmic_ ? prepare(in_logarithms(runs, output_), box_, output_, name, note)
@@ -187,20 +188,22 @@ class OutputFitter {
     if (logarithmic_) prepared_ = std::move(logarithms);
   }
 
-  /// Returns the slope of the dear results against the cheap ones.
-  double add_cheap_model() {
+  /// Fits the low-fidelity runs, if any. Returns the factor that carries their error to this
+  /// output.
+  double fit_low_fidelity() {
     if (data_.cheap_runs.empty() || prepared_.constant) return 0;
-    const auto runs = prepared(data_.cheap_runs, name_ + " (cheap)", note_);
+    const auto runs = prepared(data_.cheap_runs, name_ + " (low fidelity)", note_);
     if (runs.constant) return 0;
-    cheap_ = std::make_shared<Response>(fit_prepared(runs, options_).response);
-    return append_cheap_input(*cheap_, prepared_);
+    low_fidelity_ = std::make_shared<Response>(fit_prepared(runs, options_).response);
+    return append_low_fidelity_input(*low_fidelity_, prepared_);
   }
 
-  /// Results that only happen to be positive give way to a fit that is sure of a negative one.
+  /// Bounds predictions below by zero if no result is negative, unless the fit confidently predicts
+  /// a negative value and the output is not positive by definition.
   void keep_positive() {
     if (logarithmic_ || prepared_.constant || least_ < 0) return;
     auto& response = fit_.response;
-    // What the runs leave unseen is no reason to doubt what they show.
+    // The gap allowance would widen the intervals enough to hide a negative prediction.
     const double gap_error = std::exchange(response.gap_error.sd, 0);
     if (std::ranges::count(options_.positive, name_) > 0 ||
         !turns_negative(response, box_.dimensions()))
@@ -225,7 +228,7 @@ class OutputFitter {
     return held_out;
   }
 
-  /// A fit to all runs but the `hidden` ones, which ascend, if the rest are enough for one.
+  /// Refits without the `hidden` runs, given in ascending order. Empty if too few runs remain.
   [[nodiscard]] std::optional<Response> fit_without(std::span<const std::size_t> hidden) const {
     if (hidden.empty()) return {};
     auto others = data_.runs;
@@ -234,11 +237,11 @@ class OutputFitter {
     quick.calibrate = false;
     try {
       auto runs = prepared(others, name_, quiet_);
-      const bool corrects = cheap_ && !runs.constant;
-      const double cheap_gain = corrects ? append_cheap_input(*cheap_, runs) : 0;
+      const bool corrects = low_fidelity_ && !runs.constant;
+      const double gain = corrects ? append_low_fidelity_input(*low_fidelity_, runs) : 0;
       auto response = fit_prepared(runs, quick).response;
-      response.cheap = corrects ? cheap_ : nullptr;
-      response.cheap_gain = cheap_gain;
+      response.cheap = corrects ? low_fidelity_ : nullptr;
+      response.cheap_gain = gain;
       response.calibration = fit_.response.calibration;
       response.errors = fit_.response.errors;
       std::ranges::fill(response.errors.squares, 0);
@@ -248,18 +251,14 @@ class OutputFitter {
     }
   }
 
-  /// In the unit box.
-  [[nodiscard]] double distance_between(std::size_t run, std::size_t other) const {
-    std::vector<double> a(box_.dimensions()), b(a);
-    box_.to_unit(data_.runs[run].inputs.data(), a.data());
-    box_.to_unit(data_.runs[other].inputs.data(), b.data());
-    double square = 0;
-    for (std::size_t k = 0; k < a.size(); ++k) square += (a[k] - b[k]) * (a[k] - b[k]);
-    return std::sqrt(square);
+  [[nodiscard]] dense::Vector unit_point(std::size_t run) const {
+    dense::Vector unit(box_.dimensions());
+    box_.to_unit(data_.runs[run].inputs.data(), unit.data());
+    return unit;
   }
 
-  /// Half of the audit's runs are hidden at a time. A fit that had no corner at all would be judged
-  /// by a reach that the published one never makes.
+  /// Predicts the audit runs from refits that each leave out half of them. Leaving out every corner
+  /// at once would test an extrapolation that the published fit never makes.
   void add_audit(std::vector<HeldOut>& held_out) const {
     std::array<std::vector<std::size_t>, 2> halves;
     // Among many runs, or where most corners have none anyway, hiding all of them at once changes
@@ -270,8 +269,10 @@ class OutputFitter {
             8.0 * static_cast<double>(std::ranges::count(data_.runs, true, &Run::audit));
     for (std::size_t run = 0; run < data_.runs.size(); ++run) {
       if (!data_.runs[run].audit) continue;
-      // Neighbours are hidden together, or each would foretell the other.
-      const auto is_near = [&](std::size_t other) { return distance_between(run, other) < 0.25; };
+      // Neighbours are left out together, or each would predict the other too well.
+      const auto is_near = [&](std::size_t other) {
+        return (unit_point(run) - unit_point(other)).norm() < 0.25;
+      };
       const bool second =
           !at_once && std::ranges::none_of(halves[0], is_near) &&
           (std::ranges::any_of(halves[1], is_near) || halves[1].size() < halves[0].size());
@@ -280,7 +281,8 @@ class OutputFitter {
     for (const auto& half : halves) add_hidden(half, held_out);
   }
 
-  /// Cross-validation's choices saw these runs, so each counts with the worse of two misses.
+  /// Model selection saw these runs, so each keeps the worse of its cross-validation error and its
+  /// error in the refit.
   void add_hidden(std::span<const std::size_t> hidden, std::vector<HeldOut>& held_out) const {
     const auto blind = fit_without(hidden);
     if (!blind) return;
@@ -302,9 +304,10 @@ class OutputFitter {
     }
   }
 
-  /// Also adds the error that all runs share, which is no part of what a limit is to detect.
+  /// Sets the spread limits. The noise common to all runs is added to both the spread and its
+  /// limit, so that it does not make predictions uncertain.
   void set_limits() {
-    // Beyond this, a logarithm's upper tail outruns the standard deviation that stands for it.
+    // Beyond this, a standard deviation understates the upper tail of a lognormal distribution.
     constexpr double widest_relative_spread = 0.35;
     auto& response = fit_.response;
     const double shared =
@@ -330,12 +333,12 @@ class OutputFitter {
   const FitOptions& options_;
   const Notify& note_;
   const Notify quiet_ = [](const std::string&) {};
-  double least_;  ///< Of all its results.
+  double least_;  ///< The smallest result of this output, at either fidelity.
   Prepared prepared_;
-  double deviation_;  ///< In the output's own unit, as is `size_`, its mean.
+  double deviation_;  ///< The output's standard deviation, in its own unit. `size_` is its mean.
   double size_;
   bool logarithmic_ = false;
-  std::shared_ptr<const Response> cheap_;
+  std::shared_ptr<const Response> low_fidelity_;
   ResponseFit fit_;
 };
 

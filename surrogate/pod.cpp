@@ -8,7 +8,7 @@
 namespace fieldcast {
 namespace {
 
-/// What is cut off early is lost for good, so some modes are carried beyond those wanted.
+/// Truncation cannot be undone, so spare modes are carried beyond those wanted.
 constexpr std::size_t spare_modes = 12;
 constexpr std::size_t snapshots_at_once = 16;
 
@@ -46,7 +46,7 @@ StreamedPod::Basis StreamedPod::basis() {
   Basis basis{{columns_.begin(), columns_.begin() + count * size_},
               {strengths_.begin(), strengths_.begin() + count},
               energy_};
-  // Products of snapshots have half the digits, which the weakest modes feel.
+  // The method of snapshots loses half the digits, so orthonormalise the modes again.
   Eigen::Map<dense::Matrix> modes(basis.modes.data(), size_, count);
   for (Eigen::Index k = 0; k < modes.cols(); ++k) {
     for (Eigen::Index j = 0; j < k; ++j)

@@ -11,16 +11,16 @@ class StreamedPod {
  public:
   struct Basis {
     std::vector<double> modes;      ///< Orthonormal, one after another.
-    std::vector<double> strengths;  ///< Their singular values, falling.
+    std::vector<double> strengths;  ///< The singular values, in descending order.
     double energy = 0;              ///< The sum of the squares of all snapshots.
   };
 
-  /// Modes whose singular value is below `noise`, or a millionth of the first, are not in the data.
+  /// Modes whose singular value is below `noise`, or a millionth of the first, are dropped.
   StreamedPod(std::size_t size, std::size_t most_modes, double noise = 0)
       : size_(size), most_modes_(most_modes), noise_(noise) {}
 
   void add(std::span<const double> snapshot);
-  /// Of the snapshots so far.
+  /// The basis of the snapshots added so far.
   [[nodiscard]] Basis basis();
 
   /// How many vectors of a snapshot's size it holds.

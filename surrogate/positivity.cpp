@@ -76,7 +76,8 @@ bool suits_logarithm(const Prepared& plain, const Prepared& logarithmic,
   double mean_logarithm = logarithmic.offset;
   for (const auto row : rows)
     mean_logarithm += logarithmic.scale * values[row] / static_cast<double>(rows.size());
-  // The more decades, the more a plain fit must gain to make up for its errors in the lowest.
+  // The wider the span, the more the logarithm is favoured, since a linear fit has large relative
+  // errors at the low end.
   const double handicap = 0.5 * (decades - 2);
   return typical_log_error(logarithmic, rows, options.threads) + mean_logarithm <
          typical_log_error(plain, rows, options.threads) + handicap;

@@ -12,7 +12,7 @@ namespace fieldcast {
 /// The outputs of a study whose `quantity` cannot be negative. It leaves their other keys unread.
 [[nodiscard]] std::vector<std::string> positive_outputs(const Section& study);
 
-/// Of the results that there are.
+/// The smallest finite result of an output, or infinity if there is none.
 [[nodiscard]] double least_result(std::span<const Run> runs, std::size_t output);
 
 /// The same runs, with the logarithm of that output, which must be positive.
@@ -22,7 +22,7 @@ namespace fieldcast {
 [[nodiscard]] bool suits_logarithm(const Prepared& plain, const Prepared& logarithmic,
                                    const FitOptions& options);
 
-/// Whether the response is sure of a negative value somewhere in the unit box.
+/// Whether the whole 95% interval is negative somewhere in the unit box.
 [[nodiscard]] bool turns_negative(const Response& response, std::size_t axes);
 
 }  // namespace fieldcast

@@ -13,7 +13,7 @@ constexpr double result_rounding = 1e-13;
 
 struct Repeats {
   double mean = 0;
-  double squares = 0;  ///< Around the mean.
+  double squares = 0;  ///< The sum of squared deviations from the mean.
   double stated = 0;   ///< The variance of the mean, from the runs' own standard errors.
 };
 
@@ -31,7 +31,7 @@ Repeats summarise(std::span<const Run> runs, const std::vector<std::size_t>& gro
   return repeats;
 }
 
-/// Gives each mean the variance that its repeats show, steadied by that of all the repeats.
+/// Sets each mean's noise variance from its replicates, shrunk towards the pooled variance.
 void add_noise_from_repeats(std::span<const Repeats> groups, Prepared& prepared) {
   constexpr double pooled_weight = 4;
   double squares = 0, freedom = 0;
@@ -125,7 +125,7 @@ Prepared prepare(std::span<const Run> runs, const Box& box, std::size_t output,
   if (usable > seen.size())
     note(fmt::format("{}: {} duplicate runs were {}.", name, usable - seen.size(),
                      any(&Repeats::squares) ? "averaged, and their scatter taken as noise"
-                                            : "merged with their twins"));
+                                            : "merged, as their results are identical"));
   return prepared;
 }
 

@@ -21,7 +21,7 @@ struct Prepared {
   std::vector<std::vector<std::size_t>> runs;  ///< For each sample, the runs behind it.
   /// The scaled variance of a single run, where most samples are means of several.
   double run_variance = 0;
-  /// If so, the variance at each point that was repeated, over `run_variance`.
+  /// The variance at each replicated point, divided by `run_variance`. Empty if that is zero.
   Samples scatter;
 };
 

@@ -26,7 +26,7 @@ class OutputSample {
   [[nodiscard]] Share chance_above(double limit) const;
 
  private:
-  std::vector<Estimate> estimates_;  ///< By rising mean.
+  std::vector<Estimate> estimates_;  ///< In ascending order of mean.
   std::size_t refused_;
 };
 

@@ -7,7 +7,7 @@
 namespace fieldcast {
 
 Samples Samples::subset(std::span<const std::size_t> rows) const {
-  Samples part{.inputs = inputs, .ends_with_cheap = ends_with_cheap};
+  Samples part{.inputs = inputs, .multi_fidelity = multi_fidelity};
   for (const auto row : rows) {
     part.points.insert(part.points.end(), point(row), point(row) + inputs);
     part.values.push_back(values[row]);

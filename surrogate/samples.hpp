@@ -15,8 +15,8 @@ struct Samples {
   std::size_t inputs = 0;
   std::vector<double> points;  ///< Row after row.
   std::vector<double> values;
-  std::vector<double> noise;     ///< Known variances, or empty.
-  bool ends_with_cheap = false;  ///< Whether the last input is a cheaper model's result.
+  std::vector<double> noise;    ///< Known variances, or empty.
+  bool multi_fidelity = false;  ///< Whether the last input is a low-fidelity prediction.
 
   [[nodiscard]] std::size_t size() const { return values.size(); }
   [[nodiscard]] const double* point(std::size_t row) const { return &points[row * inputs]; }

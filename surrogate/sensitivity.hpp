@@ -13,9 +13,9 @@ struct Artifact;
 
 /// A function of several inputs, with several outputs, that is cheap to evaluate.
 struct Emulator {
-  /// For each output, the root-mean-square difference from what the function stands for.
+  /// For each output, the root-mean-square error against the full model.
   std::vector<double> errors;
-  /// Points in and results out, row after row.
+  /// Evaluates points into results, both stored row after row.
   std::function<void(std::span<const double>, std::span<double>)> evaluate;
 };
 
@@ -40,18 +40,18 @@ struct Sampling {
   std::uint64_t seed = 1;
 };
 
-/// By output and input, for independent inputs. Evaluates `samples` times two more than the number
-/// of inputs. Every share of a constant output is zero.
+/// Sobol indices by output and input, for independent inputs. It takes `samples` * (inputs + 2)
+/// evaluations. Every index of a constant output is zero.
 [[nodiscard]] std::vector<std::vector<SobolIndex>> sobol_indices(
     const Emulator& emulator, std::span<const Distribution> inputs, Sampling sampling = {});
 
 /// The outputs along one input, averaged over all the others.
 struct MainEffect {
-  std::vector<double> values;              ///< Of the input, rising.
+  std::vector<double> values;              ///< The input's values, in ascending order.
   std::vector<std::vector<double>> means;  ///< By output and value.
 };
 
-/// One for each input.
+/// The main effect of each input.
 [[nodiscard]] std::vector<MainEffect> main_effects(const Emulator& emulator,
                                                    std::span<const Distribution> inputs);
 

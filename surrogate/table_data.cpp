@@ -87,7 +87,7 @@ void drop_empty_inputs(std::vector<Run>& runs, std::vector<std::string>& names,
   }
 }
 
-/// A column that only labels the rows: it is named so, and holds a new whole number in each.
+/// Drops row-number columns: those named like an index that hold a distinct integer in each row.
 void drop_index_columns(std::vector<Run>& runs, std::vector<std::string>& names,
                         const Notify& note) {
   constexpr std::array headings{"Unnamed: 0", "#",     "index", "idx",  "id",      "no",
@@ -122,7 +122,7 @@ Input sampled_input(const std::string& name, const std::vector<double>& values) 
   Input input{name, values.front(), values.back(), values[values.size() / 2]};
   if (input.low == input.high) return input;
   if (input.low > 0 && input.high > 8 * input.low) {
-    // The scale on which the values are spread more evenly.
+    // Choose the linear or logarithmic scale, whichever spreads the values more evenly.
     const auto unevenness = [&](bool logarithmic) {
       double sum = 0;
       for (std::size_t i = 0; i < values.size(); ++i) {
@@ -151,7 +151,7 @@ Input sampled_input(const std::string& name, const std::vector<double>& values) 
 }  // namespace
 
 TrainingData read_training_data(const std::filesystem::path& table,
-                                const std::filesystem::path& cheap_table,
+                                const std::filesystem::path& low_fidelity_table,
                                 const TableColumns& columns, const Notify& note) {
   TableReader reader(table, columns.outputs);
   auto chosen = columns;
@@ -174,12 +174,13 @@ TrainingData read_training_data(const std::filesystem::path& table,
   drop_incomplete_runs(data.runs, note);
   if (data.runs.empty())
     throw InputError({table.string()}, "has no complete rows below its header. Add some.");
-  if (!cheap_table.empty()) {
-    TableReader cheap_reader(cheap_table, columns.outputs);
-    data.cheap_runs = read_runs(cheap_reader, {chosen.outputs, chosen.inputs});
+  if (!low_fidelity_table.empty()) {
+    TableReader low_fidelity_reader(low_fidelity_table, columns.outputs);
+    data.cheap_runs = read_runs(low_fidelity_reader, {chosen.outputs, chosen.inputs});
     drop_incomplete_runs(data.cheap_runs, note);
     if (data.cheap_runs.empty())
-      throw InputError({cheap_table.string()}, "has no complete rows below its header. Add some.");
+      throw InputError({low_fidelity_table.string()},
+                       "has no complete rows below its header. Add some.");
   }
 
   for (const auto& name : chosen.outputs) data.outputs.push_back({name});

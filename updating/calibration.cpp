@@ -10,7 +10,7 @@
 namespace fieldcast::updating {
 namespace {
 
-/// What is allowed for a mesh whose error cannot be measured cheaply, as a share of each value.
+/// The relative discretisation error assumed where measuring it would cost too much.
 constexpr double assumed_output_error = 0.005;
 
 class OutputMisfit final : public Misfit {
@@ -41,7 +41,7 @@ class OutputMisfit final : public Misfit {
     std::vector<Request> requests;
     for (const auto& point : points)
       for (const auto& settings : measured_.experiments) {
-        // One seed for all keeps a random model smooth in its inputs.
+        // Common random numbers keep a stochastic model smooth in its inputs.
         requests.push_back({parameters_.inputs_at(point), {.mesh = level}, seed_});
         for (const auto& [input, value] : settings) requests.back().inputs[input] = value;
       }
@@ -61,7 +61,8 @@ class OutputMisfit final : public Misfit {
     return all;
   }
 
-  /// The step is long, to stand clear of rounded outputs and of the jitter of adaptive time steps.
+  /// Finite differences, with a step large enough to exceed the noise from rounded outputs and
+  /// adaptive time steps.
   Matrix slopes(const Vector& point, const Vector& residuals) override {
     constexpr double step = 0.005;
     std::vector<Vector> beside(point.size(), point);

@@ -6,8 +6,8 @@
 
 namespace fieldcast::updating {
 
-/// Finds the inputs with which any model gives measured outputs. Returns the record that
-/// docs/updating.md describes. The model gets its runs in batches, so it may share them out.
+/// Calibrates a model's inputs against measured outputs. Returns the record that docs/updating.md
+/// describes. Runs are requested in batches, so that the model can run them in parallel.
 [[nodiscard]] Json calibrate(Model& model, std::span<const Input> inputs, const Readings& measured,
                              const Options& options, const Notify& notify);
 

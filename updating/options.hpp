@@ -19,7 +19,7 @@ using Triple = std::array<double, 3>;
 struct Sensor {
   std::string name;
   Triple at{};         ///< In the study's unit.
-  Triple direction{};  ///< Of unit length.
+  Triple direction{};  ///< A unit vector.
   Place place;
 };
 
@@ -27,7 +27,7 @@ struct Sensor {
 [[nodiscard]] std::optional<Triple> named_direction(std::string_view name);
 /// Throws InputError if `vector` has no length.
 [[nodiscard]] Triple unit_direction(const Triple& vector, const Place& place);
-/// The metres in "m", "cm", "mm", "in" or "ft".
+/// The size in metres of "m", "cm", "mm", "in" and "ft".
 [[nodiscard]] const std::map<std::string, double>& length_units();
 
 /// How the error of the study's mesh is estimated.
@@ -41,7 +41,7 @@ struct Options {
   Options() = default;
   explicit Options(const Study& study);
 
-  std::string model;                    ///< The study whose field model this one shares.
+  std::string model;                    ///< The study whose finite-element model this one shares.
   std::vector<std::string> parameters;  ///< Empty for every input.
   std::map<std::string, Distribution> priors;
   bool hold = false;  ///< Whether campaigns keep the parameters at their updated values.
@@ -49,10 +49,10 @@ struct Options {
   std::vector<Sensor> sensors;
   std::filesystem::path nodes;        ///< A universal file with the test's geometry.
   std::optional<double> length_unit;  ///< In metres.
-  double metre = 1;                   ///< In the study's unit.
+  double metre = 1;                   ///< One metre, in the study's unit.
 
-  double relative_sd = 0.005;  ///< Of a frequency or an output that states none.
-  double shape_sd = 0.05;      ///< Over the shape's root mean square.
+  double relative_sd = 0.005;  ///< The default for measurements that state no sd.
+  double shape_sd = 0.05;      ///< Relative to the shape's root mean square.
   double shape_weight = 1;
   double min_mac = 0.5;
   Discretisation discretisation = Discretisation::automatic;

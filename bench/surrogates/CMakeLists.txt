@@ -3,3 +3,6 @@ target_link_libraries(time-predictions PRIVATE fieldcast_runtime)
 
 add_executable(bench_field_memory EXCLUDE_FROM_ALL field_memory.cpp)
 target_link_libraries(bench_field_memory PRIVATE fieldcast_surrogate)
+
+add_executable(bench_dense_algebra EXCLUDE_FROM_ALL dense_algebra.cpp)
+target_link_libraries(bench_dense_algebra PRIVATE fieldcast_surrogate Eigen3::Eigen openblas)

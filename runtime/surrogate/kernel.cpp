@@ -1,7 +1,11 @@
 #include "runtime/surrogate/kernel.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <numbers>
+#include <stdexcept>
+#include <string>
 
 #include "runtime/parallel/batches.hpp"
 
@@ -33,36 +37,59 @@ using Lanes = xsimd::batch<double>;
   return sum * bits_as<double>(bits_as<std::uint64_t>(rounded) << 52);
 }
 
-/// A profile's value, and its derivative by half the squared distance.
+/// A covariance function's value, and its derivative with respect to half the squared distance.
 struct Falloff {
   Lanes value;
   Lanes slope;
 };
 
-template <Profile profile>
-[[gnu::always_inline]] inline Falloff falloff(Lanes squared) {
-  if constexpr (profile == Profile::gaussian) {
+// A covariance function is a struct with its stored `name`, and `at`, which takes squared distances
+// and must give the value 1 at zero. To add one, write the struct and list it in `Profiles` below.
+
+struct GaussianProfile {
+  static constexpr std::string_view name = "gaussian";
+  static Falloff at(Lanes squared) {
     const auto value = decay(0.5 * squared);
     return {value, -value};
-  } else if constexpr (profile == Profile::cauchy) {
+  }
+};
+
+struct CauchyProfile {
+  static constexpr std::string_view name = "cauchy";
+  static Falloff at(Lanes squared) {
     const auto value = 1.0 / (1.0 + 0.5 * squared);
     return {value, -value * value};
-  } else if constexpr (profile == Profile::matern52) {
+  }
+};
+
+struct Matern52Profile {
+  static constexpr std::string_view name = "matern52";
+  static Falloff at(Lanes squared) {
     const auto r = sqrt(5.0 * squared);
     const auto tail = decay(r);
     return {(1.0 + r + 5.0 / 3 * squared) * tail, -5.0 / 3 * (1.0 + r) * tail};
-  } else if constexpr (profile == Profile::matern32) {
+  }
+};
+
+struct Matern32Profile {
+  static constexpr std::string_view name = "matern32";
+  static Falloff at(Lanes squared) {
     const auto r = sqrt(3.0 * squared);
     const auto tail = decay(r);
     return {(1.0 + r) * tail, -3.0 * tail};
-  } else {
+  }
+};
+
+struct ExponentialProfile {
+  static constexpr std::string_view name = "exponential";
+  static Falloff at(Lanes squared) {
     const auto r = sqrt(squared);
     const auto tail = decay(r);
     return {tail, -tail / max(r, Lanes(1e-100))};
   }
-}
+};
 
-template <Profile profile, bool with_slopes>
+template <typename Function, bool with_slopes>
 [[gnu::flatten]] void radial_row(std::size_t axes, const double* point, const Rows& centres,
                                  std::size_t count, double* values, double* slopes,
                                  std::size_t slope_stride) {
@@ -75,7 +102,7 @@ template <Profile profile, bool with_slopes>
     Lanes squared(0.0);
     for (std::size_t axis = 0; axis < axes; ++axis)
       squared = fma(offset(axis), offset(axis), squared);
-    const auto fall = falloff<profile>(squared);
+    const auto fall = Function::at(squared);
     fall.value.store_aligned(values + j);
     if constexpr (with_slopes)
       for (std::size_t axis = 0; axis < axes; ++axis)
@@ -83,7 +110,7 @@ template <Profile profile, bool with_slopes>
   }
 }
 
-template <Profile profile, bool with_slopes>
+template <typename Function, bool with_slopes>
 [[gnu::flatten]] void additive_row(std::size_t axes, const double* point, const double* shares,
                                    const Rows& centres, std::size_t count, double* values,
                                    double* slopes, std::size_t slope_stride) {
@@ -94,7 +121,7 @@ template <Profile profile, bool with_slopes>
     Lanes before(1.0);
     for (std::size_t axis = 0; axis < axes; ++axis) {
       const auto offset = point[axis] - Lanes::load_aligned(first + axis * stride + j);
-      const auto fall = falloff<profile>(offset * offset);
+      const auto fall = Function::at(offset * offset);
       const auto factor = fma(Lanes(shares[axis]), fall.value - 1.0, Lanes(1.0));
       if constexpr (with_slopes) {
         double* slope = slopes + axis * slope_stride + j;
@@ -117,41 +144,54 @@ template <Profile profile, bool with_slopes>
   }
 }
 
-template <bool with_slopes>
+template <typename Function, bool with_slopes>
 void kernel_row(const Kernel& kernel, const double* point, const Rows& centres, std::size_t count,
                 double* values, double* slopes, std::size_t slope_stride) {
-  const auto run = [&]<Profile profile>() {
-    if (kernel.is_additive())
-      additive_row<profile, with_slopes>(kernel.axes, point, kernel.shares.data(), centres, count,
-                                         values, slopes, slope_stride);
-    else
-      radial_row<profile, with_slopes>(kernel.axes, point, centres, count, values, slopes,
-                                       slope_stride);
-  };
-  switch (kernel.profile) {
-    case Profile::gaussian:
-      return run.template operator()<Profile::gaussian>();
-    case Profile::cauchy:
-      return run.template operator()<Profile::cauchy>();
-    case Profile::matern52:
-      return run.template operator()<Profile::matern52>();
-    case Profile::matern32:
-      return run.template operator()<Profile::matern32>();
-    case Profile::exponential:
-      return run.template operator()<Profile::exponential>();
-  }
+  if (kernel.is_additive())
+    additive_row<Function, with_slopes>(kernel.axes, point, kernel.shares.data(), centres, count,
+                                        values, slopes, slope_stride);
+  else
+    radial_row<Function, with_slopes>(kernel.axes, point, centres, count, values, slopes,
+                                      slope_stride);
 }
+
+/// Compiles the vector loops for each covariance function, so that a row costs one indirect call.
+template <typename... Functions>
+struct ProfileList {
+  static constexpr std::array names{Functions::name...};
+  static constexpr std::array correlate{&kernel_row<Functions, false>...};
+  static constexpr std::array differentiate{&kernel_row<Functions, true>...};
+};
+
+/// From the smoothest to the roughest: a fit also tries the neighbours of its best function.
+using Profiles = ProfileList<GaussianProfile, CauchyProfile, Matern52Profile, Matern32Profile,
+                             ExponentialProfile>;
 
 }  // namespace
 
+constinit const std::span<const std::string_view> profile_names = Profiles::names;
+
+std::string_view profile_name(Profile profile) {
+  return Profiles::names.at(static_cast<std::size_t>(profile));
+}
+
+Profile profile_named(std::string_view name) {
+  const auto found = std::ranges::find(profile_names, name);
+  if (found == profile_names.end())
+    throw std::invalid_argument("No covariance function is named " + std::string(name));
+  return static_cast<Profile>(found - profile_names.begin());
+}
+
 void Kernel::correlate(const double* point, const Rows& centres, std::size_t count,
                        double* values) const {
-  kernel_row<false>(*this, point, centres, count, values, nullptr, 0);
+  Profiles::correlate[static_cast<std::size_t>(profile)](*this, point, centres, count, values,
+                                                         nullptr, 0);
 }
 
 void Kernel::differentiate(const double* point, const Rows& centres, std::size_t count,
                            double* values, Rows& slopes) const {
-  kernel_row<true>(*this, point, centres, count, values, slopes[0], slopes.stride());
+  Profiles::differentiate[static_cast<std::size_t>(profile)](*this, point, centres, count, values,
+                                                             slopes[0], slopes.stride());
 }
 
 }  // namespace fieldcast

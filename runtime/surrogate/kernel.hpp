@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -8,14 +8,19 @@
 
 namespace fieldcast {
 
-/// How correlation falls with distance, from the smoothest to the roughest.
-enum class Profile { gaussian, cauchy, matern52, matern32, exponential };
-inline constexpr std::array<std::string_view, 5> profile_names{"gaussian", "cauchy", "matern52",
-                                                               "matern32", "exponential"};
+/// A covariance function of distance, identified by its position in the list in kernel.cpp.
+enum class Profile : std::size_t {};
+
+/// The names that studies and artifacts use, from the smoothest function to the roughest.
+extern const std::span<const std::string_view> profile_names;
+
+[[nodiscard]] std::string_view profile_name(Profile profile);
+/// Throws std::invalid_argument for a name that is not in `profile_names`.
+[[nodiscard]] Profile profile_named(std::string_view name);
 
 /// A correlation function of coordinates that are already divided by their length scales.
 struct Kernel {
-  Profile profile = Profile::gaussian;
+  Profile profile{};
   std::size_t axes = 0;
   /// If empty, the profile applies to the Euclidean distance. Otherwise the kernel is the product
   /// over the axes of 1 - share + share * profile: a sum of main effects and all their

@@ -67,7 +67,7 @@ class SurrogateWriter {
     for (const auto& each : process.input.warps) warps.push_back(warp(each));
     return {{"input_warps", warps},
             {"axes", matrix(path + "/axes", process.input.axes, process.input.inputs())},
-            {"profile", profile_names.at(static_cast<std::size_t>(process.kernel.profile))},
+            {"profile", profile_name(process.kernel.profile)},
             {"shares", process.kernel.shares},
             {"variance", process.variance},
             {"nugget", process.nugget}};

@@ -7,8 +7,7 @@
 namespace fieldcast {
 
 std::string Recipe::kernel_name() const {
-  return (additive ? "additive_" : "") +
-         std::string(profile_names.at(static_cast<std::size_t>(profile)));
+  return (additive ? "additive_" : "") + std::string(profile_name(profile));
 }
 
 std::string Recipe::describe() const {
@@ -24,7 +23,7 @@ Candidate::Candidate(const Recipe& form, const Samples& samples)
     : recipe(form),
       inputs(samples.inputs),
       trend(PolynomialTrend::of_degree(inputs, form.trend_degree)) {
-  if (samples.ends_with_cheap && recipe.trend_degree == 0 && samples.size() > 3)
+  if (samples.multi_fidelity && recipe.trend_degree == 0 && samples.size() > 3)
     trend.products.push_back({0, inputs - 1});
 
   const auto add = [&](Role role, std::size_t count, double start, double low, double high,

@@ -8,9 +8,9 @@
 
 namespace fieldcast {
 
-/// The form of a Gaussian process, before its numbers are fitted.
+/// The form of a Gaussian process, without values for its hyperparameters.
 struct Recipe {
-  Profile profile = Profile::gaussian;
+  Profile profile = profile_named("gaussian");
   bool additive = false;
   int trend_degree = 0;
   bool warp_inputs = false;
@@ -24,7 +24,7 @@ struct Recipe {
 };
 
 enum class Role {
-  log_scale,  ///< Of an input's inverse length.
+  log_scale,  ///< The logarithm of an input's inverse length scale.
   logit_share,
   input_pole,
   input_power,
@@ -32,10 +32,10 @@ enum class Role {
   output_pole,
   output_power,
   log_nugget,
-  log_variance,  ///< A parameter only beside known noise; otherwise it has a closed form.
+  log_variance,  ///< Fitted only where the noise is known; otherwise it has a closed form.
 };
 
-/// One number to fit, with its bounds and its normal prior.
+/// A hyperparameter, with its bounds and its normal prior.
 struct Parameter {
   Role role;
   std::size_t index;
@@ -51,7 +51,7 @@ struct Parameter {
 struct Candidate {
   Candidate(const Recipe& form, const Samples& samples);
 
-  /// Takes over the parameters that `other` has too.
+  /// Copies the values of the hyperparameters that it shares with `other`.
   Candidate& inherit(const Candidate& other);
   /// Sets every parameter in that role.
   Candidate& set(Role role, double value);
@@ -64,7 +64,7 @@ struct Candidate {
   PolynomialTrend trend;
   std::vector<Parameter> parameters;
   double loss = 0;       ///< The negative log posterior, once tuned.
-  double log_error = 0;  ///< Of leaving one sample out, once it is in a Pool.
+  double log_error = 0;  ///< The logarithm of the leave-one-out error, set by Pool.
 };
 
 }  // namespace fieldcast

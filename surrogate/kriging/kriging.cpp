@@ -57,8 +57,8 @@ std::vector<Predictions> cross_validate(const std::vector<Candidate>& candidates
   return predictions;
 }
 
-/// Makes a candidate's cross-validation speak for the candidate itself, given its `own` plain
-/// leave-one-out predictions.
+/// The folds tuned their own hyperparameters. This adjusts their predictions to represent the
+/// candidate, given its `own` plain leave-one-out predictions.
 void reconcile(Predictions& validated, const Predictions& own, const std::vector<std::size_t>& rows,
                const std::vector<double>& actual) {
   double lead_of_folds = 0;
@@ -66,20 +66,18 @@ void reconcile(Predictions& validated, const Predictions& own, const std::vector
     lead_of_folds +=
         std::abs(own[rows[i]].mean - actual[i]) - std::abs(validated[i].mean - actual[i]);
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    // Folds that found a better peak than the candidate did must not lend it their accuracy.
+    // If the folds found a better optimum than the candidate, report the candidate's own errors.
     if (lead_of_folds > 0) validated[i] = own[rows[i]];
-    // A candidate that is surer of itself than its folds were owes some of that to the further
-    // samples but more to having been picked, so only a quarter of the difference is believed.
+    // Blend the two variances geometrically, with a quarter of the weight on the folds.
     validated[i].variance =
         std::pow(validated[i].variance, 0.25) * std::pow(own[rows[i]].variance, 0.75);
   }
 }
 
-/// Shares for the candidates, from picking one after another, with repeats, whichever lowers the
-/// average's error most. Whole picks overfit less than free weights would. The sample `blind_to`
-/// has no say.
+/// Weights for the candidates, by greedy forward selection with replacement (Caruana's ensemble
+/// selection), which overfits less than free weights. The sample `left_out` is ignored.
 std::vector<double> choose_shares(const std::vector<Predictions>& predictions,
-                                  const std::vector<double>& actual, std::size_t blind_to) {
+                                  const std::vector<double>& actual, std::size_t left_out) {
   constexpr int picks = 10;
   constexpr double newcomer_penalty = 1.03;
   std::vector<double> shares(predictions.size()), total(actual.size());
@@ -90,7 +88,7 @@ std::vector<double> choose_shares(const std::vector<Predictions>& predictions,
       if (shares[c] == 0 && members == member_limit) continue;
       double error = 0;
       for (std::size_t i = 0; i < actual.size(); ++i)
-        if (i != blind_to) error += std::pow(total[i] + predictions[c][i].mean - actual[i], 2);
+        if (i != left_out) error += std::pow(total[i] + predictions[c][i].mean - actual[i], 2);
       best = std::min(best, {shares[c] == 0 ? newcomer_penalty * error : error, c});
     }
     shares[best.second] += 1.0 / picks;
@@ -137,9 +135,9 @@ Selection select_members(const Samples& samples, const FitOptions& options) {
     for (const auto c : chosen) each.push_back(predictions[c][i]);
     auto& held_out =
         selection.held_out.emplace_back(Moments{0, blend(selection.shares, each).variance});
-    const auto blind_shares = choose_shares(predictions, actual, i);
+    const auto held_out_shares = choose_shares(predictions, actual, i);
     for (std::size_t c = 0; c < shares.size(); ++c)
-      held_out.mean += blind_shares[c] * predictions[c][i].mean;
+      held_out.mean += held_out_shares[c] * predictions[c][i].mean;
   }
   return selection;
 }

@@ -21,8 +21,8 @@ struct Selection {
 /// Exact Gaussian processes, at a cost that grows with the cube of the samples.
 [[nodiscard]] ResponseFit fit_kriging(const Samples& samples, const FitOptions& options);
 
-/// An approximation at nearly linear cost: a process with a limited number of centres, fitted to
-/// all the samples, and a local process for what it leaves.
+/// Sparse kriging at nearly linear cost: subset of regressors on all the samples, plus
+/// nearest-neighbour kriging of its residuals.
 [[nodiscard]] ResponseFit fit_large_kriging(Samples samples, const FitOptions& options);
 
 }  // namespace fieldcast

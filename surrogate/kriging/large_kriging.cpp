@@ -9,6 +9,7 @@
 #include "runtime/parallel/threads.hpp"
 #include "surrogate/dense.hpp"
 #include "surrogate/fit.hpp"
+#include "surrogate/kriging/correlation.hpp"
 #include "surrogate/kriging/kriging.hpp"
 #include "surrogate/kriging/tuning.hpp"
 
@@ -32,15 +33,9 @@ class CentreRegression {
         size_(static_cast<Eigen::Index>(process_.centres.length())),
         sums_(Matrix::Zero(size_ + 1, size_ + 1)) {
     std::fill(process_.weights.begin(), process_.weights.end(), 0.0);
-    Matrix correlations(padded(size_), size_);
-    std::vector<double> centre(process_.kernel.axes);
-    for (Eigen::Index j = 0; j < size_; ++j) {
-      for (std::size_t axis = 0; axis < centre.size(); ++axis)
-        centre[axis] = process_.centres[axis][j];
-      process_.kernel.correlate(centre.data(), process_.centres, size_, &correlations(0, j));
-    }
+    const Matrix correlations = correlation_matrix(process_.kernel, process_.centres);
     for (double jitter = 1e-12;; jitter *= 10) {
-      whitener_ = correlations.topRows(size_);
+      whitener_ = correlations;
       whitener_.diagonal().array() += jitter;
       if (dense::cholesky(whitener_)) break;
     }
@@ -60,7 +55,7 @@ class CentreRegression {
   }
 
   [[nodiscard]] GaussianProcess solve() const {
-    // What the centres cannot express acts as further noise.
+    // The variance that the centres cannot represent is added to the nugget.
     const double missed = std::max(0.0, 1 - sums_.diagonal().head(size_).sum() / count_);
     Matrix system;
     for (double ridge = process_.nugget + missed;; ridge *= 10) {
@@ -77,7 +72,7 @@ class CentreRegression {
   }
 
  private:
-  /// A column for each sample: its whitened correlations, then what the trend leaves of its value.
+  /// A column for each sample: its whitened correlations, then its residual from the trend.
   [[nodiscard]] Matrix features(const Samples& samples, std::size_t first, std::size_t most) const {
     const auto count = std::min(most, samples.size() - first);
     const auto warp = process_.output.unwarp.inverse();
@@ -106,7 +101,7 @@ Samples residuals_of(const GaussianProcess& process, Samples samples, int thread
     for (auto i = task * block; i < std::min(samples.size(), (task + 1) * block); ++i)
       samples.values[i] -= process.mean(samples.point(i), work);
   });
-  samples.ends_with_cheap = false;
+  samples.multi_fidelity = false;
   return samples;
 }
 
@@ -124,8 +119,9 @@ GaussianProcess tune_locally(const Samples& samples) {
   }
   const auto clustered = samples.subset(std::vector(rows.begin(), rows.end()));
   std::optional<Candidate> best;
-  for (const auto profile : {Profile::gaussian, Profile::matern52, Profile::matern32}) {
-    auto start = Candidate({profile}, clustered).set(Role::log_scale, std::log(2 / radius));
+  for (const char* name : {"gaussian", "matern52", "matern32"}) {
+    auto start =
+        Candidate({profile_named(name)}, clustered).set(Role::log_scale, std::log(2 / radius));
     auto tuned = tune(start.set(Role::log_nugget, -3), clustered);
     if (!best || tuned.loss < best->loss) best = std::move(tuned);
   }
@@ -147,7 +143,7 @@ LocalProcess local_process(const GaussianProcess& shape, const Samples& residual
 }  // namespace
 
 ResponseFit fit_large_kriging(Samples samples, const FitOptions& options) {
-  samples.noise.clear();  // So many samples measure their own noise.
+  samples.noise.clear();  // With so many samples, the fitted nugget estimates the noise.
   const auto order = shuffled_rows(samples.size(), options.seed, "large");
   const auto kept = samples.size() - std::min(most_held_out, samples.size() / 5);
   const auto first = [&](std::size_t count) {

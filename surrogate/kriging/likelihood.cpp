@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "surrogate/kriging/correlation.hpp"
 
 namespace fieldcast {
 
@@ -36,14 +37,12 @@ void Likelihood::place_samples() {
   }
   coordinates_ = dense::transposed_product(
       Eigen::Map<const Matrix>(process_.input.axes.data(), inputs, axes), warped_);
-  process_.centres = Rows(axes, size_);
-  for (std::size_t axis = 0; axis < axes; ++axis)
-    Eigen::Map<Vector>(process_.centres[axis], size_) = coordinates_.row(axis);
+  process_.centres = kernel_centres(coordinates_);
 }
 
 double Likelihood::known_noise(Index row) const {
   if (samples_.noise.empty()) return 0;
-  // It is stated on the output's own scale, and the warp stretches it.
+  // The noise is given on the output's own scale, so the warp's slope converts it.
   const double stretch = process_.output.unwarp.inverse().expand(samples_.values[row]).slope;
   return samples_.noise[row] * stretch * stretch / process_.variance;
 }

@@ -18,7 +18,7 @@ class Likelihood {
   /// Conditions the candidate on the samples. Returns the negative log likelihood, which is
   /// infinite if the covariance cannot be factorised. The calls below refer to this candidate.
   [[nodiscard]] double evaluate(const Candidate& candidate);
-  /// Like evaluate, but raises the nugget for as long as that fails.
+  /// Like evaluate, but raises the nugget until the factorisation succeeds.
   double evaluate_firmly(Candidate& candidate);
 
   struct Derivatives {
@@ -29,7 +29,7 @@ class Likelihood {
   };
   [[nodiscard]] Derivatives differentiate();
 
-  /// Each sample as predicted from all the others.
+  /// Predicts each sample from all the others.
   [[nodiscard]] std::vector<Moments> leave_one_out();
   [[nodiscard]] GaussianProcess process(bool with_spread);
 

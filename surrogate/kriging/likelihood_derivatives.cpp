@@ -15,8 +15,9 @@ namespace {
 
 using Pack = xsimd::batch<double>;
 
-/// Takes in the entries change(j), for j below `row`, of the derivative K' of a symmetric matrix:
-/// adds them to `effect` = K' weights, and returns their part of tr(precision K').
+/// Accumulates one row of K', the derivative of a symmetric matrix, whose entries left of the
+/// diagonal are change(j). Adds to `effect` = K' weights, and returns the row's part of
+/// tr(precision K').
 template <typename Change>
 double absorb_row(Index row, const double* precision, const double* weights, double* effect,
                   const Change& change) {
@@ -152,7 +153,7 @@ Likelihood::Derivatives Likelihood::differentiate() {
   };
   project_out(regression_.basis);
   if (samples_.noise.empty()) {
-    project_out(regression_.residual.normalized());  // The variance follows the other parameters.
+    project_out(regression_.residual.normalized());  // The variance is profiled out.
   } else {
     const auto last = gradient.size() - 1;
     gradient[last] += (freedom() - regression_.squared_residual / variance) / 2;

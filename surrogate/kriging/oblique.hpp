@@ -4,8 +4,8 @@
 
 namespace fieldcast {
 
-/// The candidate with one more axis, along the direction in which its slope changes most: across a
-/// crease, a front or a wave that does not follow the inputs.
+/// Adds a kernel axis along the principal direction of the tuned model's gradients, as in an active
+/// subspace. It captures a kink, front or wave that is not aligned with the inputs.
 [[nodiscard]] Candidate with_oblique_axis(const Candidate& tuned, Recipe recipe,
                                           const Samples& samples);
 

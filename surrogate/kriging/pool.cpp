@@ -27,8 +27,8 @@ bool piles_up_at_an_end(const std::vector<double>& values) {
   return std::max(near(0), near(1)) > 2 + std::ssize(values) / 50;
 }
 
-/// The log of the leave-one-out error. Its mean size steadies its mean square, which one corner can
-/// rule.
+/// The logarithm of the leave-one-out error, as the geometric mean of its 1-norm and 2-norm, since
+/// one corner can dominate the 2-norm alone.
 double log_error(const Candidate& tuned, const Samples& samples) {
   const auto predictions = leave_one_out(tuned, samples);
   double sizes = 1e-15, squares = 1e-30;
@@ -39,7 +39,7 @@ double log_error(const Candidate& tuned, const Samples& samples) {
   return std::log(sizes * std::sqrt(squares)) / 2;
 }
 
-/// Sorts by the log error plus `caution` times the optimism that comes of tuning to the samples.
+/// Sorts by the log error plus an overfitting penalty: `caution` times hyperparameters per sample.
 void rank_candidates(std::vector<Candidate>& candidates, const Samples& samples, double caution) {
   const auto score = [&](const Candidate& candidate) {
     return candidate.log_error + caution * static_cast<double>(candidate.parameters.size()) /

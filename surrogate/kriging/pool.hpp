@@ -13,7 +13,7 @@ struct FitOptions;
 /// The best tuning found so far for each recipe, ranked by score.
 class Pool {
  public:
-  /// Both must outlive it.
+  /// `samples` and `options` must outlive the pool.
   Pool(const Samples& samples, const FitOptions& options);
 
   /// A candidate of the nearest recipe that the options and the samples allow.
@@ -22,15 +22,15 @@ class Pool {
     return start(recipe).inherit(parent);
   }
 
-  /// Tunes each of them, and returns the results in the same order.
+  /// Tunes each starting candidate, and returns the results in the same order.
   std::vector<Candidate> tune_all(std::vector<Candidate> starts, const Effort& effort = {});
 
   [[nodiscard]] Candidate best() const { return best_.front(); }
   [[nodiscard]] std::optional<Candidate> best_of(
       const std::function<bool(const Recipe&)>& test) const;
 
-  /// The `bold` best. Since a flexible recipe's score flatters it, most of all on noisy data, also
-  /// the `cautious` best when parameters cost more, and the best of each simpler kind.
+  /// The `bold` best candidates. Flexible recipes overfit, above all on noisy data, so it adds the
+  /// `cautious` best under a heavier penalty on hyperparameters, and the best of each simpler kind.
   [[nodiscard]] std::vector<Candidate> shortlist(std::size_t bold, std::size_t cautious) const;
 
   [[nodiscard]] const Samples& samples() const { return samples_; }

@@ -74,7 +74,8 @@ void explore_one_kernel(Pool& pool) {
 }
 
 void explore(Pool& pool) {
-  using enum Profile;
+  const auto gaussian = profile_named("gaussian"), cauchy = profile_named("cauchy");
+  const auto matern52 = profile_named("matern52"), matern32 = profile_named("matern32");
   const auto smooth = tune_from_several_starts(pool, {gaussian});
   const auto rough = tune_from_several_starts(pool, {matern52});
   const auto sum = tune_from_several_starts(pool, {cauchy, true});
@@ -114,7 +115,9 @@ void explore(Pool& pool) {
        pool.start(with_kernel(best.recipe, best.recipe.profile, !best.recipe.additive), best)});
 }
 
-bool is_hasty(const FitOptions& options) { return options.kernel != "auto" && !options.calibrate; }
+bool is_quick_fit(const FitOptions& options) {
+  return options.kernel != "auto" && !options.calibrate;
+}
 
 std::size_t pilot_rows(const Samples& samples) { return std::max(pilot_size, 8 * samples.inputs); }
 
@@ -134,7 +137,8 @@ Pool searched(const Samples& samples, const FitOptions& options) {
   const auto pilot = searched(pilot_samples, options);
   const Effort effort{.steps = 20, .tolerance = 1};
   std::vector<Candidate> starts;
-  for (const auto& found : is_hasty(options) ? std::vector{pilot.best()} : pilot.shortlist(2, 0))
+  for (const auto& found :
+       is_quick_fit(options) ? std::vector{pilot.best()} : pilot.shortlist(2, 0))
     starts.push_back(pool.start(found.recipe, found));
   pool.tune_all(starts, effort);
   if (!one_kernel) {

@@ -13,7 +13,7 @@ struct FitOptions;
 [[nodiscard]] std::vector<Candidate> search_candidates(const Samples& samples,
                                                        const FitOptions& options);
 
-/// The recipes of `wanted`, tuned by a search that knows nothing of their parameters.
+/// Tunes the recipes of `wanted` from scratch, ignoring their present hyperparameters.
 [[nodiscard]] std::vector<Candidate> search_afresh(const std::vector<Candidate>& wanted,
                                                    const Samples& samples,
                                                    const FitOptions& options);

@@ -19,7 +19,7 @@ double prior_loss(const Candidate& candidate) {
   return loss;
 }
 
-/// The loss near a candidate, as a quadratic in steps that are measured in strides.
+/// A quadratic model of the loss near a candidate, with each parameter scaled by its stride.
 struct Quadratic {
   Quadratic(Likelihood::Derivatives derivatives, const Candidate& candidate)
       : slope(std::move(derivatives.gradient)), curvature(std::move(derivatives.information)) {
@@ -34,7 +34,7 @@ struct Quadratic {
     }
   }
 
-  /// A damped BFGS update, which corrects the information by what a past step really met.
+  /// Powell's damped BFGS update of the curvature, from a past step and its change of gradient.
   void learn(const Vector& step, Vector slope_change) {
     const Vector expected = curvature * step;
     const double assumed = step.dot(expected), met = step.dot(slope_change);
@@ -47,16 +47,16 @@ struct Quadratic {
 
   /// The Newton step, damped until no parameter moves further than `radius` or past its bounds.
   [[nodiscard]] Vector step(const Candidate& candidate, double radius) const {
-    Vector least(slope.size()), most(slope.size()), held = Vector::Zero(slope.size());
+    Vector least(slope.size()), most(slope.size()), at_bound = Vector::Zero(slope.size());
     for (Eigen::Index p = 0; p < slope.size(); ++p) {
       const auto& parameter = candidate.parameters[p];
       least[p] = (parameter.low - parameter.value) / parameter.stride;
       most[p] = (parameter.high - parameter.value) / parameter.stride;
-      if (std::abs(slope[p] > 0 ? least[p] : most[p]) < 1e-3) held[p] = 1e30;
+      if (std::abs(slope[p] > 0 ? least[p] : most[p]) < 1e-3) at_bound[p] = 1e30;
     }
     for (int attempt = 0; attempt < 40; ++attempt) {
       Matrix system = curvature;
-      system.diagonal().array() += held.array() + 0.01 * (std::pow(3, attempt) - 1);
+      system.diagonal().array() += at_bound.array() + 0.01 * (std::pow(3, attempt) - 1);
       if (!dense::cholesky(system)) continue;
       Vector step = -slope;
       dense::solve_factorised(system, step);

@@ -15,7 +15,7 @@ struct Effort {
 [[nodiscard]] Candidate tune(const Candidate& start, const Samples& samples,
                              const Effort& effort = {});
 
-/// Each sample as predicted from all the others, with the candidate's parameters.
+/// Predicts each sample from all the others, with the candidate's hyperparameters.
 [[nodiscard]] std::vector<Moments> leave_one_out(Candidate candidate, const Samples& samples);
 
 [[nodiscard]] GaussianProcess condition(Candidate candidate, const Samples& samples,

@@ -5,13 +5,13 @@
 
 namespace fieldcast::updating {
 
-/// The modes of reduced matrices, to first order in a change of those. With the changes dK and dM,
-/// a mode x with the eigenvalue a gains x'(dK - a dM)x in that, and of each other mode y with the
-/// eigenvalue b, the share y'(dK - a dM)x / (a - b).
+/// First-order perturbation of the modes of reduced matrices (Fox and Kapoor). For changes dK and
+/// dM, the eigenvalue a of a mode x changes by x'(dK - a dM)x, and its shape gains y'(dK - a dM)x /
+/// (a - b) times each other mode y of eigenvalue b.
 class Expansion {
  public:
-  /// Follows the lowest `count` of `modes`. Their shapes are right only if `modes` are all that the
-  /// basis has. `seen_basis` has a row for each sensor, and a column for each vector of the basis.
+  /// Perturbs the lowest `count` of `modes`. The shapes are right only if `modes` span the whole
+  /// basis. `seen_basis` has a row for each sensor, and a column for each basis vector.
   Expansion(fem::ReducedMatrices matrices, int rigid, fem::ReducedModes modes, int count,
             const Matrix& seen_basis);
 

@@ -8,12 +8,12 @@ namespace {
 // As shares of the body's diagonal. A sensor may sit on a bracket, or on the axis of a tube.
 constexpr double far_gap = 0.05;
 constexpr double notable_gap = 0.005;
-/// Sensors that huddle within this have coordinates that are too small.
+/// Sensors that span less than this suggest a wrong length unit.
 constexpr double least_spread = 0.015;
 
 fem::Point point_at(const Triple& values) { return {values[0], values[1], values[2]}; }
 
-/// How the sensors would lie, were their coordinates multiplied by a factor.
+/// The sensors' spread and distance from the body, with their coordinates scaled by a factor.
 struct Layout {
   Layout(const fem::Locator& locator, std::span<const Sensor> sensors, double factor) {
     Eigen::AlignedBox3d box;
@@ -33,7 +33,7 @@ struct Layout {
   const Sensor* farthest = nullptr;
 };
 
-/// The change of unit that spreads the sensors widest on the body, in words; else nothing.
+/// Describes the change of unit that spreads the sensors widest on the body. Empty if none fits.
 std::string likely_unit(const fem::Locator& locator, std::span<const Sensor> sensors, double size,
                         double least_factor, bool in_metres) {
   for (const double factor : {1e3, 1e2, 10.0, 0.3048, 0.1, 0.0254, 1e-2, 1e-3}) {
@@ -89,7 +89,7 @@ void check_sensors(const fem::Mesh& mesh, std::span<const Sensor> sensors, bool 
   const Sensor& sensor = *layout.farthest;
   if (layout.gap > far_gap * size) {
     auto remedy = likely_unit(locator, sensors, size, 0, in_metres);
-    // Sensors of the right size near the body have more likely another origin.
+    // If the sensors are near the body and span it, the origin is likelier wrong than the unit.
     if (remedy.empty() || (layout.gap < size && layout.spread > 0.1 * size))
       remedy =
           "Check the unit of the coordinates, and that the test has the model's origin and axes.";

@@ -6,7 +6,8 @@
 
 namespace fieldcast::updating {
 
-/// What some sensors read of a mesh's nodal displacements. Each sits at the body's nearest point.
+/// The observation matrix from nodal displacements to sensor readings. Each sensor is placed at the
+/// nearest point of the body.
 class SensorRows {
  public:
   SensorRows(const fem::Mesh& mesh, std::span<const Sensor> sensors);
@@ -23,8 +24,8 @@ class SensorRows {
   std::vector<Row> rows_;
 };
 
-/// Throws InputError if the sensors cannot be on this body, and names the unit that would put them
-/// there. Tells of those that are only near it.
+/// Throws InputError if the sensors are far from the body, and suggests the length unit that would
+/// put them on it. Warns of sensors that are slightly off it.
 void check_sensors(const fem::Mesh& mesh, std::span<const Sensor> sensors, bool in_metres,
                    const Notify& notify);
 

@@ -18,7 +18,7 @@ namespace {
 using dense::product;
 using dense::transposed_product;
 
-/// The error of eigenvalues that need not be exact.
+/// The eigenvalue tolerance for approximate solves.
 constexpr double rough = 1e-5;
 
 bool is_prestressed(const fem::Structure& structure) {
@@ -50,8 +50,8 @@ class StructureModes final : public ModalSource {
     return known_.emplace(inputs, find_modes(inputs)).first->second;
   }
 
-  /// The change in a thin body's matrices with its shape is lost in their rounding, and may be no
-  /// matrix at all if the cells change. So a shape input takes a longer step, and a solve.
+  /// For a thin body, a small change of shape is lost in the rounding of the matrices, and it may
+  /// change the mesh. So shape inputs use a larger finite-difference step and a full solve.
   std::vector<Nearby> nearby(const Inputs& inputs, std::span<const Inputs> others) override {
     constexpr double stretch = 1000;
     std::vector<Nearby> all(others.size(), {{}, stretch});
@@ -64,7 +64,7 @@ class StructureModes final : public ModalSource {
       const auto [eigenvalues, shapes] = expansion->at(subspace_->reduced(other));
       all[k] = {with_damping(other, eigenvalues, shapes)};
     }
-    // These come last, as they change the basis.
+    // Shape inputs come last, as their solves change the basis.
     for (std::size_t k = 0; k < others.size(); ++k) {
       if (all[k].stretch == 1) continue;
       Inputs further = inputs;
@@ -76,7 +76,7 @@ class StructureModes final : public ModalSource {
   }
 
   void confirm(const Inputs& inputs, int count, double tolerance) override {
-    if (!cheap()) return;  // Then modes() gives the full model's.
+    if (!cheap()) return;  // modes() already solves the full model.
     const int size = subspace_->size();
     static_cast<void>(subspace_->modes(inputs, count, std::max(2 * tolerance, 1e-8)));
     if (subspace_->size() != size) known_.clear();
@@ -85,7 +85,8 @@ class StructureModes final : public ModalSource {
   void extend(int count) override {
     count_ = std::min(count, most_modes_);
     subspace_.reset();
-    // The search soon leaves the nominal inputs, and makes too few solves to repay a dear factor.
+    // The search soon leaves the nominal inputs, and makes too few solves to repay a costly
+    // factorisation.
     subspace_.emplace(
         structure_, comm_,
         fem::ReducedBasis::Needs{
@@ -100,7 +101,7 @@ class StructureModes final : public ModalSource {
     try {
       other.emplace(structure_, Request{inputs, {.mesh = level}}, comm_);
     } catch (const InputError&) {
-      return std::nullopt;  // The file fixes the cells.
+      return std::nullopt;  // A mesh file has no other level.
     } catch (const WorkError&) {
       return std::nullopt;
     }
@@ -110,7 +111,7 @@ class StructureModes final : public ModalSource {
     const auto theirs = solve_alone(*other, everywhere, rough);
     const auto ours = modes_seen_by(inputs, everywhere);
 
-    // A mode's rank may differ between the meshes, so it goes by its shape where that is found.
+    // The order of the modes may differ between the meshes, so match them by shape where possible.
     const Matrix likeness =
         transposed_product(theirs.shapes.colwise().normalized(), ours.shapes.colwise().normalized())
             .cwiseAbs();
@@ -137,8 +138,8 @@ class StructureModes final : public ModalSource {
     return modes;
   }
 
-  /// On the basis as it stands, unless inputs reshape the body: then a basis from elsewhere is too
-  /// stiff to be of use, and a point costs an assembly anyway.
+  /// Solves on the current reduced basis. If inputs change the geometry it solves in full, since a
+  /// basis from another shape is far too stiff and each point needs an assembly anyway.
   fem::ReducedModes on_basis(const Inputs& inputs, int count) {
     structure_.check_values(inputs);
     if (!cheap() && inputs != solved_inputs_) {

@@ -6,7 +6,7 @@
 namespace fieldcast::updating {
 namespace {
 
-/// The independent draws are Student's, whose tails are heavier than the density's.
+/// Independence proposals use Student's t, whose tails are heavier than the posterior's.
 constexpr int student_freedom = 6;
 
 bool in_unit_cube(const Vector& point) { return point.minCoeff() >= 0 && point.maxCoeff() <= 1; }
@@ -51,7 +51,7 @@ void Chains::shape(const Vector& centre, Matrix covariance) {
 
 void Chains::adapt(const Matrix& points) {
   constexpr double best_acceptance = 0.3;
-  // A little of the old shape keeps every direction open.
+  // Keeping part of the old covariance stops the proposal from becoming singular.
   shape(points.colwise().mean().transpose(),
         0.95 * sample_covariance(points) + 0.05 * dense::transposed_product(factor_, factor_));
   stride_ *= std::sqrt(std::clamp(walks_accepted_ / best_acceptance, 0.1, 2.0));
@@ -120,7 +120,7 @@ Mixing mixing_of(const Vector& samples) {
   const double pooled = autocovariance(0) + sample_covariance(means)(0, 0);
   if (!(within > 0)) return {INFINITY, 0};
 
-  // Geyer's rule: sum pairs of autocorrelations while they are positive.
+  // Geyer's initial positive sequence: sum pairs of autocorrelations while they are positive.
   constexpr Eigen::Index longest_lag = 2000;
   double time = -1;
   for (Eigen::Index lag = 0; lag + 1 < std::min(length, longest_lag); lag += 2) {

@@ -9,19 +9,19 @@ namespace fieldcast::updating {
 
 inline constexpr int chain_count = 4;
 
-/// Metropolis-Hastings chains in the unit cube. They take a random walk and an independent draw in
-/// turn, both shaped by the spread of the points so far, and stop adapting before they sample.
+/// Adaptive Metropolis-Hastings chains in the unit cube. They alternate random-walk and
+/// independence proposals, both fitted to the points so far, and stop adapting before they sample.
 class Chains {
  public:
   using LogDensity = std::function<double(const Vector&)>;
 
-  /// Starts the chains further apart than `covariance` says, and warms them up.
+  /// Starts the chains overdispersed relative to `covariance`, and runs the burn-in.
   Chains(LogDensity density, const Vector& centre, const Matrix& covariance,
          const RandomStream& random);
 
-  /// A row for each of `count` points, from the chains in turn, with `steps` between a chain's.
+  /// Returns `count` samples as rows, interleaving the chains, each thinned by `steps`.
   [[nodiscard]] Matrix sample(int count, int steps);
-  /// Shapes the proposals like these points.
+  /// Fits the proposals to the mean and covariance of these points.
   void adapt(const Matrix& points);
 
  private:
@@ -41,20 +41,20 @@ class Chains {
   Matrix factor_;  ///< U, where U'U is the covariance.
   Matrix inverse_factor_;
   double stride_ = 1;
-  double walks_accepted_ = 0;  ///< The share, in the last sample.
+  double walks_accepted_ = 0;  ///< The random walk's acceptance rate in the last sample().
   Vector trial_;
   Vector work_;
 };
 
 struct Mixing {
-  double r_hat = 1;  ///< Gelman and Rubin's, with each chain split in two.
+  double r_hat = 1;  ///< The split-chain Gelman-Rubin statistic.
   double effective_size = 0;
 };
 
-/// Of one parameter's samples, taken from `chain_count` chains in turn.
+/// Convergence diagnostics for one parameter's samples, interleaved from `chain_count` chains.
 [[nodiscard]] Mixing mixing_of(const Vector& samples);
 
-/// Of the rows.
+/// The covariance of points that are stored as rows.
 [[nodiscard]] Matrix sample_covariance(const Matrix& points);
 
 }  // namespace fieldcast::updating

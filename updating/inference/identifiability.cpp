@@ -7,8 +7,8 @@
 namespace fieldcast::updating {
 namespace {
 
-/// Of a fraction that could be anywhere in its range.
-constexpr double even_variance = 1.0 / 12;
+/// The variance of a uniform distribution on [0, 1].
+constexpr double uniform_variance = 1.0 / 12;
 
 /// "a", "a and b", "a, b and c".
 std::string listed(std::vector<std::string> names) {
@@ -18,8 +18,10 @@ std::string listed(std::vector<std::string> names) {
   return fmt::format("{} and {}", fmt::join(names, ", "), last);
 }
 
-/// Of parameters that make up for each other. The data alone leave the `open` ones all their range.
-std::string describe_tangle(std::vector<std::string> names, const std::vector<std::string>& open) {
+/// Describes parameters that compensate for each other. The data alone do not constrain the `open`
+/// ones within their ranges.
+std::string describe_confounding(std::vector<std::string> names,
+                                 const std::vector<std::string>& open) {
   if (open.size() > 1)
     return fmt::format(
         "The data cannot separate {}: they fix only a combination, and the ranges and priors "
@@ -42,21 +44,22 @@ std::string describe_tangle(std::vector<std::string> names, const std::vector<st
 std::vector<std::string> identifiability(const Parameters& parameters, const Matrix& slopes) {
   const auto count = parameters.size();
   const Vector information = slopes.colwise().squaredNorm().transpose();
-  // What the data say by themselves: a prior 100 times the range only keeps it finite. A parameter
-  // that they hardly see keeps its own range, within which it can make up for no other.
+  // To judge the data alone, use a prior 100 times as wide as the range, which only keeps the
+  // covariance finite. A parameter that the data hardly constrain keeps its own range, so that it
+  // cannot compensate for others.
   Vector precisions(count);
   for (Eigen::Index i = 0; i < count; ++i)
-    precisions[i] = (information[i] * even_variance < 1 ? 1 : 1e-4) / even_variance;
+    precisions[i] = (information[i] * uniform_variance < 1 ? 1 : 1e-4) / uniform_variance;
   const Matrix covariance = covariance_of(slopes, precisions);
   const Vector variances = covariance.diagonal();
 
   std::vector<std::string> unseen;
   std::vector<bool> tangled(count);
   for (Eigen::Index i = 0; i < count; ++i) {
-    if (information[i] * even_variance < 1)
+    if (information[i] * uniform_variance < 1)
       unseen.push_back(parameters[i].name);
     else
-      tangled[i] = variances[i] > even_variance || variances[i] * information[i] > 25;
+      tangled[i] = variances[i] > uniform_variance || variances[i] * information[i] > 25;
   }
   std::vector<std::string> statements;
   if (!unseen.empty())
@@ -73,7 +76,7 @@ std::vector<std::string> identifiability(const Parameters& parameters, const Mat
     for (std::size_t next = 0; next < group.size(); ++next) {
       const auto i = group[next];
       names.push_back(parameters[i].name);
-      if (variances[i] > even_variance) open.push_back(names.back());
+      if (variances[i] > uniform_variance) open.push_back(names.back());
       for (Eigen::Index j = 0; j < count; ++j)
         if (tangled[j] &&
             std::abs(covariance(i, j)) > 0.2 * std::sqrt(variances[i] * variances[j])) {
@@ -81,7 +84,7 @@ std::vector<std::string> identifiability(const Parameters& parameters, const Mat
           group.push_back(j);
         }
     }
-    statements.push_back(describe_tangle(names, open));
+    statements.push_back(describe_confounding(names, open));
   }
   return statements;
 }

@@ -28,7 +28,7 @@ Json describe_parameter(const Input& input, double value, Vector samples, const 
           {"effective_size", mixing.effective_size}};
 }
 
-/// A warning of the first rival that lies beyond the samples, and so is another peak.
+/// Warns of the first rival solution outside the samples, which shows a multimodal posterior.
 void warn_of_rivals(const Parameters& parameters, const Matrix& points,
                     std::span<const Vector> rivals, std::vector<std::string>& warnings) {
   const Vector low = points.colwise().minCoeff().transpose();

@@ -6,7 +6,7 @@
 #include "core/json.hpp"
 #include "updating/inference/misfit.hpp"
 
-// What updates from modes and from outputs have in common.
+// The steps shared by updates from measured modes and from measured outputs.
 namespace fieldcast::updating {
 
 struct MeshError {
@@ -14,14 +14,14 @@ struct MeshError {
   std::string method = "none";
 };
 
-/// Estimates the error of a mesh's results from another level's. `differences` gives this level's
-/// results less that one's, or nothing if there is no such mesh. A coarser mesh is cheap and
-/// overstates the error. A finer one is run unasked only for a small model.
+/// Estimates the discretisation error by comparison with another mesh level. `differences` returns
+/// this level's results minus that one's, or nothing if there is no such mesh. A coarser mesh is
+/// quick but overstates the error. Unless requested, a finer one is run only for a small model.
 [[nodiscard]] MeshError mesh_error(
     const Options& options, std::int64_t unknowns,
     const std::function<std::optional<Vector>(int level)>& differences);
 
-/// Whether a mesh differs enough from another to tell of its error.
+/// Whether two meshes differ enough in size for their difference to estimate the error.
 [[nodiscard]] inline bool is_another_mesh(double unknowns, double other) {
   return std::max(unknowns, other) > 1.3 * std::min(unknowns, other);
 }
@@ -32,7 +32,7 @@ struct MeshError {
 [[nodiscard]] Json infer(Misfit& misfit, const Parameters& parameters, const Solution& solution,
                          std::span<const Vector> rivals, const Options& options);
 
-/// An object of the parameters' names, and a residual's slope by each in the user's units.
+/// A residual's derivative with respect to each parameter, by name, in the user's units.
 [[nodiscard]] Json named_slopes(const Parameters& parameters, const Solution& solution,
                                 Eigen::Index row, double factor = 1);
 

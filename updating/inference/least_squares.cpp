@@ -5,16 +5,16 @@
 namespace fieldcast::updating {
 namespace {
 
-/// MINPACK sizes its first step and its last by the length of the variables. Adding this to each
-/// fraction keeps that length near one for each parameter.
+/// MINPACK scales its first step and its stopping test by the norm of the variables. This offset
+/// keeps each variable near one, and so away from zero.
 constexpr double origin = 1;
 
 Vector point_of(const Vector& variables) {
   return (variables.array() - origin).cwiseMax(0).cwiseMin(1);
 }
 
-/// The sum of squares, as MINPACK sees it. That knows no bounds, so each step is cut off at them,
-/// and a parameter that presses on its bound is given no slope.
+/// The least-squares problem for MINPACK. MINPACK has no bounds, so steps are clipped to them, and
+/// a parameter at an active bound gets a zero Jacobian column.
 class Squares : public Eigen::DenseFunctor<double> {
  public:
   Squares(Misfit& misfit, const Parameters& parameters, const Vector& start, double tolerance)
@@ -42,7 +42,8 @@ class Squares : public Eigen::DenseFunctor<double> {
     return 0;
   }
 
-  /// Ends the search, by returning -1, if Gauss and Newton's step would gain too little.
+  /// The Jacobian. Returns -1, which ends the search, if the Gauss-Newton step would gain too
+  /// little.
   int df(const Vector& /*variables*/, Matrix& jacobian) {
     find_slopes();
     const auto count = parameters_.size();

@@ -6,9 +6,9 @@
 namespace fieldcast::updating {
 namespace {
 
-/// If chance cannot explain the residuals of one kind, sets the model's error so that their squares
-/// sum to their degrees of freedom (the rule of Paule and Mandel). Returns whether that changed it
-/// by much.
+/// If the noise cannot explain the residuals of one kind, sets the model discrepancy so that their
+/// squares sum to their degrees of freedom (the Paule-Mandel estimator). Returns whether it changed
+/// much.
 bool explain_misfit(Noise& noise, Datum::Kind kind, const Solution& solution,
                     const Vector& leverages) {
   Vector chosen = Vector::Zero(solution.residuals.size());
@@ -63,8 +63,7 @@ Matrix covariance_of(const Matrix& slopes, const Vector& precisions) {
   matrix.diagonal() = (1 + 1e-13) * matrix.diagonal() + precisions;
   if (!dense::cholesky(matrix))
     throw WorkError("the model's sensitivities are not finite. Narrow the inputs' ranges.");
-  dense::invert_upper(matrix);
-  dense::square_upper(matrix);
+  dense::invert_factorised(matrix);
   return matrix.selfadjointView<Eigen::Upper>();
 }
 

@@ -8,20 +8,20 @@
 
 namespace fieldcast::updating {
 
-/// What may part a model's result from one measured number, in the unit of their residual.
+/// The sources of error in one residual, in that residual's unit.
 struct Datum {
   enum Kind { value, shape, damping };
 
   Kind kind = value;
-  double sd = 1;     ///< Of the measurement.
-  double scale = 1;  ///< What the model's own error is a multiple of.
+  double sd = 1;     ///< The measurement's standard deviation.
+  double scale = 1;  ///< Multiplies Noise::model_error for this datum.
   double weight = 1;
-  double freedom = 1;     ///< How much of an independent measurement it is.
-  double mesh_error = 0;  ///< Signed.
+  double freedom = 1;     ///< The degrees of freedom that it contributes.
+  double mesh_error = 0;  ///< The signed discretisation error.
 };
 
-/// The covariance of the residuals. The mesh's error enters once as a bias that they all share, and
-/// half of it again for each by itself.
+/// The covariance of the residuals. The discretisation error enters in full as a common bias, and
+/// at half its size as an independent error of each residual.
 struct Noise {
   std::vector<Datum> data;
   std::array<double, 3> model_error{};  ///< For each kind of datum.
@@ -30,19 +30,19 @@ struct Noise {
   [[nodiscard]] Matrix whiten(Matrix columns) const;
 };
 
-/// A model's results less the measured ones.
+/// The residuals: a model's results minus the measured ones.
 class Misfit {
  public:
   virtual ~Misfit() = default;
 
-  /// At each point; empty where the model fails.
+  /// The residuals at each point; empty where the model fails.
   [[nodiscard]] virtual std::vector<Vector> residuals(std::span<const Vector> points) = 0;
-  /// A column for each parameter. `residuals` are those at the point.
+  /// The Jacobian, with a column for each parameter. `residuals` are those at the point.
   [[nodiscard]] virtual Matrix slopes(const Vector& point, const Vector& residuals) = 0;
 
   /// Whether hundreds of points cost less than a run of the full model.
   [[nodiscard]] virtual bool cheap() const { return false; }
-  /// Makes an approximate model as good at a point as the noise calls for.
+  /// Refines an approximate model at a point until its error is small against the noise.
   virtual void sharpen(const Vector& /*point*/) {}
 
   Noise noise;
@@ -53,7 +53,7 @@ struct Solution {
   Vector point;
   Vector residuals;
   Matrix slopes;
-  double cost = 0;  ///< The sum of the squares of the whitened residuals and the priors' pulls.
+  double cost = 0;  ///< The sum of the squared whitened residuals and prior residuals.
   bool settled = true;
 };
 
@@ -63,8 +63,8 @@ struct Solution {
 [[nodiscard]] Solution minimise(Misfit& misfit, const Parameters& parameters, const Vector& start,
                                 double tolerance = 1e-5);
 
-/// Like minimise, but also finds the model's own error: the least that explains what misfit
-/// remains.
+/// Like minimise, but also estimates the model discrepancy, as the smallest that explains the
+/// remaining misfit.
 [[nodiscard]] Solution minimise_with_model_error(Misfit& misfit, const Parameters& parameters,
                                                  const Vector& start);
 

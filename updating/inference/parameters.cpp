@@ -54,7 +54,7 @@ Parameters::Parameters(std::span<const Input> inputs, const Options& options,
 
 std::vector<double> Parameters::inputs_at(const Vector& point) const {
   auto values = nominal_values(inputs_);
-  // Rounding must not make the nominal point another, which would cost a solve of its own.
+  // Keep nominal values exact, since a rounding difference would cost another solve.
   for (Eigen::Index i = 0; i < size(); ++i)
     if (point[i] != start_[i]) values[places_[i]] = (*this)[i].at(point[i]);
   return values;

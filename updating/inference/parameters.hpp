@@ -12,8 +12,8 @@ namespace fieldcast::updating {
 using dense::Matrix;
 using dense::Vector;
 
-/// The inputs that are to be found, and what is known of them beforehand. A *point* holds each as a
-/// fraction of its range, on its own scale, and so lies in the unit cube.
+/// The inputs to be estimated, and their priors. A *point* holds each as a fraction of its range,
+/// on its own scale, and so lies in the unit cube.
 class Parameters {
  public:
   /// The inputs in `measured` are known, and so are not parameters. Throws InputError if none is.
@@ -25,7 +25,7 @@ class Parameters {
 
   /// The point of the nominal values.
   [[nodiscard]] const Vector& start() const { return start_; }
-  /// All the study's inputs at a point. Those that are no parameters are nominal.
+  /// The values of all the study's inputs at a point. Inputs that are not estimated stay nominal.
   [[nodiscard]] std::vector<double> inputs_at(const Vector& point) const;
   /// The change in a parameter for a unit change in its fraction.
   [[nodiscard]] double slope(Eigen::Index i, double fraction) const;
@@ -35,11 +35,11 @@ class Parameters {
     double residual = 0;
     double slope = 0;
   };
-  /// An even prior pulls toward the nominal value, too gently to move what the data decide.
+  /// A uniform prior regularises weakly towards the nominal value, too little to bias the estimate.
   [[nodiscard]] Pull pull(Eigen::Index i, double fraction) const;
   /// The inverse variance of each fraction's prior, about a point.
   [[nodiscard]] Vector precisions(const Vector& point) const;
-  /// But for a constant.
+  /// The logarithm of the prior density, up to a constant.
   [[nodiscard]] double log_prior(const Vector& point) const;
 
  private:

@@ -39,10 +39,10 @@ class PosteriorSampler {
   }
 
  private:
-  /// A `heat` above one flattens the likelihood.
-  Chains start_chains(double heat) {
-    return {[this, heat](const Vector& point) {
-              return parameters_.log_prior(point) - emulator_.squares(point) / (2 * heat);
+  /// A `temperature` above one flattens the likelihood.
+  Chains start_chains(double temperature) {
+    return {[this, temperature](const Vector& point) {
+              return parameters_.log_prior(point) - emulator_.squares(point) / (2 * temperature);
             },
             centre_, covariance_, RandomStream(seed_, "posterior", streams_++)};
   }
@@ -50,12 +50,12 @@ class PosteriorSampler {
   void train() {
     constexpr double good_error = 0.15;
     constexpr double poor_error = 0.4;
-    constexpr double heat = 1.5;  // So that the tails are checked too.
+    constexpr double temperature = 1.5;  // So that the tails are checked too.
     const auto size = static_cast<int>(parameters_.size());
     const int most = std::min(500, (misfit_.cheap() ? 60 : 20) * (size + 2));
     int count = misfit_.cheap() ? 4 * size + 12 : 2 * size + 4;
     do {
-      check_and_learn(start_chains(heat).sample(count, 10 * steps_));
+      check_and_learn(start_chains(temperature).sample(count, 10 * steps_));
       count += count / 3;
     } while (posterior_.emulation_error > good_error && posterior_.model_points + count <= most);
     if (posterior_.emulation_error > poor_error)
@@ -103,7 +103,7 @@ class PosteriorSampler {
   const Parameters& parameters_;
   Vector centre_;
   Matrix covariance_;
-  Emulator emulator_;
+  ResidualEmulator emulator_;
   std::uint64_t seed_;
   std::uint64_t streams_ = 0;
   int steps_;

@@ -10,15 +10,15 @@ namespace fieldcast::updating {
 struct Posterior {
   Matrix points;               ///< A row for each sample.
   std::vector<Mixing> mixing;  ///< For each parameter.
-  /// How far the logarithm of the density that was sampled is from the model's own: the spread of
-  /// their difference over fresh samples.
+  /// The root-mean-square error of the emulated log likelihood, at points that it was not trained
+  /// on.
   double emulation_error = 0;
-  int model_points = 0;  ///< At which the model was run for that.
+  int model_points = 0;  ///< The number of model evaluations that trained the emulator.
   std::vector<std::string> warnings;
 };
 
-/// Samples the posterior about a solution. The chains run on an emulator of the misfit, which is
-/// checked against the model at samples and taught those, until the two agree.
+/// Samples the posterior around a solution. The chains run on an emulator of the residuals, which
+/// is checked against the model and retrained at posterior samples until the two agree.
 [[nodiscard]] Posterior sample_posterior(Misfit& misfit, const Parameters& parameters,
                                          const Solution& solution, int count, std::uint64_t seed);
 

@@ -17,7 +17,7 @@ class Columns {
   struct Column {
     std::size_t index = 0;
     std::string unit;
-    double factor = 1;  ///< Takes its numbers to SI.
+    double factor = 1;  ///< Converts the column's numbers to SI.
   };
 
   Columns(const std::filesystem::path& file, std::span<const std::string> expected)
@@ -33,7 +33,7 @@ class Columns {
   /// Like number(), but an empty cell is an error.
   [[nodiscard]] double required(const Column& column, Bounds bounds = {}) const;
 
-  /// The headings that nobody asked for.
+  /// The headings that find() and at() have not matched.
   [[nodiscard]] std::vector<std::string> unused() const;
 
   TableReader table;

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t most_measured_modes = 200;
 
-/// With one sensor, every shape is like every other.
+/// A shape needs at least two sensors to distinguish modes.
 bool tells_modes_apart(const std::vector<std::complex<double>>& shape) {
   const auto measured = [](auto value) { return !std::isnan(value.real()); };
   return std::count_if(shape.begin(), shape.end(), measured) > 1 &&
@@ -50,7 +50,7 @@ MeasuredModes read_modes(const std::filesystem::path& file, const Options& optio
 }
 
 std::vector<double> real_shape(const std::vector<std::complex<double>>& shape) {
-  // The squares of the values point along twice the phase of the line that they scatter about.
+  // The sum of the squared values has twice the phase of their best-fit line in the complex plane.
   std::complex<double> squares;
   for (const auto value : shape)
     if (!std::isnan(value.real())) squares += value * value;

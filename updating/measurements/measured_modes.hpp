@@ -15,7 +15,7 @@ inline constexpr double not_stated = std::numeric_limits<double>::quiet_NaN();
 struct MeasuredMode {
   double frequency = 0;  ///< In Hz, like its standard deviation.
   double sd = not_stated;
-  double damping = not_stated;  ///< As a share of critical, like its standard deviation.
+  double damping = not_stated;  ///< The damping ratio, like its standard deviation.
   double damping_sd = not_stated;
   double weight = 1;   ///< A mode of weight zero is paired and predicted, but not fitted.
   int model_mode = 0;  ///< The rank, from 1, of the model's mode that it must be paired with.
@@ -34,7 +34,7 @@ struct MeasuredModes {
 /// Reads a table or a universal file. Throws InputError if it holds no modes.
 [[nodiscard]] MeasuredModes read_modes(const std::filesystem::path& file, const Options& options);
 
-/// The modes as they stand in a table, or in a universal file.
+/// The readers for each format, without the checks and sorting of read_modes().
 [[nodiscard]] MeasuredModes read_mode_table(const std::filesystem::path& file,
                                             const Options& options);
 [[nodiscard]] MeasuredModes read_universal_modes(const std::filesystem::path& file,

@@ -26,7 +26,7 @@ class ModeTable {
     sd_ = columns_.find("sd", spread);
     damping_ = columns_.find("damping", ratio);
     damping_sd_ = columns_.find("damping_sd", ratio);
-    // A spread that states no unit has that of its value.
+    // A standard deviation without a unit takes the unit of its value.
     if (sd_ && sd_->unit.empty()) sd_->factor = frequency_.factor;
     if (damping_ && damping_sd_ && damping_sd_->unit.empty())
       damping_sd_->factor = damping_->factor;

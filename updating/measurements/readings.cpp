@@ -11,7 +11,7 @@
 namespace fieldcast::updating {
 namespace {
 
-/// Every step of the search runs the model once for each.
+/// Every step of the search runs the model once for each experiment.
 constexpr std::size_t most_experiments = 1000;
 
 std::vector<std::string> output_names(std::span<const Output> outputs) {

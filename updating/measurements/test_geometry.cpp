@@ -73,7 +73,7 @@ void TestGeometry::add(Dataset& dataset) {
     nodes_[dataset.whole(record[0])] = {dataset.whole(record[1]), dataset.whole(record[2]),
                                         triple(record, 4), dataset.place()};
   }
-  // Its coordinates are global, whichever system it names for them.
+  // Dataset 2411 gives global coordinates, whichever system a node names.
   while (dataset.type == 2411 && !dataset.ended()) {
     const auto record = dataset.line(3);
     auto& node = nodes_[dataset.whole(record[0])];

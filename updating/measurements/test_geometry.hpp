@@ -17,13 +17,13 @@ class TestGeometry {
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   [[nodiscard]] bool has(int node) const { return nodes_.contains(node); }
 
-  /// What measures one `component` of a node's motion. `unit`, in metres, overrides the file's.
+  /// The sensor for one `component` of a node's motion. `unit`, in metres, overrides the file's.
   [[nodiscard]] Sensor sensor(int node, int component, std::optional<double> unit) const;
 
  private:
   enum Kind { cartesian, cylindrical, spherical };
   struct Node {
-    int definition = 0;  ///< The systems of its coordinates, and of its motions.
+    int definition = 0;  ///< The coordinate system of its position; the next is that of its motion.
     int displacement = 0;
     Triple coordinates{};
     Place place;

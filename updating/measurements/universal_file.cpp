@@ -21,7 +21,7 @@ std::string_view trimmed(std::string_view line) {
   return line.substr(0, line.find_last_not_of(blanks) + 1);
 }
 
-/// It stands in the first six columns, unlike a record's -1.
+/// A dataset's delimiter is a -1 in the first six columns, unlike a -1 in a record.
 bool is_delimiter(std::string_view line) { return trimmed(line) == "-1" && line.find('-') < 8; }
 
 /// Fortran's fields touch where a sign fills their first column, and their exponent may be a D.

@@ -23,7 +23,7 @@ class Dataset {
   [[nodiscard]] std::vector<double> line(std::size_t least);
   /// The numbers on as many lines as hold `count`.
   [[nodiscard]] std::vector<double> numbers(std::size_t count);
-  /// A number just read that must be a label or a count.
+  /// Converts a label or count to an integer. Throws InputError if it is not one.
   [[nodiscard]] int whole(double value) const;
 
   int type;

@@ -67,7 +67,7 @@ std::optional<NodalMode> read_nodal_mode(Dataset& dataset) {
   return nodal;
 }
 
-/// Gives each mode its shape, at the channels that moved in any: the rest were not measured.
+/// Gives each mode its shape. A channel that is zero in every mode is taken as not measured.
 void add_shapes(std::vector<NodalMode>& modes, const TestGeometry& geometry, const Options& options,
                 MeasuredModes& measured) {
   std::set<Channel> channels;

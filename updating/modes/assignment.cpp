@@ -5,8 +5,8 @@
 
 namespace fieldcast::updating {
 
-/// Each row in turn takes the shortest path to a free column. The prices keep every cost that such
-/// a path meets from being negative.
+/// Shortest augmenting paths, one row at a time. The prices are the dual variables, which keep the
+/// reduced costs non-negative.
 std::vector<int> cheapest_assignment(const Matrix& costs) {
   const auto columns = static_cast<int>(costs.cols());
   std::vector<int> column_of(costs.rows(), unpaired);

@@ -16,13 +16,13 @@ struct ModelModes {
   Matrix shapes;       ///< A row for each sensor, and a column of unit modal mass for each mode.
 };
 
-/// A model whose modes can be had quickly, if perhaps roughly, at any inputs.
+/// A model that gives its modes quickly, perhaps approximately, at any inputs.
 class ModalSource {
  public:
   using Inputs = std::vector<double>;
   virtual ~ModalSource() = default;
 
-  /// Throws InputError or WorkError where the model has none.
+  /// Throws InputError or WorkError if the modes cannot be computed at these inputs.
   [[nodiscard]] virtual ModelModes modes(const Inputs& inputs) = 0;
 
   /// The modes at inputs + stretch × (other - inputs), to first order.
@@ -33,9 +33,10 @@ class ModalSource {
   [[nodiscard]] virtual std::vector<Nearby> nearby(const Inputs& inputs,
                                                    std::span<const Inputs> others) = 0;
 
-  /// Makes the lowest `count` frequencies at `inputs` the full model's, to a relative `tolerance`.
+  /// Refines the model until its lowest `count` frequencies at `inputs` match the full model's, to
+  /// a relative `tolerance`.
   virtual void confirm(const Inputs& inputs, int count, double tolerance) = 0;
-  /// Goes over to `count` modes, or to as many as there are.
+  /// Computes `count` modes from now on, or as many as there are.
   virtual void extend(int count) = 0;
 
   /// For each mode, the logarithm of its frequency over that on another level of the mesh, if there

@@ -66,7 +66,7 @@ std::vector<Vector> ModeMisfit::residuals(std::span<const Vector> points) {
       const auto model = source_.modes(parameters_.inputs_at(points[k]));
       all[k] = residuals_of(model, follow(model, spread_));
     } catch (const WorkError&) {
-      continue;  // It buckles there, say.
+      continue;  // The model fails at this point, for example by buckling.
     } catch (const InputError&) {
       continue;
     }
@@ -97,7 +97,7 @@ void ModeMisfit::confirm(const Vector& point, double share) {
   const auto inputs = parameters_.inputs_at(point);
   const auto model = source_.modes(inputs);
   const auto modes = follow(model, spread_);
-  // A rough frequency is too high, so a mode a little above those paired may belong among them.
+  // A reduced basis overestimates frequencies, so also check the modes just above the paired ones.
   const double reach = 1.05 * model.frequencies[*std::max_element(modes.begin(), modes.end())];
   double least = INFINITY;
   for (std::size_t i = 0; i < targets_.size(); ++i)
@@ -108,7 +108,8 @@ void ModeMisfit::confirm(const Vector& point, double share) {
 }
 
 void ModeMisfit::sharpen(const Vector& point) {
-  // This bounds the worst mode at the furthest sample. The usual error is far less.
+  // The error allowed in the worst mode, as a share of its uncertainty. Typical errors are far
+  // less.
   constexpr double unnoticed = 0.3;
   if (cheap()) confirm(point, unnoticed);
 }

@@ -12,7 +12,7 @@ namespace fieldcast::updating {
 /// without one keeps its rank.
 class ModeMisfit final : public Misfit {
  public:
-  /// Leaves out the targets that `pairing` does. `model` is the one that it was made with.
+  /// Ignores the targets that `pairing` leaves unpaired. `model` holds the modes that it refers to.
   ModeMisfit(ModalSource& source, const Parameters& parameters, const Options& options,
              std::span<const Target> targets, const Pairing& pairing, const ModelModes& model,
              double spread);
@@ -23,9 +23,9 @@ class ModeMisfit final : public Misfit {
   void sharpen(const Vector& point) override;
 
   [[nodiscard]] const std::vector<Target>& targets() const { return targets_; }
-  /// The model's mode for each of those.
+  /// The index of the model's mode that is paired with each of targets().
   [[nodiscard]] std::vector<int> follow(const ModelModes& model, double spread) const;
-  /// Has the full model confirm the modes at a point, to a `share` of the least uncertainty.
+  /// Checks the modes at a point against the full model, to `share` times the smallest uncertainty.
   void confirm(const Vector& point, double share);
 
  private:

@@ -8,15 +8,16 @@
 namespace fieldcast::updating {
 namespace {
 
-/// No solid model is nearer than the first to a real structure, or of use beyond the second.
+/// Bounds on a model's relative frequency error: none is better than the first, or useful beyond
+/// the second.
 constexpr double finest_spread = 0.003;
 constexpr double widest_spread = 0.15;
-/// With this, only order and shape count.
+/// At this spread, pairing depends only on the order and shapes of the modes.
 constexpr double blind_spread = 0.6;
-/// With this, they still do if the start is out by a large factor, as the middle of a wide range
-/// is.
+/// The same, for a start whose frequencies are out by a large factor, as in the middle of a wide
+/// range.
 constexpr double lost_spread = 3;
-/// What is left once that factor is taken out.
+/// The spread that remains once a common frequency factor is removed.
 constexpr double scaled_spread = 0.05;
 
 void sort_by_cost(std::vector<Match>& matches) {
@@ -56,7 +57,7 @@ std::vector<Match> ModeSearch::scaled_matches(std::size_t most) const {
   const auto model = source_.modes(parameters_.inputs_at(parameters_.start()));
   const Matrix macs = assurance(targets_, model);
   std::vector<Match> matches;
-  // Either of the lowest two may be spurious.
+  // Try scaling to each of the two lowest measured modes, since either may be spurious.
   for (const auto& target : targets_.first(std::min<std::size_t>(2, targets_.size())))
     for (const double frequency : model.frequencies) {
       auto scaled = model;
@@ -73,7 +74,7 @@ std::vector<Match> ModeSearch::scaled_matches(std::size_t most) const {
     if (distinct.size() < most && std::ranges::none_of(distinct, is_same))
       distinct.push_back(match);
   }
-  for (auto& match : distinct) match.cost = INFINITY;  // Unscaled, they fit nowhere yet.
+  for (auto& match : distinct) match.cost = INFINITY;  // Their costs held only when scaled.
   return distinct;
 }
 
@@ -86,7 +87,7 @@ Match ModeSearch::descend(Match match) const {
   constexpr double rough = 3e-3;
   for (int round = 0; round < most_rounds && count_paired(match.pairing) > 0; ++round) {
     auto misfit = misfit_of(match);
-    // A narrow spread lets the fit stand against the priors, however loose the pairing was.
+    // Cap the model error, so that the priors do not outweigh the data after a loose pairing.
     misfit.noise.model_error = {std::min(match.spread, 0.03), 3 * options_.shape_sd, 0.5};
     // A pair that is far out may be a false one, and so counts for less.
     const Vector residuals = misfit.residuals({&match.point, 1})[0];
@@ -135,7 +136,8 @@ std::vector<Match> ModeSearch::run() {
   }
   sort_by_cost(matches);
 
-  // Even a sure match gets a few more starts where they are cheap, which may find it a rival.
+  // Where evaluations are quick, even a clear match gets a few more starts, to find rival
+  // solutions.
   const auto size = parameters_.size();
   const int few = source_.cheap() ? 3 : 0;
   const int many = source_.cheap() ? 30 : 2;

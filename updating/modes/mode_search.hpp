@@ -8,8 +8,8 @@ namespace fieldcast::updating {
 struct Match {
   Vector point;
   Pairing pairing;
-  double spread = 0;  ///< The model's relative error of frequency, as the pairing sees it.
-  double cost = 0;    ///< The pairing's and the priors'.
+  double spread = 0;  ///< The relative frequency error that the pairing assumes.
+  double cost = 0;    ///< The cost of the pairing plus that of the priors.
 };
 
 /// Finds the point and the pairing together. From each start it pairs loosely, fits, and pairs
@@ -32,7 +32,7 @@ class ModeSearch {
   [[nodiscard]] std::vector<Match> scaled_matches(std::size_t most) const;
   [[nodiscard]] Match descend(const Vector& start, double spread) const;
   [[nodiscard]] Match descend(Match match) const;
-  /// Descends from the match again, until the full model agrees.
+  /// Alternates refitting with checks against the full model, until the two agree.
   [[nodiscard]] Match confirmed(Match match) const;
   [[nodiscard]] bool beyond_doubt(const Match& match) const;
 

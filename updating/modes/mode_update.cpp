@@ -11,7 +11,7 @@
 namespace fieldcast::updating {
 namespace {
 
-/// What is allowed for a mesh whose error cannot be measured cheaply.
+/// The relative discretisation error assumed where measuring it would cost too much.
 constexpr double assumed_frequency_error = 0.005;
 
 class ModeUpdate {
@@ -59,7 +59,8 @@ class ModeUpdate {
  private:
   ModelModes modes_at(const Vector& point) { return source_.modes(parameters_.inputs_at(point)); }
 
-  /// Gets more modes until they reach a `factor` of the highest measured. Returns whether it did.
+  /// Computes more modes until they reach `factor` times the highest measured frequency. Returns
+  /// whether any were added.
   bool reach_beyond_measured(const Vector& point, double factor) {
     const double wanted = factor * measured_.modes.back().frequency;
     const int most = 2 * first_mode_count(measured_) + 30;
@@ -67,7 +68,7 @@ class ModeUpdate {
       const Vector frequencies = modes_at(point).frequencies;
       const auto count = static_cast<int>(frequencies.size());
       const double shortfall = wanted / frequencies.maxCoeff();
-      // Far beyond all that could be computed, a measured mode is in another unit, or spurious.
+      // A measured mode far above any that could be computed is spurious, or in another unit.
       if (shortfall <= 1 || shortfall > 1.0 * most * most / (count * count) || count >= most)
         return grown;
       source_.extend(
@@ -123,7 +124,7 @@ class ModeUpdate {
     return mesh.method;
   }
 
-  /// Fits and confirms in turn, until the full model has nothing to add.
+  /// Alternates fitting with checks against the full model, until the two agree.
   Solution settle(ModeMisfit& misfit, const Vector& start) {
     constexpr int most_rounds = 6;
     constexpr double share = 5e-3;
@@ -139,7 +140,7 @@ class ModeUpdate {
     return solution;
   }
 
-  /// Every measured mode beside the model's, before and after.
+  /// Compares each measured mode with the model's, before and after the update.
   Json compare(const ModeMisfit& misfit, const Solution& solution, double spread) {
     const auto inputs = parameters_.inputs_at(solution.point);
     if (all_.size() > fitted_.size())
@@ -153,7 +154,7 @@ class ModeUpdate {
                           [&](auto& row) { return row.mode == target.mode; }) -
              rows.begin();
     };
-    // The modes held out of the fit take what the others leave.
+    // Modes held out of the fit are paired with the model's remaining modes.
     std::vector<Target> targets;
     for (auto target : all_) {
       if (const auto row = row_of(target); row < std::ssize(followed))

@@ -22,8 +22,8 @@ bool are_equal(const ModelModes& model, Eigen::Index a, Eigen::Index b) {
          std::abs(model.frequencies[a] / model.frequencies[b] - 1) < equal_within;
 }
 
-/// The error of frequency is Student's. With a shape to vouch for a pair, its tails are heavier.
-/// For a true pair, 1 - MAC is exponential with a mean of 0.1; for a false one it may be anything.
+/// The frequency error follows Student's t, with heavier tails where a shape supports the pair. For
+/// a true pair, 1 - MAC is exponential with a mean of 0.1; for a false one it is uniform.
 double pair_cost(const Target& target, double frequency, double mac, double spread) {
   const double sd = std::hypot(spread, target.sd);
   const double score = std::log(frequency / target.mode->frequency) / sd;
@@ -117,7 +117,7 @@ Vector counterpart(const Target& target, const ModelModes& model, int mode) {
   while (are_equal(model, first - 1, mode)) --first;
   while (are_equal(model, last + 1, mode)) ++last;
   const Matrix shapes = target.seen.asDiagonal() * model.shapes.middleCols(first, last - first + 1);
-  // What the sensors hardly see is mostly rounding, and could look like anything.
+  // A shape that the sensors hardly see is mostly rounding error, and could match any target.
   constexpr double faint = 1e-4;
   const double size = shapes.squaredNorm();
   if (size * static_cast<double>(model.shapes.cols()) <=

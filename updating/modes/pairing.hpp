@@ -12,14 +12,14 @@ struct Target {
   Target(const MeasuredMode& mode, const Options& options);
 
   const MeasuredMode* mode;
-  double sd;     ///< Of the logarithm of its frequency.
+  double sd;     ///< The standard deviation of the logarithm of its frequency.
   Vector shape;  ///< Real, of unit length, and zero where not measured. May be empty.
   Vector seen;   ///< One for each sensor that measured it, else zero.
   int forced;    ///< The model's mode that it must be paired with, or `unpaired`.
 };
 
-/// The model's shape to set beside a target's: of unit length and the same sign, or zero if the
-/// sensors do not see that mode. For a mode that has equals, it is the nearest mixture of them.
+/// The model's shape to compare with a target's: of unit length and the same sign, or zero if the
+/// sensors do not see that mode. For repeated frequencies, it is the projection on their subspace.
 [[nodiscard]] Vector counterpart(const Target& target, const ModelModes& model, int mode);
 
 /// The modal assurance criterion of each target, in a row, with the counterpart of each of the
@@ -28,7 +28,7 @@ struct Target {
 
 struct Pairing {
   std::vector<int> modes;  ///< The model's mode for each target, or `unpaired`.
-  /// Minus twice the logarithm of its probability, but for a constant.
+  /// Minus twice the logarithm of the pairing's probability, up to a constant.
   double cost = 0;
   int gaps = 0;  ///< The model's modes that an ordered pairing skips, apart from equal ones.
 };
@@ -44,8 +44,8 @@ struct PairingRules {
 [[nodiscard]] Pairing pair_modes(std::span<const Target> targets, const ModelModes& model,
                                  const Matrix& macs, const PairingRules& rules);
 
-/// The column of each row that makes the least sum, by the Hungarian method. There must be no fewer
-/// columns than rows.
+/// Solves the linear assignment problem by the Hungarian method, and returns each row's column.
+/// There must be no fewer columns than rows.
 [[nodiscard]] std::vector<int> cheapest_assignment(const Matrix& costs);
 
 }  // namespace fieldcast::updating
