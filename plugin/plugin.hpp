@@ -17,7 +17,7 @@
 
 namespace fieldcast::plugin {
 
-/// Rises with every change to the types in this file.
+/// Incremented with every change to the types in this file.
 inline constexpr int interface_version = 1;
 
 /// The study's [model.settings], to be read in the solver's constructor. A missing key, a wrong

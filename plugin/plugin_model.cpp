@@ -121,7 +121,7 @@ class PluginModel final : public Model {
   Result solve(const Request& request) override {
     if (request.keep_fields)
       throw InputError({}, "a plug-in gives no fields to keep. Leave out campaign.keep_fields.");
-    // Every level keeps its checkpoint to the end, so a kill during the estimate loses little.
+    // Each level keeps its checkpoint to the end, so that a restart repeats little.
     std::list<RankCheckpoint> checkpoints;
     const auto solve_saving = [&](const Request& one) {
       return solve_once(one,

@@ -1,27 +1,13 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <variant>
-#include <vector>
+#include <nlohmann/json.hpp>
+
+#include "app/cli/console.hpp"
+#include "app/cli/options.hpp"
 
 namespace fieldcast::cli {
 
 enum class Exit { done = 0, failed = 1, bad_input = 2, refused = 3 };
-
-/// An option ("--name") or a positional argument ("NAME"), and the variable that receives it.
-/// A bool is a flag; a vector may be given many times.
-struct Option {
-  std::string name;
-  std::variant<bool*, int*, std::optional<int>*, std::optional<double>*, std::string*,
-               std::filesystem::path*, std::vector<std::string>*>
-      target;
-  std::string help;
-  bool required = false;
-  /// Whether a vector takes one value each time, and so cannot swallow the argument after it.
-  bool one_each = false;
-};
 
 struct Usage {
   std::string name;
@@ -38,6 +24,20 @@ class Command {
   /// The options point into this object, and are filled in before run().
   [[nodiscard]] virtual Usage usage() = 0;
   [[nodiscard]] virtual Exit run() = 0;
+
+ protected:
+  [[nodiscard]] std::vector<Option> with_store_and_json(std::vector<Option> options) {
+    options.insert(options.end(), {store_option(store_), json_option(json_)});
+    return options;
+  }
+
+  /// Prints the result in the form that --json selects.
+  void print_either(const Json& json, const std::string& text) const {
+    json_ ? print_json(json) : fmt::print("{}", text);
+  }
+
+  std::filesystem::path store_;
+  bool json_ = false;
 };
 
 }  // namespace fieldcast::cli

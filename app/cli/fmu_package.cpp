@@ -83,7 +83,7 @@ std::vector<FmuVariable> variables_of(const Stepper& model, const Json& facts) {
       variables.push_back({output.name + suffix, "Real", "local", "continuous", meaning, "",
                            output.unit, "", "", true});
 
-  // The model's own names have the first claim.
+  // On a clash, the model's own names are kept and the generated ones get a suffix.
   std::set<std::string> taken;
   for (const bool is_own : {true, false})
     for (auto& variable : variables)
@@ -202,8 +202,8 @@ std::string fmu_library(const char* name) {
   return read_file(file);
 }
 
-/// What a processor must have to run the tuned library, as Linux names it. For most builds that is
-/// not known, but all that this processor has is surely enough.
+/// The CPU features that the tuned library needs, as Linux names them. Unless the build targets
+/// x86-64-v3 they are unknown, so all features of this processor are required.
 std::set<std::string> tuned_features() {
   if (std::string_view(FIELDCAST_ARCH) != "x86-64-v3") return fmu::processor_features();
   return {"abm", "avx", "avx2", "bmi1", "bmi2", "f16c", "fma", "movbe", "xsave"};

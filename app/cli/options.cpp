@@ -72,10 +72,8 @@ Input declare_range(const std::string& text, std::vector<Input>& inputs) {
   const auto high = parse_number(text.substr(colon + 1));
   if (equals == std::string::npos || !low || !high || !(*low < *high) ||
       !std::isfinite(*high - *low))
-    throw InputError(place, "is no range. Write NAME=LOW:HIGH.");
-  const auto input = std::find_if(inputs.begin(), inputs.end(), [&](const Input& each) {
-    return each.name == text.substr(0, equals);
-  });
+    throw InputError(place, "is not a range. Write NAME=LOW:HIGH.");
+  const auto input = std::ranges::find(inputs, text.substr(0, equals), &Input::name);
   if (input == inputs.end())
     throw InputError(place, "names no input. {}",
                      suggest(text.substr(0, equals), names_of(inputs)));
@@ -99,6 +97,29 @@ std::vector<double> input_values(std::span<const Input> inputs,
                        inputs[i].low, inputs[i].high));
   }
   return values;
+}
+
+double above_zero(const std::string& option, std::optional<double> value) {
+  if (!value || !std::isfinite(*value) || *value <= 0)
+    throw InputError({.key = option}, "needs a finite number above zero. Give one.");
+  return *value;
+}
+
+int within(const std::string& option, int value, int least, int most) {
+  if (value < least || value > most)
+    throw InputError({.key = option}, "is {}. Give a number from {} to {}.", value, least, most);
+  return value;
+}
+
+void check_output_file(const std::string& option, const std::filesystem::path& file,
+                       const std::vector<std::filesystem::path>& others) {
+  if (file.empty() || is_directory(file) || !is_directory(absolute(file).parent_path()))
+    throw InputError({.key = option},
+                     "'{}' cannot be written. Name a file in a folder that exists.", file.string());
+  std::error_code missing;
+  for (const auto& other : others)
+    if (file == other || equivalent(file, other, missing))
+      throw InputError({.key = option}, "would overwrite {}. Name another file.", other.string());
 }
 
 }  // namespace fieldcast::cli

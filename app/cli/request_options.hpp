@@ -10,7 +10,7 @@
 
 namespace fieldcast::cli {
 
-/// The options that spell a request of the run contract.
+/// The options that make up a request for twin::run().
 class RequestOptions {
  public:
   [[nodiscard]] std::vector<Option> options();

@@ -82,7 +82,9 @@ void warn_of_doubts(const Manifest& manifest) {
                            output.name, error->max_over_tolerance));
   }
   if (const auto misses = manifest.audit.value_or(AuditRecord()).misses; misses > 0)
-    note(fmt::format("The audit has widened or doubted the answers in {} places.", misses));
+    note(fmt::format(
+        "After the audit, answers in {} regions have wider intervals or are marked uncertain.",
+        misses));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 namespace fieldcast::cli {
 
-/// Tells what `run` has published, whatever its kind, and why it failed its gate if it did.
+/// Prints what `run` has published, and why it failed its quality gate if it did.
 [[nodiscard]] Exit report_outcome(const app::RunOutcome& outcome, bool json);
 
 }  // namespace fieldcast::cli

@@ -1,7 +1,5 @@
 #include "app/cli/sampling_options.hpp"
 
-#include "app/cli/artifact_option.hpp"
-#include "app/cli/checks.hpp"
 #include "app/cli/options.hpp"
 #include "core/error.hpp"
 
@@ -9,18 +7,14 @@ namespace fieldcast::cli {
 
 std::vector<Option> SamplingOptions::options() {
   return {
-      artifact_argument(artifact_),
+
       assignment_option(
           "--set", assignments_,
           "An input's value or distribution, as NAME=2.5 or 'NAME=normal(2.5, 0.1)'; also uniform, "
           "loguniform, lognormal, triangular and weibull (default: even over its range)"),
       {"--samples", &samples_, fmt::format("Quasi-random samples (default: {})", samples_)},
-      {"--seed", &seed_, "Of the samples (default: 1)"},
-      store_option(store_),
-      json_option(json_)};
+      {"--seed", &seed_, "Seeds the samples (default: 1)"}};
 }
-
-Artifact SamplingOptions::artifact() const { return load_for_use(artifact_, store_); }
 
 std::vector<Distribution> SamplingOptions::distributions(std::span<const Input> inputs) const {
   const auto assigned = assigned_texts(assignments_, names_of(inputs));

@@ -53,7 +53,7 @@ void set_attribute(hid_t object, const char* name, const std::string& text) {
   checked(H5Awrite(attribute, text_type(), &letters));
 }
 
-/// One that lists its members in the study's order.
+/// Adds a group that lists its members in creation order, which is the study's order.
 Handle add_group(hid_t file, const char* name) {
   const Handle settings(H5Pcreate(H5P_GROUP_CREATE));
   checked(H5Pset_link_creation_order(settings, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));

@@ -11,39 +11,40 @@ namespace {
 
 /// An error beyond this many standard deviations is a miss.
 constexpr double miss_sds = 3;
-/// Of an output's size: what two solves of the same equations may differ by.
+/// How far two solves of the same equations may differ, relative to the output's size.
 constexpr double solver_noise = 1e-7;
 
-/// The error that an artifact's own terms allow one of its outputs.
-class Promise {
+/// The error that an artifact's stated tolerance allows in one output.
+class ErrorBound {
  public:
-  Promise(const Manifest& manifest, std::size_t output, bool has_state,
-          std::span<const FullRun> runs) {
+  ErrorBound(const Manifest& manifest, std::size_t output, bool has_state,
+             std::span<const FullRun> runs) {
     const auto& entry = manifest.outputs.at(output);
     const auto& kind = manifest.kind;
     const double tolerance = manifest.quality.value_or(QualityRecord()).tolerance.value_or(0);
     for (const auto& run : runs) largest = std::fmax(largest, std::abs(run.outputs[output]));
-    // A gauge that reads next to nothing is judged by the others of its kind.
-    double kindred = 0;
+    // An output near zero is scaled by the largest output with the same unit.
+    double largest_in_unit = 0;
     for (std::size_t other = 0; other < manifest.outputs.size(); ++other)
       if (manifest.outputs[other].unit == entry.unit && entry.unit != "Hz")
-        for (const auto& run : runs) kindred = std::fmax(kindred, std::abs(run.outputs[other]));
+        for (const auto& run : runs)
+          largest_in_unit = std::fmax(largest_in_unit, std::abs(run.outputs[other]));
     if (kind == "surrogate") {
-      // Its gate is the study's own, and counts these runs as the fit saw them when held out.
+      // A surrogate is gated by the study's [quality] limits, not by the audit.
       absolute_ = entry.spread_limit.value_or(HUGE_VAL);
     } else if (kind == "stepping") {
       is_gated = entry.unit == "C";
       absolute_ = is_gated ? tolerance : 0.02 * largest;
     } else if (has_state) {
-      // A sudden load lies beyond any band, so the model's own spread stands for what it leaves
-      // out.
+      // A step load excites modes beyond any band, so the model's standard deviation is allowed
+      // for.
       is_gated = true;
-      absolute_ = std::max(tolerance, 0.1) * std::max(largest, 0.01 * kindred);
+      absolute_ = std::max(tolerance, 0.1) * std::max(largest, 0.01 * largest_in_unit);
       sds_ = miss_sds;
     } else {
       is_gated = true;
       relative_ = tolerance;
-      least_size_ = kind == "components" ? 0.1 * kindred
+      least_size_ = kind == "components" ? 0.1 * largest_in_unit
                                          : std::max(entry.least_size.value_or(0), 0.01 * largest);
     }
   }
@@ -74,7 +75,7 @@ struct Worst {
   double limit = INFINITY;
 };
 
-/// Around a run, as far as the nearest other, which tells how the model fares there.
+/// The region that a missed run casts doubt on, sized by the distance to the nearest other run.
 AuditMiss miss_around(const std::vector<double>& site, std::span<const std::vector<double>> sites) {
   double square = 1;
   for (const auto& other : sites)
@@ -109,9 +110,9 @@ Audit audit_artifact(Artifact& artifact, const Evidence& evidence) {
   Evaluator evaluator(artifact);
   const auto& model = evaluator.model();
   const auto count = model.outputs().size();
-  std::vector<Promise> promises;
+  std::vector<ErrorBound> bounds;
   for (std::size_t i = 0; i < count; ++i)
-    promises.emplace_back(manifest, i, !model.initial_state().empty(), evidence.runs);
+    bounds.emplace_back(manifest, i, !model.initial_state().empty(), evidence.runs);
   const auto box = budget_box(model.inputs());
   std::vector<std::vector<double>> sites;
   for (const auto& run : evidence.runs)
@@ -131,12 +132,12 @@ Audit audit_artifact(Artifact& artifact, const Evidence& evidence) {
     for (std::size_t i = 0; i < answers.size(); ++i) {
       if (std::isnan(run.outputs[i])) continue;
       const double slack =
-          (run.slack.empty() ? 0 : run.slack[i]) + solver_noise * promises[i].largest;
+          (run.slack.empty() ? 0 : run.slack[i]) + solver_noise * bounds[i].largest;
       const double error = std::max(0.0, std::abs(answers[i].mean - run.outputs[i]) - slack);
-      const double limit = promises[i].limit(run.outputs[i], answers[i].sd);
+      const double limit = bounds[i].limit(run.outputs[i], answers[i].sd);
       auto& own = worst[i];
       own.error = std::max(own.error, error);
-      if (const double size = promises[i].size(run.outputs[i]); size > 0)
+      if (const double size = bounds[i].size(run.outputs[i]); size > 0)
         own.relative_error = std::max(own.relative_error, error / size);
       if (std::isinf(own.limit) || error * own.limit > own.measured * limit)
         own = {own.error, own.relative_error, error, limit};
@@ -153,11 +154,11 @@ Audit audit_artifact(Artifact& artifact, const Evidence& evidence) {
 
   std::vector<double> limits;
   for (std::size_t i = 0; i < count; ++i) {
-    limits.push_back(promises[i].limit(0, 0));
+    limits.push_back(bounds[i].limit(0, 0));
     auto& entry = manifest.outputs[i];
     raise_to(entry.accuracy.max_error, worst[i].error);
     raise_to(entry.accuracy.max_relative_error, worst[i].relative_error);
-    if (promises[i].is_gated && std::isfinite(worst[i].limit))
+    if (bounds[i].is_gated && std::isfinite(worst[i].limit))
       audit.checks.push_back({entry.name, "audit_error", worst[i].limit, worst[i].measured,
                               worst[i].measured <= worst[i].limit});
   }

@@ -13,8 +13,8 @@ struct Audit {
   std::vector<QualityCheck> checks;
 };
 
-/// Holds an artifact of any kind against the full model's runs, as the runtime evaluates it. Notes
-/// the errors in its manifest, under "audit" and in each output's "accuracy".
+/// Validates an artifact of any kind against runs of the full model, evaluating it as the runtime
+/// does. Records the errors in its manifest, under "audit" and in each output's "accuracy".
 [[nodiscard]] Audit audit_artifact(Artifact& artifact, const Evidence& evidence);
 
 /// The answers after `seconds` with the inputs held, from the initial state or else `from_rest`.

@@ -20,13 +20,13 @@ class Builder {
  public:
   virtual ~Builder() = default;
 
-  /// All that decides the artifact, beside the study's digest.
+  /// Everything besides the study's digest that determines the artifact.
   [[nodiscard]] virtual std::string identity() const = 0;
   [[nodiscard]] virtual Draft build() = 0;
 
-  /// Leaves an account of a published artifact in the run folder.
+  /// Writes the report or receipt of a published artifact to the run folder.
   virtual void record(Artifact published) = 0;
-  /// Whether the run folder holds the account of this version already.
+  /// Whether record() has already been called for this version.
   [[nodiscard]] virtual bool has_recorded(const std::string& key, int version) const = 0;
 };
 

@@ -14,28 +14,28 @@ struct FullRun {
   std::vector<double> point;
   double seconds = 0;           ///< For a model with a state: how long the inputs were held.
   std::vector<double> outputs;  ///< NaN for one that the full model does not give.
-  /// Empty, or for each output: how far it may lie from the artifact's answer through no fault of
-  /// the artifact, as by the noise of a random model.
+  /// For each output, the difference from the artifact that is not counted as error, such as a
+  /// stochastic model's noise. May be empty.
   std::vector<double> slack;
-  /// Empty unless they were estimated. An output that is NaN has none.
+  /// Discretisation error bands, if they were estimated. A NaN output has none.
   std::vector<Band> bands;
-  /// Of a surrogate: the answers of a fit that had not seen this run, with NaN where none is known.
+  /// A surrogate's cross-validation predictions for this run, or NaN where there is none.
   std::vector<Estimate> unseen;
-  double age = 0;       ///< Of a stepping model's state then, as age_of() gives it.
-  bool audits = false;  ///< Whether it had no part in choosing the model, and so may judge it.
+  double age = 0;       ///< The age_of() a stepping model's state at `seconds`.
+  bool audits = false;  ///< Whether it is a validation run, not used in training.
 };
 
-/// What the full model has to say about an artifact.
+/// The full-model runs that an artifact is audited against.
 struct Evidence {
-  std::vector<FullRun> runs;  ///< Those that succeeded.
+  std::vector<FullRun> runs;  ///< Successful runs only.
   std::size_t failed_audit_runs = 0;
   std::vector<Breakpoint> breakpoints;  ///< In the artifact's inputs.
   bool has_mesh = false;
   /// Whether the runs began undeflected, and not in the artifact's initial state.
   bool from_rest = false;
-  double ringing_speed = 0;               ///< Of such runs: as Allowances has it.
-  std::vector<std::size_t> change_slots;  ///< As Allowances has them.
-  /// The last of the runs is then the one at the nominal inputs.
+  double ringing_speed = 0;               ///< See Allowances::ringing_speed.
+  std::vector<std::size_t> change_slots;  ///< See Allowances::change_slots.
+  /// If this is set, the last of `runs` is at the nominal inputs.
   std::optional<campaign::Convergence> convergence;
 };
 

@@ -12,7 +12,7 @@
 namespace fieldcast::app {
 namespace {
 
-/// Returns the inputs that it moved.
+/// Sets nominal values from an updated model, and returns the inputs that it set.
 std::vector<Input*> adopt_values(Plan& plan, const std::filesystem::path& store,
                                  const std::string& reference, const Notify& notify, bool exactly) {
   if (reference == "none" || (reference.empty() && !Store(store).current(plan.field_model.name)))

@@ -16,8 +16,8 @@ bool has_band_above(const Result& result, double share_of_tolerance) {
          });
 }
 
-/// The converged value lies within the finer run's band, wherever that is. Returns whether each
-/// output is near enough to the finer one for a still finer mesh to bring it within tolerance.
+/// Updates the error bands from a run on a finer mesh: the change plus that run's own band. Returns
+/// whether further refinement could still bring every band within tolerance.
 bool narrow_by(const Result& finer, Result& result) {
   bool may_pass = true;
   for (std::size_t i = 0; i < result.errors.size(); ++i) {
@@ -40,7 +40,7 @@ void confirm_bands(Model& model, std::span<const Request> requests, std::span<Re
   for (std::size_t k = 0; k < results.size(); ++k)
     if (has_band_above(results[k], 0.6)) open.push_back(k);
 
-  double growth = 8;  // Of the unknowns with each level, at the most.
+  double growth = 8;  // Upper bound on the growth in unknowns per mesh level.
   for (int level = 1; level <= most_finer_levels; ++level) {
     std::erase_if(open, [&](std::size_t k) {
       return static_cast<double>(results[k].unknowns) * std::pow(growth, level) >

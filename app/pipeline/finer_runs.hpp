@@ -5,9 +5,9 @@
 
 namespace fieldcast::app {
 
-/// An estimate from one mesh must be generous. Where that alone would leave an artifact
-/// `uncertain`, this runs the same requests on finer meshes, which measure most of the error, and
-/// puts what they show in the bands of the `results`. Meshes that would be too dear are not tried.
+/// A single-mesh error estimate is conservative. Where it would make an artifact `uncertain`, this
+/// reruns the requests on finer meshes and puts the measured error in the bands of `results`.
+/// Meshes above a size limit are skipped.
 void confirm_bands(Model& model, std::span<const Request> requests, std::span<Result> results,
                    const Notify& notify);
 

@@ -91,7 +91,7 @@ Plan held_study(const Plan& plan, double period) {
       if (const auto time = output.section().find("time"))
         study["outputs"][name]["time"] = followed(*time);
   if (model.at("type") == "dynamic") {
-    // Left to choose, it would resolve every mode that a sudden load excites, at great cost.
+    // An automatic time step would resolve every mode that a step load excites, at great cost.
     constexpr int steps_a_period = 200, steps_a_run = 800;
     const std::string duration = model.at("duration");
     model["time_step"] = period > 0

@@ -2,20 +2,20 @@
 
 #include "app/pipeline/plan.hpp"
 
-// Studies whose full model gives what a reduced model of another study gives.
+// Derived studies, whose full models give the reference values for auditing a reduced model.
 namespace fieldcast::app {
 
-/// With one more input, the last: the seconds that a run lasts, at the end of which every output is
-/// read. Its nominal value of zero stands for the study's own times, so that a mesh which is
-/// refined for the outputs stays the same. A structure starts undeflected, and steps by a share of
-/// its first `period`, or of the run if that is zero.
+/// The study with a last input added: the duration of the run, at whose end every output is read.
+/// Its nominal value of zero keeps the study's own times, so that adaptive meshing gives the same
+/// mesh. A structure starts undeflected, with a time step that is a fraction of `period`, or of the
+/// duration if `period` is zero.
 [[nodiscard]] Plan held_study(const Plan& plan, double period);
 
-/// A dynamic model's structure at rest under its loads.
+/// The static equilibrium of a dynamic model under its loads.
 [[nodiscard]] Plan resting_study(const Plan& plan);
 
-/// A library's structure with variants in every other component, so that each variant stands
-/// beside pristine neighbours in one of these studies.
+/// Assemblies of a component library with variants in alternate components, so that each variant
+/// appears beside pristine neighbours in one of them.
 [[nodiscard]] std::vector<Plan> varied_studies(const Plan& plan);
 
 /// The unloaded structure, with these outputs for its frequencies, from the lowest up.

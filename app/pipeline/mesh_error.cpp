@@ -11,8 +11,8 @@
 namespace fieldcast::app {
 namespace {
 
-/// A band below this share of the widest tells nothing of its neighbours, as where a load is zero.
-constexpr double idle_share = 1e-3;
+/// A band below this fraction of the widest, as where a load is zero, is not extrapolated from.
+constexpr double negligible_share = 1e-3;
 
 /// One output's band at one site. For a model with a state, each figure is the greatest over time.
 struct BandSample {
@@ -22,7 +22,7 @@ struct BandSample {
 
 struct OutputBands {
   std::vector<BandSample> samples;
-  double lowest = INFINITY;  ///< Of all the runs, with bands or without.
+  double lowest = INFINITY;  ///< Lowest value over all runs, with or without bands.
   double highest = -INFINITY;
 
   void include(double value) {
@@ -34,8 +34,8 @@ struct OutputBands {
     for (const auto& sample : samples) half_width = std::max(half_width, sample.band.half_width);
     return half_width;
   }
-  [[nodiscard]] bool tells(const BandSample& sample) const {
-    return sample.band.half_width > idle_share * widest();
+  [[nodiscard]] bool is_significant(const BandSample& sample) const {
+    return sample.band.half_width > negligible_share * widest();
   }
 };
 
@@ -50,7 +50,7 @@ double scatter_about(const MeshAllowance& shape, const OutputBands& bands) {
     widths += band.half_width;
     sizes += std::isnan(value) ? 0 : shape_at(shape, value);
   }
-  const double floor = idle_share * bands.widest();
+  const double floor = negligible_share * bands.widest();
   for (const auto& [value, band] : bands.samples) {
     if (std::isnan(value)) continue;
     const double expected = widths / sizes * shape_at(shape, value);
@@ -60,21 +60,21 @@ double scatter_about(const MeshAllowance& shape, const OutputBands& bands) {
   return std::sqrt(squares / count);
 }
 
-/// How a steady output's band follows its value: in proportion, as under one load; not at all, as
-/// where loads cancel; or as the distance from one end of its range, as a temperature's rise. A few
-/// samples can agree with any of these by chance, so the less usual must fit clearly better.
+/// Chooses how a steady output's band scales with its value: proportionally (one load), not at all
+/// (cancelling loads), or with the distance from one end of its range (a temperature rise). A few
+/// samples can fit any of these by chance, so the rarer shapes carry a penalty.
 MeshAllowance steady_shape(const OutputBands& bands) {
   const double range = bands.highest - bands.lowest;
   const bool crosses_zero = std::min(-bands.lowest, bands.highest) > 1e-9 * range;
   MeshAllowance best{.constant = 1, .slope = 0};
   if (bands.widest() == 0) return best;
   double least = scatter_about(best, bands) + 0.1;
-  const auto consider = [&](double base, double constant, double handicap) {
-    // A band wider than the value is no share of it.
+  const auto consider = [&](double base, double constant, double penalty) {
+    // The part of a band that exceeds the value goes in the constant term.
     for (const auto& [value, band] : bands.samples)
       constant = std::fmax(constant, band.half_width - std::abs(value - base));
     const MeshAllowance shape{.base = base, .constant = constant};
-    if (const double score = scatter_about(shape, bands) + handicap; score < least) {
+    if (const double score = scatter_about(shape, bands) + penalty; score < least) {
       least = score;
       best = shape;
     }
@@ -87,11 +87,11 @@ MeshAllowance steady_shape(const OutputBands& bands) {
   return best;
 }
 
-/// Those of the samples that tell something.
+/// The ratio of band to shape at each significant sample.
 std::vector<double> levels_of(const MeshAllowance& shape, const OutputBands& bands) {
   std::vector<double> levels;
   for (const auto& sample : bands.samples)
-    if (bands.tells(sample))
+    if (bands.is_significant(sample))
       levels.push_back(sample.band.half_width / shape_at(shape, sample.value));
   return levels;
 }
@@ -103,7 +103,7 @@ MeshAllowance shape_with_state(const OutputBands& bands, double start) {
   MeshAllowance shape{.base = start, .constant = 1, .slope = 0};
   std::vector<double> shares;
   for (const auto& sample : bands.samples)
-    if (bands.tells(sample))
+    if (bands.is_significant(sample))
       shares.push_back(sample.band.half_width /
                        std::max(std::abs(sample.value - start), sample.band.half_width));
   if (!shares.empty()) shape.least_share = std::ranges::min(shares);
@@ -118,12 +118,12 @@ void set_levels(MeshAllowance& error, const OutputBands& bands,
                                       : 0.25 * std::ranges::max(levels);
   for (std::size_t j = 0; j < sites.size(); ++j) {
     error.singular = error.singular || bands.samples[j].band.singular;
-    // An idle sample takes the figures of the nearest that tells something.
+    // A negligible sample takes the values of the nearest significant one.
     const BandSample* source = nullptr;
     double nearest = INFINITY;
     for (std::size_t k = 0; k < sites.size(); ++k)
       if (const double distance = campaign::squared_distance(sites[j], sites[k]);
-          bands.tells(bands.samples[k]) && distance < nearest) {
+          bands.is_significant(bands.samples[k]) && distance < nearest) {
         nearest = distance;
         source = &bands.samples[k];
       }
@@ -135,9 +135,9 @@ void set_levels(MeshAllowance& error, const OutputBands& bands,
   }
 }
 
-/// Refinement shows what an estimate only foretells, so it sets the scale of the estimates.
-void heed_convergence(const campaign::OutputConvergence& found, OutputBands& bands,
-                      BandSample& nominal) {
+/// Rescales the estimated bands to match the error that the convergence study measured.
+void scale_to_convergence(const campaign::OutputConvergence& found, OutputBands& bands,
+                          BandSample& nominal) {
   const bool diverges = found.leading().trend == campaign::Trend::diverging;
   const bool estimated = !std::isnan(nominal.value);
   if (!diverges && !std::isfinite(found.chosen_error)) return;
@@ -156,8 +156,8 @@ void heed_convergence(const campaign::OutputConvergence& found, OutputBands& ban
   }
 }
 
-/// The least share of its widest that a point's band has at any instant, at the point where that is
-/// the greatest. One of the instants is at rest, unless the body is free.
+/// The ratio of a point's narrowest band over time to its widest, maximised over the points. The
+/// narrowest is normally the static one; a free body has none.
 double share_at_rest(const Evidence& evidence, std::size_t output) {
   std::map<std::vector<double>, std::vector<double>> widths;
   double widest = 0;
@@ -177,7 +177,7 @@ double share_at_rest(const Evidence& evidence, std::size_t output) {
 std::vector<double> shares_by_age(const Evidence& evidence,
                                   std::span<const std::size_t> site_of_run, std::size_t output,
                                   OutputBands& bands) {
-  // At a point's first instants the skin is so thin that their bands say little of the later ones.
+  // The thermal boundary layer is unresolved at the first instants, so they get little weight.
   std::vector<double> lasts(bands.samples.size()), levels(lasts.size());
   const auto for_each_band = [&](const auto& visit) {
     for (std::size_t r = 0; r < evidence.runs.size(); ++r)
@@ -190,14 +190,14 @@ std::vector<double> shares_by_age(const Evidence& evidence,
     lasts[site] = std::max(lasts[site], run.seconds);
   });
   for_each_band([&](const FullRun& run, std::size_t site, double width) {
-    levels[site] += (run.seconds > 1e-3 * lasts[site] ? 1 : idle_share) * width;
+    levels[site] += (run.seconds > 1e-3 * lasts[site] ? 1 : negligible_share) * width;
   });
   const double least_level = 0.02 * std::ranges::max(levels);
   std::vector<double> seen(oldest_age + 1);
   for_each_band([&](const FullRun& run, std::size_t site, double width) {
     for (std::size_t age = 0; age <= oldest_age && levels[site] > least_level; ++age)
       if (std::abs(run.age - age) < 0.6)
-        seen[age] = std::max({seen[age], width / levels[site], idle_share});
+        seen[age] = std::max({seen[age], width / levels[site], negligible_share});
   });
   if (const double most = std::ranges::max(seen); most > 0) {
     for (double& share : seen) share /= most;
@@ -227,7 +227,8 @@ void drop_needless_sites(Allowances& allowances) {
     for (auto* values : {&error.levels, &error.ratios}) *values = {std::ranges::max(*values)};
 }
 
-/// An acceleration that no full model gives peaks when its displacement does, and errs like it.
+/// The displacement output that an acceleration derives from, and takes its error from. Any other
+/// output maps to itself.
 std::size_t displacement_behind(std::span<const Output> outputs, std::size_t output) {
   const auto found = std::ranges::find_if(outputs, [&](const Output& other) {
     return other.name + "_acceleration" == outputs[output].name;
@@ -291,7 +292,7 @@ Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence) {
       auto& [value, band] = outputs[i].samples[last_site];
       if (!(std::abs(value - start_of(i)) > std::abs(run.outputs[i] - start_of(i))))
         value = run.outputs[i];
-      // JSON holds nothing infinite, and an error as large as the value says as much.
+      // JSON cannot hold infinity, so an unknown error is stored as 100%.
       const double half_width = std::isfinite(run.bands[i].half_width) ? run.bands[i].half_width
                                                                        : std::abs(run.outputs[i]);
       band = {std::max(band.half_width, half_width),
@@ -300,7 +301,8 @@ Allowances fit_mesh_error(Artifact& artifact, const Evidence& evidence) {
     }
   }
   for (std::size_t i = 0; evidence.convergence && i < outputs.size(); ++i)
-    heed_convergence(evidence.convergence->outputs[i], outputs[i], outputs[i].samples[last_site]);
+    scale_to_convergence(evidence.convergence->outputs[i], outputs[i],
+                         outputs[i].samples[last_site]);
   const auto is_sampled = [](const OutputBands& bands) {
     return std::ranges::any_of(bands.samples, [](auto& each) { return !std::isnan(each.value); });
   };

@@ -5,8 +5,7 @@
 
 namespace fieldcast::app {
 
-/// Whether the results that have bands are too few, or follow no one rule closely enough, to speak
-/// for the points between them.
+/// Whether the error bands are too few or too scattered to interpolate between.
 [[nodiscard]] bool bands_need_more_points(std::span<const Result> results);
 
 /// Extends the bands that were estimated at a few points over an artifact's whole domain, and sums

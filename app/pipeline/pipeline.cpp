@@ -2,7 +2,7 @@
 
 #include "app/pipeline/audit.hpp"
 #include "app/pipeline/builder.hpp"
-#include "app/pipeline/field_work.hpp"
+#include "app/pipeline/campaign_run.hpp"
 #include "app/pipeline/mesh_error.hpp"
 #include "app/pipeline/provenance.hpp"
 #include "app/pipeline/stop.hpp"
@@ -11,7 +11,7 @@
 namespace fieldcast::app {
 namespace {
 
-/// Rises whenever the same draft would be audited or judged otherwise.
+/// Increment this whenever the audit or the quality gate changes, so that artifacts are rebuilt.
 constexpr int audit_revision = 2;
 
 /// Equal for two runs if they would publish the same artifact, whatever they cost.

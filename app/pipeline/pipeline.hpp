@@ -20,8 +20,8 @@ struct RunOptions {
   Notify notify;
   std::function<void(const campaign::Progress&)> watch;
 
-  [[nodiscard]] Ranks ranks(int count) const {
-    return {.count = count, .per_point = ranks_per_point, .launcher = launcher};
+  [[nodiscard]] Ranks ranks(int count, bool together = false) const {
+    return {count, together, ranks_per_point, launcher};
   }
 };
 

@@ -10,7 +10,7 @@
 namespace fieldcast::app {
 namespace {
 
-/// The entries of a top-level table, whose keys are not the plan's to know.
+/// The entries of a top-level table, read without marking its keys as used.
 std::vector<std::pair<std::string, Setting>> entries_of(const Plan& plan, std::string_view table) {
   const auto found = plan.study.root.untracked().find(table);
   if (!found) return {};
@@ -136,6 +136,14 @@ void Plan::check_for_campaign() const {
         throw InputError(setting.place(),
                          "the table of results has a column '{}' already. Choose another name.",
                          name);
+}
+
+void check_study(const std::string& command, const std::filesystem::path& study) {
+  if (command == "simulate") return;
+  // The worker reads [model], but a missing file should be reported before the job is queued.
+  const auto model = Plan(study).study.root.at("model").section();
+  for (const auto* key : {"geometry", "library"})
+    if (const auto file = model.find(key)) static_cast<void>(file->file());
 }
 
 }  // namespace fieldcast::app

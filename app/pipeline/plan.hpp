@@ -46,14 +46,16 @@ struct Plan {
   QualityGate gate;
   std::optional<FieldOptions> fields;  ///< If the surrogate is to give fields as well.
   CampaignSettings campaign;
-  std::string changes;  ///< What set_range() and set_points() have done.
-  bool reduced =
-      false;  ///< Whether it has a `[reduced]` table, which is also the worker's to read.
+  std::string changes;   ///< What set_range() and set_points() have done.
+  bool reduced = false;  ///< Whether the study builds a reduced model, not a surrogate.
   /// The version of the field model that the nominal values are from. Zero is the study as written.
   struct {
     std::string name;
     int version = 0;
   } field_model;
 };
+
+/// Checks a job's study as far as is possible without starting a model. Throws InputError.
+void check_study(const std::string& command, const std::filesystem::path& study);
 
 }  // namespace fieldcast::app

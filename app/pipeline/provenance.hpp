@@ -19,7 +19,7 @@ namespace fieldcast::app {
 /// The study's system, and the units of its inputs, which decide what its numbers mean.
 [[nodiscard]] Json unit_settings(const Plan& plan);
 
-/// Tells the size and the mass of a model's body, if it has one.
+/// Reports the size and mass of a model's body, if it has one.
 void show_body(const Plan& plan, const Json& model_provenance, const Notify& notify);
 
 /// An object of the inputs' names and these values.

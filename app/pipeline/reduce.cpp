@@ -1,7 +1,7 @@
 #include "app/pipeline/reduce.hpp"
 
 #include "app/pipeline/builder.hpp"
-#include "app/pipeline/field_work.hpp"
+#include "app/pipeline/campaign_run.hpp"
 #include "app/pipeline/provenance.hpp"
 #include "app/pipeline/reference_runs.hpp"
 #include "app/pipeline/worker_pool.hpp"
@@ -19,8 +19,7 @@ namespace {
 class Reducers {
  public:
   Reducers(const Plan& plan, int count, const RunOptions& options)
-      : pool(plan, {count, true, options.ranks_per_point, options.launcher}, options.notify,
-             "open_reduction") {
+      : pool(plan, options.ranks(count, true), options.notify, "open_reduction") {
     show_body(plan, pool.provenance(), options.notify);
     if (pool.description().at("needs_design") == true)
       audit_points = points_for_audit(plan.required_design());
@@ -38,7 +37,7 @@ class Reducers {
 
   WorkerPool pool;
   Json design = Json::array();
-  std::size_t audit_points = 0;  ///< Of the design's, which `design` lacks.
+  std::size_t audit_points = 0;  ///< Design points set aside for the audit; not in `design`.
 };
 
 Json reduction_provenance(const Plan& plan, const WorkerPool& workers) {
@@ -103,9 +102,9 @@ class ReductionBuilder final : public Builder {
   }
 
  private:
-  /// Ends the workers, so that the audit's have their memory.
+  /// Builds the reduced model, then ends the workers to free their memory for the audit.
   [[nodiscard]] Artifact reduce() {
-    // What another study left must not pass for the outcome of a run that is cut short.
+    // Remove earlier outputs, so that they are not mistaken for those of an interrupted run.
     for (const auto* file : {results_file, report_file}) remove(folder_ / file);
     const auto draft = folder_ / "draft.fcast";
     const auto counts =

@@ -89,7 +89,7 @@ class References {
     return held_answers(evaluator_, own_point(point), seconds, evidence.from_rest);
   }
 
-  /// Early, when the mesh has yet to resolve what a sudden load does, and late.
+  /// The times to audit at: early, when the mesh under-resolves a step load, and late.
   [[nodiscard]] std::vector<double> instants(const Point& point) const {
     if (!has_state()) return {0};
     const auto duration = plan_.study.root.untracked().at("model").section().at("duration");
@@ -97,19 +97,19 @@ class References {
     if (!evidence.from_rest) return {last / 32768, last / 2048, last / 64, last / 8, last};
     const auto [period, damping] = first_mode_;
     if (period == 0) return {0.03 * last, 0.27 * last, last};
-    // An error in frequency has done its worst once the swing has decayed by the factor e.
+    // The phase error peaks when the oscillation has decayed by a factor of e.
     constexpr double most_periods = 8;
     return {period / 2,
             period * std::clamp(1 / (2 * std::numbers::pi * damping), 1.0, most_periods)};
   }
 
-  /// How far the outputs get at a point: little is learned where nothing happens.
-  [[nodiscard]] std::vector<double> stir_at(const Point& point, double seconds) {
+  /// The magnitude of each output's response at a point. Audit points favour large responses.
+  [[nodiscard]] std::vector<double> response_size(const Point& point, double seconds) {
     const auto now = answers(point, seconds), before = has_state() ? answers(point, 0) : now;
-    std::vector<double> stirs(model().outputs().size());
+    std::vector<double> sizes_here(model().outputs().size());
     for (std::size_t i = 0; i < std::min(now.size(), before.size()); ++i)
-      stirs[i] = std::abs(now[i].mean - (has_state() ? before[i].mean : 0));
-    return stirs;
+      sizes_here[i] = std::abs(now[i].mean - (has_state() ? before[i].mean : 0));
+    return sizes_here;
   }
 
   [[nodiscard]] std::vector<Point> choose_points(std::span<const Breakpoint> breakpoints,
@@ -124,12 +124,13 @@ class References {
     const auto inner = space.sample(16, 0);
     std::vector<double> usual(model().outputs().size());
     for (const auto& point : inner)
-      std::ranges::transform(usual, stir_at(point, seconds), usual.begin(),
+      std::ranges::transform(usual, response_size(point, seconds), usual.begin(),
                              [](double a, double b) { return std::max(a, b); });
     const auto worth = [&](const Point& point) {
       double most = 0;
-      const auto stirs = stir_at(point, seconds);
-      for (std::size_t i = 0; i < usual.size(); ++i) most = std::fmax(most, stirs[i] / usual[i]);
+      const auto sizes_here = response_size(point, seconds);
+      for (std::size_t i = 0; i < usual.size(); ++i)
+        most = std::fmax(most, sizes_here[i] / usual[i]);
       return 0.05 + std::sqrt(std::min(most, 100.0));
     };
 
@@ -147,7 +148,7 @@ class References {
     const auto left = std::max<std::size_t>(corners, total - std::min(total, points.size() + 1));
     for (auto& corner : campaign::far_corners(space, points, left, worth))
       points.push_back(std::move(corner));
-    // A modal model is linear in its inputs, so its corners speak for the points between them.
+    // A modal model is linear in its inputs, so the corners bound the error between them.
     if (manifest_.kind == "modal" && points.size() > 1) return {points.begin() + 1, points.end()};
     space.fill(points, std::max(total, points.size() + (has_state() ? 0 : 1)), 0);
     if (!has_state()) add_extremes(space, points);
@@ -162,7 +163,7 @@ class References {
     for (auto& point : space.sample(512, 0)) candidates.push_back(std::move(point));
     std::vector<std::vector<double>> sizes;
     sizes.reserve(candidates.size());
-    for (const auto& point : candidates) sizes.push_back(stir_at(point, 0));
+    for (const auto& point : candidates) sizes.push_back(response_size(point, 0));
     const auto known = std::ssize(points);
     for (std::size_t i = 0; i < model().outputs().size() && points.size() < most; ++i) {
       const auto less = [&](const auto& a, const auto& b) { return a[i] < b[i]; };
@@ -189,8 +190,8 @@ class References {
     for (auto& done : carry_out(full, requests)) evidence.runs.push_back(std::move(done));
   }
 
-  /// The pristine assembly judges the library. A variant's step in stiffness may need a finer mesh
-  /// than that does, so each band is raised to the greatest share of its tolerance that any has.
+  /// Audits a component library on the pristine assembly. A variant's jump in stiffness may need a
+  /// finer mesh, so each band is raised to the largest ratio of band to tolerance of any variant.
   void run_library(std::span<const Point> points) {
     std::vector<std::string> names;
     for (const auto& output : model().outputs())
@@ -220,8 +221,8 @@ class References {
       }
   }
 
-  /// In another assembly a mode may take the rank of its neighbour. A library lists its frequencies
-  /// unasked, so only the lowest says whether the mesh will do.
+  /// Close modes may swap order in another assembly, so neighbouring frequencies share their bands.
+  /// Only the lowest frequency is held to the mesh tolerance, since the others were not requested.
   void share_frequency_bands() {
     std::vector<std::size_t> ranks;
     for (std::size_t i = 0; i < model().outputs().size(); ++i)
@@ -240,9 +241,9 @@ class References {
     }
   }
 
-  /// The bands of a structure that has stopped ringing, which hold no error of phase or time step.
+  /// Adds the bands of the static equilibrium, which have no phase or time-step error.
   void add_rest(std::span<const Point> points) {
-    if (is_free_) return;  // A free body has no rest.
+    if (is_free_) return;  // A free body has no static equilibrium.
     std::vector<Request> requests;
     for (const auto& point : points)
       if (!answers(point, for_ever).empty())
@@ -253,11 +254,11 @@ class References {
     }
   }
 
-  /// Those that succeed. A request that has no seconds after the study's inputs is for ever.
+  /// Runs the full model, and returns the successful runs. A request with no duration after the
+  /// study's inputs is for the steady state.
   [[nodiscard]] std::vector<FullRun> carry_out(const Plan& full, std::span<const Request> requests,
                                                bool same_body = true) {
-    WorkerPool workers(full, {options_.workers, true, options_.ranks_per_point, options_.launcher},
-                       options_.notify);
+    WorkerPool workers(full, options_.ranks(options_.workers, true), options_.notify);
     auto failures = plan_.campaign.failures;
     failures.retries = 0;
     campaign::Campaign campaign(workers, journal_,
@@ -273,7 +274,7 @@ class References {
       confirm_bands(campaign, requests, results, options_.notify);
     else if (is_at_rest(requests))
       confirm_resting_bands(campaign, requests, results);
-    // Of another body only the bands count, and its distance from the answers is no error.
+    // A variant assembly supplies only bands: its difference from the artifact is not an error.
     const bool same_mesh =
         !same_body || workers.provenance().at("mesh") ==
                           manifest_.document.at("provenance").at("model").at("mesh");
@@ -282,7 +283,7 @@ class References {
     for (std::size_t k = 0; k < results.size(); ++k)
       if (results[k].ok())
         runs.push_back(as_full_run(requests[k].inputs, results[k], names,
-                                   same_mesh && !is_too_soon(requests[k].inputs)));
+                                   same_mesh && !is_before_training(requests[k].inputs)));
       else if (evidence.failed_audit_runs++ == 0)
         options_.notify("A run of the audit failed: " + results[k].failure);
     return runs;
@@ -310,7 +311,7 @@ class References {
     for (std::size_t k = 0; k < judged.size(); ++k)
       for (std::size_t i = 0; i < judged[k].errors.size(); ++i)
         judged[k].errors[i].tolerance =
-            is_too_soon(requests[k].inputs) ? INFINITY : tolerances_of(k)[i];
+            is_before_training(requests[k].inputs) ? INFINITY : tolerances_of(k)[i];
     confirm_bands(full, requests, judged, options_.notify);
     for (std::size_t k = 0; k < judged.size(); ++k)
       for (std::size_t i = 0; i < judged[k].errors.size(); ++i) {
@@ -319,9 +320,8 @@ class References {
       }
   }
 
-  /// Two swings on different meshes may cross at the very instant that is read, so only the bands
-  /// at rest are measured. Those of the swings stem from the same estimate, and were too wide by as
-  /// much.
+  /// Oscillations on two meshes may agree by chance at the instant that is read, so only the static
+  /// bands are measured by refinement. The transient bands are then scaled by the same ratio.
   void confirm_resting_bands(Model& full, std::span<const Request> requests,
                              std::span<Result> confirmed) {
     const std::vector estimated(confirmed.begin(), confirmed.end());
@@ -335,9 +335,9 @@ class References {
       for (auto& band : run.bands) band.half_width *= share > 0 ? share : 1;
   }
 
-  /// Whether a stepping model's first two instants are asked for, which lie before any that it
-  /// learns.
-  [[nodiscard]] bool is_too_soon(const Point& inputs) const {
+  /// Whether the run ends at one of a stepping model's first two instants, before its training
+  /// data.
+  [[nodiscard]] bool is_before_training(const Point& inputs) const {
     return !evidence.change_slots.empty() &&
            inputs.back() <= instants({inputs.begin(), inputs.end() - 1})[1];
   }
@@ -359,18 +359,17 @@ class References {
       run.outputs.push_back(k < names.size() ? result.outputs[k] : NAN);
       if (result.errors.empty()) continue;
       auto& band = run.bands.emplace_back(k < names.size() ? result.errors[k] : Band());
-      // A run that cannot judge the reduction, as on another mesh, still shows where the truth
-      // lies.
+      // A run that cannot validate the reduction, as on another mesh, widens the band instead.
       if (!judges && k < names.size())
         band.half_width += std::max(0.0, std::abs(own[i].mean - run.outputs[i]) - 2 * own[i].sd);
-      // The full model steps through the motion that a reduced one follows exactly.
+      // The full model has a time-stepping error, while the modal model integrates exactly.
       if (evidence.from_rest) run.slack.push_back(band.half_width);
     }
     return run;
   }
 
-  /// A few instants tell little of how far a structure swings, and the full model gives no
-  /// velocities or accelerations. These err as their displacement does, and by its frequency too.
+  /// Adds runs for the peak responses, which a few instants would miss. The full model gives no
+  /// velocities or accelerations, so their bands are scaled from their displacement's.
   void add_peaks() {
     constexpr int samples = 97;
     const auto& outputs = model().outputs();
@@ -388,7 +387,7 @@ class References {
         for (std::size_t i = 0; i < now.size(); ++i)
           peaks[i] = std::fmax(peaks[i], std::abs(now[i].mean));
       }
-      // With little damping the drift goes on after the runs have ended, until all phase is lost.
+      // With light damping, the phase error keeps growing after the runs end, up to twice the peak.
       if (const auto [period, damping] = first_mode_; period > 0 && run.seconds >= period) {
         const double decay =
             std::clamp(2 * std::numbers::pi * damping * run.seconds / period, 1e-9, 1.0);
@@ -403,14 +402,14 @@ class References {
         const std::size_t from = std::ranges::find(outputs, name, &Output::name) - outputs.begin();
         if (from == outputs.size() || !(peaks[from] > 0)) continue;
         const double gain = 2 * peaks[i] / peaks[from];
-        // Whether the mesh will do is for the displacement to say.
+        // Only the displacement is held to the mesh tolerance.
         run.bands[i] = {gain * run.bands[from].half_width, INFINITY};
       }
       run.outputs = std::move(peaks);
       run.audits = false;
       evidence.runs.push_back(std::move(run));
     }
-    // The least that is not idle, since a lower one keeps the bands wide for longer.
+    // Take the lowest significant speed, which keeps the bands wide for longest.
     double fastest = 0;
     for (const auto& point : speeds) fastest = std::max(fastest, point.second);
     evidence.ringing_speed = fastest;
@@ -426,7 +425,8 @@ class References {
   Evaluator evaluator_;
   Study study_;  ///< With no range for the inputs that the artifact lacks.
   Json settings_;
-  std::vector<std::optional<std::size_t>> own_input_;  ///< For each of the study's.
+  std::vector<std::optional<std::size_t>>
+      own_input_;  ///< The artifact's index of each study input.
   std::vector<Constraint> constraints_;
   struct {
     double period = 0;  ///< Zero unless the artifact is a modal model.

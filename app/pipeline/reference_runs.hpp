@@ -7,10 +7,9 @@
 
 namespace fieldcast::app {
 
-/// Runs the study's full model where a reduced one is likeliest to be wrong, with the errors of its
-/// mesh: at the nominal inputs, at breakpoints and at corners. `points` is how many, or zero for as
-/// many as the kind needs. A model with a state is run with its inputs held, to three instants.
-/// What the journal holds is not run again.
+/// Runs the full model, with error estimates, where a reduced model is most likely to be wrong: at
+/// the nominal inputs, breakpoints and corners. `points` is their number, or zero for the default.
+/// A model with a state is run with constant inputs to several times. Journalled runs are reused.
 [[nodiscard]] Evidence run_references(const Plan& plan, const Artifact& reduced, std::size_t points,
                                       campaign::Journal& journal, const RunOptions& options);
 

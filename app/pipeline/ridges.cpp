@@ -6,15 +6,15 @@
 namespace fieldcast::app {
 namespace {
 
-// In shares of an input's range.
-constexpr double on_the_spot = 1e-7;
+// Distances are fractions of an input's range.
+constexpr double coincident = 1e-7;
 constexpr double widest_flank = 0.15;  ///< A breakpoint further off belongs to another feature.
 
 /// From `from` to the nearest of `values` on one side, or infinity.
 double gap_to_next(double from, double side, std::span<const double> values) {
   double gap = INFINITY;
   for (const double value : values)
-    if (side * (value - from) > 100 * on_the_spot) gap = std::min(gap, side * (value - from));
+    if (side * (value - from) > 100 * coincident) gap = std::min(gap, side * (value - from));
   return gap;
 }
 
@@ -47,12 +47,12 @@ Ridges::Ridge Ridges::ridge_of(const Breakpoint& breakpoint, const std::vector<d
   for (const auto& site : sites_) runs_along.push_back(site[axis]);
   const auto flank = [&](double side) {
     const double gap = gap_to_next(crest[axis], side, others);
-    // A smooth peak goes on as far again beyond its foot.
+    // A smooth peak extends to twice the distance of its neighbouring breakpoint.
     const double own = gap > widest_flank                          ? 0
                        : breakpoint.kind == Breakpoint::Kind::bend ? 2 * gap
                                                                    : gap;
     // A smooth fit spreads a step at least as far as the next run.
-    return std::clamp(is_step ? gap_to_next(crest[axis], side, runs_along) : own, on_the_spot, 1.0);
+    return std::clamp(is_step ? gap_to_next(crest[axis], side, runs_along) : own, coincident, 1.0);
   };
   const double below = flank(-1), above = flank(1), width = std::max(below, above);
 
@@ -63,19 +63,19 @@ Ridges::Ridge Ridges::ridge_of(const Breakpoint& breakpoint, const std::vector<d
     ridge.extent.low.push_back(std::isnan(crest[k]) ? -1 : crest[k] - (k == axis ? below : width));
     ridge.extent.high.push_back(std::isnan(crest[k]) ? 2 : crest[k] + (k == axis ? above : width));
   }
-  const double near = is_step ? on_the_spot : std::max(std::min(below, above) / 4, on_the_spot);
+  const double near = is_step ? coincident : std::max(std::min(below, above) / 4, coincident);
   for (std::size_t r = 0; r < sites_.size(); ++r) {
     bool is_near = true;
     for (std::size_t k = 0; k < crest.size(); ++k)
       is_near = is_near && !(std::abs(sites_[r][k] - crest[k]) > near);
-    if (is_near) ridge.witnesses.push_back(r);
+    if (is_near) ridge.crest_runs.push_back(r);
   }
   return ridge;
 }
 
 std::optional<AuditMiss> Ridges::through(std::size_t run) const {
   for (const auto& ridge : ridges_)
-    if (std::ranges::binary_search(ridge.witnesses, run)) return ridge.extent;
+    if (std::ranges::binary_search(ridge.crest_runs, run)) return ridge.extent;
   return std::nullopt;
 }
 
@@ -84,18 +84,18 @@ std::vector<AuditMiss> Ridges::unforeseen(std::span<const double> limits) const 
   std::vector<AuditMiss> misses;
   for (const auto& ridge : ridges_) {
     auto miss = ridge.extent;
-    miss.uncertain = ridge.can_hide && ridge.witnesses.empty();
+    miss.uncertain = ridge.can_hide && ridge.crest_runs.empty();
     bool missed = miss.uncertain;
     for (std::size_t i = 0; i < limits.size(); ++i) {
       double squares = 0, variances = 0, count = 0;
-      for (const auto r : ridge.witnesses) {
+      for (const auto r : ridge.crest_runs) {
         const auto& run = evidence_.runs[r];
         if (run.unseen.empty() || std::isnan(run.unseen[i].mean)) continue;
         squares += std::pow(run.unseen[i].mean - run.outputs[i], 2);
         variances += std::pow(run.unseen[i].sd, 2);
         ++count;
       }
-      // A fit that knew that it was blind there has confirmed nothing either.
+      // It is a miss if the error exceeds either the predicted spread or the output's limit.
       const bool surprised =
           squares > surprise * surprise * variances || squares > count * limits[i] * limits[i];
       miss.sd.push_back(surprised ? std::sqrt(squares / count) : 0);

@@ -5,8 +5,8 @@
 
 namespace fieldcast::app {
 
-/// The parts of a domain where a study's formulas turn sharply. Each runs the whole length of the
-/// inputs that its formula does not read, so one miss on it speaks for all of it.
+/// The regions of the input domain where a study's formula has a jump, kink or narrow peak. Each
+/// extends along every input that its formula does not use, so one miss on it applies to all of it.
 class Ridges {
  public:
   /// `sites` are the places of the evidence's runs in `box`. Both must outlive this.
@@ -15,16 +15,15 @@ class Ridges {
   /// The extent of a ridge whose crest the run with this index stands on.
   [[nodiscard]] std::optional<AuditMiss> through(std::size_t run) const;
 
-  /// For a model that knows nothing of the formulas: the ridges whose runs it did not foresee when
-  /// they were held out, and the peaks and steps that no run has touched. Where it missed by more
-  /// than an output's entry in `limits`, and where it is blind, it is uncertain.
+  /// The ridges where a surrogate's cross-validation failed, and the peaks and jumps that no run
+  /// samples. The latter are uncertain, as is any ridge with an error above an output's `limits`.
   [[nodiscard]] std::vector<AuditMiss> unforeseen(std::span<const double> limits) const;
 
  private:
   struct Ridge {
     AuditMiss extent;
-    std::vector<std::size_t> witnesses;  ///< The runs on its crest.
-    bool can_hide = false;               ///< Whether runs beside it tell nothing of it.
+    std::vector<std::size_t> crest_runs;  ///< The runs on its crest.
+    bool can_hide = false;                ///< Whether runs beside it cannot reveal it.
   };
   [[nodiscard]] Ridge ridge_of(const Breakpoint& breakpoint, const std::vector<double>& crest,
                                std::size_t axis, std::span<const double> others) const;

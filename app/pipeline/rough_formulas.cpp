@@ -10,10 +10,10 @@
 namespace fieldcast::app {
 namespace {
 
-/// Each is one more axis for the same runs to fill.
+/// Each formula adds a dimension to the fit without adding runs.
 constexpr std::size_t most_rough_formulas = 4;
 
-/// Nothing unless it is finite all over the domain, and varies.
+/// The range of a formula over the domain. Empty if it is constant or not finite everywhere.
 std::optional<Input> range_of_formula(const std::string& text, std::span<const Input> inputs,
                                       std::span<const Breakpoint> breakpoints) {
   const campaign::Space space{{inputs.begin(), inputs.end()}};
@@ -29,7 +29,7 @@ std::optional<Input> range_of_formula(const std::string& text, std::span<const I
     range.low = std::min(range.low, value);
     range.high = std::max(range.high, value);
   }
-  // A factor adds to the logarithm of an output.
+  // A positive formula is likely a factor, which is additive on a log scale.
   range.logarithmic = range.low > 0.02 * range.high;
   return range.high > range.low ? std::optional(range) : std::nullopt;
 }
@@ -43,7 +43,7 @@ std::vector<Input> rough_formulas(const Study& study) {
     try {
       parts = input_parts(text, study.inputs);
     } catch (const InputError&) {
-      continue;  // It is a name, since the model has read every formula.
+      continue;  // The model has accepted every formula, so this text is a name.
     }
     for (const auto& part : parts) {
       const auto is_same = [&](const auto& other) { return other.second.name == part; };

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "app/pipeline/builder.hpp"
-#include "app/pipeline/field_work.hpp"
+#include "app/pipeline/campaign_run.hpp"
 #include "app/pipeline/rough_formulas.hpp"
 #include "app/report/report.hpp"
 #include "core/files.hpp"
@@ -10,7 +10,7 @@ namespace fieldcast::app {
 namespace {
 
 /// The models' notes, each once, and only the first few.
-std::vector<std::string> notes_of(const FieldWork& work) {
+std::vector<std::string> notes_of(const CampaignRun& work) {
   constexpr std::size_t most = 10;
   std::vector<std::string> notes;
   for (const auto& result : work.results)
@@ -21,7 +21,7 @@ std::vector<std::string> notes_of(const FieldWork& work) {
   return notes;
 }
 
-Fit fit_to(const Plan& plan, const FieldWork& work, const TrainingData& data) {
+Fit fit_to(const Plan& plan, const CampaignRun& work, const TrainingData& data) {
   try {
     return fit_surrogate(data, plan.fit);
   } catch (const InputError&) {
@@ -36,7 +36,7 @@ Fit fit_to(const Plan& plan, const FieldWork& work, const TrainingData& data) {
   }
 }
 
-Json campaign_provenance(const Plan& plan, const FieldWork& work, const RunOptions& options) {
+Json campaign_provenance(const Plan& plan, const CampaignRun& work, const RunOptions& options) {
   const double seconds = (work.seconds() + work.cheap.seconds()) * options.ranks_per_point;
   std::size_t ok = 0;
   std::int64_t unknowns = 0;
@@ -71,7 +71,7 @@ void add_discretisation(Artifact& artifact, const campaign::Convergence& converg
   }
 }
 
-/// Gives the evidence's runs, which are those that succeeded, what the fit foresaw of each.
+/// Attaches the fit's cross-validation predictions to the evidence's runs.
 void add_unseen(const Fit& fit, std::span<const Result> results, Evidence& evidence) {
   std::vector<FullRun*> runs;
   auto next = evidence.runs.begin();
@@ -87,7 +87,7 @@ void add_unseen(const Fit& fit, std::span<const Result> results, Evidence& evide
 class SurrogateBuilder final : public Builder {
  public:
   SurrogateBuilder(Plan& plan, const RunOptions& options)
-      : plan_(plan), options_(options), work_(do_field_work(plan, options)) {}
+      : plan_(plan), options_(options), work_(run_campaign(plan, options)) {}
 
   [[nodiscard]] std::string identity() const override {
     const std::string model = work_.provenance.at("model_digest");
@@ -136,7 +136,7 @@ class SurrogateBuilder final : public Builder {
  private:
   const Plan& plan_;
   const RunOptions& options_;
-  FieldWork work_;
+  CampaignRun work_;
   Fit fit_;
   std::vector<std::string> notes_;
 };

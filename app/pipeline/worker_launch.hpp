@@ -7,8 +7,8 @@ namespace fieldcast::app {
 
 /// How the ranks are used.
 struct Ranks {
-  int count = 1;          ///< Of workers.
-  bool together = false;  ///< On one run at a time, rather than each on its own.
+  int count = 1;          ///< The number of workers.
+  bool together = false;  ///< Whether all workers share each run.
   int per_point = 1;      ///< The ranks of each worker.
   /// A command that takes "-n COUNT PROGRAM". If empty, $FIELDCAST_LAUNCHER, or else mpiexec.
   std::string launcher;

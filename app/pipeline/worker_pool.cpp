@@ -32,9 +32,8 @@ WorkerPool::WorkerPool(const Plan& plan, Ranks ranks, Notify notify, const std::
     : ranks_(std::move(ranks)), notify_(std::move(notify)) {
   check_ranks(ranks_.count, ranks_.per_point);
   // A command starts its own ranks.
-  if (plan.is_command() && !ranks_.together)
-    ranks_.for_command = std::exchange(ranks_.per_point, 1);
-  if (plan.is_command() && ranks_.together) ranks_.for_command = std::exchange(ranks_.count, 1);
+  if (plan.is_command())
+    ranks_.for_command = std::exchange(ranks_.together ? ranks_.count : ranks_.per_point, 1);
   auto ranges = Json::array();
   for (const auto& input : plan.study.inputs) ranges.push_back({input.low, input.high});
   opening_[opening] = {{"file", plan.file.string()},
@@ -46,7 +45,7 @@ WorkerPool::WorkerPool(const Plan& plan, Ranks ranks, Notify notify, const std::
 }
 
 void WorkerPool::restart() {
-  gatherings_.clear();
+  partial_replies_.clear();
   program_.emplace(ranks_, notify_);
   if (ask_all(opening_).at("provenance") != provenance())
     throw WorkError("the model's files have changed since this run began. Run it again.");
@@ -69,7 +68,7 @@ Result WorkerPool::solve(const Request& request) {
 }
 
 void WorkerPool::deal(int worker, std::span<const Request> batch) {
-  if (std::exchange(unfit_, false)) restart();
+  if (std::exchange(needs_restart_, false)) restart();
   auto records = Json::array();
   for (const auto& request : batch) records.push_back(campaign::to_record(request));
   send(worker, {{"run", records}});
@@ -79,26 +78,27 @@ std::optional<campaign::Workers::FinishedBatch> WorkerPool::collect() {
   constexpr double seconds_for_stragglers = 120;
   const auto reply = program_->receive();
   if (!reply) {
-    for (const auto& gathering : gatherings_)
-      if (gathering.second.since_first.seconds() > seconds_for_stragglers)
-        throw WorkerDeath("some ranks of a worker left a run that the others still wait in.", true);
+    for (const auto& partial : partial_replies_)
+      if (partial.second.since_first.seconds() > seconds_for_stragglers)
+        throw WorkerDeath(
+            "some ranks of a worker finished a run, but the others are still blocked in it.", true);
     return std::nullopt;
   }
   FinishedBatch delivery{.worker = reply->rank / ranks_.group()};
-  auto& gathering = gatherings_[delivery.worker];
+  auto& partial = partial_replies_[delivery.worker];
   try {
-    if (auto body = opened(*reply); reply->rank % ranks_.group() == 0)
-      gathering.leader = std::move(body);
+    if (auto body = reply_body(*reply); reply->rank % ranks_.group() == 0)
+      partial.leader = std::move(body);
   } catch (const WorkerDeath&) {
-    gatherings_.erase(delivery.worker);
+    partial_replies_.erase(delivery.worker);
     throw;
   } catch (const WorkError& error) {
     throw WorkerDeath(error.what(), true);
   }
-  if (++gathering.count < ranks_.group()) return std::nullopt;
-  for (const auto& record : gathering.leader.at("results"))
+  if (++partial.count < ranks_.group()) return std::nullopt;
+  for (const auto& record : partial.leader.at("results"))
     delivery.results.push_back(result_with_fields(record));
-  gatherings_.erase(delivery.worker);
+  partial_replies_.erase(delivery.worker);
   return delivery;
 }
 
@@ -108,7 +108,7 @@ void WorkerPool::send(int worker, const Json& order) {
     program_->send({worker * ranks_.group() + rank, text});
 }
 
-Json WorkerPool::opened(const Envelope& reply) {
+Json WorkerPool::reply_body(const Envelope& reply) {
   auto body = Json::parse(reply.message);
   if (!body.contains("error")) return body;
   const std::string message = body["error"];
@@ -119,8 +119,8 @@ Json WorkerPool::opened(const Envelope& reply) {
     throw death;
   }
 
-  // An error that struck every rank leaves them fit for more. One that struck some may leave the
-  // rest waiting for ever, so these get only a moment to reply.
+  // After an error on every rank, the workers can go on. After an error on only some, the others
+  // may block for ever, so they get one second to reply.
   for (const Stopwatch stopwatch; program_->replies_due() > 0 && stopwatch.seconds() < 1;)
     static_cast<void>(program_->receive());
   if (body.value("bad_input", false)) throw InputError({}, "{}", message);
@@ -128,7 +128,7 @@ Json WorkerPool::opened(const Envelope& reply) {
 }
 
 Json WorkerPool::ask(const Json& order, bool all) {
-  if (std::exchange(unfit_, false)) restart();
+  if (std::exchange(needs_restart_, false)) restart();
   Json answer;
   try {
     if (all)
@@ -137,14 +137,14 @@ Json WorkerPool::ask(const Json& order, bool all) {
       send(0, order);
     while (program_->replies_due() > 0)
       if (const auto reply = program_->receive())
-        if (auto body = opened(*reply); reply->rank == 0) answer = std::move(body);
+        if (auto body = reply_body(*reply); reply->rank == 0) answer = std::move(body);
   } catch (const WorkerDeath& death) {
     if (death.killed && resumable())
       throw Stopped(fmt::format("Stopped: {} The same command resumes.", death.what()));
-    unfit_ = true;
+    needs_restart_ = true;
     throw WorkError("{}", death.what());
   } catch (const std::runtime_error&) {
-    unfit_ = program_->replies_due() > 0;
+    needs_restart_ = program_->replies_due() > 0;
     throw;
   }
   return answer;

@@ -35,7 +35,7 @@ class WorkerPool final : public campaign::Workers {
 
  private:
   /// The replies of a worker's ranks, while some are still to come.
-  struct Gathering {
+  struct PartialReply {
     int count = 0;
     Json leader;
     Stopwatch since_first;
@@ -43,16 +43,16 @@ class WorkerPool final : public campaign::Workers {
   /// Gives an order to the first worker, or to all, and waits for each of their ranks.
   [[nodiscard]] Json ask(const Json& order, bool all);
   void send(int worker, const Json& order);
-  /// Throws if the reply is an error.
-  [[nodiscard]] Json opened(const campaign::Envelope& reply);
+  /// Parses a reply, and throws if it reports an error.
+  [[nodiscard]] Json reply_body(const campaign::Envelope& reply);
 
   Ranks ranks_;
   Notify notify_;
   Json opening_;
   std::optional<WorkerProgram> program_;
-  std::map<int, Gathering> gatherings_;  ///< By worker.
+  std::map<int, PartialReply> partial_replies_;  ///< By worker.
   Json description_;
-  bool unfit_ = false;  ///< Whether an order that failed has left the ranks dead or stuck.
+  bool needs_restart_ = false;  ///< Set when a failed order leaves ranks dead or blocked.
 };
 
 }  // namespace fieldcast::app

@@ -37,7 +37,7 @@ WorkerProgram::~WorkerProgram() {
 
 void WorkerProgram::send(const Envelope& order) {
   replies_due_ += order.rank == Envelope::every_rank ? ranks_ : 1;
-  // With thousands of workers, the relay may be as stuck on our replies as we are on its orders.
+  // Drain replies while waiting to write, or both ends could block on full pipes.
   for (pollfd room{.fd = orders_.get(), .events = POLLOUT}; poll(&room, 1, 1) == 0;) {
     while (auto line = replies_->next(0)) early_lines_.push_back(std::move(*line));
     pass_on_errors();

@@ -13,10 +13,11 @@ struct Twin {
   std::shared_ptr<const twin::Simulator> model;
 };
 
-/// To the logger "fieldcast". The caller holds the interpreter's lock.
+/// Logs to the Python logger "fieldcast". The caller must hold the GIL.
 void log_warning(const std::string& message);
 
 void bind_model(pybind11::module_& module);
 void bind_twin(pybind11::module_& module);
+void bind_plant(pybind11::module_& module);
 
 }  // namespace fieldcast::python

@@ -1,5 +1,4 @@
 #include "app/python/bindings.hpp"
-#include "app/python/plant.hpp"
 #include "core/error.hpp"
 #include "core/version.hpp"
 

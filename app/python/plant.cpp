@@ -1,4 +1,4 @@
-#include "app/python/plant.hpp"
+#include "app/python/bindings.hpp"
 
 #include <pybind11/stl.h>
 
@@ -23,7 +23,7 @@ std::shared_ptr<py::object> shared_object(py::object object) {
           }};
 }
 
-/// Python may keep it, but it works only during its call.
+/// A Visit as Python sees it. It is valid only during the callback that received it.
 struct LentVisit {
   [[nodiscard]] const twin::Visit& get() const {
     if (visit == nullptr) throw WorkError("a visit lasts only for the call that it was given to.");

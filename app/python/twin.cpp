@@ -17,7 +17,7 @@ namespace {
 
 namespace py = pybind11;
 
-/// Keeps records as rows of numbers, in which a text stands as its place in a list.
+/// Stores records as rows of numbers, with dictionary encoding for the texts.
 class RecordColumns final : public twin::Sink {
  public:
   void write(const twin::Record& record) override {

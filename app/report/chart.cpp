@@ -107,7 +107,7 @@ void Chart::line(std::span<const double> xs, std::span<const double> ys, std::st
   marks_ += R"("/>)";
 }
 
-void Chart::upright(double x, double low, double high, std::string_view style) {
+void Chart::vertical_line(double x, double low, double high, std::string_view style) {
   line(std::array{x, x}, std::array{low, high}, style);
 }
 

@@ -7,6 +7,11 @@
 
 namespace fieldcast::report {
 
+/// An axis label: "name, unit".
+[[nodiscard]] inline std::string titled(const std::string& name, const std::string& unit) {
+  return unit.empty() ? name : name + ", " + unit;
+}
+
 struct Axis {
   std::string label;  ///< Without one, the axis has no ticks either.
   double low = 0;
@@ -28,8 +33,8 @@ class Chart {
 
   void dot(double x, double y, std::string_view style, const std::string& tip = "");
   void line(std::span<const double> xs, std::span<const double> ys, std::string_view style);
-  void upright(double x, double low, double high, std::string_view style);
-  /// Across the whole width.
+  void vertical_line(double x, double low, double high, std::string_view style);
+  /// A horizontal band across the whole plot.
   void band(double low, double high, std::string_view style);
   void level(double y, std::string_view style);
 

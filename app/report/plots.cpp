@@ -14,10 +14,6 @@ constexpr double plot_height = 270;
 /// The step between the runs that are drawn.
 std::size_t stride_for(std::size_t runs) { return 1 + runs / 600; }
 
-std::string titled(const std::string& name, const std::string& unit) {
-  return unit.empty() ? name : fmt::format("{}, {}", name, unit);
-}
-
 std::string_view style_of(const HeldOut& run) {
   return run.actual >= run.predicted.low && run.actual <= run.predicted.high ? "good" : "bad";
 }
@@ -64,7 +60,7 @@ std::string errors_and_intervals(const Output& output, const OutputFit& fit) {
   chart.level(0, "guide");
   const auto stride = stride_for(means.size());
   for (std::size_t i = 0; i < means.size(); i += stride)
-    chart.upright(means[i], errors[3 * i + 1], errors[3 * i + 2], "interval");
+    chart.vertical_line(means[i], errors[3 * i + 1], errors[3 * i + 2], "interval");
   for (std::size_t i = 0; i < means.size(); i += stride)
     chart.dot(means[i], errors[3 * i], style_of(fit.held_out[i]), tip_of(fit.held_out[i]));
   return chart.svg();

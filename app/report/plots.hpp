@@ -17,7 +17,7 @@ namespace fieldcast::report {
                                                     std::span<const MainEffect> effects,
                                                     const Output& output, std::size_t index);
 
-/// The design, seen along all but two of its inputs.
+/// The design, projected onto two of its inputs.
 [[nodiscard]] std::string design_plot(const Contents& run, std::size_t across, std::size_t up);
 [[nodiscard]] std::string cost_plot(std::span<const Result> results);
 

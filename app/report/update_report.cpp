@@ -20,11 +20,6 @@ double number_at(const Json& object, const char* key) {
   return object.contains(key) && object[key].is_number() ? object[key].get<double>() : NAN;
 }
 
-std::string with_its_unit(const std::string& name, const Json& parameter) {
-  const std::string unit = parameter.at("unit");
-  return unit.empty() ? name : name + ", " + unit;
-}
-
 Json heat_cell(double value, double fullest, bool marked = false) {
   return {{"text", std::isfinite(value) ? fmt::format("{:.2f}", value) : "–"},
           {"heat",
@@ -36,7 +31,7 @@ Json heat_cell(double value, double fullest, bool marked = false) {
 struct Compared {
   std::string label;
   const Json& entry;
-  double divisor;  ///< Of its errors: a hundredth of a frequency, or the sd of an output.
+  double divisor;  ///< Error scale: 1% of a frequency, or the sd of an output.
 
   [[nodiscard]] double error(const char* key) const {
     return (number_at(entry, key) - number_at(entry, "measured")) / divisor;
@@ -71,7 +66,7 @@ Json errors_view(std::span<const Compared> rows, const std::string& axis) {
     const auto shown = [&](const char* key, int count) {
       return digits(number_at(row.entry, key), count);
     };
-    chart.upright(place, row.error("before"), row.error("model"), "interval");
+    chart.vertical_line(place, row.error("before"), row.error("model"), "interval");
     chart.dot(place, row.error("before"), "bad", row.label + ", before");
     chart.dot(place++, row.error("model"), "good", row.label + ", after");
     view["rows"].push_back({{"label", row.label},
@@ -152,7 +147,7 @@ std::string histogram(const Array& samples, std::size_t column, const std::strin
   const double top = 1.05 * *std::max_element(heights.begin(), heights.end());
   Chart chart(axis, {"", 0, top}, 320, 170);
   chart.line(edges, heights, "curve");
-  chart.upright(best, 0, top, "guide");
+  chart.vertical_line(best, 0, top, "guide");
   return chart.svg();
 }
 
@@ -177,7 +172,7 @@ std::string history_plot(std::span<const Manifest> lineage, const std::string& n
               200);
   chart.line(places, values, "guide");
   for (std::size_t k = 0; k < places.size(); ++k) {
-    chart.upright(places[k], ends[2 * k], ends[2 * k + 1], "interval");
+    chart.vertical_line(places[k], ends[2 * k], ends[2 * k + 1], "interval");
     chart.dot(places[k], values[k], k == 0 ? "bad" : "good", digits(values[k], 6));
   }
   return chart.svg();
@@ -187,7 +182,7 @@ Json parameters_view(const Artifact& model, std::span<const Manifest> lineage) {
   auto view = Json::array();
   for (const auto& item : model.manifest.document.at("parameters").items()) {
     const auto& parameter = item.value();
-    const auto label = with_its_unit(item.key(), parameter);
+    const auto label = titled(item.key(), parameter.at("unit"));
     Json row{{"parameter", item.key()},
              {"unit", parameter.at("unit")},
              {"sd", digits(number_at(parameter, "sd"), 2)},

@@ -19,7 +19,7 @@ std::filesystem::path ArtifactCache::file_of(const std::string& reference) const
       if (std::to_string(version) == wanted)
         return store_.resolve(fmt::format("{}@{}", name, version));
   } catch (const std::runtime_error&) {
-    // It is no name at all.
+    // An invalid name is also a 404.
   }
   throw Rejection(404, "there is no such artifact or version. /artifacts lists them.");
 }

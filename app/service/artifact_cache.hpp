@@ -26,7 +26,7 @@ class ArtifactCache {
   [[nodiscard]] const Store& store() const { return store_; }
   /// The file of NAME or NAME@VERSION. A reference is never taken for a path. Throws Rejection.
   [[nodiscard]] std::filesystem::path file_of(const std::string& reference) const;
-  /// NAME comes to mean a new version within a tenth of a second.
+  /// The loaded model. A new version of NAME is picked up within a tenth of a second.
   [[nodiscard]] std::shared_ptr<const Model> model(const std::string& reference);
 
  private:

@@ -115,9 +115,9 @@ struct Results {
   bool has_ended = false;
 };
 
-Reply predict(ArtifactCache& shelf, const Call& call) {
+Reply predict(ArtifactCache& cache, const Call& call) {
   static const std::vector<std::string> keys{"inputs", "points", "state", "seconds"};
-  const auto model = shelf.model(call.part);
+  const auto model = cache.model(call.part);
   auto& stepper = stepper_for(model);
   const auto body = call.json(keys);
   if (body.contains("inputs") == body.contains("points"))
@@ -166,25 +166,25 @@ Reply list_artifacts(const Store& store) {
 }  // namespace
 
 void add_artifact_routes(Router& router, const std::filesystem::path& store) {
-  const auto shelf = std::make_shared<ArtifactCache>(store);
+  const auto cache = std::make_shared<ArtifactCache>(store);
   router.add("POST", "/artifacts/{artifact}/predict",
-             [shelf](const Call& call) { return predict(*shelf, call); });
-  router.add("GET", "/artifacts", [shelf](const Call&) { return list_artifacts(shelf->store()); });
+             [cache](const Call& call) { return predict(*cache, call); });
+  router.add("GET", "/artifacts", [cache](const Call&) { return list_artifacts(cache->store()); });
   router.add(
       "GET", "/artifacts/{artifact}",
-      [shelf](const Call& call) {
-        return file_reply(shelf->file_of(call.part), "application/zip");
+      [cache](const Call& call) {
+        return file_reply(cache->file_of(call.part), "application/zip");
       },
       Router::Weight::heavy);
   router.add(
       "GET", "/artifacts/{artifact}/manifest",
-      [shelf](const Call& call) {
-        const auto file = shelf->file_of(call.part);
+      [cache](const Call& call) {
+        const auto file = cache->file_of(call.part);
         auto manifest = load_manifest(file);
         if (manifest.kind != "model") manifest.mesh_error = manifest.mesh_study();
         auto shown = manifest.json();
         for (const auto* numbers : {"model", "allowances"}) shown.erase(numbers);
-        const auto stale = staleness(manifest, file, shelf->store().folder());
+        const auto stale = staleness(manifest, file, cache->store().folder());
         shown["stale"] = stale.has_value();
         if (stale)
           shown["staleness"] = {{"built_on", stale->built_on}, {"current", stale->current}};

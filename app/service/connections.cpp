@@ -22,9 +22,9 @@ void Connections::remove(Handle entry) {
 }
 
 void Connections::evict_one() {
-  for (const auto standing : {Standing::without_token, Standing::idle})
+  for (const auto priority : {Priority::without_token, Priority::idle})
     for (auto& entry : entries_)
-      if (entry.standing == standing && !std::exchange(entry.is_evicted, true)) {
+      if (entry.priority == priority && !std::exchange(entry.is_evicted, true)) {
         shutdown(entry.socket.get(), SHUT_RDWR);  // Its thread then ends.
         return;
       }

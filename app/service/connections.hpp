@@ -9,16 +9,16 @@
 
 namespace fieldcast::service {
 
-/// The clients' open sockets. When there are too many, the least deserving makes room, so that no
-/// number of slow clients keeps another out.
+/// The clients' open sockets. At the limit, the oldest one of the lowest priority is closed, so
+/// that slow clients cannot lock others out.
 class Connections {
  public:
-  /// In the order in which they give way. One that is at work never does.
-  enum class Standing { without_token, idle, at_work };
+  /// In order of eviction. A busy connection is never evicted.
+  enum class Priority { without_token, idle, busy };
 
   struct Entry {
     Descriptor socket;
-    std::atomic<Standing> standing = Standing::without_token;
+    std::atomic<Priority> priority = Priority::without_token;
     bool is_evicted = false;
   };
   using Handle = std::list<Entry>::iterator;

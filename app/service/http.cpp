@@ -14,7 +14,7 @@ namespace fieldcast::service {
 namespace {
 
 namespace http = boost::beast::http;
-using Standing = Connections::Standing;
+using Priority = Connections::Priority;
 
 constexpr std::size_t most_header_bytes = 8192;
 constexpr double idle_seconds = 5;
@@ -35,18 +35,18 @@ class Http::Exchange {
   }
 
   /// True if another request may follow.
-  bool carry_out(std::atomic<Standing>& standing) {
+  bool carry_out(std::atomic<Priority>& priority) {
     channel_.allow(request_seconds);
     if (const auto fault = read_until(&Parser::is_header_done)) return send(*fault);
     const auto target = view_of(request().target());
     const auto path = percent_decoded(target.substr(0, target.find('?')));
-    const bool is_trusted = bears_token();
+    const bool is_trusted = has_valid_token();
     if (const auto refusal = screen(path, is_trusted)) return send(*refusal);
-    if (is_trusted) standing = Standing::at_work;
+    if (is_trusted) priority = Priority::busy;
 
-    std::unique_lock turn(server_.large_bodies_, std::defer_lock);
+    std::unique_lock slot(server_.large_bodies_, std::defer_lock);
     if (parser_.chunked() || length() > small_body_bytes) {
-      turn.lock();
+      slot.lock();
       channel_.allow(request_seconds);
     }
     if (!parser_.is_done() &&
@@ -59,7 +59,7 @@ class Http::Exchange {
     const auto reply = server_.router_.answer({std::string(view_of(request().method_string())),
                                                path, std::exchange(request().body(), {})});
     const bool goes_on = send(reply);
-    if (is_trusted) standing = Standing::idle;
+    if (is_trusted) priority = Priority::idle;
     return goes_on;
   }
 
@@ -74,7 +74,8 @@ class Http::Exchange {
                                         server_.max_request_bytes_, most_header_bytes));
   }
 
-  /// The refusal, if the request does not get that far.
+  /// Reads until `is_reached` holds. Returns an error reply if the request is malformed or too
+  /// large.
   std::optional<Reply> read_until(bool (Parser::*is_reached)() const) {
     while (!(parser_.*is_reached)()) {
       boost::beast::error_code error = http::error::need_more;
@@ -88,21 +89,21 @@ class Http::Exchange {
           (error == http::error::need_more && unread_.size() > most_header_bytes))
         return too_large();
       if (error != http::error::need_more || !channel_.read(unread_))
-        return error_reply(400, "the request is not sound HTTP, or came too slowly.");
+        return error_reply(400, "the request is not valid HTTP, or came too slowly.");
     }
     return std::nullopt;
   }
 
-  bool bears_token() {
+  bool has_valid_token() {
     constexpr std::string_view scheme = "Bearer ";
     const auto credentials = view_of(request()[http::field::authorization]);
-    // Comparing digests keeps the time taken from telling anything of the token.
+    // Comparing digests prevents a timing attack on the token.
     return credentials.size() > scheme.size() &&
            strncasecmp(credentials.data(), scheme.data(), scheme.size()) == 0 &&
            digest(credentials.substr(scheme.size())) == server_.token_digest_;
   }
 
-  /// The refusal, if the request earns one before its body is read.
+  /// An error reply, if the headers alone are enough to reject the request.
   std::optional<Reply> screen(const std::string& path, bool is_trusted) {
     const auto method = request().method();
     const bool is_public =
@@ -164,11 +165,11 @@ class Http::Exchange {
 Http::Http(const Router& router, const std::string& token, std::size_t max_request_bytes)
     : router_(router), token_digest_(digest(token)), max_request_bytes_(max_request_bytes) {}
 
-void Http::converse(Channel& channel, std::atomic<Standing>& standing) const {
+void Http::serve_client(Channel& channel, std::atomic<Priority>& priority) const {
   std::string unread;
   do channel.allow(idle_seconds);
   while ((!unread.empty() || channel.read(unread)) &&
-         Exchange(*this, channel, unread).carry_out(standing));
+         Exchange(*this, channel, unread).carry_out(priority));
 }
 
 }  // namespace fieldcast::service

@@ -13,9 +13,9 @@ class Http {
  public:
   Http(const Router& router, const std::string& token, std::size_t max_request_bytes);
 
-  /// Answers a client's requests until it leaves, and keeps its standing up to date. Many threads
+  /// Answers a client's requests until it leaves, and keeps its priority up to date. Many threads
   /// call this at once.
-  void converse(Channel& channel, std::atomic<Connections::Standing>& standing) const;
+  void serve_client(Channel& channel, std::atomic<Connections::Priority>& priority) const;
 
  private:
   class Exchange;
@@ -23,7 +23,7 @@ class Http {
   const Router& router_;
   std::string token_digest_;
   std::size_t max_request_bytes_;
-  mutable Turns large_bodies_{64};
+  mutable Semaphore large_bodies_{64};
 };
 
 }  // namespace fieldcast::service

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
-#include "app/pipeline/study_check.hpp"
+#include "app/pipeline/plan.hpp"
 #include "app/service/routes.hpp"
 #include "core/files.hpp"
 #include "jobs/schedules.hpp"
@@ -47,9 +47,9 @@ jobs::Overrides overrides_in(const Json& body, const Offer& offer) {
 }
 
 /// The token stands for the operator, so a client sees the operator's jobs and no one else's.
-class JobDesk {
+class JobRoutes {
  public:
-  JobDesk(jobs::Jobs jobs, Settings settings)
+  JobRoutes(jobs::Jobs jobs, Settings settings)
       : jobs_(std::move(jobs)), settings_(std::move(settings)) {}
 
   Reply studies(const Call& /*call*/) {
@@ -74,7 +74,7 @@ class JobDesk {
       throw Rejection(404, "no such study is on offer. /studies lists those that are.");
     auto work = offer->second.work;
     work.overrides = overrides_in(body, offer->second);
-    // A client's keys cannot meet those of timers, or of the operator's own jobs.
+    // The prefix keeps a client's keys apart from those of timers and the operator's jobs.
     if (const auto key = text_in(body, "key"); !key.empty()) work.key = "client/" + key;
 
     const std::scoped_lock lock(submitting_);
@@ -87,7 +87,7 @@ class JobDesk {
       return reply;
     } catch (const InputError& error) {
       if (!is_new)
-        throw Rejection(409, "this key stands for a job with another study or other numbers.");
+        throw Rejection(409, "this key is in use by a job with another study or other overrides.");
       std::string message = error.what();
       if (message.starts_with(work.study.string()))
         message.replace(0, work.study.string().size(), offer->first);
@@ -189,23 +189,23 @@ class JobDesk {
 }  // namespace
 
 void add_job_routes(Router& router, const jobs::Jobs& jobs, const Settings& settings) {
-  const auto desk = std::make_shared<JobDesk>(jobs, settings);
+  const auto routes = std::make_shared<JobRoutes>(jobs, settings);
   const auto add = [&](const char* method, const char* pattern,
-                       Reply (JobDesk::*handler)(const Call&),
+                       Reply (JobRoutes::*handler)(const Call&),
                        Router::Weight weight = Router::Weight::light) {
-    router.add(method, pattern, std::bind_front(handler, desk), weight);
+    router.add(method, pattern, std::bind_front(handler, routes), weight);
   };
   constexpr auto heavy = Router::Weight::heavy;
-  add("GET", "/studies", &JobDesk::studies);
-  add("POST", "/jobs", &JobDesk::submit);
-  add("GET", "/jobs", &JobDesk::list);
-  add("GET", "/jobs/{job}", &JobDesk::status);
-  add("POST", "/jobs/{job}/cancel", &JobDesk::cancel);
-  add("GET", "/jobs/{job}/log", &JobDesk::log, heavy);
-  add("GET", "/jobs/{job}/result", &JobDesk::result, heavy);
-  add("GET", "/jobs/{job}/report", &JobDesk::report, heavy);
-  add("GET", "/jobs/{job}/artifact", &JobDesk::artifact, heavy);
-  add("POST", "/events/{event}", &JobDesk::fire);
+  add("GET", "/studies", &JobRoutes::studies);
+  add("POST", "/jobs", &JobRoutes::submit);
+  add("GET", "/jobs", &JobRoutes::list);
+  add("GET", "/jobs/{job}", &JobRoutes::status);
+  add("POST", "/jobs/{job}/cancel", &JobRoutes::cancel);
+  add("GET", "/jobs/{job}/log", &JobRoutes::log, heavy);
+  add("GET", "/jobs/{job}/result", &JobRoutes::result, heavy);
+  add("GET", "/jobs/{job}/report", &JobRoutes::report, heavy);
+  add("GET", "/jobs/{job}/artifact", &JobRoutes::artifact, heavy);
+  add("POST", "/events/{event}", &JobRoutes::fire);
 }
 
 }  // namespace fieldcast::service

@@ -62,7 +62,7 @@ Json LiveRun::ask(std::function<Json()> question) {
 }
 
 void LiveRun::work() {
-  bool is_level = true;  // With the wall clock.
+  bool is_level = true;  // Whether the model has caught up with the wall clock.
   while (!is_ending_) {
     std::unique_lock lock(mutex_);
     const auto is_called = [this] { return !calls_.empty(); };
@@ -101,7 +101,7 @@ bool LiveRun::go_towards(double until) {
   while (plant_->step(stop)) {
     if (is_wanted_.load(std::memory_order_relaxed)) return false;
     if (--left > 0) continue;
-    settle(plant_->instant());  // Which finds a deadlock.
+    settle(plant_->instant());  // This also detects a deadlock.
     return false;
   }
   settle(stop);

@@ -12,9 +12,8 @@
 
 namespace fieldcast::service {
 
-/// One replication of a plant, on a thread of its own, for someone who watches it. Only that thread
-/// touches the plant: each call waits for the event in hand, and is carried out before the next.
-/// Where the run pauses, and how fast it goes, decide nothing.
+/// One interactive replication of a plant, on its own thread. Only that thread touches the plant,
+/// and calls run between events. Pausing and speed do not affect the results.
 class LiveRun {
  public:
   /// It begins paused.

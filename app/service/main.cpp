@@ -10,7 +10,6 @@
 
 #include "app/service/routes.hpp"
 #include "app/service/server.hpp"
-#include "app/service/token.hpp"
 #include "jobs/schedules.hpp"
 
 namespace {
@@ -23,8 +22,8 @@ constexpr std::string_view openapi =
 
 void print_line(const std::string& message) { fmt::print(stderr, "{}\n", message); }
 
-/// Starts again whatever a kill or a reboot has left waiting, though no client asks after it.
-[[noreturn]] void keep_house(const jobs::Jobs& jobs) {
+/// Once a minute, restarts jobs and schedules that a kill or a reboot has interrupted.
+[[noreturn]] void resume_stalled_jobs(const jobs::Jobs& jobs) {
   while (true) {
     try {
       static_cast<void>(jobs.list());
@@ -71,7 +70,7 @@ void run_service(const std::array<std::string, 9>& arguments) {
                  generates ? fmt::format("Token: {}\n", shown) : "",
                  generates ? "#token=" + shown : "");
     std::fflush(stdout);
-    std::thread(keep_house, jobs).detach();
+    std::thread(resume_stalled_jobs, jobs).detach();
   });
 }
 

@@ -4,7 +4,7 @@
 
 #include "app/service/live_run.hpp"
 #include "app/service/routes.hpp"
-#include "app/service/token.hpp"
+#include "app/service/server.hpp"
 #include "app/service/workspace.hpp"
 #include "core/child.hpp"
 #include "core/digest.hpp"
@@ -42,9 +42,9 @@ std::string all_lines(Descriptor source, const Stopwatch& clock) {
 }
 
 /// Plant models, and runs of them to be watched.
-class PlantDesk {
+class PlantRoutes {
  public:
-  PlantDesk(jobs::Jobs jobs, const std::filesystem::path& workspace)
+  PlantRoutes(jobs::Jobs jobs, const std::filesystem::path& workspace)
       : jobs_(std::move(jobs)), workspace_(workspace, jobs_.store()) {}
 
   Json list(const Call& /*call*/) { return {{"models", workspace_.names()}}; }
@@ -145,8 +145,8 @@ class PlantDesk {
     return Json::object();
   }
 
-  /// Answers a model's faults as the client's own, without the paths of this machine.
-  Reply answer(Json (PlantDesk::*handler)(const Call&), const Call& call) {
+  /// Reports a model's errors as client errors, with the server's paths removed.
+  Reply answer(Json (PlantRoutes::*handler)(const Call&), const Call& call) {
     try {
       return json_reply((this->*handler)(call));
     } catch (const InputError& error) {
@@ -189,27 +189,27 @@ class PlantDesk {
 
 void add_plant_routes(Router& router, const jobs::Jobs& jobs,
                       const std::filesystem::path& workspace) {
-  const auto desk = std::make_shared<PlantDesk>(jobs, workspace);
+  const auto routes = std::make_shared<PlantRoutes>(jobs, workspace);
   const auto add = [&](const char* method, const char* pattern,
-                       Json (PlantDesk::*handler)(const Call&),
+                       Json (PlantRoutes::*handler)(const Call&),
                        Router::Weight weight = Router::Weight::light) {
-    router.add(method, pattern, std::bind_front(&PlantDesk::answer, desk, handler), weight);
+    router.add(method, pattern, std::bind_front(&PlantRoutes::answer, routes, handler), weight);
   };
   constexpr auto heavy = Router::Weight::heavy;
-  add("GET", "/models", &PlantDesk::list);
-  add("GET", "/models/{model}", &PlantDesk::read, heavy);
-  add("POST", "/models/{model}", &PlantDesk::save);
-  add("POST", "/models/{model}/flatten", &PlantDesk::flatten, heavy);
-  add("POST", "/models/{model}/check", &PlantDesk::check, heavy);
-  add("POST", "/models/{model}/simulate", &PlantDesk::simulate);
-  add("POST", "/models/{model}/runs", &PlantDesk::start, heavy);
-  add("GET", "/runs/{run}", &PlantDesk::frame);
-  add("GET", "/runs/{run}/statistics", &PlantDesk::statistics);
-  add("POST", "/runs/{run}/play", &PlantDesk::play);
-  add("POST", "/runs/{run}/pause", &PlantDesk::pause);
-  add("POST", "/runs/{run}/step", &PlantDesk::step);
-  add("POST", "/runs/{run}/evaluate", &PlantDesk::evaluate);
-  add("POST", "/runs/{run}/end", &PlantDesk::end);
+  add("GET", "/models", &PlantRoutes::list);
+  add("GET", "/models/{model}", &PlantRoutes::read, heavy);
+  add("POST", "/models/{model}", &PlantRoutes::save);
+  add("POST", "/models/{model}/flatten", &PlantRoutes::flatten, heavy);
+  add("POST", "/models/{model}/check", &PlantRoutes::check, heavy);
+  add("POST", "/models/{model}/simulate", &PlantRoutes::simulate);
+  add("POST", "/models/{model}/runs", &PlantRoutes::start, heavy);
+  add("GET", "/runs/{run}", &PlantRoutes::frame);
+  add("GET", "/runs/{run}/statistics", &PlantRoutes::statistics);
+  add("POST", "/runs/{run}/play", &PlantRoutes::play);
+  add("POST", "/runs/{run}/pause", &PlantRoutes::pause);
+  add("POST", "/runs/{run}/step", &PlantRoutes::step);
+  add("POST", "/runs/{run}/evaluate", &PlantRoutes::evaluate);
+  add("POST", "/runs/{run}/end", &PlantRoutes::end);
 }
 
 }  // namespace fieldcast::service

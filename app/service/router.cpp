@@ -60,6 +60,7 @@ Reply error_reply(int status, const std::string& message) {
   return json_reply({{"error", message}}, status);
 }
 
+// The file is hashed first and then streamed, so that slow clients do not each hold it in memory.
 Reply file_reply(const std::filesystem::path& file, std::string type) {
   const auto source = std::make_shared<InputFile>(file);
   const auto bytes = read_file(file);
@@ -97,8 +98,8 @@ Reply Router::answer(Call call) const {
       allowed += (allowed.empty() ? "" : ", ") + route.method;
       continue;
     }
-    std::unique_lock turn(heavy_turns_, std::defer_lock);
-    if (route.weight == Weight::heavy || call.body.size() > small_body_bytes) turn.lock();
+    std::unique_lock slot(heavy_slots_, std::defer_lock);
+    if (route.weight == Weight::heavy || call.body.size() > small_body_bytes) slot.lock();
     try {
       return route.handler(call);
     } catch (const Rejection& rejection) {

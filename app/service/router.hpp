@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "app/service/turns.hpp"
+#include "app/service/semaphore.hpp"
 #include "core/json.hpp"
 
 namespace fieldcast::service {
@@ -36,10 +36,10 @@ struct Reply {
   /// If set, gives the rest of the body piece by piece, and then an empty piece. It is called on
   /// the handler's thread. So a long reply is never held whole.
   std::function<std::string()> more;
-  std::optional<std::size_t> length;  ///< Of a whole body that comes in pieces, if that is known.
+  std::optional<std::size_t> length;  ///< Total size of a streamed body, if known.
 };
 
-/// The size of such a piece.
+/// The size of each piece of a streamed body.
 inline constexpr std::size_t piece_bytes = 1 << 16;
 /// A request with more than this may take much memory to read and to answer.
 inline constexpr std::size_t small_body_bytes = 1 << 14;
@@ -87,7 +87,7 @@ class Router {
   };
   std::vector<Route> routes_;
   std::set<std::string> public_;
-  mutable Turns heavy_turns_{4};
+  mutable Semaphore heavy_slots_{4};
 };
 
 }  // namespace fieldcast::service

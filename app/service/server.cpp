@@ -1,12 +1,15 @@
 #include "app/service/server.hpp"
 
 #include <netdb.h>
+#include <openssl/rand.h>
 #include <sys/socket.h>
 
+#include <array>
 #include <cstdio>
 #include <thread>
 
 #include "app/service/http.hpp"
+#include "core/digest.hpp"
 #include "core/error.hpp"
 
 namespace fieldcast::service {
@@ -73,6 +76,13 @@ std::string url_of(const Descriptor& listener, const std::string& host, bool has
 
 }  // namespace
 
+std::string new_token() {
+  std::array<unsigned char, 32> bytes{};
+  if (RAND_bytes(bytes.data(), bytes.size()) != 1)
+    throw WorkError("no token can be made. Set FIELDCAST_TOKEN.");
+  return digest({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
 void serve(const Router& router, const ServerOptions& options,
            const std::function<void(const std::string&)>& ready) {
   const auto tls = make_tls(options);
@@ -82,7 +92,7 @@ void serve(const Router& router, const ServerOptions& options,
   const auto attend = [&](Connections::Handle entry) {
     try {
       Channel channel(entry->socket.get(), tls.get());
-      http.converse(channel, entry->standing);
+      http.serve_client(channel, entry->priority);
     } catch (const std::exception& error) {
       fmt::print(stderr, "error: a reply was cut short: {}\n", error.what());
     }
@@ -92,14 +102,14 @@ void serve(const Router& router, const ServerOptions& options,
   while (true) {
     Descriptor socket(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC));
     if (socket.get() < 0) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));  // Descriptors may be short.
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));  // Perhaps out of descriptors.
       continue;
     }
     const auto entry = connections.add(std::move(socket));
     try {
       std::thread(attend, entry).detach();
     } catch (const std::system_error&) {
-      connections.remove(entry);  // Threads are short, and this client must try again.
+      connections.remove(entry);  // Out of threads; the client must retry.
     }
   }
 }

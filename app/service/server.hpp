@@ -17,6 +17,9 @@ struct ServerOptions {
   std::size_t max_request_bytes = 0;
 };
 
+/// A cryptographically random 256-bit token, in hexadecimal.
+[[nodiscard]] std::string new_token();
+
 /// Answers the calls that bear the token or are public, until the process ends. `ready` gets the
 /// service's URL. Throws InputError for an address beyond loopback without TLS, where the token
 /// could be overheard.

@@ -22,8 +22,8 @@ struct Offer {
 /// The operator's `service.toml`.
 struct Settings {
   std::map<std::string, Offer> studies;
-  std::vector<std::string> events;  ///< That clients may report.
-  int max_jobs = 16;                ///< Queued or running.
+  std::vector<std::string> events;  ///< Events that clients may report.
+  int max_jobs = 16;                ///< Limit on queued and running jobs.
   int max_request_bytes = 1 << 20;
 };
 

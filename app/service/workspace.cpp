@@ -15,14 +15,14 @@ namespace fs = std::filesystem;
 
 constexpr std::uintmax_t largest_model = 16 << 20;
 
-/// Others are refused, so that a key which is added to the format cannot name a file unseen, and so
-/// that a client cannot write another program's settings.
+/// The allowed top-level keys. A list keeps a new key from naming a file unchecked, and keeps a
+/// client from writing another program's settings.
 const std::vector<std::string> vetted_keys{"format",    "name",     "description", "time_unit",
                                            "horizon",   "warm_up",  "tables",      "parameters",
                                            "variables", "classes",  "objects",     "links",
                                            "outputs",   "ensemble", "replay",      "data"};
 
-/// Also true of a model with a slip in its syntax, whose owner should hear of that.
+/// A text search, so that a model with a syntax error is still listed and its error reported.
 bool is_plant_file(const fs::path& file) {
   return is_regular_file(file) && file_size(file) <= largest_model &&
          read_file(file).find("\"objects\"") != std::string::npos;
@@ -33,7 +33,7 @@ const Json& member_of(const Json& parent, const char* key) {
   return parent.contains(key) ? parent[key] : absent;
 }
 
-/// Inheritance may bring an "artifact" together from parts, but its "use" stands somewhere whole.
+/// Collects every "artifact.use" at any depth, which covers those inherited from classes.
 void collect_artifacts(const Json& node, std::vector<std::string>& references) {
   if (!node.is_object()) return;
   if (const auto& use = member_of(member_of(node, "artifact"), "use"); use.is_string())
@@ -41,8 +41,8 @@ void collect_artifacts(const Json& node, std::vector<std::string>& references) {
   for (const auto& child : node) collect_artifacts(child, references);
 }
 
-/// A table on a link that is down would otherwise hold a request, and its thread, for ten minutes.
-std::string impatient(const std::string& text) {
+/// Caps the data links' timeouts, or a link that is down would block a request for ten minutes.
+std::string with_short_timeouts(const std::string& text) {
   constexpr int most_seconds = 3;
   auto model = Json::parse(text);
   if (!member_of(model, "data").is_object()) return text;
@@ -59,14 +59,14 @@ std::string impatient(const std::string& text) {
 
 Workspace::Workspace(const fs::path& folder, const fs::path& store)
     : folder_(weakly_canonical(absolute(folder.empty() ? store / "models" : folder))),
-      shelf_(store) {
+      cache_(store) {
   if (!folder.empty() && !is_directory(folder))
     throw InputError({.key = "--workspace"}, "'{}' is not a folder. Make it, or name another.",
                      folder.string());
 }
 
 bool Workspace::holds(const fs::path& path) const {
-  const auto is_hidden = [](const fs::path& part) {  // So is "..".
+  const auto is_hidden = [](const fs::path& part) {  // ".." counts as hidden too.
     return part != "." && part.string().starts_with('.');
   };
   if (path.is_absolute() || std::any_of(path.begin(), path.end(), is_hidden) ||
@@ -163,7 +163,7 @@ std::unique_ptr<twin::Plant> Workspace::open(const std::string& name,
   // A name that the store lacks would be tried as a file in the server's own folder.
   for (const auto& reference : confine(name, text)) {
     try {
-      static_cast<void>(shelf_.file_of(reference));
+      static_cast<void>(cache_.file_of(reference));
     } catch (const Rejection&) {
       throw InputError({name + ".json", 0, "artifact.use"},
                        "the store holds no '{}'. Publish it with `fieldcast run`, or name a .fcast "
@@ -172,7 +172,7 @@ std::unique_ptr<twin::Plant> Workspace::open(const std::string& name,
     }
   }
   return std::make_unique<twin::Plant>(
-      std::make_shared<twin::Sources>(impatient(text), file, shelf_.store().folder()));
+      std::make_shared<twin::Sources>(with_short_timeouts(text), file, cache_.store().folder()));
 }
 
 }  // namespace fieldcast::service

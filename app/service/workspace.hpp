@@ -18,7 +18,7 @@ class Workspace {
   Workspace(const std::filesystem::path& folder, const std::filesystem::path& store);
 
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
-  /// Of its plant models, without ".json".
+  /// The names of the plant models, without ".json".
   [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] std::string read(const std::string& name) const;
   /// `revision` is the digest of the text to be replaced, and empty for a new model.
@@ -34,7 +34,7 @@ class Workspace {
   std::vector<std::string> confine(const std::string& name, const std::string& text) const;
 
   std::filesystem::path folder_;
-  ArtifactCache shelf_;
+  ArtifactCache cache_;
   std::mutex saving_;
 };
 

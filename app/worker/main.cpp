@@ -31,9 +31,10 @@ void exit_with_parent() {
   prctl(PR_SET_PDEATHSIG, SIGHUP);
 }
 
-/// Takes a standard stream for the farm alone. Libraries get `substitute` in its place.
+/// Takes over a standard stream for the worker protocol, and redirects it to `substitute`, so that
+/// libraries cannot read from or print into the protocol.
 Descriptor reserve(int stream, int substitute) {
-  Descriptor reserved(fcntl(stream, F_DUPFD_CLOEXEC, 3));
+  auto reserved = Descriptor(stream).duplicate();
   dup2(substitute, stream);
   return reserved;
 }

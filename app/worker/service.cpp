@@ -1,16 +1,20 @@
 #include "app/worker/service.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <cstdio>
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "app/worker/catalogue.hpp"
-#include "app/worker/updater.hpp"
+#include "campaign/designs/design.hpp"
 #include "campaign/records.hpp"
+#include "core/files.hpp"
 #include "core/stopwatch.hpp"
 #include "fem/field_model.hpp"
 #include "fem/mesh/paraview.hpp"
 #include "fem/survey.hpp"
+#include "updating/field/structure_modes.hpp"
+#include "updating/modes/mode_update.hpp"
 
 namespace fieldcast::app {
 namespace {
@@ -27,10 +31,8 @@ void hand_over_fields(const Request& request, const Result& result, Json& record
 }
 
 Json reply_with(std::span<const Request> requests, std::vector<Result> results,
-                const std::vector<Output>& outputs, MPI_Comm comm) {
+                const std::vector<Output>& outputs, int rank) {
   auto records = Json::array();
-  int rank = 0;
-  MPI_Comm_rank(comm, &rank);
   if (rank > 0) return {{"results", records}};
   for (auto& result : results) {
     const auto& request = requests[records.size()];
@@ -65,9 +67,9 @@ std::string Service::answer(const std::string& order) {
             : parsed.contains("open_reduction") ? open_reduction(parsed["open_reduction"])
             : parsed.contains("open_study")     ? open_study(parsed["open_study"])
             : parsed.contains("survey")
-                ? fem::survey_mesh(*opened_, parsed["survey"].get<std::string>())
-            : parsed.contains("reduce") ? reducer_->build(parsed["reduce"])
-            : parsed.contains("update") ? update_modes(*model_, *opened_, parsed["update"], comm_)
+                ? fem::survey_mesh(*study_, parsed["survey"].get<std::string>())
+            : parsed.contains("reduce") ? reduce(parsed["reduce"])
+            : parsed.contains("update") ? update(parsed["update"])
             : parsed.contains("grid")   ? grid(parsed["grid"])
             : parsed.contains("solve")  ? solve(parsed["solve"])
                                         : run(parsed.at("run"));
@@ -82,7 +84,7 @@ std::string Service::answer(const std::string& order) {
 }
 
 Json Service::open(const Json& study) {
-  model_ = make_model(opened_.emplace(study_from(study)), comm_);
+  model_ = make_model(study_.emplace(study_from(study)), comm_);
 
   auto outputs = Json::array();
   for (const auto& output : model_->outputs())
@@ -93,13 +95,49 @@ Json Service::open(const Json& study) {
 }
 
 Json Service::open_study(const Json& study) {
-  opened_.emplace(study_from(study));
+  study_.emplace(study_from(study));
   return Json::object();
 }
 
 Json Service::open_reduction(const Json& study) {
-  reducer_ = std::make_unique<Reducer>(study_from(study), comm_);
-  return reducer_->describe();
+  reduction_ = make_reduction(study_.emplace(study_from(study)), comm_);
+  return {{"provenance", reduction_->provenance()},
+          {"outline", reduction_->outline()},
+          {"needs_design", reduction_->needs_design()}};
+}
+
+Json Service::reduce(const Json& order) {
+  rom::BuildContext context{.folder = order.at("folder").get<std::string>()};
+  for (const auto& request : order.at("design"))
+    context.design.push_back(campaign::request_from(request));
+  context.notify = notifier();
+
+  const auto reduced = reduction_->build(context);
+  if (rank_ != 0) return Json::object();
+  save_artifact(reduced.artifact, order.at("artifact").get<std::string>());
+  write_file(
+      order.at("results").get<std::string>(),
+      campaign::design_table(study_->inputs, reduced.requests, reduced.outputs, reduced.results));
+  const auto ok = std::ranges::count_if(reduced.results, &Result::ok);
+  return {{"points", {{"ok", ok}, {"failed", std::ssize(reduced.results) - ok}}}};
+}
+
+Json Service::update(const Json& order) {
+  const auto notify = notifier();
+  updating::Options options(*study_);
+  options.samples = order.at("samples");
+  options.seed = order.at("seed");
+  const updating::Parameters parameters(study_->inputs, options);
+  const auto measured = updating::read_modes(order.at("measured").get<std::string>(), options);
+  const auto source = updating::structure_modes(*model_, measured, comm_, notify);
+  auto record = updating::update_from_modes(*source, parameters, measured, options, notify);
+  return rank_ == 0 ? record : Json::object();
+}
+
+Notify Service::notifier() const {
+  return [rank = rank_](const std::string& text) {
+    if (rank == 0) fmt::print(stderr, "{}\n", text);
+  };
 }
 
 Json Service::grid(int level) const {
@@ -113,13 +151,13 @@ Json Service::solve(const Json& request) {
   const auto asked = campaign::request_from(request);
   auto result = model_->solve(asked);
   result.seconds = stopwatch.seconds();
-  return reply_with({&asked, 1}, {result}, model_->outputs(), comm_);
+  return reply_with({&asked, 1}, {result}, model_->outputs(), rank_);
 }
 
 Json Service::run(const Json& requests) {
   std::vector<Request> batch;
   for (const auto& request : requests) batch.push_back(campaign::request_from(request));
-  return reply_with(batch, model_->run(batch), model_->outputs(), comm_);
+  return reply_with(batch, model_->run(batch), model_->outputs(), rank_);
 }
 
 }  // namespace fieldcast::app

@@ -6,24 +6,23 @@
 #include <optional>
 #include <string>
 
-#include "app/worker/reducer.hpp"
-#include "core/model.hpp"
+#include "app/worker/catalogue.hpp"
 
 namespace fieldcast::app {
 
-/// One rank's model, behind the JSON orders that a WorkerPool gives:
+/// Carries out a WorkerPool's JSON orders on one rank. The first order opens the study:
 ///   {"open": {file, text, reference, ranges}}  ->  {outputs, provenance, batch_size}
-///   {"solve": request}                 ->  {"results": [result]}
-///   {"run": [request, ...]}            ->  {"results": [result, ...]}
-///   {"update": {measured, ...}}        ->  the record of update_modes()
-///   {"grid": mesh level}               ->  {points, connectivity, ends, types}
-/// or, for a reduced model, {"open_reduction": as "open"} and then {"reduce": ...}: see Reducer.
-/// or, for a study that may be unfinished, {"open_study": as "open"} and then {"survey": a file for
-/// ParaView or ""}: see fem::survey_mesh().
+///     {"solve": request} or {"run": [request, ...]}  ->  {"results": [result, ...]}
+///     {"update": {measured, samples, seed}}  ->  the record of a model update from measured modes
+///     {"grid": mesh level}  ->  {points, connectivity, ends, types}
+///   {"open_reduction": as "open"}  ->  {provenance, outline, needs_design}
+///     {"reduce": {folder, design, artifact, results}}  ->  {points}; writes the last two files
+///   {"open_study": as "open"}, for a study that may be unfinished
+///     {"survey": a file for ParaView or ""}  ->  see fem::survey_mesh()
 /// An order that cannot be carried out gets {"error": message, "bad_input": flag}.
 class Service {
  public:
-  explicit Service(MPI_Comm comm) : comm_(comm) {}
+  explicit Service(MPI_Comm comm) : comm_(comm) { MPI_Comm_rank(comm, &rank_); }
 
   [[nodiscard]] std::string answer(const std::string& order);
 
@@ -33,12 +32,16 @@ class Service {
   [[nodiscard]] Json open_reduction(const Json& study);
   [[nodiscard]] Json solve(const Json& request);
   [[nodiscard]] Json run(const Json& requests);
+  [[nodiscard]] Json reduce(const Json& order);
+  [[nodiscard]] Json update(const Json& order);
   [[nodiscard]] Json grid(int level) const;
+  [[nodiscard]] Notify notifier() const;
 
   MPI_Comm comm_;
-  std::optional<Study> opened_;
+  int rank_ = 0;
+  std::optional<Study> study_;
   std::unique_ptr<Model> model_;
-  std::unique_ptr<Reducer> reducer_;
+  std::unique_ptr<rom::Reduction> reduction_;
 };
 
 }  // namespace fieldcast::app

@@ -79,7 +79,7 @@ TEST_F(ModalCommands, ResponseSenseAndPlaceAnswerFromTheArtifact) {
   const auto table = fieldcast("sense column --readings log.csv");
   EXPECT_THAT(table.output, AllOf(HasSubstr("time,top,top_sd,foot,foot_sd,status,reason\n0.5,9.99"),
                                   HasSubstr("\n1.5,,,,,refused,")));
-  EXPECT_THAT(table.errors, HasSubstr("'other' is no gauge"));
+  EXPECT_THAT(table.errors, HasSubstr("'other' is not a gauge"));
 }
 
 class LifetimeCommand : public ProgramTest {

@@ -1,8 +1,5 @@
-#include <nlohmann/json.hpp>
 
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
 #include "core/table.hpp"
 #include "twin/catalogue.hpp"
 #include "twin/ensemble/checks.hpp"
@@ -53,7 +50,7 @@ class CheckModel final : public Command {
         {{"--tolerance", &tolerance_, "The relative change that passes (default: 0.001)"},
          {"--conserved", &checks_.conserved, "An output that should stay as it begins", false,
           true},
-         {"--replications", &replications_, "Of a random model (default: 200)"},
+         {"--replications", &replications_, "Replications of a stochastic model (default: 200)"},
          json_option(json_)});
     return {"check", "Check whether a twin model's results depend on its time step or solver",
             options};
@@ -94,7 +91,6 @@ class CheckModel final : public Command {
   twin::CheckOptions checks_;
   std::optional<double> tolerance_;
   int replications_ = 200;
-  bool json_ = false;
 };
 
 class TracePlant final : public Command {

@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/cli/artifact_option.hpp"
-#include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
+#include "app/cli/artifact_command.hpp"
 #include "core/table.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/components/classifier.hpp"
@@ -16,8 +13,8 @@ namespace {
 
 constexpr std::size_t explanations_shown = 5;
 
-/// Gives `share` of its size to each reading that has no noise of its own. A gauge that reads next
-/// to nothing is as noisy as one that reads a tenth of the greatest of its kind.
+/// Sets each missing standard deviation to `share` of the reading. A reading near zero counts as a
+/// tenth of the largest one with the same unit.
 void add_noise(MeasurementSet& survey, const ComponentLibrary& library, double share) {
   for (auto& [output, value, sd] : survey) {
     double size = std::abs(value);
@@ -92,19 +89,16 @@ Json diagnosis_record(const ComponentLibrary& library, const Diagnosis& diagnosi
   return record;
 }
 
-class Classify final : public Command {
+class Classify final : public ArtifactCommand {
  public:
   Usage usage() override {
-    return {"classify",
-            "Find the component variants that best explain sensor readings",
-            {artifact_argument(artifact_),
-             {"--readings", &readings_, "A table with a column for each output that was measured",
-              true},
-             {"--noise", &noise_, "The readings' standard deviation, as a share of their size"},
-             {"--load-sd", &load_sd_,
-              "The load's standard deviation from row to row, as a share of its size"},
-             store_option(store_),
-             json_option(json_)}};
+    return {
+        "classify", "Find the component variants that best explain sensor readings",
+        around({{"--readings", &readings_,
+                 "A table with a column for each output that was measured", true},
+                {"--noise", &noise_, "The readings' standard deviation, as a share of their size"},
+                {"--load-sd", &load_sd_,
+                 "The load's standard deviation from row to row, as a share of its size"}})};
   }
 
   Exit run() override {
@@ -114,7 +108,7 @@ class Classify final : public Command {
     if (load_sd_ && !(*load_sd_ >= 0 && *load_sd_ <= 100))
       throw InputError({.key = "--load-sd"},
                        "is {:g}. Give a share from 0 to 100, such as 0.1 for 10%.", *load_sd_);
-    const auto artifact = load_for_use(artifact_, store_);
+    const auto artifact = load();
     ComponentAssembly assembly(artifact);
     const auto& library = assembly.library();
     const auto diagnosis =
@@ -125,7 +119,7 @@ class Classify final : public Command {
     const auto varied = std::ranges::count_if(
         library.components, [](const auto& one) { return one.variants.size() > 1; });
     if (diagnosis.most_altered < static_cast<std::size_t>(varied))
-      note(fmt::format("Only assemblies with at most {} altered components were weighed.",
+      note(fmt::format("Only assemblies with at most {} altered components were considered.",
                        diagnosis.most_altered));
     if (!diagnosis.explained)
       note(
@@ -142,12 +136,9 @@ class Classify final : public Command {
   }
 
  private:
-  std::string artifact_;
   std::filesystem::path readings_;
   std::optional<double> noise_;
   std::optional<double> load_sd_;
-  std::filesystem::path store_;
-  bool json_ = false;
 };
 
 }  // namespace

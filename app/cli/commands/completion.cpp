@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include "app/cli/commands.hpp"
 

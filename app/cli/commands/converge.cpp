@@ -1,8 +1,6 @@
 #include <cmath>
 
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
 #include "app/pipeline/provenance.hpp"
 #include "app/pipeline/worker_pool.hpp"
 
@@ -91,7 +89,6 @@ class Converge final : public Command {
   std::optional<int> max_unknowns_;
   std::vector<std::string> assignments_;
   int ranks_ = 1;
-  bool json_ = false;
 };
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include <fstream>
 
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
 #include "app/pipeline/worker_launch.hpp"
 #include "core/table.hpp"
 

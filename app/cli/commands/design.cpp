@@ -1,5 +1,4 @@
 #include "app/cli/command.hpp"
-#include "app/cli/options.hpp"
 #include "app/pipeline/reduce.hpp"
 #include "campaign/designs/audit_points.hpp"
 

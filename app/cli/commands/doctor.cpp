@@ -6,12 +6,9 @@
 #include <cmath>
 #include <deque>
 #include <fstream>
-#include <nlohmann/json.hpp>
 
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
 #include "app/cli/job_options.hpp"
-#include "app/cli/options.hpp"
 #include "app/pipeline/worker_pool.hpp"
 #include "core/files.hpp"
 #include "core/lease.hpp"
@@ -51,7 +48,7 @@ std::string check_shared_folder(const std::filesystem::path& folder) {
   const auto file = draft.path / "trial";
   write_file(file, "first");
   if (write_new_file(file, "second") || !write_new_file(draft.path / "other", "second"))
-    throw WorkError("{} cannot keep two writers apart. Choose another file system.",
+    throw WorkError("{} does not support exclusive file creation. Choose another file system.",
                     folder.string());
   struct stat facts {};
   stat(file.c_str(), &facts);
@@ -142,10 +139,10 @@ class Doctor final : public Command {
             "the cluster '{}' would take a job of this profile",
             stated.empty() ? jobs::slurm::cluster_name(jobs::slurm::current_conf()) : stated);
       });
-    if (sound_ && !dry_run_) check("job", [&] { return check_job(jobs, trial_job(work)); });
+    if (all_passed_ && !dry_run_) check("job", [&] { return check_job(jobs, trial_job(work)); });
 
-    if (json_) print_json({{"ok", sound_}, {"checks", checks_}});
-    return sound_ ? Exit::done : Exit::failed;
+    if (json_) print_json({{"ok", all_passed_}, {"checks", checks_}});
+    return all_passed_ ? Exit::done : Exit::failed;
   }
 
  private:
@@ -159,7 +156,7 @@ class Doctor final : public Command {
     } catch (const std::runtime_error& error) {
       detail = error.what();
     }
-    sound_ = sound_ && passed;
+    all_passed_ = all_passed_ && passed;
     checks_[name] = {{"ok", passed}, {"detail", detail}};
     if (json_) return;
     fmt::print("{:7}{:9}{}\n", passed ? "ok" : "FAILED", name, detail);
@@ -193,12 +190,10 @@ class Doctor final : public Command {
 
   std::string backend_;
   std::filesystem::path profile_;
-  std::filesystem::path store_;
   int timeout_ = 600;
   bool dry_run_ = false;
-  bool json_ = false;
 
-  bool sound_ = true;
+  bool all_passed_ = true;
   Json checks_ = Json::object();
 };
 

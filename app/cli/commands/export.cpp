@@ -1,27 +1,18 @@
-#include <nlohmann/json.hpp>
 
-#include "app/cli/artifact_option.hpp"
-#include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
+#include "app/cli/artifact_command.hpp"
 #include "app/cli/fmu_package.hpp"
-#include "app/cli/options.hpp"
-#include "app/cli/output_file.hpp"
 #include "core/files.hpp"
 #include "runtime/store.hpp"
 
 namespace fieldcast::cli {
 namespace {
 
-class Export final : public Command {
+class Export final : public ArtifactCommand {
  public:
   Usage usage() override {
-    return {"export",
-            "Export an artifact as a self-contained co-simulation FMU",
-            {artifact_argument(artifact_),
-             {"--fmu", &fmu_, "The .fmu file to write", true},
-             {"--fmi", &version_, "The version of FMI: 2 (default) or 3"},
-             store_option(store_),
-             json_option(json_)}};
+    return {"export", "Export an artifact as a self-contained co-simulation FMU",
+            around({{"--fmu", &fmu_, "The .fmu file to write", true},
+                    {"--fmi", &version_, "The version of FMI: 2 (default) or 3"}})};
   }
 
   Exit run() override {
@@ -31,21 +22,16 @@ class Export final : public Command {
     const auto artifact = resolve_artifact(artifact_, store_);
     check_output_file("--fmu", fmu_, {artifact});
     write_file(fmu_, package_fmu(artifact, static_cast<int>(version)));
-    if (json_)
-      print_json({{"fmu", absolute(fmu_).string()},
+    print_either({{"fmu", absolute(fmu_).string()},
                   {"fmi", fmt::format("{:.1f}", version)},
-                  {"artifact", absolute(artifact).string()}});
-    else
-      fmt::print("Wrote {}\n", fmu_.string());
+                  {"artifact", absolute(artifact).string()}},
+                 fmt::format("Wrote {}\n", fmu_.string()));
     return Exit::done;
   }
 
  private:
-  std::string artifact_;
   std::filesystem::path fmu_;
-  std::filesystem::path store_;
   std::optional<double> version_;
-  bool json_ = false;
 };
 
 }  // namespace

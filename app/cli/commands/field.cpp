@@ -2,9 +2,6 @@
 #include <cmath>
 
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
-#include "app/cli/output_file.hpp"
 #include "app/cli/request_options.hpp"
 #include "core/files.hpp"
 #include "core/table.hpp"
@@ -19,8 +16,8 @@ namespace fieldcast::cli {
 namespace {
 
 /// An artifact's fields at one instant, each followed by its standard deviation.
-struct Picture {
-  explicit Picture(FieldReader& source) : reader(source), grid(source.grid()) {}
+struct Snapshot {
+  explicit Snapshot(FieldReader& source) : reader(source), grid(source.grid()) {}
 
   Verdict take(std::span<const double> state, std::span<const double> inputs) {
     Verdict worst;
@@ -144,23 +141,23 @@ class WriteFields final : public Command {
     if (!request.state.is_null())
       simulator.set_state(twin::changed_state(simulator.state(), request.state, model));
 
-    Picture picture(reader);
+    Snapshot snapshot(reader);
     FieldSeries series(file_);
     TableWriter table;
     const bool is_table = file_.extension() == ".csv";
     twin::Quality quality;
     for (const double instant : instants) {
       twin::keep_worse(quality, timetable.advance(simulator, instant));
-      const auto verdict = picture.take(simulator.state().values, timetable.values());
+      const auto verdict = snapshot.take(simulator.state().values, timetable.values());
       twin::keep_worse(quality, {verdict.status, reader.reason(verdict)});
       if (quality.status == Status::refused) break;
-      if (is_table && frames_ == 0) picture.add_header(table, !model.is_steady);
+      if (is_table && frames_ == 0) snapshot.add_header(table, !model.is_steady);
       if (is_table)
-        picture.add_rows(table, model.is_steady ? std::nullopt : std::optional(instant));
+        snapshot.add_rows(table, model.is_steady ? std::nullopt : std::optional(instant));
       else if (instants.size() > 1)
-        series.add(instant, picture.grid, picture.fields);
+        series.add(instant, snapshot.grid, snapshot.fields);
       else
-        write_vtu(file_, picture.grid, picture.fields);
+        write_vtu(file_, snapshot.grid, snapshot.fields);
       ++frames_;
     }
     if (is_table && frames_ > 0) write_file(file_, table.take());
@@ -169,7 +166,6 @@ class WriteFields final : public Command {
 
   RequestOptions request_;
   std::filesystem::path file_;
-  bool json_ = false;
   int frames_ = 0;
 };
 

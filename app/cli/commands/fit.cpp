@@ -1,13 +1,8 @@
 #include "surrogate/fit.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
-#include "app/cli/output_file.hpp"
 #include "core/digest.hpp"
 #include "core/files.hpp"
 #include "core/table.hpp"
@@ -35,7 +30,8 @@ class FitTable final : public Command {
          {"--ignore", &columns_.ignored, "Columns that are neither inputs nor outputs"},
          {"--noise", &columns_.noise, "For each output, the column of its standard errors"},
          {"--range", &ranges_, "An input's range, as NAME=LOW:HIGH (default: as sampled)"},
-         {"--cheap", &cheap_, "A table of runs of a cheaper model, for a multi-fidelity fit"},
+         {"--cheap", &low_fidelity_,
+          "A table of runs of a low-fidelity model, for a multi-fidelity fit"},
          {"--type", &options_.type, "kriging (default) or polynomial"},
          {"--kernel", &options_.kernel, "One kernel, such as matern52 (default: auto)"},
          {"--trend", &options_.trend, "constant, linear or quadratic (default: auto)"},
@@ -50,9 +46,9 @@ class FitTable final : public Command {
 
   Exit run() override {
     complete_options();
-    check_output_file("--to", to_, {table_, cheap_});
+    check_output_file("--to", to_, {table_, low_fidelity_});
     std::vector<std::string> notes;
-    auto data = read_training_data(table_, cheap_, columns_,
+    auto data = read_training_data(table_, low_fidelity_, columns_,
                                    [&](const std::string& text) { notes.push_back(text); });
     for (const auto& range : ranges_) declare_range(range, data.inputs);
     auto fit = fit_surrogate(data, options_);
@@ -62,7 +58,8 @@ class FitTable final : public Command {
     auto& manifest = fit.artifact.manifest;
     manifest.notes = notes;
     manifest.add_provenance({{"table", table_provenance(table_)}});
-    if (!cheap_.empty()) manifest.add_provenance({{"cheap_table", table_provenance(cheap_)}});
+    if (!low_fidelity_.empty())
+      manifest.add_provenance({{"cheap_table", table_provenance(low_fidelity_)}});
     save_artifact(fit.artifact, to_);
     report(data, fit);
     return Exit::done;
@@ -97,7 +94,7 @@ class FitTable final : public Command {
   }
 
   std::filesystem::path table_;
-  std::filesystem::path cheap_;
+  std::filesystem::path low_fidelity_;
   std::filesystem::path to_;
   TableColumns columns_;
   std::vector<std::string> ranges_;
@@ -106,7 +103,6 @@ class FitTable final : public Command {
   int seed_ = 1;
   bool no_warp_ = false;
   bool no_calibration_ = false;
-  bool json_ = false;
 };
 
 }  // namespace

@@ -1,9 +1,5 @@
-#include <fmt/format.h>
 
-#include "app/cli/artifact_option.hpp"
-#include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
+#include "app/cli/artifact_command.hpp"
 #include "app/pipeline/field_model.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/predictor.hpp"
@@ -38,15 +34,11 @@ void print_outline(const std::string& label, const Json& value, std::size_t dept
   }
 }
 
-class Inspect final : public Command {
+class Inspect final : public ArtifactCommand {
  public:
   Usage usage() override {
-    return {"inspect",
-            "Verify an artifact, and show its validity domain, accuracy and provenance",
-            {artifact_argument(artifact_),
-             store_option(store_),
-             {"--samples", &samples_, "Print the posterior of an updated model, as CSV"},
-             json_option(json_)}};
+    return {"inspect", "Verify an artifact, and show its validity domain, accuracy and provenance",
+            around({{"--samples", &samples_, "Print the posterior of an updated model, as CSV"}})};
   }
 
   Exit run() override {
@@ -78,10 +70,7 @@ class Inspect final : public Command {
   }
 
  private:
-  std::string artifact_;
-  std::filesystem::path store_;
   bool samples_ = false;
-  bool json_ = false;
 };
 
 }  // namespace

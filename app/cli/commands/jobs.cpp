@@ -3,12 +3,9 @@
 #include <csignal>
 #include <fstream>
 #include <iostream>
-#include <nlohmann/json.hpp>
 
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
 #include "app/cli/job_options.hpp"
-#include "app/cli/options.hpp"
 #include "jobs/jobs.hpp"
 #include "jobs/prune.hpp"
 #include "jobs/runner.hpp"
@@ -18,10 +15,6 @@ namespace {
 
 class JobCommand : public Command {
  protected:
-  [[nodiscard]] std::vector<Option> with_common(std::vector<Option> options) {
-    options.insert(options.end(), {store_option(store_), json_option(json_)});
-    return options;
-  }
   [[nodiscard]] jobs::Jobs all_jobs() const { return jobs::Jobs(store_); }
 
   [[nodiscard]] Exit show(const jobs::Status& status) const {
@@ -40,23 +33,23 @@ class JobCommand : public Command {
     return Exit::done;
   }
 
-  std::filesystem::path store_;
   std::string id_;
-  bool json_ = false;
 };
 
 class ShowStatus final : public JobCommand {
  public:
   Usage usage() override {
     return {"status", "Show a job's state, progress and time remaining",
-            with_common({job_argument(id_)})};
+            with_store_and_json({job_argument(id_)})};
   }
   Exit run() override { return show(all_jobs().status(id_)); }
 };
 
 class Cancel final : public JobCommand {
  public:
-  Usage usage() override { return {"cancel", "Cancel a job", with_common({job_argument(id_)})}; }
+  Usage usage() override {
+    return {"cancel", "Cancel a job", with_store_and_json({job_argument(id_)})};
+  }
   Exit run() override { return show(all_jobs().cancel(id_)); }
 };
 
@@ -64,9 +57,9 @@ class Collect final : public JobCommand {
  public:
   Usage usage() override {
     return {"collect", "Verify a finished job's artifact, and print its path",
-            with_common({job_argument(id_),
-                         {"--wait", &wait_, "Wait until the job has ended"},
-                         {"--timeout", &timeout_, "Wait for at most this many seconds"}})};
+            with_store_and_json({job_argument(id_),
+                                 {"--wait", &wait_, "Wait until the job has ended"},
+                                 {"--timeout", &timeout_, "Wait for at most this many seconds"}})};
   }
 
   Exit run() override {
@@ -98,7 +91,7 @@ class ListJobs final : public JobCommand {
  public:
   Usage usage() override {
     return {"jobs", "List the jobs in the store, oldest first",
-            with_common({{"--active", &active_, "Only those that are queued or running"}})};
+            with_store_and_json({{"--active", &active_, "Only those that are queued or running"}})};
   }
 
   Exit run() override {
@@ -146,11 +139,11 @@ class Logs final : public JobCommand {
 class Prune final : public JobCommand {
  public:
   Usage usage() override {
-    return {
-        "prune", "Remove your old jobs from the store and, if asked, old versions of artifacts",
-        with_common({{"--older-than", &days_, "In days (default: 30)"},
-                     {"--keep", &options_.keep, "Versions of each artifact to keep (default: all)"},
-                     {"--dry-run", &options_.dry_run, "Only say what would go"}})};
+    return {"prune", "Remove your old jobs from the store and, if asked, old versions of artifacts",
+            with_store_and_json(
+                {{"--older-than", &days_, "In days (default: 30)"},
+                 {"--keep", &options_.keep, "Versions of each artifact to keep (default: all)"},
+                 {"--dry-run", &options_.dry_run, "Only say what would go"}})};
   }
 
   Exit run() override {

@@ -3,36 +3,30 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/cli/artifact_option.hpp"
-#include "app/cli/checks.hpp"
-#include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
+#include "app/cli/artifact_command.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/response.hpp"
 
 namespace fieldcast::cli {
 namespace {
 
-class Lifetime final : public Command {
+class Lifetime final : public ArtifactCommand {
  public:
   Usage usage() override {
-    return {
-        "lifetime",
-        "Sum a surrogate's fatigue damage over a site's scatter table",
-        {artifact_argument(artifact_),
-         {"--table", &table_, "The site's states: the inputs, and how often each row occurs", true},
-         {"--years", &years_, "The length of service (default: 25)"},
-         assignment_option("--set", assignments_, "An input that the table lacks, as NAME=VALUE"),
-         {"--output", &output_, "The output that is the damage (default: damage)"},
-         {"--seconds", &seconds_, "The time that it stands for, if no fatigue model gave it"},
-         store_option(store_),
-         json_option(json_)}};
+    return {"lifetime", "Sum a surrogate's fatigue damage over a site's scatter table",
+            around({{"--table", &table_,
+                     "The site's states: the inputs, and how often each row occurs", true},
+                    {"--years", &years_, "The length of service (default: 25)"},
+                    assignment_option("--set", assignments_,
+                                      "An input that the table lacks, as NAME=VALUE"),
+                    {"--output", &output_, "The output that is the damage (default: damage)"},
+                    {"--seconds", &seconds_,
+                     "The duration that the damage accrues over, if no fatigue model gave it"}})};
   }
 
   Exit run() override {
     const double years = above_zero("--years", years_.value_or(25));
-    const auto artifact = load_for_use(artifact_, store_);
+    const auto artifact = load();
     Predictor predictor(artifact);
     const auto names = names_of(predictor.outputs());
     const std::size_t output = std::ranges::find(names, output_) - names.begin();
@@ -40,8 +34,9 @@ class Lifetime final : public Command {
       throw InputError({.key = "--output"}, "there is no output '{}'. {}", output_,
                        suggest(output_, names));
     if (const auto& unit = predictor.outputs()[output].unit; !unit.empty())
-      throw InputError({.key = "--output"}, "'{}' is in {}, so it is no damage. Name another.",
-                       output_, unit);
+      throw InputError({.key = "--output"},
+                       "'{}' is in {}, but damage has no unit. Name another output.", output_,
+                       unit);
     const double seconds = record_seconds(artifact);
     const auto states = fatigue::read_scatter_table(
         table_, predictor.inputs(), assigned_values(assignments_, names_of(predictor.inputs())));
@@ -80,18 +75,15 @@ class Lifetime final : public Command {
     const auto& document = artifact.manifest.document;
     if (!document.contains(stated) || !document.at(stated).is_number())
       throw InputError({artifact.file},
-                       "does not say what time its damage stands for. Add --seconds.");
+                       "does not state the duration that its damage accrues over. Add --seconds.");
     return above_zero("duration", document.at(stated).get<double>());
   }
 
-  std::string artifact_;
   std::filesystem::path table_;
-  std::filesystem::path store_;
   std::vector<std::string> assignments_;
   std::string output_ = "damage";
   std::optional<double> years_;
   std::optional<double> seconds_;
-  bool json_ = false;
 };
 
 }  // namespace

@@ -3,9 +3,6 @@
 #include <algorithm>
 
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
-#include "app/cli/output_file.hpp"
 #include "app/pipeline/worker_pool.hpp"
 
 namespace fieldcast::cli {
@@ -81,10 +78,7 @@ class ShowMesh final : public Command {
     const auto survey =
         worker.ask_all({{"survey", picture_.empty() ? "" : absolute(picture_).string()}});
     for (const auto& text : survey.at("notes")) note(text);
-    if (json_)
-      print_json(survey);
-    else
-      print_survey(survey);
+    json_ ? print_json(survey) : print_survey(survey);
     return Exit::done;
   }
 
@@ -100,7 +94,6 @@ class ShowMesh final : public Command {
 
   std::filesystem::path file_;
   std::filesystem::path picture_;
-  bool json_ = false;
 };
 
 }  // namespace

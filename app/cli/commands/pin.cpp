@@ -1,9 +1,5 @@
-#include <nlohmann/json.hpp>
 
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
-#include "core/error.hpp"
 #include "runtime/pins.hpp"
 
 namespace fieldcast::cli {
@@ -45,10 +41,8 @@ class Pin final : public Command {
 
  private:
   std::string artifact_;
-  std::filesystem::path store_;
   bool roll_back_ = false;
   bool release_ = false;
-  bool json_ = false;
 };
 
 }  // namespace

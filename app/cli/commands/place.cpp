@@ -3,37 +3,33 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/cli/checks.hpp"
-#include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/modal_options.hpp"
-#include "app/cli/options.hpp"
+#include "app/cli/artifact_command.hpp"
+#include "app/cli/gauges.hpp"
 #include "core/expression.hpp"
 #include "runtime/modal/gauge_placement.hpp"
 
 namespace fieldcast::cli {
 namespace {
 
-/// Without the rounding that leaves 1e-16 for zero.
+/// Rounds to a multiple of `unit`, so that 1e-16 prints as zero.
 std::array<double, 3> tidied(std::array<double, 3> vector, double unit) {
   for (double& value : vector) value = std::round(value / unit) / std::round(1 / unit) + 0.0;
   return vector;
 }
 
-class PlaceGauges final : public Command {
+class PlaceGauges final : public ArtifactCommand {
  public:
   Usage usage() override {
     return {"place", "Choose gauge positions for virtual sensing with a modal model",
-            options_.around(
-                {{"--gauges", &count_, "How many to place", true},
-                 {"--quantity", &quantity_, "What they read: strain (default) or displacement"},
-                 {"--where", &where_, "A condition on x, y and z that their places must meet"},
-                 {"--noise", &noise_, "The standard deviation of their readings"},
-                 assignment_option("--fitted", fitted_, "An output that is measured already")})};
+            around({{"--gauges", &count_, "How many to place", true},
+                    {"--quantity", &quantity_, "What they read: strain (default) or displacement"},
+                    {"--where", &where_, "A condition on x, y and z that their places must meet"},
+                    {"--noise", &noise_, "The standard deviation of their readings"},
+                    assignment_option("--fitted", fitted_, "An output that is measured already")})};
   }
 
   Exit run() override {
-    const auto artifact = options_.load();
+    const auto artifact = load();
     const auto system = read_modal_system(artifact);
     const auto placement = place_gauges(system, ModalFields(artifact), placement_options(system));
     if (placement.gauges.empty())
@@ -65,10 +61,7 @@ class PlaceGauges final : public Command {
                       strain ? fmt::format(", direction = [{}]", fmt::join(direction, ", ")) : "",
                       100 * gauge.remaining_error);
     }
-    if (options_.json)
-      print_json(json);
-    else
-      fmt::print("{}", text);
+    print_either(json, text);
     return Exit::done;
   }
 
@@ -84,7 +77,7 @@ class PlaceGauges final : public Command {
     for (const auto& name : fitted_) {
       const auto found = std::ranges::find(names, name);
       if (found == names.end())
-        throw InputError({.key = "--fitted"}, "'{}' is no gauge of this model. {}", name,
+        throw InputError({.key = "--fitted"}, "'{}' is not a gauge of this model. {}", name,
                          suggest(name, names));
       fitted.push_back(possible[found - names.begin()]);
     }
@@ -99,7 +92,6 @@ class PlaceGauges final : public Command {
     return options;
   }
 
-  ModalOptions options_;
   int count_ = 0;
   std::string quantity_ = "strain";
   std::string where_;

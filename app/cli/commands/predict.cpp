@@ -4,10 +4,7 @@
 #include <limits>
 #include <set>
 
-#include "app/cli/artifact_option.hpp"
-#include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
+#include "app/cli/artifact_command.hpp"
 #include "core/table.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/evaluator.hpp"
@@ -18,7 +15,7 @@ namespace {
 /// NAME=VALUE with the name in the artifact's own letter case, as a table's columns match too.
 std::string respelled(std::string assignment, const std::vector<std::string>& names) {
   const auto typed = assignment.substr(0, assignment.rfind('='));
-  if (std::find(names.begin(), names.end(), typed) != names.end()) return assignment;
+  if (std::ranges::count(names, typed) > 0) return assignment;
   for (const auto& name : names)
     if (same_but_for_case(name, typed)) assignment.replace(0, name.size(), name);
   return assignment;
@@ -75,20 +72,17 @@ void predict_table(const Evaluator& evaluator, const std::filesystem::path& file
   } while (!points.empty());
 }
 
-class Predict final : public Command {
+class Predict final : public ArtifactCommand {
  public:
   Usage usage() override {
-    return {"predict",
-            "Predict an artifact's outputs at inputs within its validity domain",
-            {artifact_argument(artifact_),
-             set_option(assignments_),
-             {"MORE", &more_assignments_, "Further values, as in --set a=1 b=2"},
-             {"--table", &table_, "Predict every row of this table, and print CSV"},
-             {"--gradient", &gradient_, "With --set, also give the slope by each input"},
-             {"--after", &after_, "For a model with a state: the seconds to hold the inputs for"},
-             {"--threads", &threads_, "Threads for --table (default: one for each core)"},
-             store_option(store_),
-             json_option(json_)}};
+    return {"predict", "Predict an artifact's outputs at inputs within its validity domain",
+            around({set_option(assignments_),
+                    {"MORE", &more_assignments_, "Further values, as in --set a=1 b=2"},
+                    {"--table", &table_, "Predict every row of this table, and print CSV"},
+                    {"--gradient", &gradient_, "With --set, also give the slope by each input"},
+                    {"--after", &after_,
+                     "For a model with a state: the seconds to hold the inputs for"},
+                    {"--threads", &threads_, "Threads for --table (default: one for each core)"}})};
   }
 
   Exit run() override {
@@ -96,7 +90,7 @@ class Predict final : public Command {
     if (!table_.empty() && (!assignments_.empty() || gradient_))
       throw InputError({.key = "--table"},
                        "goes with neither --set nor --gradient. Leave one out.");
-    const auto artifact = load_for_use(artifact_, store_);
+    const auto artifact = load();
     Evaluator evaluator(artifact);
     mesh_ = artifact.manifest.mesh_study();
     if (mesh_ == MeshStudy::not_studied && !json_)
@@ -175,16 +169,13 @@ class Predict final : public Command {
     return refused ? Exit::refused : Exit::done;
   }
 
-  std::string artifact_;
   std::vector<std::string> assignments_;
   std::vector<std::string> more_assignments_;
   std::filesystem::path table_;
-  std::filesystem::path store_;
   std::optional<double> after_;
   MeshStudy mesh_ = MeshStudy::no_mesh;
   bool gradient_ = false;
   int threads_ = 0;
-  bool json_ = false;
 };
 
 }  // namespace

@@ -1,6 +1,4 @@
-#include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
+#include "app/cli/artifact_command.hpp"
 #include "app/cli/sampling_options.hpp"
 #include "surrogate/propagation.hpp"
 
@@ -31,17 +29,18 @@ void print_statistics(const Output& output, const OutputSample& sample,
              chance.high);
 }
 
-class Propagate final : public Command {
+class Propagate final : public ArtifactCommand {
  public:
   Usage usage() override {
     auto options = options_.options();
     options.push_back(assignment_option(
         "--above", limits_, "Give the chance that an output exceeds this, as NAME=VALUE"));
-    return {"propagate", "Propagate the inputs' probability distributions to the outputs", options};
+    return {"propagate", "Propagate the inputs' probability distributions to the outputs",
+            around(options)};
   }
 
   Exit run() override {
-    const Predictor predictor(options_.artifact());
+    const Predictor predictor(load());
     const auto& outputs = predictor.outputs();
     const auto limits = assigned_values(limits_, names_of(outputs), "--above");
     const auto distributions = options_.distributions(predictor.inputs());
@@ -56,12 +55,12 @@ class Propagate final : public Command {
     json.update(
         {{"refused_share", result.refused_share}, {"uncertain_share", result.uncertain_share}});
     for (std::size_t k = 0; k < outputs.size(); ++k) {
-      if (options_.json())
+      if (json_)
         json["outputs"][outputs[k].name] = statistics_of(result.outputs[k], limits[k]);
       else
         print_statistics(outputs[k], result.outputs[k], limits[k]);
     }
-    if (options_.json()) print_json(json);
+    if (json_) print_json(json);
     return Exit::done;
   }
 

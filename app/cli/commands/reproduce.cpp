@@ -1,8 +1,5 @@
-#include <nlohmann/json.hpp>
 
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
 #include "core/files.hpp"
 #include "core/json_text.hpp"
 #include "twin/run.hpp"
@@ -39,7 +36,6 @@ class Reproduce final : public Command {
   std::filesystem::path record_;
   std::string model_;
   int threads_ = 0;
-  bool json_ = false;
 };
 
 }  // namespace

@@ -1,36 +1,32 @@
 #include <cmath>
 #include <numbers>
 
-#include "app/cli/artifact_option.hpp"
-#include "app/cli/checks.hpp"
-#include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/modal_options.hpp"
-#include "app/cli/options.hpp"
+#include "app/cli/artifact_command.hpp"
 #include "core/table.hpp"
+#include "runtime/modal/virtual_sensor.hpp"
 
 namespace fieldcast::cli {
 namespace {
 
-class FrequencyResponse final : public Command {
+class FrequencyResponse final : public ArtifactCommand {
  public:
   Usage usage() override {
     return {"response", "Print the frequency response of a modal model as CSV",
-            options_.around({{"--frequency", &single_, "One frequency, in Hz"},
-                             {"--from", &from_, "The lowest frequency of a sweep (default: 0)"},
-                             {"--to", &to_, "The highest (default: the top of the model's band)"},
-                             {"--points", &points_, "Frequencies in the sweep (default: 201)"}})};
+            around({{"--frequency", &single_, "One frequency, in Hz"},
+                    {"--from", &from_, "The lowest frequency of a sweep (default: 0)"},
+                    {"--to", &to_, "The highest (default: the top of the model's band)"},
+                    {"--points", &points_, "Frequencies in the sweep (default: 201)"}})};
   }
 
   Exit run() override {
-    const auto artifact = options_.load();
+    const auto artifact = load();
     const auto system = read_modal_system(artifact);
     const auto frequencies = frequencies_for(system);
     Json json{
         {"status", "ok"}, {"reason", refusal(system, frequencies)}, {"band", {0.0, system.band}}};
     if (const std::string reason = json["reason"]; !reason.empty()) {
       json["status"] = "refused";
-      if (options_.json) print_json(json);
+      if (json_) print_json(json);
       note("refused: " + reason);
       return Exit::refused;
     }
@@ -44,34 +40,29 @@ class FrequencyResponse final : public Command {
     for (std::size_t output = 0; output < system.outputs.size(); ++output) {
       const auto& name = system.outputs[output].name;
       if (!system.linear(output))
-        note(fmt::format("{} is a length, and has no frequency response.", name));
+        note(
+            fmt::format("{} is a vector magnitude, which is not linear in the loads, so it has no "
+                        "frequency response.",
+                        name));
       for (std::size_t input = 0; input < system.drives().size() && system.linear(output);
            ++input) {
         const auto& load = system.drives()[input].name;
         for (const double hertz : frequencies) {
           const auto [value, error] = system.response(output, input, hertz);
           const double phase = std::arg(value) * 180 / std::numbers::pi;
-          if (options_.json) {
+          if (json_) {
             auto& entry = json["outputs"][name][load];
             entry["magnitude"].push_back(std::abs(value));
             entry["phase"].push_back(phase);
             entry["error"].push_back(error);
           } else {
-            csv.text(name)
-                .text(load)
-                .number(hertz)
-                .number(std::abs(value))
-                .number(phase)
-                .number(error)
-                .end_row();
+            csv.text(name).text(load).number(hertz);
+            csv.number(std::abs(value)).number(phase).number(error).end_row();
           }
         }
       }
     }
-    if (options_.json)
-      print_json(json);
-    else
-      fmt::print("{}", csv.take());
+    print_either(json, csv.take());
     return Exit::done;
   }
 
@@ -106,7 +97,6 @@ class FrequencyResponse final : public Command {
     return "";
   }
 
-  ModalOptions options_;
   std::optional<double> single_;
   std::optional<double> from_;
   std::optional<double> to_;

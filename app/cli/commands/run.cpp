@@ -1,6 +1,4 @@
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
 #include "app/cli/progress_bar.hpp"
 #include "app/cli/run_outcome.hpp"
 #include "app/pipeline/cost_estimate.hpp"
@@ -28,7 +26,7 @@ double seconds_in(const std::string& text) {
   return *number * (has_unit ? seconds[unit] : 1);
 }
 
-/// A run replaces its files at will, so they must not be someone else's.
+/// A run overwrites its files, so refuse a folder where files of those names have another origin.
 void refuse_to_overwrite(const std::filesystem::path& folder) {
   for (const char* mark : {"journal", "reference.json", "reduced.key", "draft.fcast"})
     if (is_regular_file(folder / mark)) return;
@@ -60,7 +58,7 @@ class RunStudy final : public Command {
           "Stop with status 75 after so many seconds, or 90m, 12h or 2d"},
          {"--points", &points_, "In place of the design's points"},
          assignment_option("--range", ranges_, "In place of an input's range, as NAME=LOW:HIGH"),
-         {"--dry-run", &dry_run_, "Check the study, and price it from a few trial points"},
+         {"--dry-run", &dry_run_, "Check the study, and estimate its cost from a few trial points"},
          {"--retry-failed", &options_.retry_failed, "Run again the points that failed before"},
          json_option(json_)}};
   }
@@ -78,7 +76,7 @@ class RunStudy final : public Command {
       if (!dry_run_) app::stop_after(seconds);
     }
     options_.notify = note;
-    return !dry_run_ ? publish(plan) : plan.reduced ? outline(plan) : price(plan);
+    return !dry_run_ ? publish(plan) : plan.reduced ? outline(plan) : print_cost(plan);
   }
 
  private:
@@ -97,7 +95,7 @@ class RunStudy final : public Command {
   }
 
   Exit publish(const app::Plan& plan) {
-    // Only the model can tell whether a store that has this name holds the result already.
+    // Fail early for a new name. For a known one, a read-only store may hold the result already.
     if (const Store store(options_.store); store.versions(plan.study.name).empty())
       store.check_writable(plan.study.name);
     app::stop_on_signals();
@@ -116,41 +114,41 @@ class RunStudy final : public Command {
       print_json(outline);
       return Exit::done;
     }
-    fmt::print("The study is sound.\n");
+    fmt::print("The study is valid.\n");
     for (const auto& item : outline.items())
       fmt::print("{}: {}\n", item.key(),
                  (item.value().contains("total") ? item.value()["total"] : item.value()).dump());
     return Exit::done;
   }
 
-  [[nodiscard]] Exit price(const app::Plan& plan) const {
-    const auto price = app::price_study(plan, options_);
+  [[nodiscard]] Exit print_cost(const app::Plan& plan) const {
+    const auto cost = app::estimate_cost(plan, options_);
     if (plan.convergence)
-      note("The price is for the study's own mesh. The convergence stage may choose another.");
+      note("The estimate is for the study's own mesh. The convergence stage may choose another.");
     if (json_) {
-      print_json({{"points",
-                   {{"total", price.points}, {"recorded", price.recorded}, {"tried", price.tried}}},
-                  {"workers", options_.workers},
-                  {"unknowns", price.unknowns},
-                  {"seconds_per_point", price.seconds_a_point},
-                  {"core_seconds", price.core_seconds},
-                  {"wall_seconds", price.wall_seconds},
-                  {"bytes_per_worker", price.bytes_a_worker},
-                  {"memory_bytes", price.bytes_in_all},
-                  {"disk_bytes", price.disk_bytes}});
+      print_json(
+          {{"points", {{"total", cost.points}, {"recorded", cost.recorded}, {"tried", cost.tried}}},
+           {"workers", options_.workers},
+           {"unknowns", cost.unknowns},
+           {"seconds_per_point", cost.seconds_per_point},
+           {"core_seconds", cost.core_seconds},
+           {"wall_seconds", cost.wall_seconds},
+           {"bytes_per_worker", cost.bytes_per_worker},
+           {"memory_bytes", cost.memory_bytes},
+           {"disk_bytes", cost.disk_bytes}});
       return Exit::done;
     }
-    fmt::print("The study is sound.\n");
-    fmt::print("points:    {} to run, of {}\n", price.points - price.recorded, price.points);
-    fmt::print("a point:   {}, from a trial of {}\n", duration_text(price.seconds_a_point),
-               price.tried);
-    if (price.unknowns > 0) fmt::print("unknowns:  {}\n", price.unknowns);
-    fmt::print("core time: {}\n", duration_text(price.core_seconds));
-    fmt::print("wall time: {} with --ranks {}, before the fit\n", duration_text(price.wall_seconds),
+    fmt::print("The study is valid.\n");
+    fmt::print("points:    {} to run, of {}\n", cost.points - cost.recorded, cost.points);
+    fmt::print("a point:   {}, from a trial of {}\n", duration_text(cost.seconds_per_point),
+               cost.tried);
+    if (cost.unknowns > 0) fmt::print("unknowns:  {}\n", cost.unknowns);
+    fmt::print("core time: {}\n", duration_text(cost.core_seconds));
+    fmt::print("wall time: {} with --ranks {}, before the fit\n", duration_text(cost.wall_seconds),
                options_.workers);
     fmt::print("memory:    {:.0f} MB for each worker, {:.0f} MB in all\n",
-               price.bytes_a_worker / 1e6, price.bytes_in_all / 1e6);
-    fmt::print("disk:      {:.0f} MB\n", price.disk_bytes / 1e6);
+               cost.bytes_per_worker / 1e6, cost.memory_bytes / 1e6);
+    fmt::print("disk:      {:.0f} MB\n", cost.disk_bytes / 1e6);
     return Exit::done;
   }
 
@@ -162,7 +160,6 @@ class RunStudy final : public Command {
   std::vector<std::string> ranges_;
   std::string time_limit_;
   bool dry_run_ = false;
-  bool json_ = false;
 };
 
 }  // namespace

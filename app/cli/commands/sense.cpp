@@ -3,20 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/cli/artifact_option.hpp"
-#include "app/cli/checks.hpp"
-#include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/modal_options.hpp"
-#include "app/cli/options.hpp"
-#include "app/cli/output_file.hpp"
+#include "app/cli/artifact_command.hpp"
+#include "app/cli/gauges.hpp"
 #include "core/table.hpp"
 #include "runtime/modal/modal_fields.hpp"
 
 namespace fieldcast::cli {
 namespace {
 
-/// The outputs that a shape alone decides.
+/// The outputs that depend only on displacement, not on velocity or acceleration.
 std::vector<std::size_t> sensed_outputs(const ModalSystem& system) {
   std::vector<std::size_t> outputs;
   for (std::size_t output = 0; output < system.outputs.size(); ++output)
@@ -30,24 +25,23 @@ std::vector<Field> sensed_fields(const ModalFields& fields, const VirtualSensor&
   return all;
 }
 
-class Sense final : public Command {
+class Sense final : public ArtifactCommand {
  public:
   Usage usage() override {
-    return {
-        "sense", "Estimate a modal model's outputs and fields from gauge readings",
-        options_.around(
-            {assignment_option("--set", assignments_, "A gauge's reading, as OUTPUT=VALUE"),
-             {"--readings", &readings_, "A table with a column for each gauge; prints CSV"},
-             assignment_option("--noise", noises_, "A gauge's standard deviation, as OUTPUT=VALUE"),
-             {"--vtu", &vtu_,
-              "Write the fields to this file, for ParaView; a frame for each row"}})};
+    return {"sense", "Estimate a modal model's outputs and fields from gauge readings",
+            around({assignment_option("--set", assignments_, "A gauge's reading, as OUTPUT=VALUE"),
+                    {"--readings", &readings_, "A table with a column for each gauge; prints CSV"},
+                    assignment_option("--noise", noises_,
+                                      "A gauge's standard deviation, as OUTPUT=VALUE"),
+                    {"--vtu", &vtu_,
+                     "Write the fields to this file, for ParaView; a frame for each row"}})};
   }
 
   Exit run() override {
     if (readings_.empty() == assignments_.empty())
       throw InputError({}, "Give the gauges' readings, with either --set or --readings.");
-    if (!vtu_.empty()) check_output_file("--vtu", vtu_, {readings_, options_.artifact});
-    const auto artifact = options_.load();
+    if (!vtu_.empty()) check_output_file("--vtu", vtu_, {readings_, artifact_});
+    const auto artifact = load();
     system_ = read_modal_system(artifact);
     doubt_ = doubt_about(artifact, true);
     possible_ = gauge_outputs(system_);
@@ -92,10 +86,8 @@ class Sense final : public Command {
       text += fmt::format("{} = {} (sd {:.2g})\n", name, with_unit(mean, unit), sd);
     }
     if (fields_ && !refused) write_vtu(vtu_, fields_->grid(), sensed_fields(*fields_, sensor));
-    if (options_.json)
-      print_json(json);
-    else
-      fmt::print("{}{}{}{}\n", text, to_string(status), status == Status::ok ? "" : ": ", reason);
+    print_either(json, fmt::format("{}{}{}{}\n", text, to_string(status),
+                                   status == Status::ok ? "" : ": ", reason));
     return refused ? Exit::refused : Exit::done;
   }
 
@@ -117,7 +109,7 @@ class Sense final : public Command {
     const auto time = table.find("time");
     for (std::size_t column = 0; column < table.columns().size(); ++column)
       if (column != time && std::ranges::count(columns, column) == 0)
-        note(fmt::format("warning: the column '{}' is no gauge of this model, and is not used.",
+        note(fmt::format("warning: the column '{}' is not a gauge of this model, and is not used.",
                          table.columns()[column]));
 
     auto sensor = sensor_of(gauges);
@@ -153,7 +145,6 @@ class Sense final : public Command {
 
   static constexpr int most_frames = 1000;
 
-  ModalOptions options_;
   std::vector<std::string> assignments_;
   std::vector<std::string> noises_;
   std::filesystem::path readings_;

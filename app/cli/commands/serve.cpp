@@ -3,9 +3,7 @@
 #include <cstring>
 
 #include "app/cli/command.hpp"
-#include "app/cli/options.hpp"
 #include "app/pipeline/worker_launch.hpp"
-#include "core/error.hpp"
 
 namespace fieldcast::cli {
 namespace {
@@ -29,9 +27,7 @@ class Serve final : public Command {
   }
 
   Exit run() override {
-    constexpr int last_port = 65535;
-    if (port_ < 0 || port_ > last_port)
-      throw InputError({.key = "--port"}, "is {}. Give a number from 0 to {}.", port_, last_port);
+    within("--port", port_, 0, 65535);
     const auto server = app::companion_program("fieldcast-server");
     execl(server.c_str(), server.c_str(), host_.c_str(), std::to_string(port_).c_str(),
           certificate_.c_str(), private_key_.c_str(), store_.c_str(), config_.c_str(),
@@ -47,8 +43,6 @@ class Serve final : public Command {
   std::filesystem::path profile_;
   std::filesystem::path certificate_;
   std::filesystem::path private_key_;
-  std::filesystem::path store_;
-  bool json_ = false;
 };
 
 }  // namespace

@@ -1,12 +1,8 @@
 #include <atomic>
 #include <csignal>
-#include <nlohmann/json.hpp>
 
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
 #include "app/cli/ensemble_options.hpp"
-#include "app/cli/options.hpp"
-#include "app/cli/output_file.hpp"
 #include "app/cli/request_options.hpp"
 #include "app/trainer/trainer.hpp"
 #include "core/files.hpp"
@@ -152,7 +148,6 @@ class Simulate final : public Command {
   std::filesystem::path provenance_;
   std::filesystem::path retraining_;
   int threads_ = 0;
-  bool json_ = false;
 };
 
 }  // namespace

@@ -1,11 +1,6 @@
 #include <cmath>
-#include <nlohmann/json.hpp>
 
-#include "app/cli/checks.hpp"
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
-#include "core/error.hpp"
 #include "twin/catalogue.hpp"
 #include "twin/modes/sizing.hpp"
 
@@ -23,7 +18,7 @@ class Size final : public Command {
              {"--budget", &budget_, "The seconds from a question to its answer", true},
              {"--overhead", &overhead_, "The seconds of those that go on other work"},
              {"--scenarios", &scenarios_, "How many each question needs (default: 1)"},
-             {"--runs", &runs_, "Also price a campaign of this many runs"},
+             {"--runs", &runs_, "Also estimate the cost of a campaign of this many runs"},
              {"--cores", &cores_, "The cores that the campaign has (default: 1)"},
              {"--cores-per-run", &cores_per_run_, "The cores behind the factor (default: 1)"},
              store_option(store_),
@@ -53,7 +48,7 @@ class Size final : public Command {
       text += fmt::format("The campaign costs {:.4g} core-hours, or {:.3g} days.\n",
                           cost.core_hours, cost.days);
     }
-    json_ ? print_json(result) : fmt::print("{}", text);
+    print_either(result, text);
     return Exit::done;
   }
 
@@ -88,8 +83,6 @@ class Size final : public Command {
   int scenarios_ = 1;
   int cores_ = 1;
   int cores_per_run_ = 1;
-  std::filesystem::path store_;
-  bool json_ = false;
 };
 
 }  // namespace

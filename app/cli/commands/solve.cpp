@@ -1,9 +1,6 @@
 #include <fmt/ranges.h>
 
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
-#include "app/cli/output_file.hpp"
 #include "app/pipeline/field_model.hpp"
 #include "app/pipeline/provenance.hpp"
 #include "app/pipeline/stop.hpp"
@@ -90,10 +87,8 @@ class Solve final : public Command {
     app::show_body(plan, model.provenance(), note);
     const auto result = model.solve(request);
     for (const auto& text : result.notes) note(text);
-    if (json_)
-      print_json(report(plan, model, request, result));
-    else
-      print_result(model.outputs(), result);
+    json_ ? print_json(report(plan, model, request, result))
+          : print_result(model.outputs(), result);
     return Exit::done;
   }
 
@@ -138,14 +133,12 @@ class Solve final : public Command {
 
   std::filesystem::path study_;
   std::string model_ = "none";
-  std::filesystem::path store_;
   std::vector<std::string> assignments_;
   int ranks_ = 1;
   Fidelity fidelity_;
   std::filesystem::path fields_;
   std::filesystem::path checkpoint_;
   bool bare_ = false;
-  bool json_ = false;
 };
 
 }  // namespace

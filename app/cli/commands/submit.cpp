@@ -2,14 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include <nlohmann/json.hpp>
-
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
 #include "app/cli/job_options.hpp"
-#include "app/cli/options.hpp"
 #include "app/pipeline/plan.hpp"
-#include "app/pipeline/study_check.hpp"
 #include "app/report/wording.hpp"
 #include "campaign/models/command_model.hpp"
 #include "core/study.hpp"
@@ -19,19 +14,21 @@
 namespace fieldcast::cli {
 namespace {
 
-/// Reads a command model as its worker will, unless only the job's modules may bring its program.
-void check_command(const jobs::Submission& work, const std::filesystem::path& study) {
+/// Checks the study. A command model is read in full too, unless its program may come from the
+/// job's environment modules.
+void check_submission(const jobs::Submission& work, const std::filesystem::path& study) {
+  app::check_study(work.command, study);
   if (work.command == "simulate" || (work.profile.on_slurm() && !work.profile.modules.empty()))
     return;
   if (const app::Plan plan(study); plan.is_command())
     static_cast<void>(campaign::make_command_model(plan.study));
 }
 
-void print_rehearsal(const jobs::DryRun& rehearsal) {
-  fmt::print("{}", rehearsal.script.empty() ? "" : rehearsal.script + "\n");
-  fmt::print("The job is sound, and was not submitted.\n");
-  if (!rehearsal.estimate) return;
-  const auto& estimate = *rehearsal.estimate;
+void print_dry_run(const jobs::DryRun& outcome) {
+  fmt::print("{}", outcome.script.empty() ? "" : outcome.script + "\n");
+  fmt::print("The job is valid, and was not submitted.\n");
+  if (!outcome.estimate) return;
+  const auto& estimate = *outcome.estimate;
   fmt::print("wall time: {} before the fit, in {} start(s)\n",
              report::duration_text(estimate.wall_seconds), estimate.starts);
   fmt::print("memory:    {:.0f} MB on each node\n", estimate.node_bytes / 1e6);
@@ -54,14 +51,11 @@ class Submit final : public Command {
     auto work = options_.submission();
     work.key = key_;
     const jobs::Jobs jobs(options_.store);
-    const auto check = [&](const std::filesystem::path& study) {
-      app::check_study(work.command, study);
-      check_command(work, study);
-    };
+    const auto check = [&](const std::filesystem::path& study) { check_submission(work, study); };
     if (dry_run_) {
-      const auto rehearsal = jobs::dry_run(jobs, work, check);
-      for (const auto& warning : rehearsal.warnings) note("warning: " + warning);
-      json_ ? print_json(as_json(rehearsal)) : print_rehearsal(rehearsal);
+      const auto outcome = jobs::dry_run(jobs, work, check);
+      for (const auto& warning : outcome.warnings) note("warning: " + warning);
+      json_ ? print_json(as_json(outcome)) : print_dry_run(outcome);
       return Exit::done;
     }
     const auto status = jobs.submit(work, check);
@@ -78,7 +72,6 @@ class Submit final : public Command {
   SubmissionOptions options_;
   std::string key_;
   bool dry_run_ = false;
-  bool json_ = false;
 };
 
 void print_schedule(const jobs::ScheduleStatus& status) {
@@ -102,7 +95,7 @@ class ScheduleStudy final : public Command {
                 false,
                 {{"--every", &schedule_.calendar, "quarterly, monthly, ..., or cron's five fields"},
                  assignment_option("--on", schedule_.events, "An event, such as storm"),
-                 {"--name", &schedule_.name, "Of the schedule (default: the study's)"},
+                 {"--name", &schedule_.name, "The schedule's name (default: the study's)"},
                  {"--fire", &event_, "Report an event, which submits the studies that wait for it"},
                  {"--key", &key_, "With --fire: reporting again with this key gives the same jobs"},
                  {"--remove", &to_remove_, "End the schedule of this name"},
@@ -128,8 +121,7 @@ class ScheduleStudy final : public Command {
  private:
   jobs::ScheduleStatus add(const jobs::Schedules& schedules) {
     const auto& work = schedule_.work;
-    app::check_study(work.command, work.study);
-    check_command(work, work.study);
+    check_submission(work, work.study);
     if (schedule_.name.empty()) {
       schedule_.name =
           work.command == "simulate" ? work.study.stem().string() : Study(work.study).name;
@@ -170,7 +162,6 @@ class ScheduleStudy final : public Command {
   std::string key_;
   std::string to_remove_;
   std::string to_tick_;
-  bool json_ = false;
 };
 
 }  // namespace

@@ -1,8 +1,6 @@
 #include "app/pipeline/update.hpp"
 
 #include "app/cli/command.hpp"
-#include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/staleness.hpp"
 #include "runtime/store.hpp"
@@ -18,7 +16,7 @@ void print_parameters(const Json& result) {
                number("high"), number("before"));
   }
   const auto& posterior = result.at("posterior");
-  fmt::print("posterior: {} samples, worth {:.0f} independent ones; R-hat {:.3f}\n\n",
+  fmt::print("posterior: {} samples, effective sample size {:.0f}; R-hat {:.3f}\n\n",
              posterior.at("samples").get<int>(), posterior.at("effective_size").get<double>(),
              posterior.at("r_hat").is_number() ? posterior["r_hat"].get<double>() : INFINITY);
 }
@@ -54,20 +52,21 @@ void print_readings(const Json& readings) {
 class Update final : public Command {
  public:
   Usage usage() override {
-    return {"update",
-            "Calibrate a model's inputs against measured modes or outputs",
-            {study_argument(study_),
-             {"--measured", &options_.measured, "A table or a universal file", true},
-             {"--dir", &options_.folder, "For the report and the samples (default: NAME.update)"},
-             store_option(options_.store),
-             {"--model", &options_.model,
-              "The version to start from, or 'none' (default: the current NAME.model)"},
-             {"--samples", &options_.samples, "Of the posterior (default: the study's, else 4000)"},
-             {"--seed", &options_.seed, "Of the posterior (default: the study's, else 1)"},
-             {"--trial", &options_.trial, "Publish no version, so that nothing becomes stale"},
-             {"--ranks", &options_.ranks,
-              "MPI ranks: they share the solves for modes, and run their own for outputs"},
-             json_option(json_)}};
+    return {
+        "update",
+        "Calibrate a model's inputs against measured modes or outputs",
+        {study_argument(study_),
+         {"--measured", &options_.measured, "A table or a universal file", true},
+         {"--dir", &options_.folder, "For the report and the samples (default: NAME.update)"},
+         store_option(options_.store),
+         {"--model", &options_.model,
+          "The version to start from, or 'none' (default: the current NAME.model)"},
+         {"--samples", &options_.samples, "Posterior samples (default: the study's, else 4000)"},
+         {"--seed", &options_.seed, "Seeds the sampler (default: the study's, else 1)"},
+         {"--trial", &options_.trial, "Publish no version, so that nothing becomes stale"},
+         {"--ranks", &options_.ranks,
+          "MPI ranks: they share the solves for modes, and run their own for outputs"},
+         json_option(json_)}};
   }
 
   Exit run() override {
@@ -78,10 +77,7 @@ class Update final : public Command {
     for (const auto& statement : result.at("identifiability")) note(statement);
     for (const auto& warning : result.at("warnings"))
       note("warning: " + warning.get<std::string>());
-    if (json_)
-      print_json(result);
-    else
-      print(result);
+    json_ ? print_json(result) : print(result);
     if (!options_.trial) tell_of_stale(plan.study.name);
     return Exit::done;
   }
@@ -115,7 +111,6 @@ class Update final : public Command {
 
   std::filesystem::path study_;
   app::UpdateOptions options_;
-  bool json_ = false;
 };
 
 }  // namespace

@@ -5,11 +5,10 @@
 
 namespace fieldcast::service {
 
-/// A lock that several threads may hold at once, as with std::unique_lock. GCC 12's
-/// std::counting_semaphore can sleep through a release.
-class Turns {
+/// A counting semaphore for std::unique_lock. GCC 12's std::counting_semaphore can miss a release.
+class Semaphore {
  public:
-  explicit Turns(int count) : free_(count) {}
+  explicit Semaphore(int count) : free_(count) {}
 
   void lock() {
     std::unique_lock guard(mutex_);

@@ -11,8 +11,8 @@ namespace fieldcast::app {
 inline constexpr const char* results_file = "results.csv";
 inline constexpr const char* report_file = "report.html";
 
-/// What the field runs gave. It holds the run folder's lease for as long as it lives.
-struct FieldWork : campaign::Findings {
+/// The results of a campaign. It holds the run folder's lease for as long as it lives.
+struct CampaignRun : campaign::Findings {
   std::vector<Output> outputs;
   Json provenance;
   Evidence evidence;
@@ -26,7 +26,7 @@ struct FieldWork : campaign::Findings {
 
 /// Studies convergence if asked, runs the design, and leaves the table of results in the run
 /// folder. Gives the plan the folder's reference point.
-[[nodiscard]] FieldWork do_field_work(Plan& plan, const RunOptions& options);
+[[nodiscard]] CampaignRun run_campaign(Plan& plan, const RunOptions& options);
 
 /// The plan's design, as it would run in the options' folder on a model with this provenance.
 [[nodiscard]] campaign::Experiment experiment_of(const Plan& plan, const RunOptions& options,

@@ -1,19 +1,6 @@
-#include "app/cli/modal_options.hpp"
-
-#include "app/cli/artifact_option.hpp"
-#include "app/cli/options.hpp"
-#include "core/error.hpp"
+#include "app/cli/gauges.hpp"
 
 namespace fieldcast::cli {
-
-std::vector<Option> ModalOptions::around(std::vector<Option> own) {
-  own.insert(own.begin(),
-             {"ARTIFACT", &artifact, "A modal model: a .fcast file, NAME or NAME@VERSION", true});
-  own.insert(own.end(), {store_option(store), json_option(json)});
-  return own;
-}
-
-Artifact ModalOptions::load() const { return load_for_use(artifact, store); }
 
 std::vector<std::size_t> gauge_outputs(const ModalSystem& system) {
   std::vector<std::size_t> outputs;

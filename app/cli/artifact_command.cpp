@@ -1,20 +1,19 @@
-#include "app/cli/artifact_option.hpp"
+#include "app/cli/artifact_command.hpp"
 
-#include <fmt/format.h>
-
-#include "app/cli/console.hpp"
 #include "runtime/staleness.hpp"
 #include "runtime/store.hpp"
 
 namespace fieldcast::cli {
 
-Option artifact_argument(std::string& artifact) {
-  return {"ARTIFACT", &artifact, "A .fcast file, or NAME or NAME@VERSION in the store", true};
+std::vector<Option> ArtifactCommand::around(std::vector<Option> own) {
+  own.insert(own.begin(),
+             {"ARTIFACT", &artifact_, "A .fcast file, or NAME or NAME@VERSION in the store", true});
+  return with_store_and_json(std::move(own));
 }
 
-Artifact load_for_use(const std::string& artifact, const std::filesystem::path& store) {
-  auto loaded = load_artifact(resolve_artifact(artifact, store));
-  if (const auto stale = staleness(loaded.manifest, loaded.file, store))
+Artifact ArtifactCommand::load() const {
+  auto loaded = load_artifact(resolve_artifact(artifact_, store_));
+  if (const auto stale = staleness(loaded.manifest, loaded.file, store_))
     note("warning: the artifact is " + stale->message());
   if (loaded.manifest.failed_gate()) note("warning: " + doubt_about(loaded) + ".");
   return loaded;

@@ -1,4 +1,4 @@
-#include "app/pipeline/field_work.hpp"
+#include "app/pipeline/campaign_run.hpp"
 
 #include <algorithm>
 
@@ -17,8 +17,8 @@ namespace {
 constexpr const char* failures_file = "failures.log";
 constexpr std::size_t most_estimates = 8;
 
-/// At how many points a campaign asks for the mesh's error from the start. Where points share their
-/// work, each of these costs a solve that the others are spared.
+/// The number of points that estimate the discretisation error from the start. It is halved where
+/// points share a reduced basis, since each estimate then costs an extra full solve.
 std::size_t first_estimates(const Plan& plan) {
   const auto model = model_settings(plan);
   if (!model.contains("geometry") && !model.contains("library")) return 0;
@@ -29,8 +29,8 @@ std::size_t first_estimates(const Plan& plan) {
   return shares ? most_estimates / 2 : most_estimates;
 }
 
-/// Runs more of the points again, for their errors, if those known so far leave doubt.
-void estimate_more(const Plan& plan, campaign::Campaign& model, FieldWork& work) {
+/// Estimates the discretisation error at more points, if the first estimates are inconclusive.
+void estimate_more(const Plan& plan, campaign::Campaign& model, CampaignRun& work) {
   std::vector<std::size_t> good, known;
   for (std::size_t i = 0; i < work.results.size(); ++i)
     if (work.results[i].ok()) (work.results[i].errors.empty() ? good : known).push_back(i);
@@ -47,7 +47,7 @@ void estimate_more(const Plan& plan, campaign::Campaign& model, FieldWork& work)
   for (auto& result : model.run(requests)) work.results[*index++].errors = std::move(result.errors);
 }
 
-void add_runs(FieldWork& work) {
+void add_runs(CampaignRun& work) {
   auto& evidence = work.evidence;
   for (std::size_t i = 0; i < work.results.size(); ++i) {
     const auto& result = work.results[i];
@@ -63,7 +63,7 @@ void add_runs(FieldWork& work) {
   }
 }
 
-/// The estimate where the convergence was studied, to be held against what that found.
+/// Adds the error estimate at the nominal inputs, for comparison with the convergence study.
 void add_nominal_run(const Plan& plan, Model& model, Evidence& evidence) {
   const Request request{.inputs = nominal_values(plan.study.inputs),
                         .fidelity = evidence.convergence->chosen,
@@ -87,13 +87,13 @@ campaign::Convergence converge(const Plan& plan, Model& model, const Notify& not
   return study;
 }
 
-/// Keeps the run folder's account of the campaign up to date, for those who look in from outside.
+/// Keeps the run folder's progress.json up to date for other processes.
 class FolderWatch {
  public:
   explicit FolderWatch(const RunOptions& options) : options_(options) {}
 
   void operator()(const campaign::Progress& progress) {
-    // What another study left must not pass for the outcome of a run that is cut short.
+    // Remove earlier outputs, so that they are not mistaken for those of an interrupted run.
     if (progress.pending > 0 && !std::exchange(cleared_, true))
       for (const auto* file : {results_file, report_file, failures_file, campaign::dataset_file})
         remove(options_.folder / file);
@@ -139,7 +139,7 @@ std::string failure_log(const Plan& plan, const campaign::Trials& trials, std::s
   return text;
 }
 
-void write_outcome(const Plan& plan, const FieldWork& work, const std::filesystem::path& folder) {
+void write_outcome(const Plan& plan, const CampaignRun& work, const std::filesystem::path& folder) {
   const auto& inputs = plan.study.inputs;
   write_file(folder / results_file,
              campaign::design_table(inputs, work.requests, work.outputs, work.results));
@@ -153,7 +153,7 @@ void write_outcome(const Plan& plan, const FieldWork& work, const std::filesyste
 
 }  // namespace
 
-std::vector<Field> FieldWork::fields(std::size_t point) const {
+std::vector<Field> CampaignRun::fields(std::size_t point) const {
   auto kept = journal->recorded().fields(
       campaign::result_key(provenance.at("model_digest"), requests.at(point)));
   if (!kept)
@@ -178,13 +178,13 @@ campaign::Experiment experiment_of(const Plan& plan, const RunOptions& options,
           .estimates = first_estimates(plan)};
 }
 
-FieldWork do_field_work(Plan& plan, const RunOptions& options) {
+CampaignRun run_campaign(Plan& plan, const RunOptions& options) {
   plan.check_for_campaign();
   restore_reference(plan, options.folder, options.notify);
   // The workers check the study before a folder is made for it.
   WorkerPool workers(plan, options.ranks(options.workers), options.notify);
   show_body(plan, workers.provenance(), options.notify);
-  FieldWork work;
+  CampaignRun work;
   work.outputs = workers.outputs();
   work.provenance = model_provenance(plan, workers);
   work.journal = std::make_shared<campaign::Journal>(options.folder, options.notify);
