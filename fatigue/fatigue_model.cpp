@@ -85,7 +85,7 @@ class FatigueModel final : public Model {
     if (request.estimate_errors)
       for (const double softened : measure(tower.softened())) {
         const double value = result.outputs[result.errors.size()];
-        // The two can agree by chance, on either side of a peak of the response.
+        // The second term guards against chance agreement on either side of a resonance peak.
         result.errors.push_back(
             {std::abs(softened - value) + tower.frequency_error() * std::abs(value),
              structure_.geometry.tolerance() * std::abs(value)});
@@ -97,7 +97,7 @@ class FatigueModel final : public Model {
   }
 
  private:
-  struct Reduction {
+  struct CachedTower {
     std::vector<double> key;
     Record record;
     ReducedTower tower;
@@ -108,7 +108,7 @@ class FatigueModel final : public Model {
     if (const auto wind = model.find("wind")) wind_.emplace(wind->section(), inputs);
     if (const auto waves = model.find("waves")) waves_.emplace(waves->section(), inputs);
     if (!wind_ && !waves_)
-      throw InputError(model.place(), "has nothing to tire it. Add [model.wind] or [model.waves].");
+      throw InputError(model.place(), "has no cyclic load. Add [model.wind] or [model.waves].");
     if (const auto duration = model.find("duration"))
       duration_ = measured(*duration, measures::time).positive_number();
     if (const auto band = model.find("band"))
@@ -130,17 +130,17 @@ class FatigueModel final : public Model {
     return load_patterns(solid, wind_ ? &*wind_ : nullptr, waves_ ? &*waves_ : nullptr);
   }
 
-  const Reduction& reduced_for(const Request& request) {
+  const CachedTower& reduced_for(const Request& request) {
     std::vector<double> key{1.0 * request.fidelity.mesh, 1.0 * request.fidelity.time,
                             request.estimate_errors ? 1.0 : 0.0};
     for (const auto i : structural_inputs_) key.push_back(request.inputs[i]);
     if (reduction_ && reduction_->key == key) return *reduction_;
     const fem::Solid solid(structure_, request, comm_);
     const Record record(duration_, band_, request.fidelity.time);
-    Reduction made{key,
-                   record,
-                   {solid, checked_patterns(solid), levels_, record, request.estimate_errors},
-                   solid.start_result()};
+    CachedTower made{key,
+                     record,
+                     {solid, checked_patterns(solid), levels_, record, request.estimate_errors},
+                     solid.start_result()};
     if (const double first = made.tower.frequencies()[0]; first > 0.8 * band_)
       made.start.notes.push_back(
           fmt::format("The loads end at {:g} Hz, so they miss the first resonance, at {:.3g} Hz. "
@@ -155,10 +155,10 @@ class FatigueModel final : public Model {
   std::optional<Waves> waves_;
   double duration_ = 600;
   double band_ = 2;
-  std::vector<Measure> measures_;
+  std::vector<FatigueMeasure> measures_;
   std::vector<double> levels_;  ///< One for each measure.
   std::vector<std::size_t> structural_inputs_;
-  std::optional<Reduction> reduction_;
+  std::optional<CachedTower> reduction_;
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 namespace fieldcast::fatigue {
 namespace {
 
-/// Spreads a force at the hub over its surface as a rigid joint would.
+/// Distributes a force at the hub over its surface, keeping the resultant force and moment.
 void add_thrust(const fem::Mesh& mesh, const Wind& wind, fem::Vectors& patterns) {
   const auto nodes = wind.on().nodes(mesh, {});
   const auto frame = fem::frame_of(nodes, mesh.points);
@@ -25,8 +25,8 @@ void add_thrust(const fem::Mesh& mesh, const Wind& wind, fem::Vectors& patterns)
     patterns.block<3, 2>(3 * node, 0) = motions(mesh.points[node]) * shares;
 }
 
-/// Spreads the load of one level, which falls linearly to nothing at the levels beside it. That may
-/// be a thinner strip than any face, so it is widened, keeping its force and its moment.
+/// Distributes one level's load, a hat function in z. The hat may be narrower than a face, so it is
+/// widened, keeping its resultant force and moment.
 void add_wave_level(const fem::Mesh& mesh, const Waves& waves, const fem::Cells& faces,
                     std::size_t level, fem::Vectors& patterns) {
   const auto& levels = waves.levels();
@@ -47,7 +47,7 @@ void add_wave_level(const fem::Mesh& mesh, const Waves& waves, const fem::Cells&
                      "past the still water at z = 0.",
                      centre, levels.back());
 
-  Eigen::MatrixX2d shares = Eigen::MatrixX2d::Zero(mesh.node_count(), 2);  // Even, and tilted.
+  Eigen::MatrixX2d shares = Eigen::MatrixX2d::Zero(mesh.node_count(), 2);  // Constant, linear.
   Eigen::Matrix2d resultants = Eigen::Matrix2d::Zero();
   fem::CellValues values;
   for (int f = 0; f < faces.size(); ++f) {

@@ -6,9 +6,9 @@
 
 namespace fieldcast::fatigue {
 
-/// The nodal forces of a unit of thrust along x and y, then of a unit of wave load at each level
-/// along x, then along y. Either source may be null. Throws InputError if its place is not on the
-/// solid.
+/// The nodal forces of unit loads, as columns: thrust along x and y, the wave load at each level
+/// along x, and the same along y. Either source may be null. Throws InputError if a load's surface
+/// is unsuitable.
 [[nodiscard]] fem::Vectors load_patterns(const fem::Solid& solid, const Wind* wind,
                                          const Waves* waves);
 

@@ -6,7 +6,8 @@
 
 namespace fieldcast::fatigue {
 
-Measure::Measure(std::string name, const Section& section, std::span<const Input> inputs)
+FatigueMeasure::FatigueMeasure(std::string name, const Section& section,
+                               std::span<const Input> inputs)
     : output_{std::move(name), "N m"},
       quantity_(section.at("quantity")
                     .choice({"damage", "equivalent_moment", "moment_sd", "peak_moment"})),
@@ -29,7 +30,7 @@ Measure::Measure(std::string name, const Section& section, std::span<const Input
   static_cast<void>(stress_per_moment(nominal_values(inputs)));
 }
 
-double Measure::stress_per_moment(std::span<const double> inputs) const {
+double FatigueMeasure::stress_per_moment(std::span<const double> inputs) const {
   constexpr double reference_wall = 0.025;
   const double outer = diameter_(inputs);
   const double wall = wall_(inputs);
@@ -42,8 +43,8 @@ double Measure::stress_per_moment(std::span<const double> inputs) const {
          std::pow(std::max(1.0, wall / reference_wall), thickness_exponent_(inputs)) / modulus;
 }
 
-double Measure::of(const Eigen::ArrayXd& moment, double duration,
-                   std::span<const double> inputs) const {
+double FatigueMeasure::of(const Eigen::ArrayXd& moment, double duration,
+                          std::span<const double> inputs) const {
   if (quantity_ == "peak_moment") return moment.abs().maxCoeff();
   if (quantity_ == "moment_sd") return std::sqrt((moment - moment.mean()).square().mean());
   const auto cycles = periodic_rainflow({moment.data(), static_cast<std::size_t>(moment.size())});
@@ -51,8 +52,8 @@ double Measure::of(const Eigen::ArrayXd& moment, double duration,
                 : equivalent_range(cycles, slope_, cycles_.value_or(duration));
 }
 
-double Measure::operator()(const Eigen::ArrayX2d& moments, double duration,
-                           std::span<const double> inputs) const {
+double FatigueMeasure::operator()(const Eigen::ArrayX2d& moments, double duration,
+                                  std::span<const double> inputs) const {
   const auto towards = [&](double degrees) {
     const double angle = degrees * std::numbers::pi / 180;
     return of(std::cos(angle) * moments.col(0) + std::sin(angle) * moments.col(1), duration,

@@ -8,17 +8,17 @@
 
 namespace fieldcast::fatigue {
 
-/// One entry of a fatigue study's `[outputs]`: a figure of the bending across a level section.
-class Measure {
+/// One entry of a fatigue study's `[outputs]`: a statistic of the bending at a horizontal section.
+class FatigueMeasure {
  public:
-  Measure(std::string name, const Section& section, std::span<const Input> inputs);
+  FatigueMeasure(std::string name, const Section& section, std::span<const Input> inputs);
 
   [[nodiscard]] const Output& output() const { return output_; }
   [[nodiscard]] double level() const { return level_; }
   [[nodiscard]] const Place& level_place() const { return level_place_; }
 
-  /// From one period of the moments that lean the section towards x and y. Without an azimuth, it
-  /// is that of the worst direction.
+  /// Evaluates the output from one period of the moments that bend the section towards x and y.
+  /// Without an azimuth, it takes the worst direction.
   [[nodiscard]] double operator()(const Eigen::ArrayX2d& moments, double duration,
                                   std::span<const double> inputs) const;
 

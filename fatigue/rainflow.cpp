@@ -19,8 +19,6 @@ std::vector<double> reversals(std::span<const double> history) {
   return turns;
 }
 
-Cycle between(double a, double b, double count) { return {std::abs(a - b), (a + b) / 2, count}; }
-
 }  // namespace
 
 std::vector<Cycle> rainflow(std::span<const double> history) {
@@ -30,13 +28,13 @@ std::vector<Cycle> rainflow(std::span<const double> history) {
     while (open.size() > 1 &&
            std::abs(turn - open.back()) >= std::abs(open.back() - open.end()[-2])) {
       const bool from_start = open.size() == 2;
-      cycles.push_back(between(open.end()[-2], open.back(), from_start ? 0.5 : 1));
+      cycles.push_back({std::abs(open.end()[-2] - open.back()), from_start ? 0.5 : 1});
       open.erase(open.end() - 2, open.end() - (from_start ? 1 : 0));
     }
     open.push_back(turn);
   }
   for (std::size_t i = 1; i < open.size(); ++i)
-    cycles.push_back(between(open[i - 1], open[i], 0.5));
+    cycles.push_back({std::abs(open[i - 1] - open[i]), 0.5});
   return cycles;
 }
 

@@ -7,19 +7,16 @@ namespace fieldcast::fatigue {
 
 struct Cycle {
   double range = 0;
-  double mean = 0;
-  double count = 1;  ///< One or a half.
-
-  friend bool operator==(const Cycle&, const Cycle&) = default;
+  double count = 1;  ///< 1 for a full cycle, or 0.5 for a half cycle.
 };
 
 /// The cycles of a history, by the rainflow counting of ASTM E1049.
 [[nodiscard]] std::vector<Cycle> rainflow(std::span<const double> history);
 
-/// The cycles in one period of a history that repeats, where every half has its match.
+/// The cycles in one period of a periodic history, whose half cycles all pair up.
 [[nodiscard]] std::vector<Cycle> periodic_rainflow(std::span<const double> period);
 
-/// The range that does the same damage in `count` cycles, on an S-N curve of one `slope`.
+/// The damage-equivalent range for `count` cycles, on an S-N curve of one `slope`.
 [[nodiscard]] double equivalent_range(std::span<const Cycle> cycles, double slope, double count);
 
 }  // namespace fieldcast::fatigue

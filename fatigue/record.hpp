@@ -11,15 +11,15 @@ namespace fieldcast::fatigue {
 /// A signal as the real part of a sum of c exp(2 pi i f t): the mean, then each harmonic's c.
 using Harmonics = Eigen::ArrayXcd;
 
-/// A stretch of time that is taken to repeat, and the harmonics of it that lie within a band.
-/// The response to such loads has no start to forget. Copies serve one thread together.
+/// A periodic time record, and its harmonics within a band. The response to periodic loads has no
+/// start-up transient. Copies share an FFT plan, so they must stay on one thread.
 class Record {
  public:
   /// Each step of `level` doubles the samples.
   Record(double duration, double band, int level = 0);
 
   [[nodiscard]] double duration() const { return duration_; }
-  [[nodiscard]] int harmonics() const { return harmonics_; }  ///< The mean included.
+  [[nodiscard]] int harmonics() const { return harmonics_; }  ///< Includes the mean.
   [[nodiscard]] int samples() const { return samples_; }
   [[nodiscard]] double hertz(int harmonic) const { return harmonic / duration_; }
 
@@ -28,7 +28,7 @@ class Record {
                                   RandomStream phases) const;
 
   [[nodiscard]] Eigen::ArrayXd history(const Harmonics& signal) const;
-  /// Leaves out what lies above the band.
+  /// The Fourier coefficients of a history, truncated to the band.
   [[nodiscard]] Harmonics harmonics_of(const Eigen::ArrayXd& history) const;
 
  private:

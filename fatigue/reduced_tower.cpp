@@ -12,23 +12,23 @@
 namespace fieldcast::fatigue {
 namespace {
 
-/// Every mode up to well above `band`, so that the shapes that stand for the rest never resonate.
+/// Computes the modes up to well above `band`, so that the residual vectors never resonate.
 fem::Modes modes_beyond(fem::System& system, double band) {
   constexpr int most = 256;
   const double wanted = std::pow(2 * std::numbers::pi * 1.5 * band, 2);
-  const int there = system.solid().elastic_modes();
+  const int available = system.solid().elastic_modes();
   fem::Modes modes;
   for (int count = 8; count <= most; count *= 2) {
-    modes = system.modes(std::min(count, there), modes.shapes);
-    if (count >= there || modes.eigenvalues.maxCoeff() > wanted) return modes;
+    modes = system.modes(std::min(count, available), modes.shapes);
+    if (count >= available || modes.eigenvalues.maxCoeff() > wanted) return modes;
   }
   throw WorkError("the structure has over {} modes near the band of the loads. Lower model.band.",
                   most);
 }
 
-/// The nodal forces whose work on any displacement is the moment across a section that leans it
-/// towards x (0) or y (1). They are those that turn all above the section as one piece, so the
-/// moment follows from equilibrium, and is far more accurate than the stresses there.
+/// The nodal forces whose work on a displacement is the moment that bends a section towards x (0)
+/// or y (1). By virtual work, with a rigid rotation of everything above the section, the moment
+/// follows from equilibrium, and is far more accurate than the stresses there.
 fem::Vectors moment_gauge(const fem::Solid& solid, double level, int axis) {
   const auto& mesh = solid.mesh;
   const auto box = fem::bounding_box(mesh);
@@ -64,7 +64,7 @@ ReducedTower::ReducedTower(const fem::Solid& solid, const fem::Vectors& patterns
     readings.row(row) =
         moment_gauge(solid, section_levels[row / 2 - 1], row % 2).transpose().lazyProduct(nodal);
 
-  // The moments are read through the stiffness, so they fall with it.
+  // `shares` scale the modal stiffnesses, and so also the moments per unit displacement.
   const auto transfers = [&](const Eigen::VectorXd& shares) {
     Oscillators modes(basis.size());
     std::vector<Eigen::MatrixXcd> sums(record.harmonics(),
@@ -83,8 +83,8 @@ ReducedTower::ReducedTower(const fem::Solid& solid, const fem::Vectors& patterns
   transfers_ = transfers(shares);
   if (!softened) return;
 
-  const auto errors = fem::Estimator(solid).of_frequencies(basis.eigenvalues.head(basis.modes),
-                                                           nodal.leftCols(basis.modes));
+  const auto errors = fem::ErrorEstimator(solid).of_frequencies(basis.eigenvalues.head(basis.modes),
+                                                                nodal.leftCols(basis.modes));
   for (int i = 0; i < basis.modes; ++i)
     shares[i] = std::pow(std::max(0.1, 1 - errors[i].band.half_width / frequencies_[i]), 2);
   frequency_error_ = errors[0].band.half_width / frequencies_[0];
@@ -106,7 +106,7 @@ Eigen::MatrixXcd ReducedTower::moments(const Thrust& thrust, const WaveLoad& wav
       response += waves.direction[axis] * transfer.middleCols(2 + axis * levels, levels)
                                               .lazyProduct(waves.forces.row(k).transpose());
     if (thrust.force.size() > 0) {
-      // The rotor is a damper at the hub, which couples the modes. Its one force is solved for.
+      // Aerodynamic damping couples the modes with rank one (Sherman-Morrison formula).
       const auto along = [&](const Eigen::VectorXcd& motion) {
         return thrust.axis.x() * motion[0] + thrust.axis.y() * motion[1];
       };

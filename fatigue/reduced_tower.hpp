@@ -6,24 +6,25 @@
 
 namespace fieldcast::fatigue {
 
-/// An upright structure, reduced to the response of its hub and of the bending moments across some
-/// level sections, at each harmonic of a record.
+/// A tower reduced to transfer functions, at each harmonic of a record, from the loads to the hub's
+/// motion and to the bending moments at some horizontal sections.
 class ReducedTower {
  public:
-  /// `patterns` are from load_patterns(). It is `softened` too if that is set. Collective.
+  /// `patterns` are from load_patterns(). softened() is available only if `softened` is set.
+  /// Collective.
   ReducedTower(const fem::Solid& solid, const fem::Vectors& patterns,
                std::span<const double> section_levels, const Record& record, bool softened = false);
 
-  /// Of the modes that were found, in hertz.
+  /// The natural frequencies that were computed, in hertz.
   [[nodiscard]] const std::vector<double>& frequencies() const { return frequencies_; }
 
-  /// For each section, the harmonics of the moments that lean it towards x and towards y, as two
-  /// columns. A load without harmonics is absent.
+  /// Two columns for each section: the harmonics of the moments that bend it towards x and towards
+  /// y. A load without harmonics is ignored.
   [[nodiscard]] Eigen::MatrixXcd moments(const Thrust& thrust, const WaveLoad& waves) const;
 
-  /// The same tower with each frequency at the low end of the band that the mesh leaves it.
+  /// The same tower with each frequency lowered by its estimated discretisation error.
   [[nodiscard]] const ReducedTower& softened() const { return *softened_; }
-  /// The width of the first frequency's band, as a share of it.
+  /// The estimated relative discretisation error of the first frequency.
   [[nodiscard]] double frequency_error() const { return frequency_error_; }
 
  private:

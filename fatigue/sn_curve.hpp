@@ -5,8 +5,7 @@
 
 namespace fieldcast::fatigue {
 
-/// The cycles to failure at each stress range: straight lines on logarithmic scales, of which the
-/// one that gives the longest life holds.
+/// An S-N curve of straight lines on log-log axes, of which the longest life applies.
 class SnCurve {
  public:
   /// The name of a standard curve, or a list of `{ slope, log_a }` for ranges in MPa.

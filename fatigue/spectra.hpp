@@ -1,13 +1,13 @@
 #pragma once
 
-/// One-sided spectra of wind and waves, for each hertz.
+/// One-sided spectral densities of wind and waves, per hertz.
 namespace fieldcast::fatigue {
 
 /// Kaimal's turbulence, as IEC 61400-1 scales it.
 struct Kaimal {
   double mean_speed = 0;
-  double deviation = 0;  ///< Of the speed along the wind.
-  double height = 0;     ///< Of the hub.
+  double deviation = 0;  ///< The standard deviation of the longitudinal speed.
+  double height = 0;     ///< The hub height.
 
   /// `component` is 0 along the wind, 1 across it and 2 upward.
   [[nodiscard]] double density(double hertz, int component) const;
@@ -16,19 +16,19 @@ struct Kaimal {
 
 /// The JONSWAP spectrum of the sea's surface.
 struct Jonswap {
-  double height = 0;  ///< The significant one.
-  double period = 0;  ///< At the peak.
+  double height = 0;  ///< The significant wave height.
+  double period = 0;  ///< The peak period.
   double peakedness = 3.3;
 
   [[nodiscard]] double density(double hertz) const;
 };
 
-/// JONSWAP's peakedness for a sea of that steepness.
+/// The default peak enhancement factor for a significant height and a peak period.
 [[nodiscard]] double usual_peakedness(double height, double period);
 
 inline constexpr double standard_gravity = 9.80665;
 
-/// Of a linear wave, in radians a metre.
+/// Solves the dispersion relation of linear waves. The result is in radians per metre.
 [[nodiscard]] double wave_number(double hertz, double depth);
 
 }  // namespace fieldcast::fatigue

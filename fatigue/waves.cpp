@@ -13,8 +13,7 @@ Waves::Waves(const Section& section, std::span<const Input> inputs)
       height_(measured(section.at("height"), measures::length), inputs, "", non_negative),
       period_(measured(section.at("period"), measures::time), inputs, "", positive),
       diameter_(measured(section.at("diameter"), measures::length), inputs, "", positive) {
-  const auto read = [&](const char* key, const fieldcast::Measure& measure, auto& value,
-                        Bounds bounds) {
+  const auto read = [&](const char* key, const Measure& measure, auto& value, Bounds bounds) {
     if (const auto setting = section.find(key))
       value = Expression(measured(*setting, measure), inputs, "", bounds);
   };

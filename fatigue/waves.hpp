@@ -19,9 +19,9 @@ class Waves {
  public:
   Waves(const Section& section, std::span<const Input> inputs);
 
-  /// The pile's surface.
+  /// The surface of the pile, on which the waves act.
   [[nodiscard]] const fem::Selection& on() const { return on_; }
-  /// Descending from the surface to the bed. The load is linear between them.
+  /// The heights between which the load is interpolated linearly, from the surface to the bed.
   [[nodiscard]] const std::vector<double>& levels() const { return levels_; }
 
   [[nodiscard]] WaveLoad load(const Record& record, std::span<const double> inputs,

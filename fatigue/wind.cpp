@@ -39,7 +39,7 @@ Thrust Wind::thrust(const Record& record, std::span<const double> inputs,
     const Harmonics gusts =
         record.realise([&](double hertz) { return spectrum.density(hertz, component); },
                        {seed, "wind", static_cast<std::uint64_t>(component)});
-    // Turbulence is measured within a record, so the gusts slower than it must not go missing.
+    // Rescale to the full variance, since turbulence intensity is defined within one record.
     if (const double held = gusts.abs2().sum() / 2; held > 0)
       inflow += axis[component] * std::sqrt(spectrum.variance(component) / held) * gusts;
   }

@@ -7,9 +7,9 @@ namespace fieldcast::fatigue {
 
 /// The force of a rotor along its axis.
 struct Thrust {
-  Harmonics force;  ///< If the hub stood still.
+  Harmonics force;  ///< The thrust on a stationary hub.
   Eigen::Vector2d axis = Eigen::Vector2d::UnitX();
-  double damping = 0;  ///< The force that is lost for each unit of the hub's speed along the axis.
+  double damping = 0;  ///< Aerodynamic damping: the thrust lost per unit axial speed of the hub.
 };
 
 /// A study's `[model.wind]`: turbulence along x, through a rotor's thrust curve.

@@ -45,7 +45,7 @@ LoadInputs sort_inputs(const fem::Solid& solid, std::span<const fem::Quantity> q
   return found;
 }
 
-/// A load's formula, with numbers in place of the fixed inputs.
+/// A load's formula, with the fixed inputs replaced by their nominal values.
 std::string of_loads_alone(const Expression& size, const fem::Solid& solid,
                            const LoadInputs& inputs) {
   return with_inputs_fixed(size.text(), solid.structure.inputs, inputs.fixed, size.place());
@@ -94,12 +94,12 @@ void find_linear_patterns(const fem::Solid& solid, LoadInputs& found) {
   if (size_of(patterns.col(count)) < 1e-12 * size) patterns.col(count).setZero();
 }
 
-/// Sums the forces of every load's terms, coefficient by coefficient.
+/// The affine decomposition of the loads: one force vector for each distinct coefficient.
 class LoadTerms {
  public:
   LoadTerms(const fem::Solid& solid, const LoadInputs& inputs) : solid_(solid), inputs_(inputs) {
     for (const auto& load : solid.structure.loads) {
-      // A force beside a pressure acts on the same faces, so the pressure stays, though zero.
+      // A zero pressure is kept, so that the force acts on the same faces as in the whole load.
       const auto none = load.pressure ? std::optional(Expression(0)) : std::nullopt;
       if (load.pressure)
         add(*load.pressure, [&](const std::string& shape) {
@@ -122,8 +122,8 @@ class LoadTerms {
   }
 
   std::vector<std::string> coefficients{"1"};
-  std::vector<fem::Vectors> forces;             ///< For each.
-  std::map<std::size_t, fem::Point> gravities;  ///< For those that have any.
+  std::vector<fem::Vectors> forces;             ///< One for each coefficient.
+  std::map<std::size_t, fem::Point> gravities;  ///< By the index of the coefficient.
 
  private:
   [[nodiscard]] static Setting setting(const Json& value) {
@@ -164,7 +164,7 @@ class LoadTerms {
 
   const fem::Solid& solid_;
   const LoadInputs& inputs_;
-  std::size_t index_ = 0;  ///< Of the coefficient whose term is being added.
+  std::size_t index_ = 0;  ///< The coefficient whose term is being added.
 };
 
 }  // namespace

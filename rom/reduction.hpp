@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 #include <vector>
 
 #include "core/error.hpp"
@@ -9,16 +10,15 @@
 
 namespace fieldcast::rom {
 
-/// What a reduction is given to work with.
 struct BuildContext {
   std::vector<Request> design;   ///< The points of the study's `[design]`; none without one.
-  std::filesystem::path folder;  ///< The run folder, held by this run alone. It outlasts the run.
-  Notify notify = [](const std::string&) {
-  };  ///< Progress. Any rank may call it; the first is heard.
+  std::filesystem::path folder;  ///< The run folder, which is locked by this run and persists.
+  /// Reports progress. Only rank 0's messages are shown.
+  Notify notify = [](const std::string&) {};
 };
 
-/// A reduced model, and the runs of the full model that went into it. Only the first rank's counts.
-struct Reduced {
+/// A reduced model and the full-model runs that it was built from. It is valid only on rank 0.
+struct ReductionResult {
   /// Its manifest should have inputs and outputs, and may have a summary, notes and provenance. If
   /// its quality has not passed, it gets a version, but does not become the current one.
   Artifact artifact;
@@ -36,16 +36,27 @@ class Reduction {
  public:
   virtual ~Reduction() = default;
 
-  /// All that decides the artifact beside the study's text: the digests of the files read and of
-  /// the mesh, the solver's revision, and the reduction's own.
+  /// Everything but the study's text that determines the artifact: digests of the input files and
+  /// the mesh, and the revisions of the solver and the reduction.
   [[nodiscard]] virtual Json provenance() const = 0;
 
-  /// Named figures that tell the size of the work without doing it, such as "unknowns".
+  /// Measures of the problem's size for a dry run, such as "unknowns".
   [[nodiscard]] virtual Json outline() const = 0;
 
   [[nodiscard]] virtual bool needs_design() const { return false; }
 
-  [[nodiscard]] virtual Reduced build(const BuildContext& context) = 0;
+  [[nodiscard]] virtual ReductionResult build(const BuildContext& context) = 0;
 };
+
+/// The `full` model's provenance, with the reduction's own. Raise `revision` whenever the same
+/// study would give another artifact.
+[[nodiscard]] Json reduced_provenance(Json full, std::string_view type, int revision);
+
+/// `reason` is kept only if the model has not passed.
+[[nodiscard]] QualityRecord quality_record(bool passed, double tolerance,
+                                           const std::string& reason);
+
+/// Adds a note if more modes were requested than the mesh has.
+void note_missing_modes(int requested, int available, Manifest& manifest);
 
 }  // namespace fieldcast::rom

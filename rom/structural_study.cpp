@@ -18,6 +18,9 @@ std::unique_ptr<fem::StructuralModel> structural_model(const Study& study, MPI_C
                      "is '{}', but {} is made from one of: {}. Change it, or use reduced.type = "
                      "\"field\", which serves any model.",
                      type, user, fmt::join(types, ", "));
+  if (const auto heat = study.root.at("model").section().find("temperature");
+      heat && type == "dynamic")
+    throw InputError(heat->place(), "{} has no thermal strain in dynamics. Leave it out.", user);
   const auto make = type == "modal"    ? fem::make_modal_model
                     : type == "static" ? fem::make_static_model
                                        : fem::make_dynamic_model;

@@ -25,10 +25,10 @@ InputPoint nearest_corner(std::span<const Input> inputs, const double* unit) {
   return point;
 }
 
-/// The values that a formula has been seen to take, each with a point at which it does.
-class Sightings {
+/// The sampled values of a formula, each with the point that gave it.
+class FormulaSamples {
  public:
-  Sightings(const InputFormula& formula, std::span<const Input> inputs) : formula_(formula) {
+  FormulaSamples(const InputFormula& formula, std::span<const Input> inputs) : formula_(formula) {
     constexpr std::size_t points = 256, bases = 8, cells = 64;
     const auto units = sobol_points(points, inputs.size(), 1);
     const auto inside = [&](std::size_t row) {
@@ -38,10 +38,10 @@ class Sightings {
       return point;
     };
     for (std::size_t row = 0; row < points; ++row)
-      look_at(nearest_corner(inputs, &units[row * inputs.size()]));
+      evaluate_at(nearest_corner(inputs, &units[row * inputs.size()]));
     at_corners = ends();
-    look_at(nominal_values(inputs));
-    for (std::size_t row = 0; row < points; ++row) look_at(inside(row));
+    evaluate_at(nominal_values(inputs));
+    for (std::size_t row = 0; row < points; ++row) evaluate_at(inside(row));
 
     std::vector<std::pair<std::size_t, double>> moves;
     for (const auto& breakpoint : find_breakpoints({&formula.text(), 1}, inputs)) {
@@ -50,7 +50,7 @@ class Sightings {
         auto point = inside(row);
         for (std::size_t i = 0; i < point.size(); ++i)
           if (!std::isnan(breakpoint.point[i])) point[i] = breakpoint.point[i];
-        look_at(point);
+        evaluate_at(point);
       }
     }
     for (std::size_t i = 0; i < inputs.size(); ++i)
@@ -68,18 +68,18 @@ class Sightings {
   std::pair<double, double> at_corners;
 
  private:
-  void look_at(const InputPoint& point) {
+  void evaluate_at(const InputPoint& point) {
     if (const double value = formula_(point.data()); std::isfinite(value))
       seen.try_emplace(value, point);
   }
 
-  /// Tries to pass each extreme by giving one input another value.
+  /// Improves the minimum and the maximum by coordinate search.
   void climb(std::span<const std::pair<std::size_t, double>> moves) {
     for (const auto& [input, value] : moves) {
       if (seen.empty()) return;
       for (auto point : {seen.begin()->second, seen.rbegin()->second}) {
         point[input] = value;
-        look_at(point);
+        evaluate_at(point);
       }
     }
   }
@@ -99,19 +99,19 @@ VariableSurvey::VariableSurvey(std::span<const std::string> formulas, std::span<
 
 Input VariableSurvey::add_levels(const InputFormula& formula) {
   constexpr int steps = 12;
-  const Sightings sightings(formula, inputs_);
-  const auto [low, high] = sightings.ends();
+  const FormulaSamples samples(formula, inputs_);
+  const auto [low, high] = samples.ends();
   auto& levels = levels_.emplace_back();
   for (int step = 0; step <= steps; ++step) {
-    const auto found = sightings.seen.lower_bound(std::lerp(low, high, 1.0 * step / steps));
+    const auto found = samples.seen.lower_bound(std::lerp(low, high, 1.0 * step / steps));
     Level level;
-    for (std::size_t i = 0; i < inputs_.size() && found != sightings.seen.end(); ++i)
+    for (std::size_t i = 0; i < inputs_.size() && found != samples.seen.end(); ++i)
       if (formula.uses_input(i)) level.emplace_back(i, found->second[i]);
     if (levels.empty() || level != levels.back()) levels.push_back(std::move(level));
   }
   const double margin = 0.05 * (high - low);
-  if (low < sightings.at_corners.first - margin) peaks_.push_back(levels.front());
-  if (high > sightings.at_corners.second + margin) peaks_.push_back(levels.back());
+  if (low < samples.at_corners.first - margin) peaks_.push_back(levels.front());
+  if (high > samples.at_corners.second + margin) peaks_.push_back(levels.back());
   return {.name = formula.text(), .low = low, .high = high};
 }
 
@@ -128,7 +128,7 @@ std::vector<double> VariableSurvey::values_at(const Point& point) const {
 VariableSurvey::Point VariableSurvey::sample(std::size_t index) const {
   auto point = sobol_row(index, inputs_.size());
   for (std::size_t i = 0; i < point.size(); ++i) {
-    // As Chebyshev's nodes do, they crowd towards the ends.
+    // Chebyshev spacing keeps a polynomial fit accurate near the ends.
     point[i] =
         std::lerp(inputs_[i].low, inputs_[i].high, (1 - std::cos(std::numbers::pi * point[i])) / 2);
     if (inputs_[i].integer) point[i] = std::round(point[i]);

@@ -4,9 +4,8 @@
 
 namespace fieldcast::rom {
 
-/// What some formulas of the inputs do over the inputs' ranges: how far each reaches, and at which
-/// inputs it takes its different values. Points drawn from this meet a narrow peak as often as a
-/// broad slope.
+/// Finds the range of each of some formulas of the inputs, and points at which it takes values
+/// across that range. Its samples thus hit a narrow peak as often as a broad slope.
 class VariableSurvey {
  public:
   using Point = std::vector<double>;
@@ -16,15 +15,15 @@ class VariableSurvey {
   [[nodiscard]] const Variables& variables() const { return variables_; }
   [[nodiscard]] std::vector<double> values_at(const Point& point) const;
 
-  /// One of an endless sequence that spreads over the values of both the inputs and the formulas.
+  /// A point of a sequence that covers the ranges of both the inputs and the formulas.
   [[nodiscard]] Point sample(std::size_t index) const;
-  /// One of an endless sequence of corners. Some are moved to where a formula peaks.
+  /// A quasi-random corner of the input ranges. Some are moved to the peak of a formula.
   [[nodiscard]] Point corner(std::size_t index) const;
-  /// `point`, with those inputs moved that take a formula as far as it can go from there.
+  /// Moves `point` so that a formula takes the extreme that is farthest from its present value.
   [[nodiscard]] Point farthest_from(Point point, std::size_t variable) const;
 
  private:
-  /// For the inputs that a formula reads, their values at one of its own.
+  /// The (input, value) pairs that give a formula one particular value.
   using Level = std::vector<std::pair<std::size_t, double>>;
 
   Input add_levels(const InputFormula& formula);
@@ -32,7 +31,7 @@ class VariableSurvey {
 
   std::vector<Input> inputs_;
   std::vector<std::vector<Level>> levels_;  ///< For each formula, from its lowest to its highest.
-  std::vector<Level> peaks_;                ///< The extremes that no corner comes near.
+  std::vector<Level> peaks_;  ///< The extremes that lie well beyond the values at the corners.
   Variables variables_;
 };
 

@@ -10,7 +10,8 @@ namespace {
 
 struct Weights {
   std::size_t column = 0;
-  double whole = 0;  ///< The sum that is all of the time; zero for whatever they sum to.
+  double whole =
+      0;  ///< The column's sum for a complete table; zero to normalise by its actual sum.
 };
 
 Weights find_weights(const TableReader& table, const Place& file) {
@@ -95,7 +96,7 @@ YearlyDamage yearly_damage(Predictor& predictor, std::size_t output, double seco
       refused += share;
       continue;
     }
-    // A surrogate may dip below zero where the damage is slight, but no state heals.
+    // A surrogate may predict a slightly negative damage, which counts as zero.
     const double records = share * seconds_a_year / seconds;
     year.damage += records * std::max(0.0, estimates[output].mean);
     year.sd += records * estimates[output].sd;
@@ -103,7 +104,7 @@ YearlyDamage yearly_damage(Predictor& predictor, std::size_t output, double seco
   if (refused > 0)
     year.reason = fmt::format("{:.3g}% of the time lies outside the surrogate's domain: {}",
                               100 * refused, year.reason);
-  // A table may leave out the calm hours, but hardly more.
+  // Only calm hours may be left out, so a table that covers much less is suspect.
   if (year.covered < 0.8 && year.status != Status::refused) {
     year.reason =
         fmt::format("the table covers {:.3g}% of the time, and the rest counts as harmless{}{}",

@@ -10,10 +10,10 @@ namespace fieldcast::fatigue {
 
 inline constexpr double seconds_a_year = 365.25 * 24 * 3600;
 
-/// One state of the weather at a site.
+/// One row of a site's scatter table.
 struct SiteState {
   std::vector<double> inputs;
-  double share = 0;  ///< Of all time.
+  double share = 0;  ///< The fraction of the time for which the state occurs.
   int line = 0;
 };
 
@@ -28,8 +28,8 @@ struct YearlyDamage {
   Status status = Status::ok;  ///< Refused if any state is.
   std::string reason;
   double damage = 0;
-  double sd = 0;       ///< As if the surrogate erred the same way in every state.
-  double covered = 0;  ///< The share of time that the states hold.
+  double sd = 0;       ///< Assumes that the surrogate's errors are fully correlated.
+  double covered = 0;  ///< The fraction of the time that the states cover.
 };
 
 /// The surrogate's `output` is the damage of a record of that many `seconds`.

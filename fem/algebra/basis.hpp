@@ -1,22 +1,28 @@
 #pragma once
 
+#include <functional>
+
 #include "fem/algebra/dense.hpp"
 #include "fem/algebra/operator.hpp"
 
 namespace fieldcast::fem {
 
-/// A growing set of vectors, of which each rank holds its rows. The first few are the caller's to
-/// choose; the others are orthonormal in a stiffness matrix. All calls are collective.
+/// A growing basis that is orthonormal in the inner product of a stiffness or mass matrix, by block
+/// Gram-Schmidt with reorthogonalisation. Each rank holds its own rows, and the matrix must outlive
+/// the basis. All calls are collective.
 class Basis {
  public:
-  /// `stiffness` must outlive this.
+  /// The `leading` vectors, such as rigid-body motions, take no part in the orthogonalisation.
   Basis(const Operator& stiffness, const Vectors& leading);
+  /// Starts from vectors that are already `orthonormal` in the mass, such as modes.
+  Basis(const Mass& mass, const Partition& partition, const Vectors& orthonormal);
 
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] View vectors() const { return store_.leftCols(size_); }
 
-  /// Adds what is new in `candidates`, and returns how many vectors that took.
-  int extend(Vectors candidates);
+  /// Extends the span to the `candidates`, and returns the number of vectors added. A direction
+  /// with less than `drop_tolerance` of a candidate's squared norm is dropped as rounding error.
+  int extend(Vectors candidates, double drop_tolerance = 1e-11);
   void truncate(int size) { size_ = size; }
   /// Overwrites some of the leading vectors.
   void replace(int first, const Vectors& vectors) {
@@ -24,10 +30,14 @@ class Basis {
   }
 
  private:
-  const Operator& stiffness_;
-  int leading_;
+  std::function<void(const Vectors&, Vectors&)> multiply_;
+  const Partition& partition_;
+  /// Whether to always make two passes. Vectors added one by one from a Krylov sequence need that,
+  /// as their small losses of orthogonality would compound.
+  bool always_twice_ = false;
+  int leading_ = 0;
   int size_;
-  Vectors store_;  ///< With room to grow.
+  Vectors store_;  ///< Has spare columns, so that it is seldom reallocated.
 };
 
 /// The vectors followed by zeros, up to a width that suits the vector instructions.

@@ -15,11 +15,11 @@ namespace {
 using Eigen::MatrixXd;
 using fem::Vectors;
 
-/// Orthonormal motions of an interface, which leave all else still.
+/// The interface modes: a POD of the traces of `motions`, and zero off the interface.
 Vectors interface_motions(const Parts::Interface& interface, const Vectors& motions) {
   std::vector<int> rows;
-  for (const int triple : interface.triples)
-    for (int i = 0; i < 3; ++i) rows.push_back(3 * triple + i);
+  for (const int dof_block : interface.dof_blocks)
+    for (int i = 0; i < 3; ++i) rows.push_back(3 * dof_block + i);
   const Vectors traces = motions(rows, Eigen::all);
   Vectors products;
   fem::inner_products(traces, traces, products);
@@ -35,16 +35,16 @@ Vectors interface_motions(const Parts::Interface& interface, const Vectors& moti
   return result;
 }
 
-/// The whole structure on some shapes.
-struct OnShapes {
+/// The whole structure's matrices, load and sensor rows, projected on a basis.
+struct ProjectedSystem {
   MatrixXd stiffness;
   MatrixXd mass;
   MatrixXd load;
   MatrixXd rows;
 };
 
-OnShapes project_on(const fem::System& system, const Vectors& shapes,
-                    std::span<const fem::Quantity> gauges) {
+ProjectedSystem project_on(const fem::System& system, const Vectors& shapes,
+                           std::span<const fem::Quantity> gauges) {
   const auto& solid = system.solid();
   const Vectors share = solid.partition.share_of(shapes);
   const auto between = [&](const auto& matrix) -> MatrixXd {
@@ -61,7 +61,7 @@ OnShapes project_on(const fem::System& system, const Vectors& shapes,
           Vectors::Map(rows.data(), std::ssize(rows) / share.cols(), share.cols())};
 }
 
-Variant as_variant(const Parts::State& state, const OnShapes& terms) {
+Variant as_variant(const Parts::State& state, const ProjectedSystem& terms) {
   const Vectors rows = terms.rows;
   Variant variant{.name = state.name,
                   .prior = state.prior,
@@ -78,18 +78,18 @@ Variant as_variant(const Parts::State& state, const OnShapes& terms) {
 
 /// For each row of a part's unknowns, the same unknown's row in the whole structure's.
 std::vector<int> rows_in_whole(const fem::Solid& inside, const fem::Solid& whole) {
-  std::vector<int> rows(3 * static_cast<std::size_t>(inside.unknowns.triples()));
+  std::vector<int> rows(3 * static_cast<std::size_t>(inside.unknowns.block_count()));
   for (int node = 0; node < whole.mesh.node_count(); ++node) {
-    const auto triples = inside.unknowns.to_nodes().pattern[node];
-    for (int k = 0; k < std::ssize(triples); ++k)
-      std::iota(&rows[3 * std::size_t(triples[k])], &rows[3 * std::size_t(triples[k])] + 3,
+    const auto dof_blocks = inside.unknowns.to_nodes().pattern[node];
+    for (int k = 0; k < std::ssize(dof_blocks); ++k)
+      std::iota(&rows[3 * std::size_t(dof_blocks[k])], &rows[3 * std::size_t(dof_blocks[k])] + 3,
                 3 * whole.unknowns.to_nodes().pattern[node][k]);
   }
   return rows;
 }
 
-/// The interfaces' motions, with the part's inside in equilibrium, and then `count` shapes of the
-/// inside alone: its modes and, if it bears a load, what they lack of its deflection.
+/// A part's constraint modes, followed by `count` fixed-interface modes. If the part is loaded, the
+/// last of those is replaced by a residual vector for its static deflection.
 Vectors part_shapes(const fem::System& whole, const fem::Solid& inside, const Vectors& interfaces,
                     int count) {
   const auto& partition = whole.solid().partition;
@@ -99,7 +99,7 @@ Vectors part_shapes(const fem::System& whole, const fem::Solid& inside, const Ve
   whole.matrices().stiffness().multiply(partition.share_of(interfaces), forces);
   Vectors loads(forces.rows(), moved + 1);
   loads << -forces, fem::Loading(whole.solid()).loads();
-  // A rigid body that is held has unknowns with no stiffness, which must bear no load.
+  // The constrained unknowns of a rigid body have no stiffness, so their loads must be zero.
   const Vectors free =
       inside.unknowns.fit(inside.unknowns.to_nodes() * Vectors(Vectors::Ones(std::ssize(rows), 1)));
   loads = (free.array() > 0.5).cast<double>().matrix().asDiagonal() *
@@ -122,8 +122,8 @@ Vectors part_shapes(const fem::System& whole, const fem::Solid& inside, const Ve
 
 }  // namespace
 
-// Only a part's own cells feel what moves inside it. So what it adds to an assembly is the whole
-// structure on its shapes, less the pristine one on the interfaces' motions alone.
+// A part's interior unknowns affect only its own cells. Its contribution is therefore the whole
+// structure projected on its basis, minus the pristine structure projected on the interface modes.
 void reduce_components(const Parts& parts, const Vectors& motions, int modes,
                        std::span<const fem::Quantity> gauges, ComponentLibrary& library) {
   std::vector<std::vector<std::size_t>> touched(parts.list().size());
@@ -136,8 +136,8 @@ void reduce_components(const Parts& parts, const Vectors& motions, int modes,
     interfaces.rightCols(own.cols()) = own;
   }
   const std::vector<std::size_t> pristine(parts.list().size());
-  const auto sound = parts.whole(pristine);
-  const OnShapes joints = project_on(fem::System(sound, {}), interfaces, gauges);
+  const auto intact = parts.whole(pristine);
+  const ProjectedSystem joints = project_on(fem::System(intact, {}), interfaces, gauges);
   library.size = interfaces.cols();
   library.joints = {
       "joints", std::vector<std::size_t>(library.size), {as_variant({"pristine"}, joints)}};

@@ -6,10 +6,10 @@
 
 namespace fieldcast::rom {
 
-/// Reduces each variant of each part to its modes with its interfaces held, and to its static
-/// response to the interfaces' motions. Those are limited to what the `motions` of the whole
-/// structure, which are whole on every rank, show there. Sets the library's components, joints and
-/// size. Collective.
+/// Craig-Bampton reduction of every variant of every part, to fixed-interface modes and constraint
+/// modes. The interfaces are reduced to the traces of `motions`, which are displacements of the
+/// whole structure, gathered on every rank. Sets the library's components, joints and size.
+/// Collective.
 void reduce_components(const Parts& parts, const fem::Vectors& motions, int modes,
                        std::span<const fem::Quantity> gauges, ComponentLibrary& library);
 

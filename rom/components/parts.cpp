@@ -54,38 +54,42 @@ Parts::Parts(const Section& reduced, const fem::Solid& nominal)
   }
   if (const auto left = std::ranges::find(part_of_cell_, -1); left != part_of_cell_.end())
     throw InputError(
-        components.place(), "none holds the cell at {}. Add a component for its region.",
+        components.place(), "no component contains the cell at {}. Add a component for its region.",
         fem::to_text(centre_of(nominal.mesh.cells[static_cast<int>(left - part_of_cell_.begin())],
                                nominal.mesh.points)));
   find_interfaces();
   if (interfaces_.empty())
-    throw InputError(components.place(), "no two of them meet. Name two or more that share faces.");
+    throw InputError(components.place(),
+                     "no two components meet. Name two or more that share faces.");
 }
 
 void Parts::find_interfaces() {
-  const auto cells = transposed(triples_of_cells(nominal_, false), nominal_.unknowns.triples());
+  const auto cells =
+      transposed(dof_blocks_of_cells(nominal_, false), nominal_.unknowns.block_count());
   std::map<std::vector<int>, std::vector<int>> shared;
-  for (int triple = 0; triple < cells.size(); ++triple) {
+  for (int dof_block = 0; dof_block < cells.size(); ++dof_block) {
     std::vector<int> parts;
-    for (const int cell : cells[triple]) parts.push_back(part_of_cell_[cell]);
+    for (const int cell : cells[dof_block]) parts.push_back(part_of_cell_[cell]);
     parts = fem::distinct(std::move(parts));
     sole_part_.push_back(parts.size() == 1 ? parts[0] : -1);
-    if (parts.size() > 1) shared[parts].push_back(triple);
+    if (parts.size() > 1) shared[parts].push_back(dof_block);
   }
   for (const auto& joint : nominal_.unknowns.joints()) {
     const auto holds_it = [&](int home) {
-      return std::ranges::all_of(joint.loads.nodes, [&](int triple) {
-        return std::ranges::any_of(cells[triple], [&](int c) { return part_of_cell_[c] == home; });
+      return std::ranges::all_of(joint.loads.nodes, [&](int dof_block) {
+        return std::ranges::any_of(cells[dof_block],
+                                   [&](int c) { return part_of_cell_[c] == home; });
       });
     };
     int part = 0;
     while (part < std::ssize(parts_) && !holds_it(part)) ++part;
     if (part == std::ssize(parts_))
-      throw InputError(joint.place,
-                       "is distributed over several components, and so couples their insides. Give "
-                       "each component an entry of its own, or use another coupling.");
+      throw InputError(
+          joint.place,
+          "is distributed over several components, and so couples their interiors. Give "
+          "each component an entry of its own, or use another coupling.");
   }
-  for (auto& [parts, triples] : shared) interfaces_.push_back({parts, std::move(triples)});
+  for (auto& [parts, dof_blocks] : shared) interfaces_.push_back({parts, std::move(dof_blocks)});
 }
 
 /// Each component gets materials of its own, so that no stress is averaged across an interface.
@@ -116,8 +120,8 @@ fem::Solid Parts::whole(std::span<const std::size_t> states) const {
 fem::Solid Parts::inside(int part, std::span<const std::size_t> states) const {
   std::vector<int> held;
   for (int node = 0; node < nominal_.mesh.node_count(); ++node)
-    if (const auto triples = nominal_.unknowns.to_nodes().pattern[node];
-        !triples.empty() && sole_part_[triples[0]] != part)
+    if (const auto dof_blocks = nominal_.unknowns.to_nodes().pattern[node];
+        !dof_blocks.empty() && sole_part_[dof_blocks[0]] != part)
       held.push_back(node);
   fem::Solid solid(nominal_.structure, {nominal_.inputs}, nominal_.partition.comm(), held);
   alter(solid, states);

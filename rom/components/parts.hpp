@@ -10,7 +10,7 @@ class Parts {
   struct State {
     std::string name;
     double prior = 1;
-    /// What takes the place of the properties of the component's materials.
+    /// These override the properties of the component's materials.
     std::optional<Expression> youngs_modulus;
     std::optional<Expression> poisson_ratio;
     std::optional<Expression> density;
@@ -19,10 +19,10 @@ class Parts {
     std::string name;
     std::vector<State> states;  ///< The first is pristine.
   };
-  /// The triples of unknowns that the same components share.
+  /// The DOF blocks that are shared by one set of components.
   struct Interface {
     std::vector<int> parts;
-    std::vector<int> triples;
+    std::vector<int> dof_blocks;
   };
 
   /// `nominal` must outlive this. Throws InputError unless each cell is in one component.
@@ -33,7 +33,7 @@ class Parts {
 
   /// The structure with each component in that state.
   [[nodiscard]] fem::Solid whole(std::span<const std::size_t> states) const;
-  /// The same, held still everywhere but inside one component.
+  /// The same structure, constrained everywhere except in the interior of one component.
   [[nodiscard]] fem::Solid inside(int part, std::span<const std::size_t> states) const;
 
  private:
@@ -44,7 +44,7 @@ class Parts {
   std::vector<Part> parts_;
   std::vector<int> part_of_cell_;
   std::vector<Interface> interfaces_;
-  std::vector<int> sole_part_;  ///< Of each triple; -1 on an interface.
+  std::vector<int> sole_part_;  ///< The part that owns each DOF block; -1 on an interface.
 };
 
 }  // namespace fieldcast::rom

@@ -11,7 +11,6 @@
 #include "core/settings.hpp"
 #include "fem/solid/loading.hpp"
 #include "rom/components/craig_bampton.hpp"
-#include "rom/manifest.hpp"
 #include "rom/sensor_rows.hpp"
 #include "rom/structural_study.hpp"
 #include "runtime/components/assembly.hpp"
@@ -42,10 +41,10 @@ class ComponentReduction final : public Reduction {
     if (const auto tolerance = section_.find("tolerance"))
       tolerance_ = number_between(*tolerance, 1e-5, 0.1);
     library_.rigid = nominal_->free_motions.cols();
-    there_ = nominal_->elastic_modes();
+    available_ = nominal_->elastic_modes();
     if (const auto modes = section_.find("modes"))
-      asked_ = static_cast<int>(modes->integer(1, 100));
-    library_.modes = std::min(asked_, there_);
+      requested_ = static_cast<int>(modes->integer(1, 100));
+    library_.modes = std::min(requested_, available_);
     for (std::size_t mode = 1; mode <= library_.modes; ++mode)
       library_.outputs.push_back({fmt::format("frequency_{}", mode), "Hz"});
     library_.row_counts.resize(library_.modes);
@@ -60,8 +59,8 @@ class ComponentReduction final : public Reduction {
     return {{"unknowns", nominal_->unknowns.count()}, {"components", parts_.list().size()}};
   }
 
-  Reduced build(const BuildContext& context) override {
-    context.notify("Finding how the interfaces move.");
+  ReductionResult build(const BuildContext& context) override {
+    context.notify("Computing the interface modes.");
     motions_ = nominal_->partition.gather(nominal_->rigid_motions());
     for (const auto& part : parts_.list())
       most_states_ = std::max(most_states_, part.states.size());
@@ -81,9 +80,10 @@ class ComponentReduction final : public Reduction {
       worst = check();
     }
 
-    Reduced reduced{to_artifact(library_), {{nominal_->inputs}}, {nominal_->start_result()}};
+    ReductionResult reduced{
+        to_artifact(library_), {{nominal_->inputs}}, {nominal_->start_result()}};
     auto& manifest = reduced.artifact.manifest;
-    note_missing_modes(asked_, there_, manifest);
+    note_missing_modes(requested_, available_, manifest);
     if (!nominal_->inputs.empty())
       manifest.notes.emplace_back("The study's inputs are fixed at their nominal values.");
     manifest.summary = {
@@ -124,7 +124,7 @@ class ComponentReduction final : public Reduction {
     return states;
   }
 
-  /// Random assemblies, among which every variant appears twice or more.
+  /// Solves random assemblies, in which every variant appears at least twice.
   void solve_mixtures(RandomStream& random) {
     const auto count = std::max(least_mixtures, 2 * most_states_);
     std::vector orders(parts_.list().size(), std::vector<std::size_t>(count));
@@ -136,14 +136,14 @@ class ComponentReduction final : public Reduction {
       solve_whole(choose([&](std::size_t part) { return orders[part][trial] % states_of(part); }));
   }
 
-  /// Keeps the full model's outputs. Its modes and deflection join the motions.
+  /// Solves the full model, stores its outputs, and adds its modes and deflection to the snapshots.
   void solve_whole(const std::vector<std::size_t>& states) {
     constexpr int spare_modes = 4;
     if (truths_.contains(states)) return;
     const auto solid = parts_.whole(states);
     fem::System system(solid, {.repeats = 2});
     const auto modes =
-        system.modes(std::min(static_cast<int>(library_.modes) + spare_modes, there_), {});
+        system.modes(std::min(static_cast<int>(library_.modes) + spare_modes, available_), {});
     add_motions(solid.partition.gather(modes.shapes));
     auto& values = truths_[states];
     for (const double eigenvalue : modes.eigenvalues.head(static_cast<int>(library_.modes)))
@@ -176,7 +176,7 @@ class ComponentReduction final : public Reduction {
       const auto values = assembly.solve(states, true);
       if (values.empty()) throw fem::NotPositiveDefinite();
       for (std::size_t i = 0; i < outputs.size(); ++i) {
-        // A gauge that reads next to nothing is judged by the others of its kind.
+        // The error of a reading near zero is taken relative to other readings of the same unit.
         double size = std::abs(truth[i]);
         for (auto other = library_.modes; other < outputs.size(); ++other)
           if (outputs[other].unit == outputs[i].unit)
@@ -201,11 +201,11 @@ class ComponentReduction final : public Reduction {
   Parts parts_;
   std::vector<fem::Quantity> gauges_;
   double tolerance_ = 2e-3;
-  int there_ = 0;  ///< The elastic modes that the mesh has.
-  int asked_ = 10;
-  fem::Vectors motions_;  ///< Of the whole structure, each of about unit size.
+  int available_ = 0;
+  int requested_ = 10;
+  fem::Vectors motions_;  ///< Displacement snapshots, scaled to a largest entry of one.
   std::size_t most_states_ = 0;
-  std::map<std::vector<std::size_t>, std::vector<double>> truths_;  ///< For each assembly solved.
+  std::map<std::vector<std::size_t>, std::vector<double>> truths_;  ///< Full-model outputs.
   ComponentLibrary library_;
 };
 

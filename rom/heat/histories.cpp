@@ -16,10 +16,9 @@ namespace {
 
 namespace heat = fem::heat;
 
-constexpr int legs_per_history = 24;
+constexpr int segments_per_history = 24;
 
-/// Adds a distance to each inductor's travel. Descriptions share their terms, so it is replaced by
-/// a copy.
+/// Adds a distance to each inductor's travel, in a copy, since descriptions share their terms.
 void move_bars(heat::Description& description,
                const std::function<double(const heat::Inductor&)>& distance) {
   for (auto& term : description.terms)
@@ -34,50 +33,52 @@ std::filesystem::path index_of(std::filesystem::path file) {
   return file.replace_extension(".json");
 }
 
-/// The full model, taken from leg to leg.
-class Journey {
+/// Integrates the full model through one load segment after another.
+class SegmentSolver {
  public:
-  Journey(heat::ProblemFactory& bench, const std::vector<double>& inputs)
-      : factory_(bench),
-        first_(bench.pose(inputs, bench.geometry.at(inputs))),
-        description_(bench.description),
-        outputs_(bench.monitors.size()) {
-    description_.frames = History::frames_per_leg;
+  SegmentSolver(heat::ProblemFactory& factory, const std::vector<double>& inputs)
+      : factory_(factory),
+        first_(factory.pose(inputs, factory.geometry.at(inputs))),
+        description_(factory.description),
+        outputs_(factory.monitors.size()) {
+    description_.frames = History::frames_per_segment;
     description_.keep_frames = true;
     move_bars(description_, [&](const auto& inductor) { return inductor.travel(inputs); });
   }
 
-  /// Returns the frames, one after another. A leg that fails throws, and changes nothing.
-  std::vector<float> run(History::Leg& leg) {
+  /// Returns the concatenated snapshots. If the segment fails, it throws and keeps the old state.
+  std::vector<float> run(History::Segment& segment) {
     auto description = description_;
-    description.duration = Expression(leg.seconds);
-    move_bars(description, [&](const auto& inductor) { return -inductor.travel(leg.inputs); });
-    // A study's own tolerance may be near the reduced model's. The default is far within it.
+    description.duration = Expression(segment.seconds);
+    move_bars(description, [&](const auto& inductor) { return -inductor.travel(segment.inputs); });
+    // Refine in time where the full model's error could approach the reduced model's tolerance.
     const int level =
         description.time_tolerance || !description.terms_of<heat::Inductor>().empty() ? 1 : -1;
-    auto result =
-        heat::Simulation(
-            std::make_unique<heat::Problem>(description, leg.inputs, first_->body, first_->curves),
-            factory_.monitors,
-            {.inputs = leg.inputs, .fidelity = {.time = level}, .keep_fields = true},
-            factory_.temperature)
-            .complete(temperatures_);
+    auto result = heat::Simulation(
+                      std::make_unique<heat::Problem>(description, segment.inputs, first_->body,
+                                                      first_->curves),
+                      factory_.monitors,
+                      {.inputs = segment.inputs, .fidelity = {.time = level}, .keep_fields = true},
+                      factory_.temperature)
+                      .complete(temperatures_);
 
     temperatures_ = std::move(result.fields[1].values);
     move_bars(description_, [&](const heat::Inductor& inductor) {
-      return inductor.travel(leg.inputs, {.t = leg.seconds}) - inductor.travel(leg.inputs);
+      return inductor.travel(segment.inputs, {.t = segment.seconds}) -
+             inductor.travel(segment.inputs);
     });
     for (std::size_t i = 0; i < outputs_.size(); ++i)
       outputs_[i] = result.outputs[i] + (factory_.monitors[i].reads_energy() ? outputs_[i] : 0);
-    leg.outputs = outputs_;
+    segment.outputs = outputs_;
 
     const auto& subdomain = first_->subdomain();
     std::vector<float> frames;
     frames.reserve(result.fields[2].values.size());
-    for (int frame = 0; frame < History::frames_per_leg; ++frame)
+    for (int frame = 0; frame < History::frames_per_segment; ++frame)
       for (int node = 0; node < subdomain.size(); ++node)
         frames.push_back(
-            result.fields[2].values[subdomain.mesh_node(node) * History::frames_per_leg + frame]);
+            result.fields[2]
+                .values[subdomain.mesh_node(node) * History::frames_per_segment + frame]);
     return frames;
   }
 
@@ -97,25 +98,25 @@ class Journey {
   std::vector<double> outputs_;
 };
 
-/// Takes a journey's legs to a file.
-class Logbook {
+/// Solves load segments, and writes their snapshots and index to disk.
+class HistoryWriter {
  public:
-  Logbook(heat::ProblemFactory& bench, const std::vector<double>& inputs,
-          const std::filesystem::path& file)
-      : journey_(bench, inputs),
+  HistoryWriter(heat::ProblemFactory& factory, const std::vector<double>& inputs,
+                const std::filesystem::path& file)
+      : solver_(factory, inputs),
         file_(file),
         out_(file, std::ios::binary),
-        range_(journey_.initial_range()),
-        timely_(range_) {}
+        range_(solver_.initial_range()),
+        in_duration_(range_) {}
 
-  /// False, and no change, if the leg leaves the materials' range or cannot be solved.
-  bool add(History::Leg leg) {
+  /// Returns false, and adds nothing, if the solve fails or leaves a material's range.
+  bool add(History::Segment segment) {
     try {
-      const auto frames = journey_.run(leg);
+      const auto frames = solver_.run(segment);
       out_ << bytes_of(frames);
       for (const float temperature : frames) range_.extend(temperature);
-      if (is_timely_) timely_ = range_;
-      legs_.push_back({leg.inputs, leg.seconds, leg.outputs});
+      if (is_in_duration_) in_duration_ = range_;
+      segments_.push_back({segment.inputs, segment.seconds, segment.outputs});
       failure_.clear();
     } catch (const WorkError& error) {
       failure_ = error.what();
@@ -123,124 +124,121 @@ class Logbook {
     return failure_.empty();
   }
 
-  void pass_duration() { is_timely_ = false; }
+  void pass_duration() { is_in_duration_ = false; }
 
-  [[nodiscard]] std::size_t legs() const { return legs_.size(); }
-  [[nodiscard]] bool runs_away() const { return range_.span() > 1.5 * timely_.span(); }
+  [[nodiscard]] std::size_t segments() const { return segments_.size(); }
+  [[nodiscard]] bool runs_away() const { return range_.span() > 1.5 * in_duration_.span(); }
 
   void close() {
     out_.close();
     if (!out_) throw WorkError("cannot write {}. Is the disk full?", file_.string());
-    write_file(index_of(file_), Json{{"nodes", journey_.mesh().node_count()},
-                                     {"legs", legs_},
+    write_file(index_of(file_), Json{{"nodes", solver_.mesh().node_count()},
+                                     {"legs", segments_},
                                      {"temperatures", {range_.low, range_.high}},
-                                     {"timely", {timely_.low, timely_.high}},
+                                     {"timely", {in_duration_.low, in_duration_.high}},
                                      {"failure", failure_}}
                                     .dump());
   }
 
  private:
-  Journey journey_;
+  SegmentSolver solver_;
   std::filesystem::path file_;
   std::ofstream out_;
-  heat::Range range_, timely_;
-  bool is_timely_ = true;
-  Json legs_ = Json::array();
+  heat::Range range_, in_duration_;
+  bool is_in_duration_ = true;
+  Json segments_ = Json::array();
   std::string failure_;
 };
 
 /// `point` with its driven inputs at their nominal values.
-std::vector<double> at_usual_drive(const Driving& driving, std::vector<double> point) {
-  for (const auto i : driving.driven) point[i] = driving.inputs[i].nominal;
+std::vector<double> at_usual_drive(const Excitation& excitation, std::vector<double> point) {
+  for (const auto i : excitation.driven) point[i] = excitation.inputs[i].nominal;
   return point;
 }
 
-std::vector<double> part_way(const Driving& driving, std::vector<double> from,
+std::vector<double> part_way(const Excitation& excitation, std::vector<double> from,
                              const std::vector<double>& to, double share) {
   for (std::size_t i = 0; i < from.size(); ++i) {
     from[i] = std::lerp(from[i], to[i], share);
-    if (driving.inputs[i].integer) from[i] = std::round(from[i]);
+    if (excitation.inputs[i].integer) from[i] = std::round(from[i]);
   }
   return from;
 }
 
-/// As near to `wanted` as the design's constraints and its one mesh allow, on the way from `safe`.
-std::vector<double> approach(const heat::ProblemFactory& bench, const Driving& driving,
+/// The point nearest to `wanted`, on the line from `safe`, that meets the design's constraints and
+/// needs no remeshing.
+std::vector<double> approach(const heat::ProblemFactory& factory, const Excitation& excitation,
                              const std::vector<double>& safe, const std::vector<double>& wanted) {
   for (const double share : {1.0, 0.9, 0.75, 0.5, 0.25}) {
-    auto point = part_way(driving, safe, wanted, share);
+    auto point = part_way(excitation, safe, wanted, share);
     const auto holds = [&](const Constraint& constraint) { return constraint.holds(point.data()); };
-    if (std::ranges::all_of(driving.constraints, holds) && bench.geometry.at(point).same_cells)
+    if (std::ranges::all_of(excitation.constraints, holds) && factory.geometry.at(point).same_cells)
       return point;
   }
   return safe;
 }
 
-void run_wandering(heat::ProblemFactory& bench, const Driving& driving, const Request& point,
-                   std::size_t index, const std::filesystem::path& file) {
-  auto usual = at_usual_drive(driving, point.inputs);
-  const double duration = (*bench.description.duration)(usual);
-  if (index % 4 == 1) usual = point.inputs;
-  RandomStream random(point.seed, "history", index);
-  Logbook log(bench, point.inputs, file);
-  // A leg that fails gives way to another.
-  for (int failures = 0; log.legs() < legs_per_history && failures < 4;) {
-    const double seconds = (0.2 + 1.6 * random.uniform()) * duration / legs_per_history;
-    const double reach = random.uniform() < 0.25 ? 1 : 0.1;
-    auto far = usual;
-    // The ends of a range, such as a heater that is off, are common in use.
-    for (const auto i : driving.driven)
-      far[i] = driving.inputs[i].at(std::clamp(1.2 * random.uniform() - 0.1, 0.0, 1.0));
-    failures = log.add({part_way(driving, usual, far, reach), seconds}) ? 0 : failures + 1;
-  }
-  log.close();
-}
-
-/// Adds legs that grow until they have lasted `until`. Inputs that fail at once give way to ones
-/// nearer the usual. False if they fail later.
-bool hold(Logbook& log, const Driving& driving, std::vector<double>& inputs, double first,
-          double until) {
-  for (int failures = 0; !log.add({inputs, first}); ++failures) {
+/// Holds the inputs through growing segments up to the time `until`. If the first segment fails,
+/// the inputs are moved towards nominal. Returns false if it gives up.
+bool hold(HistoryWriter& writer, const Excitation& excitation, std::vector<double>& inputs,
+          double first, double until) {
+  for (int failures = 0; !writer.add({inputs, first}); ++failures) {
     if (failures == 3) return false;
-    inputs = part_way(driving, inputs, at_usual_drive(driving, inputs), 0.5);
+    inputs = part_way(excitation, inputs, at_usual_drive(excitation, inputs), 0.5);
   }
   for (double time = first; time < until;) {
     const double next = 4.5 * time < until ? 3 * time : until;
-    if (!log.add({inputs, next - time})) return false;
+    if (!writer.add({inputs, next - time})) return false;
     time = next;
   }
   return true;
 }
 
-void run_held(heat::ProblemFactory& bench, const Driving& driving, const Request& point,
-              std::size_t index, const std::filesystem::path& file) {
-  auto inputs = index % 4 == 3 ? point.inputs
-                               : approach(bench, driving, point.inputs,
-                                          driving.survey.corner(index - index / 4));
-  const double duration = (*bench.description.duration)(at_usual_drive(driving, inputs));
-  RandomStream random(point.seed, "hold", index);
-  const double first =
-      History::frames_per_leg * ChangeMemory::soonest * duration * (1 + random.uniform());
-  Logbook log(bench, inputs, file);
-  bool going = hold(log, driving, inputs, first, duration);
-  log.pass_duration();
-  // A body that never settles would only stretch the model's tables.
-  for (int more = 0; going && index % 2 == 1 && more < 2 && !log.runs_away(); ++more)
-    going = log.add({inputs, (1 + more) * duration});
-
-  auto other = inputs;
-  const auto corner = driving.survey.corner(64 + random.below(64));
-  for (const auto i : driving.driven) other[i] = corner[i];
-  other = approach(bench, driving, inputs, other);
-  hold(log, driving, other, first, duration / 5);
-  log.close();
-}
-
 }  // namespace
 
-void run_history(heat::ProblemFactory& bench, const Driving& driving, History::Kind kind,
-                 const Request& point, std::size_t index, const std::filesystem::path& file) {
-  (kind == History::Kind::held ? run_held : run_wandering)(bench, driving, point, index, file);
+void run_random_steps(heat::ProblemFactory& factory, const Excitation& excitation,
+                      const Request& point, std::size_t index, const std::filesystem::path& file) {
+  auto usual = at_usual_drive(excitation, point.inputs);
+  const double duration = (*factory.description.duration)(usual);
+  if (index % 4 == 1) usual = point.inputs;
+  RandomStream random(point.seed, "history", index);
+  HistoryWriter writer(factory, point.inputs, file);
+  // A segment that fails is replaced by another random one.
+  for (int failures = 0; writer.segments() < segments_per_history && failures < 4;) {
+    const double seconds = (0.2 + 1.6 * random.uniform()) * duration / segments_per_history;
+    const double reach = random.uniform() < 0.25 ? 1 : 0.1;
+    auto far = usual;
+    // The ends of a range, such as a heater that is off, are common in use.
+    for (const auto i : excitation.driven)
+      far[i] = excitation.inputs[i].at(std::clamp(1.2 * random.uniform() - 0.1, 0.0, 1.0));
+    failures = writer.add({part_way(excitation, usual, far, reach), seconds}) ? 0 : failures + 1;
+  }
+  writer.close();
+}
+
+void run_step_responses(heat::ProblemFactory& factory, const Excitation& excitation,
+                        const Request& point, std::size_t index,
+                        const std::filesystem::path& file) {
+  auto inputs = index % 4 == 3 ? point.inputs
+                               : approach(factory, excitation, point.inputs,
+                                          excitation.survey.corner(index - index / 4));
+  const double duration = (*factory.description.duration)(at_usual_drive(excitation, inputs));
+  RandomStream random(point.seed, "hold", index);
+  const double first =
+      History::frames_per_segment * ChangeMemory::soonest * duration * (1 + random.uniform());
+  HistoryWriter writer(factory, inputs, file);
+  bool going = hold(writer, excitation, inputs, first, duration);
+  writer.pass_duration();
+  // Stop if there is no steady state, as a wider temperature range coarsens the model's tables.
+  for (int more = 0; going && index % 2 == 1 && more < 2 && !writer.runs_away(); ++more)
+    going = writer.add({inputs, (1 + more) * duration});
+
+  auto other = inputs;
+  const auto corner = excitation.survey.corner(64 + random.below(64));
+  for (const auto i : excitation.driven) other[i] = corner[i];
+  other = approach(factory, excitation, inputs, other);
+  hold(writer, excitation, other, first, duration / 5);
+  writer.close();
 }
 
 std::optional<History> load_history(const std::filesystem::path& file) {
@@ -252,10 +250,10 @@ std::optional<History> load_history(const std::filesystem::path& file) {
   };
   History history{
       file, index.at("nodes"), {}, range("temperatures"), range("timely"), index.at("failure")};
-  for (const auto& leg : index.at("legs"))
-    history.legs.push_back({leg.at(0), leg.at(1), leg.at(2)});
+  for (const auto& segment : index.at("legs"))
+    history.segments.push_back({segment.at(0), segment.at(1), segment.at(2)});
   if (file_size(file) !=
-      history.legs.size() * History::frames_per_leg * history.nodes * sizeof(float))
+      history.segments.size() * History::frames_per_segment * history.nodes * sizeof(float))
     return std::nullopt;
   return history;
 }
@@ -263,11 +261,11 @@ std::optional<History> load_history(const std::filesystem::path& file) {
 void History::visit(const Visitor& visitor) const {
   std::ifstream in(file, std::ios::binary);
   std::vector<float> values(nodes);
-  for (const auto& leg : legs)
-    for (int frame = 1; frame <= frames_per_leg; ++frame) {
+  for (const auto& segment : segments)
+    for (int frame = 1; frame <= frames_per_segment; ++frame) {
       if (!in.read(reinterpret_cast<char*>(values.data()), values.size() * sizeof(float)))
         throw WorkError("cannot read {}. Remove it, and run again.", file.string());
-      if (!visitor(leg, frame, values)) return;
+      if (!visitor(segment, frame, values)) return;
     }
 }
 

@@ -28,16 +28,16 @@ void collect_parts(const Json& value, std::span<const Input> inputs,
     for (auto& part : input_parts(value, inputs))
       if (std::ranges::count(parts, part) == 0) parts.push_back(std::move(part));
   } catch (const InputError&) {
-    return;  // It is a name, since the model has read every formula.
+    return;  // The string is not a formula: the model has already rejected invalid ones.
   }
 }
 
-/// The arrays at some points, made as they are needed. The first point has no variable near zero,
-/// where that would hide its factors. Each of the next moves one variable from there.
-class Specimens {
+/// Samples of the arrays, computed on demand. At the first point no variable is near zero, which
+/// would hide the factors that it multiplies. The next points each vary one variable from there.
+class ArraySamples {
  public:
-  Specimens(const VariableSurvey& survey, const NumbersAt& numbers_at)
-      : survey_(survey), numbers_at_(numbers_at) {
+  ArraySamples(const VariableSurvey& survey, const ArraysAt& arrays_at)
+      : survey_(survey), arrays_at_(arrays_at) {
     auto base = survey.sample(0);
     for (std::size_t index = 1; index < 64; ++index)
       if (auto other = survey.sample(index); activity(other) > activity(base) + 1) base = other;
@@ -46,17 +46,17 @@ class Specimens {
   }
 
   [[nodiscard]] std::size_t variables() const { return survey_.variables().size(); }
-  [[nodiscard]] const Numbers& first() const { return numbers_[0]; }
+  [[nodiscard]] const NamedArrays& first() const { return arrays_[0]; }
 
   [[nodiscard]] std::vector<std::size_t> variables_of(const std::string& name) const {
     std::vector<std::size_t> used;
     for (std::size_t k = 0; k < variables(); ++k)
-      if (!as_row(numbers_[1 + k].at(name)).isApprox(as_row(first().at(name)), 1e-10))
+      if (!as_row(arrays_[1 + k].at(name)).isApprox(as_row(first().at(name)), 1e-10))
         used.push_back(k);
     return used;
   }
 
-  /// To that many beside the first ones.
+  /// Draws samples until there are `count`, besides the initial ones.
   void extend(std::size_t count) {
     while (drawn_ < count) add(survey_.sample(drawn_++));
   }
@@ -72,16 +72,16 @@ class Specimens {
   [[nodiscard]] dense::Matrix values(const std::string& name) const {
     dense::Matrix values(points_.size(), first().at(name).size());
     for (std::size_t row = 0; row < points_.size(); ++row)
-      values.row(row) = as_row(numbers_[row].at(name));
+      values.row(row) = as_row(arrays_[row].at(name));
     return values;
   }
 
-  /// A few sums of the values, with mixed signs. They need the same terms as all of them.
+  /// A count sketch of the array. It needs the same polynomial terms, and is cheaper to fit.
   [[nodiscard]] dense::Matrix sketch(const std::string& name) const {
     constexpr std::size_t sums = 61;
     dense::Matrix sketch = dense::Matrix::Zero(std::ssize(points_), sums);
     for (std::size_t row = 0; row < points_.size(); ++row)
-      for (std::size_t i = 0; const double value : numbers_[row].at(name)) {
+      for (std::size_t i = 0; const double value : arrays_[row].at(name)) {
         ++i;
         const bool negative = (i * i * 0x9E3779B97F4A7C15) >> 63 != 0;
         sketch(row, i % sums) += negative ? -value : value;
@@ -99,28 +99,28 @@ class Specimens {
   }
 
   void add(const std::vector<double>& point) {
-    numbers_.push_back(numbers_at_(point));
+    arrays_.push_back(arrays_at_(point));
     static_cast<void>(
         survey_.variables().centre(point.data(), points_.emplace_back(variables()).data()));
   }
 
   const VariableSurvey& survey_;
-  const NumbersAt& numbers_at_;
-  std::vector<std::vector<double>> points_;  ///< Of centred variables.
-  std::vector<Numbers> numbers_;
+  const ArraysAt& arrays_at_;
+  std::vector<std::vector<double>> points_;  ///< In centred variables.
+  std::vector<NamedArrays> arrays_;
   std::size_t drawn_ = 0;
 };
 
-/// Least squares on some terms.
-struct TermFit {
-  TermFit(const dense::Matrix& design, const dense::Matrix& values) {
+/// A linear least-squares fit.
+struct LeastSquaresFit {
+  LeastSquaresFit(const dense::Matrix& design, const dense::Matrix& values) {
     const dense::Regression regression(design, values.col(0));
     basis = regression.basis;
     coefficients =
         dense::product(regression.inverse_factor, dense::transposed_product(basis, values));
     residuals = values - dense::product(design, coefficients);
     size = values.cwiseAbs().maxCoeff() + 1e-300;
-    // What each sample would miss by, had it been left out.
+    // The largest leave-one-out residual.
     const Eigen::ArrayXd freedom = (1 - basis.rowwise().squaredNorm().array()).max(0.1);
     misfit = (residuals.cwiseAbs().rowwise().maxCoeff().array() / freedom).maxCoeff() / size;
   }
@@ -146,15 +146,15 @@ struct Polynomial {
 };
 
 /// Orthogonal matching pursuit. It ends at once for sums of products, which most arrays are.
-Polynomial choose_terms(Specimens& specimens, const std::string& name,
+Polynomial choose_terms(ArraySamples& samples, const std::string& name,
                         std::span<const std::size_t> used) {
   constexpr std::size_t most_terms = 60, patience = 10;
   constexpr double exact = 1e-9, close = 2e-5;
-  Exponents terms{std::vector<double>(specimens.variables())};
+  Exponents terms{std::vector<double>(samples.variables())};
   Polynomial best;
   for (std::size_t halved_at = 1; terms.size() <= std::min(most_terms, halved_at + patience);) {
-    specimens.extend(2 * terms.size() + 2);
-    const TermFit fit(specimens.design(terms), specimens.sketch(name));
+    samples.extend(2 * terms.size() + 2);
+    const LeastSquaresFit fit(samples.design(terms), samples.sketch(name));
     if (fit.misfit < best.misfit / 2) {
       halved_at = terms.size();
       best = {terms, fit.misfit};
@@ -162,7 +162,7 @@ Polynomial choose_terms(Specimens& specimens, const std::string& name,
     const auto candidates = neighbours_of(terms, used);
     if (fit.misfit < exact || candidates.empty()) return {terms, fit.misfit};
 
-    const dense::Matrix whole = specimens.design(candidates);
+    const dense::Matrix whole = samples.design(candidates);
     const dense::Matrix fresh =
         whole - dense::product(fit.basis, dense::transposed_product(fit.basis, whole));
     const Eigen::ArrayXd gains =
@@ -171,7 +171,7 @@ Polynomial choose_terms(Specimens& specimens, const std::string& name,
             .transpose()
             .array()
             .max(1e-300);
-    // Of terms that do alike, as where a variable takes two values, the plainest serves.
+    // Ties go to the lowest degree. They occur where a variable takes only two values.
     Eigen::ArrayXd merits = gains;
     for (std::size_t i = 0; i < candidates.size(); ++i)
       merits[i] *= 1 - 1e-3 * std::reduce(candidates[i].begin(), candidates[i].end());
@@ -184,17 +184,17 @@ Polynomial choose_terms(Specimens& specimens, const std::string& name,
   return best;
 }
 
-Exponents terms_for(Specimens& specimens, const std::string& name) {
-  auto used = specimens.variables_of(name);
-  auto chosen = choose_terms(specimens, name, used);
-  if (chosen.misfit > 1e-4 && used.size() < specimens.variables()) {
-    used.resize(specimens.variables());
+Exponents terms_for(ArraySamples& samples, const std::string& name) {
+  auto used = samples.variables_of(name);
+  auto chosen = choose_terms(samples, name, used);
+  if (chosen.misfit > 1e-4 && used.size() < samples.variables()) {
+    used.resize(samples.variables());
     std::iota(used.begin(), used.end(), 0);
-    if (auto wider = choose_terms(specimens, name, used); wider.misfit < chosen.misfit / 10)
+    if (auto wider = choose_terms(samples, name, used); wider.misfit < chosen.misfit / 10)
       chosen = std::move(wider);
   }
-  // The pursuit may have taken terms that later ones have made idle.
-  const TermFit fit(specimens.design(chosen.terms), specimens.sketch(name));
+  // Prune the terms that later ones have made redundant.
+  const LeastSquaresFit fit(samples.design(chosen.terms), samples.sketch(name));
   Exponents terms;
   for (std::size_t k = 0; k < chosen.terms.size(); ++k)
     if (k == 0 || fit.coefficients.row(k).cwiseAbs().maxCoeff() > 1e-9 * fit.size)
@@ -213,19 +213,19 @@ VariableSurvey survey_variables(const Study& study) {
 }
 
 std::map<std::string, double> fit_to_variables(Artifact& artifact, const VariableSurvey& survey,
-                                               const NumbersAt& numbers_at,
+                                               const ArraysAt& arrays_at,
                                                std::size_t least_samples) {
-  Specimens specimens(survey, numbers_at);
-  specimens.extend(least_samples);
+  ArraySamples samples(survey, arrays_at);
+  samples.extend(least_samples);
   std::map<std::string, double> misfits;
-  for (const auto& [name, values] : Numbers(specimens.first())) {
-    const auto terms = terms_for(specimens, name);
-    const TermFit fit(specimens.design(terms), specimens.values(name));
+  for (const auto& [name, values] : NamedArrays(samples.first())) {
+    const auto terms = terms_for(samples, name);
+    const LeastSquaresFit fit(samples.design(terms), samples.values(name));
     misfits[name] = fit.misfit;
     const auto by_rows = fit.coefficients.reshaped<Eigen::RowMajor>();
     artifact.arrays[name] = {{terms.size(), values.size()}, {by_rows.begin(), by_rows.end()}};
     if (terms.size() == 1) artifact.arrays[name].values = values;
-    auto& powers = artifact.arrays[name + "/powers"] = {{terms.size(), specimens.variables()}, {}};
+    auto& powers = artifact.arrays[name + "/powers"] = {{terms.size(), samples.variables()}, {}};
     for (const auto& term : terms)
       powers.values.insert(powers.values.end(), term.begin(), term.end());
   }

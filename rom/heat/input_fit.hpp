@@ -12,19 +12,17 @@ struct Study;
 
 namespace fieldcast::rom {
 
-/// Arrays by name.
-using Numbers = std::map<std::string, std::vector<double>>;
-using NumbersAt = std::function<Numbers(const std::vector<double>& inputs)>;
+using NamedArrays = std::map<std::string, std::vector<double>>;
+using ArraysAt = std::function<NamedArrays(const std::vector<double>& inputs)>;
 
-/// The parts of a study's formulas through which its inputs act. A step or a peak in an input lies
-/// within such a part, and the model's numbers are products of the parts, or smooth in them.
+/// Surveys the subexpressions through which the inputs enter the study's formulas. They contain any
+/// steps and peaks, so the model's arrays are smooth functions of them.
 [[nodiscard]] VariableSurvey survey_variables(const Study& study);
 
-/// Stores each array that `numbers_at` gives as an InputArray: a polynomial of the survey's
-/// variables, with the fewest terms that follow it at `least_samples` points or more. Returns each
-/// array's largest misfit, over its largest entry.
+/// Fits each array as a sparse polynomial of the survey's variables, at `least_samples` points or
+/// more, and stores it as a PolynomialArray. Returns each array's largest relative misfit.
 std::map<std::string, double> fit_to_variables(Artifact& artifact, const VariableSurvey& survey,
-                                               const NumbersAt& numbers_at,
+                                               const ArraysAt& arrays_at,
                                                std::size_t least_samples);
 
 }  // namespace fieldcast::rom

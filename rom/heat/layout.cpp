@@ -26,22 +26,23 @@ NetworkLayout::Levels levels_of(const fem::heat::Inductor& inductor, std::span<c
 }  // namespace
 
 NetworkLayout::NetworkLayout(const fem::heat::Problem& nominal, std::span<const Input> inputs,
-                             Partition lumps, fem::heat::Range range)
-    : partition(std::move(lumps)),
+                             Aggregation aggregates, fem::heat::Range range)
+    : aggregation(std::move(aggregates)),
       temperatures(range),
-      table_of(partition.count, -1),
+      table_of(aggregation.count, -1),
       table_count(static_cast<int>(nominal.curves.size())) {
   for (const auto& curves : nominal.curves)
     conductivities.push_back(curves->conductivity((range.low + range.high) / 2).value);
-  const Slab slab(nominal);
-  for (int column = 0; column < slab.columns(); ++column) {
-    int& table = table_of[partition.lump_of[column]];
+  const CrossSection section(nominal);
+  for (int column = 0; column < section.columns(); ++column) {
+    int& table = table_of[aggregation.aggregate_of[column]];
     if (table >= 0) continue;
-    slab.volumes.row(column).maxCoeff(&table);
-    if ((slab.volumes.row(column).array() > 0).count() > 1) table = table_count++;
+    section.volumes.row(column).maxCoeff(&table);
+    if ((section.volumes.row(column).array() > 0).count() > 1) table = table_count++;
   }
-  for (const int node : nominal.loads.dirichlet_nodes()) held.push_back(partition.lump_of[node]);
-  held = fem::distinct(std::move(held));
+  for (const int node : nominal.loads.dirichlet_nodes())
+    fixed.push_back(aggregation.aggregate_of[node]);
+  fixed = fem::distinct(std::move(fixed));
 
   // Radiation is exactly a polynomial of the fourth degree.
   for (const auto* boundary : nominal.description.terms_of<fem::heat::Boundary>())

@@ -23,11 +23,11 @@ bool loads_hold_over(heat::Problem& problem, const heat::Range& range) {
   }
 }
 
-/// The network reaches beyond the temperatures of the runs, as far as the study's laws allow.
-NetworkLayout lay_out(heat::Problem& nominal, std::span<const Input> inputs, Partition partition,
-                      heat::Range tried, double tolerance) {
+/// Extends the temperature range beyond that of the runs, while materials and loads stay valid.
+NetworkLayout lay_out(heat::Problem& nominal, std::span<const Input> inputs,
+                      Aggregation aggregation, heat::Range tried, double tolerance) {
   heat::Range known;
-  // The margin lets the reduced model's own error pass.
+  // The margin allows for the reduced model's own error.
   for (std::size_t m = 0; m < nominal.curves.size(); ++m)
     known.extend(nominal.known_range(m).widened(tolerance));
   known.low = std::max(known.low, heat::absolute_zero);
@@ -39,13 +39,13 @@ NetworkLayout lay_out(heat::Problem& nominal, std::span<const Input> inputs, Par
       if (loads_hold_over(nominal, range)) break;
     }
   }
-  return {nominal, inputs, std::move(partition), range};
+  return {nominal, inputs, std::move(aggregation), range};
 }
 
-NetworkGauge::Kind kind_of(const heat::Monitor& gauge) {
+NetworkGauge::Kind kind_of(const heat::Monitor& monitor) {
   using Quantity = heat::Monitor::Quantity;
   using Kind = NetworkGauge::Kind;
-  switch (gauge.quantity) {
+  switch (monitor.quantity) {
     case Quantity::temperature:
     case Quantity::mean_temperature:
       return Kind::weighted;
@@ -66,27 +66,27 @@ NetworkGauge::Kind kind_of(const heat::Monitor& gauge) {
 
 }  // namespace
 
-std::unique_ptr<heat::Problem> pose_on_one_mesh(heat::ProblemFactory& bench,
+std::unique_ptr<heat::Problem> pose_on_one_mesh(heat::ProblemFactory& factory,
                                                 const std::vector<double>& inputs) {
-  const auto meshed = bench.geometry.at(inputs);
+  const auto meshed = factory.geometry.at(inputs);
   if (!meshed.same_cells)
-    throw InputError(bench.description.place,
+    throw InputError(factory.description.place,
                      "the shape at the inputs ({:g}) needs a mesh of its own, and a stepping model "
                      "keeps one. Narrow the ranges of the inputs that change the shape.",
                      fmt::join(inputs, ", "));
-  return bench.pose(inputs, meshed);
+  return factory.pose(inputs, meshed);
 }
 
-NetworkWriter::NetworkWriter(heat::ProblemFactory& bench, std::span<const Input> inputs,
-                             const VariableSurvey& survey, Partition partition, heat::Range tried,
-                             double tolerance)
+NetworkWriter::NetworkWriter(heat::ProblemFactory& factory, std::span<const Input> inputs,
+                             const VariableSurvey& survey, Aggregation aggregation,
+                             heat::Range tried, double tolerance)
     : artifact(new_artifact("stepping", inputs, {})),
-      factory_(bench),
+      factory_(factory),
       inputs_(inputs),
       survey_(survey),
-      projection_(lay_out(*pose_on_one_mesh(bench, nominal_values(inputs)), inputs,
-                          std::move(partition), tried, tolerance)) {
-  describe(*pose_on_one_mesh(bench, nominal_values(inputs)), tried, tolerance);
+      projection_(lay_out(*pose_on_one_mesh(factory, nominal_values(inputs)), inputs,
+                          std::move(aggregation), tried, tolerance)) {
+  describe(*pose_on_one_mesh(factory, nominal_values(inputs)), tried, tolerance);
   fit_network(6);
 }
 
@@ -94,23 +94,23 @@ void NetworkWriter::fit_network(std::size_t least_samples) {
   const auto network_at = [&](const auto& point) {
     return projection_.network(*pose_on_one_mesh(factory_, point));
   };
-  roughest_ = {};
+  worst_fit_ = {};
   // The decay only bounds the length of a step.
   for (const auto& [name, misfit] : fit_to_variables(artifact, survey_, network_at, least_samples))
-    if (name != "decay" && misfit > roughest_.second) roughest_ = {name, misfit};
+    if (name != "decay" && misfit > worst_fit_.second) worst_fit_ = {name, misfit};
 }
 
 void NetworkWriter::describe(heat::Problem& nominal, heat::Range tried, double tolerance) {
   const auto& layout = projection_.layout();
-  const Slab slab(nominal);
+  const CrossSection section(nominal);
   const double slack = std::max(0.1 * tried.span(), tolerance);
   NetworkRecord record{.temperatures = {layout.temperatures.low, layout.temperatures.high},
                        .tried = {tried.low - slack, tried.high + slack},
                        .step_change = tolerance,
                        .duration = (*factory_.description.duration)(nominal.inputs),
                        .variables = survey_.variables().record()};
-  record.aggregates = layout.partition.count;
-  record.planes = slab.planes();
+  record.aggregates = layout.aggregation.count;
+  record.planes = section.planes();
   record.materials = nominal.curves.size();
   record.tables = layout.table_count;
   record.pieces = NetworkLayout::pieces;
@@ -127,23 +127,23 @@ void NetworkWriter::describe(heat::Problem& nominal, heat::Range tried, double t
   }
   write_network_record(std::move(record), artifact);
 
-  std::vector<double> limits(2 * layout.partition.count);
-  for (int column = 0; column < slab.columns(); ++column) {
+  std::vector<double> limits(2 * layout.aggregation.count);
+  for (int column = 0; column < section.columns(); ++column) {
     auto range = layout.temperatures;
-    for (int m = 0; m < slab.volumes.cols(); ++m)
-      if (slab.volumes(column, m) > 0)
+    for (int m = 0; m < section.volumes.cols(); ++m)
+      if (section.volumes(column, m) > 0)
         range = nominal.known_range(m).widened(tolerance).clamp(range);
-    limits[2 * layout.partition.lump_of[column]] = range.low;
-    limits[2 * layout.partition.lump_of[column] + 1] = range.high;
+    limits[2 * layout.aggregation.aggregate_of[column]] = range.low;
+    limits[2 * layout.aggregation.aggregate_of[column] + 1] = range.high;
   }
   std::vector<int> mesh_nodes(nominal.subdomain().size());
   for (int node = 0; node < nominal.subdomain().size(); ++node)
     mesh_nodes[node] = nominal.subdomain().mesh_node(node);
   artifact.add_array("limits", limits);
   artifact.add_array("table_of", layout.table_of);
-  artifact.add_array("held", layout.held);
+  artifact.add_array("held", layout.fixed);
   artifact.add_array("nodes/mesh_node", mesh_nodes);
-  artifact.add_array("nodes/sd", std::vector<double>(slab.columns()));
+  artifact.add_array("nodes/sd", std::vector<double>(section.columns()));
   add_grid(artifact, fem::grid_of(*nominal.body->mesh));
   set_readout(projection_.shapes(nominal));
 }
@@ -156,59 +156,59 @@ void NetworkWriter::set_readout(Eigen::MatrixXd readout) {
       {by_rows.begin(), by_rows.end()}};
 }
 
-Numbers NetworkWriter::outputs_at(const std::vector<double>& point) {
+NamedArrays NetworkWriter::outputs_at(const std::vector<double>& point) {
   using Kind = NetworkGauge::Kind;
   const auto problem = pose_on_one_mesh(factory_, point);
   const auto inductors = factory_.description.terms_of<heat::Inductor>();
   const auto first_inductor = std::ssize(factory_.description.terms) - std::ssize(inductors);
   const heat::Readings readings(factory_.monitors, *problem, heat::StepSchedule(1), {});
-  const auto lumps = readout_.cols(), planes = problem->subdomain().size() / readout_.rows();
-  Numbers numbers;
+  const auto aggregates = readout_.cols(), planes = problem->subdomain().size() / readout_.rows();
+  NamedArrays arrays;
   for (std::size_t i = 0; i < factory_.monitors.size(); ++i) {
-    const auto& gauge = factory_.monitors[i];
+    const auto& monitor = factory_.monitors[i];
     const auto name = [&](const char* part) { return fmt::format("outputs/{}/{}", i, part); };
-    const auto kind = kind_of(gauge);
+    const auto kind = kind_of(monitor);
     if (kind == Kind::weighted) {
-      auto& weights = numbers[name("weights")] = std::vector<double>(planes * lumps);
+      auto& weights = arrays[name("weights")] = std::vector<double>(planes * aggregates);
       for (const auto& [node, weight] : readings.weights(i))
-        Eigen::Map<Eigen::RowVectorXd>(&weights[node % planes * lumps], lumps) +=
+        Eigen::Map<Eigen::RowVectorXd>(&weights[node % planes * aggregates], aggregates) +=
             weight * readout_.row(node / planes);
     } else if (kind == Kind::highest || kind == Kind::lowest) {
       std::vector<int> places;
       for (const auto& entry : readings.weights(i)) places.push_back(entry.first);
       if (!artifact.arrays.contains(name("places"))) artifact.add_array(name("places"), places);
     }
-    if (!gauge.terms.empty() && gauge.terms[0] < first_inductor)
-      numbers[name("weights")] = projection_.loads(*problem, gauge.terms);
-    for (const int term : gauge.terms) {
+    if (!monitor.terms.empty() && monitor.terms[0] < first_inductor)
+      arrays[name("weights")] = projection_.loads(*problem, monitor.terms);
+    for (const int term : monitor.terms) {
       if (term < first_inductor) continue;
-      auto& gains = numbers[name("gains")];
+      auto& gains = arrays[name("gains")];
       gains.resize(inductors.size());
-      const bool supplied = gauge.quantity == heat::Monitor::Quantity::supplied_energy;
+      const bool supplied = monitor.quantity == heat::Monitor::Quantity::supplied_energy;
       gains[term - first_inductor] =
           supplied ? 1 / inductors[term - first_inductor]->efficiency(point) : 1;
     }
   }
   if (factory_.geometry.has_shape_inputs()) {
-    auto& positions = numbers["positions"];
+    auto& positions = arrays["positions"];
     for (const auto& node : problem->body->mesh->points)
       positions.insert(positions.end(), node.begin(), node.end());
   }
-  return numbers;
+  return arrays;
 }
 
 void NetworkWriter::complete() {
-  // Each point of another shape costs a mesh.
+  // With shape inputs, each sample costs a mesh.
   const std::size_t samples = factory_.geometry.has_shape_inputs() ? 24 : 64;
   fit_network(samples);
-  // The nodes among which an extreme is sought are those at the first point.
+  // This first call fixes the nodes over which a maximum or minimum is taken.
   const auto nominal = outputs_at(nominal_values(inputs_));
   auto& manifest = artifact.manifest;
   const auto outputs = [&](const auto& point) { return outputs_at(point); };
   for (const auto& [name, misfit] : fit_to_variables(artifact, survey_, outputs, samples / 2))
     if (misfit > 0.01)
       manifest.notes.push_back(fmt::format(
-          "The model's '{}' follow the inputs only roughly, which adds to its error. Keep each "
+          "The fit of the model's '{}' to the inputs is poor, which adds to its error. Keep each "
           "output in one place.",
           name));
   for (const auto& output : factory_.outputs()) manifest.outputs.push_back({output});

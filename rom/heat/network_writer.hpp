@@ -8,33 +8,32 @@ namespace fieldcast::rom {
 
 /// Throws InputError if a shape input needs another mesh at these inputs.
 [[nodiscard]] std::unique_ptr<fem::heat::Problem> pose_on_one_mesh(
-    fem::heat::ProblemFactory& bench, const std::vector<double>& inputs);
+    fem::heat::ProblemFactory& factory, const std::vector<double>& inputs);
 
 /// Writes an artifact of the kind "stepping", which runtime/heat/network_stepper.hpp evaluates.
 class NetworkWriter {
  public:
-  /// The artifact then steps and gives its field, but has no outputs yet. `tried` is the range of
-  /// the temperatures at which its error will be measured.
-  NetworkWriter(fem::heat::ProblemFactory& bench, std::span<const Input> inputs,
-                const VariableSurvey& survey, Partition partition, fem::heat::Range tried,
+  /// The artifact can then step and give its field, but has no outputs yet. `tried` is the range of
+  /// temperatures over which its error will be measured.
+  NetworkWriter(fem::heat::ProblemFactory& factory, std::span<const Input> inputs,
+                const VariableSurvey& survey, Aggregation aggregation, fem::heat::Range tried,
                 double tolerance);
 
-  /// The weight of each lump in each column's temperature. At first these are the lumps' shapes.
+  /// The map from aggregate temperatures to column temperatures; at first, the shape functions.
   [[nodiscard]] const Eigen::MatrixXd& readout() const { return readout_; }
   void set_readout(Eigen::MatrixXd readout);
 
-  /// Fits the network again at many more points. Adds the study's outputs, as the readout gives
-  /// them, and the nodes' positions.
+  /// Refits the network at many more points, and adds the study's outputs and the node positions.
   void complete();
 
-  /// The network's array that follows the inputs least well, and its relative misfit.
-  [[nodiscard]] const std::pair<std::string, double>& roughest() const { return roughest_; }
+  /// The name and relative misfit of the array whose polynomial fit is worst.
+  [[nodiscard]] const std::pair<std::string, double>& worst_fit() const { return worst_fit_; }
 
   Artifact artifact;
 
  private:
   void describe(fem::heat::Problem& nominal, fem::heat::Range tried, double tolerance);
-  [[nodiscard]] Numbers outputs_at(const std::vector<double>& point);
+  [[nodiscard]] NamedArrays outputs_at(const std::vector<double>& point);
   void fit_network(std::size_t least_samples);
 
   fem::heat::ProblemFactory& factory_;
@@ -42,7 +41,7 @@ class NetworkWriter {
   const VariableSurvey& survey_;
   Projection projection_;
   Eigen::MatrixXd readout_;
-  std::pair<std::string, double> roughest_;
+  std::pair<std::string, double> worst_fit_;
 };
 
 }  // namespace fieldcast::rom

@@ -17,7 +17,7 @@ void append(std::vector<double>& values, const Eigen::MatrixXd& matrix) {
   values.insert(values.end(), matrix.data(), matrix.data() + matrix.size());
 }
 
-/// A diagonal D for which D - K is positive semi-definite: Gershgorin's, scaled down to touch.
+/// A diagonal D with D - K positive semi-definite: Gershgorin's, scaled by power iteration.
 Eigen::VectorXd diagonal_bound(const Eigen::MatrixXd& conduction) {
   const Eigen::VectorXd sums =
       conduction.cwiseAbs().rowwise().sum().array() + 1e-12 * conduction.trace() + 1e-300;
@@ -31,21 +31,22 @@ Eigen::VectorXd diagonal_bound(const Eigen::MatrixXd& conduction) {
 
 const Eigen::MatrixXd& Projection::shapes(const heat::Problem& problem) {
   if (std::exchange(body_, problem.body) == problem.body) return shapes_;
-  const auto& partition = layout_.partition;
-  slab_.emplace(problem);
-  shapes_ = lump_shapes(*slab_, partition, layout_.conductivities, problem.loads.dirichlet_nodes());
-  volumes_.setZero(partition.count, slab_->volumes.cols());
-  for (int column = 0; column < slab_->columns(); ++column)
-    volumes_.row(partition.lump_of[column]) += slab_->volumes.row(column);
+  const auto& aggregation = layout_.aggregation;
+  section_.emplace(problem);
+  shapes_ = aggregate_shapes(*section_, aggregation, layout_.conductivities,
+                             problem.loads.dirichlet_nodes());
+  volumes_.setZero(aggregation.count, section_->volumes.cols());
+  for (int column = 0; column < section_->columns(); ++column)
+    volumes_.row(aggregation.aggregate_of[column]) += section_->volumes.row(column);
   conduction_.clear();
   decay_.clear();
-  for (const auto& matrix : slab_->conduction)
+  for (const auto& matrix : section_->conduction)
     append(decay_, diagonal_bound(conduction_.emplace_back(
                        dense::transposed_product(shapes_, matrix * shapes_))));
   return shapes_;
 }
 
-void Projection::add_conduction(const heat::Problem& problem, Numbers& numbers) const {
+void Projection::add_conduction(const heat::Problem& problem, NamedArrays& arrays) const {
   const auto& [low, high] = layout_.temperatures;
   Eigen::VectorXd capacities = Eigen::VectorXd::Zero(volumes_.rows());
   for (int m = 0; m < volumes_.cols(); ++m) {
@@ -53,16 +54,16 @@ void Projection::add_conduction(const heat::Problem& problem, Numbers& numbers) 
     capacities +=
         (capacity(high).integral - capacity(low).integral) / (high - low) * volumes_.col(m);
   }
-  append(numbers["capacities"], capacities);
-  for (const auto& matrix : conduction_) append(numbers["conduction"], matrix);
-  numbers["decay"] = decay_;
-  numbers["places"] = slab_->places;
-  numbers["axial"] = {slab_->planes() > 1 ? volumes_.sum() / capacities.sum() : 0};
+  append(arrays["capacities"], capacities);
+  for (const auto& matrix : conduction_) append(arrays["conduction"], matrix);
+  arrays["decay"] = decay_;
+  arrays["places"] = section_->places;
+  arrays["axial"] = {section_->planes() > 1 ? volumes_.sum() / capacities.sum() : 0};
 }
 
-void Projection::add_tables(const heat::Problem& problem, Numbers& numbers) const {
+void Projection::add_tables(const heat::Problem& problem, NamedArrays& arrays) const {
   const auto& range = layout_.temperatures;
-  auto& tables = numbers["tables"];
+  auto& tables = arrays["tables"];
   for (int table = 0; table < layout_.table_count; ++table) {
     const Eigen::RowVectorXd mixture =
         table < volumes_.cols()
@@ -87,32 +88,33 @@ void Projection::add_tables(const heat::Problem& problem, Numbers& numbers) cons
   }
 }
 
-void Projection::add_temperatures(heat::Problem& problem, Numbers& numbers) const {
-  const auto& [lump_of, lumps] = layout_.partition;
-  const int planes = slab_->planes();
+void Projection::add_temperatures(heat::Problem& problem, NamedArrays& arrays) const {
+  const auto& [aggregate_of, aggregates] = layout_.aggregation;
+  const int planes = section_->planes();
   const auto share = [&](int column) {
-    return slab_->volumes.row(column).sum() / volumes_.row(layout_.partition.lump_of[column]).sum();
+    return section_->volumes.row(column).sum() /
+           volumes_.row(layout_.aggregation.aggregate_of[column]).sum();
   };
-  auto& start = numbers["start"] = std::vector<double>(planes * lumps);
+  auto& start = arrays["start"] = std::vector<double>(planes * aggregates);
   for (int node = 0; node < problem.subdomain().size(); ++node) {
     const auto& point = problem.body->mesh->points[problem.subdomain().mesh_node(node)];
-    start[node % planes * lumps + lump_of[node / planes]] +=
+    start[node % planes * aggregates + aggregate_of[node / planes]] +=
         share(node / planes) *
         (*problem.description.initial_temperature)(problem.inputs, fem::locals_at(point));
   }
   const auto given = problem.loads.dirichlet_values(0);
-  std::vector<double> means(lumps);
+  std::vector<double> means(aggregates);
   for (std::size_t k = 0; k < given.size(); ++k)
-    means[lump_of[problem.loads.dirichlet_nodes()[k]]] +=
+    means[aggregate_of[problem.loads.dirichlet_nodes()[k]]] +=
         share(problem.loads.dirichlet_nodes()[k]) * given[k];
-  for (const int lump : layout_.held) numbers["held_temperatures"].push_back(means[lump]);
+  for (const int aggregate : layout_.fixed) arrays["held_temperatures"].push_back(means[aggregate]);
 }
 
-void Projection::add_coils(heat::Problem& problem, std::size_t index, Numbers& numbers) const {
+void Projection::add_coils(heat::Problem& problem, std::size_t index, NamedArrays& arrays) const {
   const auto& inductor = *problem.description.terms_of<heat::Inductor>()[index];
   auto& induction = *problem.loads.loads_of<heat::Induction>()[index];
   const auto part = [&](const std::string& name) -> auto& {
-    return numbers[fmt::format("lines/{}/{}", index, name)];
+    return arrays[fmt::format("lines/{}/{}", index, name)];
   };
   const double origin = inductor.travel(problem.inputs);
   part("motion") = {origin, inductor.travel(problem.inputs, {.t = 1}) - origin};
@@ -121,9 +123,9 @@ void Projection::add_coils(heat::Problem& problem, std::size_t index, Numbers& n
     for (const auto& coil : row.coils)
       part("edges").insert(part("edges").end(), {coil.start, coil.end});
   }
-  auto& rim = part("rim") = std::vector<double>(layout_.partition.count);
+  auto& rim = part("rim") = std::vector<double>(layout_.aggregation.count);
   for (const auto& [column, share] : induction.rim())
-    rim[layout_.partition.lump_of[column]] += share;
+    rim[layout_.aggregation.aggregate_of[column]] += share;
   const auto& [lowest, count] = layout_.levels[index];
   const auto& [low, high] = layout_.temperatures;
   for (int row = 0; row <= layout_.pieces; ++row)
@@ -132,25 +134,25 @@ void Projection::add_coils(heat::Problem& problem, std::size_t index, Numbers& n
                             lowest);
   for (int level = lowest; level < lowest + count; ++level)
     append(part("shares"), shapes_.transpose() * Eigen::Map<const Eigen::VectorXd>(
-                                                     induction.shares(level), slab_->columns()));
+                                                     induction.shares(level), section_->columns()));
 }
 
-/// `nodal` has a row for each node, and the result one for each lump of each plane. Heat that
-/// answers to temperature goes only to lumps on which it acts, since they have that temperature.
+/// Projects nodal loads on the aggregates of each plane. A load that depends on temperature goes
+/// only to the aggregates on which it acts, since it is evaluated at their temperatures.
 Eigen::MatrixXd Projection::gather(const Eigen::MatrixXd& nodal, bool responsive) const {
-  const auto& [lump_of, lumps] = layout_.partition;
-  const int planes = slab_->planes();
-  Eigen::MatrixXd result(planes * lumps, nodal.cols());
+  const auto& [aggregate_of, aggregates] = layout_.aggregation;
+  const int planes = section_->planes();
+  Eigen::MatrixXd result(planes * aggregates, nodal.cols());
   for (int plane = 0; plane < planes; ++plane) {
-    const Eigen::MatrixXd own = nodal(Eigen::seqN(plane, slab_->columns(), planes), Eigen::all);
-    Eigen::VectorXd aside = Eigen::VectorXd::Constant(lumps, responsive ? 1 : 0);
+    const Eigen::MatrixXd own = nodal(Eigen::seqN(plane, section_->columns(), planes), Eigen::all);
+    Eigen::VectorXd aside = Eigen::VectorXd::Constant(aggregates, responsive ? 1 : 0);
     for (int column = 0; column < own.rows(); ++column)
-      if (!own.row(column).isZero(0)) aside[lump_of[column]] = 0;
-    auto sums = result.middleRows(plane * lumps, lumps);
+      if (!own.row(column).isZero(0)) aside[aggregate_of[column]] = 0;
+    auto sums = result.middleRows(plane * aggregates, aggregates);
     sums = (1 - aside.array()).matrix().asDiagonal() * dense::transposed_product(shapes_, own);
     const Eigen::VectorXd returned = shapes_ * aside;
     for (int column = 0; column < own.rows(); ++column)
-      sums.row(lump_of[column]) += returned[column] * own.row(column);
+      sums.row(aggregate_of[column]) += returned[column] * own.row(column);
   }
   return result;
 }
@@ -160,7 +162,8 @@ std::vector<double> Projection::loads(const heat::Problem& problem, std::span<co
   const auto& description = problem.description;
   const int count = layout_.load_terms, nodes = problem.subdomain().size();
   const auto variable = [&](int k) { return std::cos(std::numbers::pi * (k + 0.5) / count); };
-  Eigen::MatrixXd total = Eigen::MatrixXd::Zero(slab_->planes() * layout_.partition.count, count);
+  Eigen::MatrixXd total =
+      Eigen::MatrixXd::Zero(section_->planes() * layout_.aggregation.count, count);
   for (const int term : terms) {
     const auto& given = *description.terms[term];
     if (given.dirichlet_law() != nullptr || dynamic_cast<const heat::Inductor*>(&given) != nullptr)
@@ -184,17 +187,17 @@ std::vector<double> Projection::loads(const heat::Problem& problem, std::span<co
   return coefficients;
 }
 
-Numbers Projection::network(heat::Problem& problem) {
+NamedArrays Projection::network(heat::Problem& problem) {
   std::vector<int> terms(problem.description.terms.size());
   std::iota(terms.begin(), terms.end(), 0);
-  Numbers numbers{{"loads", loads(problem, terms)}};
-  add_conduction(problem, numbers);
-  add_tables(problem, numbers);
-  add_temperatures(problem, numbers);
+  NamedArrays arrays{{"loads", loads(problem, terms)}};
+  add_conduction(problem, arrays);
+  add_tables(problem, arrays);
+  add_temperatures(problem, arrays);
   for (std::size_t index = 0; index < problem.description.terms_of<heat::Inductor>().size();
        ++index)
-    add_coils(problem, index, numbers);
-  return numbers;
+    add_coils(problem, index, arrays);
+  return arrays;
 }
 
 }  // namespace fieldcast::rom

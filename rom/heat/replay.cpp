@@ -15,26 +15,28 @@ dense::Matrix by_columns(std::span<const float> temperatures, Eigen::Index colum
       .cast<double>();
 }
 
-/// Calls compare(leg, frame, temperatures, state) once the model has stepped to each frame. Where
-/// the inputs are held through several legs, it also leaps to the end of each in one call, which
-/// takes other steps. False if it refused on the way.
+/// Steps the reduced model through a history, and calls compare(segment, frame, temperatures,
+/// state) at each frame. Where the inputs are constant over several segments, it also goes from the
+/// last jump to each segment's end in one call, which takes different time steps. Returns false if
+/// the model refuses a step.
 template <typename Compare>
 bool replay(NetworkStepper& stepper, const History& history, const Compare& compare) {
   std::vector<double> state(stepper.initial_state().begin(), stepper.initial_state().end());
   std::vector<double> at_jump, inputs;
   double held_for = 0;
   bool followed = true;
-  history.visit([&](const History::Leg& leg, int frame, std::span<const float> temperatures) {
+  history.visit([&](const History::Segment& segment, int frame,
+                    std::span<const float> temperatures) {
     const auto reach = [&](std::vector<double>& from, double seconds) {
-      followed = followed && stepper.step(from, leg.inputs, seconds).status != Status::refused;
-      if (followed) compare(leg, frame, temperatures, from);
+      followed = followed && stepper.step(from, segment.inputs, seconds).status != Status::refused;
+      if (followed) compare(segment, frame, temperatures, from);
     };
-    if (std::exchange(inputs, leg.inputs) != leg.inputs) {
+    if (std::exchange(inputs, segment.inputs) != segment.inputs) {
       at_jump = state;
       held_for = 0;
     }
-    reach(state, leg.seconds / History::frames_per_leg);
-    if (frame == History::frames_per_leg && (held_for += leg.seconds) > leg.seconds) {
+    reach(state, segment.seconds / History::frames_per_segment);
+    if (frame == History::frames_per_segment && (held_for += segment.seconds) > segment.seconds) {
       auto leaping = at_jump;
       reach(leaping, held_for);
     }
@@ -52,9 +54,9 @@ class FieldErrors {
         field_(mesh_node_.size()),
         errors_(std::ssize(field_)) {}
 
-  const Eigen::ArrayXd& at(const History::Leg& leg, std::span<const float> temperatures,
+  const Eigen::ArrayXd& at(const History::Segment& segment, std::span<const float> temperatures,
                            std::span<const double> state) {
-    stepper.read_field(0, state, leg.inputs, field_, {});
+    stepper.read_field(0, state, segment.inputs, field_, {});
     for (std::size_t node = 0; node < field_.size(); ++node)
       errors_[node] =
           std::abs(field_[static_cast<std::size_t>(mesh_node_[node])] - temperatures[node]);
@@ -79,7 +81,7 @@ Eigen::MatrixXd column_features(std::span<const History> histories,
   const int planes = nominal.subdomain().size() / columns;
   StreamedPod pod(columns, 24, 1e-5 * std::sqrt(columns));
   for (const auto& history : histories)
-    history.visit([&](const History::Leg&, int, std::span<const float> temperatures) {
+    history.visit([&](const History::Segment&, int, std::span<const float> temperatures) {
       // Enthalpy shows a front, where the heat capacity peaks, that temperature would hide.
       dense::Matrix enthalpies(columns, planes);
       for (std::size_t m = 0; m < nominal.curves.size(); ++m) {
@@ -89,7 +91,7 @@ Eigen::MatrixXd column_features(std::span<const History> histories,
           enthalpies(node / planes, node % planes) =
               (capacity(temperatures[node]).integral - low) / (high - low);
       }
-      // Neighbouring planes are much alike.
+      // Neighbouring planes are nearly equal, so a few suffice.
       for (int plane = 0; plane < planes; plane += 1 + planes / 8) {
         enthalpies.col(plane).array() -= enthalpies.col(plane).mean();
         pod.add({enthalpies.col(plane).data(), static_cast<std::size_t>(columns)});
@@ -102,19 +104,19 @@ Eigen::MatrixXd column_features(std::span<const History> histories,
          Eigen::Map<const dense::Vector>(basis.strengths.data(), count).asDiagonal();
 }
 
-Eigen::MatrixXd learn_readout(const Artifact& artifact, std::span<const History> histories,
-                              const Eigen::MatrixXd& readout, double tolerance) {
+Eigen::MatrixXd fit_readout(const Artifact& artifact, std::span<const History> histories,
+                            const Eigen::MatrixXd& readout, double tolerance) {
   NetworkStepper stepper(artifact);
-  const auto lumps = readout.cols();
-  dense::Matrix squares = dense::Matrix::Zero(lumps, lumps);
-  dense::Matrix products = dense::Matrix::Zero(lumps, readout.rows());
+  const auto aggregates = readout.cols();
+  dense::Matrix squares = dense::Matrix::Zero(aggregates, aggregates);
+  dense::Matrix products = dense::Matrix::Zero(aggregates, readout.rows());
   double samples = 1;
   for (const auto& history : histories)
     replay(stepper, history,
            [&](const auto&, int, std::span<const float> temperatures, const auto&) {
              const auto values = stepper.aggregate_temperatures();
-             dense::Matrix own =
-                 Eigen::Map<const dense::Matrix>(values.data(), lumps, std::ssize(values) / lumps);
+             dense::Matrix own = Eigen::Map<const dense::Matrix>(values.data(), aggregates,
+                                                                 std::ssize(values) / aggregates);
              const dense::Matrix missed =
                  by_columns(temperatures, readout.rows()) - dense::product(readout, own);
              own.rowwise() -= own.colwise().mean().eval();
@@ -137,20 +139,20 @@ ReplayErrors measure_errors(const Artifact& artifact, std::span<const History> h
   std::vector<Estimate> estimates(errors.outputs.size());
   for (const auto& history : histories) {
     double& largest = errors.largest.emplace_back();
-    const auto compare = [&](const History::Leg& leg, int frame,
+    const auto compare = [&](const History::Segment& segment, int frame,
                              std::span<const float> temperatures, std::span<const double> state) {
-      const auto& own = field.at(leg, temperatures, state);
+      const auto& own = field.at(segment, temperatures, state);
       largest = std::max(largest, own.maxCoeff());
       errors.field.push_back({stepper.field_indicators(), std::sqrt(own.square().mean())});
-      if (frame < History::frames_per_leg) return;
-      stepper.read(state, leg.inputs, estimates);
+      if (frame < History::frames_per_segment) return;
+      stepper.read(state, segment.inputs, estimates);
       for (std::size_t i = 0; i < estimates.size(); ++i) {
         const double value = estimates[i].mean;
         errors.outputs[i].push_back(
-            {stepper.output_indicators(i, value), std::abs(value - leg.outputs[i])});
+            {stepper.output_indicators(i, value), std::abs(value - segment.outputs[i])});
       }
     };
-    // To refuse what the full model can do is to be wrong by everything.
+    // A refusal counts as an error of the whole temperature range.
     if (!replay(stepper, history, compare))
       largest = std::max(largest, history.temperatures.span());
   }
@@ -165,15 +167,16 @@ std::vector<double> column_shares(const Artifact& artifact, std::span<const Hist
   Eigen::ArrayXd squares = Eigen::ArrayXd::Zero(columns), largest = squares;
   double frames = 1e-300;
   for (const auto& history : histories)
-    replay(field.stepper, history, [&](const auto& leg, int, auto temperatures, const auto& state) {
-      const auto& errors = field.at(leg, temperatures, state);
-      const Eigen::ArrayXXd scores =
-          errors.reshaped(errors.size() / columns, columns) /
-          std::sqrt(field.stepper.field_indicators().variance(spread) + 1e-100);
-      squares += scores.square().colwise().mean().transpose();
-      largest = largest.max(scores.colwise().maxCoeff().transpose());
-      ++frames;
-    });
+    replay(field.stepper, history,
+           [&](const auto& segment, int, auto temperatures, const auto& state) {
+             const auto& errors = field.at(segment, temperatures, state);
+             const Eigen::ArrayXXd scores =
+                 errors.reshaped(errors.size() / columns, columns) /
+                 std::sqrt(field.stepper.field_indicators().variance(spread) + 1e-100);
+             squares += scores.square().colwise().mean().transpose();
+             largest = largest.max(scores.colwise().maxCoeff().transpose());
+             ++frames;
+           });
   const Eigen::ArrayXd shares = (margin * (squares / frames).sqrt()).max(largest / worst_score);
   return {shares.begin(), shares.end()};
 }

@@ -6,31 +6,31 @@
 
 namespace fieldcast::rom {
 
-/// For each column, how its enthalpy departs from the mean of its plane through the histories, in
-/// the few coordinates of a proper orthogonal decomposition.
+/// The features by which columns are clustered: POD coordinates of each column's deviation from the
+/// mean enthalpy of its plane, over all snapshots.
 [[nodiscard]] Eigen::MatrixXd column_features(std::span<const History> histories,
                                               const fem::heat::Problem& nominal, int columns);
 
-/// The readout that best gives the histories' fields from the lumps of the reduced model itself.
-/// Where they say little it stays near `readout`, and a uniform temperature stays exact.
-[[nodiscard]] Eigen::MatrixXd learn_readout(const Artifact& artifact,
-                                            std::span<const History> histories,
-                                            const Eigen::MatrixXd& readout, double tolerance);
+/// Fits the map from the reduced model's aggregate temperatures to the full field, by ridge
+/// regression towards `readout`. A uniform temperature stays exact.
+[[nodiscard]] Eigen::MatrixXd fit_readout(const Artifact& artifact,
+                                          std::span<const History> histories,
+                                          const Eigen::MatrixXd& readout, double tolerance);
 
-/// How far a reduced model is from the full one.
+/// The errors of a reduced model against the full model's histories.
 struct ReplayErrors {
   [[nodiscard]] double worst() const { return std::ranges::max(largest); }
 
-  std::vector<double> largest;             ///< For each history: at any node, in any frame.
-  std::vector<Miss> field;                 ///< The root mean square in every frame.
-  std::vector<std::vector<Miss>> outputs;  ///< For each, the size of its error after every leg.
+  std::vector<double> largest;     ///< For each history: at any node, in any frame.
+  std::vector<ErrorSample> field;  ///< The root mean square in every frame.
+  std::vector<std::vector<ErrorSample>>
+      outputs;  ///< The absolute error of each output after every segment.
 };
 
 [[nodiscard]] ReplayErrors measure_errors(const Artifact& artifact,
                                           std::span<const History> histories);
 
-/// For each column, the factor on the sd of the whole field, which the weights of `spread` give,
-/// that covers the column's own errors.
+/// The ratio of each column's standard deviation to that of the whole field, which `spread` gives.
 [[nodiscard]] std::vector<double> column_shares(const Artifact& artifact,
                                                 std::span<const History> histories,
                                                 const ErrorIndicators::Weights& spread);

@@ -8,34 +8,34 @@
 
 namespace fieldcast::rom {
 
-ErrorIndicators::Weights fit_spread(std::span<const Miss> misses, double least_sd) {
+ErrorIndicators::Weights fit_spread(std::span<const ErrorSample> samples, double least_sd) {
   constexpr std::size_t count = ErrorIndicators::count;
-  const auto variance = [&](const Miss& miss, const ErrorIndicators::Weights& weights) {
-    return miss.signs.variance(weights) + least_sd * least_sd + 1e-100;
+  const auto variance = [&](const ErrorSample& sample, const ErrorIndicators::Weights& weights) {
+    return sample.indicators.variance(weights) + least_sd * least_sd + 1e-100;
   };
 
-  // What each weight would be, were its sign the only one.
+  // The weight that each indicator would have if it were the only one.
   ErrorIndicators::Weights alone{};
   for (std::size_t k = 0; k < count; ++k) {
-    double errors = 0, signs = 0;
-    for (const auto& miss : misses) {
-      errors += miss.error * miss.error;
-      signs += miss.signs.values[k] * miss.signs.values[k];
+    double errors = 0, indicators = 0;
+    for (const auto& sample : samples) {
+      errors += sample.error * sample.error;
+      indicators += sample.indicators.values[k] * sample.indicators.values[k];
     }
-    alone[k] = signs > 0 ? errors / signs : 0;
+    alone[k] = indicators > 0 ? errors / indicators : 0;
   }
 
-  // Each update of these variance components raises the likelihood. No sign is dropped altogether,
-  // since a few histories cannot show that it never matters.
+  // Multiplicative updates of the variance components, which raise the likelihood. Each weight has
+  // a floor, since a few histories cannot show that an indicator never matters.
   auto weights = alone;
   for (int round = 0; round < 200; ++round) {
     ErrorIndicators::Weights seen{}, expected{};
-    for (const auto& miss : misses) {
-      const double whole = variance(miss, weights);
+    for (const auto& sample : samples) {
+      const double whole = variance(sample, weights);
       for (std::size_t k = 0; k < count; ++k) {
-        const double share = miss.signs.values[k] * miss.signs.values[k] / whole;
+        const double share = sample.indicators.values[k] * sample.indicators.values[k] / whole;
         expected[k] += share;
-        seen[k] += share * miss.error * miss.error / whole;
+        seen[k] += share * sample.error * sample.error / whole;
       }
     }
     for (std::size_t k = 0; k < count; ++k)
@@ -43,11 +43,11 @@ ErrorIndicators::Weights fit_spread(std::span<const Miss> misses, double least_s
         weights[k] = std::max(weights[k] * std::sqrt(seen[k] / expected[k]), 0.02 * alone[k]);
   }
 
-  // The instants of a history err alike, so they say less about new histories than their number
-  // suggests. Hence the margin.
+  // The margin allows for the correlation of errors within a history.
   constexpr double margin = 1.5, worst_score = 3;
   std::vector<double> scores{0};
-  for (const auto& miss : misses) scores.push_back(miss.error / std::sqrt(variance(miss, weights)));
+  for (const auto& sample : samples)
+    scores.push_back(sample.error / std::sqrt(variance(sample, weights)));
   const double factor = margin * std::max(quantile_of(scores, 0.98) / interval_reach,
                                           std::ranges::max(scores) / worst_score);
   for (double& weight : weights) weight *= factor * factor;

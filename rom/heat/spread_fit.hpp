@@ -6,14 +6,15 @@
 
 namespace fieldcast::rom {
 
-/// An error that was measured, and the signs that the model showed at that instant.
-struct Miss {
-  ErrorIndicators signs;
+/// A measured error, with the model's error indicators at that instant.
+struct ErrorSample {
+  ErrorIndicators indicators;
   double error = 0;
 };
 
-/// The weights with which the signs give a variance that covers such errors. It is the likeliest
-/// in form, and then scaled so that the worst of them is no surprise. `least_sd` is added to it.
-[[nodiscard]] ErrorIndicators::Weights fit_spread(std::span<const Miss> misses, double least_sd);
+/// Fits the weights of the indicators in the error variance by maximum likelihood, and scales them
+/// to cover the largest errors. The square of `least_sd` is added to the variance.
+[[nodiscard]] ErrorIndicators::Weights fit_spread(std::span<const ErrorSample> samples,
+                                                  double least_sd);
 
 }  // namespace fieldcast::rom

@@ -6,19 +6,18 @@
 #include "rom/heat/network_writer.hpp"
 #include "rom/heat/replay.hpp"
 #include "rom/heat/stepping_options.hpp"
-#include "rom/manifest.hpp"
 #include "runtime/heat/network_record.hpp"
 
 namespace fieldcast::rom {
 namespace {
 
-/// Rise whenever the same study would give other histories, or another model from them.
+/// Raise these whenever the same study would give different histories, or a different model.
 constexpr int histories_revision = 2, stepping_revision = 2;
 
 /// Multiples of eight fill the vector lanes.
-constexpr std::array lump_counts{8, 16, 24, 32, 48, 64, 96, 128, 192, 256};
+constexpr std::array aggregate_counts{8, 16, 24, 32, 48, 64, 96, 128, 192, 256};
 
-constexpr std::array history_kinds{History::Kind::wandering, History::Kind::held};
+constexpr std::array history_kinds{run_random_steps, run_step_responses};
 
 const Study& heat_study(const Study& study) {
   const auto type = study.root.at("model").section().at("type");
@@ -28,42 +27,42 @@ const Study& heat_study(const Study& study) {
   return study;
 }
 
-/// The histories that have any legs. Those of every third design point are held out: the network
-/// and its readout are not fitted to them.
-struct Lessons {
-  explicit Lessons(std::span<const History> histories) {
-    const auto is_idle = [](const History& history) { return history.legs.empty(); };
+/// Splits the non-empty histories into training and validation sets. Every third design point goes
+/// to the validation set, to which the network and its readout are not fitted.
+struct HistorySets {
+  explicit HistorySets(std::span<const History> histories) {
+    const auto is_idle = [](const History& history) { return history.segments.empty(); };
     for (std::size_t first = 0, points = 0; first < histories.size();
          first += history_kinds.size()) {
       const auto own = histories.subspan(first, history_kinds.size());
       if (std::ranges::all_of(own, is_idle)) continue;
-      std::ranges::remove_copy_if(own, std::back_inserter(points++ % 3 == 2 ? held_out : training),
-                                  is_idle);
+      std::ranges::remove_copy_if(
+          own, std::back_inserter(points++ % 3 == 2 ? validation : training), is_idle);
       for (const auto& history : own) {
         temperatures.extend(history.temperatures);
-        timely.extend(history.timely);
+        in_duration.extend(history.in_duration);
       }
     }
-    if (held_out.empty())
-      throw WorkError("too few runs of the full model got under way: {}",
+    if (validation.empty())
+      throw WorkError("too few runs of the full model completed a load segment: {}",
                       std::ranges::find_if(histories, is_idle)->failure);
   }
 
-  std::vector<History> training, held_out;
-  fem::heat::Range temperatures, timely;
+  std::vector<History> training, validation;
+  fem::heat::Range temperatures, in_duration;
 };
 
-double root_mean_square(std::span<const Miss> misses) {
+double root_mean_square(std::span<const ErrorSample> samples) {
   double squares = 0;
-  for (const auto& miss : misses) squares += miss.error * miss.error;
-  return std::sqrt(squares / std::max<double>(1, misses.size()));
+  for (const auto& sample : samples) squares += sample.error * sample.error;
+  return std::sqrt(squares / std::max<double>(1, samples.size()));
 }
 
-double largest_of(std::span<const Miss> misses) {
-  return misses.empty() ? 0 : std::ranges::max(misses, {}, &Miss::error).error;
+double largest_of(std::span<const ErrorSample> samples) {
+  return samples.empty() ? 0 : std::ranges::max(samples, {}, &ErrorSample::error).error;
 }
 
-/// `unfitted` is what the misfit of the network's arrays may add anywhere, in kelvin.
+/// `unfitted` is the error in kelvin that the polynomial fit of the network's arrays may add.
 void record_spreads(Artifact& artifact, std::span<const History> histories,
                     const ReplayErrors& errors, double unfitted) {
   using Kind = NetworkGauge::Kind;
@@ -81,12 +80,12 @@ void record_spreads(Artifact& artifact, std::span<const History> histories,
   artifact.arrays["nodes/sd"].values = column_shares(artifact, histories, record.spread);
 }
 
-void record_accuracy(Artifact& artifact, const Lessons& lessons) {
-  const auto errors = measure_errors(artifact, lessons.held_out);
-  const auto accuracy = [&](std::span<const Miss> misses, double largest) {
-    return AccuracyRecord{.rmse = root_mean_square(misses),
+void record_accuracy(Artifact& artifact, const HistorySets& sets) {
+  const auto errors = measure_errors(artifact, sets.validation);
+  const auto accuracy = [&](std::span<const ErrorSample> samples, double largest) {
+    return AccuracyRecord{.rmse = root_mean_square(samples),
                           .max_error = largest,
-                          .held_out = lessons.held_out.size(),
+                          .held_out = sets.validation.size(),
                           .figure = "estimate"};
   };
   auto& manifest = artifact.manifest;
@@ -98,28 +97,28 @@ void record_accuracy(Artifact& artifact, const Lessons& lessons) {
   manifest.summary = {
       fmt::format("{} lumps{} stand for {} nodes.", record.aggregates,
                   record.planes > 1 ? fmt::format(" in each of {} planes", record.planes) : "",
-                  lessons.held_out[0].nodes),
-      fmt::format(
-          "In {} histories that it had not seen, its field was off by at most {:.3g} K, and "
-          "by {:.2g} K as a root mean square.",
-          lessons.held_out.size(), errors.worst(), root_mean_square(errors.field))};
+                  sets.validation[0].nodes),
+      fmt::format("In {} validation histories, the temperature error was at most {:.3g} K, and "
+                  "{:.2g} K as a root mean square.",
+                  sets.validation.size(), errors.worst(), root_mean_square(errors.field))};
 }
 
-/// `worst` is the field's largest error in any history, and `unfitted` is due to the `rough` array.
+/// `worst` is the largest error in any history; `unfitted` comes from fitting the array `rough`.
 QualityRecord judge_network(double worst, double unfitted, const std::string& rough,
                             double tolerance) {
   if (unfitted > tolerance)
     return quality_record(
         false, tolerance,
         fmt::format(
-            "Its '{}' follow the inputs only to about {:.3g} K, above the tolerance of {:.3g} K. "
+            "The fit of its '{}' to the inputs errs by about {:.3g} K, above the tolerance of "
+            "{:.3g} K. "
             "Write each formula as a sum of products, each of a function of the inputs and one of "
-            "place and temperature, "
-            "and let no input move the edge of a boundary. Or narrow the ranges.",
+            "position and temperature, and let no input move the edge of a boundary. Or narrow the "
+            "ranges.",
             rough, unfitted, tolerance));
   return quality_record(
       worst <= tolerance, tolerance,
-      fmt::format("Its field is off by {:.3g} K, above the tolerance of {:.3g} K. "
+      fmt::format("Its temperature error is {:.3g} K, above the tolerance of {:.3g} K. "
                   "Raise reduced.tolerance or reduced.lumps, or lower model.time_tolerance.",
                   worst, tolerance));
 }
@@ -127,7 +126,7 @@ QualityRecord judge_network(double worst, double unfitted, const std::string& ro
 class Stepping final : public Reduction {
  public:
   Stepping(const Study& study, MPI_Comm comm)
-      : team_(comm), factory_(heat_study(study), MPI_COMM_SELF), options_(study, factory_) {
+      : comm_(comm), factory_(heat_study(study), MPI_COMM_SELF), options_(study, factory_) {
     for (const auto* table : {"model", "outputs"})
       if (const auto setting = study.root.find(table)) text_ += setting->canonical();
     for (const auto& input : study.inputs)
@@ -135,7 +134,7 @@ class Stepping final : public Reduction {
           Json{input.name, input.low, input.high, input.nominal, input.logarithmic, input.integer}
               .dump();
     for (const auto& output : factory_.outputs()) text_ += output.name + " ";
-    for (const auto& constraint : options_.driving.constraints) text_ += constraint.text();
+    for (const auto& constraint : options_.excitation.constraints) text_ += constraint.text();
     if (const auto design = study.root.find("design")) design_place_ = design->place();
   }
 
@@ -147,29 +146,29 @@ class Stepping final : public Reduction {
   }
   [[nodiscard]] bool needs_design() const override { return true; }
 
-  [[nodiscard]] Reduced build(const BuildContext& context) override {
+  [[nodiscard]] ReductionResult build(const BuildContext& context) override {
     if (context.design.size() < 3)
       throw InputError(design_place_,
                        "is too small to measure an error. Give it 3 points or more; "
                        "12 is usual.");
     const auto histories = run_histories(context);
     if (histories.empty()) return {};
-    const Lessons lessons(histories);
+    const HistorySets sets(histories);
     const double tolerance =
-        options_.tolerance.value_or(0.005 * std::max(lessons.timely.span(), 1.0));
-    auto writer = choose_network(lessons, tolerance, context.notify);
+        options_.tolerance.value_or(0.005 * std::max(sets.in_duration.span(), 1.0));
+    auto writer = choose_network(sets, tolerance, context.notify);
     writer.complete();
-    Reduced reduced{.artifact = std::move(writer.artifact),
-                    .requests = context.design,
-                    .outputs = {{"history_seconds", "s"}, {"field_error", "K"}}};
+    ReductionResult reduced{.artifact = std::move(writer.artifact),
+                            .requests = context.design,
+                            .outputs = {{"history_seconds", "s"}, {"field_error", "K"}}};
     const auto errors = measure_errors(reduced.artifact, histories);
-    const auto& [rough, misfit] = writer.roughest();
-    const double unfitted = misfit * lessons.timely.span();
+    const auto& [rough, misfit] = writer.worst_fit();
+    const double unfitted = misfit * sets.in_duration.span();
     record_spreads(reduced.artifact, histories, errors, unfitted);
-    record_accuracy(reduced.artifact, lessons);
-    // No count of lumps follows the overshoots of quadratic cells just after a jump.
+    record_accuracy(reduced.artifact, sets);
+    // No number of aggregates reproduces the overshoot of quadratic cells just after a jump.
     const bool is_out_of_reach =
-        !options_.tolerance && !options_.lumps && errors.worst() > tolerance;
+        !options_.tolerance && !options_.aggregates && errors.worst() > tolerance;
     const double allowed = (is_out_of_reach ? 3 : 1) * tolerance;
     if (is_out_of_reach)
       reduced.artifact.manifest.notes.push_back(
@@ -181,7 +180,7 @@ class Stepping final : public Reduction {
     for (std::size_t first = 0; first < histories.size(); first += history_kinds.size()) {
       double seconds = 0, largest = 0;
       for (auto i = first; i < first + history_kinds.size(); ++i) {
-        for (const auto& leg : histories[i].legs) seconds += leg.seconds;
+        for (const auto& segment : histories[i].segments) seconds += segment.seconds;
         largest = std::max(largest, errors.largest[i]);
       }
       reduced.results.push_back(
@@ -191,7 +190,7 @@ class Stepping final : public Reduction {
   }
 
  private:
-  /// Those that the folder holds already are not run again. Only the first rank gets them.
+  /// Runs the histories that are not yet in the run folder. Only rank 0 returns them.
   std::vector<History> run_histories(const BuildContext& context) {
     const auto folder = context.folder / "histories";
     const auto& design = context.design;
@@ -199,12 +198,12 @@ class Stepping final : public Reduction {
     const auto kinds = history_kinds.size();
     for (std::size_t i = 0; i < kinds * design.size(); ++i)
       files.push_back(folder / digest(Json{text_, factory_.provenance(), histories_revision,
-                                           options_.driving.driven, design[i / kinds].inputs,
+                                           options_.excitation.driven, design[i / kinds].inputs,
                                            design[i / kinds].seed, i}
                                           .dump()));
-    team_.together([&] {
+    comm_.together([&] {
       create_directories(folder);
-      for (std::size_t i = team_.rank(); i < design.size(); i += team_.ranks())
+      for (std::size_t i = comm_.rank(); i < design.size(); i += comm_.ranks())
         for (std::size_t kind = 0; kind < kinds; ++kind) {
           const auto& file = files[i * kinds + kind];
           if (load_history(file)) continue;
@@ -212,11 +211,11 @@ class Stepping final : public Reduction {
             context.notify(
                 fmt::format("Running the full model: history {} of {}.", i + 1, design.size()));
           static_cast<void>(pose_on_one_mesh(factory_, design[i].inputs));
-          run_history(factory_, options_.driving, history_kinds.at(kind), design[i], i, file);
+          history_kinds.at(kind)(factory_, options_.excitation, design[i], i, file);
         }
     });
     std::vector<History> histories;
-    if (team_.rank() > 0) return histories;
+    if (comm_.rank() > 0) return histories;
     for (const auto& entry : std::filesystem::directory_iterator(folder))
       if (std::ranges::count(files, folder / entry.path().stem()) == 0) remove(entry.path());
     for (const auto& file : files) {
@@ -228,36 +227,36 @@ class Stepping final : public Reduction {
     return histories;
   }
 
-  /// The smallest that follows the training histories to within the tolerance, with some to spare
-  /// for the others.
-  NetworkWriter choose_network(const Lessons& lessons, double tolerance, const Notify& notify) {
-    const auto& inputs = options_.driving.inputs;
+  /// The smallest network that meets the tolerance, with a margin, on both sets of histories.
+  NetworkWriter choose_network(const HistorySets& sets, double tolerance, const Notify& notify) {
+    const auto& inputs = options_.excitation.inputs;
     const auto nominal = pose_on_one_mesh(factory_, nominal_values(inputs));
-    const Slab slab(*nominal);
-    const auto features = column_features(lessons.training, *nominal, slab.columns());
-    auto partition = natural_partition(*nominal, slab);
+    const CrossSection section(*nominal);
+    const auto features = column_features(sets.training, *nominal, section.columns());
+    auto aggregation = initial_aggregation(*nominal, section);
     double step_change = 2.5 * tolerance, last_error = fem::heat::infinity;
-    for (const auto* rung = lump_counts.begin();; ++rung) {
-      const int wanted = options_.lumps.value_or(*rung);
-      refine(partition, features, wanted);
-      NetworkWriter writer(factory_, inputs, options_.driving.survey, partition,
-                           lessons.temperatures, tolerance);
+    for (const auto* rung = aggregate_counts.begin();; ++rung) {
+      const int wanted = options_.aggregates.value_or(*rung);
+      refine(aggregation, features, wanted);
+      NetworkWriter writer(factory_, inputs, options_.excitation.survey, aggregation,
+                           sets.temperatures, tolerance);
       bool met = false;
       const auto learn = [&, shapes = writer.readout()](double change) {
         auto record = read_network_record(writer.artifact);
         record.step_change = change;
         write_network_record(std::move(record), writer.artifact);
-        writer.set_readout(learn_readout(writer.artifact, lessons.training, shapes, tolerance));
-        const double error = measure_errors(writer.artifact, lessons.training).worst();
-        notify(fmt::format("With {} lumps and steps of {:.2g} K, the field is off by {:.3g} K.",
-                           partition.count, change, error));
+        writer.set_readout(fit_readout(writer.artifact, sets.training, shapes, tolerance));
+        const double error = measure_errors(writer.artifact, sets.training).worst();
+        notify(fmt::format("With {} lumps and steps of {:.2g} K, the largest error is {:.3g} K.",
+                           aggregation.count, change, error));
         met = error <= 0.9 * tolerance &&
-              measure_errors(writer.artifact, lessons.held_out).worst() <= 0.95 * tolerance;
+              measure_errors(writer.artifact, sets.validation).worst() <= 0.95 * tolerance;
         return error;
       };
-      const bool last = options_.lumps || partition.count < wanted || rung + 1 == lump_counts.end();
+      const bool last =
+          options_.aggregates || aggregation.count < wanted || rung + 1 == aggregate_counts.end();
       double error = learn(step_change);
-      // Where more lumps no longer help, or little is lacking, shorter steps may do.
+      // Try shorter time steps if more aggregates no longer help, or the tolerance is nearly met.
       while (!met && (last || error > 0.8 * last_error || error < 1.1 * tolerance)) {
         const double before = std::exchange(error, learn(step_change / 2));
         if (!met && !(error < 0.9 * before)) {
@@ -268,20 +267,20 @@ class Stepping final : public Reduction {
       }
       last_error = error;
       if (!met && !last) continue;
-      if (options_.lumps && partition.count != wanted)
+      if (options_.aggregates && aggregation.count != wanted)
         writer.artifact.manifest.notes.push_back(
             fmt::format("{} lumps were asked for, but the {} {}.", wanted,
-                        partition.count < wanted ? "histories tell apart only"
-                                                 : "materials and boundaries need",
-                        partition.count));
+                        aggregation.count < wanted ? "histories tell apart only"
+                                                   : "materials and boundaries need",
+                        aggregation.count));
       return writer;
     }
   }
 
-  fem::Communicator team_;
+  fem::Communicator comm_;
   fem::heat::ProblemFactory factory_;
   SteppingOptions options_;
-  std::string text_;  ///< Of the study's sections that decide the histories.
+  std::string text_;  ///< The parts of the study that determine the histories, for their cache key.
   Place design_place_;
 };
 

@@ -9,8 +9,8 @@
 
 namespace fieldcast::rom {
 
-/// Reduces a transient heat study to a network of lumps that steps through time. The ranks share
-/// out the runs of the full model.
+/// Reduces a transient heat study to a thermal network of aggregates. The full-model runs are
+/// distributed over the ranks.
 [[nodiscard]] std::unique_ptr<Reduction> make_stepping_reduction(const Study& study, MPI_Comm comm);
 
 }  // namespace fieldcast::rom

@@ -58,17 +58,17 @@ void check_bar(const heat::Problem& problem) {
                      "temperatures. Change the model, or use type = \"field\" under [reduced].");
 }
 
-void check_outputs(const Study& study, const heat::ProblemFactory& bench) {
+void check_outputs(const Study& study, const heat::ProblemFactory& factory) {
   const auto outputs = study.root.find("outputs");
-  const auto& terms = bench.description.terms;
-  for (const auto& gauge : bench.monitors) {
-    const auto section = outputs->section().at(gauge.output.name).section();
+  const auto& terms = factory.description.terms;
+  for (const auto& monitor : factory.monitors) {
+    const auto section = outputs->section().at(monitor.output.name).section();
     for (const auto* key : {"time", "history"})
       if (const auto setting = section.find(key))
         throw InputError(setting->place(),
                          "has no meaning in a stepping model, which gives its outputs at whatever "
                          "instant it is read. Leave it out.");
-    for (const std::size_t term : gauge.terms)
+    for (const std::size_t term : monitor.terms)
       if (terms[term]->dirichlet_law() != nullptr)
         throw InputError(section.at("of").place(),
                          "names a fixed temperature, whose heat a stepping model does not give. "
@@ -93,21 +93,21 @@ bool same_body(const heat::Problem& a, const heat::Problem& b) {
   return true;
 }
 
-/// Heat that enters at other nodes as an input moves a border is no polynomial of that input.
-void require_fixed_borders(const heat::ProblemFactory& bench, std::span<const Input> inputs) {
+/// An input must not move a boundary's edge, since the nodal loads would not be polynomials of it.
+void require_fixed_borders(const heat::ProblemFactory& factory, std::span<const Input> inputs) {
   const auto nominal = nominal_values(inputs);
   const auto extent = [&](const fem::Selection& selection, std::span<const double> values) {
-    const auto faces = selection.boundary(*bench.geometry.at(values).mesh, values);
+    const auto faces = selection.boundary(*factory.geometry.at(values).mesh, values);
     double shares = 0;
     for (int f = 0; f < faces.size(); ++f) shares += faces[f].element.share;
     return std::pair(faces.all_nodes(), std::lround(1e3 * shares));
   };
   std::vector<const fem::Selection*> selections;
-  selections.reserve(bench.description.terms.size() + bench.monitors.size());
-  for (const auto* boundary : bench.description.terms_of<heat::Boundary>())
+  selections.reserve(factory.description.terms.size() + factory.monitors.size());
+  for (const auto* boundary : factory.description.terms_of<heat::Boundary>())
     selections.push_back(&boundary->selection);
-  for (const auto& gauge : bench.monitors)
-    if (gauge.surface) selections.push_back(&*gauge.surface);
+  for (const auto& monitor : factory.monitors)
+    if (monitor.surface) selections.push_back(&*monitor.surface);
   for (const auto* selection : selections)
     for (std::size_t i = 0; i < inputs.size(); ++i)
       for (auto moved = nominal; const double end : {inputs[i].low, inputs[i].high}) {
@@ -121,15 +121,15 @@ void require_fixed_borders(const heat::ProblemFactory& bench, std::span<const In
       }
 }
 
-/// Tries the input wherever it takes one of the study's formulas farthest.
-bool changes_body(heat::ProblemFactory& bench, const VariableSurvey& survey,
+/// Whether an input changes the mesh or a material. It is tried at the extremes of every formula.
+bool changes_body(heat::ProblemFactory& factory, const VariableSurvey& survey,
                   const heat::Problem& nominal, std::size_t input) {
   std::set<double> tried{nominal.inputs[input]};
   for (std::size_t k = 0; k < survey.variables().size(); ++k) {
     auto moved = nominal.inputs;
     moved[input] = survey.farthest_from(moved, k)[input];
     if (tried.insert(moved[input]).second &&
-        !same_body(nominal, *bench.pose(moved, bench.geometry.at(moved))))
+        !same_body(nominal, *factory.pose(moved, factory.geometry.at(moved))))
       return true;
   }
   return false;
@@ -137,38 +137,38 @@ bool changes_body(heat::ProblemFactory& bench, const VariableSurvey& survey,
 
 }  // namespace
 
-SteppingOptions::SteppingOptions(const Study& study, heat::ProblemFactory& bench)
-    : driving{study.inputs, survey_variables(study)} {
+SteppingOptions::SteppingOptions(const Study& study, heat::ProblemFactory& factory)
+    : excitation{study.inputs, survey_variables(study)} {
   const auto section = study.root.at("reduced").section();
-  if (!bench.description.transient())
+  if (!factory.description.transient())
     throw InputError(section.at("type").place(),
                      "needs a transient model. Add a duration under [model], as long as a typical "
                      "history, or use type = \"field\".");
   if (const auto setting = section.find("tolerance"))
     tolerance = measured(*setting, measures::temperature_difference).positive_number();
   if (const auto setting = section.find("lumps"))
-    lumps = static_cast<int>(setting->integer(1, 1024));
+    aggregates = static_cast<int>(setting->integer(1, 1024));
 
   const auto nominal = nominal_values(study.inputs);
-  const auto problem = bench.pose(nominal, bench.geometry.reference());
-  check_loads(bench.description, nominal);
+  const auto problem = factory.pose(nominal, factory.geometry.reference());
+  check_loads(factory.description, nominal);
   check_bar(*problem);
-  require_fixed_borders(bench, study.inputs);
-  check_outputs(study, bench);
+  require_fixed_borders(factory, study.inputs);
+  check_outputs(study, factory);
 
   for (const auto& setting : section.at("driven").list()) {
     const auto i = choice_index(setting, names_of(study.inputs));
-    if (changes_body(bench, driving.survey, *problem, i))
+    if (changes_body(factory, excitation.survey, *problem, i))
       throw InputError(setting.place(),
                        "'{}' changes the shape or a material, so it cannot vary in time. Take it "
                        "off this list; it may still differ from run to run.",
                        study.inputs[i].name);
-    driving.driven.push_back(i);
+    excitation.driven.push_back(i);
   }
   const auto design = study.root.find("design");
   if (const auto list = design ? design->section().find("constraints") : std::nullopt)
     for (const auto& item : list->list())
-      driving.constraints.emplace_back(item.text(), study.inputs, item.place());
+      excitation.constraints.emplace_back(item.text(), study.inputs, item.place());
 }
 
 }  // namespace fieldcast::rom

@@ -6,12 +6,12 @@ namespace fieldcast::rom {
 
 /// A `[reduced]` table of the type "stepping".
 struct SteppingOptions {
-  /// Also throws InputError for whatever in the model a stepping model cannot follow.
-  SteppingOptions(const Study& study, fem::heat::ProblemFactory& bench);
+  /// Throws InputError if the model has a feature that a stepping model cannot represent.
+  SteppingOptions(const Study& study, fem::heat::ProblemFactory& factory);
 
-  Driving driving;
+  Excitation excitation;
   std::optional<double> tolerance;  ///< In kelvin.
-  std::optional<int> lumps;
+  std::optional<int> aggregates;
 };
 
 }  // namespace fieldcast::rom

@@ -9,15 +9,15 @@ namespace {
 
 constexpr int band_samples = 500;
 
-struct Swing {
+struct Amplitude {
   double size = 0;
   double error = 0;
 };
 
 double half_range(const Input& input) { return (input.high - input.low) / 2; }
 
-/// What an output's response is measured against where it nearly vanishes: its static swing. For
-/// one that symmetry keeps still, a small part of what the loads would do if they drove every mode.
+/// The floor of the relative error's denominator: the output's static amplitude. Where symmetry
+/// makes that zero, it is 0.1% of the response if the loads excited every mode.
 double least_size(const ModalSystem& system, std::size_t output) {
   const auto& rows = system.sensors[output].rows;
   const auto eigenvalues = system.modes.eigenvalues();
@@ -44,31 +44,31 @@ double least_size(const ModalSystem& system, std::size_t output) {
   return total;
 }
 
-Swing swing_at(const ModalSystem& system, std::size_t output, double hertz, double least) {
+Amplitude amplitude_at(const ModalSystem& system, std::size_t output, double hertz, double least) {
   const auto& sensor = system.sensors[output];
-  Swing swing;
+  Amplitude amplitude;
   for (std::size_t input = 0; input < system.drives().size(); ++input) {
-    Swing squares;
+    Amplitude squares;
     for (std::size_t row = 0; row < sensor.rows.size() / system.modes.size(); ++row) {
       const auto [value, error] = system.response(output, input, hertz, row);
       squares = {squares.size + std::norm(value), squares.error + error * error};
     }
-    swing.size += half_range(system.drives()[input]) * std::sqrt(squares.size);
-    swing.error += half_range(system.drives()[input]) * std::sqrt(squares.error);
+    amplitude.size += half_range(system.drives()[input]) * std::sqrt(squares.size);
+    amplitude.error += half_range(system.drives()[input]) * std::sqrt(squares.error);
   }
-  swing.size =
-      std::max(swing.size, least * std::pow(2 * std::numbers::pi * hertz, sensor.derivative));
-  return swing;
+  amplitude.size =
+      std::max(amplitude.size, least * std::pow(2 * std::numbers::pi * hertz, sensor.derivative));
+  return amplitude;
 }
 
-/// At even steps above zero, up to `highest`.
-std::vector<Swing> sweep(const ModalSystem& system, std::size_t output, double highest) {
+/// The output's amplitudes at equally spaced frequencies above zero, up to `highest`.
+std::vector<Amplitude> sweep(const ModalSystem& system, std::size_t output, double highest) {
   const double least = least_size(system, output);
-  std::vector<Swing> swings;
-  swings.reserve(band_samples);
+  std::vector<Amplitude> amplitudes;
+  amplitudes.reserve(band_samples);
   for (int i = 1; i <= band_samples; ++i)
-    swings.push_back(swing_at(system, output, highest * i / band_samples, least));
-  return swings;
+    amplitudes.push_back(amplitude_at(system, output, highest * i / band_samples, least));
+  return amplitudes;
 }
 
 }  // namespace
@@ -76,11 +76,12 @@ std::vector<Swing> sweep(const ModalSystem& system, std::size_t output, double h
 double accurate_band(const ModalSystem& system, double ceiling, double tolerance) {
   double band = ceiling;
   for (std::size_t output = 0; output < system.outputs.size(); ++output) {
-    const auto swings = sweep(system, output, ceiling);
-    const auto first_miss = std::ranges::find_if(
-        swings, [&](const Swing& swing) { return swing.error > tolerance * swing.size; });
-    band =
-        std::min(band, ceiling * (static_cast<double>(first_miss - swings.begin()) / band_samples));
+    const auto amplitudes = sweep(system, output, ceiling);
+    const auto first_miss = std::ranges::find_if(amplitudes, [&](const Amplitude& amplitude) {
+      return amplitude.error > tolerance * amplitude.size;
+    });
+    band = std::min(
+        band, ceiling * (static_cast<double>(first_miss - amplitudes.begin()) / band_samples));
   }
   return band;
 }
@@ -93,9 +94,9 @@ double error_in_band(const ModalSystem& system, std::size_t output) {
 }
 
 double usual_size(const ModalSystem& system, std::size_t output) {
-  auto swings = sweep(system, output, system.band);
-  std::ranges::sort(swings, {}, &Swing::size);
-  return std::max(swings[swings.size() / 2].size,
+  auto amplitudes = sweep(system, output, system.band);
+  std::ranges::sort(amplitudes, {}, &Amplitude::size);
+  return std::max(amplitudes[amplitudes.size() / 2].size,
                   least_size(system, output) * std::pow(2 * std::numbers::pi * system.band,
                                                         system.sensors[output].derivative));
 }

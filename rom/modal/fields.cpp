@@ -7,8 +7,8 @@ namespace fieldcast::rom {
 
 namespace {
 
-/// Rows of (node, outward normal, Young's modulus, Poisson's ratio). Held nodes and those between
-/// materials are left out, as their stresses are not to be trusted.
+/// Rows of (node, outward normal, Young's modulus, Poisson's ratio). Constrained nodes and nodes on
+/// material interfaces are left out, as their stresses are unreliable.
 std::vector<double> gauge_sites(const fem::Solid& solid) {
   const auto& mesh = solid.mesh;
   constexpr int none = -1;

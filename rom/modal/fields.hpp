@@ -5,8 +5,8 @@
 
 namespace fieldcast::rom {
 
-/// Adds what ModalFields reads: the mesh, each shape's displacements and stresses, and the places
-/// that could take a gauge. Collective.
+/// Adds the arrays of ModalFields: the mesh, each shape's displacements and stresses, and the
+/// candidate sites for strain gauges. Collective.
 void add_modal_fields(Artifact& artifact, const fem::Solid& solid, const fem::Vectors& nodal);
 
 }  // namespace fieldcast::rom

@@ -46,7 +46,7 @@ void ModalOutputs::add_rates(const Setting& names, int derivative) {
   }
 }
 
-/// An accelerometer feels all that moves it but gravity, which stands for the base's motion too.
+/// An accelerometer reads the acceleration minus gravity, which also represents base excitation.
 std::vector<double> ModalOutputs::direct(std::size_t output,
                                          const Eigen::Matrix3Xd& gravities) const {
   const auto& [quantity, derivative] = sources_[output];

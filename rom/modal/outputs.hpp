@@ -5,8 +5,7 @@
 
 namespace fieldcast::rom {
 
-/// The outputs of a study that a modal model can give at any instant, and the rates of change that
-/// `[reduced]` adds to them.
+/// The point outputs of a study, and the velocities and accelerations that `[reduced]` adds.
 class ModalOutputs {
  public:
   ModalOutputs(std::span<const fem::Quantity> quantities, const Section& reduced);
@@ -16,11 +15,10 @@ class ModalOutputs {
   [[nodiscard]] const std::vector<std::pair<fem::Quantity, int>>& sources() const {
     return sources_;
   }
-  /// On the outputs that are left out.
+  /// Notes that name the outputs which were left out.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
-  /// An output's ModalSensor::direct, where each load pattern comes with that column of
-  /// `gravities`.
+  /// An output's direct feedthrough (ModalSensor::direct). `gravities` has a column for each load.
   [[nodiscard]] std::vector<double> direct(std::size_t output,
                                            const Eigen::Matrix3Xd& gravities) const;
   /// One for each output, from the `nodal` displacements of every shape.
@@ -31,7 +29,7 @@ class ModalOutputs {
   void add_rates(const Setting& names, int derivative);
 
   std::vector<Output> outputs_;
-  std::vector<std::pair<fem::Quantity, int>> sources_;  ///< Each with its derivative.
+  std::vector<std::pair<fem::Quantity, int>> sources_;
   std::vector<std::string> notes_;
 };
 

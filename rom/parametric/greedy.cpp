@@ -10,14 +10,14 @@ namespace fieldcast::rom {
 namespace {
 
 constexpr int most_subspace_vectors = 800;
-constexpr std::size_t points_for_reach = 6;
+constexpr std::size_t points_for_peaks = 6;
 
 }  // namespace
 
 Greedy::Greedy(Projector& projector)
     : projector_(projector),
       subspace_(projector.subspace()),
-      reaches_(projector.outline().outputs.size()) {}
+      peak_values_(projector.outline().outputs.size()) {}
 
 void Greedy::add_modes(std::span<const double> inputs, double energy,
                        std::vector<Eigen::VectorXd>& found) {
@@ -27,11 +27,11 @@ void Greedy::add_modes(std::span<const double> inputs, double energy,
   for (int count = usual;; count = std::min(2 * count, most)) {
     const auto modes = subspace_.modes(inputs, count, energy / 10);
     const auto matrices = subspace_.reduced(inputs);
-    const auto followed = fem::follow_modes(
-        fem::compare(matrices, subspace_.rigid(), reference, modes), subspace_.followed());
+    const auto followed = fem::track_modes(
+        fem::compare(matrices, subspace_.rigid(), reference, modes), subspace_.tracked());
     if (followed.beyond && count < most) continue;
     const auto shares = subspace_.shares(matrices, modes);
-    // A mode that an heir has passed took part in choosing it.
+    // Lower modes are kept at a smaller share, since mode tracking has to tell them apart.
     const int passed = followed.modes.empty() ? 0 : std::ranges::max(followed.modes);
     for (int mode = 0; mode < count; ++mode)
       if (shares[mode] > (mode < passed ? coupled_share / 3 : 0.05))
@@ -61,12 +61,12 @@ void Greedy::add_sources(std::span<const double> point, const fem::Vectors& load
 void Greedy::add_deflections(std::span<const double> point, std::vector<Eigen::VectorXd>& found) {
   const auto known = found.size();
   const fem::Vectors moved = deflect(point, projector_.loads(point), 1, found);
-  if (found.size() == known || loaded_points_++ >= points_for_reach) return;
+  if (found.size() == known || loaded_points_++ >= points_for_peaks) return;
   for (int load = 0; load < moved.cols(); ++load) {
     const auto reached =
-        projector_.reaches(point, projector_.outline().load_reach(load) * moved.col(load));
+        projector_.peak_values(point, projector_.outline().load_reach(load) * moved.col(load));
     for (std::size_t i = 0; i < reached.size(); ++i)
-      reaches_[i] = std::max(reaches_[i], reached[i]);
+      peak_values_[i] = std::max(peak_values_[i], reached[i]);
   }
 }
 
@@ -78,7 +78,7 @@ std::vector<Eigen::VectorXd> Greedy::solve(std::span<const double> point, double
   return found;
 }
 
-bool Greedy::learn(const std::vector<double>& point, double energy) {
+bool Greedy::enrich(const std::vector<double>& point, double energy) {
   ++points_;
   const int known = subspace_.size() - subspace_.rigid();
   double lacking = 0;
@@ -86,7 +86,7 @@ bool Greedy::learn(const std::vector<double>& point, double energy) {
     lacking = std::max(lacking, solution.tail(solution.size() - known).squaredNorm());
     solutions_.push_back(std::move(solution));
   }
-  if (lacking >= energy) hard_points_.push_back(point);
+  if (lacking >= energy) greedy_points_.push_back(point);
   return lacking >= energy;
 }
 
@@ -94,7 +94,7 @@ bool Greedy::grow(TrialPoints& trials, double energy, int patience, std::size_t 
                   const Notify& notify) {
   for (int served = 0; served < patience; ++served) {
     if (points_ >= most_points || subspace_.size() > most_subspace_vectors) return false;
-    if (!learn(trials.next(), energy)) continue;
+    if (!enrich(trials.next(), energy)) continue;
     served = -1;
     if (!subspace_.affine())
       notify(fmt::format("Point {} raised the basis to {} vectors.", points_, subspace_.size()));

@@ -5,34 +5,36 @@
 
 namespace fieldcast::rom {
 
-/// Grows a subspace at the points where it falls short, and keeps the solutions. Collective.
+/// Greedy enrichment of a reduced basis, which keeps the snapshots for a later POD. Collective.
 class Greedy {
  public:
   explicit Greedy(Projector& projector);
 
-  /// Solves at a point. Returns whether the subspace lacked `energy` of some solution's energy.
-  bool learn(const std::vector<double>& point, double energy);
-  /// Learns fresh points until `patience` in a row teach nothing. False if `most_points` ran out.
+  /// Solves at a point. Returns whether the basis missed over `energy` of a solution's energy.
+  bool enrich(const std::vector<double>& point, double energy);
+  /// Enriches at new points until `patience` in a row add nothing. Returns false at a size limit.
   bool grow(TrialPoints& trials, double energy, int patience, std::size_t most_points,
             const Notify& notify);
-  /// Adds the deflections under `loads`, which count in the ranking with that `weight`.
+  /// Adds the deflections under `loads` as snapshots, with that `weight` in the POD.
   void add_sources(std::span<const double> point, const fem::Vectors& loads, double weight);
 
-  /// Makes the subspace exact at a point, but keeps none of its solutions.
+  /// Makes the subspace exact at a point, without keeping snapshots.
   void cover(std::span<const double> point, double energy);
 
-  /// Coordinates of a basis of the subspace: the followed modes, and then the directions that hold
-  /// the most of the solutions' energy in `stiffness`, in order.
+  /// The coordinates of an ordered basis: the tracked modes, and then the POD of the snapshots in
+  /// the inner product of `stiffness`.
   [[nodiscard]] Eigen::MatrixXd ranked_basis(const Eigen::MatrixXd& stiffness) const;
 
   [[nodiscard]] std::size_t points() const { return points_; }
-  /// Those that taught it something.
-  [[nodiscard]] const std::vector<std::vector<double>>& hard_points() const { return hard_points_; }
-  /// For each output, the greatest value of its quantity anywhere, at the first few loaded points.
-  [[nodiscard]] const std::vector<double>& reaches() const { return reaches_; }
+  /// The points at which the basis had to be enriched.
+  [[nodiscard]] const std::vector<std::vector<double>>& greedy_points() const {
+    return greedy_points_;
+  }
+  /// The largest value of each output's quantity over the body, at the first few loaded points.
+  [[nodiscard]] const std::vector<double>& peak_values() const { return peak_values_; }
 
  private:
-  /// Elastic coordinates, of unit energy.
+  /// Returns the solutions' coordinates without rigid motions, scaled to unit energy.
   [[nodiscard]] std::vector<Eigen::VectorXd> solve(std::span<const double> point, double energy);
   void add_modes(std::span<const double> inputs, double energy,
                  std::vector<Eigen::VectorXd>& found);
@@ -46,9 +48,9 @@ class Greedy {
 
   std::size_t points_ = 0;
   std::size_t loaded_points_ = 0;
-  std::vector<std::vector<double>> hard_points_;
+  std::vector<std::vector<double>> greedy_points_;
   std::vector<Eigen::VectorXd> solutions_;
-  std::vector<double> reaches_;
+  std::vector<double> peak_values_;
 };
 
 }  // namespace fieldcast::rom

@@ -13,7 +13,7 @@ Eigen::ArrayXXd answers_of(ParametricModel model, std::size_t size, std::size_t 
   model.layout.size = size;
   model.leading = leading;
   const auto outputs = std::ssize(model.readings);
-  // Two modes beyond those kept tell a dynamic model's error.
+  // A dynamic model's error estimate uses two modes beyond those kept.
   const auto modes = static_cast<int>(model.kept == 0 ? 0 : model.kept + 2);
   Eigen::ArrayXXd answers = Eigen::ArrayXXd::Constant(
       outputs + modes, std::max<int>(1, static_cast<int>(model.layout.loads)), no_answer);
@@ -98,7 +98,7 @@ bool ProjectionChecks::sharp(const ParametricModel& model, double slack, double 
   return (surplus <= 0).all() && wide <= share * static_cast<double>(points_.size());
 }
 
-void ProjectionChecks::turn(const Eigen::MatrixXd& mixture) {
+void ProjectionChecks::change_basis(const Eigen::MatrixXd& mixture) {
   for (auto& projection : projections_) projection = projection.on(mixture);
 }
 

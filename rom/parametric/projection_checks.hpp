@@ -4,25 +4,25 @@
 
 namespace fieldcast::rom {
 
-/// Points at which a basis is judged, with the full model's answers there.
+/// The validation points of a basis, with the full model's outputs at each.
 class ProjectionChecks {
  public:
-  /// Each projection is on the whole of a subspace that is exact at its point.
+  /// Each projection is on the entire subspace, which must be exact at its point.
   ProjectionChecks(ParametricModel model, std::vector<std::vector<double>> points,
                    std::vector<Projected> projections);
 
   /// The greatest relative error of each output and, for a dynamic model, then of its frequencies.
   using Errors = Eigen::ArrayXd;
-  /// Of the first `size` vectors.
+  /// The errors when only the first `size` vectors are used.
   [[nodiscard]] Errors errors(std::size_t size) const;
-  /// Of the first `size` of a model's vectors, with the model's own terms.
+  /// The same, but with the model's affine terms in place of the exact projections.
   [[nodiscard]] Errors errors(const ParametricModel& model, std::size_t size) const;
-  /// Whether a model's residual bounds are, on average, within `slack` times the errors that it
-  /// estimates without them, and pass half its tolerance at no more than a `share` of the points.
+  /// Whether the residual bounds are on average within `slack` times the error estimates, and
+  /// exceed half the tolerance at no more than the fraction `share` of the points.
   [[nodiscard]] bool sharp(const ParametricModel& model, double slack, double share) const;
 
   /// Changes the basis to the vectors whose coordinates are the columns of `mixture`.
-  void turn(const Eigen::MatrixXd& mixture);
+  void change_basis(const Eigen::MatrixXd& mixture);
 
   /// The fewest vectors, from `least`, whose errors are within those `allowed`; else all.
   [[nodiscard]] std::size_t size_for(const Errors& allowed, std::size_t least) const;

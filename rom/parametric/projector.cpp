@@ -28,7 +28,7 @@ Projected Projected::of(const Eigen::MatrixXd& stiffness, const Eigen::MatrixXd&
           .mass = mass.bottomRightCorner(size, size),
           .loads = Eigen::MatrixXd(0, size),
           .rows = Eigen::MatrixXd(0, size),
-          .recoil = mass.topRightCorner(rigid, size),
+          .rigid_coupling = mass.topRightCorner(rigid, size),
           .rigid_mass = mass.topLeftCorner(rigid, rigid)};
 }
 
@@ -40,7 +40,7 @@ Projected Projected::on(const Eigen::MatrixXd& mixture) const {
           loads * mixture,
           rows * mixture,
           offsets,
-          recoil * mixture,
+          rigid_coupling * mixture,
           rigid_mass};
 }
 
@@ -51,7 +51,7 @@ Eigen::VectorXd Projected::packed(std::size_t size) const {
   };
   for (const auto* matrix : {&stiffness, &mass})
     for (std::size_t row = 0; row < size; ++row) add(*matrix, static_cast<int>(row), row + 1);
-  for (const auto* matrix : {&loads, &rows, &recoil}) {
+  for (const auto* matrix : {&loads, &rows, &rigid_coupling}) {
     for (Eigen::Index row = 0; row < matrix->rows(); ++row) {
       add(*matrix, row, size);
       if (matrix == &rows) numbers.push_back(offsets[row]);
@@ -85,9 +85,6 @@ Projector::Projector(const Study& study, MPI_Comm comm)
 
 void Projector::read_dynamic_model() {
   const auto& structure = full_->structure();
-  if (structure.temperature)
-    throw InputError(structure.temperature->place(),
-                     "a parametric dynamic model has no thermal strain. Leave it out.");
   const auto solid = full_->solid_for({structure.nominal});
   solid->require_restraint("A parametric dynamic model");
   const auto settings = static_cast<fem::DynamicModel&>(*full_).settings({structure.nominal});
@@ -133,18 +130,18 @@ void Projector::add_reading(const Output& output, const fem::Quantity& quantity,
 
 fem::ReducedBasis& Projector::start(int modes) {
   fem::ReducedBasis::Needs needs{.modes = modes, .prestress = prestress_};
-  // A lower mode left out of the basis would come back, roughly and at any frequency.
+  // All lower modes are tracked, since one left out would reappear at a spurious frequency.
   for (const auto& reading : outline_.readings)
-    for (int mode = 0; mode <= reading.mode; ++mode) needs.followed.push_back(mode);
+    for (int mode = 0; mode <= reading.mode; ++mode) needs.tracked.push_back(mode);
   subspace_.emplace(full_->structure(), comm_, needs);
-  if (!needs.followed.empty()) {
+  if (!needs.tracked.empty()) {
     const auto& nominal = subspace_->reference_modes().eigenvalues;
     auto& references = outline_.reference_eigenvalues = {nominal.begin(), nominal.end()};
-    references.resize(references_for(subspace_->followed().back(), references));
+    references.resize(references_for(subspace_->tracked().back(), references));
   }
   outline_.layout.rigid = subspace_->rigid();
   outline_.condensed = subspace_->rigid() > 0 && !subspace_->affine();
-  for (const auto input : entangled_inputs(full_->structure(), gauges_, whole()))
+  for (const auto input : nonaffine_inputs(full_->structure(), gauges_, nonaffine()))
     if (std::ranges::count(outline_.load_inputs, input) == 0) outline_.axes.push_back(input);
   return *subspace_;
 }
@@ -166,7 +163,8 @@ fem::Vectors Projector::loads(std::span<const double> point) {
   return find_load_inputs(solid, full_->quantities()).patterns;
 }
 
-std::vector<double> Projector::reaches(std::span<const double> point, const fem::Vectors& share) {
+std::vector<double> Projector::peak_values(std::span<const double> point,
+                                           const fem::Vectors& share) {
   const auto& solid = solid_at(point);
   const fem::Vectors moved = solid.at_nodes(share);
   const double stress = fem::nodal_stresses(solid, moved).lpNorm<Eigen::Infinity>();
@@ -191,7 +189,7 @@ Projected Projector::matrices(std::span<const double> point) {
   if (outline_.condensed) {
     // Such a model has no fields, and so no use for the rigid motions.
     projection.mass = fem::without_rigid_motion(reduced.mass, subspace_->rigid()).mass;
-    projection.recoil.setZero();
+    projection.rigid_coupling.setZero();
     projection.rigid_mass.setZero();
   }
   return projection;
@@ -205,7 +203,7 @@ Projected Projector::project(std::span<const double> point) {
   projection.loads =
       fem::inner_products(loads(point), subspace_->vectors(), subspace_->reference().partition);
   const auto& solid = solid_at(point);
-  // A last, empty shape shows what thermal strain adds to every stress.
+  // An extra shape of zero displacement gives the thermal part of each stress.
   const fem::Vectors nodal = subspace_->at_nodes(Eigen::MatrixXd::Identity(size, size + 1));
   std::vector<double> readings;
   for (const auto& gauge : gauges_)

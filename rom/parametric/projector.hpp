@@ -6,7 +6,7 @@
 
 namespace fieldcast::rom {
 
-/// A structure at one point, on a basis without rigid motions. ProjectionLayout names the parts.
+/// A structure's operators at one point, projected on the elastic vectors. See ProjectionLayout.
 struct Projected {
   double own_mass = 0;
   fem::Damping damping;
@@ -15,27 +15,26 @@ struct Projected {
   Eigen::MatrixXd loads;
   Eigen::MatrixXd rows;
   Eigen::VectorXd offsets;
-  Eigen::MatrixXd recoil;
+  Eigen::MatrixXd rigid_coupling;
   Eigen::MatrixXd rigid_mass;
 
-  /// Only the matrices, from those between vectors of which the first are `rigid` motions.
+  /// Partitions reduced matrices whose first `rigid` vectors are rigid-body motions.
   [[nodiscard]] static Projected of(const Eigen::MatrixXd& stiffness, const Eigen::MatrixXd& mass,
                                     int rigid);
-  /// On the vectors whose coordinates are the columns of `mixture`.
+  /// Changes the basis to the vectors whose coordinates are the columns of `mixture`.
   [[nodiscard]] Projected on(const Eigen::MatrixXd& mixture) const;
-  /// The numbers of its first `size` vectors.
+  /// The entries for the first `size` vectors, in the order of ProjectionLayout.
   [[nodiscard]] Eigen::VectorXd packed(std::size_t size) const;
 };
 
-/// Reads what a parametric model of a study is to give, and projects the study's structure on a
-/// growing subspace. All calls are collective.
+/// Reads the outputs of a parametric study, and projects its structure on a growing subspace. All
+/// calls are collective.
 class Projector {
  public:
   Projector(const Study& study, MPI_Comm comm);
 
   [[nodiscard]] fem::StructuralModel& full_model() const { return *full_; }
-  /// A model with all that is known before solving. Its outputs' modes are ranks at the nominal
-  /// inputs.
+  /// What is known of the model before solving. Modes are numbered at the nominal inputs.
   [[nodiscard]] const ParametricModel& outline() const { return outline_; }
   /// One for each output.
   [[nodiscard]] const std::vector<fem::Quantity>& gauges() const { return gauges_; }
@@ -47,19 +46,19 @@ class Projector {
   fem::ReducedBasis& start(int modes);
   [[nodiscard]] fem::ReducedBasis& subspace() { return *subspace_; }
   [[nodiscard]] const fem::ReducedBasis& subspace() const { return *subspace_; }
-  /// Whether the matrices have no terms: under prestress, or where the inputs reshape a free body.
-  [[nodiscard]] bool whole() const { return prestress_ || outline_.condensed; }
+  /// Whether the matrices are not affine, as under prestress or for a reshaped free body.
+  [[nodiscard]] bool nonaffine() const { return prestress_ || outline_.condensed; }
 
-  /// Without its matrices. It lasts until the next call. Throws OtherUnknowns.
+  /// The solid at a point, unassembled, and valid until the next call. Throws OtherUnknowns.
   [[nodiscard]] const fem::Solid& plain_solid_at(std::span<const double> point);
 
   /// This rank's share of each load.
   [[nodiscard]] fem::Vectors loads(std::span<const double> point);
-  /// For each output, the greatest value that its quantity has anywhere under those displacements.
-  [[nodiscard]] std::vector<double> reaches(std::span<const double> point,
-                                            const fem::Vectors& share);
+  /// The largest value of each output's quantity over the body, under the displacements `share`.
+  [[nodiscard]] std::vector<double> peak_values(std::span<const double> point,
+                                                const fem::Vectors& share);
 
-  /// On the subspace's elastic vectors: only the stiffness and mass, or all.
+  /// Both project on the elastic vectors; matrices() gives only the stiffness and mass.
   [[nodiscard]] Projected matrices(std::span<const double> point);
   [[nodiscard]] Projected project(std::span<const double> point);
 

@@ -7,7 +7,6 @@
 
 #include "core/mode_tracker.hpp"
 #include "core/settings.hpp"
-#include "rom/manifest.hpp"
 #include "rom/modal/band.hpp"
 #include "rom/parametric/greedy.hpp"
 #include "rom/parametric/projection_checks.hpp"
@@ -19,14 +18,13 @@ namespace fieldcast::rom {
 namespace {
 
 constexpr int parametric_revision = 2;
-/// Shares of the tolerance, at the points checked: for the leading vectors, and for the subspace
-/// that they come from.
+/// The fractions of the tolerance allowed to the truncated basis and to the greedy subspace.
 constexpr double leading_share = 0.4;
 constexpr double subspace_share = 0.02;
 /// A dynamic model's band ends where the modes left out make this relative error.
 constexpr double band_tolerance = 0.01;
 
-/// How many points the search may use. A reshaped one costs an assembly, and an affine one little.
+/// Limits on the greedy search. A point costs an assembly unless the model is affine.
 struct Effort {
   int patience;
   std::size_t most_trials;
@@ -34,12 +32,12 @@ struct Effort {
   std::size_t breakpoints;
 };
 constexpr Effort affine_effort{60, 2000, 64, 128};
-/// An eigenvalue feels the whole body, so its errors vary less from point to point than a gauge's.
+/// An eigenvalue is a global quantity, so its error varies less between points than a gauge's.
 constexpr Effort reshaped_mode_effort{20, 300, 24, 24};
 constexpr Effort reshaped_gauge_effort{20, 300, 64, 32};
 
-/// An orthogonal matrix whose first columns span the `wanted` ones, and whose others keep the order
-/// of the axes as well as they can. Also returns how many the former are.
+/// Completes the span of `wanted` to an orthogonal matrix with the coordinate axes, taken in order.
+/// Also returns the rank of `wanted`.
 std::pair<Eigen::MatrixXd, Eigen::Index> rotation_to(const Eigen::MatrixXd& wanted) {
   const auto size = wanted.rows();
   Eigen::MatrixXd rotation(size, size);
@@ -67,9 +65,9 @@ class ParametricReduction final : public Reduction {
     if (const auto fields = section.find("fields")) fields_ = fields->flag();
     const auto solid = projector_.full_model().solid_for({nominal_values(study.inputs)});
     unknowns_ = solid->unknowns.count();
-    there_ = solid->elastic_modes();
-    if (dynamic()) asked_ = static_cast<int>(section.at("modes").integer(1, 100));
-    for (const auto& reading : model_.readings) asked_ = std::max(asked_, reading.mode + 1);
+    available_ = solid->elastic_modes();
+    if (dynamic()) requested_ = static_cast<int>(section.at("modes").integer(1, 100));
+    for (const auto& reading : model_.readings) requested_ = std::max(requested_, reading.mode + 1);
   }
 
   [[nodiscard]] Json provenance() const override {
@@ -81,9 +79,9 @@ class ParametricReduction final : public Reduction {
     return {{"unknowns", unknowns_}, {"outputs", model_.outputs.size()}};
   }
 
-  Reduced build(const BuildContext& context) override {
+  ReductionResult build(const BuildContext& context) override {
     context.notify("Solving at the nominal inputs.");
-    auto& subspace = projector_.start(asked_ == 0 ? 0 : std::min(asked_ + 3, there_));
+    auto& subspace = projector_.start(requested_ == 0 ? 0 : std::min(requested_ + 3, available_));
     take_outline();
     const auto effort = subspace.affine()         ? affine_effort
                         : model_.layout.rows == 0 ? reshaped_mode_effort
@@ -92,18 +90,19 @@ class ParametricReduction final : public Reduction {
     if (model_.axes.empty() && subspace.affine() && subspace.rigid() == 0 && !dynamic())
       residual.emplace(projector_, model_);
 
-    // An eigenvalue errs as the energy that its shape lacks, and other outputs as its root.
+    // An eigenvalue's error is proportional to the missing energy, and other errors to its root.
     const double unseen = subspace_share * model_.tolerance;
     const double energy = model_.layout.loads == 0 ? unseen : std::max(unseen * unseen, 1e-10);
     context.notify("Growing the basis.");
     TrialPoints trials(model_, breakpoints_);
     Greedy greedy(projector_);
-    for (const auto& point : trials.on_breakpoints(effort.breakpoints)) greedy.learn(point, energy);
+    for (const auto& point : trials.on_breakpoints(effort.breakpoints))
+      greedy.enrich(point, energy);
     if (!greedy.grow(trials, energy, effort.patience, effort.most_trials, context.notify))
       context.notify("The basis has reached its limit, and is still growing.");
     if (residual) add_sources(greedy, trials, residual->sources());
     for (std::size_t i = 0; i < model_.readings.size(); ++i)
-      model_.readings[i].least_size = 0.01 * greedy.reaches()[i];
+      model_.readings[i].least_size = 0.01 * greedy.peak_values()[i];
 
     auto points = trials.on_breakpoints(effort.breakpoints);
     for (std::size_t i = 0; i < effort.checks; ++i) points.push_back(trials.next());
@@ -120,7 +119,7 @@ class ParametricReduction final : public Reduction {
     const double discrepancy = dynamic() ? 0 : discrepancy_with_full_model(checks);
     state_unseen_errors(checks, discrepancy);
     if (dynamic()) complete_dynamic_model(checks);
-    Reduced reduced = report(checks, discrepancy);
+    ReductionResult reduced = report(checks, discrepancy);
     reduced.artifact.manifest.add_provenance({{"unknowns", unknowns_},
                                               {"trial_points", greedy.points()},
                                               {"subspace_size", subspace.size()},
@@ -134,7 +133,7 @@ class ParametricReduction final : public Reduction {
     return model_.analysis == ParametricModel::Analysis::dynamic;
   }
 
-  /// Copies what the projector has learnt by starting.
+  /// Copies the parts of the model that Projector::start() has filled in.
   void take_outline() {
     const double tolerance = model_.tolerance;
     model_ = projector_.outline();
@@ -142,10 +141,11 @@ class ParametricReduction final : public Reduction {
     if (!dynamic()) return;
     const auto& nominal = projector_.subspace().reference_modes().eigenvalues;
     const std::span eigenvalues(nominal.data(), nominal.size());
-    model_.kept = cluster_around(std::min(asked_, there_) - 1, eigenvalues, equal_gap).end();
+    model_.kept =
+        cluster_around(std::min(requested_, available_) - 1, eigenvalues, equal_gap).end();
   }
 
-  /// They rank below the solutions, as a bound needs only a few digits of them.
+  /// Adds the residual bound's snapshots. Their weight is low, as a bound needs only a few digits.
   static void add_sources(Greedy& greedy, TrialPoints& trials, const fem::Vectors& sources) {
     constexpr double weight = 3e-3;
     if (sources.cols() == 0) return;
@@ -153,12 +153,12 @@ class ParametricReduction final : public Reduction {
       greedy.add_sources(trials.next(), sources, weight);
   }
 
-  /// At fresh `points`, and wherever the subspace fell short as it grew. Also sets `basis`, on
-  /// which the checks' projections are.
+  /// Builds the validation set from `points` and the greedy points. Also sets `basis`, on which its
+  /// projections are expressed.
   ProjectionChecks make_checks(Greedy& greedy, std::vector<std::vector<double>> points,
                                double energy, Eigen::MatrixXd& basis) {
     for (const auto& point : points) greedy.cover(point, energy);
-    points.insert(points.end(), greedy.hard_points().begin(), greedy.hard_points().end());
+    points.insert(points.end(), greedy.greedy_points().begin(), greedy.greedy_points().end());
     const int size = projector_.subspace().size() - projector_.subspace().rigid();
     if (size == 0) throw WorkError("no load moves the structure. Add one to [model].");
     std::vector<Projected> projections;
@@ -175,14 +175,13 @@ class ParametricReduction final : public Reduction {
     model_.leading = checks.size_for(ProjectionChecks::Errors::Constant(
                                          checks.truth(0).rows(), leading_share * model_.tolerance),
                                      least);
-    // The other vectors can show each output's error only if they remove most of it.
+    // The hierarchical error estimate is valid only if the extra vectors remove most of the error.
     const ProjectionChecks::Errors left =
         (0.05 * checks.errors(model_.leading)).max(1e-3 * model_.tolerance);
     model_.layout.size = dynamic() ? model_.leading : checks.size_for(left, model_.leading + 2);
   }
 
-  /// Adds vectors until the residual's bound is sharp. A model whose bound would be too wide or too
-  /// dear goes without.
+  /// Adds vectors until the residual bound is sharp. Drops the bound if it is too wide or costly.
   void add_bound(ResidualLoads& residual, ProjectionChecks& checks, Eigen::MatrixXd& basis) {
     constexpr std::size_t most_products = 4'000'000;  // For one answer: about a millisecond.
     const auto all = static_cast<std::size_t>(basis.cols());
@@ -193,7 +192,7 @@ class ParametricReduction final : public Reduction {
     Eigen::MatrixXd mixture = Eigen::MatrixXd::Identity(basis.cols(), basis.cols());
     mixture.bottomRightCorner(others, others) = rotation;
     basis *= mixture;
-    checks.turn(mixture);
+    checks.change_basis(mixture);
 
     auto& size = model_.layout.size;
     const auto least = size = std::min(all, size + added);
@@ -209,9 +208,8 @@ class ParametricReduction final : public Reduction {
     size = least;
   }
 
-  /// The greatest relative difference between the checks' answers and separate solves, at a few
-  /// points. It is the rounding and the tolerance of the solver, unless the subspace has missed a
-  /// mode.
+  /// The largest relative difference between the validation outputs and a few independent full
+  /// solves. It is at the solver's tolerance, unless the subspace has missed a mode.
   double discrepancy_with_full_model(const ProjectionChecks& checks) {
     constexpr std::size_t solves = 3;
     double greatest = 0;
@@ -227,10 +225,10 @@ class ParametricReduction final : public Reduction {
   }
 
   void state_unseen_errors(const ProjectionChecks& checks, double discrepancy) {
-    // At a resonance, an error in frequency shows in the motion many times over.
+    // Resonance amplifies an error in frequency by about this factor.
     constexpr double resonance = 25;
     constexpr double rounding = 1e-11;
-    // So that 6 sd are about twice the greatest error seen, which a bound already covers.
+    // This makes 6 sd about twice the largest error seen, which a residual bound already covers.
     const double typical = model_.residual.empty() ? 0.3 : 0;
     const auto unseen = checks.errors(model_, model_.layout.size);
     const auto modes = unseen.size() - std::ssize(model_.readings);
@@ -266,11 +264,11 @@ class ParametricReduction final : public Reduction {
     }
   }
 
-  [[nodiscard]] Reduced report(const ProjectionChecks& checks, double discrepancy) const {
-    Reduced reduced{.artifact = to_artifact(model_)};
+  [[nodiscard]] ReductionResult report(const ProjectionChecks& checks, double discrepancy) const {
+    ReductionResult reduced{.artifact = to_artifact(model_)};
     auto& manifest = reduced.artifact.manifest;
     manifest.notes = projector_.notes();
-    note_missing_modes(asked_, there_, manifest);
+    note_missing_modes(requested_, available_, manifest);
     if (!dynamic()) reduced.outputs = model_.outputs;
     for (std::size_t i = 0; i < checks.points().size(); ++i) {
       reduced.requests.push_back({checks.points()[i]});
@@ -332,8 +330,8 @@ class ParametricReduction final : public Reduction {
   ParametricModel model_;
   std::vector<Breakpoint> breakpoints_;
   std::int64_t unknowns_ = 0;
-  int there_ = 0;  ///< The elastic modes that the mesh has.
-  int asked_ = 0;
+  int available_ = 0;
+  int requested_ = 0;
   bool fields_ = true;
 };
 

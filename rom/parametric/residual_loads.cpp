@@ -11,7 +11,7 @@ namespace fieldcast::rom {
 
 namespace {
 
-/// This rank's share of the loads whose work on any motion is each row that a gauge reads.
+/// This rank's share of a gauge's adjoint loads, whose work on a displacement is its reading.
 fem::Vectors sensor_loads(const fem::Quantity& gauge, const fem::Solid& solid) {
   const auto location = fem::Locator(solid.mesh).find((*gauge.at)(solid.inputs), gauge.at->place());
   fem::Vectors components = fem::Vectors::Zero(3 * solid.mesh.node_count(), 3);
@@ -20,7 +20,7 @@ fem::Vectors sensor_loads(const fem::Quantity& gauge, const fem::Solid& solid) {
     components.middleRows<3>(3 * nodes[a]).diagonal().setConstant(location.shapes[a]);
   if (gauge.kind == fem::Quantity::Kind::stress)
     components = fem::StressGauge(solid, location).forces();
-  // Each row is a mixture of the components, which its readings of them give away.
+  // Each row is a combination of the components, which is recovered by least squares.
   const auto read = sensor_rows(gauge, solid, components);
   const Eigen::MatrixXd readings =
       Eigen::MatrixXd::Map(read.data(), components.cols(), std::ssize(read) / components.cols());
@@ -41,8 +41,8 @@ ResidualLoads::ResidualLoads(Projector& projector, ParametricModel& model)
   if (model.analysis == ParametricModel::Analysis::statics) add_sources();
 }
 
-/// Springs that vary need no modulus. The basis holds the deflections under loads on their bodies,
-/// so the nominal stresses that balance a residual leave them slack.
+/// Collects the moduli of the min-theta coercivity bound. Springs that vary need none: the basis
+/// holds the deflections under loads on their bodies, so the residual does not load them.
 void ResidualLoads::add_moduli() {
   const auto& structure = system_.solid().structure;
   const auto add = [&](const std::string& formula) {
@@ -112,7 +112,7 @@ void ResidualLoads::enter_pending() {
   const fem::Vectors moved = system_.solver().solve_each(loads, 1e-10);
   const Eigen::ArrayXd sizes =
       fem::inner_products(moved, loads, partition).diagonal().cwiseAbs().cwiseSqrt();
-  // An eigenvalue errs as the square of a residual, so it needs fewer digits of one.
+  // An eigenvalue's error is quadratic in the residual, so it needs fewer digits.
   const double resolution = model_.analysis == ParametricModel::Analysis::modal ? 1e-5 : 1e-7;
 
   fem::Vectors coordinates(0, loads.cols());

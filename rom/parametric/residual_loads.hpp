@@ -5,7 +5,8 @@
 
 namespace fieldcast::rom {
 
-/// Works out the ResidualForm of an affine, restrained structure. All calls are collective.
+/// The offline stage of the residual error bound (ResidualForm) of an affine, restrained structure.
+/// All calls are collective.
 class ResidualLoads {
  public:
   /// The arguments must outlive this.
@@ -31,7 +32,7 @@ class ResidualLoads {
   ParametricModel& model_;
   fem::System& system_;
   std::vector<Pending> pending_;
-  fem::Basis deflections_;  ///< Spans those under all the loads entered.
+  fem::Basis deflections_;  ///< Spans the Riesz representers of the loads entered so far.
   std::size_t size_ = 0;
 };
 

@@ -9,8 +9,7 @@ namespace {
 
 constexpr std::size_t most_degrees = 100;
 
-/// Each is as far as can be from those before. The first is off centre, where no symmetry hides an
-/// input's effect.
+/// The sequence starts off centre, so that no symmetry hides an input's effect.
 std::vector<double> leja_points() {
   const Eigen::ArrayXd candidates = Eigen::ArrayXd::LinSpaced(4001, 0, std::numbers::pi).cos();
   Eigen::ArrayXd distances = Eigen::ArrayXd::Ones(candidates.size());
@@ -110,10 +109,6 @@ bool SparseGrid::refine(double threshold, std::size_t most_points) {
   }
 }
 
-Interpolant SparseGrid::interpolant(double threshold) const {
-  return interpolant(threshold, 0, whole_.width);
-}
-
 Interpolant SparseGrid::interpolant(double threshold, std::size_t first, std::size_t width) const {
   Interpolant kept{.axes = whole_.axes, .width = width};
   const auto weights = weights_(Eigen::seqN(first, width));
@@ -121,7 +116,7 @@ Interpolant SparseGrid::interpolant(double threshold, std::size_t first, std::si
   for (const auto& [degrees, term] : terms_) {
     const auto row =
         Eigen::VectorXd::Map(&whole_.coefficients[term.row * whole_.width + first], weights.size());
-    // The weights may never have seen a number matter, so its constant part always stays.
+    // The constant term is always kept, since a component may matter though its weight is zero.
     if (term.row == 0
             ? row.isZero(0)
             : std::abs(term.height) * row.cwiseProduct(weights).lpNorm<Eigen::Infinity>() <

@@ -8,24 +8,22 @@
 
 namespace fieldcast::rom {
 
-/// Interpolates many numbers at once on Leja points, one for each term. It refines only along the
-/// inputs that they bend with (Gerstner and Griebel's method), so a linear input costs two points.
+/// Dimension-adaptive sparse-grid interpolation (Gerstner and Griebel) of a vector function, on
+/// Leja points. An input in which the function is linear costs two points.
 class SparseGrid {
  public:
   using Function = std::function<Eigen::VectorXd(std::span<const double> point)>;
 
-  /// A number's error counts as multiplied by its entry of `weights`.
+  /// `weights` scale the error of each component.
   SparseGrid(std::vector<Input> axes, Function function, Eigen::VectorXd weights);
 
-  /// Adds terms until the next ones all weigh under `threshold`. False if `most_points` ran out.
+  /// Refines until all weighted surpluses are below `threshold`. Returns false at `most_points`.
   bool refine(double threshold, std::size_t most_points);
-  /// From now on, a term that weighs much is refined along every input, even one that had no such
-  /// effect at the first point. That finds what two inputs do only together, at a cost in points.
+  /// Drops the admissibility condition, so that large terms are refined along every input. That
+  /// finds interactions of inputs that have no effect alone, at the cost of more points.
   void widen();
 
-  /// Without the terms that weigh under `threshold`.
-  [[nodiscard]] Interpolant interpolant(double threshold) const;
-  /// Of only the `width` numbers from the `first`.
+  /// Interpolates `width` components from `first`, without the terms below `threshold`.
   [[nodiscard]] Interpolant interpolant(double threshold, std::size_t first,
                                         std::size_t width) const;
   [[nodiscard]] std::size_t points() const { return terms_.size(); }
@@ -35,10 +33,10 @@ class SparseGrid {
   struct Term {
     std::size_t row;
     double weight;
-    double height;  ///< Of its polynomial at its own point.
+    double height;  ///< The value of the term's polynomial at its own point.
     bool refined = false;
   };
-  /// After any terms that it stands on.
+  /// Adds a term, after any of lower degree that are missing.
   void add(const Degrees& degrees);
   [[nodiscard]] double weigh(const Eigen::VectorXd& values) const;
 

@@ -15,7 +15,7 @@ std::string product_of(const std::string& a, const std::string& b) {
   return a == "1" ? b : b == "1" ? a : fmt::format("({}) * ({})", a, b);
 }
 
-/// A value, as if a study had stated it.
+/// Wraps a value as a Setting, for constructors that parse one.
 Setting stated(const Json& value, const Place& place) {
   return Section::parse("term = " + value.dump(), place.file).at("term");
 }
@@ -25,8 +25,7 @@ struct FieldTerm {
   Expression shape;
 };
 
-/// A quantity that may vary with position, as a sum in which the inputs only scale fixed shapes.
-/// If it has no such form it is left whole, and its one shape reads the inputs.
+/// The affine decomposition of a field. If it has none, the one term's shape depends on the inputs.
 std::vector<FieldTerm> field_terms(const Expression& field, std::span<const Input> inputs) {
   const auto terms = field.uses_inputs() ? affine_terms(field.text(), inputs) : std::nullopt;
   if (!terms) return {{"1", field}};
@@ -47,7 +46,7 @@ void for_each_component(const fem::VectorExpression& vector, const auto& visit) 
 
 void add_surface_terms(const fem::Solid& solid, const fem::Load& load,
                        std::vector<LoadTerm>& terms) {
-  // A force beside a pressure acts on the same faces, so the pressure stays, though zero.
+  // A zero pressure is kept, so that the force acts on the same faces as in the whole load.
   const fem::Load none{load.where, load.pressure ? std::optional(Expression()) : std::nullopt};
   const auto add = [&](const std::string& factor, const auto member, const auto& value) {
     fem::Load unit = none;
@@ -102,9 +101,9 @@ void add_weight_terms(const fem::Solid& solid, const fem::VectorExpression& grav
   for (const auto& joint : solid.unknowns.joints()) add_attached(*joint.source, joint.loads);
 }
 
-/// Calls `visit(factor)` with `unit` under each term of the thermal strain of one material, and of
-/// no other. `unit` is left without any.
-void for_each_swelling(fem::Solid& unit, int material, const auto& visit) {
+/// Calls `visit(factor)` for each affine term of one material's thermal strain, with only that term
+/// applied to `unit`. Afterwards `unit` has no thermal strain.
+void for_each_thermal_term(fem::Solid& unit, int material, const auto& visit) {
   const auto& structure = unit.structure;
   if (!structure.temperature) return;
   for (auto& each : unit.materials) each.thermal_expansion = Expression();
@@ -127,9 +126,9 @@ void add_thermal_terms(const fem::Solid& solid, std::vector<LoadTerm>& terms) {
   for (int material = 0; material < std::ssize(solid.materials); ++material) {
     for (const auto& part : fem::elastic_parts(solid.materials[material])) {
       unit.materials[material] = part.unit;
-      for_each_swelling(unit, material, [&](const std::string& swelling) {
+      for_each_thermal_term(unit, material, [&](const std::string& thermal) {
         const fem::Vectors forces = -fem::internal_forces(unit, no_motion(unit));
-        terms.push_back({product_of(part.factor, swelling),
+        terms.push_back({product_of(part.factor, thermal),
                          solid.partition.share_of(solid.unknowns.loads(forces))});
       });
     }
@@ -138,9 +137,9 @@ void add_thermal_terms(const fem::Solid& solid, std::vector<LoadTerm>& terms) {
 
 }  // namespace
 
-std::vector<std::size_t> entangled_inputs(const fem::Structure& structure,
+std::vector<std::size_t> nonaffine_inputs(const fem::Structure& structure,
                                           std::span<const fem::Quantity> gauges, bool prestressed) {
-  std::vector<Expression> fixed;  // What no term may take a factor out of.
+  std::vector<Expression> fixed;  // The parts that are left once the factors are taken out.
   const auto add_shapes = [&](const std::optional<Expression>& field) {
     if (!field) return;
     for (const auto& term : field_terms(*field, structure.inputs)) fixed.push_back(term.shape);
@@ -201,8 +200,8 @@ void for_each_gauge_term(const fem::Solid& solid, std::span<const fem::Quantity>
         unit.materials[material] = part.unit;
         const bool applies = material == home;
         visit({i, factor, unit, applies});
-        for_each_swelling(unit, material, [&](const std::string& swelling) {
-          visit({i, product_of(factor, swelling), unit, applies, true});
+        for_each_thermal_term(unit, material, [&](const std::string& thermal) {
+          visit({i, product_of(factor, thermal), unit, applies, true});
         });
       }
     }

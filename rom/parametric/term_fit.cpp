@@ -1,7 +1,7 @@
 #include "rom/parametric/term_fit.hpp"
 
+#include "rom/parametric/projected_terms.hpp"
 #include "rom/parametric/sparse_grid.hpp"
-#include "rom/parametric/summands.hpp"
 
 namespace fieldcast::rom {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 constexpr double polynomial_share = 0.003;
 constexpr std::size_t most_grid_points = 1500;
 
-/// What an error in each of a projection's numbers costs, relative to the answers.
+/// The approximate relative error of the outputs per unit error in each entry of a projection.
 Eigen::VectorXd error_weights(const ParametricModel& model, std::span<const Projected> samples) {
   const auto size = static_cast<Eigen::Index>(model.layout.size);
   const auto inverse = [](double value) { return value > 0 ? 1 / value : 0; };
@@ -34,7 +34,7 @@ Eigen::VectorXd error_weights(const ParametricModel& model, std::span<const Proj
   weights.loads.colwise() = loads.unaryExpr(inverse);
   const Eigen::VectorXd rigid = weights.rigid_mass.diagonal().cwiseSqrt().unaryExpr(inverse);
   weights.rigid_mass = rigid * rigid.transpose();
-  weights.recoil = rigid * masses.transpose();
+  weights.rigid_coupling = rigid * masses.transpose();
   double deflection = 0;
   for (int load = 0; load < loads.size(); ++load)
     deflection += model.load_reach(load) * loads[load];
@@ -46,10 +46,10 @@ Eigen::VectorXd error_weights(const ParametricModel& model, std::span<const Proj
   return weights.packed(size);
 }
 
-Eigen::VectorXd joined_numbers(std::span<const Summand> summands) {
+Eigen::VectorXd joined_numbers(std::span<const ProjectedTerm> terms) {
   std::vector<double> numbers;
-  for (const auto& summand : summands)
-    numbers.insert(numbers.end(), summand.numbers.begin(), summand.numbers.end());
+  for (const auto& term : terms)
+    numbers.insert(numbers.end(), term.numbers.begin(), term.numbers.end());
   return Eigen::VectorXd::Map(numbers.data(), std::ssize(numbers));
 }
 
@@ -60,12 +60,12 @@ std::size_t fit_terms(Projector& projector, const ProjectionChecks& checks,
   const auto at = [&](std::span<const double> point) {
     auto inputs = nominal_values(model.inputs);
     for (std::size_t i = 0; i < point.size(); ++i) inputs[model.axes[i]] = point[i];
-    return summands_at(projector, model.layout, inputs, basis);
+    return projected_terms(projector, model.layout, inputs, basis);
   };
   std::vector<Input> axes;
   for (const auto input : model.axes) axes.push_back(model.inputs[input]);
 
-  // An error in a summand counts as much as its formula can make of it.
+  // Each term's error is weighted by the largest value of its factor.
   auto weights = at(nominal_values(axes));
   const Eigen::VectorXd nominal = joined_numbers(weights);
   const auto costs = error_weights(model, checks.projections());

@@ -4,10 +4,9 @@
 
 namespace fieldcast::rom {
 
-/// Gives `model` its terms on `basis`: the study's own formulas, each times numbers that are fixed
-/// or, where there are entangled inputs, are polynomials of those alone. The polynomials are
-/// refined until they add little to the errors at the `checks`. Returns how many points they took.
-/// Collective.
+/// Sets the model's affine terms on `basis`. Their entries are interpolated over any non-affine
+/// inputs, on a sparse grid that is refined until it adds little error at the `checks`. Returns the
+/// number of grid points. Collective.
 std::size_t fit_terms(Projector& projector, const ProjectionChecks& checks,
                       const Eigen::MatrixXd& basis, ParametricModel& model);
 

@@ -7,17 +7,17 @@
 
 namespace fieldcast::rom {
 
-/// Fresh points within a model's ranges, where a basis is likeliest to fail. The inputs that only
-/// scale a dynamic model's loads keep their nominal values.
+/// Random points within a model's ranges, biased to where a basis is likeliest to fail. The inputs
+/// that only scale a dynamic model's loads keep their nominal values.
 class TrialPoints {
  public:
   /// `model` must outlive this.
   TrialPoints(const ParametricModel& model, std::vector<Breakpoint> breakpoints)
       : model_(model), breakpoints_(std::move(breakpoints)) {}
 
-  /// Every other one is a corner or, once that has been tried, lies on a face of the box.
+  /// Alternates between interior points and corners (or points on faces, once corners repeat).
   [[nodiscard]] std::vector<double> next();
-  /// One on each of the sharpest breakpoints of the study's formulas, up to `most`.
+  /// Returns a point on each of the `most` sharpest breakpoints of the study's formulas.
   [[nodiscard]] std::vector<std::vector<double>> on_breakpoints(std::size_t most);
 
  private:

@@ -22,11 +22,11 @@ std::map<double, double> counts_by_range(const std::vector<Cycle>& cycles) {
 }
 
 TEST(Rainflow, CountsTheExampleOfAstmE1049) {
-  const std::vector<Cycle> expected{{3, -0.5, 0.5}, {4, -1, 0.5}, {4, 1, 1},  {8, 1, 0.5},
-                                    {9, 0.5, 0.5},  {8, 0, 0.5},  {6, 1, 0.5}};
-  EXPECT_EQ(rainflow(std::vector<double>{-2, 1, -3, 5, -1, 3, -4, 4, -2}), expected);
-  EXPECT_EQ(rainflow(std::vector<double>{-2, -2, 0, 1, 1, -3, 0, 0, 2, 5, -1, 3, -4, 4, -2, -2}),
-            expected);
+  const std::map<double, double> expected{{3, 0.5}, {4, 1.5}, {6, 0.5}, {8, 1}, {9, 0.5}};
+  const std::vector<double> reversals{-2, 1, -3, 5, -1, 3, -4, 4, -2};
+  const std::vector<double> sampled{-2, -2, 0, 1, 1, -3, 0, 0, 2, 5, -1, 3, -4, 4, -2, -2};
+  EXPECT_EQ(counts_by_range(rainflow(reversals)), expected);
+  EXPECT_EQ(counts_by_range(rainflow(sampled)), expected);
 }
 
 TEST(Rainflow, AStillHistoryHasNoCycles) {
@@ -46,7 +46,7 @@ TEST(Rainflow, APeriodCountsWhatOneMoreRepeatAdds) {
 }
 
 TEST(Rainflow, TheEquivalentRangeDoesTheSameDamage) {
-  const std::vector<Cycle> cycles{{90e6, 0, 1}, {30e6, 5, 0.5}};
+  const std::vector<Cycle> cycles{{90e6, 1}, {30e6, 0.5}};
   const auto curve = curve_from("[{ slope = 4, log_a = 14 }]");
   EXPECT_NEAR(600 / curve.life(equivalent_range(cycles, 4, 600)) / curve.damage(cycles, 1), 1,
               1e-12);

@@ -243,7 +243,7 @@ TEST(ModalReduction, MoreModesThanTheMeshHoldsGivesThoseThereAre) {
 TEST(ModalReduction, AnEqualPairIsKeptWhole) {
   const auto manifest = modal_artifact(pulled_bar(clamped, "modes = 1", 6)).manifest.json();
   EXPECT_EQ(manifest["frequencies"].size(), 2U);
-  EXPECT_THAT(manifest["notes"].dump(), HasSubstr("has an equal"));
+  EXPECT_THAT(manifest["notes"].dump(), HasSubstr("is repeated"));
 }
 
 TEST(ModalReduction, TooFewModesForTheBandFailTheGate) {
@@ -274,7 +274,7 @@ TEST(ModalReduction, LoadsThatItCannotTakeAreNamed) {
   EXPECT_THAT(error_with("-pull", "x < pull ? 1 : 0"), HasSubstr("changes its pattern"));
   EXPECT_THAT(error_with("-pull", "pull * sin(t)"), HasSubstr("pressure: depends on t"));
   EXPECT_THAT(error_with("-pull", "1"), HasSubstr("nothing could drive"));
-  EXPECT_THAT(error_with("dynamic", "modal"), HasSubstr("made from a 'dynamic' model"));
+  EXPECT_THAT(error_with("dynamic", "modal"), HasSubstr("made from one of: dynamic"));
   EXPECT_THAT(error_with("modes = 1", ""), HasSubstr("Add `band`"));
 }
 

@@ -18,7 +18,7 @@ TEST(SparseGrid, SpendsItsPointsOnTheInputsThatBend) {
   rom::SparseGrid grid(axes, function, Eigen::VectorXd::Ones(1));
   EXPECT_TRUE(grid.refine(1e-9, 1000));
   EXPECT_LT(grid.points(), 120);
-  const auto interpolant = grid.interpolant(0);
+  const auto interpolant = grid.interpolant(0, 0, 1);
   std::vector<double> table(axes.size() * interpolant.nodes.size());
   for (int i = 0; i < 20; ++i) {
     const auto point = unseen_point(axes, i);
@@ -40,7 +40,7 @@ TEST(SparseGrid, OnceWidenedFindsWhatTwoInputsDoOnlyTogether) {
   rom::SparseGrid grid(axes, function, Eigen::VectorXd::Ones(1));
   grid.widen();
   EXPECT_TRUE(grid.refine(1e-6, 1000));
-  const auto interpolant = grid.interpolant(0);
+  const auto interpolant = grid.interpolant(0, 0, 1);
   std::vector<double> table(axes.size() * interpolant.nodes.size());
   for (int i = 0; i < 40; ++i) {
     const auto point = unseen_point(axes, i);

@@ -218,7 +218,7 @@ TEST(Stepping, FailsItsGateWhereAFormulaCannotBeSeparated) {
           .study,
       3);
   EXPECT_THAT(artifact.manifest.json()["quality"].value("reason", ""),
-              HasSubstr("'loads' follow the inputs only"));
+              HasSubstr("fit of its 'loads' to the inputs"));
 }
 
 /// A slab under a flux on one face and convection on the other, from rest at its ambient.

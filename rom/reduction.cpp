@@ -1,4 +1,4 @@
-#include "rom/manifest.hpp"
+#include "rom/reduction.hpp"
 
 #include <fmt/format.h>
 
@@ -13,10 +13,10 @@ QualityRecord quality_record(bool passed, double tolerance, const std::string& r
   return {.passed = passed, .tolerance = tolerance, .reason = passed ? "" : reason};
 }
 
-void note_missing_modes(int asked, int there, Manifest& manifest) {
-  if (asked > there)
+void note_missing_modes(int requested, int available, Manifest& manifest) {
+  if (requested > available)
     manifest.notes.push_back(
-        fmt::format("{} modes were asked for, but the mesh has only {}.", asked, there));
+        fmt::format("{} modes were asked for, but the mesh has only {}.", requested, available));
 }
 
 }  // namespace fieldcast::rom

@@ -1,4 +1,4 @@
-#include "rom/parametric/summands.hpp"
+#include "rom/parametric/projected_terms.hpp"
 
 #include <algorithm>
 
@@ -9,10 +9,10 @@
 namespace fieldcast::rom {
 namespace {
 
-class SummandList {
+class ProjectedTermList {
  public:
-  SummandList(const Projector& projector, const ProjectionLayout& layout, const fem::Solid& solid,
-              const Eigen::MatrixXd& basis)
+  ProjectedTermList(const Projector& projector, const ProjectionLayout& layout,
+                    const fem::Solid& solid, const Eigen::MatrixXd& basis)
       : projector_(projector), outline_(projector.outline()), layout_(layout), solid_(solid) {
     const auto& subspace = projector.subspace();
     const int rigid = subspace.rigid();
@@ -29,7 +29,7 @@ class SummandList {
       numbers *= formula({});
       factor = "1";
     }
-    const auto same = std::ranges::find_if(list_, [&](const Summand& other) {
+    const auto same = std::ranges::find_if(list_, [&](const ProjectedTerm& other) {
       return other.factor == factor && other.first == first;
     });
     if (same != list_.end())
@@ -39,13 +39,13 @@ class SummandList {
   }
 
   void add_stiffness(const std::string& factor, const Projected& part) {
-    add_run(factor, part, ProjectionLayout::stiffness, layout_.mass());
+    add_block(factor, part, ProjectionLayout::stiffness, layout_.mass());
   }
 
   void add_mass(const std::string& factor, const Projected& part) {
     if (outline_.analysis == ParametricModel::Analysis::statics) return;
-    add_run(factor, part, layout_.mass(), layout_.load(0));
-    if (layout_.rigid > 0) add_run(factor, part, layout_.rigid_coupling(0), layout_.width());
+    add_block(factor, part, layout_.mass(), layout_.load(0));
+    if (layout_.rigid > 0) add_block(factor, part, layout_.rigid_coupling(0), layout_.width());
   }
 
   void add_matrices() {
@@ -64,8 +64,8 @@ class SummandList {
     }
   }
 
-  /// The loads are linear in the inputs that scale them, so their values at the lowest of these,
-  /// and with each in turn at its highest, give the load of a unit of each and the steady rest.
+  /// The loads are linear in the load inputs, so differences between the ends of the ranges give
+  /// the load per unit of each input, and the constant load.
   void add_loads() {
     const auto& scaling = outline_.load_inputs;
     const auto steady = scaling.size();
@@ -108,10 +108,10 @@ class SummandList {
     });
   }
 
-  [[nodiscard]] std::vector<Summand> take() { return std::move(list_); }
+  [[nodiscard]] std::vector<ProjectedTerm> take() { return std::move(list_); }
 
  private:
-  void add_run(const std::string& factor, Projected part, std::size_t first, std::size_t last) {
+  void add_block(const std::string& factor, Projected part, std::size_t first, std::size_t last) {
     part.loads.setZero(static_cast<Eigen::Index>(layout_.loads), part.stiffness.cols());
     part.rows.setZero(static_cast<Eigen::Index>(layout_.rows), part.stiffness.cols());
     part.offsets.setZero(part.rows.rows());
@@ -123,18 +123,19 @@ class SummandList {
   const ProjectionLayout& layout_;
   const fem::Solid& solid_;
   fem::Vectors vectors_;  ///< This rank's share of the rigid motions, and then of the basis.
-  std::vector<Summand> list_;
+  std::vector<ProjectedTerm> list_;
 };
 
 }  // namespace
 
-std::vector<Summand> summands_at(Projector& projector, const ProjectionLayout& layout,
-                                 const std::vector<double>& inputs, const Eigen::MatrixXd& basis) {
+std::vector<ProjectedTerm> projected_terms(Projector& projector, const ProjectionLayout& layout,
+                                           const std::vector<double>& inputs,
+                                           const Eigen::MatrixXd& basis) {
   const auto& outline = projector.outline();
-  const auto& solid =
-      projector.whole() ? projector.subspace().solid_for(inputs) : projector.plain_solid_at(inputs);
-  SummandList list(projector, layout, solid, basis);
-  if (projector.whole()) {
+  const auto& solid = projector.nonaffine() ? projector.subspace().solid_for(inputs)
+                                            : projector.plain_solid_at(inputs);
+  ProjectedTermList list(projector, layout, solid, basis);
+  if (projector.nonaffine()) {
     const auto matrices = projector.matrices(inputs).on(basis);
     list.add_stiffness("1", matrices);
     list.add_mass("1", matrices);
