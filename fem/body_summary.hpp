@@ -9,11 +9,11 @@
 
 namespace fieldcast::fem {
 
-/// The density in a cell, at a point of it. Nothing if the study gives none.
+/// The density at a point of a cell, or nothing if the study gives none.
 using DensityAt = std::function<std::optional<double>(int cell, const Point& point)>;
 
-/// The "size" of a body's box, its "volume" and its own "mass", to four digits, and the names of
-/// their units. A slip of units shows in these before it does in any result.
+/// The body's bounding-box "size", "volume" and "mass" without attached masses, to four digits,
+/// with their units. These reveal a mistake in units sooner than any result does.
 [[nodiscard]] Json summarise_body(const Mesh& mesh, const DensityAt& density, UnitSystem units,
                                   const std::function<double(int cell)>& section_size = {});
 

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::string_view checkpoint_mark = "fieldcast checkpoint ";
 
-/// The body within `bytes`, unless they have another header or are damaged.
+/// The payload of a checkpoint file, or nothing if its header differs or its digest is wrong.
 std::optional<std::string_view> unseal(std::string_view bytes, std::string_view header) {
   const auto end_of_digest = bytes.find('\n', header.size());
   if (!bytes.starts_with(header) || end_of_digest == bytes.npos) return std::nullopt;
@@ -44,7 +44,7 @@ Checkpoint::Checkpoint(const Communicator& team, const Request& request, std::st
       interval_(interval) {}
 
 std::optional<nlohmann::json> Checkpoint::load() {
-  // If some ranks cannot see the file, all must fail, rather than part ways.
+  // If only some ranks see the file, all of them must fail, or their collective calls would hang.
   if (path_.empty() || team_.max(exists(path_) ? 1 : 0) == 0) return std::nullopt;
   std::string bytes;
   team_.together([&] { bytes = read_file(path_); });

@@ -12,8 +12,8 @@ namespace fieldcast::fem {
 /// The `checkpoint_interval` of a `[model]`, in seconds of wall time.
 [[nodiscard]] double read_checkpoint_interval(const Section& model);
 
-/// The saved state of one long run, in Request::checkpoint. All calls are collective, and do
-/// nothing if the request has no checkpoint. Keep the state whole, so that any number of ranks can
+/// The restart file of one long run, at Request::checkpoint. All calls are collective, and do
+/// nothing if the request names no file. Save the global state, so that any number of ranks can
 /// resume it.
 class Checkpoint {
  public:
@@ -24,13 +24,12 @@ class Checkpoint {
   /// The state last saved. A file from another run, or a damaged one, counts as none. Throws
   /// InputError if the file is no checkpoint at all.
   [[nodiscard]] std::optional<nlohmann::json> load();
-  /// What load() found, for the user.
+  /// Messages for the user from load().
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
   [[nodiscard]] bool due() const;
-  /// Only the first rank calls `state`, which must not communicate. `time` is the model's.
+  /// Only the first rank calls `state`, which must not communicate. `time` is the simulated time.
   void save(double time, const std::function<nlohmann::json()>& state);
-  /// For a run that has ended.
   void remove() const;
 
  private:

@@ -27,7 +27,7 @@ double Communicator::max(double value) const {
 
 void Communicator::together(const std::function<void()>& work) const {
   if (alone()) return work();
-  std::string message;  // Its first letter tells bad input from failed work.
+  std::string message;  // Starts with 'i' for an InputError, or 'w' for a WorkError.
   try {
     work();
   } catch (const InputError& error) {

@@ -23,7 +23,7 @@ class Communicator {
 
   /// Runs `work`, which must not communicate. If it throws on any rank, it throws on all.
   void together(const std::function<void()>& work) const;
-  /// Likewise, but only the first rank does the work.
+  /// Runs `work` on the first rank only. If it throws there, it throws on all ranks.
   void on_first_rank(const std::function<void()>& work) const;
 
  private:

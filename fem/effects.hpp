@@ -14,7 +14,7 @@ enum class Effect {
   stiffness,
   mass,
   damping,
-  support,  ///< Where the body is held, or something is attached to it.
+  support,  ///< The location of a support or an attachment.
   thermal_strain,
   conduction,
   heat_capacity,
@@ -30,7 +30,6 @@ class Effects {
   void add_if(bool holds, Effect effect) {
     if (holds) effects_.insert(effect);
   }
-  /// Whether it has none but these.
   [[nodiscard]] bool within(const std::set<Effect>& allowed) const;
   [[nodiscard]] bool has(Effect effect) const { return effects_.contains(effect); }
   [[nodiscard]] std::vector<std::string> names() const;

@@ -8,7 +8,7 @@ namespace fieldcast::fem {
 /// A model that is solved on a mesh.
 class FieldModel : public Model {
  public:
-  /// With the mesh that the model has refined for itself, if the study left that to it.
+  /// The geometry, with its adaptively refined mesh if the study sets no cell size.
   [[nodiscard]] virtual const Geometry& geometry() const = 0;
 };
 

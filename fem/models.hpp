@@ -7,7 +7,7 @@
 #include "core/model.hpp"
 #include "core/study.hpp"
 
-/// The field models. Making, using and destroying one is collective on `comm`, within a Session.
+/// The finite-element models. Creating, using and destroying one is collective, within a Session.
 namespace fieldcast::fem {
 
 [[nodiscard]] std::unique_ptr<Model> make_modal_model(const Study& study, MPI_Comm comm);

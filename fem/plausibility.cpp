@@ -11,14 +11,14 @@
 namespace fieldcast::fem {
 namespace {
 
-/// A material's property, and what real solids have of it in SI.
+/// A material property, with its range in real solids in SI units.
 struct KnownProperty {
   const char* key;
   const char* noun;
   Measure measure;
   double least;
   double most;
-  std::vector<std::string> other_units;  ///< Usual ones that belong to no system.
+  std::vector<std::string> other_units;  ///< Common units outside every unit system.
 };
 
 const KnownProperty known_modulus{"youngs_modulus", "modulus",     measures::stress, 1e6,
@@ -58,16 +58,16 @@ class StatedProperty {
   [[nodiscard]] double si() const { return number_ / system_.per_si(known_.measure); }
   [[nodiscard]] bool is_usual() const { return known_.least <= si() && si() <= known_.most; }
 
-  /// As a number is that only stands for "next to nothing".
+  /// A power of ten is often a placeholder for a negligible value.
   [[nodiscard]] bool is_power_of_ten() const {
     return std::abs(std::remainder(std::log10(number_), 1)) < 1e-12;
   }
 
   void refuse_unless(bool is_real) const { refuse_unless(is_real, known_.least, known_.most); }
 
-  /// Another unit makes sense if it gives from `least` to `most`.
+  /// Suggests each unit that would put the SI value between `least` and `most`.
   void refuse_unless(bool is_real, double least, double most) const {
-    // A model without dimensions takes its properties as 1.
+    // A nondimensional model sets its properties to 1.
     if (is_real || !(number_ > 0) || number_ == 1 || states_its_unit(*setting_)) return;
     std::vector<std::string> readings;
     std::string likeliest;
@@ -115,12 +115,12 @@ void refuse_unreal_material(const Section& material, std::span<const Input> inpu
   const bool is_limp = density.is_usual() && density.si() > 2600 && modulus.si() < 1e9;
   modulus.refuse_unless(is_gel || modulus.is_usual());
   modulus.refuse_unless(!is_limp, 4e10, 7e11);
-  // A part may stand for a lighter or a heavier one. Only foams and gases are lighter still.
+  // An equivalent density may be unusual, but only foams and gases lie below the known range.
   const bool is_foam = density.si() >= 0.1 && !(modulus.si() > 1e9) && !is_metal(material, inputs);
   const bool is_weightless = density.is_power_of_ten() && (modulus.is_usual() || density.si() > 1);
   density.refuse_unless(density.si() < 1e5 &&
                         (density.si() >= known_density.least || is_foam || is_weightless));
-  // Latent heat is often spread over a few degrees.
+  // An apparent specific heat may include latent heat, and so be very large.
   heat.refuse_unless((heat.si() >= 10 && heat.si() < 1e7) || density.si() == 1);
   expansion.refuse_unless(expansion.si() < 0.1);
 }

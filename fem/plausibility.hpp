@@ -4,20 +4,19 @@
 #include "core/section.hpp"
 #include "fem/mesh/mesh.hpp"
 
-// A number with no unit is refused if nothing real has it in the study's system, and something real
-// has it in another unit. Each function throws InputError, and names that unit.
+// Checks for mistakes in units. Each throws InputError if a bare number is physically implausible
+// in the study's unit system but plausible in another unit, which the message names.
 namespace fieldcast::fem {
 
-/// Of one table of a material's properties, at the nominal inputs.
+/// Checks one `[[model.materials]]` entry at the nominal inputs.
 void refuse_unreal_material(const Section& material, std::span<const Input> inputs);
 
-/// Of a `[model]`.
 void refuse_unreal_gravity(const Section& model);
 
-/// Of a `mesh_size`, in the study's `unit` of length.
+/// Checks `mesh_size`, which is in the study's length `unit`, against the size of the body.
 void refuse_unreal_cells(double size, const Place& place, const Mesh& mesh, std::string_view unit);
 
-/// Of a `[model]` and its mesh.
+/// Checks that a body of solid metal is not implausibly large.
 void refuse_unreal_body(const Section& model, std::span<const Input> inputs, const Mesh& mesh);
 
 }  // namespace fieldcast::fem

@@ -26,8 +26,8 @@ PetscErrorCode keep_complaint(MPI_Comm /*comm*/, int /*line*/, const char* /*fun
 
 Session::Session(MPI_Comm comm) {
   PETSC_COMM_WORLD = comm;
-  // Signals belong to the program, and a stray .petscrc must not change results unrecorded.
-  // PETSc takes that option only from a command line, and keeps hold of the words.
+  // The program handles signals itself, and a stray .petscrc must not change results. PETSc reads
+  // these options only from a command line, and keeps pointers to its strings.
   static std::array<std::string, 5> words{"fieldcast", "-no_signal_handler", "-skip_petscrc",
                                           "-options_left", "0"};
   static std::array<char*, words.size() + 1> pointers{};

@@ -12,14 +12,14 @@
 namespace fieldcast::fem {
 namespace {
 
-/// What one `on` or `where` of the study takes.
+/// The faces, lines or points that one `on` or `where` key selects.
 struct Taken {
   Place place;
   Cells boundary;
   FaceSet faces;
 };
 
-/// Every table in `setting`, at any depth, that says where it acts.
+/// Collects every table within `setting`, at any depth, that has an `on` or `where` key.
 void find_selections(const Setting& setting, const Study& study, const Mesh& mesh,
                      std::vector<Taken>& found) {
   if (setting.is_list())
@@ -53,7 +53,7 @@ Json box_around(const std::vector<int>& nodes, const Mesh& mesh) {
   return {{"low", coordinates_of(low, negligible)}, {"high", coordinates_of(high, negligible)}};
 }
 
-/// The direction that a flat surface faces, or null.
+/// The normal of a plane surface, or null for a curved one.
 Json flat_normal(const Cells& faces, const Mesh& mesh) {
   constexpr double flatness = 1e-6;
   CellValues values;
@@ -61,7 +61,7 @@ Json flat_normal(const Cells& faces, const Mesh& mesh) {
   const Point first = values.normal(0);
   for (int f = 0; f < faces.size(); ++f) {
     values.map(faces[f], mesh.points);
-    // Between two solids, a face may belong to a cell of either.
+    // The normals of an interface between two solids may point either way.
     for (int q = 0; q < values.size(); ++q)
       if (1 - std::abs(values.normal(q).dot(first)) > flatness) return nullptr;
   }
@@ -131,7 +131,7 @@ class Survey {
     return list;
   }
 
-  /// Each face gets nodes of its own, so that a number does not blend into its neighbour's.
+  /// Faces share no nodes in the output, so that ParaView does not interpolate surface numbers.
   void write(const std::filesystem::path& path) const {
     Mesh skin;
     std::vector<Field> fields{{"surface"}};
@@ -167,7 +167,7 @@ class Survey {
     std::vector<std::string> names;
   };
 
-  /// Numbers come in their own order, and before words.
+  /// Numbered groups sort numerically, before named ones.
   static bool by_name(const Group* a, const Group* b) {
     const auto key = [](const std::string& name) {
       return std::pair(is_group_number(name) ? name.size() : std::string::npos, name);

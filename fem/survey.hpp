@@ -7,9 +7,9 @@
 
 namespace fieldcast::fem {
 
-/// What a study's author needs to know of its mesh at the nominal inputs: its size and extent, its
-/// `regions` and `surfaces`, and what each of the study's `selections` takes. Only the geometry's
-/// keys need be there. Unless `paraview` is empty, the surface is written to it.
+/// The report of `fieldcast mesh` at the nominal inputs: the mesh's size and extent, its regions
+/// and surfaces, and what each selection covers. The study needs only its geometry keys. The
+/// surface is written to `paraview`, unless that is empty.
 [[nodiscard]] Json survey_mesh(const Study& study, const std::filesystem::path& paraview);
 
 }  // namespace fieldcast::fem

@@ -7,8 +7,7 @@
 namespace fieldcast::fem {
 namespace {
 
-/// For each of this rank's blocks, those of the same rank that it is strongly coupled to, itself
-/// among them. All are counted from the rank's first.
+/// The strength-of-connection graph of this rank's blocks, in local numbers and with the diagonal.
 Graph strong_couplings(const BlockMatrix& matrix, const Partition& partition) {
   constexpr double threshold = 0.03;
   std::vector<double> diagonal(matrix.rows());
@@ -29,7 +28,7 @@ Graph strong_couplings(const BlockMatrix& matrix, const Partition& partition) {
   return strong;
 }
 
-/// The members of each aggregate.
+/// Greedy aggregation. Returns the nodes of each aggregate.
 Graph find_aggregates(const Graph& strong) {
   std::vector<int> aggregate(strong.size(), -1);
   int count = 0;
@@ -49,7 +48,7 @@ Graph find_aggregates(const Graph& strong) {
   return transposed(membership, count);
 }
 
-/// The rigid motions of each aggregate alone, made orthonormal, as two coarse nodes.
+/// The six rigid-body modes of each aggregate, orthonormalised and stored as two coarse DOF blocks.
 struct TentativeProlongation {
   TentativeProlongation(const Graph& aggregates, const Vectors& fine_motions, int first_column)
       : rigid_motions(6 * aggregates.size(), 6) {
@@ -79,7 +78,7 @@ struct TentativeProlongation {
   Vectors rigid_motions;
 };
 
-/// One step of damped Jacobi on each column, which takes the kinks out between aggregates.
+/// Smooths the tentative prolongation by one step of damped Jacobi.
 BlockMatrix smoothed(const BlockMatrix& up, int columns, const Smoother& smoother) {
   const auto& partition = smoother.matrix().partition();
   BlockMatrix step = smoother.matrix().rows();

@@ -19,10 +19,10 @@ struct BlockMatrix {
     for (int k = pattern.starts[row]; k < pattern.starts[row + 1]; ++k)
       visit(pattern.items[k], blocks[k]);
   }
-  /// Where an entry of the pattern stands in `blocks`.
+  /// The index in `blocks` of an entry, which must be in the pattern.
   [[nodiscard]] int position(int row, int column) const;
 
-  /// The rows from `first` to before `last`.
+  /// The rows in [first, last).
   [[nodiscard]] BlockMatrix slice(int first, int last) const;
   [[nodiscard]] BlockMatrix transposed(int columns) const;
 };
@@ -56,7 +56,7 @@ class RowBuilder {
 /// The whole matrix on every rank, from each rank's `rows`. Collective.
 [[nodiscard]] BlockMatrix gather(const BlockMatrix& rows, const Partition& partition);
 
-/// The product with vectors that are whole on this rank.
+/// A local product: `vectors` must have all their rows on this rank.
 [[nodiscard]] Vectors operator*(const BlockMatrix& matrix, const Vectors& vectors);
 
 }  // namespace fieldcast::fem

@@ -20,7 +20,7 @@ struct Columns {
 /// The analysis or the factor of one matrix.
 class Cholmod {
  public:
-  /// Analyses a pattern, and tidies `order` so that the factor's dense parts come together.
+  /// Symbolic analysis, which postorders `order` so that supernodes are contiguous.
   Cholmod(const Graph& pattern, std::span<const int> order) : Cholmod() {
     Columns columns{{pattern.starts.begin(), pattern.starts.end()},
                     {pattern.items.begin(), pattern.items.end()}};
@@ -32,7 +32,7 @@ class Cholmod {
     check_status();
   }
 
-  /// Factorises a matrix in the order that it has, which spares two copies of it.
+  /// Factorises a matrix that is already permuted, which saves two copies of it.
   explicit Cholmod(Columns columns) : Cholmod() {
     auto matrix = view(columns);
     common.method[0].ordering = CHOLMOD_NATURAL;
@@ -43,8 +43,7 @@ class Cholmod {
     // CHOLMOD would start four threads on this rank's one core.
     const int levels = omp_get_max_active_levels();
     omp_set_max_active_levels(0);
-    // An OpenBLAS that is built with OpenMP would wait for ever for the threads that this denies
-    // it.
+    // An OpenMP build of OpenBLAS would hang, waiting for the threads that were just disabled.
     const int threads = omp_get_max_threads();
     omp_set_num_threads(1);
     cholmod_l_factorize(&matrix, factor, &common);
@@ -101,7 +100,7 @@ class Cholmod {
   }
 };
 
-Columns lower_triangle(const Grounded& matrix, std::span<const int> order) {
+Columns lower_triangle(const ConstrainedMatrix& matrix, std::span<const int> order) {
   std::vector<int> turn(order.size());
   for (int i = 0; i < std::ssize(order); ++i) turn[order[i]] = i;
   Columns result;
@@ -121,7 +120,7 @@ Columns lower_triangle(const Grounded& matrix, std::span<const int> order) {
 
 class Cholesky : public Inverse {
  public:
-  Cholesky(const Grounded& matrix, std::span<const int> order)
+  Cholesky(const ConstrainedMatrix& matrix, std::span<const int> order)
       : order_(Cholmod(matrix.rows.pattern, order).order()),
         cholmod_(lower_triangle(matrix, order_)) {}
 
@@ -161,7 +160,7 @@ class Cholesky : public Inverse {
 
 class ReplicatedCholesky : public Inverse {
  public:
-  explicit ReplicatedCholesky(const Grounded& matrix) : partition_(matrix.partition) {
+  explicit ReplicatedCholesky(const ConstrainedMatrix& matrix) : partition_(matrix.partition) {
     const BlockMatrix whole = gather(matrix.rows, partition_);
     whole_ = cholesky({whole, Partition(MPI_COMM_SELF, whole.rows()), matrix.pins},
                       nested_dissection(whole.pattern));
@@ -196,13 +195,13 @@ std::vector<int> choose_pins(Eigen::MatrixXd motions, const Partition& partition
   return pins;
 }
 
-std::unique_ptr<Inverse> coarse_cholesky(const Grounded& matrix) {
+std::unique_ptr<Inverse> coarse_cholesky(const ConstrainedMatrix& matrix) {
   if (!matrix.partition.alone() && matrix.partition.count() > most_replicated_blocks)
     return petsc_cholesky(matrix);
   return std::make_unique<ReplicatedCholesky>(matrix);
 }
 
-std::unique_ptr<Inverse> cholesky(const Grounded& matrix, std::span<const int> order) {
+std::unique_ptr<Inverse> cholesky(const ConstrainedMatrix& matrix, std::span<const int> order) {
   return std::make_unique<Cholesky>(matrix, order);
 }
 

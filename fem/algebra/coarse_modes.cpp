@@ -9,7 +9,7 @@
 namespace fieldcast::fem {
 namespace {
 
-/// The square root of the mass that gathers at each coarse component, up to a common factor.
+/// The square root of the lumped mass of each coarse DOF, up to a common factor.
 Eigen::VectorXd root_of_lumped_mass(const Solver& solver, const Mass& mass) {
   BlockMatrix shares =
       solver.space()
@@ -31,7 +31,7 @@ Vectors coarse_modes(Solver& solver, const Mass& mass, const Eigen::MatrixXd& fr
   if (solver.space().thin) count = (count + 1) / 2;
   if (coarse.count() < 4 * count) return {3 * fine.owned(), 0};
 
-  // With R the root of the mass, the lowest modes are the highest of the symmetric R K⁻¹ R.
+  // With R = √M, the lowest modes are the dominant eigenvectors of the symmetric R K⁻¹ R.
   const Eigen::VectorXd root = root_of_lumped_mass(solver, mass);
   const Vectors rigid = root.asDiagonal() * (solver.space().rigid_motions * free_motions);
   const Eigen::LDLT<Eigen::MatrixXd> rigid_mass(inner_products(rigid, rigid, coarse));

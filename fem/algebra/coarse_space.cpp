@@ -11,7 +11,7 @@ Elimination::Elimination(const CoarseSpace& space) : order(space.parents.size())
   std::vector<int> turn(space.size());
   for (int i = 0; i < space.size(); ++i) turn[coarse_order[i]] = i;
 
-  // A node goes with the first of its parents, so that every separator stays a separator.
+  // Eliminating a node with its earliest parent keeps every coarse separator a separator.
   std::vector<int> key(order.size(), -1);
   for (int node = 0; node < std::ssize(order); ++node)
     for (const int parent : space.parents[node])

@@ -4,25 +4,24 @@
 
 namespace fieldcast::fem {
 
-/// The linear displacements within a mesh's quadratic ones, and what else solvers can learn from
-/// the mesh.
+/// The coarse level of p-multigrid: the linear elements on the corners of a quadratic mesh.
 struct CoarseSpace {
   std::vector<int> nodes;    ///< The fine number of each coarse node, ascending.
-  BlockMatrix prolongation;  ///< From the coarse nodes to the fine; see multigrid.hpp.
+  BlockMatrix prolongation;  ///< From coarse to fine DOF blocks; see multigrid.hpp.
   Graph parents;             ///< For each fine node, the coarse nodes that it lies between.
   Graph cells;               ///< The coarse nodes of each cell.
-  Vectors rigid_motions;     ///< The six, on this rank's coarse nodes.
+  Vectors rigid_motions;     ///< The six rigid-body modes on this rank's coarse nodes.
   bool thin = false;         ///< Whether the body is only a cell or two thick.
 
   [[nodiscard]] int size() const { return static_cast<int>(nodes.size()); }
 };
 
-/// An order for eliminating the fine nodes, found on the much smaller graph of the coarse ones.
+/// A fill-reducing order of the fine nodes, by nested dissection of the smaller coarse graph.
 struct Elimination {
   explicit Elimination(const CoarseSpace& space);
 
   std::vector<int> order;
-  FactorCost cost;  ///< An estimate.
+  FactorCost cost;  ///< Extrapolated from the coarse graph.
 };
 
 }  // namespace fieldcast::fem

@@ -7,7 +7,7 @@
 namespace fieldcast::fem {
 namespace {
 
-/// Rows are taken in runs that stay in the cache, and that BLAS multiplies without repacking.
+/// Rows are processed in panels that fit in the cache, and that BLAS multiplies without repacking.
 constexpr Eigen::Index run_length = 256;
 
 /// A row-major matrix is its own transpose to BLAS, so this forms the transposed product.

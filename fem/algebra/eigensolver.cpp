@@ -11,11 +11,11 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-/// Blocks are as wide as a whole number of these, to suit the vector instructions.
+/// The block size is a multiple of this, to suit SIMD instructions.
 constexpr int panel = 8;
 constexpr double usual_block_iterations = 8;
 
-/// The stiffness and mass between the vectors of a small basis.
+/// The stiffness and mass, projected on a small basis.
 struct Projection {
   MatrixXd stiffness;
   MatrixXd mass;
@@ -25,20 +25,20 @@ struct Projection {
   }
 };
 
-/// Combinations of `vectors` that are orthonormal in `gram`, without those lost in rounding.
+/// Orthonormalises `vectors` in the inner product `gram`, and drops the linearly dependent ones.
 MatrixXd orthonormal(const MatrixXd& gram, const MatrixXd& vectors) {
   if (vectors.cols() == 0) return vectors;
   const auto parts = spectrum_of(vectors.transpose() * gram * vectors);
   const VectorXd& sizes = parts.values;
-  // Rounding alone makes some slightly negative, the more so the more slender the body.
+  // Rounding makes some eigenvalues slightly negative, especially for a slender body.
   if (!(sizes[0] > -0.5)) throw NotPositiveDefinite();
   const auto kept = (sizes.array() > std::max(1e-9, -4 * sizes[0])).count();
   return vectors * parts.vectors.rightCols(kept) *
          sizes.tail(kept).cwiseSqrt().cwiseInverse().asDiagonal();
 }
 
-/// The `count` lowest modes within a basis, of unit stiffness; zero where it has too few. The
-/// first `count` vectors of the basis are never dropped in favour of the others.
+/// The `count` lowest Ritz vectors, normalised by stiffness, and zero columns if the basis has too
+/// few. Dropping dependent vectors never favours later ones over the first `count`.
 MatrixXd rayleigh_ritz(const Projection& projection, int count) {
   const MatrixXd& gram = projection.stiffness;
   const auto sizes = gram.diagonal().array().abs();
@@ -63,8 +63,8 @@ VectorXd column_products(const Vectors& a, const Vectors& b, const Partition& pa
   return partition.sum(sums);
 }
 
-/// The basis is [X P W]: the current modes, their last steps, and their corrections. Leading panels
-/// of X that have converged stay in the basis, but get no more steps or corrections.
+/// LOBPCG, on the basis [X P W] of iterates, search directions and preconditioned residuals.
+/// Converged leading panels of X are soft-locked: they stay in the basis without a P or a W.
 class BlockIteration {
  public:
   BlockIteration(Solver& solver, const Mass& mass, const Vectors& rigid, int count)
@@ -85,18 +85,18 @@ class BlockIteration {
       const VectorXd errors = correct();
       int converged = 0;
       while (converged < count_ && errors[converged] < tolerance) ++converged;
-      // The first spare vector began at random. Once it has settled, no lower mode is left unfound.
+      // The first guard vector starts at random, so its convergence shows that no mode was missed.
       if (converged == count_ && errors[count_] < 1e-2) return lowest(count_);
       if (const int apart = modes_far_below(converged, errors); apart > 0)
         return deflated(apart, tolerance);
       advance(std::max(locked_, converged / panel * panel));
-      solver_.persist(iteration / usual_block_iterations);
+      solver_.check_progress(iteration / usual_block_iterations);
     }
   }
 
  private:
-  /// How many converged modes lie so far below the rest, as those of a heavy mass do, that their
-  /// rounding errors would pass for other modes.
+  /// The number of converged modes that lie so far below the rest, as under a heavy mass, that
+  /// their rounding errors would appear as spurious modes.
   [[nodiscard]] int modes_far_below(int converged, const VectorXd& errors) const {
     constexpr double least_gap = 30, least_span = 1e7;
     for (int low = converged; low > 0; --low)
@@ -106,7 +106,7 @@ class BlockIteration {
     return 0;
   }
 
-  /// Seeks the other modes clear of the lowest `apart`, as it keeps them clear of rigid motions.
+  /// Deflates the lowest `apart` modes like rigid-body modes, and then solves for the rest.
   [[nodiscard]] Modes deflated(int apart, double tolerance) {
     Modes modes = lowest(apart);
     const int left = count_ - apart;
@@ -133,7 +133,7 @@ class BlockIteration {
     mass_.multiply(vectors, momenta_);
   }
 
-  /// Sets X to the lowest modes within `vectors`, and returns whether they held enough.
+  /// Sets X to the lowest Ritz vectors of `vectors`, and returns whether there were enough.
   bool take_modes_of(const Vectors& vectors) {
     multiply(vectors);
     const Projection whole{inner_products(vectors, forces_, partition_),
@@ -155,7 +155,7 @@ class BlockIteration {
     momenta_ *= VectorXd((sizes > 0).select(sizes.rsqrt(), 0)).asDiagonal();
     solver_.apply(momenta_, x_);
     remove_rigid_motion(x_);
-    // Where one mode lies far below the rest, the solve leaves little else in any vector.
+    // If one mode lies far below the rest, it dominates every vector after the solve.
     if (!take_modes_of(x_)) {
       Vectors both(x_.rows(), 2 * width_);
       both << x_, seeds;
@@ -165,8 +165,7 @@ class BlockIteration {
     eigenvalues_.resize(width_);
   }
 
-  /// Sets W to the preconditioned residuals, and returns the error that each leaves in its
-  /// eigenvalue.
+  /// Sets W to the preconditioned residuals, and returns each eigenvalue's estimated error.
   VectorXd correct() {
     const int active = width_ - locked_;
     if (locked_ > 0) w_ = x_.rightCols(active);
@@ -185,7 +184,7 @@ class BlockIteration {
     return errors;
   }
 
-  /// Enters the products of the basis with the vectors last multiplied, which start at `column`.
+  /// Updates the projected matrices from `column` on, with the vectors last multiplied.
   void refresh(Eigen::Index column, std::initializer_list<const Vectors*> basis) {
     const auto enter = [&](MatrixXd& gram, const Vectors& products) {
       Eigen::Index row = 0;
@@ -238,7 +237,7 @@ class BlockIteration {
   const Mass& mass_;
   const Partition& partition_;
   const Vectors& rigid_;
-  Vectors rigid_loads_;  ///< Scaled so that their products with a vector cancel its rigid motion.
+  Vectors rigid_loads_;  ///< -M R (Rᵀ M R)⁻¹, where R is `rigid_`.
   int count_;
   int width_;
   int locked_ = 0;
@@ -246,7 +245,7 @@ class BlockIteration {
   Vectors p_;
   Vectors w_;
   Vectors forces_;   ///< The stiffness times the vectors last multiplied.
-  Vectors momenta_;  ///< The mass times them.
+  Vectors momenta_;  ///< The mass times the same vectors.
   Projection projection_;
   VectorXd eigenvalues_;
 };

@@ -14,15 +14,14 @@ struct Modes {
   return std::sqrt(eigenvalue) / (2 * std::numbers::pi);
 }
 
-/// The lowest `count` elastic modes of the solver's matrix and `mass`, by the locally optimal block
-/// preconditioned conjugate gradient method (Knyazev's LOBPCG). A block finds every member of an
-/// equal pair. `rigid` are the motions without stiffness, which are kept out. `guess` holds up to
-/// `count` approximate shapes. Collective.
+/// The lowest `count` elastic modes of the solver's matrix and `mass`, by Knyazev's LOBPCG, which
+/// as a block method finds repeated eigenvalues. The rigid-body modes `rigid` are deflated. `guess`
+/// holds up to `count` approximate shapes. Collective.
 [[nodiscard]] Modes lowest_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int count,
                                  const Vectors& guess, double tolerance);
 
-/// The same from SLEPc. With a factorisation that is Krylov-Schur with shift-and-invert, and an
-/// inertia count proves that no mode is missed. With multigrid it is SLEPc's LOBPCG. Collective.
+/// The lowest modes from SLEPc. With a factorisation it uses shift-and-invert Krylov-Schur, and an
+/// inertia count proves that no mode is missed. With multigrid it uses LOBPCG. Collective.
 [[nodiscard]] Modes slepc_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int count,
                                 double tolerance);
 

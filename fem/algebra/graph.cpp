@@ -33,7 +33,7 @@ Graph neighbours(const Graph& lists, int item_count, int first, int last) {
   std::vector<int> found(item_count + 1);
   for (int item = first; item < last; ++item) {
     int count = 0;
-    const auto visit = [&](int other) {  // Without a branch, which could not be predicted.
+    const auto visit = [&](int other) {  // Branch-free, for speed.
       found[count] = other;
       count += seen_by[other] != item ? 1 : 0;
       seen_by[other] = item;

@@ -5,7 +5,7 @@
 
 namespace fieldcast::fem {
 
-/// Lists of numbers, stored end to end: a sparsity pattern, or what touches what.
+/// Lists of integers in compressed-row storage, such as a sparsity pattern or a connectivity table.
 struct Graph {
   std::vector<int> starts{0};
   std::vector<int> items;
@@ -21,8 +21,8 @@ struct Graph {
 /// For each of `item_count` items, the lists that hold it, in ascending order.
 [[nodiscard]] Graph transposed(const Graph& graph, int item_count);
 
-/// For each item from `first` to before `last`, the items that share a list with it, in ascending
-/// order: the pattern of those rows of a matrix whose cells are the lists.
+/// The rows [first, last) of the sparsity pattern for the element connectivity `lists`: for each
+/// item, the items that share a list with it, in ascending order.
 [[nodiscard]] Graph neighbours(const Graph& lists, int item_count, int first, int last);
 
 /// The vertices of a symmetric pattern in an order that keeps its Cholesky factor sparse.

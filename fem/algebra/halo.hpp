@@ -7,19 +7,19 @@
 
 namespace fieldcast::fem {
 
-/// The nodes of other ranks whose values this rank needs. Making it and fetching are collective.
+/// The ghost nodes: other ranks' nodes whose values this rank needs. All calls are collective.
 class Halo {
  public:
-  /// Each rank has the next `owned` nodes. `wanted` are in any order, and may repeat.
+  /// Ranks own consecutive ranges of `owned` nodes. `wanted` may be unsorted, and may repeat.
   Halo(const Communicator& team, int owned, std::vector<int> wanted);
 
-  /// Ascending.
+  /// The global numbers of the ghost nodes, in ascending order.
   [[nodiscard]] const std::vector<int>& nodes() const { return nodes_; }
 
-  /// One number for each node.
+  /// Fetches the ghost values of a scalar field.
   void fetch(const double* owned, double* fetched) const { exchange(owned, fetched, MPI_DOUBLE); }
 
-  /// Three rows for each node.
+  /// Fetches the ghost values of vectors with three rows for each node.
   template <typename Scalar>
   [[nodiscard]] VectorsOf<Scalar> fetch(const VectorsOf<Scalar>& owned) const {
     VectorsOf<Scalar> fetched(3 * std::ssize(nodes_), owned.cols());

@@ -8,7 +8,6 @@
 
 namespace fieldcast::fem {
 
-/// A stiffness matrix turned out to have a motion of negative or zero stiffness.
 struct NotPositiveDefinite : WorkError {
   NotPositiveDefinite()
       : WorkError(
@@ -23,10 +22,10 @@ class Inverse {
   virtual void apply(const Vectors& loads, Vectors& result) = 0;
 };
 
-/// The rows of a symmetric matrix as a solver needs them: not singular. A fixed component has an
-/// empty row, and gets a unit diagonal. The `pins`, components that hold a free body just still,
-/// get a spring to the ground, which does not change its strains under loads that balance.
-struct Grounded {
+/// A nonsingular view of this rank's rows of a symmetric matrix. The empty row of a fixed DOF gets
+/// a unit diagonal. The `pins` are DOFs that support a free body in a statically determinate way;
+/// each gets a spring to ground, which leaves the strains under self-equilibrated loads unchanged.
+struct ConstrainedMatrix {
   const BlockMatrix& rows;
   const Partition& partition;
   std::span<const int> pins;
@@ -36,34 +35,35 @@ struct Grounded {
     const int node = partition.first() + row;
     rows.for_each(row, [&](int column, const Block& block) {
       if (column != node) return visit(column, block);
-      Block grounded = block;
+      Block constrained = block;
       for (int i = 0; i < 3; ++i)
-        if (grounded(i, i) == 0) grounded(i, i) = 1;
+        if (constrained(i, i) == 0) constrained(i, i) = 1;
       for (const int pin : pins)
-        if (pin / 3 == node) grounded(pin % 3, pin % 3) *= 2;
-      return visit(column, grounded);
+        if (pin / 3 == node) constrained(pin % 3, pin % 3) *= 2;
+      return visit(column, constrained);
     });
   }
 };
 
-/// One component for each column of `motions`, of which each rank has its rows, chosen so that
-/// together they stop all of them best.
+/// Chooses one DOF for each column of the distributed `motions`, by greedy pivoting, so that fixing
+/// those DOFs removes all the motions.
 [[nodiscard]] std::vector<int> choose_pins(Eigen::MatrixXd motions, const Partition& partition);
 
 /// CHOLMOD's factorisation, on one rank, with the nodes eliminated in `order`.
-[[nodiscard]] std::unique_ptr<Inverse> cholesky(const Grounded& matrix, std::span<const int> order);
+[[nodiscard]] std::unique_ptr<Inverse> cholesky(const ConstrainedMatrix& matrix,
+                                                std::span<const int> order);
 
-/// Up to this size, every rank factorises a whole matrix faster than they could share it.
+/// Up to this many DOF blocks, a redundant factorisation on every rank beats a distributed one.
 inline constexpr int most_replicated_blocks = 3000;
 
-/// The factorisation of a coarse level, by CHOLMOD or, if it is large and shared, by MUMPS.
-[[nodiscard]] std::unique_ptr<Inverse> coarse_cholesky(const Grounded& matrix);
+/// Factorises a coarse level with CHOLMOD or, if it is large and distributed, with MUMPS.
+[[nodiscard]] std::unique_ptr<Inverse> coarse_cholesky(const ConstrainedMatrix& matrix);
 
 struct FactorCost {
   double entries = 0;
   double operations = 0;
 };
-/// Of the Cholesky factor of a matrix of numbers with this pattern.
+/// The cost of the Cholesky factorisation of a scalar matrix with this pattern.
 [[nodiscard]] FactorCost factor_cost(const Graph& pattern, std::span<const int> order);
 
 }  // namespace fieldcast::fem

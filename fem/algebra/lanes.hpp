@@ -6,10 +6,10 @@
 
 #include "fem/algebra/partition.hpp"
 
-/// Vector instructions across the columns of Vectors.
+/// SIMD operations across the columns of Vectors.
 namespace fieldcast::fem {
 
-/// The same entry of `width` vectors.
+/// A SIMD value that holds one row of `width` columns.
 template <typename Scalar, int width>
 struct LanesOf {
   using Type [[gnu::vector_size(width * sizeof(Scalar))]] = Scalar;
@@ -21,11 +21,10 @@ struct LanesOf<Scalar, 1> {
 template <typename Scalar, int width>
 using Lanes = typename LanesOf<Scalar, width>::Type;
 
-/// The lanes that fill one register.
 template <typename Scalar>
 inline constexpr int register_lanes = std::max(EIGEN_MAX_ALIGN_BYTES, 16) / sizeof(Scalar);
 
-/// A node's three rows of a run of columns.
+/// A node's three rows of `width` adjacent columns.
 template <typename Scalar, int width>
 struct NodeValues {
   static constexpr int lanes = std::min(width, register_lanes<Scalar>);

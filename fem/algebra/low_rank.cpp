@@ -8,7 +8,7 @@
 namespace fieldcast::fem {
 namespace {
 
-/// Where the run of `nodes` that this rank owns begins, and its length.
+/// The start and length of the range of the sorted `nodes` that this rank owns.
 std::pair<Eigen::Index, Eigen::Index> owned_run(const std::vector<int>& nodes,
                                                 const Partition& partition) {
   const auto first = std::ranges::lower_bound(nodes, partition.first());
@@ -19,48 +19,50 @@ Eigen::VectorXd inverse_roots(const Eigen::VectorXd& sizes) {
   return (sizes.array() > 0).select(sizes.array().rsqrt(), 1);
 }
 
-/// With S the sparse part's inverse, U the columns with signs s, and Z the motions that only they
-/// hold, the answer to f is S (f - U l) + Z a. The forces l and the motions a solve
-///   (s + Uᵀ S U) l - Uᵀ Z a = Uᵀ S f   and   Zᵀ U l + Zᵀ A Z a = Zᵀ f,
-/// where the sparse part A does no work on Z unless it is prestressed.
+/// Let S invert the sparse part A, U be the low-rank columns with signs s, and Z be the rigid-body
+/// modes that only U restrains. The solution for a load f is S (f - U l) + Z a, where
+///   (s + Uᵀ S U) l - Uᵀ Z a = Uᵀ S f   and   Zᵀ U l + Zᵀ A Z a = Zᵀ f.
+/// A Z is zero unless A is prestressed.
 class Woodbury final : public Inverse {
  public:
   Woodbury(Inverse& sparse, bool exact, const Operator& matrix)
       : sparse_(sparse),
         exact_(exact),
         partition_(matrix.partition()),
-        held_(matrix.low_rank().held_motions) {
+        restrained_(matrix.low_rank().restrained_motions) {
     const Eigen::VectorXd signs = gather_columns(matrix.low_rank(), exact);
     const auto count = signs.size();
-    const auto loose = matrix.low_rank().held.cols();
+    const auto null_count = matrix.low_rank().restrained.cols();
     Vectors loads(3 * partition_.owned(), count);
     for (Eigen::Index first = 0; const auto& term : terms_) {
       loads.middleCols(first, term.values.cols()) = term.share(partition_);
       first += term.values.cols();
     }
-    if (count + loose == 0) return;
-    // Unit size keeps the single-precision smoother in range.
+    if (count + null_count == 0) return;
+    // Normalising the loads keeps the single-precision smoother in range.
     const Eigen::VectorXd units = inverse_roots(partition_.sum(loads.colwise().squaredNorm()));
     Vectors deflections;
     sparse.apply(loads * units.asDiagonal(), deflections);
-    responses_.resize(loads.rows(), count + loose);
+    responses_.resize(loads.rows(), count + null_count);
     responses_.leftCols(count) = -deflections * units.cwiseInverse().asDiagonal();
-    if (loose > 0) responses_.rightCols(loose) = held_;
+    if (null_count > 0) responses_.rightCols(null_count) = restrained_;
 
-    Eigen::MatrixXd system = Eigen::MatrixXd::Zero(count + loose, count + loose);
+    Eigen::MatrixXd system = Eigen::MatrixXd::Zero(count + null_count, count + null_count);
     system.topRows(count) = -read(responses_);
-    Eigen::VectorXd scales(count + loose);
+    Eigen::VectorXd scales(count + null_count);
     scales.head(count) = inverse_roots(system.diagonal().head(count).array().abs() + 1);
     system.diagonal().head(count) += signs;
-    if (loose > 0) {
-      system.bottomLeftCorner(loose, count) = system.topRightCorner(count, loose).transpose();
-      scales.tail(loose) = inverse_roots(system.bottomLeftCorner(loose, count).cwiseAbs2() *
-                                         scales.head(count).cwiseAbs2());
+    if (null_count > 0) {
+      system.bottomLeftCorner(null_count, count) =
+          system.topRightCorner(count, null_count).transpose();
+      scales.tail(null_count) = inverse_roots(
+          system.bottomLeftCorner(null_count, count).cwiseAbs2() * scales.head(count).cwiseAbs2());
     }
-    if (loose > 0 && matrix.low_rank().prestressed) {
+    if (null_count > 0 && matrix.low_rank().prestressed) {
       Vectors forces;
-      matrix.multiply_sparse(held_, forces);
-      system.bottomRightCorner(loose, loose) = -inner_products(held_, forces, partition_);
+      matrix.multiply_sparse(restrained_, forces);
+      system.bottomRightCorner(null_count, null_count) =
+          -inner_products(restrained_, forces, partition_);
     }
     const auto [values, vectors] =
         spectrum_of(scales.asDiagonal() * (system + system.transpose()) * scales.asDiagonal() / 2);
@@ -76,14 +78,14 @@ class Woodbury final : public Inverse {
     sparse_.apply(loads, result);
     Vectors known(solution_.rows(), loads.cols());
     known.topRows(count_) = read(result);
-    if (held_.cols() > 0)
-      known.bottomRows(held_.cols()) = -inner_products(held_, loads, partition_);
+    if (restrained_.cols() > 0)
+      known.bottomRows(restrained_.cols()) = -inner_products(restrained_, loads, partition_);
     combine(responses_, Vectors(solution_ * known), result, 1);
   }
 
  private:
-  /// Multigrid rounds to single precision, which a stiff term would magnify. So it is given only
-  /// what the terms leave of the loads, and what it then adds to their stretch is taken back.
+  /// A stiff term would magnify multigrid's single-precision rounding. So the terms' forces are
+  /// removed from the loads before the cycle, and their extensions are corrected after it.
   void apply_in_two_steps(const Vectors& loads, Vectors& result) {
     const Vectors amounts = -solution_ * inner_products(responses_, loads, partition_);
     Vectors rest = loads;
@@ -92,12 +94,13 @@ class Woodbury final : public Inverse {
       first += term.values.cols();
     }
     sparse_.apply(rest, result);
-    if (held_.cols() > 0) combine(held_, amounts.bottomRows(held_.cols()), result, 1);
+    if (restrained_.cols() > 0)
+      combine(restrained_, amounts.bottomRows(restrained_.cols()), result, 1);
     const Vectors excess = read(result) - amounts.topRows(count_);
     combine(responses_, Vectors(solution_.leftCols(count_) * excess), result, 1);
   }
 
-  /// Returns their signs.
+  /// Copies the low-rank columns into `terms_`, and returns their signs.
   Eigen::VectorXd gather_columns(const LowRank& low_rank, bool with_negative) {
     std::vector<double> kept_signs;
     for (const auto& [columns, signs] : low_rank.terms) {
@@ -122,9 +125,9 @@ class Woodbury final : public Inverse {
   Inverse& sparse_;
   bool exact_;
   const Partition& partition_;
-  const Vectors& held_;
+  const Vectors& restrained_;
   std::vector<SparseColumns> terms_;
-  Eigen::Index count_ = 0;    ///< Of all their columns.
+  Eigen::Index count_ = 0;    ///< The total number of columns in `terms_`.
   Vectors responses_;         ///< -S U, and then Z.
   Eigen::MatrixXd solution_;  ///< The inverse of the equations for l and a.
 };
@@ -155,7 +158,7 @@ Vectors SparseColumns::share(const Partition& partition) const {
 }
 
 void LowRank::add(const SparseColumns& columns, const Eigen::MatrixXd& matrix) {
-  // Translations and rotations differ in unit, and springs in size.
+  // Diagonal scaling, since the entries differ widely in unit and in size.
   const Eigen::VectorXd scales = inverse_roots(matrix.diagonal().cwiseAbs());
   const auto [values, vectors] = spectrum_of(scales.asDiagonal() * matrix * scales.asDiagonal());
   std::vector<int> kept;

@@ -9,22 +9,22 @@ namespace fieldcast::fem {
 class Inverse;
 class Operator;
 
-/// A few vectors that are zero but at some nodes. They are whole on every rank.
+/// A few vectors that are nonzero only at some nodes. Every rank stores all of them.
 struct SparseColumns {
   std::vector<int> nodes;  ///< Ascending.
-  Vectors values;          ///< Three rows for each.
+  Vectors values;          ///< Three rows for each node.
 
-  /// Their products with the vectors of which each rank has its `share`. Collective.
+  /// The inner products with distributed vectors, of which `share` is this rank's rows. Collective.
   [[nodiscard]] Vectors products(const View& share, const Partition& partition) const;
-  /// Adds those `amounts` of them, column by column, to this rank's share of some vectors.
+  /// Adds these columns × `amounts` to this rank's rows, `share`, of distributed vectors.
   void add_to(Vectors& share, const Vectors& amounts, const Partition& partition) const;
   [[nodiscard]] Vectors share(const Partition& partition) const;
 };
 
-/// The part of a symmetric matrix that couples many nodes through a few of their averages. Among
-/// the sparse entries it would fill a dense block.
+/// The low-rank part of a symmetric matrix, such as a spring on a distributing coupling. It is kept
+/// apart because it would fill a dense block of the sparse matrix.
 struct LowRank {
-  /// The sum of each column times its own transpose and its sign.
+  /// The matrix U diag(signs) Uᵀ, where U is `columns`.
   struct Term {
     SparseColumns columns;
     Eigen::VectorXd signs;
@@ -32,14 +32,14 @@ struct LowRank {
 
   /// Adds `columns` × `matrix` × their transpose.
   void add(const SparseColumns& columns, const Eigen::MatrixXd& matrix);
-  /// Collective.
+  /// Adds this matrix × `x` to `result`. Collective.
   void add_product(const Vectors& x, Vectors& result, const Partition& partition) const;
 
   std::vector<Term> terms;
   /// The rigid motions that only these terms resist, as combinations of the six.
-  Eigen::MatrixXd held = Eigen::MatrixXd(6, 0);
-  Vectors held_motions;      ///< This rank's share of the same.
-  bool prestressed = false;  ///< Whether those motions do some work on the sparse part after all.
+  Eigen::MatrixXd restrained = Eigen::MatrixXd(6, 0);
+  Vectors restrained_motions;  ///< This rank's rows of those motions.
+  bool prestressed = false;    ///< Whether they have geometric stiffness.
 };
 
 /// The inverse of a whole `matrix` from that of its sparse part, by Woodbury's formula. If `sparse`

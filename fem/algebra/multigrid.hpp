@@ -7,15 +7,14 @@
 /// each rank only its own rows and those of its halo are filled. All calls are collective.
 namespace fieldcast::fem {
 
-/// Completes this rank's `own` rows of a prolongation with those of the matrix's halo.
+/// Extends this rank's `own` rows of a prolongation by the rows of the matrix's ghost nodes.
 [[nodiscard]] BlockMatrix with_halo_rows(BlockMatrix own, const Operator& matrix);
 
 /// This rank's rows of the Galerkin product upᵀ × matrix × up.
 [[nodiscard]] BlockMatrix project(const Operator& matrix, const BlockMatrix& up,
                                   const Partition& coarse);
 
-/// One cycle of smoothing around a correction from the columns of `up`, on which the matrix has the
-/// inverse `coarse_inverse`. That must outlive the result.
+/// A two-level V-cycle. `coarse_inverse` inverts upᵀ × matrix × up, and must outlive the result.
 [[nodiscard]] std::unique_ptr<Inverse> two_level(Smoother smoother, const BlockMatrix& up,
                                                  const Partition& coarse, Inverse& coarse_inverse);
 

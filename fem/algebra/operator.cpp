@@ -60,7 +60,7 @@ Operator Mass::added_to_stiffness(double factor) const {
     blocks_.rows().for_each(row, [&](int column, const Block& block) {
       sum.blocks[sum.position(row, column)] += factor * block;
     });
-  // The sparse part now holds every motion by itself.
+  // With the mass added, the sparse part has no rigid-body null space.
   LowRank low_rank{stiffness_->low_rank().terms};
   for (auto term : blocks_.low_rank().terms) {
     term.columns.values *= std::sqrt(std::abs(factor));

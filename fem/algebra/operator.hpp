@@ -7,18 +7,17 @@
 
 namespace fieldcast::fem {
 
-/// A matrix whose rows are shared among ranks, ready to multiply. All calls are collective.
+/// A sparse plus low-rank matrix, distributed by rows. All calls are collective.
 class Operator {
  public:
   /// `rows` are this rank's, with columns in global numbers.
   Operator(BlockMatrix rows, const Partition& columns, LowRank low_rank = {});
 
-  /// Of the sparse part.
+  /// This rank's rows of the sparse part.
   [[nodiscard]] const BlockMatrix& rows() const { return rows_; }
   [[nodiscard]] const LowRank& low_rank() const { return low_rank_; }
   [[nodiscard]] const Partition& partition() const { return columns_; }
 
-  /// The rows of other ranks that this rank's rows are coupled to.
   [[nodiscard]] const Halo& halo() const { return halo_; }
 
   void multiply(const Vectors& x, Vectors& result) const;
@@ -63,11 +62,10 @@ class Operator {
   LowRank low_rank_;
 };
 
-/// A mass matrix: mostly one number for each pair of nodes, on the pattern of a stiffness matrix.
+/// A mass matrix on the stiffness matrix's pattern. Most blocks are a scalar times the identity.
 class Mass {
  public:
-  /// `stiffness` must outlive this. `blocks` are the few entries that are not multiples of
-  /// identity.
+  /// `stiffness` must outlive this. `blocks` holds the few entries that need a full 3 × 3 block.
   Mass(const Operator& stiffness, std::vector<double> scalars, BlockMatrix blocks, LowRank low_rank)
       : stiffness_(&stiffness),
         scalars_(std::move(scalars)),

@@ -13,14 +13,14 @@ template <typename Scalar>
 using VectorsOf = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 using Vectors = VectorsOf<double>;
 
-/// Which run of numbered items, such as nodes, each rank owns.
+/// The contiguous range of items, such as nodes, that each rank owns.
 class Partition : public Communicator {
  public:
   /// Shares `count` items evenly.
   Partition(MPI_Comm comm, int count);
   /// The partition in which this rank owns the next `owned` items. Collective.
   [[nodiscard]] Partition with_owned(int owned) const;
-  /// The partition that this one gives a sorted subset of its items.
+  /// The partition of a sorted subset of the items, in which each keeps its owner.
   [[nodiscard]] Partition of_subset(std::span<const int> subset) const;
 
   [[nodiscard]] int count() const { return starts_.back(); }
@@ -30,11 +30,11 @@ class Partition : public Communicator {
   [[nodiscard]] bool owns(int item) const { return item >= first() && item < last(); }
   [[nodiscard]] int owner(int item) const;
 
-  /// This rank's rows of vectors that are whole on every rank.
+  /// This rank's rows of replicated vectors.
   [[nodiscard]] Vectors share_of(const Vectors& whole) const {
     return whole.middleRows(3 * first(), 3 * owned());
   }
-  /// The whole vectors, on every rank. Collective.
+  /// Replicates distributed vectors on every rank. Collective.
   [[nodiscard]] Vectors gather(const Vectors& share) const;
 
   /// Every rank's `items`, one list after another. Collective.
@@ -55,7 +55,7 @@ class Partition : public Communicator {
     return total;
   }
 
-  /// This rank's rows of fixed pseudo-random vectors, the same however they are shared.
+  /// This rank's rows of pseudo-random vectors that do not depend on the number of ranks.
   [[nodiscard]] Vectors noise(int columns) const;
 
  private:

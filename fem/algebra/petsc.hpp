@@ -9,7 +9,7 @@
 
 namespace fieldcast::fem {
 
-/// What PETSc said where its last error arose. The Session's error handler keeps it.
+/// The message of PETSc's last error, which the Session's error handler stores here.
 inline std::string petsc_complaint;
 
 /// Turns a PETSc or SLEPc error code into a WorkError.
@@ -34,7 +34,7 @@ class Owned {
   ~Owned() { static_cast<void>(destroy(&handle_)); }
 
   operator Handle() const { return handle_; }
-  /// For the PETSc function that creates the object.
+  /// The output argument for the PETSc function that creates the object.
   Handle* out() { return &handle_; }
 
  private:

@@ -8,7 +8,7 @@
 namespace fieldcast::fem {
 namespace {
 
-/// `matrix` is a BlockMatrix or a Grounded, with that many `rows` of blocks on this rank.
+/// `matrix` is a BlockMatrix or a ConstrainedMatrix, with that many `rows` of blocks on this rank.
 OwnedMat to_petsc(const auto& matrix, int rows, const Partition& partition) {
   std::vector<PetscInt> starts{0};
   std::vector<PetscInt> columns;
@@ -35,16 +35,16 @@ OwnedMat to_petsc(const auto& matrix, int rows, const Partition& partition) {
 }
 
 /// The `symmetry` is MAT_SPD or MAT_SYMMETRIC.
-OwnedMat to_petsc(const Grounded& matrix, MatOption symmetry = MAT_SPD) {
+OwnedMat to_petsc(const ConstrainedMatrix& matrix, MatOption symmetry = MAT_SPD) {
   auto result = to_petsc(matrix, matrix.rows.rows(), matrix.partition);
   check(MatSetOption(result, symmetry, PETSC_TRUE));
   return result;
 }
 
-/// A preconditioner of PETSc's, which its options can change or replace.
+/// A PETSc preconditioner, which the user's petsc_options can change or replace.
 class PetscInverse : public Inverse {
  public:
-  PetscInverse(const Grounded& matrix, const auto& configure, MatOption symmetry = MAT_SPD)
+  PetscInverse(const ConstrainedMatrix& matrix, const auto& configure, MatOption symmetry = MAT_SPD)
       : comm_(matrix.partition.comm()), matrix_(to_petsc(matrix, symmetry)) {
     check(PCCreate(matrix.partition.comm(), preconditioner_.out()));
     check(PCSetOperators(preconditioner_, matrix_, matrix_));
@@ -87,7 +87,7 @@ class PetscInverse : public Inverse {
   Owned<PC, PCDestroy> preconditioner_;
 };
 
-/// PETSc wants the vectors orthonormal, and supports may have made some depend on the others.
+/// PETSc needs orthonormal vectors, and supports may have made some of them linearly dependent.
 Owned<MatNullSpace, MatNullSpaceDestroy> null_space(Eigen::MatrixXd basis,
                                                     const Partition& partition) {
   std::vector<OwnedVec> kept;
@@ -132,7 +132,7 @@ void use_factorisation(PC preconditioner, bool positive_definite, const Communic
   check(PCFactorSetMatSolverType(preconditioner, by_cholmod ? MATSOLVERCHOLMOD : MATSOLVERMUMPS));
 }
 
-std::unique_ptr<Inverse> petsc_cholesky(const Grounded& matrix) {
+std::unique_ptr<Inverse> petsc_cholesky(const ConstrainedMatrix& matrix) {
   // MUMPS's estimate of its workspace is often short when it runs on several ranks.
   set_default_option("-mat_mumps_icntl_14", "50");
   return std::make_unique<PetscInverse>(matrix, [&](PC preconditioner, Mat) {
@@ -140,14 +140,15 @@ std::unique_ptr<Inverse> petsc_cholesky(const Grounded& matrix) {
   });
 }
 
-std::unique_ptr<Inverse> petsc_multigrid(const Grounded& matrix, const Vectors& rigid_motions) {
+std::unique_ptr<Inverse> petsc_multigrid(const ConstrainedMatrix& matrix,
+                                         const Vectors& rigid_motions) {
   return std::make_unique<PetscInverse>(matrix, [&](PC preconditioner, Mat petsc_matrix) {
     use_gamg(preconditioner, petsc_matrix, rigid_motions, matrix.partition);
   });
 }
 
-std::unique_ptr<Inverse> petsc_two_level(const Grounded& fine, const BlockMatrix& up,
-                                         const Grounded& coarse,
+std::unique_ptr<Inverse> petsc_two_level(const ConstrainedMatrix& fine, const BlockMatrix& up,
+                                         const ConstrainedMatrix& coarse,
                                          const Vectors& coarse_rigid_motions) {
   set_default_option("-fine_mg_levels_pc_type", "pbjacobi");
   return std::make_unique<PetscInverse>(fine, [&](PC cycle, Mat) {

@@ -7,21 +7,22 @@
 /// PETSc's factorisations and preconditioners. All calls are collective.
 namespace fieldcast::fem {
 
-/// Makes a preconditioner a factorisation: CHOLMOD's where that can serve, and otherwise MUMPS's.
+/// Selects CHOLMOD for a positive definite matrix on one rank, and MUMPS otherwise.
 void use_factorisation(PC preconditioner, bool positive_definite, const Communicator& ranks);
 
-[[nodiscard]] std::unique_ptr<Inverse> petsc_cholesky(const Grounded& matrix);
+[[nodiscard]] std::unique_ptr<Inverse> petsc_cholesky(const ConstrainedMatrix& matrix);
 
-/// One cycle of GAMG. `rigid_motions` are this rank's rows of those six.
-[[nodiscard]] std::unique_ptr<Inverse> petsc_multigrid(const Grounded& matrix,
+/// One cycle of GAMG, with this rank's rows of the six `rigid_motions` as the near null space.
+[[nodiscard]] std::unique_ptr<Inverse> petsc_multigrid(const ConstrainedMatrix& matrix,
                                                        const Vectors& rigid_motions);
 
 /// One cycle of PCMG, with GAMG on the `coarse` level that `up` prolongs from.
-[[nodiscard]] std::unique_ptr<Inverse> petsc_two_level(const Grounded& fine, const BlockMatrix& up,
-                                                       const Grounded& coarse,
+[[nodiscard]] std::unique_ptr<Inverse> petsc_two_level(const ConstrainedMatrix& fine,
+                                                       const BlockMatrix& up,
+                                                       const ConstrainedMatrix& coarse,
                                                        const Vectors& coarse_rigid_motions);
 
-/// The inertia count of a symmetric matrix, from MUMPS's LDLᵀ factorisation.
+/// The number of negative eigenvalues of a symmetric matrix, from MUMPS's LDLᵀ factorisation.
 [[nodiscard]] int negative_eigenvalues(const Operator& matrix);
 
 }  // namespace fieldcast::fem

@@ -5,7 +5,7 @@
 #include "fem/algebra/partition.hpp"
 #include "fem/algebra/petsc.hpp"
 
-/// Our vectors and operators as PETSc's, without copying them.
+/// Wraps vectors and operators as PETSc objects, without copying them.
 namespace fieldcast::fem {
 
 /// `column` is this rank's share, and must outlive the result.
@@ -18,7 +18,7 @@ namespace fieldcast::fem {
 
 using LinearMap = std::function<void(const Vectors& in, Vectors& out)>;
 
-/// A matrix whose product is `map`, which must outlive it.
+/// A shell matrix whose product is `map`, which must outlive it.
 [[nodiscard]] OwnedMat as_mat(const Partition& partition, const LinearMap& map);
 
 }  // namespace fieldcast::fem

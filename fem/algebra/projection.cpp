@@ -12,7 +12,7 @@ struct Entry {
   Block block;
 };
 
-/// Hands each entry to the rank that owns its row. They must ascend by row.
+/// Sends each entry to the rank that owns its row. The entries must be sorted by row.
 std::vector<Entry> deliver(const std::vector<Entry>& entries, const Partition& partition) {
   std::vector<int> send_counts(partition.ranks());
   for (const auto& entry : entries) send_counts[partition.owner(entry.row)] += sizeof(Entry);
@@ -38,7 +38,7 @@ BlockMatrix with_halo_rows(BlockMatrix own, const Operator& matrix) {
   const auto& partition = matrix.partition();
   if (partition.alone()) return own;
 
-  // The halo carries rows of one width, so each block goes with its column, and -1 marks the end.
+  // The halo exchanges rows of fixed width, so each block follows its column; -1 ends a row.
   std::size_t longest = 0;
   for (int row = 0; row < own.rows(); ++row) longest = std::max(longest, own.pattern[row].size());
   const auto width = 4 * static_cast<int>(partition.max(static_cast<double>(longest)) + 1);
@@ -71,7 +71,7 @@ BlockMatrix with_halo_rows(BlockMatrix own, const Operator& matrix) {
 
 BlockMatrix project(const Operator& matrix, const BlockMatrix& up, const Partition& coarse) {
   const auto& fine = matrix.partition();
-  // What this rank's fine rows add to every coarse row. A few of those belong to other ranks.
+  // The contribution of this rank's fine rows. A few of its coarse rows belong to other ranks.
   const auto part = product(product(up.slice(fine.first(), fine.last()).transposed(coarse.count()),
                                     matrix.rows(), fine.count()),
                             up, coarse.count());

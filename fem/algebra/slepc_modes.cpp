@@ -119,7 +119,7 @@ Modes lowest_of(const Modes& some, const Modes& more, int count) {
 
 /// How many modes are missing below the highest of these, by the Sturm sequence check.
 int missed_modes(const Modes& modes, const Mass& mass, int rigid) {
-  // The shift keeps clear of every mode, where rounding would decide the count.
+  // The shift stays clear of every eigenvalue, so that rounding cannot decide the count.
   constexpr double gap = 1e-4;
   auto below = static_cast<int>(modes.eigenvalues.size()) - 1;
   while (below > 0 && modes.eigenvalues[below - 1] > (1 - 2 * gap) * modes.eigenvalues[below])
@@ -134,12 +134,12 @@ Modes slepc_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int co
                   double tolerance) {
   const auto& partition = solver.matrix().partition();
   const Eigen::VectorXd is_free = (mass.diagonal().array() > 0).cast<double>();
-  // SLEPc's search spaces do not fit in so few unknowns, which one block then all but spans.
+  // SLEPc's subspaces need more unknowns than this, so the built-in solver takes tiny models.
   if (partition.sum(is_free.sum()) < 5 * count + 30)
     return lowest_modes(solver, mass, rigid, count, {}, tolerance);
 
   Modes modes{{}, Vectors(is_free.size(), 0)};
-  // One Krylov sequence finds only one of several equal modes, so each round starts from another.
+  // A Krylov sequence finds one vector of a repeated eigenvalue, so each round has a new start.
   const int width = solver.direct() ? 1 : std::min(count, 16);
   for (int round = 1, wanted = count; round <= count + 1; ++round) {
     const Vectors start = is_free.asDiagonal() * partition.noise(round * width).rightCols(width);

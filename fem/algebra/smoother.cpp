@@ -26,9 +26,9 @@ std::vector<SingleBlock> in_single_precision(const std::vector<Block>& blocks) {
 
 Smoother::Smoother(const Operator& matrix, int degree)
     : matrix_(matrix), degree_(degree), entries_(in_single_precision(matrix.rows().blocks)) {
-  const Grounded grounded{matrix.rows(), matrix.partition()};
+  const ConstrainedMatrix constrained{matrix.rows(), matrix.partition()};
   for (int row = 0; row < matrix.rows().rows(); ++row)
-    grounded.for_each(row, [&](int column, const Block& block) {
+    constrained.for_each(row, [&](int column, const Block& block) {
       if (column == matrix.partition().first() + row)
         jacobi_.emplace_back(block.inverse().cast<float>());
     });
@@ -52,9 +52,9 @@ void Smoother::relax(float factor, const Singles& from, Singles& to) const {
   });
 }
 
-// The three-term recurrence, which overwrites the iterate before last.
+// Chebyshev's three-term recurrence, which overwrites the iterate before last.
 void Smoother::smooth(const Singles& loads, Singles& x, Singles& spare, bool from_zero) const {
-  const double top = 1.1 * largest_;  // The estimate is from below.
+  const double top = 1.1 * largest_;  // Lanczos underestimates it.
   const double bottom = top / (5 * degree_);
   const double centre = (top + bottom) / 2;
   const double radius = (top - bottom) / 2;
@@ -76,7 +76,7 @@ void Smoother::smooth(const Singles& loads, Singles& x, Singles& spare, bool fro
   }
 }
 
-/// Of the Jacobi-preconditioned matrix, by Lanczos's method.
+/// A Lanczos estimate for the Jacobi-preconditioned matrix.
 double Smoother::largest_eigenvalue() const {
   constexpr int most_steps = 10;
   const auto& partition = matrix_.partition();

@@ -4,13 +4,13 @@
 
 namespace fieldcast::fem {
 
-// A multigrid cycle only has to be approximate, so it works in single precision, which halves the
-// memory traffic and doubles the lanes.
+// A multigrid cycle is only a preconditioner, so it works in single precision, which halves the
+// memory traffic and doubles the SIMD width.
 using Singles = VectorsOf<float>;
 using SingleBlock = Eigen::Matrix<float, 3, 3, Eigen::RowMajor>;
 [[nodiscard]] std::vector<SingleBlock> in_single_precision(const std::vector<Block>& blocks);
 
-/// Chebyshev iteration on block Jacobi, which damps the rough part of an error. Collective.
+/// A Chebyshev smoother with block-Jacobi preconditioning. Collective.
 class Smoother {
  public:
   /// `matrix` must outlive this. A sweep takes `degree` products with it.
@@ -20,7 +20,7 @@ class Smoother {
   void smooth(const Singles& loads, Singles& x, Singles& spare, bool from_zero) const;
   void residual(const Singles& loads, const Singles& x, Singles& result) const;
 
-  /// The inverse of a diagonal block, over the largest eigenvalue of the matrix that those scale.
+  /// A block of D⁻¹ / λ, where D is the block diagonal and λ is the largest eigenvalue of D⁻¹ A.
   [[nodiscard]] Block scaled_jacobi(int row) const {
     return jacobi_[row].cast<double>() / largest_;
   }

@@ -13,8 +13,8 @@ namespace {
 
 using Method = SolverOptions::Method;
 
-/// A usual multigrid solve takes this many iterations, and as long as this many operations of a
-/// factorisation for each block of the matrix.
+/// A typical multigrid solve takes `usual_iterations`. For each block of the matrix, it takes as
+/// long as `usual_operations` floating-point operations of a factorisation.
 constexpr int usual_iterations = 25;
 constexpr double usual_operations = 25e3;
 constexpr double most_effort = 200;
@@ -23,11 +23,11 @@ constexpr double most_effort = 200;
 double total_memory(const Partition& partition) {
   MPI_Comm computer = MPI_COMM_NULL;
   MPI_Comm_split_type(partition.comm(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &computer);
-  int sharing = 1;
-  MPI_Comm_size(computer, &sharing);
+  int local_ranks = 1;
+  MPI_Comm_size(computer, &local_ranks);
   MPI_Comm_free(&computer);
   return partition.sum(static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) /
-                       sharing);
+                       local_ranks);
 }
 
 }  // namespace
@@ -38,9 +38,9 @@ Solver::Solver(const Operator& matrix, const CoarseSpace& space,
       space_(space),
       options_(std::move(options)),
       coarse_partition_(matrix.partition().of_subset(space.nodes)),
-      free_motions_(6, free_motions.cols() + matrix.low_rank().held.cols()) {
+      free_motions_(6, free_motions.cols() + matrix.low_rank().restrained.cols()) {
   free_motions_.leftCols(free_motions.cols()) = free_motions;
-  free_motions_.rightCols(matrix.low_rank().held.cols()) = matrix.low_rank().held;
+  free_motions_.rightCols(matrix.low_rank().restrained.cols()) = matrix.low_rank().restrained;
   coarse_pins_ = choose_pins(space.rigid_motions * free_motions_, coarse_partition_);
   check(PetscOptionsInsertString(nullptr, options_.petsc_options.c_str()));
   // Multigrid is slow on a thin body, which bends in ways that linear cells cannot follow. On a
@@ -88,37 +88,38 @@ void Solver::use_direct() {
   direct_ = true;
   std::vector<int> pins;
   for (const int pin : coarse_pins_) pins.push_back(3 * space_.nodes[pin / 3] + pin % 3);
-  const Grounded grounded{matrix_.rows(), matrix_.partition(), pins};
+  const ConstrainedMatrix constrained{matrix_.rows(), matrix_.partition(), pins};
   auto& inverse = linear() ? coarse_ : fine_;
   if (!matrix_.partition().alone() || options_.petsc)
-    inverse = petsc_cholesky(grounded);
+    inverse = petsc_cholesky(constrained);
   else
-    inverse = cholesky(grounded, elimination_ ? elimination_->order : Elimination(space_).order);
+    inverse = cholesky(constrained, elimination_ ? elimination_->order : Elimination(space_).order);
 }
 
 Inverse& Solver::coarse_inverse() {
   if (coarse_) return *coarse_;
   BlockMatrix rows = project(matrix_, space_.prolongation, coarse_partition_);
-  const Grounded grounded{rows, coarse_partition_, coarse_pins_};
+  const ConstrainedMatrix constrained{rows, coarse_partition_, coarse_pins_};
   if (options_.petsc)
-    coarse_ = direct_ ? petsc_cholesky(grounded) : petsc_multigrid(grounded, space_.rigid_motions);
+    coarse_ =
+        direct_ ? petsc_cholesky(constrained) : petsc_multigrid(constrained, space_.rigid_motions);
   else if (direct_ || (space_.thin && !linear() && space_.size() < 100'000))
-    coarse_ = coarse_cholesky(grounded);
+    coarse_ = coarse_cholesky(constrained);
   else
     coarse_ = aggregation_multigrid(std::move(rows), coarse_partition_, space_.rigid_motions,
                                     free_motions_);
   return *coarse_;
 }
 
-void Solver::persist(double effort) {
+void Solver::check_progress(double effort) {
   if (effort >= 2 && direct_effort() <= effort) return use_direct();
   if (effort > most_effort)
     throw WorkError(
         "the solver did not converge. Improve the mesh's worst cells, or raise solver.tolerance.");
 }
 
-/// A cycle on a block costs little more than on one vector, so the columns take their conjugate
-/// gradient steps together. One that is slow is then solved alone, where the method may change.
+/// A cycle on many vectors costs little more than on one, so all columns take their conjugate
+/// gradient steps together. Any that has not converged is passed to solve(), which may factorise.
 Vectors Solver::solve_each(const Vectors& loads, double tolerance) {
   Vectors result = Vectors::Zero(loads.rows(), loads.cols());
   if (exact()) {
@@ -133,7 +134,7 @@ Vectors Solver::solve_each(const Vectors& loads, double tolerance) {
   const auto ratios = [](const Eigen::ArrayXd& a, const Eigen::ArrayXd& b) -> Eigen::VectorXd {
     return (b > 0).select(a / b, 0);
   };
-  // Unit size keeps the single-precision smoother in range.
+  // Normalising the loads keeps the single-precision smoother in range.
   const Eigen::ArrayXd sizes = products(loads, loads).sqrt();
   Vectors residuals = loads * ratios(Eigen::ArrayXd::Ones(sizes.size()), sizes).asDiagonal();
   Vectors directions;
@@ -174,7 +175,7 @@ Vectors Solver::solve(const Vectors& load, const Variation& variation) {
   check(KSPGetPC(krylov, &preconditioner));
   check(PCSetType(preconditioner, PCMAT));
 
-  // Unit size keeps the single-precision smoother in range.
+  // Normalising the loads keeps the single-precision smoother in range.
   const double size = std::sqrt(partition.sum(load.squaredNorm()));
   Vectors displacement = Vectors::Zero(load.rows(), 1);
   if (size == 0) return displacement;
@@ -192,7 +193,7 @@ Vectors Solver::solve(const Vectors& load, const Variation& variation) {
     check(KSPGetConvergedReason(krylov, &reason));
     if (reason > 0) return displacement * size;
     if (reason == KSP_DIVERGED_INDEFINITE_MAT) throw NotPositiveDefinite();
-    persist(2 * effort);
+    check_progress(2 * effort);
     check(KSPSetInitialGuessNonzero(krylov, reason == KSP_DIVERGED_ITS ? PETSC_TRUE : PETSC_FALSE));
   }
 }

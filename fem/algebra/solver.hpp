@@ -13,17 +13,17 @@ namespace fieldcast::fem {
 /// at hand. All calls are collective.
 class Solver : public Inverse {
  public:
-  /// `matrix` and `space` must outlive this. `free_motions` are those without stiffness, as
-  /// combinations of the six rigid motions. `repeats` is how many whole solves it will serve.
+  /// `matrix` and `space` must outlive this. `free_motions` span the null space, as combinations of
+  /// the six rigid-body modes. `repeats` is the expected number of solves.
   Solver(const Operator& matrix, const CoarseSpace& space, const Eigen::MatrixXd& free_motions,
          SolverOptions options, int repeats = 1);
 
-  /// The inverse as it stands: exact, or one multigrid cycle.
+  /// Applies the factorisation, or one multigrid cycle.
   void apply(const Vectors& loads, Vectors& result) override;
 
-  /// What a solve may do otherwise than usual.
+  /// Overrides for one solve.
   struct Variation {
-    /// Another matrix, much like this one, to solve with.
+    /// A nearby matrix to solve with, for which this solver is the preconditioner.
     std::function<void(const Vectors&, Vectors&)> matrix;
     Vectors guess;
     double tolerance = 0;
@@ -31,19 +31,20 @@ class Solver : public Inverse {
   /// The displacement under one load, to the tolerance.
   [[nodiscard]] Vectors solve(const Vectors& load) { return solve(load, Variation()); }
   [[nodiscard]] Vectors solve(const Vectors& load, const Variation& variation);
-  /// Those under each column of `loads`, to `tolerance` or better.
+  /// The displacements under each column of `loads`, to `tolerance` or better.
   [[nodiscard]] Vectors solve_each(const Vectors& loads, double tolerance);
 
-  /// To be called while an iteration has not converged, with its `effort` so far as a multiple of
-  /// the usual. Changes to the direct method once that would have been cheaper. Throws WorkError
-  /// when there is no hope.
-  void persist(double effort);
+  /// Call this while an iteration has not converged, with its `effort` so far in typical solves.
+  /// Switches to the direct method once that would have been cheaper. Throws WorkError if the
+  /// effort is excessive.
+  void check_progress(double effort);
 
   /// Whether the method is a factorisation, rather than multigrid.
   [[nodiscard]] bool direct() const { return direct_; }
   /// Whether apply() needs no iteration around it.
   [[nodiscard]] bool exact() const {
-    return factorised() && !(matrix_.low_rank().prestressed && matrix_.low_rank().held.cols() > 0);
+    return factorised() &&
+           !(matrix_.low_rank().prestressed && matrix_.low_rank().restrained.cols() > 0);
   }
   [[nodiscard]] const Operator& matrix() const { return matrix_; }
   [[nodiscard]] const CoarseSpace& space() const { return space_; }
@@ -66,13 +67,13 @@ class Solver : public Inverse {
   const CoarseSpace& space_;
   SolverOptions options_;
   Partition coarse_partition_;
-  Eigen::MatrixXd free_motions_;  ///< Of the sparse part.
+  Eigen::MatrixXd free_motions_;  ///< The null space of the sparse part.
   std::vector<int> coarse_pins_;
   std::optional<Elimination> elimination_;
   bool direct_ = false;
   std::unique_ptr<Inverse> coarse_;
   std::unique_ptr<Inverse> fine_;
-  std::unique_ptr<Inverse> whole_;  ///< With the matrix's low-rank part, if it has one.
+  std::unique_ptr<Inverse> whole_;  ///< Includes the low-rank part, if there is one.
 };
 
 }  // namespace fieldcast::fem

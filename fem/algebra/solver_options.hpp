@@ -17,7 +17,7 @@ struct SolverOptions {
 
   // The rest is for structures alone.
   bool petsc = false;  ///< Whether PETSc and SLEPc take the place of the built-in solvers.
-  /// Relative: of a displacement in the energy norm, or of an eigenvalue.
+  /// The relative error allowed in a displacement's energy norm, or in an eigenvalue.
   double tolerance = 1e-8;
   bool share = true;  ///< Whether the points of a campaign share a reduced basis.
 };
@@ -25,7 +25,7 @@ struct SolverOptions {
 /// Reads `method` and `petsc_options`, which every field model takes.
 [[nodiscard]] SolverOptions read_solver_options(const Section& model);
 
-/// Reads those and the keys that only a structure takes.
+/// Also reads `tolerance`, `share` and `backend`, which only structural models take.
 [[nodiscard]] SolverOptions read_structural_solver_options(const Section& model);
 
 }  // namespace fieldcast::fem

@@ -4,7 +4,7 @@
 
 namespace fieldcast::fem {
 
-/// Of a small symmetric matrix.
+/// The eigenvalues and eigenvectors of a small symmetric matrix.
 struct Spectrum {
   Eigen::VectorXd values;  ///< Ascending.
   Eigen::MatrixXd vectors;

@@ -61,7 +61,7 @@ struct Supernode {
     std::array<Row, count> rest;
     for (int a = 0; a < count; ++a) rest[a] = x(j + a);
     Eigen::Index i = j + count;
-    if constexpr (width == 1) {  // With one right-hand side, the lanes go down the columns instead.
+    if constexpr (width == 1) {  // With one right-hand side, vectorise down the columns.
       using Run = Eigen::Array<double, 8, 1>;
       std::array<Run, count> sums;
       sums.fill(Run::Zero());

@@ -5,16 +5,16 @@
 namespace fieldcast::fem {
 namespace {
 
-/// The share of its tolerance at which a band is good enough. The rest is for other inputs than
-/// the nominal ones.
+/// Refinement stops when an error band is this fraction of its tolerance. The rest is a margin for
+/// inputs other than the nominal ones.
 constexpr double enough_of_tolerance = 0.4;
-/// A new mesh never gains quite what was planned, so it aims below what is enough.
+/// A new mesh gains less than predicted, so refinement aims at this fraction of its target.
 constexpr double aim_of_enough = 0.6;
-/// Beyond these, one mesh's errors say little about the next one's.
+/// Limits on one step, beyond which one mesh's errors do not predict the next one's.
 constexpr double least_ratio = 0.25;
 constexpr double most_growth = 5;
 
-using Ratios = Eigen::ArrayXd;  ///< Of each cell's next size to its present one.
+using Ratios = Eigen::ArrayXd;  ///< Each cell's new size over its present size.
 
 /// The argument between `low` and `high` at which `holds` stops holding, by bisection.
 double last_that(double low, double high, const auto& holds) {
@@ -25,7 +25,7 @@ double last_that(double low, double high, const auto& holds) {
   return low;
 }
 
-/// The fewest cells for a given sum are those that all have the same share of it.
+/// Equidistributes the error, which reaches the total `aim` with the fewest cells.
 Ratios ratios_for_sum(const Eigen::ArrayXd& shares, double aim, double rate) {
   if (shares.sum() <= aim) return Ratios::Ones(shares.size());
   const Ratios even = (shares / shares.maxCoeff()).max(1e-30).pow(-1 / (rate + 3));

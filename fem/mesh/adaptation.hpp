@@ -8,12 +8,12 @@
 
 namespace fieldcast::fem {
 
-/// Where the error of an output arises: a number for each cell, in the output's unit. Either may be
-/// empty. What is left of its band beside the sum of the shares and the greatest local error, such
-/// as the time step's part, is not the mesh's to reduce.
+/// An output's error indicators: one number for each cell, in the output's unit. Either may be
+/// empty. The sum of `shares` plus the largest `local` is the part of the error band that
+/// refinement can reduce. The remainder has other causes, such as the time step.
 struct Indicators {
-  Eigen::VectorXd shares;  ///< Errors that add up, and fall like the error's energy.
-  Eigen::VectorXd local;   ///< Errors of which the greatest counts, as in reading a peak.
+  Eigen::VectorXd shares;  ///< Additive errors, which converge like the energy error.
+  Eigen::VectorXd local;   ///< Pointwise errors, of which only the largest counts.
 };
 
 /// The errors of a model's outputs on one mesh.
@@ -21,16 +21,16 @@ struct ErrorEstimates {
   std::vector<Band> bands;
   std::vector<Indicators> indicators;  ///< One for each band.
 
-  /// The widest band of those that are not singular, as a share of its tolerance.
+  /// The largest ratio of error band to tolerance, among the outputs that are not singular.
   [[nodiscard]] double worst() const;
 };
 
-/// The sizes that keep the surface of a mesh as it is.
+/// A size field that reproduces the mesh's present surface cells.
 [[nodiscard]] SizeField sizes_of_surface(const Mesh& mesh);
 
-/// The sizes for the next mesh after one that was made to `sizes`: those that should reduce the
-/// errors the most for the cells that they add. Nothing if every output is either well within its
-/// tolerance or singular, or if the mesh has nearly `most_nodes`.
+/// The size field for the next adaptive step, given the `sizes` that produced `mesh`. Returns
+/// nothing if every output is either well within its tolerance or singular, or if the mesh already
+/// has nearly `most_nodes`.
 [[nodiscard]] std::optional<SizeField> refined_sizes(const Mesh& mesh, const SizeField& sizes,
                                                      const ErrorEstimates& estimates,
                                                      int most_nodes);

@@ -83,8 +83,8 @@ class MeshBuilder {
     return mesh_.groups.emplace_back(Group{name, dimension});
   }
 
-  /// The cell in the mesh's order and numbering. Nodes that are new to the mesh are -1,
-  /// unless it `adds_nodes`.
+  /// Converts a cell to the mesh's element order and node numbers. Nodes that the mesh lacks are
+  /// added if `adds_nodes`, and are otherwise -1.
   Cell renumbered(const Cell& cell, bool adds_nodes) {
     const auto& element = Element::of(cell.element.shape, mesh_.order);
     nodes_.resize(element.size());
@@ -137,8 +137,8 @@ class MeshBuilder {
     mesh_.part_of_cell.resize(mesh_.cells.size(), -1);
   }
 
-  /// A cell that is inside out all over is only numbered the other way round, unless it also
-  /// overlaps its neighbours, which find_faces() sees.
+  /// Renumbers cells whose Jacobian is negative throughout. If such a cell is truly inverted, it
+  /// overlaps its neighbours, and find_faces() reports that.
   void orient_cells() {
     CellValues values;
     for (int c = 0; c < mesh_.cells.size(); ++c) {
@@ -173,7 +173,7 @@ class MeshBuilder {
     return corner_set(face.nodes, std::span(first_four).first(face.element.corner_count));
   }
 
-  /// Which way a face's corners run round it, seen from its lowest-numbered corner.
+  /// The orientation of a face's corners, starting from the lowest-numbered one.
   static bool turn_of(const Cell& face) {
     const int count = face.element.corner_count;
     std::array ring{face.nodes[0], face.nodes[1], face.nodes[count - 1], face.nodes[2]};
@@ -210,7 +210,7 @@ class MeshBuilder {
     mesh_.part_count = mesh_.cells.empty() ? 0 : 1 + std::ranges::max(mesh_.part_of_cell);
   }
 
-  /// What does not lie on the solid is left out, so a group may end up empty.
+  /// Faces, lines and points that are not in the mesh are skipped, so a group may end up empty.
   void add_to_groups(const Tessellation::Entity& entity) {
     for (const auto& name : entity.groups) {
       auto& boundary = group_named(name, entity.dimension).boundary;
@@ -248,8 +248,8 @@ void straighten(const Cell& cell, std::vector<Point>& points) {
   }
 }
 
-/// Whether a cell's corners are numbered the other way round. Curving a sliver can also turn all of
-/// it inside out.
+/// Whether the straight-sided cell has negative volume. The curved cell's volume cannot tell,
+/// because curving may invert a whole sliver.
 bool is_mirrored(const Cell& cell, const std::vector<Point>& points) {
   CellValues straight;
   straight.map({Element::of(cell.element.shape, 1), cell.corners()}, points);

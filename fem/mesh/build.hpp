@@ -8,7 +8,7 @@ namespace fieldcast::fem {
 struct BuiltMesh {
   Mesh mesh;
   std::vector<int> source_node;  ///< For each node of the mesh, its number in the tessellation.
-  /// Points of the tessellation on faces that were joined, each with the one that stands for it.
+  /// Pairs of coincident tessellation points that were merged: the one dropped, and the one kept.
   std::vector<std::pair<int, int>> joined;
 };
 
@@ -18,8 +18,8 @@ struct BuiltMesh {
 [[nodiscard]] BuiltMesh build_mesh(const Tessellation& tessellation, int order,
                                    const MemberGroups& members, const Place& place);
 
-/// Straightens, as little as will do, the cells that folded when their edges were bent to follow
-/// the geometry. Returns how many there were.
+/// Untangles the cells that curving made invalid, by moving their midside nodes as little as
+/// possible. Returns the number of such cells.
 int unfold(Tessellation& tessellation);
 
 }  // namespace fieldcast::fem

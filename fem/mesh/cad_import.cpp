@@ -36,7 +36,7 @@ void restore_poles() {
   unlink(path.c_str());
 }
 
-/// The faces, in the sets that their edges join.
+/// Groups the faces into shells, which are connected through shared edges.
 struct Shells {
   Shells() {
     const auto all = entities_of(2);
@@ -56,7 +56,7 @@ struct Shells {
   }
 
   std::map<int, std::vector<int>> faces;
-  std::optional<Point> gap;  ///< Where one of them is not closed.
+  std::optional<Point> gap;  ///< A point at which a shell is not closed.
 };
 
 /// Takes `inner` out of `outer` if it lies wholly within.
@@ -76,8 +76,8 @@ bool hollow_out(EntityKey& outer, const EntityKey& inner) {
   return true;
 }
 
-/// Two solids that share a whole edge give it twice, and sewing cannot tell which face is whose. It
-/// has guessed wrongly if a shell has such an edge, or a face, twice.
+/// If two solids share a whole edge, sewing may assign their faces to the wrong shells. This throws
+/// InputError if a shell contains such an edge, or a face, twice.
 void refuse_doubles(const std::vector<int>& shell, double tolerance, const GeometryFile& file) {
   std::set<EntityKey> entities;
   for (const int face : shell) {

@@ -25,7 +25,7 @@ std::vector<int> cavities_of_nodes(const Mesh& mesh) {
   return cavities;
 }
 
-/// Whether the region holds all the way from some point of a wall to the nearest one outside.
+/// Whether the region contains a straight path from the cavity's wall to the outer surface.
 bool reaches_outside(std::span<const Point> wall, std::span<const Point> outside,
                      const std::function<bool(const Point&)>& in_region) {
   constexpr std::size_t most_starts = 16;

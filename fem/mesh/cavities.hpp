@@ -6,8 +6,8 @@
 
 namespace fieldcast::fem {
 
-/// Some `faces` of the surface, less those of each sealed cavity that their region takes in only on
-/// its way from the outside. A region that singles out a cavity keeps it.
+/// Removes from `faces` the wall of each sealed cavity that the region connects to the outer
+/// surface. A region that selects a cavity separately keeps it.
 [[nodiscard]] Cells without_passed_cavities(Cells faces, const Mesh& mesh,
                                             const std::function<bool(const Point&)>& in_region);
 

@@ -30,7 +30,7 @@ void CellValues::tabulate(const Element& element) {
 
 void CellValues::map(const Cell& cell, std::span<const Point> points) {
   if (element_ != &cell.element) tabulate(cell.element);
-  // Offsets from the first node keep their digits in a mesh that lies far from the origin.
+  // Offsets from the first node avoid cancellation in a mesh that lies far from the origin.
   const Point& origin = points[cell.nodes[0]];
   for (int column = 0; column < table_.cols(); column += 8) {
     Eigen::Matrix<double, 3, 8, Eigen::RowMajor> sum = decltype(sum)::Zero();

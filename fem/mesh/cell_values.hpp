@@ -13,7 +13,7 @@ using RowMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::R
 /// gradient within it.
 [[nodiscard]] Eigen::Matrix3d inverse_jacobian(const Eigen::Matrix3d& jacobian, int dimension);
 
-/// A cell, face or line in space, at the points of its element's quadrature rule.
+/// The isoparametric map of a cell, face or line at its quadrature points, like deal.II's FEValues.
 class CellValues {
  public:
   void map(const Cell& cell, std::span<const Point> points);
@@ -21,7 +21,7 @@ class CellValues {
   void scale_weights(double section_size) { weights_ *= section_size; }
 
   [[nodiscard]] int size() const { return static_cast<int>(element_->quadrature.size()); }
-  /// The volume, area or length that a point stands for. Negative where a cell is inverted.
+  /// The quadrature weight times the Jacobian determinant. Negative where a cell is inverted.
   [[nodiscard]] double weight(int q) const { return weights_[q]; }
   [[nodiscard]] const Eigen::VectorXd& weights() const { return weights_; }
   [[nodiscard]] const Eigen::VectorXd& shapes(int q) const {
@@ -32,25 +32,24 @@ class CellValues {
   [[nodiscard]] Point position(int q) const { return positions_.col(q); }
   /// The tangents along the unit cell's axes, as columns.
   [[nodiscard]] Eigen::Matrix3d jacobian(int q) const;
-  /// Of a face.
+  /// The unit normal. The cell must be a face.
   [[nodiscard]] Point normal(int q) const;
 
-  /// A row for each point, holding every node's d/dx, then d/dy, then d/dz.
-  /// Computed on each call.
+  /// The shape function gradients, computed on each call. Each quadrature point has a row, with
+  /// every node's d/dx, then d/dy, then d/dz.
   [[nodiscard]] const RowMatrix& gradients();
 
-  /// The least Jacobian determinant over the largest in size: 1 for an affine cell, and
-  /// not positive for a folded one.
+  /// The Jacobian ratio, least over largest: 1 for an affine cell, and at most 0 for a tangled one.
   [[nodiscard]] double distortion() const;
 
  private:
   void tabulate(const Element& element);
 
   const Element* element_ = nullptr;
-  std::shared_ptr<const Element> part_;  ///< Keeps another from taking its address.
+  std::shared_ptr<const Element> part_;  ///< Keeps a cut face's element alive.
   RowMatrix shapes_;
   RowMatrix table_;   ///< A row for each node: its values, then its derivatives, at all points.
-  RowMatrix mapped_;  ///< The same for the three coordinates.
+  RowMatrix mapped_;  ///< Like `table_`, with a row for each coordinate.
   RowMatrix positions_;
   RowMatrix gradients_;
   Eigen::VectorXd weights_;

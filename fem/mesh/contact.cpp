@@ -28,7 +28,7 @@ std::vector<int> parts_of_surface(const Mesh& mesh) {
   return parts;
 }
 
-/// Twice the volume over the area, which is a sheet's thickness.
+/// The least thickness of any part, taken as twice its volume over its surface area.
 double thinnest_part(const Mesh& mesh, const std::vector<int>& part_of_face) {
   Eigen::ArrayXd volumes = Eigen::ArrayXd::Zero(mesh.part_count);
   Eigen::ArrayXd areas = volumes;
@@ -44,8 +44,8 @@ double thinnest_part(const Mesh& mesh, const std::vector<int>& part_of_face) {
   return (2 * volumes.abs() / areas).minCoeff();
 }
 
-/// Joins the nodes of the surface that are within `tolerance`, by a sweep along a direction that no
-/// face of a real part is square to.
+/// Groups the surface nodes that lie within `tolerance` of each other. The sweep direction is
+/// oblique, so that it is unlikely to be normal to a face.
 DisjointSets coincident_nodes(const Mesh& mesh, double tolerance) {
   for (int f = 0; f < mesh.surface.size(); ++f)
     for (const auto& edge : mesh.surface[f].element.edges) {
@@ -95,7 +95,9 @@ Contact find_contact(const Mesh& mesh) {
       continue;
     }
     values.map(mesh.surface[f], mesh.points);
-    const auto is_foreign = [&](int cell) { return mesh.part_of_cell[cell] != part_of_face[f]; };
+    const auto is_foreign = [&](int cell) {
+      return cell < mesh.solid_count && mesh.part_of_cell[cell] != part_of_face[f];
+    };
     for (int q = 0; q < values.size(); ++q)
       if (locator.holds(values.position(q) + contact.clearance * values.normal(q), is_foreign))
         contact.misfit = values.position(q);

@@ -8,16 +8,16 @@
 namespace fieldcast::fem {
 namespace {
 
-/// As a share of the body's size: the widest margin, such as "x > 0.999" leaves a face at 1.
+/// The widest margin, relative to the body's size, such as "x > 0.999" allows a face at x = 1.
 constexpr double widest_margin = 1.001e-3;
-/// As a share of a face's size: nodes that are this near a border were meant to lie on it.
+/// Nodes this near a border, relative to the size of their face, count as lying on it.
 constexpr double widest_scatter = 1e-3;
 /// STEP files commonly hold twelve digits.
 constexpr double finest_rounding = 5e-12;
 
 int side_of_zero(double gap) { return gap > 0 ? 1 : gap < 0 ? -1 : 0; }
 
-/// Other nodes than the first mesh's corners may have been computed after the file was read.
+/// Only the original mesh's corners show the file's precision: other nodes may have been computed.
 Precision precision_of(const Mesh& mesh) {
   if (mesh.coarser) return precision_of(*mesh.coarser);
   std::vector<Point> corners;
@@ -38,7 +38,8 @@ Coverage::Coverage(const Condition& condition, const Mesh& mesh, std::span<const
       size_(bounding_box(mesh).diagonal().norm()),
       gaps_(borders_, mesh.node_count()),
       sides_(static_cast<std::size_t>(borders_) * mesh.surface.size()) {
-  // Rounding swallows a margin that is finer than itself, though the nodes may well lie within it.
+  // If snapping nodes to the border leaves none selected, the margin is finer than the file's
+  // rounding, so the exact coordinates are used.
   if (measure_nodes(precision_of(mesh))) {
     int node = 0;
     while (node < mesh.node_count() && !holds_at_node(node)) ++node;
@@ -53,7 +54,7 @@ Coverage::Coverage(const Condition& condition, const Mesh& mesh, std::span<const
   for (int border = 0; border < borders_; ++border) drop_margins(border, along[border]);
 }
 
-/// Rounding near zero can only be judged against the size of the body.
+/// Zeroes the coordinates that are negligible beside the size of the body.
 Point Coverage::tidy(const Point& point) const {
   return (point.array().abs() < 1e-12 * size_).select(0, point);
 }
@@ -133,7 +134,7 @@ void Coverage::measure_faces() {
         low = std::min(low, gaps_(k, node));
         high = std::max(high, gaps_(k, node));
       }
-      // A patch may lie between all these points, but then the gap falls steeply towards it.
+      // A small patch may lie between the sampled points, but then the gap varies steeply there.
       const bool near = std::max(low, -high) <= 4 * (high - low);
       sides_of(f)[k] = {near ? Lie::near : Lie::apart, inside[k]};
     }
@@ -211,8 +212,8 @@ void Coverage::drop_margins(int border, std::span<const int> faces_along) {
     const auto corners = mesh_.surface[f].corners();
     const Point centre = centre_of(mesh_.surface[f], mesh_.points);
     const auto holds_there = [&](const Point& at) { return holds(at, on_face(f, gaps_at(at))); };
-    // Beside a face on the border there are only the slivers of its faceting. Otherwise the face
-    // must be selected, and by more than its edge.
+    // A face exactly on the border has only faceting slivers beside it. Any other face has a margin
+    // only if more than its edge is selected.
     if (sides_of(f)[border].gap == 0 || holds_there(centre) ||
         std::ranges::any_of(corners, [&](int node) {
           return holds_there(0.05 * centre + 0.95 * mesh_.points[node]);
@@ -238,7 +239,7 @@ void Coverage::drop_margins(int border, std::span<const int> faces_along) {
 
 std::vector<int> Coverage::nodes() const {
   Eigen::ArrayXXd gaps = gaps_;
-  // Only the corners of a face are sure to lie on the surface that it stands for.
+  // Only a face's corners are sure to lie on the true surface, so all its nodes take their gap.
   for (int f = 0; f < mesh_.surface.size(); ++f)
     for (int k = 0; k < borders_; ++k)
       if (const auto& [lie, gap] = sides_of(f)[k]; lie == Lie::along)

@@ -8,11 +8,11 @@
 
 namespace fieldcast::fem {
 
-/// Where a condition holds on a mesh.
+/// Finds the nodes and faces of a mesh that a `where` condition selects.
 ///
-/// Each comparison in it has a border in space. A border may cut across the surface, or it may name
-/// the surface itself, as "x^2 + y^2 <= r^2" does a bore. Faces only approximate a curved surface,
-/// so one that runs along a border takes its side from its corners.
+/// Each comparison defines a level-set function, its "gap", whose zero set is its "border". A
+/// border may cut the surface, or coincide with it, as "x^2 + y^2 <= r^2" does with a bore. Faces
+/// only approximate a curved surface, so a face along a border is classified by its corners.
 class Coverage {
  public:
   /// Throws InputError at `place` if a surface lies so near a border that its nodes fall on both
@@ -20,23 +20,23 @@ class Coverage {
   Coverage(const Condition& condition, const Mesh& mesh, std::span<const double> inputs,
            const Place& place);
 
-  /// Sorted.
+  /// The selected nodes, in ascending order.
   [[nodiscard]] std::vector<int> nodes() const;
-  /// The faces of the surface, each for as much of it as the condition holds on.
+  /// The selected surface faces. A face that a border cuts integrates over its selected part only.
   [[nodiscard]] Cells faces(Sampling sampling) const;
   [[nodiscard]] bool holds_at(const Point& point) const;
 
  private:
-  /// How a face lies to one border.
+  /// The position of a face relative to one border.
   enum class Lie : std::uint8_t {
     apart,
     near,    ///< The border may cross it.
     along,   ///< It runs parallel to the border.
-    beside,  ///< The border only clips it to leave a margin around a face that runs along.
+    beside,  ///< Only the margin around a neighbouring `along` face clips it.
   };
   struct Side {
     Lie lie = Lie::apart;
-    double gap = 0;  ///< It stands for all the face, unless that lies near.
+    double gap = 0;  ///< Applies to the whole face, unless `lie` is `near`.
   };
 
   [[nodiscard]] Point tidy(const Point& point) const;
@@ -45,16 +45,16 @@ class Coverage {
   [[nodiscard]] bool holds_at_node(int node) const;
   [[nodiscard]] std::span<Side> sides_of(int face);
   [[nodiscard]] std::span<const Side> sides_of(int face) const;
-  /// `gaps`, but for those that are the same all over a face.
+  /// Overrides `gaps` with the face's own value for each border that cannot cross the face.
   [[nodiscard]] Gaps on_face(int face, Gaps gaps) const;
 
-  /// Returns whether the rounding of the file decided any gap.
+  /// Evaluates the gaps at the nodes. Returns whether the file's rounding snapped any to zero.
   bool measure_nodes(const Precision& precision);
   void measure_faces();
   void inherit(const Coverage& coarser);
   /// Returns, for each border, the faces that lie along it and within a margin of it.
   [[nodiscard]] std::vector<std::vector<int>> find_faces_along(const Place& place);
-  /// If the face runs along the border, this is its distance from it.
+  /// Marks a face that is parallel to the border as `along`, and then returns its distance.
   std::optional<double> lay_along(int face, int border, const Place& place);
   void drop_margins(int border, std::span<const int> faces_along);
 
@@ -62,7 +62,7 @@ class Coverage {
   const Mesh& mesh_;
   std::span<const double> inputs_;
   int borders_;
-  double size_;           ///< Of the body.
+  double size_;           ///< The diagonal of the body's bounding box.
   Eigen::ArrayXXd gaps_;  ///< A column for each node.
   std::vector<Side> sides_;
 };

@@ -5,7 +5,7 @@
 
 namespace fieldcast::fem {
 
-/// Items that are joined into ever larger sets.
+/// A union-find structure.
 class DisjointSets {
  public:
   explicit DisjointSets(int size) : parent_(size) { std::iota(parent_.begin(), parent_.end(), 0); }

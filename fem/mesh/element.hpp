@@ -28,7 +28,7 @@ struct Element {
     const Element* element;
     std::vector<int> nodes;
   };
-  /// By its nodes. A linear element's has no middle one, which is then -1.
+  /// An edge's local node numbers. `middle` is -1 in a linear element.
   struct Edge {
     int from;
     int to;
@@ -41,11 +41,11 @@ struct Element {
 
   [[nodiscard]] int size() const { return static_cast<int>(nodes.size()); }
   [[nodiscard]] Point centre() const;
-  /// The point of the unit cell that is nearest to `unit`, or near that.
+  /// Moves a point into the unit cell, to about the nearest place.
   [[nodiscard]] Point clamp(Point unit) const;
-  /// A rule with `count` points along each axis, to check the usual one by.
+  /// A finer rule, with `count` points along each axis, for estimating the quadrature error.
   [[nodiscard]] std::vector<QuadraturePoint> fine_quadrature(int count) const;
-  /// The same element, whose `rule` integrates over only a share of it.
+  /// A copy for a cut face, whose `rule` integrates over the fraction `share_kept` of it.
   [[nodiscard]] std::shared_ptr<const Element> part(double share_kept,
                                                     std::vector<QuadraturePoint> rule) const;
   [[nodiscard]] bool is_part() const { return share < 1; }
@@ -62,8 +62,8 @@ struct Element {
   std::vector<QuadraturePoint> quadrature;
   std::function<ShapeValues(const Point& unit)> at;
   std::vector<Edge> edges;
-  double share = 1;                   ///< Of the unit cell, that its rule covers.
-  std::weak_ptr<const Element> self;  ///< Of a part, for those who must keep it alive.
+  double share = 1;                   ///< The fraction that the rule covers.
+  std::weak_ptr<const Element> self;  ///< Set by part(), so that users can share it.
 };
 
 }  // namespace fieldcast::fem

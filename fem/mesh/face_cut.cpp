@@ -10,7 +10,7 @@ namespace {
 using UnitPoint = Eigen::Vector2d;
 using UnitTriangle = std::array<UnitPoint, 3>;
 
-/// A gap counts as linear on a triangle if it bends by less than this share of its range there.
+/// A gap counts as linear on a triangle if its deviation is below this fraction of its range there.
 constexpr double least_bend = 3e-3;
 constexpr int most_halvings = 16;
 constexpr std::size_t most_open_triangles = 1500;
@@ -78,14 +78,14 @@ class FaceCutter {
     }
   }
 
-  /// Of the unit face.
+  /// The selected fraction of the unit face.
   [[nodiscard]] double share() const {
     double area = 0;
     for (const auto& triangle : kept_) area += area_of_unit(triangle);
     return face_.element.corner_count == 3 ? 2 * area : area;
   }
 
-  /// All its points lie within the part, since a formula need have no value outside.
+  /// A rule whose points all lie in the selected part, since a formula may be undefined outside it.
   [[nodiscard]] std::vector<Element::QuadraturePoint> rule(Sampling sampling) const {
     const int count = (kept_.size() > 64 ? 2 : 3) * (sampling == Sampling::fine ? 3 : 1);
     static std::map<int, std::vector<Element::QuadraturePoint>> rules;

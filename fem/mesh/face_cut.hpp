@@ -6,7 +6,7 @@
 
 namespace fieldcast::fem {
 
-/// For each comparison of a condition, its left side less its right.
+/// The level-set values of a condition: for each comparison, its left side minus its right.
 using Gaps = Eigen::ArrayXd;
 
 /// A condition as it applies on one face. It can change only where one of its gaps passes zero.
@@ -15,12 +15,12 @@ struct FaceCondition {
   std::function<bool(const Point&, const Gaps&)> holds;
 };
 
-/// How closely a rule samples what it integrates. A fine one serves to check the usual one.
+/// The density of a cut face's quadrature. The fine rule estimates the usual one's error.
 enum class Sampling { usual, fine };
 
-/// Adds to `parts` as much of `face` as the condition holds on, if any. Straight borders are
-/// followed exactly, and curved ones to about 1e-4 of their radius. `corners` are the gaps at the
-/// face's own, as columns.
+/// Adds to `parts` the part of `face` that satisfies the condition, if any. Straight borders are
+/// followed exactly, and curved ones to about 1e-4 of their radius. `corners` has a column of gaps
+/// for each corner of the face.
 void add_part_of_face(const Cell& face, std::span<const Point> points,
                       const FaceCondition& condition, const Eigen::ArrayXXd& corners,
                       Sampling sampling, Cells& parts);

@@ -7,17 +7,17 @@
 
 namespace fieldcast::fem {
 
-/// Finds what the cells' quadrature misses of a formula of position, such as a narrow peak or a
-/// step, by sampling it more closely. The arguments must outlive it.
+/// Estimates the quadrature error of a formula of position, such as a narrow peak or a step, by
+/// comparison with a finer rule. The arguments must outlive it.
 class FineSampling {
  public:
   /// The more `cells` it is to serve, the fewer points each gets.
   FineSampling(int cells, std::span<const Point> points, std::span<const double> inputs);
 
-  /// Over one cell or face.
+  /// Averages over one cell or face.
   struct Means {
-    double size = 0;    ///< The formula's mean size.
-    double missed = 0;  ///< By how much the quadrature's mean is off.
+    double size = 0;    ///< The formula's mean absolute value.
+    double missed = 0;  ///< The error of the usual quadrature's mean.
   };
   [[nodiscard]] Means operator()(const Expression& formula, const Cell& cell, double time = 0);
 

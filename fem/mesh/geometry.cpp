@@ -75,9 +75,9 @@ class Geometry::Mesher {
            !sources_.sets_cells && file_.members.empty();
   }
 
-  void adapt(const std::function<ErrorEstimates(const Meshed&)>& appraise, int most_nodes) {
+  void adapt(const std::function<ErrorEstimates(const MeshInstance&)>& appraise, int most_nodes) {
     auto estimates = appraise(reference(0));
-    // On the first mesh, a fillet may pass for a corner, or have less stress than one.
+    // The first mesh is too coarse to tell a fillet from a singular corner.
     for (auto& band : estimates.bands) band.singular = false;
     for (int round = 0; round < most_rounds; ++round) {
       const Mesh& mesh = *reference(0).mesh;
@@ -88,10 +88,10 @@ class Geometry::Mesher {
       auto before = std::exchange(references_, {});
       try {
         const double worst = std::exchange(estimates, appraise(reference(0))).worst();
-        // Every new mesh has a few poor cells of its own, and chasing those gains nothing.
+        // Stop once progress stalls within tolerance: every new mesh has a few poor cells.
         if (estimates.worst() <= 0.6 && estimates.worst() > 0.75 * worst) return;
       } catch (const std::runtime_error&) {
-        // The last mesh did serve, and its errors will be stated.
+        // Fall back on the previous mesh, which solved. Its errors will be reported.
         sizes_ = std::move(sizes);
         references_ = std::move(before);
         static_cast<void>(appraise(reference(0)));
@@ -100,7 +100,7 @@ class Geometry::Mesher {
     }
   }
 
-  const Meshed& reference(int level) {
+  const MeshInstance& reference(int level) {
     const bool is_new = !references_.contains(level);
     const auto& meshed = reference_at(level).meshed;
     // Gmsh frees many small objects, whose pages the solver's large arrays would not reuse.
@@ -108,7 +108,7 @@ class Geometry::Mesher {
     return meshed;
   }
 
-  Meshed at(std::span<const double> inputs, int level) {
+  MeshInstance at(std::span<const double> inputs, int level) {
     const auto& reference = reference_at(level);
     if (constants(inputs, level) == constants(nominal_, level) && size(inputs) == size(nominal_))
       return reference.meshed;
@@ -130,7 +130,7 @@ class Geometry::Mesher {
     }
 
     if (!fresh) fresh = model.tessellate(again);
-    Meshed meshed = finish(*fresh).meshed;
+    MeshInstance meshed = finish(*fresh).meshed;
     meshed.same_cells = false;
     if (may_move)
       meshed.notes.emplace_back(
@@ -157,15 +157,15 @@ class Geometry::Mesher {
   static constexpr double level_ratio = 1.5;
 
   struct Reference {
-    Meshed meshed;
+    MeshInstance meshed;
     std::vector<int> source_node;
     std::vector<std::pair<int, int>> joined;
     std::vector<Tessellation::Entity> entities;
     std::optional<Morph> morph;
   };
 
-  /// A length that has a unit is given to the script in the file's own. Nothing says what else is a
-  /// length, so all the rest goes as it stands.
+  /// A parameter with a unit of length is converted to the geometry file's unit. Any other is
+  /// passed unchanged, since nothing shows whether it is a length.
   [[nodiscard]] Expression read_parameter(const std::string& name, const Setting& setting) const {
     const auto unit = unit_of_lone_input(setting);
     const auto is_length = !unit.empty() && conversion_to_si(unit, measures::length);
@@ -174,7 +174,7 @@ class Geometry::Mesher {
     Expression converted(fmt::format("({}) / {}", length.text(), file_.unit), inputs_,
                          setting.place());
     if (!is_length) return converted;
-    // A script that converts the input by itself shows so by the size of its own default.
+    // The script may convert the input itself, so choose the value that is nearer its default.
     Expression bare(setting, inputs_);
     if (std::abs(converted(nominal_) - bare(nominal_)) <= 1e-12 * std::abs(bare(nominal_)))
       return bare;
@@ -268,8 +268,8 @@ class Geometry::Mesher {
     return references_.emplace(level, std::move(reference)).first->second;
   }
 
-  static std::optional<Meshed> move_nodes(const Reference& reference,
-                                          const std::vector<Point>& points) {
+  static std::optional<MeshInstance> move_nodes(const Reference& reference,
+                                                const std::vector<Point>& points) {
     Mesh mesh = *reference.meshed.mesh;
     for (int node = 0; node < mesh.node_count(); ++node)
       mesh.points[node] = points[reference.source_node[node]];
@@ -280,12 +280,12 @@ class Geometry::Mesher {
       if ((points[a] - points[b]).norm() > tolerance) return std::nullopt;
     if (const auto contact = find_contact(mesh); contact.misfit || !contact.twins.empty())
       return std::nullopt;
-    Meshed moved{std::make_shared<const Mesh>(std::move(mesh))};
+    MeshInstance moved{std::make_shared<const Mesh>(std::move(mesh))};
     note_parts(*moved.mesh, moved.notes);
     return moved;
   }
 
-  /// The refinement belongs to the body's features, and moves with them.
+  /// Moves the adaptive size field with the morphed nodes, so that it follows the body's features.
   [[nodiscard]] SizeField carry_sizes(const Reference& reference,
                                       const std::vector<Point>& points) const {
     const Mesh& mesh = *reference.meshed.mesh;
@@ -306,7 +306,7 @@ class Geometry::Mesher {
   std::optional<Expression> size_;
   std::map<std::string, Expression> parameters_;
   double base_refinement_ = 1;
-  std::optional<SizeField> sizes_;  ///< Of a mesh that was refined.
+  std::optional<SizeField> sizes_;  ///< Set by adaptive refinement.
   std::map<int, Reference> references_;
 };
 
@@ -315,9 +315,9 @@ Geometry::Geometry(const Section& model, std::span<const Input> inputs, MemberGr
 Geometry::Geometry(Geometry&&) noexcept = default;
 Geometry::~Geometry() = default;
 
-const Meshed& Geometry::reference(int level) const { return mesher_->reference(level); }
+const MeshInstance& Geometry::reference(int level) const { return mesher_->reference(level); }
 
-Meshed Geometry::at(std::span<const double> inputs, int level) const {
+MeshInstance Geometry::at(std::span<const double> inputs, int level) const {
   return mesher_->at(inputs, level);
 }
 
@@ -327,7 +327,8 @@ double Geometry::tolerance() const { return mesher_->tolerance; }
 
 bool Geometry::chooses_mesh() const { return mesher_->chooses_mesh(); }
 
-void Geometry::adapt(const std::function<ErrorEstimates(const Meshed&)>& appraise, int most_nodes) {
+void Geometry::adapt(const std::function<ErrorEstimates(const MeshInstance&)>& appraise,
+                     int most_nodes) {
   if (chooses_mesh()) mesher_->adapt(appraise, most_nodes);
 }
 

@@ -11,8 +11,8 @@
 
 namespace fieldcast::fem {
 
-/// A mesh for one run.
-struct Meshed {
+/// The mesh of a geometry at one set of inputs and one refinement level.
+struct MeshInstance {
   std::shared_ptr<const Mesh> mesh;
   /// Whether only the points differ from the mesh at the nominal inputs, at the same level.
   bool same_cells = true;
@@ -30,23 +30,22 @@ class Geometry {
 
   /// The mesh at the nominal inputs. Each level up makes the cells 1.5 times smaller or, where the
   /// file fixes the cells, halves them.
-  [[nodiscard]] const Meshed& reference(int level = 0) const;
+  [[nodiscard]] const MeshInstance& reference(int level = 0) const;
 
-  /// The mesh at `inputs`. Shape inputs move the reference's nodes, unless that would spoil cells.
-  [[nodiscard]] Meshed at(std::span<const double> inputs, int level = 0) const;
+  /// The mesh at `inputs`. Shape inputs morph the reference mesh, or remesh if that distorts cells.
+  [[nodiscard]] MeshInstance at(std::span<const double> inputs, int level = 0) const;
 
   /// Throws InputError if the body, or its cells, can only have been meant in another unit.
   void refuse_unreal_size() const;
 
-  /// The share of an output's scale that its band may have, for the output to be `ok`.
+  /// The largest error band, relative to an output's scale, at which the output is `ok`.
   [[nodiscard]] double tolerance() const;
   /// Whether the study leaves the sizes of the cells to the model.
   [[nodiscard]] bool chooses_mesh() const;
-  /// If it does, this refines the mesh of level 0 until the outputs are well within tolerance, or
-  /// until it would have over `most_nodes`. `appraise` solves at the nominal inputs on the mesh
-  /// that it is given, which is also the reference for the time being. The last call is on the
-  /// mesh that stays.
-  void adapt(const std::function<ErrorEstimates(const Meshed&)>& appraise,
+  /// If chooses_mesh(), refines the mesh of level 0 until the outputs are well within tolerance, or
+  /// until it would exceed `most_nodes`. `appraise` solves at the nominal inputs on the given mesh,
+  /// which reference() also returns meanwhile. Its last call is on the final mesh.
+  void adapt(const std::function<ErrorEstimates(const MeshInstance&)>& appraise,
              int most_nodes = 150'000);
 
   [[nodiscard]] bool has_shape_inputs() const;

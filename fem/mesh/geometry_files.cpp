@@ -38,12 +38,12 @@ std::vector<std::string_view> tokens_of(std::string_view text) {
   return tokens;
 }
 
-/// Whether the statement that begins with `tokens` has a say in the sizes of the cells.
+/// Whether the statement that begins at `tokens` affects the cell sizes.
 bool sizes_cells(std::span<const std::string_view> tokens) {
   const auto word = tokens[0];
   if (word == "Point" && tokens.size() > 1 && tokens[1] == "(") {
     const auto end = std::ranges::find(tokens, ";");
-    // Its size is a fourth number between the braces.
+    // A point's cell size is the fourth number between its braces.
     int depth = 0;
     int commas = 0;
     for (auto token = std::find(tokens.begin(), end, "{"); token != end; ++token) {
@@ -58,7 +58,7 @@ bool sizes_cells(std::span<const std::string_view> tokens) {
          word == "SubdivisionAlgorithm" || word.ends_with(".msh\"") || word.ends_with(".stl\"");
 }
 
-/// For these faults Gmsh names no cause, and it would run a mesh that starts wrongly as a script.
+/// Detects malformed files. Gmsh gives no cause for these, and runs a bad .msh file as a script.
 void check_form(const std::filesystem::path& path, std::string_view text) {
   const auto require = [&](bool holds, std::string_view message) {
     if (!holds) throw InputError({path.string()}, "{}", message);
@@ -88,7 +88,7 @@ void check_form(const std::filesystem::path& path, std::string_view text) {
   } else if (extension == ".brep") {
     require(has("CASCADE Topology V") && !has({"\0", 1}) && !text.starts_with("\xEF\xBB\xBF"),
             "is not a BREP file in text. Export it again, as text with no byte-order mark.");
-    // Each shape ends in a star, and the last is followed by the reference to the whole.
+    // Each shape's record ends in '*', and a reference to the top-level shape follows the last.
     const auto whole = text.find_first_not_of(" \r\n", text.rfind('*') + 1);
     require(whole != std::string_view::npos && text.size() - whole < 32 &&
                 (text.substr(whole).starts_with("+1 ") || text.substr(whole).starts_with("-1 ")),
@@ -105,7 +105,7 @@ bool names_a_region(const Json& settings) {
           std::any_of(settings.begin(), settings.end(), names_a_region));
 }
 
-/// The models read and check these keys. Here they only tell what the body is meant to be.
+/// Notes the regions that materials name, which decide the volumes to mesh. Models validate them.
 void note_regions(const Section& model, GeometryFile& file) {
   const auto settings = Json::parse(model.canonical());
   for (const auto& material : settings.value("materials", Json::array())) {
@@ -168,7 +168,7 @@ void GeometrySources::add(const std::filesystem::path& path, const std::filesyst
         "no line end. Add one.");
 
   const auto tokens = tokens_of(text);
-  int depth = -1;  // Of brackets, inside a DefineConstant.
+  int depth = -1;  // The bracket depth inside a DefineConstant, or -1 outside one.
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const auto token = tokens[i];
     const auto before = i > 0 ? tokens[i - 1] : "";

@@ -9,18 +9,18 @@
 
 namespace fieldcast::fem {
 
-/// The `geometry` and `length_unit` keys.
+/// Reads the `geometry` and `length_unit` keys.
 [[nodiscard]] GeometryFile read_geometry_file(const Section& model);
 
-/// What can be told of a geometry without running Gmsh.
+/// What a scan of the geometry files shows, without running Gmsh.
 struct GeometrySources {
   explicit GeometrySources(const GeometryFile& file);
 
-  /// Of the file and all that it includes, by their paths from the file's folder.
+  /// The digest of the file and of each file that it includes, by relative path.
   std::map<std::string, std::string> digests;
   std::set<std::string> words;         ///< The names and keywords in the scripts.
   std::vector<std::string> constants;  ///< The names that DefineConstant declares.
-  /// Whether the scripts give any cell size, or make or bring a mesh of their own.
+  /// Whether the scripts set any cell size, or generate or import a mesh themselves.
   bool sets_cells = false;
 
  private:

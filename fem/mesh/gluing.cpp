@@ -45,7 +45,7 @@ bool may_need_glue(const EntityList& volumes) {
   return false;
 }
 
-/// Cuts the `solids` and `others` where they meet. Gives the pieces of each, the others' first.
+/// Applies BooleanFragments, and returns the pieces of each of `others` and then of each solid.
 std::vector<EntityList> fragment_solids(const EntityList& solids, EntityList others = {}) {
   double thinnest = HUGE_VAL;
   for (const auto& solid : solids) {
@@ -84,8 +84,7 @@ std::vector<int> tags_of_entities(const EntityList& entities) {
   return tags;
 }
 
-/// The volumes that are no part of the body. Where some volumes are in groups, Gmsh saves no
-/// others.
+/// The volumes to leave out. If some volumes are in physical groups, Gmsh saves only those.
 EntityList volumes_left_out(const EntityGroups& groups, const GeometryFile& file) {
   const auto volumes = entities_of(3);
   EntityList loose;
@@ -102,7 +101,7 @@ EntityList volumes_left_out(const EntityGroups& groups, const GeometryFile& file
   if (loose.empty() || loose.size() == volumes.size() || gmsh_option("Mesh.SaveAll") != 0)
     return {};
   if (!file.has_remainder) return loose;
-  // The material without a region can be meant for nothing else.
+  // The material without a region can only be meant for the ungrouped volumes.
   if (!has_group_without_material) return {};
   throw InputError(file.place,
                    "{} has volumes in no Physical Volume ({}), which Gmsh would leave out, but a "
@@ -110,8 +109,8 @@ EntityList volumes_left_out(const EntityGroups& groups, const GeometryFile& file
                    file.path.filename().string(), fmt::join(tags_of_entities(loose), ", "));
 }
 
-/// OpenCASCADE gives what it cuts new numbers, so the groups are carried over to the pieces.
-void glue_script_solids(const EntityList& solids, const EntityList& native, Assembly& assembly) {
+/// Fragmenting renumbers the entities, so their groups are carried over to the pieces.
+void glue_script_solids(const EntityList& solids, const EntityList& native, CadAssembly& assembly) {
   std::set<EntityKey> marked;
   for (const auto& entity : native) {
     if (entity.first < 3 && assembly.groups.contains(entity)) marked.insert(entity);
@@ -139,7 +138,7 @@ void glue_script_solids(const EntityList& solids, const EntityList& native, Asse
 
 }  // namespace
 
-Assembly assemble_cad_solids() {
+CadAssembly assemble_cad_solids() {
   const auto solids = entities_of(3);
   std::vector<std::string> names;
   std::vector<int> numbers;
@@ -149,7 +148,7 @@ Assembly assemble_cad_solids() {
   }
   const auto pieces = solids.size() > 1 ? fragment_solids(solids) : std::vector<EntityList>{solids};
 
-  Assembly assembly{.overlaps = describe_overlaps(pieces, numbers)};
+  CadAssembly assembly{.overlaps = describe_overlaps(pieces, numbers)};
   if (!assembly.overlaps.empty())
     assembly.notes.push_back(assembly.overlaps +
                              " What two share belongs to the one with the lower number.");
@@ -164,8 +163,8 @@ Assembly assemble_cad_solids() {
   return assembly;
 }
 
-Assembly assemble_script_volumes(const GeometryFile& file) {
-  Assembly assembly{.groups = physical_groups()};
+CadAssembly assemble_script_volumes(const GeometryFile& file) {
+  CadAssembly assembly{.groups = physical_groups()};
   const auto left_out = volumes_left_out(assembly.groups, file);
   assembly.left_out = {left_out.begin(), left_out.end()};
   if (!left_out.empty())
@@ -173,7 +172,7 @@ Assembly assemble_script_volumes(const GeometryFile& file) {
         fmt::format("The volumes in no Physical Volume ({}) are left out, as Gmsh leaves them out "
                     "of a saved mesh.",
                     fmt::join(tags_of_entities(left_out), ", ")));
-  // Cutting would lose the constraints on its cells. Where those match, build_mesh() joins them.
+  // Fragmenting would lose transfinite and periodic constraints; build_mesh() merges instead.
   if (file.constrains_cells) return assembly;
 
   EntityList native;
@@ -198,7 +197,7 @@ Assembly assemble_script_volumes(const GeometryFile& file) {
     gmsh::model::geo::synchronize();
     assembly.groups = physical_groups();
   }
-  // A mesh that the script has made is of the separate volumes.
+  // Any mesh that the script generated predates the gluing.
   if (entities_of(2).size() != face_count) gmsh::model::mesh::clear();
   return assembly;
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-// Questions to the model that is open in Gmsh.
+// Queries of the model that is open in Gmsh.
 namespace fieldcast::fem {
 
 using EntityKey = std::pair<int, int>;  ///< A dimension and a tag.
@@ -15,9 +15,9 @@ using EntityGroups = std::map<EntityKey, std::vector<std::string>>;
 
 [[nodiscard]] double gmsh_option(const std::string& name);
 
-/// Those of one dimension, or all.
+/// The entities of one dimension, or of all dimensions for -1.
 [[nodiscard]] EntityList entities_of(int dimension = -1);
-/// The tags of the entities that bound it.
+/// The tags of the entities on the boundary of `entity`.
 [[nodiscard]] std::vector<int> sides_of(const EntityKey& entity);
 [[nodiscard]] Eigen::AlignedBox3d box_of_entity(const EntityKey& entity);
 /// The volume, area or length of an entity of OpenCASCADE's.

@@ -7,7 +7,7 @@
 namespace fieldcast::fem {
 namespace {
 
-/// How one of Gmsh's element types gives the nodes of one of ours.
+/// Interpolates the nodes of an Element from those of one of Gmsh's element types.
 struct Conversion {
   const Element* element = nullptr;
   int gmsh_size = 0;
@@ -51,7 +51,7 @@ Conversion conversion_of(int type, int order, const Place& place) {
   int orientations = 0;
   gmsh::model::mesh::getBasisFunctions(type, unit, "Lagrange", components, values, orientations);
   conversion.weights = Eigen::MatrixXd::Map(values.data(), conversion.gmsh_size, element.size());
-  // Without rounding errors, a node that Gmsh has keeps its place exactly.
+  // Rounding the weights makes them exactly 0 or 1 at Gmsh's own nodes, which so do not move.
   conversion.weights = (conversion.weights * 0x1p30).array().round() * 0x1p-30;
   for (int a = 0; a < element.corner_count; ++a)
     conversion.weights.col(a).maxCoeff(&conversion.corners.emplace_back());
@@ -92,9 +92,9 @@ CellBlock block_of(const EntityKey& entity, const EntityGroups& groups) {
   return block;
 }
 
-/// A partitioned mesh also has the cuts between its partitions, which claim the groups of what they
-/// cut, and may have copies of the cells beside those.
-std::vector<CellBlock> blocks_by_entity(const GeometryFile& file, const Assembly& assembly) {
+/// Skips the interfaces and ghost cells of a partitioned mesh. The interfaces would otherwise
+/// appear in the physical groups that they cut.
+std::vector<CellBlock> blocks_by_entity(const GeometryFile& file, const CadAssembly& assembly) {
   const auto groups = file.format == Format::mesh ? physical_groups() : assembly.groups;
   std::vector<CellBlock> blocks;
   std::set<int> named;
@@ -123,7 +123,7 @@ std::vector<CellBlock> blocks_by_entity(const GeometryFile& file, const Assembly
   return blocks;
 }
 
-/// A mesh of version 2 is read with its groups as its entities.
+/// A mesh in MSH 2 format is loaded with its physical groups as its entities.
 std::vector<CellBlock> blocks_by_group(const GeometryFile& file) {
   std::vector<CellBlock> blocks;
   for (const auto& [dimension, tag] : entities_of()) {
@@ -137,7 +137,7 @@ std::vector<CellBlock> blocks_by_group(const GeometryFile& file) {
   return blocks;
 }
 
-/// Version 2 repeats a cell for each group that it is in. This gives it once, with all its groups.
+/// MSH 2 repeats a cell for each of its groups. This keeps it once, with all its groups.
 std::vector<CellBlock> without_repeats(const std::vector<CellBlock>& blocks,
                                        const std::function<std::size_t(int)>& size_of) {
   struct Listed {
@@ -175,7 +175,7 @@ std::vector<CellBlock> without_repeats(const std::vector<CellBlock>& blocks,
 
 }  // namespace
 
-Tessellation import_cells(int order, const GeometryFile& file, const Assembly& assembly) {
+Tessellation import_cells(int order, const GeometryFile& file, const CadAssembly& assembly) {
   std::vector<std::size_t> tags;
   std::vector<double> coordinates;
   std::vector<double> parameters;

@@ -59,8 +59,8 @@ bool has_solid_cells() {
   return !types.empty();
 }
 
-/// Tetrahedra of a given size. A volume is known only to OpenCASCADE; otherwise this supposes that
-/// the body fills a hundredth of its box.
+/// Estimates the number of tetrahedra of a given size. Without an OpenCASCADE volume, it assumes
+/// that the body fills a hundredth of its bounding box.
 double estimate_cells(double size) {
   gmsh::vectorpair solids;
   gmsh::model::occ::getEntities(solids, 3);
@@ -69,8 +69,8 @@ double estimate_cells(double size) {
   return 5 * volume / std::pow(size, 3);
 }
 
-/// How small curvature may make a CAD file's cells. Slivers can follow a fillet, so that gets no
-/// great number of cells; but cells much wider than a hole or a pin would cut across it.
+/// The lower limit on curvature-based cell sizes for a CAD file. Fillets need no small cells, since
+/// slivers can follow them, but a hole or a pin needs cells no wider than about itself.
 double least_cell_size(double largest) {
   double least = largest / 4;
   for (const auto& face : entities_of(2)) {
@@ -156,7 +156,7 @@ GmshModel::GmshModel(GeometryFile file, const std::map<std::string, double>& con
   check("cannot join the solids of", "Unite them where the geometry is made.");
 }
 
-/// Gmsh multiplies the nodes by it only as it saves them.
+/// Gmsh itself applies Mesh.ScalingFactor only when it saves a mesh.
 void GmshModel::apply_scaling_factor() {
   const double factor = gmsh_option("Mesh.ScalingFactor");
   if (factor == 1 || (file_.study_gives_unit && factor == file_.unit)) return;
@@ -183,8 +183,8 @@ double GmshModel::constant(const std::string& name) const {
   return value.at(0);
 }
 
-/// Gmsh puts new nodes on the true geometry, but it spoils the shape of tetrahedra, and the curves
-/// of a mesh that has no geometry.
+/// Gmsh's uniform refinement puts new nodes on the true geometry. But it degrades tetrahedra, and
+/// flattens the curved cells of a mesh that has no geometry.
 bool GmshModel::gmsh_can_split() const {
   std::vector<int> types;
   gmsh::model::mesh::getElementTypes(types, 3);

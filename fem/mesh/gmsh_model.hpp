@@ -19,13 +19,13 @@ enum class Format { script, step, iges, brep, mesh };
 struct GeometryFile {
   std::filesystem::path path;
   Format format = Format::script;
-  double unit = 1;  ///< One of the file's lengths, in the study's unit.
+  double unit = 1;  ///< The file's unit of length, in the study's unit.
   std::string study_unit = "m";
   Place place;
   bool study_gives_unit = false;
   bool constrains_cells = false;  ///< Whether a script makes a structured or periodic mesh.
   std::set<std::string> material_regions;
-  /// Whether the study names regions, and also has a material for whatever they leave.
+  /// Whether the study names regions, and also has a material with no region for the other cells.
   bool has_remainder = false;
   MemberGroups members;
 
@@ -35,8 +35,8 @@ struct GeometryFile {
   }
 };
 
-/// What the entities of an open geometry are to the body.
-struct Assembly {
+/// The groups of a glued geometry's entities, and the entities that are not part of the body.
+struct CadAssembly {
   EntityGroups groups;
   std::set<EntityKey> left_out;
   std::string overlaps;  ///< A sentence that names the solids that overlap, if any do.
@@ -81,7 +81,7 @@ class GmshModel {
 
   Library library_;
   GeometryFile file_;
-  Assembly assembly_;
+  CadAssembly assembly_;
 };
 
 [[nodiscard]] std::string gmsh_version();

@@ -4,11 +4,11 @@
 
 namespace fieldcast::fem {
 
-/// The field that is linear between an element's corners, and nearest to values at its quadrature
-/// points. Each matrix has a column for what is given, and a row for what is wanted.
+/// The least-squares fit of a linear field to values at an element's quadrature points. Each matrix
+/// maps one set of values to another.
 struct LinearFit {
-  RowMatrix from_points;  ///< To the corners.
-  RowMatrix at_points;    ///< From the corners.
+  RowMatrix from_points;  ///< Quadrature points to corners.
+  RowMatrix at_points;    ///< Corners to quadrature points.
   RowMatrix points_to_nodes;
 };
 

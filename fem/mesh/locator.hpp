@@ -9,7 +9,7 @@ namespace fieldcast::fem {
 
 [[nodiscard]] Eigen::AlignedBox3d bounding_box(const Mesh& mesh);
 
-/// A point in terms of a mesh: a field's value there is its nodal values weighted by `shapes`.
+/// A point within a cell. A field's value there is the cell's nodal values weighted by `shapes`.
 struct Location {
   int cell = -1;
   Eigen::VectorXd shapes;
@@ -37,7 +37,7 @@ class Locator {
               double& distance) const;
 
   const Mesh& mesh_;
-  std::vector<Eigen::AlignedBox3d> boxes_;  ///< A binary heap over runs of cells.
+  std::vector<Eigen::AlignedBox3d> boxes_;  ///< A bounding-box tree, in heap order.
 };
 
 }  // namespace fieldcast::fem

@@ -17,7 +17,7 @@ struct Cell {
   [[nodiscard]] std::span<const int> corners() const { return nodes.first(element.corner_count); }
 };
 
-/// A list of cells, or of faces, of any mixture of shapes. Some may count only in part.
+/// A list of cells or faces of any mixture of shapes. It may include cut faces (Element::part).
 class Cells {
  public:
   [[nodiscard]] int size() const { return static_cast<int>(elements_.size()); }
@@ -34,7 +34,7 @@ class Cells {
     starts_.push_back(nodes_.size());
     nodes_.insert(nodes_.end(), cell.nodes.begin(), cell.nodes.end());
   }
-  /// Turns a cell inside out.
+  /// Reverses a cell's orientation.
   void mirror(int i);
 
   friend bool operator==(const Cells&, const Cells&) = default;
@@ -59,9 +59,8 @@ struct Group {
 /// dimension and name.
 using MemberGroups = std::set<std::pair<int, std::string>>;
 
-/// A body's mesh, in the study's units, with every cell the right way out. Cells and nodes are
-/// numbered so that neighbours in the list are neighbours in space: any run of them is a compact
-/// partition.
+/// A body's mesh, in the study's units, with every cell positively oriented. Cells and nodes are
+/// ordered in space, so that any contiguous range of them is a compact partition.
 struct Mesh {
   int order = 2;
   std::vector<Point> points;
@@ -71,9 +70,9 @@ struct Mesh {
   std::vector<Group> groups;
   std::vector<int> part_of_cell;  ///< Solid cells that share faces form a part. -1 for a member.
   int part_count = 0;
-  /// The mesh whose cells were split to make this one, without a geometry to put the new nodes on.
+  /// The parent mesh, if this one subdivides a mesh file that has no geometry.
   std::shared_ptr<const Mesh> coarser;
-  std::vector<int> coarser_faces;  ///< For each face of the surface, the one there that holds it.
+  std::vector<int> coarser_faces;  ///< The parent face of each surface face.
 
   [[nodiscard]] bool has_members() const { return solid_count < cells.size(); }
   [[nodiscard]] int node_count() const { return static_cast<int>(points.size()); }
@@ -89,14 +88,14 @@ struct Mesh {
 /// At most `count` of some nodes' positions, evenly spread through their list.
 [[nodiscard]] std::vector<Point> spread_over(std::span<const int> nodes,
                                              std::span<const Point> points, int count);
-/// The same of a point in each of some cells. In one that counts in part, it lies in that part.
+/// One point in each of at most `count` cells. In a cut face, it lies in the selected part.
 [[nodiscard]] std::vector<Point> spread_over(const Cells& cells, std::span<const Point> points,
                                              int count);
 
 /// The total volume, area or length of some cells, or the number of some points.
 [[nodiscard]] double measure_of(const Cells& cells, std::span<const Point> points);
 
-/// What a closed surface holds. It is negative if the faces look inward.
+/// The volume within a closed surface. It is negative if the normals point inward.
 [[nodiscard]] double enclosed_volume(const Cells& faces, std::span<const Point> points);
 
 /// The cube root of the solid cells' mean volume or, without any, the members' mean length.

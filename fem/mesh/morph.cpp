@@ -46,9 +46,9 @@ std::vector<double> flatten(const std::vector<int>& nodes, const std::vector<Poi
   return coordinates;
 }
 
-/// Places an entity's `inner` nodes once its boundary is in place: by the affine map that best fits
-/// the boundary, so that plain stretching is exact, and by diffusing what that leaves over. Short
-/// edges are the stiffest, so small cells keep their shape.
+/// Moves an entity's `inner` nodes to follow its boundary: by the best-fitting affine map, so that
+/// plain stretching is exact, and then by Laplacian smoothing of the remainder. Short edges are the
+/// stiffest, so small cells keep their shape.
 void stretch(const Cells& cells, const std::vector<int>& inner, const std::vector<Point>& before,
              std::vector<Point>& after) {
   std::vector<int> rim;
@@ -99,7 +99,7 @@ void stretch(const Cells& cells, const std::vector<int>& inner, const std::vecto
   for (int i = 0; i < std::ssize(inner); ++i)
     after[inner[i]] = carried(inner[i]) + leftover.row(i).transpose();
 
-  // The nodes between corners follow those.
+  // Midside nodes follow their corners.
   for (int c = 0; c < cells.size(); ++c) {
     const Cell cell = cells[c];
     for (int a = cell.element.corner_count; a < cell.element.size(); ++a) {

@@ -9,13 +9,13 @@ namespace {
 
 struct VtkCell {
   std::uint8_t type;
-  std::vector<int> nodes;  ///< Ours, in VTK's order.
+  std::vector<int> nodes;  ///< Local nodes, in VTK's order.
 };
 
 VtkCell vtk_cell(const Element& element) {
   struct Layout {
     std::array<std::uint8_t, 2> types;     // Linear and quadratic.
-    std::vector<int> corners;              // Ours, in VTK's order.
+    std::vector<int> corners;              // Local nodes, in VTK's order.
     std::vector<std::string_view> others;  // Each by the VTK corners that it lies between.
   };
   static const std::map<Shape, Layout> layouts{

@@ -5,10 +5,10 @@
 
 namespace fieldcast::fem {
 
-/// Curved cells are kept curved.
+/// The mesh as a VTK grid, with quadratic cells kept quadratic.
 [[nodiscard]] Grid grid_of(const Mesh& mesh);
 
-/// The first of a Result's fields.
+/// The nodal coordinates, which come first among a Result's fields.
 [[nodiscard]] inline Field position_field(const Mesh& mesh) {
   const double* first = mesh.points.front().data();
   return {"position", 3, {first, first + 3 * mesh.points.size()}};

@@ -7,7 +7,7 @@
 namespace fieldcast::fem {
 namespace {
 
-/// With fewer, the coordinates are those of a regular grid. With more, they are as good as exact.
+/// Fewer significant digits suggest a regular grid, and more are as good as exact.
 constexpr int fewest_rounded_digits = 5;
 constexpr int most_rounded_digits = 11;
 
@@ -51,7 +51,7 @@ Precision::Precision(std::span<const Point> points) {
   double greatest = 0;
   for (const auto& point : points) greatest = std::max(greatest, point.cwiseAbs().maxCoeff());
   int fewest = most_rounded_digits + 1;
-  // Between metric units, inches and feet.
+  // The file may have been written in another unit, so try the metric, inch and foot factors.
   for (const double unit : {1.0, 2.54, 3.048, 1 / 2.54, 1.2})
     if (const auto [digits, decimals] = count_digits(points, unit, 1e-9 * greatest);
         digits < fewest) {

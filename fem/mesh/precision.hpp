@@ -9,7 +9,7 @@ namespace fieldcast::fem {
 /// How far a mesh file rounded its coordinates, as their digits show it.
 class Precision {
  public:
-  /// That of coordinates which are exact.
+  /// Treats all coordinates as exact.
   Precision() = default;
   explicit Precision(std::span<const Point> points);
 
@@ -20,10 +20,10 @@ class Precision {
   [[nodiscard]] bool looks_exact(double coordinate) const;
 
  private:
-  /// What the last digit of a number in the file is worth.
+  /// The place value of the last digit of a number in the file.
   [[nodiscard]] double last_place(double written) const;
 
-  double unit_ = 1;  ///< Of the file, but for a power of ten.
+  double unit_ = 1;  ///< The file's unit, up to a power of ten.
   int digits_ = 0;
   int decimals_ = 0;
 };

@@ -157,7 +157,7 @@ Cells Selection::faces(const Mesh& mesh, std::span<const double> inputs, Samplin
 }
 
 Cells Selection::whole_faces(const Mesh& mesh, std::span<const double> inputs) const {
-  // A curved border that follows the mesh's edges still shaves them.
+  // A curved border along the mesh's edges still cuts slivers off the faces.
   auto whole =
       faces_that(faces(mesh, inputs), [](const Cell& face) { return face.element.share > 0.99; });
   if (whole.empty())
@@ -168,12 +168,12 @@ Cells Selection::whole_faces(const Mesh& mesh, std::span<const double> inputs) c
 
 Cells Selection::faces_beyond_nodes(const Mesh& mesh, std::span<const double> inputs) const {
   if (!condition_) return {};
-  const auto held = nodes(mesh, inputs);
+  const auto selected = nodes(mesh, inputs);
   return faces_that(
       exceptions_.empty() ? faces_before_exceptions(mesh, inputs) : faces(mesh, inputs),
       [&](const Cell& face) {
         return !std::ranges::all_of(
-            face.nodes, [&](int node) { return std::ranges::binary_search(held, node); });
+            face.nodes, [&](int node) { return std::ranges::binary_search(selected, node); });
       });
 }
 
@@ -181,7 +181,7 @@ Cells Selection::boundary(const Mesh& mesh, std::span<const double> inputs) cons
   if (!exceptions_.empty()) return faces(mesh, inputs);
   if (!condition_) return boundary_of(mesh, groups_, 0, place_);
   auto faces = faces_before_exceptions(mesh, inputs);
-  // Specks of faces are the margin around a point or a line, if that has nodes.
+  // Tiny cut faces are only the margin around a point or a line, provided that nodes lie there.
   for (int f = 0; f < faces.size(); ++f)
     if (faces[f].element.share > 1e-4) return faces;
   if (!faces.empty() && Coverage(*condition_, mesh, inputs, place_).nodes().empty()) return faces;

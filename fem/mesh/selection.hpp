@@ -17,7 +17,7 @@ class FaceSet {
  public:
   explicit FaceSet(const Cells& faces = {});
 
-  /// Whether the face is new.
+  /// Returns whether the face is new.
   bool insert(const Cell& face);
   [[nodiscard]] bool contains(const Cell& face) const;
 
@@ -32,16 +32,15 @@ class Selection {
  public:
   Selection(const Section& section, std::span<const Input> inputs);
 
-  /// Sorted.
   [[nodiscard]] std::vector<int> nodes(const Mesh& mesh, std::span<const double> inputs) const;
-  /// A `where` may take part of a face, and it takes a sealed cavity only by singling it out.
+  /// A `where` may cut faces. It includes a sealed cavity only if it selects that separately.
   [[nodiscard]] Cells faces(const Mesh& mesh, std::span<const double> inputs,
                             Sampling sampling = Sampling::usual) const;
-  /// Those of faces() that it takes whole.
+  /// The selected faces that are not cut.
   [[nodiscard]] Cells whole_faces(const Mesh& mesh, std::span<const double> inputs) const;
-  /// Those that a `where` holds on, though not at all their nodes. There may be none.
+  /// The faces that a `where` selects at least in part, but not at all their nodes. May be empty.
   [[nodiscard]] Cells faces_beyond_nodes(const Mesh& mesh, std::span<const double> inputs) const;
-  /// The faces or, if it has none, the lines or points: what a force is spread over.
+  /// The selected faces or, if there are none, the lines or points. A force is spread over these.
   [[nodiscard]] Cells boundary(const Mesh& mesh, std::span<const double> inputs) const;
 
   [[nodiscard]] const Place& place() const { return place_; }
@@ -67,7 +66,6 @@ class Region {
   /// The physical groups of members that a `setting` names.
   Region(const Setting& setting, int dimension);
 
-  /// Sorted.
   [[nodiscard]] std::vector<int> cells(const Mesh& mesh) const;
   void add_groups_to(MemberGroups& groups) const {
     for (const auto& name : groups_) groups.emplace(dimension_, name);

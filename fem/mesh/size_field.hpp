@@ -14,7 +14,7 @@ class SizeField {
   struct Source {
     Point centre;
     double size = 0;
-    double radius = 0;  ///< Within which the size does not grow.
+    double radius = 0;  ///< The size is constant within this distance.
   };
   explicit SizeField(std::vector<Source> sources);
 
@@ -22,7 +22,7 @@ class SizeField {
   [[nodiscard]] const std::vector<Source>& sources() const { return sources_; }
 
  private:
-  /// What a run of sources could allow at best.
+  /// The bounding box and least size of the sources in a subtree.
   struct Bound {
     Eigen::AlignedBox3d box;
     double size = 0;
@@ -31,7 +31,7 @@ class SizeField {
   void search(int node, int first, int last, const Point& point, double& least) const;
 
   std::vector<Source> sources_;
-  std::vector<Bound> bounds_;  ///< A binary heap over runs of sources.
+  std::vector<Bound> bounds_;  ///< A bounding-box tree, in heap order.
 };
 
 }  // namespace fieldcast::fem

@@ -87,7 +87,8 @@ Eigen::VectorXd SurfaceMap::missing_volumes() const {
     values.map(mesh_.surface[f], mesh_.points);
     faces.emplace_back(values.weights().sum(), values.normal(0));
   }
-  // The surface is taken to be an arc: through the kink of flat faces, or an edge's three nodes.
+  // The true surface is taken as a circular arc, from the kink between linear faces or through an
+  // edge's three nodes.
   for (const auto& edge : edges_) {
     const auto point = [&](int i) { return mesh_.points[edge.nodes[i]]; };
     const double length = (point(1) - point(0)).norm();

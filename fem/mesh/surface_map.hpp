@@ -9,9 +9,8 @@ class SurfaceMap {
  public:
   explicit SurfaceMap(const Mesh& mesh);
 
-  /// Where two faces meet.
   struct Edge {
-    std::array<int, 3> nodes;  ///< Its ends, and its middle or else its first end again.
+    std::array<int, 3> nodes;  ///< Two ends, then the midside node or the first end again.
     std::array<int, 2> faces;
     double turn;  ///< The angle between their normals: negative where the body is re-entrant.
   };
@@ -23,8 +22,8 @@ class SurfaceMap {
   /// Whether an edge turns further than the faceting of a smooth surface explains.
   [[nodiscard]] bool is_sharp(const Edge& edge) const;
 
-  /// For each cell, the volume that lies between its faces and the smooth surface that they stand
-  /// for: negative where the cell holds too much.
+  /// The geometry error of each cell: the volume between its faces and the true smooth surface. It
+  /// is negative where the cell is too large.
   [[nodiscard]] Eigen::VectorXd missing_volumes() const;
 
  private:
@@ -36,7 +35,7 @@ class SurfaceMap {
   std::vector<Edge> edges_;
 };
 
-/// A mesh that was made by splitting the cells of `coarser`, with its record of that.
+/// Records in `mesh` the parent mesh that it subdivides, and each face's parent face.
 [[nodiscard]] std::shared_ptr<const Mesh> descended(Mesh mesh, std::shared_ptr<const Mesh> coarser);
 
 }  // namespace fieldcast::fem

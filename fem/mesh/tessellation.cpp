@@ -72,7 +72,7 @@ CornerSet corner_set(std::span<const int> nodes, std::span<const int> chosen) {
 
 int CornerSets::find(const CornerSet& set) const {
   int index = first_[set[0]];
-  // The first corner is the chain's own, and comparing whole arrays would call memcmp.
+  // All sets in a chain share their first corner, and comparing whole arrays would call memcmp.
   const auto same = [&](const CornerSet& other) {
     return other[1] == set[1] && other[2] == set[2] && other[3] == set[3];
   };

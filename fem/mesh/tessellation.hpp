@@ -27,7 +27,7 @@ struct Tessellation {
 using CornerSet = std::array<int, 4>;
 [[nodiscard]] CornerSet corner_set(std::span<const int> nodes, std::span<const int> chosen);
 
-/// Numbers the distinct sets of corners that it is shown: the edges or faces of a mesh.
+/// Numbers the edges or faces of a mesh, which it identifies by their corners.
 class CornerSets {
  public:
   explicit CornerSets(std::size_t node_count) : first_(node_count, -1) {}
@@ -46,7 +46,7 @@ class CornerSets {
   std::vector<Entry> entries_;
 };
 
-/// Completes cells that are given by their corners with the nodes between, shared among neighbours.
+/// Adds midside nodes, shared between neighbours, to cells that are given by their corners.
 class NodeMaker {
  public:
   /// `points` must hold all corners already, and gains the new nodes.

@@ -7,16 +7,16 @@
 
 namespace fieldcast::fem {
 
-/// Adds matrices between nodes to this rank's rows of the matrices between unknowns.
+/// Transforms element matrices from nodes to unknowns, and adds them to this rank's rows.
 class Assembler {
  public:
-  Assembler(const Solid& solid, const Graph& cell_triples, bool with_mass)
+  Assembler(const Solid& solid, const Graph& cell_blocks, bool with_mass)
       : with_mass(with_mass),
         unknowns_(solid.unknowns),
         partition_(solid.partition),
         position_(partition_.count()) {
     stiffness.pattern =
-        neighbours(cell_triples, partition_.count(), partition_.first(), partition_.last());
+        neighbours(cell_blocks, partition_.count(), partition_.first(), partition_.last());
     stiffness.blocks.assign(stiffness.pattern.items.size(), Block::Zero());
     if (!with_mass) return;
     scalar_mass.resize(stiffness.blocks.size());
@@ -60,7 +60,7 @@ class Assembler {
     }
   }
 
-  /// Adds matrices that are about `point` to a rigid body's unknowns.
+  /// Adds stiffness and mass matrices, given about `point`, to a rigid body's unknowns.
   void add(const RigidBody& body, const Point& point, const Matrix6& springs, const Matrix6& mass) {
     const Matrix6 motion = body.at(point);
     const Matrix6 body_springs = motion.transpose() * springs * motion;
@@ -108,7 +108,7 @@ class Assembler {
   LowRank joint_mass;
 
  private:
-  /// Makes position_ that of each column in a row, if this rank owns it.
+  /// Points `position_` at the entries of a row. Returns false if another rank owns the row.
   bool select_row(int row) {
     if (!partition_.owns(row)) return false;
     const auto& pattern = stiffness.pattern;
@@ -136,27 +136,27 @@ class Assembler {
 
 namespace {
 
-void add_layer(Assembler& assembler, const Solid& solid, const SurfaceTerm& layer) {
-  const Cells faces = layer.faces(solid.mesh, solid.inputs);
-  const double divisor = layer.divisor(faces, solid.mesh);
+void add_surface_term(Assembler& assembler, const Solid& solid, const SurfaceTerm& surface_term) {
+  const Cells faces = surface_term.faces(solid.mesh, solid.inputs);
+  const double divisor = surface_term.divisor(faces, solid.mesh);
   CellValues values;
   for (int f = 0; f < faces.size(); ++f) {
     values.map(faces[f], solid.mesh.points);
-    const auto blocks = layer.at_points(values, solid.inputs);
+    const auto blocks = surface_term.at_points(values, solid.inputs);
     const auto between = [&](int a, int b) {
       Block sum = Block::Zero();
       for (int q = 0; q < values.size(); ++q)
         sum += values.shapes(q)[a] * values.shapes(q)[b] * blocks[q];
       return Block(sum / divisor);
     };
-    if (layer.kind() == SurfaceTerm::Kind::foundation)
+    if (surface_term.kind() == SurfaceTerm::Kind::foundation)
       assembler.add(faces[f].nodes, between);
     else
       assembler.add_mass(faces[f].nodes, between);
   }
 }
 
-/// A pressure turns with the face that it acts on. This is the symmetric part of that stiffness.
+/// The symmetric part of a follower pressure's load stiffness.
 void add_pressure_stiffness(Assembler& assembler, const Solid& solid, const Load& load) {
   const Cells faces = load.where.faces(solid.mesh, solid.inputs);
   CellValues values;
@@ -177,8 +177,8 @@ void add_pressure_stiffness(Assembler& assembler, const Solid& solid, const Load
   }
 }
 
-/// A force at the end of a rigid arm resists or helps its turning, as a pendulum's weight does.
-/// `force` is that which holds it.
+/// The geometric stiffness of a rigid arm, as in a pendulum. `force` is the internal force that
+/// balances the load at its end.
 Matrix6 pendulum_stiffness(const Point& force, const Point& arm) {
   Matrix6 stiffness = Matrix6::Zero();
   stiffness.bottomRightCorner<3, 3>() = (force * arm.transpose() + arm * force.transpose()) / 2 -
@@ -186,7 +186,7 @@ Matrix6 pendulum_stiffness(const Point& force, const Point& arm) {
   return stiffness;
 }
 
-/// `forces` are those that hold the prestress.
+/// `forces` are the internal nodal forces of the prestress.
 void add_pendulum_stiffness(Assembler& assembler, const Solid& solid, const RigidBody& body,
                             const Vectors& forces) {
   Matrix6 stiffness = Matrix6::Zero();
@@ -203,7 +203,7 @@ void add_pendulum_stiffness(Assembler& assembler, const Solid& solid, const Rigi
 void add_joints(Assembler& assembler, const Solid& solid, bool prestressed) {
   auto& stiffness = assembler.joint_stiffness;
   for (const auto& joint : solid.unknowns.joints()) {
-    // Far stiffer springs would round the others away.
+    // The penalty springs are a separate term, or their size would round the others away.
     for (const Matrix6& springs : {joint.stiffness, joint.holding})
       stiffness.add({joint.loads.nodes, joint.loads.values * joint.arm().transpose()}, springs);
     if (assembler.with_mass) assembler.joint_mass.add(joint.loads, joint.centred(joint.mass));
@@ -211,24 +211,25 @@ void add_joints(Assembler& assembler, const Solid& solid, bool prestressed) {
       stiffness.add(joint.loads, pendulum_stiffness(-joint.mass(0, 0) * (*gravity)(solid.inputs),
                                                     joint.point - joint.spread.centroid()));
   }
-  const auto& loose = solid.loose_motions;
+  const auto& unsupported = solid.unsupported_motions;
   const auto& free = solid.free_motions;
-  if (loose.cols() == free.cols()) return;
-  stiffness.held = spectrum_of(loose * loose.transpose() - free * free.transpose())
-                       .vectors.rightCols(loose.cols() - free.cols());
-  stiffness.held_motions = solid.rigid_motions() * stiffness.held;
+  if (unsupported.cols() == free.cols()) return;
+  stiffness.restrained =
+      spectrum_of(unsupported * unsupported.transpose() - free * free.transpose())
+          .vectors.rightCols(unsupported.cols() - free.cols());
+  stiffness.restrained_motions = solid.rigid_motions() * stiffness.restrained;
   stiffness.prestressed = prestressed;
 }
 
 }  // namespace
 
 Matrices::Matrices(const Solid& solid, const Wanted& wanted) {
-  const Graph cell_triples = triples_of_cells(solid, false);
-  Assembler assembler(solid, cell_triples, wanted.mass);
+  const Graph cell_blocks = dof_blocks_of_cells(solid, false);
+  Assembler assembler(solid, cell_blocks, wanted.mass);
   Elements elements(solid);
   Vectors forces = Vectors::Zero(wanted.prestress != nullptr ? wanted.prestress->rows() : 0, 1);
-  for (int c = 0; c < cell_triples.size(); ++c) {
-    const auto* element = assembler.add(elements, c, cell_triples[c]);
+  for (int c = 0; c < cell_blocks.size(); ++c) {
+    const auto* element = assembler.add(elements, c, cell_blocks[c]);
     if (element == nullptr || wanted.prestress == nullptr) continue;
     const auto stresses = element->stress_tensors(*wanted.prestress);
     const auto stiffening = element->stress_stiffness(stresses);
@@ -243,7 +244,8 @@ Matrices::Matrices(const Solid& solid, const Wanted& wanted) {
     if (wanted.prestress != nullptr) add_pendulum_stiffness(assembler, solid, body, forces);
   }
   add_joints(assembler, solid, wanted.prestress != nullptr);
-  for (const auto& layer : solid.structure.surface_terms) add_layer(assembler, solid, layer);
+  for (const auto& surface_term : solid.structure.surface_terms)
+    add_surface_term(assembler, solid, surface_term);
   for (const auto& load : solid.structure.loads)
     if (wanted.prestress != nullptr && load.pressure)
       add_pressure_stiffness(assembler, solid, load);
@@ -252,23 +254,24 @@ Matrices::Matrices(const Solid& solid, const Wanted& wanted) {
 }
 
 Matrices::Matrices(const Solid& solid, int material, const Material& stand_in, bool with_mass) {
-  Graph cell_triples;
+  Graph cell_blocks;
   for (int c = 0; c < solid.mesh.cells.size(); ++c)
-    solid.unknowns.list_triples(
+    solid.unknowns.list_dof_blocks(
         solid.material_of_cell[c] == material ? solid.mesh.cells[c].nodes : std::span<const int>(),
-        cell_triples);
-  Assembler assembler(solid, cell_triples, with_mass);
+        cell_blocks);
+  Assembler assembler(solid, cell_blocks, with_mass);
   Elements elements(solid, &stand_in);
-  for (int c = 0; c < cell_triples.size(); ++c) assembler.add(elements, c, cell_triples[c]);
+  for (int c = 0; c < cell_blocks.size(); ++c) assembler.add(elements, c, cell_blocks[c]);
   take(assembler, solid);
 }
 
-Matrices::Matrices(const Solid& solid, const SurfaceTerm& layer) {
-  const Cells faces = layer.faces(solid.mesh, solid.inputs);
-  Graph face_triples;
-  for (int f = 0; f < faces.size(); ++f) solid.unknowns.list_triples(faces[f].nodes, face_triples);
-  Assembler assembler(solid, face_triples, layer.kind() != SurfaceTerm::Kind::foundation);
-  add_layer(assembler, solid, layer);
+Matrices::Matrices(const Solid& solid, const SurfaceTerm& surface_term) {
+  const Cells faces = surface_term.faces(solid.mesh, solid.inputs);
+  Graph face_blocks;
+  for (int f = 0; f < faces.size(); ++f)
+    solid.unknowns.list_dof_blocks(faces[f].nodes, face_blocks);
+  Assembler assembler(solid, face_blocks, surface_term.kind() != SurfaceTerm::Kind::foundation);
+  add_surface_term(assembler, solid, surface_term);
   take(assembler, solid);
 }
 

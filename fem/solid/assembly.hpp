@@ -16,10 +16,10 @@ class Matrices {
     const Vectors* prestress = nullptr;
   };
   Matrices(const Solid& solid, const Wanted& wanted);
-  /// Only the cells of one material, as if they were of the `stand_in`.
+  /// Assembles only the cells of one material, with the properties of `stand_in`.
   Matrices(const Solid& solid, int material, const Material& stand_in, bool with_mass);
-  /// Only a layer.
-  Matrices(const Solid& solid, const SurfaceTerm& layer);
+  /// Assembles only one surface term.
+  Matrices(const Solid& solid, const SurfaceTerm& surface_term);
   Matrices(const Matrices&) = delete;
   Matrices& operator=(const Matrices&) = delete;
 

@@ -123,7 +123,7 @@ void Attachment::check(std::span<const double> inputs) const {
 }
 
 std::vector<Attachment::Part> Attachment::parts() const {
-  // The motion at the offset is a sum too: a fixed part, and one for each component that varies.
+  // The rigid offset is affine too: a constant, plus a term for each component that varies.
   std::vector<std::pair<std::string, Matrix6>> arms{{"", Matrix6::Identity()}};
   for (int axis = 0; axis < 3; ++axis) {
     const Expression& length = offset_.components()[axis];

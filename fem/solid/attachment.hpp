@@ -15,14 +15,14 @@ namespace fieldcast::fem {
 /// Whether a section's `coupling` is "rigid", rather than "distributed".
 [[nodiscard]] bool is_rigid(const Section& section, bool by_default);
 
-/// A rigid mass, or a set of springs to the ground, on a part of the surface. It either holds that
-/// part rigid, or follows its mean motion and leaves it free to deform.
+/// A point mass or a set of springs to ground, coupled to part of the surface. The coupling is
+/// either rigid (like RBE2) or distributing (like RBE3).
 class Attachment {
  public:
   [[nodiscard]] static Attachment read_mass(const Section& section, std::span<const Input> inputs);
   [[nodiscard]] static Attachment read_springs(const Section& section,
                                                std::span<const Input> inputs);
-  /// One that only holds a surface rigid, for the load of that `section`.
+  /// A rigid coupling without mass or springs, for the load in `section`.
   [[nodiscard]] static Attachment read_rigid_surface(const Section& section,
                                                      std::span<const Input> inputs);
 
@@ -33,7 +33,7 @@ class Attachment {
   struct Placed {
     Place place;
     Cells cells;
-    DistributingCoupling spread;  ///< Over those.
+    DistributingCoupling spread;  ///< The coupling over `cells`.
     Point point;
     Matrix6 mass;
     Matrix6 stiffness;
@@ -45,14 +45,14 @@ class Attachment {
   /// Throws InputError if its matrices make no sense at these inputs.
   void check(std::span<const double> inputs) const;
 
-  /// One of the summands of its matrices about the centroid.
+  /// One term in the affine decomposition of its matrices, about the centroid.
   struct Part {
     bool is_mass;
     std::string factor;  ///< A formula of the inputs.
     Matrix6 matrix;
   };
   [[nodiscard]] std::vector<Part> parts() const;
-  /// Whether that input changes what it holds.
+  /// Whether the input changes which nodes or motions it constrains.
   [[nodiscard]] bool is_moved_by(std::size_t input) const;
   void add_effects(std::size_t input, Effects& effects) const;
 

@@ -6,14 +6,14 @@
 namespace fieldcast::fem {
 namespace {
 
-/// A node, as one of a cell's.
-struct Seat {
+/// A cell that contains a node, and the node's local number in it.
+struct CellNode {
   int cell = -1;
   int index = 0;
 };
 
-/// The weights of a cell's corners at one of its nodes, such that any linear field is kept. Where
-/// the cell is curved, the mean of the node's parents would strain it under a rigid rotation.
+/// The weights that interpolate a node from its cell's corners, exactly for any linear field. In a
+/// curved cell, the mean of the node's parents would give strain under a rigid rotation.
 Eigen::VectorXd corner_weights(const Cell& cell, int index, const ShapeValues& linear,
                                const Mesh& mesh) {
   Point bulge = mesh.points[cell.nodes[index]];
@@ -39,7 +39,7 @@ bool is_thin(const Mesh& mesh, const std::vector<bool>& is_corner) {
 std::vector<bool> blocks_near_rank(const Solid& solid) {
   std::vector<bool> near(solid.partition.count(), solid.partition.alone());
   if (solid.partition.alone()) return near;
-  const Graph cells = triples_of_cells(solid, false);
+  const Graph cells = dof_blocks_of_cells(solid, false);
   for (int c = 0; c < cells.size(); ++c)
     if (std::ranges::any_of(cells[c], [&](int block) { return solid.partition.owns(block); }))
       for (const int block : cells[c]) near[block] = true;
@@ -51,13 +51,13 @@ std::vector<bool> blocks_near_rank(const Solid& solid) {
 CoarseSpace coarse_space_of(const Solid& solid) {
   const auto& mesh = solid.mesh;
   const auto& unknowns = solid.unknowns;
-  std::vector<Seat> seats(mesh.points.size());
+  std::vector<CellNode> cell_nodes(mesh.points.size());
   std::vector<bool> is_corner(mesh.points.size(), true);  // Members keep all their own nodes.
   std::map<const Element*, std::vector<ShapeValues>> linear;
   for (int c = 0; c < mesh.solid_count; ++c) {
     const Cell cell = mesh.cells[c];
     for (int a = cell.element.corner_count; a < cell.element.size(); ++a) {
-      seats[cell.nodes[a]] = {c, a};
+      cell_nodes[cell.nodes[a]] = {c, a};
       is_corner[cell.nodes[a]] = false;
     }
     if (auto& shapes = linear[&cell.element]; shapes.empty())
@@ -66,13 +66,13 @@ CoarseSpace coarse_space_of(const Solid& solid) {
   }
 
   CoarseSpace space{.thin = is_thin(mesh, is_corner)};
-  std::vector<int> coarse_of(unknowns.triples(), -1);
-  for (int block = 0; block < unknowns.triples(); ++block) {
+  std::vector<int> coarse_of(unknowns.block_count(), -1);
+  for (int block = 0; block < unknowns.block_count(); ++block) {
     if (const int node = unknowns.node_of(block); node >= 0 && !is_corner[node]) continue;
     coarse_of[block] = space.size();
     space.nodes.push_back(block);
   }
-  const Graph corners = triples_of_cells(solid, true);
+  const Graph corners = dof_blocks_of_cells(solid, true);
   for (int c = 0; c < corners.size(); ++c) {
     for (const int block : corners[c])
       if (coarse_of[block] >= 0) space.cells.items.push_back(coarse_of[block]);
@@ -83,7 +83,7 @@ CoarseSpace coarse_space_of(const Solid& solid) {
   const auto near = blocks_near_rank(solid);
   RowBuilder row(space.size());
   const auto interpolate = [&](int node) {
-    const auto [c, index] = seats[node];
+    const auto [c, index] = cell_nodes[node];
     const Cell cell = mesh.cells[c];
     const Block& free = to_nodes.blocks[to_nodes.pattern.starts[node]];
     const auto weights = corner_weights(cell, index, linear[&cell.element][index], mesh);
@@ -93,15 +93,15 @@ CoarseSpace coarse_space_of(const Solid& solid) {
           row.add(coarse_of[corner], weights[a] * free * motion);
         });
   };
-  for (int block = 0; block < unknowns.triples(); ++block) {
+  for (int block = 0; block < unknowns.block_count(); ++block) {
     if (coarse_of[block] >= 0) {
       if (near[block]) row.add(coarse_of[block], Block::Identity());
       space.parents.items.push_back(coarse_of[block]);
     } else {
       const int node = unknowns.node_of(block);
       if (near[block]) interpolate(node);
-      const Cell cell = mesh.cells[seats[node].cell];
-      for (const int a : cell.element.parents[seats[node].index])
+      const Cell cell = mesh.cells[cell_nodes[node].cell];
+      for (const int a : cell.element.parents[cell_nodes[node].index])
         for (const int corner : to_nodes.pattern[cell.nodes[a]])
           space.parents.items.push_back(coarse_of[corner]);
     }

@@ -25,7 +25,7 @@ class DampingLaw {
   DampingLaw(const Section& model, std::span<const Input> inputs);
 
   [[nodiscard]] Damping operator()(std::span<const double> inputs) const;
-  /// Of the two coefficients, in the language of a study.
+  /// The formulas of the mass and stiffness coefficients, in a study's expression syntax.
   [[nodiscard]] std::array<std::string, 2> formulas() const;
 
   [[nodiscard]] bool uses_input(std::size_t index) const;
@@ -33,7 +33,7 @@ class DampingLaw {
  private:
   Expression mass_;
   Expression stiffness_;
-  std::optional<Expression> ratio_;  ///< At the two frequencies, in place of the coefficients.
+  std::optional<Expression> ratio_;  ///< The damping ratio at both `low_` and `high_`.
   Expression low_;
   Expression high_;
 };

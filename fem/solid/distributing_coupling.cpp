@@ -8,7 +8,7 @@
 namespace fieldcast::fem {
 
 DistributingCoupling::DistributingCoupling(const Cells& cells, std::span<const Point> points) {
-  // Offsets from a node keep their digits far from the origin.
+  // Offsets from a node avoid cancellation far from the origin.
   const Point& origin = points[cells[0].nodes[0]];
   Eigen::Matrix3d squares = Eigen::Matrix3d::Zero();
   CellValues values;

@@ -41,7 +41,7 @@ std::vector<RigidBody> gather_bodies(const Structure& structure, const Mesh& mes
   return bodies;
 }
 
-/// The springs are a million times as stiff as the body is around the joint.
+/// Penalty springs for a joint's fixed motions, a million times as stiff as the body around it.
 Matrix6 holding_springs(const Joint& joint, const Structure& structure, const Mesh& mesh) {
   const Cell first = joint.cells[0];
   int cell = 0;
@@ -62,7 +62,7 @@ Matrix6 holding_springs(const Joint& joint, const Structure& structure, const Me
 }  // namespace
 
 DofMap::DofMap(const Structure& structure, const Mesh& mesh, std::span<const double> inputs,
-               std::span<const int> also_held)
+               std::span<const int> also_fixed)
     : fixed_(mesh.points.size()),
       bodies_(gather_bodies(structure, mesh, inputs)),
       plain_(mesh.points.size(), -1),
@@ -70,7 +70,7 @@ DofMap::DofMap(const Structure& structure, const Mesh& mesh, std::span<const dou
   for (const auto& support : structure.supports)
     for (const int node : support.where.nodes(mesh, inputs))
       fixed_[node] |= support.fixed.to_ulong();
-  for (const int node : also_held) fixed_[node] = 0b111;
+  for (const int node : also_fixed) fixed_[node] = 0b111;
 
   add_constraints(structure, mesh);
 
@@ -83,7 +83,7 @@ DofMap::DofMap(const Structure& structure, const Mesh& mesh, std::span<const dou
     if (has_block[node] && !fixed(node).all()) node_of_.push_back(node);
   for (auto& body : bodies_) {
     complete(body, mesh);
-    body.first_unknown = triples();
+    body.first_unknown = block_count();
     node_of_.insert(node_of_.end(), {-1, -1});
   }
   fill_to_nodes();
@@ -126,9 +126,10 @@ void DofMap::add_constraints(const Structure& structure, const Mesh& mesh) {
 
   for (const auto& entry : structure.members)
     for (auto& constraint : entry.set->constraints(mesh, entry.region.cells(mesh), can_follow)) {
-      const auto held = fixed(constraint.node);
+      const auto constrained = fixed(constraint.node);
       for (auto direction : constraint.freedom.colwise())
-        if (Point(held[0], held[1], held[2]).dot(direction.cwiseAbs()) > 1e-6) direction.setZero();
+        if (Point(constrained[0], constrained[1], constrained[2]).dot(direction.cwiseAbs()) > 1e-6)
+          direction.setZero();
       constraint_of_[constraint.node] = static_cast<int>(constraints_.size());
       constraints_.push_back(std::move(constraint));
     }
@@ -137,13 +138,13 @@ void DofMap::add_constraints(const Structure& structure, const Mesh& mesh) {
 void DofMap::fill_to_nodes() {
   const auto node_count = static_cast<int>(points_.size());
   std::vector<int> block_of(node_count, -1);
-  for (int block = 0; block < triples(); ++block)
+  for (int block = 0; block < block_count(); ++block)
     if (node_of_[block] >= 0) block_of[node_of_[block]] = block;
   std::vector<const RigidBody*> body_of(node_count);
   for (const auto& body : bodies_)
     for (const int node : body.nodes) body_of[node] = &body;
 
-  RowBuilder row(triples());
+  RowBuilder row(block_count());
   const auto add_motion_of = [&](int node, double weight) {
     if (const auto* body = body_of[node]) {
       const Matrix6 motion = weight * body->at(points_[node]);
@@ -168,7 +169,7 @@ void DofMap::fill_to_nodes() {
 }
 
 Vectors DofMap::free_components() const {
-  Vectors moves = Vectors::Zero(3 * triples(), 1);
+  Vectors moves = Vectors::Zero(3 * block_count(), 1);
   for (std::size_t k = 0; k < to_nodes_.blocks.size(); ++k)
     moves.block<3, 1>(3 * to_nodes_.pattern.items[k], 0) +=
         to_nodes_.blocks[k].cwiseAbs().colwise().sum().transpose();
@@ -177,20 +178,20 @@ Vectors DofMap::free_components() const {
 
 void DofMap::complete(RigidBody& body, const Mesh& mesh) const {
   body.frame = frame_of(body.nodes, mesh.points);
-  Conditions held;
-  Conditions seen;
+  RigidConstraints constrained;
+  RigidConstraints seen;
   Matrix6 products = Matrix6::Zero();
   for (const int node : body.nodes) {
     const Matrix6 motion = body.frame.at(mesh.points[node]);
     products += motion.topRows<3>().transpose() * motion.topRows<3>();
     for (int i = 0; i < 3; ++i) {
       seen.add(motion.row(i));
-      if (fixed(node)[i]) held.add(motion.row(i));
+      if (fixed(node)[i]) constrained.add(motion.row(i));
     }
   }
-  // A point or a straight line does not feel every rotation. Those are no unknowns.
+  // Rotations that move no node, such as those of a single point, are not unknowns.
   const Eigen::MatrixXd unseen = seen.free_motions();
-  for (int j = 0; j < unseen.cols(); ++j) held.add(unseen.col(j).transpose());
+  for (int j = 0; j < unseen.cols(); ++j) constrained.add(unseen.col(j).transpose());
   body.spread = Eigen::MatrixXd(products + unseen * unseen.transpose())
                     .ldlt()
                     .solve(Eigen::MatrixXd::Identity(6, 6));
@@ -198,32 +199,32 @@ void DofMap::complete(RigidBody& body, const Mesh& mesh) const {
   for (const auto& attachment : body.attachments) {
     const Matrix6 motion = body.frame.at(attachment.point);
     for (int i = 0; i < 6; ++i)
-      if (attachment.fixed[i]) held.add(motion.row(i));
+      if (attachment.fixed[i]) constrained.add(motion.row(i));
     for (const Matrix6& matrix : {attachment.mass, attachment.stiffness}) {
       const Matrix6 felt = motion.transpose() * matrix * motion;
       if ((felt * unseen).norm() > 1e-6 * felt.norm()) refuse_moment(attachment.place);
     }
   }
-  const Eigen::MatrixXd free = held.free_motions();
+  const Eigen::MatrixXd free = constrained.free_motions();
   body.freedom.setZero();
   body.freedom.leftCols(free.cols()) = free;
 }
 
-void DofMap::list_triples(std::span<const int> nodes, Graph& lists) const {
+void DofMap::list_dof_blocks(std::span<const int> nodes, Graph& lists) const {
   for (const int node : nodes)
-    for (const int triple : to_nodes_.pattern[node]) lists.items.push_back(triple);
+    for (const int dof_block : to_nodes_.pattern[node]) lists.items.push_back(dof_block);
   lists.end_list();
 }
 
 Vectors DofMap::loads(const Vectors& forces) const {
-  Vectors result = Vectors::Zero(3 * triples(), forces.cols());
+  Vectors result = Vectors::Zero(3 * block_count(), forces.cols());
   for (int node = 0; node < to_nodes_.rows(); ++node) {
     if (plain(node) >= 0) {
       std::copy_n(&forces(3 * node, 0), 3 * forces.cols(), &result(3 * plain(node), 0));
       continue;
     }
-    to_nodes_.for_each(node, [&](int triple, const Block& block) {
-      result.middleRows<3>(3 * triple) +=
+    to_nodes_.for_each(node, [&](int dof_block, const Block& block) {
+      result.middleRows<3>(3 * dof_block) +=
           block.transpose().lazyProduct(forces.middleRows<3>(3 * node));
     });
   }
@@ -231,13 +232,13 @@ Vectors DofMap::loads(const Vectors& forces) const {
 }
 
 SparseColumns DofMap::loads(const SparseColumns& forces) const {
-  Graph triples;
-  list_triples(forces.nodes, triples);
-  SparseColumns result{distinct(std::move(triples.items))};
+  Graph blocks;
+  list_dof_blocks(forces.nodes, blocks);
+  SparseColumns result{distinct(std::move(blocks.items))};
   result.values.setZero(3 * std::ssize(result.nodes), forces.values.cols());
   for (int i = 0; i < std::ssize(forces.nodes); ++i)
-    to_nodes_.for_each(forces.nodes[i], [&](int triple, const Block& block) {
-      const auto row = std::ranges::lower_bound(result.nodes, triple) - result.nodes.begin();
+    to_nodes_.for_each(forces.nodes[i], [&](int dof_block, const Block& block) {
+      const auto row = std::ranges::lower_bound(result.nodes, dof_block) - result.nodes.begin();
       result.values.middleRows<3>(3 * row) +=
           block.transpose().lazyProduct(forces.values.middleRows<3>(3 * i));
     });
@@ -274,11 +275,11 @@ Vectors DofMap::fit_blocks(int first, int last, Eigen::Index columns, const auto
 }
 
 Vectors DofMap::fit(const Vectors& displacements) const {
-  return fit_blocks(0, triples(), displacements.cols(),
+  return fit_blocks(0, block_count(), displacements.cols(),
                     [&](int node) { return displacements.middleRows<3>(3 * node); });
 }
 
-Vectors DofMap::fit(const Frame& frame, const Partition& partition) const {
+Vectors DofMap::fit(const RigidFrame& frame, const Partition& partition) const {
   return fit_blocks(partition.first(), partition.last(), 6,
                     [&](int node) { return frame.at(points_[node]).topRows<3>().eval(); });
 }

@@ -64,9 +64,9 @@ Loading::Loading(const Solid& solid, std::span<const Load> loads,
   }
   if (!gravity_) return;
   masses_ = nodal_masses(solid);
-  for (const auto& layer : solid.structure.surface_terms)
-    if (layer.kind() == SurfaceTerm::Kind::spread_mass)
-      masses_ += layer.densities()[0](solid.inputs) * nodal_shares(solid, layer);
+  for (const auto& surface_term : solid.structure.surface_terms)
+    if (surface_term.kind() == SurfaceTerm::Kind::spread_mass)
+      masses_ += surface_term.densities()[0](solid.inputs) * nodal_shares(solid, surface_term);
 }
 
 void Loading::for_each_traction(

@@ -6,27 +6,27 @@ namespace fieldcast::fem {
 
 /// Each node's share of the solid's own mass. Collective.
 [[nodiscard]] Eigen::VectorXd nodal_masses(const Solid& solid);
-/// That of one material, were it of this `density`.
+/// Each node's share of the mass of one material's cells, with this `density`.
 [[nodiscard]] Eigen::VectorXd nodal_masses(const Solid& solid, int material,
                                            const Expression& density);
-/// Each node's share of a spread mass, were that 1 in all.
+/// Each node's fraction of a mass that is spread over a surface.
 [[nodiscard]] Eigen::VectorXd nodal_shares(const Solid& solid, const SurfaceTerm& spread_mass);
 
-/// The forces that the nodes must exert to hold the stresses of nodal `displacements`. Collective.
+/// The internal nodal forces under nodal `displacements`. Collective.
 [[nodiscard]] Vectors internal_forces(const Solid& solid, const Vectors& displacements);
 
 /// The loads on a solid. Making it is collective; the solid must outlive it.
 class Loading {
  public:
   explicit Loading(const Solid& solid);
-  /// These in place of the structure's own, and no thermal strain. `loads` must outlive it.
+  /// Uses the given loads and gravity only, without thermal strain. `loads` must outlive it.
   Loading(const Solid& solid, std::span<const Load> loads, std::optional<VectorExpression> gravity);
 
   /// Gives the force for each unit of area, or of length, at each quadrature point of each load.
   void for_each_traction(double time,
                          const std::function<void(const Cell&, const CellValues&, int q,
                                                   const Point& traction)>& visit) const;
-  /// Pressures, forces, moments and weights, at every node.
+  /// The nodal forces of all pressures, forces, moments and weights.
   [[nodiscard]] Vectors forces(double time = 0) const;
   /// This rank's share of the loads on the unknowns, with those of thermal strain.
   [[nodiscard]] Vectors loads(double time = 0) const;

@@ -44,8 +44,8 @@ std::vector<KnownQuantity> known_quantities() {
   return known;
 }
 
-/// The value of the greatest size, with its sign.
-Gauge extreme_gauge(const Quantity& quantity, const Solid& solid) {
+/// Reads the nodal value of largest magnitude, with its sign.
+OutputReader extreme_gauge(const Quantity& quantity, const Solid& solid) {
   return [&](const Vectors& u) {
     const Eigen::VectorXd values = nodal_values(quantity, solid, u);
     return *std::max_element(values.begin(), values.end(),
@@ -56,9 +56,9 @@ Gauge extreme_gauge(const Quantity& quantity, const Solid& solid) {
 /// Throws InputError if the point is a joint of members, each of which has its own stress.
 void require_one_stress(const Solid& solid, const Location& location, const Place& place) {
   const Mesh& mesh = solid.mesh;
-  int seat = 0;
-  if (!mesh.has_members() || location.shapes.maxCoeff(&seat) < 1 - 1e-6) return;
-  const int node = mesh.cells[location.cell].nodes[seat];
+  int local = 0;
+  if (!mesh.has_members() || location.shapes.maxCoeff(&local) < 1 - 1e-6) return;
+  const int node = mesh.cells[location.cell].nodes[local];
   if (std::ranges::count(solid.unknowns.constraints(), node, &NodeConstraint::node) > 0) return;
   for (int c = 0; c < mesh.cells.size(); ++c)
     if (c != location.cell && std::max(c, location.cell) >= mesh.solid_count &&
@@ -68,7 +68,7 @@ void require_one_stress(const Solid& solid, const Location& location, const Plac
           "is a joint, where each member has its own stress. Give a point along one of them.");
 }
 
-Gauge point_gauge(const Quantity& quantity, const Solid& solid, const Locator& locator) {
+OutputReader point_gauge(const Quantity& quantity, const Solid& solid, const Locator& locator) {
   const auto location = locator.find((*quantity.at)(solid.inputs), quantity.at->place());
   if (quantity.kind == Kind::stress) require_one_stress(solid, location, quantity.at->place());
   if (quantity.direction)
@@ -93,8 +93,9 @@ Cells sprung_cells(const Solid& solid) {
   const auto add = [&](const Cells& cells) {
     for (int c = 0; c < cells.size(); ++c) sprung.add(cells[c]);
   };
-  for (const auto& layer : solid.structure.surface_terms)
-    if (layer.kind() == SurfaceTerm::Kind::foundation) add(layer.faces(solid.mesh, solid.inputs));
+  for (const auto& surface_term : solid.structure.surface_terms)
+    if (surface_term.kind() == SurfaceTerm::Kind::foundation)
+      add(surface_term.faces(solid.mesh, solid.inputs));
   for (const auto& joint : solid.unknowns.joints())
     if (!(joint.stiffness + joint.holding).isZero(0)) add(joint.cells);
   return sprung;
@@ -107,7 +108,7 @@ std::vector<int> reacting_nodes(const Solid& solid) {
   return nodes;
 }
 
-/// Springs on part of a face pull at all its nodes, though some lie beyond their border.
+/// Springs on a cut face load all of its nodes, even those outside the selection.
 std::vector<int> nodes_reacting_on(const Selection& selection, const Solid& solid) {
   const Cells sprung = sprung_cells(solid);
   std::vector<int> nodes;
@@ -117,7 +118,7 @@ std::vector<int> nodes_reacting_on(const Selection& selection, const Solid& soli
     if (known.contains(sprung[c]) && sprung[c].element.is_part())
       for (const int node : sprung[c].nodes)
         if (solid.unknowns.plain(node) >= 0) nodes.push_back(node);
-  // A patch that is smaller than its faces may hold at none of their nodes.
+  // A patch that is smaller than a face may contain no node.
   try {
     std::ranges::copy(selection.nodes(solid.mesh, solid.inputs), std::back_inserter(nodes));
   } catch (const InputError&) {
@@ -126,8 +127,8 @@ std::vector<int> nodes_reacting_on(const Selection& selection, const Solid& soli
   return nodes;
 }
 
-/// What the supports and springs exert on the body.
-Gauge reaction_gauge(const Quantity& quantity, const Solid& solid) {
+/// Reads the force or moment that the supports and springs exert on the body.
+OutputReader reaction_gauge(const Quantity& quantity, const Solid& solid) {
   return [&, motion = reaction_motion(quantity, solid)](const Vectors& u) {
     return motion.col(0).dot((internal_forces(solid, u) - Loading(solid).forces()).col(0));
   };
@@ -237,9 +238,9 @@ std::vector<Output> outputs_of(std::span<const Quantity> quantities) {
   return outputs;
 }
 
-std::vector<Gauge> make_gauges(std::span<const Quantity> quantities, const Solid& solid) {
+std::vector<OutputReader> make_gauges(std::span<const Quantity> quantities, const Solid& solid) {
   std::optional<Locator> locator;
-  const auto make = [&](const Quantity& quantity) -> Gauge {
+  const auto make = [&](const Quantity& quantity) -> OutputReader {
     if (quantity.kind == Kind::frequency) return {};
     if (quantity.kind == Kind::mass)
       return [&](const Vectors&) { return nodal_masses(solid).sum(); };
@@ -247,7 +248,7 @@ std::vector<Gauge> make_gauges(std::span<const Quantity> quantities, const Solid
     if (!quantity.at) return extreme_gauge(quantity, solid);
     return point_gauge(quantity, solid, locator ? *locator : locator.emplace(solid.mesh));
   };
-  std::vector<Gauge> gauges;
+  std::vector<OutputReader> gauges;
   std::ranges::transform(quantities, std::back_inserter(gauges), make);
   return gauges;
 }

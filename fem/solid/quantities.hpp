@@ -17,7 +17,7 @@ struct Quantity {
   Section section;
   Kind kind = Kind::mass;
   int component = magnitude;
-  std::optional<VectorExpression> at;  ///< For a reaction's moment, the point that it is about.
+  std::optional<VectorExpression> at;  ///< The location, or the centre of a reaction moment.
   std::optional<VectorExpression>
       direction;  ///< If set, the stress is read as the strain along it.
   std::optional<Selection> on;
@@ -32,7 +32,7 @@ struct Quantity {
 
 [[nodiscard]] std::vector<Output> outputs_of(std::span<const Quantity> quantities);
 
-/// A `component` of a displacement or a stress, or its size.
+/// One `component` of a displacement or a stress, or its norm or von Mises value.
 [[nodiscard]] double part_of(const Point& displacement, int component);
 [[nodiscard]] double stress_part(const Stress& stress, int component);
 
@@ -40,27 +40,26 @@ struct Quantity {
 [[nodiscard]] Eigen::VectorXd nodal_values(const Quantity& quantity, const Solid& solid,
                                            const Vectors& displacements);
 
-/// The weights of the stresses whose sum a strain gauge reads: the elastic strain, without the
-/// thermal.
+/// The weights that turn stress components into a strain gauge's elastic (not thermal) strain.
 [[nodiscard]] Stress strain_weights_of(const Quantity& quantity, const Solid& solid,
                                        const Location& location);
 
-/// The nodal displacements on which the work of the forces of support is a reaction.
+/// The virtual displacement on which the work of the support forces equals the reaction.
 [[nodiscard]] Vectors reaction_motion(const Quantity& quantity, const Solid& solid);
 
 /// Gives a quantity's value under nodal displacements, or an acceleration's under nodal
 /// accelerations. Collective.
-using Gauge = std::function<double(const Vectors& displacements)>;
+using OutputReader = std::function<double(const Vectors& displacements)>;
 
 /// A frequency's gauge is empty. Throws InputError if a quantity's place is not on the solid. The
 /// arguments must outlive the result.
-[[nodiscard]] std::vector<Gauge> make_gauges(std::span<const Quantity> quantities,
-                                             const Solid& solid);
+[[nodiscard]] std::vector<OutputReader> make_gauges(std::span<const Quantity> quantities,
+                                                    const Solid& solid);
 
 /// The displacement, stress and von Mises stress, for ParaView. Collective.
 [[nodiscard]] std::vector<Field> fields_of(const Solid& solid, const Vectors& displacements);
 
-/// Those fields behind the nodes' positions, as a Result holds them. Collective.
+/// The nodal positions followed by fields_of(), as a Result stores them. Collective.
 [[nodiscard]] std::vector<Field> placed_fields_of(const Solid& solid, const Vectors& displacements);
 
 }  // namespace fieldcast::fem

@@ -34,9 +34,9 @@ std::string describe_directions(const Eigen::MatrixXd& directions) {
 
 }  // namespace
 
-Eigen::MatrixXd Conditions::free_motions() const {
+Eigen::MatrixXd RigidConstraints::free_motions() const {
   if (gram_.isZero(0)) return Matrix6::Identity();
-  // Any mixture of these would do. This one changes smoothly with the conditions.
+  // Of all bases of the null space, choose one that varies smoothly with the constraints.
   Eigen::MatrixXd free = split_spectrum(gram_, 1e-12 * gram_.trace()).first;
   Matrix6 projector = free * free.transpose();
   for (int motion = 0, found = 0; motion < 6 && found < free.cols(); ++motion) {
@@ -48,8 +48,8 @@ Eigen::MatrixXd Conditions::free_motions() const {
   return free;
 }
 
-Frame frame_of(std::span<const int> nodes, std::span<const Point> points) {
-  Frame frame{Point::Zero(), 0};
+RigidFrame frame_of(std::span<const int> nodes, std::span<const Point> points) {
+  RigidFrame frame{Point::Zero(), 0};
   for (const int node : nodes) frame.origin += points[node];
   frame.origin /= static_cast<double>(nodes.size());
   for (const int node : nodes)

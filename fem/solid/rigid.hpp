@@ -16,16 +16,16 @@ using Matrix6 = Eigen::Matrix<double, 6, 6>;
   return (Eigen::Matrix3d() << 0, -a.z(), a.y(), a.z(), 0, -a.x(), -a.y(), a.x(), 0).finished();
 }
 
-/// The same motion as seen at `offset` from the origin. Its top rows are the displacement there.
+/// Transfers a rigid motion to the point at `offset`. The top rows give the displacement there.
 [[nodiscard]] inline Matrix6 shift(const Point& offset) {
   Matrix6 result = Matrix6::Identity();
   result.topRightCorner<3, 3>() = -cross_matrix(offset);
   return result;
 }
 
-/// An origin among some points, and their reach from it. Measuring a rotation by how far it moves
-/// a point at that reach gives all six motions one unit, so that they can be compared.
-struct Frame {
+/// The centre and radius (`reach`) of a set of points. Rotations are measured by the displacement
+/// at that radius, so that all six rigid motions have one unit and can be compared.
+struct RigidFrame {
   Point origin = Point::Zero();
   double reach = 1;
 
@@ -37,20 +37,20 @@ struct Frame {
   }
 };
 
-/// Collects linear conditions on a rigid motion, to find what they leave free.
-class Conditions {
+/// Collects linear constraints on a rigid motion, to find their null space.
+class RigidConstraints {
  public:
   void add(const Eigen::Matrix<double, 1, 6>& row) {
     if (const double size = row.squaredNorm(); size > 0) gram_ += row.transpose() * row / size;
   }
-  /// Orthonormal columns.
+  /// An orthonormal basis of the motions that satisfy all the constraints.
   [[nodiscard]] Eigen::MatrixXd free_motions() const;
 
  private:
   Matrix6 gram_ = Matrix6::Zero();
 };
 
-[[nodiscard]] Frame frame_of(std::span<const int> nodes, std::span<const Point> points);
+[[nodiscard]] RigidFrame frame_of(std::span<const int> nodes, std::span<const Point> points);
 
 /// Names the motions that some columns span: "slide along x and turn about z".
 [[nodiscard]] std::string describe_motions(const Eigen::MatrixXd& motions);

@@ -9,7 +9,7 @@
 namespace fieldcast::fem {
 namespace {
 
-Frame frame_of_mesh(const Mesh& mesh) {
+RigidFrame frame_of_mesh(const Mesh& mesh) {
   std::vector<int> nodes(mesh.points.size());
   std::iota(nodes.begin(), nodes.end(), 0);
   return frame_of(nodes, mesh.points);
@@ -36,90 +36,90 @@ std::vector<int> parts_of_nodes(const Mesh& mesh, const DofMap& unknowns) {
 }
 
 void add_foundations(const Solid& solid, const std::vector<int>& part,
-                     std::vector<Conditions>& held) {
+                     std::vector<RigidConstraints>& constraints) {
   CellValues values;
-  for (const auto& layer : solid.structure.surface_terms) {
-    const Cells faces = layer.faces(solid.mesh, solid.inputs);
-    for (int f = 0; f < faces.size() && layer.kind() == SurfaceTerm::Kind::foundation; ++f) {
+  for (const auto& surface_term : solid.structure.surface_terms) {
+    const Cells faces = surface_term.faces(solid.mesh, solid.inputs);
+    for (int f = 0; f < faces.size() && surface_term.kind() == SurfaceTerm::Kind::foundation; ++f) {
       values.map(faces[f], solid.mesh.points);
-      // Each point counts alike, as a spring of an attachment does.
-      const auto springs = layer.at_points(values, solid.inputs);
+      // Each quadrature point adds constraints of equal weight, whatever its stiffness.
+      const auto springs = surface_term.at_points(values, solid.inputs);
       for (int q = 0; q < values.size(); ++q) {
         const Eigen::Matrix<double, 3, 6> forces =
             springs[q] * solid.frame.at(values.position(q)).topRows<3>();
         for (int i = 0; i < 3; ++i)
           if (springs[q](i, i) > 1e-6 * springs[q].trace())
-            held[part[faces[f].nodes[0]]].add(forces.row(i));
+            constraints[part[faces[f].nodes[0]]].add(forces.row(i));
       }
     }
   }
 }
 
-/// Members on one line do not feel a turn about it, so that is no free motion.
-void drop_unfelt_turns(const Solid& solid, const std::vector<int>& part,
-                       std::vector<Conditions>& held) {
-  std::vector<Conditions> felt(held.size());
+/// A rotation about the axis of collinear members moves no node, so it is not a free motion.
+void remove_axial_rotations(const Solid& solid, const std::vector<int>& part,
+                            std::vector<RigidConstraints>& constraints) {
+  std::vector<RigidConstraints> felt(constraints.size());
   for (int node = 0; node < solid.mesh.node_count(); ++node)
     for (int i = 0; i < 3; ++i)
       felt[part[node]].add(solid.frame.at(solid.mesh.points[node]).row(i));
-  for (std::size_t p = 0; p < held.size(); ++p) {
+  for (std::size_t p = 0; p < constraints.size(); ++p) {
     const Eigen::MatrixXd unfelt = felt[p].free_motions();
-    for (int j = 0; j < unfelt.cols(); ++j) held[p].add(unfelt.col(j).transpose());
+    for (int j = 0; j < unfelt.cols(); ++j) constraints[p].add(unfelt.col(j).transpose());
   }
 }
 
-/// The rigid motions that a body in one part is left with. Of several parts, each must be held.
-Eigen::MatrixXd find_loose_motions(const Solid& solid) {
+/// The rigid motions that the supports leave free. If there are several parts, none may be free.
+Eigen::MatrixXd find_unsupported_motions(const Solid& solid) {
   const auto& mesh = solid.mesh;
   const auto part = parts_of_nodes(mesh, solid.unknowns);
-  std::vector<Conditions> held(1 + std::ranges::max(part));
+  std::vector<RigidConstraints> constraints(1 + std::ranges::max(part));
   for (int node = 0; node < mesh.node_count(); ++node)
     for (int i = 0; i < 3; ++i)
       if (solid.unknowns.fixed(node)[i])
-        held[part[node]].add(solid.frame.at(mesh.points[node]).row(i));
+        constraints[part[node]].add(solid.frame.at(mesh.points[node]).row(i));
   for (const auto& body : solid.unknowns.bodies()) {
     for (const auto& attachment : body.attachments) {
       const Matrix6 motion = solid.frame.at(attachment.point);
       for (int i = 0; i < 6; ++i)
-        held[part[body.nodes[0]]].add(attachment.fixed[i] ? motion.row(i).eval()
-                                                          : attachment.stiffness.row(i) * motion);
+        constraints[part[body.nodes[0]]].add(
+            attachment.fixed[i] ? motion.row(i).eval() : attachment.stiffness.row(i) * motion);
     }
   }
-  add_foundations(solid, part, held);
-  if (mesh.has_members()) drop_unfelt_turns(solid, part, held);
-  for (int p = 0; held.size() > 1 && p < std::ssize(held); ++p)
-    if (const auto free = held[p].free_motions(); free.cols() > 0)
+  add_foundations(solid, part, constraints);
+  if (mesh.has_members()) remove_axial_rotations(solid, part, constraints);
+  for (int p = 0; constraints.size() > 1 && p < std::ssize(constraints); ++p)
+    if (const auto free = constraints[p].free_motions(); free.cols() > 0)
       throw InputError(
           solid.structure.section.at("geometry").place(),
           "the body is in {} unconnected parts, and the one at {} is free to {}. Make "
           "them share faces (BooleanFragments or Coherence in a .geo), or support each, "
           "by more than distributed springs.",
-          held.size(), to_text(mesh.points[std::ranges::find(part, p) - part.begin()]),
+          constraints.size(), to_text(mesh.points[std::ranges::find(part, p) - part.begin()]),
           describe_motions(free));
-  return held[0].free_motions();
+  return constraints[0].free_motions();
 }
 
 Eigen::MatrixXd find_free_motions(const Solid& solid) {
-  const auto& loose = solid.loose_motions;
-  if (solid.unknowns.joints().empty()) return loose;
-  Conditions held;
-  const Matrix6 stopped = Matrix6::Identity() - loose * loose.transpose();
+  const auto& unsupported = solid.unsupported_motions;
+  if (solid.unknowns.joints().empty()) return unsupported;
+  RigidConstraints constraints;
+  const Matrix6 stopped = Matrix6::Identity() - unsupported * unsupported.transpose();
   for (int i = 0; i < 6; ++i)
-    if (stopped(i, i) > 1e-6) held.add(stopped.row(i));
+    if (stopped(i, i) > 1e-6) constraints.add(stopped.row(i));
   for (const auto& joint : solid.unknowns.joints()) {
     Matrix6 mean = solid.frame.at(joint.spread.centroid());
     mean.bottomRows<3>() = joint.spread.felt() * mean.bottomRows<3>();
     const Matrix6 motion = joint.arm() * mean;
     for (int i = 0; i < 6; ++i)
-      held.add(joint.fixed[i] ? motion.row(i).eval() : joint.stiffness.row(i) * motion);
+      constraints.add(joint.fixed[i] ? motion.row(i).eval() : joint.stiffness.row(i) * motion);
   }
-  return held.free_motions();
+  return constraints.free_motions();
 }
 
 }  // namespace
 
 Solid::Solid(const Structure& structure, const Request& request, MPI_Comm comm,
-             std::span<const int> also_held)
+             std::span<const int> also_fixed)
     : structure(structure),
       inputs(request.inputs),
       meshed(structure.geometry.at(inputs, request.fidelity.mesh)),
@@ -128,11 +128,11 @@ Solid::Solid(const Structure& structure, const Request& request, MPI_Comm comm,
       temperature(structure.temperature),
       material_of_cell(structure.materials_of_cells(mesh)),
       set_of_member(structure.sets_of_members(mesh)),
-      unknowns(structure, mesh, inputs, also_held),
-      partition(comm, unknowns.triples()),
+      unknowns(structure, mesh, inputs, also_fixed),
+      partition(comm, unknowns.block_count()),
       cell_share(comm, mesh.cells.size()),
       frame(frame_of_mesh(mesh)),
-      loose_motions(find_loose_motions(*this)),
+      unsupported_motions(find_unsupported_motions(*this)),
       free_motions(find_free_motions(*this)) {
   if (mesh.has_members()) refuse_mechanism(*this);
 }
@@ -170,14 +170,14 @@ Result Solid::start_result() const {
   return {.unknowns = unknowns.count(), .cell_size = cell_size, .notes = meshed.notes};
 }
 
-Graph triples_of_cells(const Solid& solid, bool corners_only) {
-  Graph triples;
+Graph dof_blocks_of_cells(const Solid& solid, bool corners_only) {
+  Graph blocks;
   for (int c = 0; c < solid.mesh.cells.size(); ++c) {
     const Cell cell = solid.mesh.cells[c];
-    solid.unknowns.list_triples(
-        corners_only && c < solid.mesh.solid_count ? cell.corners() : cell.nodes, triples);
+    solid.unknowns.list_dof_blocks(
+        corners_only && c < solid.mesh.solid_count ? cell.corners() : cell.nodes, blocks);
   }
-  return triples;
+  return blocks;
 }
 
 }  // namespace fieldcast::fem

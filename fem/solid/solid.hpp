@@ -7,12 +7,12 @@
 
 namespace fieldcast::fem {
 
-/// A structure at one set of inputs, on one mesh. Making it finds whatever is wrong with its
+/// A structure discretised at one set of inputs. Construction is collective, and checks the
 /// supports, materials and parts. The structure must outlive it.
 struct Solid {
-  /// The nodes in `also_held` are fixed, beside those that the supports fix.
+  /// The nodes in `also_fixed` are fixed, beside those that the supports fix.
   Solid(const Structure& structure, const Request& request, MPI_Comm comm,
-        std::span<const int> also_held = {});
+        std::span<const int> also_fixed = {});
 
   [[nodiscard]] const Material& material(int cell) const {
     return materials[material_of_cell[cell]];
@@ -26,7 +26,7 @@ struct Solid {
   [[nodiscard]] Eigen::VectorXd at_points(const Expression& expression, const CellValues& values,
                                           double time = 0) const;
 
-  /// How many its mesh has.
+  /// The number of elastic modes of the discrete model.
   [[nodiscard]] int elastic_modes() const {
     return static_cast<int>(unknowns.count() - free_motions.cols());
   }
@@ -38,8 +38,7 @@ struct Solid {
     return unknowns.to_nodes() * partition.gather(share);
   }
 
-  /// Throws InputError, naming the motion, if the supports leave one free. `user` is what needs
-  /// them.
+  /// Throws InputError, naming the motion, if the body is unrestrained. `user` names what needs it.
   void require_restraint(std::string_view user) const;
 
   /// A result with all that is known before solving.
@@ -47,25 +46,24 @@ struct Solid {
 
   const Structure& structure;
   std::vector<double> inputs;
-  Meshed meshed;
+  MeshInstance meshed;
   const Mesh& mesh;
-  std::vector<Material> materials;        ///< The structure's, until the owner alters them.
-  std::optional<Expression> temperature;  ///< Likewise.
+  std::vector<Material> materials;        ///< A copy, which the owner may alter.
+  std::optional<Expression> temperature;  ///< A copy, which the owner may alter.
   std::vector<int> material_of_cell;
   std::vector<int> set_of_member;  ///< See Structure::sets_of_members().
   DofMap unknowns;
-  Partition partition;   ///< Of the unknowns' triples.
-  Partition cell_share;  ///< Of the cells.
-  Frame frame;
-  Eigen::MatrixXd loose_motions;  ///< Those that would be free but for distributed springs.
-  Eigen::MatrixXd free_motions;   ///< The frame's motions that nothing resists, as columns.
-  mutable double cell_size = 0;  ///< Kept by start_result(), which a campaign calls for each point.
+  Partition partition;   ///< Distributes the DOF blocks.
+  Partition cell_share;  ///< Distributes the cells.
+  RigidFrame frame;
+  Eigen::MatrixXd unsupported_motions;  ///< Free if distributed springs are ignored.
+  Eigen::MatrixXd free_motions;         ///< The frame's unresisted motions, as columns.
+  mutable double cell_size = 0;         ///< Cached by start_result(), which runs for each point.
 };
 
-/// The solid's linear displacements, for its solvers.
 [[nodiscard]] CoarseSpace coarse_space_of(const Solid& solid);
 
-/// The triples of unknowns that move each cell's nodes, or only its corners.
-[[nodiscard]] Graph triples_of_cells(const Solid& solid, bool corners_only);
+/// The DOF blocks of each cell's nodes, or of only the corners of a solid cell.
+[[nodiscard]] Graph dof_blocks_of_cells(const Solid& solid, bool corners_only);
 
 }  // namespace fieldcast::fem

@@ -17,7 +17,7 @@ class StaticModel : public StructuralModel {
 
  private:
   static constexpr std::string_view restrained = "A static model";
-  /// Of an adjoint, which only weights the errors.
+  /// The adjoint only weights the errors, so it is solved loosely.
   static constexpr double adjoint_tolerance = 3e-3;
 
   /// From this rank's share of loads to its share of displacements, column by column.
@@ -37,8 +37,8 @@ class StaticModel : public StructuralModel {
         });
   }
 
-  std::optional<Result> solve_shared(const Request& request) override {
-    // Another shape needs an inverse of its own, after which there is next to nothing left to do.
+  std::optional<Result> solve_reduced(const Request& request) override {
+    // A new shape needs its own factorisation, after which a reduced basis would save nothing.
     if (request.estimate_errors || !reshaping_inputs(structure_, false).empty())
       return std::nullopt;
     const auto solid = solid_for(request);
@@ -46,7 +46,7 @@ class StaticModel : public StructuralModel {
     return solve_by(
         request, *solid,
         [&](const Vectors& loads) {
-          return shared({.level = request.fidelity.mesh}).deflect(request.inputs, loads);
+          return reduced_basis({.level = request.fidelity.mesh}).deflect(request.inputs, loads);
         },
         {});
   }
@@ -59,7 +59,7 @@ class StaticModel : public StructuralModel {
     Result result = solid.start_result();
     for (const auto& gauge : gauges) result.outputs.push_back(gauge(displacements));
     if (request.estimate_errors)
-      state_errors(Estimator(solid).of_equilibrium(
+      state_errors(ErrorEstimator(solid).of_equilibrium(
                        quantities_, result.outputs, displacements,
                        [&](const Vectors& forces) {
                          return solid.at_nodes(

@@ -8,7 +8,7 @@
 namespace fieldcast::fem {
 namespace {
 
-/// A row for each of the cell's nodes.
+/// The linear fit of the cell's stresses, with a row for each of its nodes.
 Eigen::Matrix<double, Eigen::Dynamic, 6> fitted_stresses(const StructuralElement& cell,
                                                          const Vectors& displacements) {
   thread_local RowMatrix at_points;
@@ -61,20 +61,20 @@ StressGauge::StressGauge(const Solid& solid, const Location& location) : solid_(
   }
   const auto& cells = solid.mesh.cells;
   const auto home = cells[location.cell].nodes;
-  std::vector<int> seat(solid.mesh.points.size(), -1);
-  for (int a = 0; a < std::ssize(home); ++a) seat[home[a]] = a;
+  std::vector<int> local(solid.mesh.points.size(), -1);
+  for (int a = 0; a < std::ssize(home); ++a) local[home[a]] = a;
   std::vector<int> sharers(home.size());
   for (int c = 0; c < solid.mesh.solid_count; ++c) {
     if (solid.material_of_cell[c] != solid.material_of_cell[location.cell] ||
-        std::ranges::all_of(cells[c].corners(), [&](int node) { return seat[node] < 0; }))
+        std::ranges::all_of(cells[c].corners(), [&](int node) { return local[node] < 0; }))
       continue;
     weights_.emplace_back(c, Eigen::VectorXd::Zero(cells[c].element.size()));
     for (const int node : cells[c].nodes)
-      if (seat[node] >= 0) ++sharers[seat[node]];
+      if (local[node] >= 0) ++sharers[local[node]];
   }
   for (auto& [c, weights] : weights_)
     for (int a = 0; a < weights.size(); ++a)
-      if (const int b = seat[cells[c].nodes[a]]; b >= 0)
+      if (const int b = local[cells[c].nodes[a]]; b >= 0)
         weights[a] = location.shapes[b] / sharers[b];
 }
 

@@ -7,12 +7,12 @@
 /// more accurate than their values at its nodes, and those are averaged within each material.
 namespace fieldcast::fem {
 
-/// xx, yy, zz, xy, yz, xz.
+/// The components xx, yy, zz, xy, yz, xz.
 using Stress = Vector6;
 
 [[nodiscard]] double von_mises(const Stress& stress);
 
-/// A row for each node. Where materials meet, it is that of the more stressed. Collective.
+/// A row for each node. On a material interface, the higher von Mises stress is kept. Collective.
 [[nodiscard]] RowMatrix nodal_stresses(const Solid& solid, const Vectors& displacements);
 
 /// The stress at one point, from the cells around it alone. The solid must outlive it.
@@ -21,13 +21,13 @@ class StressGauge {
   StressGauge(const Solid& solid, const Location& location);
 
   [[nodiscard]] Stress operator()(const Vectors& displacements) const;
-  /// The nodal forces whose work on any displacements is each component, if there is no thermal
-  /// strain.
+  /// Six columns of nodal forces, whose work on a displacement field gives the six stress
+  /// components, without thermal strain.
   [[nodiscard]] Vectors forces() const;
 
  private:
   const Solid& solid_;
-  std::vector<std::pair<int, Eigen::VectorXd>> weights_;  ///< Of each cell's nodes.
+  std::vector<std::pair<int, Eigen::VectorXd>> weights_;  ///< Nodal weights, by cell.
 };
 
 }  // namespace fieldcast::fem

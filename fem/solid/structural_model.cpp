@@ -10,7 +10,7 @@ namespace fieldcast::fem {
 
 namespace {
 
-/// The nominal inputs, but for those of loads that are zero there, which would show no error.
+/// The nominal inputs, with each zero load moved to its extreme, since no load shows no error.
 std::vector<double> inputs_under_load(const Structure& structure) {
   auto values = structure.nominal;
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -51,18 +51,18 @@ void StructuralModel::adapt_mesh(int most_nodes) {
   };
   if (!structure_.geometry.chooses_mesh()) return;
   const auto inputs = inputs_under_load(structure_);
-  // Each rank refines alone, so that their number does not show in the mesh.
+  // Each rank refines serially, so that the mesh does not depend on the number of ranks.
   MPI_Comm together = std::exchange(comm_, MPI_COMM_SELF);
   try {
     structure_.geometry.adapt(
-        [&](const Meshed&) {
+        [&](const MeshInstance&) {
           forget();
           nominal_ = solve_alone({.inputs = inputs, .estimate_errors = true});
           return std::move(estimates_);
         },
         most_nodes);
   } catch (const std::runtime_error&) {
-    // Other inputs may solve where these do not, and will state their errors.
+    // Other inputs may still solve on this mesh, and will report their own errors.
     nominal_.reset();
   }
   comm_ = together;
@@ -83,9 +83,9 @@ std::vector<Result> StructuralModel::run(std::span<const Request> requests) {
     std::optional<Result> result;
     std::string obstacle;
     try {
-      if (structure_.solver.share && request.paraview.empty()) result = solve_shared(request);
+      if (structure_.solver.share && request.paraview.empty()) result = solve_reduced(request);
     } catch (const std::runtime_error& error) {
-      // Whether the point fails, and why, is for a solve of its own to say.
+      // The full solve below decides whether the point fails, and why.
       obstacle = error.what();
     }
     results.push_back(result ? std::move(*result) : Model::run({&request, 1})[0]);
@@ -98,7 +98,7 @@ std::vector<Result> StructuralModel::run(std::span<const Request> requests) {
   return results;
 }
 
-ReducedBasis& StructuralModel::shared(const ReducedBasis::Needs& needs) {
+ReducedBasis& StructuralModel::reduced_basis(const ReducedBasis::Needs& needs) {
   if (const auto known = obstacles_.find(needs.level); known != obstacles_.end())
     throw WorkError("{}", known->second);
   try {

@@ -17,12 +17,12 @@ class StructuralModel : public FieldModel {
   [[nodiscard]] virtual Effects effects(std::size_t input) const {
     return effects_of(input, structure_, quantities_);
   }
-  /// The solid of a request. The last one is kept, since the first request is often the one
-  /// checked.
+  /// The discretised structure for a request. The last one is cached, since the first request is
+  /// often at the nominal inputs that check() used.
   [[nodiscard]] std::shared_ptr<const Solid> solid_for(const Request& request) const;
 
   [[nodiscard]] Result solve(const Request& request) final;
-  /// The points share their work, and one that cannot is solved alone.
+  /// Solves the points on a shared reduced basis, and falls back on a full solve where that fails.
   [[nodiscard]] std::vector<Result> run(std::span<const Request> requests) override;
 
  protected:
@@ -33,25 +33,24 @@ class StructuralModel : public FieldModel {
         quantities_(read_quantities(study, structure_, kinds)) {}
 
   /// Checks all that can be checked without solving, once every key has been read. If `restrained`
-  /// is not empty, it names what needs the body held.
+  /// is not empty, the body must be restrained, and it names what requires that.
   void check(std::string_view restrained) const;
 
-  /// Refines a mesh that the study leaves to the model. A constructor's last step.
+  /// Refines the mesh adaptively, if the study sets no cell size. Call it last in a constructor.
   void adapt_mesh(int most_nodes = 150'000);
 
   [[nodiscard]] virtual Result solve_alone(const Request& request) = 0;
-  /// Forgets what was kept of solves on a mesh that has been replaced.
+  /// Drops any results cached for a mesh that has been replaced.
   virtual void forget_mesh() {}
-  /// Gives `result` the first of the `errors`, which are those of its outputs. All of them guide
-  /// the refinement.
+  /// Copies the leading `errors`, one for each output, into `result`. All of them guide refinement.
   void state_errors(std::vector<OutputError> errors, Result& result);
 
-  /// The outputs of solve(), to the solver's tolerance, or nothing if sharing would not help.
-  [[nodiscard]] virtual std::optional<Result> solve_shared(const Request& /*request*/) {
+  /// Solves on the reduced basis, to the solver's tolerance. Returns nothing if it would not help.
+  [[nodiscard]] virtual std::optional<Result> solve_reduced(const Request& /*request*/) {
     return std::nullopt;
   }
-  /// Made on the first call for a mesh level.
-  [[nodiscard]] ReducedBasis& shared(const ReducedBasis::Needs& needs);
+  /// The reduced basis for a mesh level, which is built on the first call.
+  [[nodiscard]] ReducedBasis& reduced_basis(const ReducedBasis::Needs& needs);
 
   MPI_Comm comm_;
   Structure structure_;
@@ -61,9 +60,9 @@ class StructuralModel : public FieldModel {
   mutable std::shared_ptr<const Solid> last_solid_;
   mutable int last_level_ = 0;
   std::map<int, ReducedBasis> subspaces_;  ///< By mesh level.
-  std::map<int, std::string> obstacles_;   ///< Why there is none for a level.
-  ErrorEstimates estimates_;               ///< Of the last solve that estimated its errors.
-  std::optional<Result> nominal_;          ///< What the refinement found on its last mesh.
+  std::map<int, std::string> obstacles_;   ///< Why a level has no reduced basis.
+  ErrorEstimates estimates_;               ///< From the last solve that estimated errors.
+  std::optional<Result> nominal_;          ///< The result on the final adapted mesh.
 };
 
 }  // namespace fieldcast::fem

@@ -21,7 +21,7 @@ Material read_elastic_material(const Section& section, std::span<const Input> in
     material.density.emplace(measured(*density, measures::density), inputs, "xyz", positive);
   if (const auto expansion = section.find("thermal_expansion"))
     material.thermal_expansion.emplace(measured(*expansion, measures::expansion), inputs, "xyz");
-  // So that one description of a material serves every kind of model.
+  // Thermal keys are accepted, so that one material table serves every kind of model.
   for (const auto* key : {"name", "conductivity", "specific_heat"})
     static_cast<void>(section.find(key));
   refuse_unreal_material(section, inputs);
@@ -133,7 +133,8 @@ void Structure::check_values(std::span<const double> values) const {
     check(material.poisson_ratio);
     if (material.density) check(*material.density);
   }
-  for (const auto& layer : surface_terms) std::ranges::for_each(layer.densities(), check);
+  for (const auto& surface_term : surface_terms)
+    std::ranges::for_each(surface_term.densities(), check);
   for (const auto& attachment : attachments) attachment.check(values);
 }
 
@@ -159,11 +160,11 @@ Effects Structure::effects(std::size_t input) const {
   }
   for (const auto& support : supports) add(support.where, Effect::support);
   for (const auto& attachment : attachments) attachment.add_effects(input, found);
-  for (const auto& layer : surface_terms) {
-    add(layer.on(), Effect::support);
-    for (const auto& density : layer.densities())
+  for (const auto& surface_term : surface_terms) {
+    add(surface_term.on(), Effect::support);
+    for (const auto& density : surface_term.densities())
       add(density,
-          layer.kind() == SurfaceTerm::Kind::foundation ? Effect::stiffness : Effect::mass);
+          surface_term.kind() == SurfaceTerm::Kind::foundation ? Effect::stiffness : Effect::mass);
   }
   for (const auto& load : loads) {
     add(load.where, Effect::load_place);

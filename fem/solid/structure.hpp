@@ -10,7 +10,7 @@
 
 namespace fieldcast::fem {
 
-/// Isotropic and linear elastic. Each property may vary with position.
+/// An isotropic, linear elastic material. Each property may vary with position.
 struct Material {
   Place place;
   Expression youngs_modulus;
@@ -36,7 +36,7 @@ struct Load {
   }
 };
 
-/// What the structural models share of a study's `[model]`.
+/// The keys of a study's `[model]` that all structural models share.
 struct Structure {
   enum class Time { absent, present };
   Structure(const Study& study, Time time);
@@ -45,14 +45,14 @@ struct Structure {
   void require_density(std::string_view user) const;
   /// Throws InputError if it has members. `user` is what cannot take them.
   void require_solids_alone(std::string_view user) const;
-  /// Throws InputError if the inputs' `values` make no sense of a uniform property.
+  /// Throws InputError if a uniform property is out of its valid range at the inputs' `values`.
   void check_values(std::span<const double> values) const;
   [[nodiscard]] Effects effects(std::size_t input) const;
   /// For each cell after the solid ones, the entry of `members` that holds it.
   [[nodiscard]] std::vector<int> sets_of_members(const Mesh& mesh) const;
   /// For each cell, the index of its material.
   [[nodiscard]] std::vector<int> materials_of_cells(const Mesh& mesh) const;
-  /// As summarise_body() gives it, at the nominal inputs.
+  /// The result of summarise_body() at the nominal inputs.
   [[nodiscard]] Json summary() const;
   [[nodiscard]] bool loaded() const { return !loads.empty() || gravity || temperature; }
 

@@ -6,8 +6,8 @@
 
 namespace fieldcast::fem {
 
-/// Springs to the ground, the mass of a surrounding fluid, or a total mass, spread over part of the
-/// surface. Each point of it moves with the surface there.
+/// An elastic (Winkler) foundation, a fluid's added mass, or a total mass, spread over part of the
+/// surface.
 class SurfaceTerm {
  public:
   enum class Kind { foundation, added_mass, spread_mass };
@@ -22,12 +22,12 @@ class SurfaceTerm {
   [[nodiscard]] double divisor(const Cells& faces, const Mesh& mesh) const {
     return kind_ == Kind::spread_mass ? measure_of(faces, mesh.points) : 1;
   }
-  /// The stiffness or mass that each quadrature point of a face stands for.
+  /// The stiffness or mass at each quadrature point of a face, times the point's weight.
   [[nodiscard]] std::vector<Block> at_points(const CellValues& face,
                                              std::span<const double> inputs) const;
 
   [[nodiscard]] const Selection& on() const { return on_; }
-  /// For each unit of area, or in all for a spread mass: across the surface, and along it.
+  /// The normal and tangential values per unit area. For a spread mass, both are the total mass.
   [[nodiscard]] std::array<Expression, 2> densities() const { return {normal_, shear_}; }
   [[nodiscard]] SurfaceTerm with(const std::array<Expression, 2>& densities) const {
     SurfaceTerm other = *this;

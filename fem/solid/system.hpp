@@ -11,7 +11,7 @@ class System {
   struct Needs {
     bool mass = true;
     bool prestress = false;  ///< Whether the loads at time zero change the stiffness.
-    int repeats = 1;         ///< How many whole solves it will serve.
+    int repeats = 1;         ///< The expected number of solves.
   };
   /// `solid` must outlive this.
   System(const Solid& solid, const Needs& needs);
@@ -22,11 +22,10 @@ class System {
   [[nodiscard]] const Vectors& rigid_motions() const { return rigid_motions_; }
   [[nodiscard]] const Vectors& free_motions() const { return free_motions_; }
 
-  /// Made on the first call.
   [[nodiscard]] Solver& solver();
 
-  /// The lowest elastic modes. `guess` holds this rank's share of approximate ones, if any. The
-  /// `tolerance` counts where it is looser than the solver's.
+  /// The lowest elastic modes. `guess` holds this rank's rows of approximate ones, if any. The
+  /// looser of `tolerance` and the solver's tolerance applies.
   [[nodiscard]] Modes modes(int count, const Vectors& guess, double tolerance = 0);
 
  private:

@@ -10,14 +10,14 @@ namespace fieldcast::test {
 namespace {
 
 /// Meshes a script, with these further keys.
-fem::Meshed mesh_script(const Scratch& folder, const std::string& script,
-                        const std::string& keys = "") {
+fem::MeshInstance mesh_script(const Scratch& folder, const std::string& script,
+                              const std::string& keys = "") {
   folder.write("part.geo", script + "\n");
   return fem::Geometry(Section::parse("geometry = 'part.geo'\n" + keys, folder.path() / "s"), {})
       .reference();
 }
 
-double volume_in(const fem::Meshed& meshed) {
+double volume_in(const fem::MeshInstance& meshed) {
   return measure_of(meshed.mesh->cells, meshed.mesh->points);
 }
 
@@ -171,8 +171,8 @@ std::string iges_of(const std::vector<std::pair<fem::Point, fem::Point>>& boxes,
   return file;
 }
 
-fem::Meshed mesh_cad(const Scratch& folder, const std::string& name, const std::string& text,
-                     const std::string& keys) {
+fem::MeshInstance mesh_cad(const Scratch& folder, const std::string& name, const std::string& text,
+                           const std::string& keys) {
   folder.write(name, text);
   return fem::Geometry(
              Section::parse(fmt::format("geometry = '{}'\n{}", name, keys), folder.path() / "s"),

@@ -21,7 +21,7 @@ std::string mesh_error(const std::string& keys, const std::string& geo = block_g
 }
 
 /// A version 2.2 mesh of the given element lines, on the corners of two tetrahedra and a pyramid.
-Meshed read_cells(const std::vector<std::string>& elements, int level = 0) {
+MeshInstance read_cells(const std::vector<std::string>& elements, int level = 0) {
   const StudyFolder part("geometry = 'part.msh'");
   std::string text = fmt::format(
       "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n7\n1 0 0 0\n2 1 0 0\n"

@@ -52,9 +52,9 @@ TEST_F(ModeTracking, FollowsShapesOntoAFreshMesh) {
 std::vector<int> heirs_after_turning(double degrees, double before, double after) {
   const double c = std::cos(degrees * std::numbers::pi / 180);
   const double s = std::sin(degrees * std::numbers::pi / 180);
-  return fem::follow_modes({Eigen::Vector2d(1, before * before), Eigen::Vector2d(1, after * after),
-                            Eigen::Matrix2d::Identity(), Eigen::Matrix2d{{c, s}, {-s, c}}},
-                           std::vector{0, 1})
+  return fem::track_modes({Eigen::Vector2d(1, before * before), Eigen::Vector2d(1, after * after),
+                           Eigen::Matrix2d::Identity(), Eigen::Matrix2d{{c, s}, {-s, c}}},
+                          std::vector{0, 1})
       .modes;
 }
 

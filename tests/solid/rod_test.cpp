@@ -176,6 +176,17 @@ TEST(RodRanks, AMechanismIsRefusedWithItsPlace) {
                        fan_geo),
               AllOf(HasSubstr("mechanism"), HasSubstr("(0, 0, 0) can move, mostly along y")));
 
+  // A roller under a vertical rod, which has no stiffness in any free direction.
+  EXPECT_THAT(error_in(fem::make_static_model, part(R"(
+    rods = [{ on = "frame", area = 1e-4 }]
+    supports = [{ on = "feet", fix = "xyz" }, { on = "roller", fix = "yz" }])"),
+                       R"(
+    Point(1) = {0, 0, 0}; Point(2) = {0, 0, 2}; Point(3) = {3, 0, 2};
+    Line(1) = {1, 2}; Line(2) = {2, 3};
+    Physical Curve("frame") = {1, 2}; Physical Point("feet") = {2, 3}; Physical Point("roller") = {1};
+  )"),
+              AllOf(HasSubstr("mechanism"), HasSubstr("(0, 0, 0) can move, mostly along x")));
+
   // A skew portal with no diagonal, where rounding leaves every pivot some stiffness.
   EXPECT_THAT(error_in(fem::make_static_model, part(R"(
     rods = [{ on = "frame", area = 1e-4 }]

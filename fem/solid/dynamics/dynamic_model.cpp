@@ -95,13 +95,13 @@ void DynamicModel::read_timing(const Section& section, std::span<const Input> in
   const auto over_time = section.find("over_time");
   if (!over_time) return;
   if (instant) throw InputError(over_time->place(), "stands beside 'time'. Keep one of the two.");
-  statistic =
-      static_cast<Reading::Statistic>(1 + choice_index(*over_time, {"max", "min", "peak", "rms"}));
+  statistic = static_cast<HistoryOutput::Statistic>(
+      1 + choice_index(*over_time, {"max", "min", "peak", "rms"}));
 }
 
-std::vector<Reading> DynamicModel::readings(std::span<const double> inputs) const {
+std::vector<HistoryOutput> DynamicModel::readings(std::span<const double> inputs) const {
   const double duration = duration_(inputs);
-  std::vector<Reading> result;
+  std::vector<HistoryOutput> result;
   for (const auto& [statistic, time] : timings_) {
     result.push_back({statistic, time ? (*time)(inputs) : duration});
     if (result.back().time > duration)

@@ -17,7 +17,7 @@ class DynamicModel : public StructuralModel {
  private:
   [[nodiscard]] Result solve_alone(const Request& request) override;
   void read_timing(const Section& section, std::span<const Input> inputs);
-  [[nodiscard]] std::vector<Reading> readings(std::span<const double> inputs) const;
+  [[nodiscard]] std::vector<HistoryOutput> readings(std::span<const double> inputs) const;
 
   Expression duration_;
   double checkpoint_interval_;
@@ -25,7 +25,7 @@ class DynamicModel : public StructuralModel {
   double tolerance_ = 3e-3;
   bool settled_ = false;
   bool prestress_ = false;
-  std::vector<std::pair<Reading::Statistic, std::optional<Expression>>> timings_;
+  std::vector<std::pair<HistoryOutput::Statistic, std::optional<Expression>>> timings_;
   std::string identity_;
 };
 

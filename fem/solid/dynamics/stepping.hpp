@@ -12,7 +12,7 @@ struct Motion {
   Vectors velocity;
 };
 
-/// This rank's share of the mean load over a step, by its number from zero.
+/// This rank's rows of the mean load over a step. Steps are numbered from zero.
 using StepLoads = std::function<Vectors(int step)>;
 
 /// Newmark's average-acceleration rule: stable for any step, of second order, and with no damping
@@ -25,11 +25,11 @@ class Stepping {
   virtual ~Stepping() = default;
 
   virtual void advance(int step) = 0;
-  /// The displacement a `fraction` of the way through the last step, as the rule has it.
+  /// The displacement at a `fraction` of the last step, interpolated with constant acceleration.
   [[nodiscard]] virtual Vectors between(double fraction) const = 0;
-  /// That at its end, for a caller who asks after every step.
+  /// The displacement at the end of the last step. It is cheap to call after every step.
   [[nodiscard]] virtual Vectors displacement() = 0;
-  /// The mean over the last step.
+  /// The mean acceleration over the last step.
   [[nodiscard]] virtual Vectors acceleration() const = 0;
   [[nodiscard]] virtual Motion motion() const = 0;
 };

@@ -9,13 +9,13 @@ constexpr int most_load_shapes = 12;
 constexpr int first_ritz_vectors = 24;
 constexpr int most_ritz_vectors = 300;
 
-/// By how much, in the energy norm, the last third of the basis may change the motion. The whole
-/// basis is far closer than that.
+/// The basis has converged when dropping its last third changes the motion by less than this, in
+/// the energy norm. The error of the whole basis is then far smaller.
 constexpr double ritz_tolerance = 1e-5;
 
 }  // namespace
 
-/// The uncoupled modes of the first vectors. One may have no mass to speak of.
+/// The uncoupled modal equations on the first Ritz vectors. A mode's mass may be nearly zero.
 class Superposition::Modes {
  public:
   [[nodiscard]] Motion at_rest() const {
@@ -33,10 +33,10 @@ class Superposition::Modes {
 
   double length = 0;
   Vectors coordinates;    ///< A column for each mode.
-  Eigen::MatrixXd loads;  ///< On each mode, of each shape.
+  Eigen::MatrixXd loads;  ///< The modal load of each load shape.
   Eigen::ArrayXd masses;
   Eigen::ArrayXd stiffnesses;
-  Eigen::ArrayXd compliances;  ///< To a load over one step.
+  Eigen::ArrayXd compliances;  ///< The inverse of Newmark's effective stiffness.
 };
 
 class Superposition::Replay final : public Stepping {
@@ -55,7 +55,7 @@ class Superposition::Replay final : public Stepping {
   [[nodiscard]] Vectors between(double fraction) const override {
     return whole_.start_ + expand(displacement_between(before_, now_, modes_.length, fraction));
   }
-  /// Many steps cost little more to expand than one, so this looks ahead.
+  /// Expands the next steps too, since one matrix product for many costs little more than for one.
   [[nodiscard]] Vectors displacement() override {
     if (step_ >= first_ahead_ + ahead_.cols()) {
       first_ahead_ = step_;
@@ -105,12 +105,12 @@ Superposition::Superposition(const Matrices& matrices, const CoarseSpace& space,
       partition_(matrices.stiffness().partition()),
       damping_(damping),
       start_(start),
-      shift_(std::pow(200 / duration, 2)),  // Modes of some thirty cycles come first.
+      shift_(std::pow(200 / duration, 2)),  // Favours modes of up to about 30 cycles.
       shifted_(matrices.mass().added_to_stiffness(shift_)),
       solver_(shifted_, space, Eigen::MatrixXd(6, 0), options, 4 * first_ritz_vectors),
       shapes_(start.rows(), 0),
       basis_(shifted_, shapes_) {
-  matrices.stiffness().multiply(start, held_);
+  matrices.stiffness().multiply(start, start_forces_);
 }
 
 std::optional<Eigen::MatrixXd> Superposition::resolve(int steps, const StepLoads& loads) {
@@ -119,9 +119,9 @@ std::optional<Eigen::MatrixXd> Superposition::resolve(int steps, const StepLoads
   };
   Eigen::MatrixXd shapes = shapes_;
   Eigen::MatrixXd amounts = Eigen::MatrixXd::Zero(most_load_shapes, steps);
-  double largest = size_of(held_);
+  double largest = size_of(start_forces_);
   for (int step = 0; step < steps; ++step) {
-    Eigen::VectorXd rest = loads(step) - held_;
+    Eigen::VectorXd rest = loads(step) - start_forces_;
     const auto take_out_shapes = [&] {
       const Eigen::VectorXd found = partition_.sum(Eigen::VectorXd(shapes.transpose() * rest));
       amounts.col(step).head(found.size()) += found;
@@ -131,7 +131,7 @@ std::optional<Eigen::MatrixXd> Superposition::resolve(int steps, const StepLoads
     largest = std::max(largest, amounts.col(step).norm());
     if (size_of(rest) <= 1e-9 * largest) continue;
     if (shapes.cols() == most_load_shapes) return std::nullopt;
-    take_out_shapes();  // What rounding left of them.
+    take_out_shapes();  // Reorthogonalisation.
     amounts(shapes.cols(), step) = size_of(rest);
     shapes.conservativeResize(Eigen::NoChange, shapes.cols() + 1);
     shapes.rightCols<1>() = rest / amounts(shapes.cols() - 1, step);
@@ -170,7 +170,7 @@ Superposition::Modes Superposition::modes_of(int size, double length) const {
           ((2 / length * masses + dampings) / length + stiffnesses / 2).inverse()};
 }
 
-bool Superposition::holds(const Eigen::MatrixXd& amounts, double length) const {
+bool Superposition::has_converged(const Eigen::MatrixXd& amounts, double length) const {
   const auto all = modes_of(basis_.size(), length);
   const auto fewer = modes_of(2 * basis_.size() / 3, length);
   auto fine = all.at_rest();
@@ -190,7 +190,7 @@ bool Superposition::holds(const Eigen::MatrixXd& amounts, double length) const {
     apart.head(coarse.displacement.rows()) -= fewer.coordinates * coarse.displacement.col(0);
     difference = std::max(difference, apart.norm());
   }
-  // On soft springs, the body's swaying would hide any error in its strains.
+  // On soft springs, the near-rigid motion would hide any error in the strains.
   largest = std::min(largest, 100 * beyond_softest);
   // Every rank must come to the same answer, whatever its rounding.
   return partition_.sum(difference <= ritz_tolerance * largest ? 0.0 : 1.0) == 0;
@@ -200,7 +200,7 @@ std::unique_ptr<Stepping> Superposition::stepping(int steps, double length,
                                                   const StepLoads& loads) {
   auto amounts = resolve(steps, loads);
   if (!amounts || amounts->rows() == 0) return nullptr;
-  for (int size = first_ritz_vectors; grow(size) && !holds(*amounts, length);) {
+  for (int size = first_ritz_vectors; grow(size) && !has_converged(*amounts, length);) {
     size = basis_.size() * 3 / 2;
     if (size > most_ritz_vectors) return nullptr;
   }

@@ -10,17 +10,17 @@
 
 namespace fieldcast::fem {
 
-/// Loads of a few fixed shapes move a restrained body within a small space: their deflections,
-/// those under the inertia of these, and so on. Once that space is large enough to hold the motion
-/// to rounding, a step needs no solve. All calls are collective.
+/// Mode superposition on load-dependent Ritz vectors (Wilson), for a restrained body whose loads
+/// have a few fixed spatial shapes. Once the basis has converged, a time step needs no solve. All
+/// calls are collective.
 class Superposition {
  public:
   /// The body begins at rest at `start`. The references must outlive this.
   Superposition(const Matrices& matrices, const CoarseSpace& space, const SolverOptions& options,
                 Damping damping, double duration, const Vectors& start);
 
-  /// That many steps of that `length`, or null if no small space holds it. It must not outlive
-  /// this, or the next call.
+  /// An integrator for `steps` steps of this `length`, or null if no small basis converges. It is
+  /// valid until the next call, and must not outlive this.
   [[nodiscard]] std::unique_ptr<Stepping> stepping(int steps, double length,
                                                    const StepLoads& loads);
 
@@ -28,25 +28,25 @@ class Superposition {
   class Modes;
   class Replay;
 
-  /// The amount of each load shape, with a column for each step. It may add shapes.
+  /// The amplitude of each load shape, with a column for each step. It may add shapes.
   [[nodiscard]] std::optional<Eigen::MatrixXd> resolve(int steps, const StepLoads& loads);
-  /// False if there is nothing more to add.
+  /// Extends the basis to `size` vectors. Returns false once the Krylov space is exhausted.
   bool grow(int size);
   [[nodiscard]] Modes modes_of(int size, double length) const;
-  [[nodiscard]] bool holds(const Eigen::MatrixXd& amounts, double length) const;
+  [[nodiscard]] bool has_converged(const Eigen::MatrixXd& amounts, double length) const;
 
   const Matrices& matrices_;
   const Partition& partition_;
   Damping damping_;
   const Vectors& start_;
-  Vectors held_;  ///< The load that holds the start.
+  Vectors start_forces_;  ///< The internal force at `start_`.
   double shift_;
   Operator shifted_;  ///< The stiffness, plus `shift_` times the mass.
   Solver solver_;
-  Vectors shapes_;  ///< Of the loads, orthonormal.
+  Vectors shapes_;  ///< The orthonormal load shapes.
   Basis basis_;
-  Vectors next_loads_;    ///< Whose deflections the basis gains next.
-  Eigen::MatrixXd mass_;  ///< Between the basis' vectors, as a lower triangle.
+  Vectors next_loads_;    ///< The loads for the next Ritz vectors.
+  Eigen::MatrixXd mass_;  ///< The projected mass, as a lower triangle.
 };
 
 }  // namespace fieldcast::fem

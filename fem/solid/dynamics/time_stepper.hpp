@@ -7,7 +7,7 @@
 
 namespace fieldcast::fem {
 
-/// Steps all the unknowns, with a solve for each step.
+/// Direct time integration of the full model, with one solve for each step.
 class TimeStepper final : public Stepping {
  public:
   /// The matrices and the space must outlive this.

@@ -6,14 +6,14 @@
 
 namespace fieldcast::fem {
 
-/// What one pass through a motion showed of a reading, to compare with other passes.
+/// The history of one output in one pass of the time integration, for comparison with other passes.
 struct Trace {
-  /// The reading and, before it, the gauge at some frames: two motions that are out of step can
-  /// agree at one instant by chance, but not at all of them.
+  /// The output at some frames, followed by its reported value. Two motions that are out of phase
+  /// can agree at one instant by chance, but not at all of them.
   std::vector<double> values;
-  Estimator::Instant instant;  ///< At which the gauge was at its most, in the reading's sense.
+  ErrorEstimator::Instant instant;  ///< The state at the output's extreme.
   double most = -std::numeric_limits<double>::infinity();
-  /// Of an acceleration: the greatest in the body at those instants, and that relative to the base.
+  /// For an acceleration output: the body's peak absolute and relative accelerations at `instant`.
   double greatest = 0;
   double greatest_relative = 0;
 

@@ -11,15 +11,15 @@
 namespace fieldcast::fem {
 namespace {
 
-using Statistic = Reading::Statistic;
+using Statistic = HistoryOutput::Statistic;
 
 constexpr int frames = 100;
 constexpr int sampled_nodes = 32;
-/// The share of the time up to a reading over which passes are compared.
+/// Passes are compared over this last fraction of the time before an output is read.
 constexpr double traced_span = 0.125;
 constexpr double most_steps = 1e7;
 constexpr int most_chosen_steps = frames << 12;
-/// Below this, a solve for each step is about as cheap.
+/// Below this size, direct integration is about as cheap as superposition.
 constexpr int fewest_superposed_nodes = 500;
 
 /// Richardson's estimate of the error of the finer of two passes, relative to the largest change.
@@ -35,15 +35,15 @@ double step_error(const std::vector<double>& coarse, const std::vector<double>& 
   return difference == 0 ? 0 : difference / 3 / std::max(change, 1e-4 * size);
 }
 
-/// An rms is summed as a square.
-std::vector<double> final_values(std::span<const Reading> readings, std::vector<double> values,
-                                 int steps) {
+/// Converts the sums of squares of the rms outputs to root mean squares.
+std::vector<double> final_values(std::span<const HistoryOutput> readings,
+                                 std::vector<double> values, int steps) {
   for (std::size_t i = 0; i < readings.size(); ++i)
     if (readings[i].statistic == Statistic::rms) values[i] = std::sqrt(values[i] / steps);
   return values;
 }
 
-/// How much a gauge's value counts towards its reading.
+/// The measure by which a statistic ranks values: the largest one is its extreme.
 double size_for(Statistic statistic, double value) {
   return statistic == Statistic::max   ? value
          : statistic == Statistic::min ? -value
@@ -56,15 +56,15 @@ double first_value(Statistic statistic, double value) {
                                         : value;
 }
 
-/// A reading over time, after a further `value` that stands for `steps` of them.
+/// Updates a running statistic with a `value` that has the weight of `steps` time steps.
 double accumulated(Statistic statistic, double so_far, double value, double steps) {
   if (statistic == Statistic::rms) return so_far + steps * value * value;
   return statistic == Statistic::min ? std::min(so_far, value)
                                      : std::max(so_far, size_for(statistic, value));
 }
 
-/// What a step's mean counts towards the value at some `progress` through the run. That is read
-/// off the line through the middles of the two nearest steps.
+/// The weight of a step's mean in the value at `progress`, a fraction of the run. Values are
+/// interpolated linearly between the midpoints of the two nearest steps.
 double weight_of_step(int step, int steps, double progress) {
   if (steps == 1) return 1;
   const double place = progress * steps - 0.5;
@@ -84,7 +84,7 @@ int checked_steps(double steps) {
 }  // namespace
 
 Transient::Transient(const Solid& solid, const Settings& settings,
-                     std::span<const Reading> readings, Checkpoint& checkpoint)
+                     std::span<const HistoryOutput> readings, Checkpoint& checkpoint)
     : solid_(solid),
       settings_(settings),
       readings_(readings),
@@ -107,7 +107,7 @@ Transient::Transient(const Solid& solid, const Settings& settings,
 
 Transient::Outcome Transient::run() {
   const double scale = std::exp2(settings_.level);
-  // With much fewer steps than the loads have turns, two passes could both miss a resonance.
+  // With far fewer steps than the loads have breakpoints, two passes could both miss a resonance.
   const int first_steps =
       frames * static_cast<int>(std::bit_ceil(break_times_.size() / (4 * frames)));
   auto saved = resume();
@@ -145,31 +145,31 @@ Transient::Pass Transient::traced_pass(int steps, double softening) {
   return pass;
 }
 
-/// Each is the deflection under the inertia of an instant, which is a step of inverse iteration.
-Vectors Transient::swings_like(std::span<const Estimator::Instant> instants) const {
+/// Approximates the free vibration nearest to each instant's state, by one inverse iteration.
+Vectors Transient::free_shapes_near(std::span<const ErrorEstimator::Instant> instants) const {
   Vectors states(3 * solid_.mesh.node_count(), std::ssize(instants));
   for (int i = 0; i < states.cols(); ++i) states.col(i) = instants[i].displacements;
   Vectors inertia;
   matrices_->mass().multiply(solid_.partition.share_of(solid_.unknowns.fit(states)), inertia);
-  // The shift holds a free body.
+  // The shift makes a free body's matrix nonsingular.
   const Operator shifted =
       matrices_->mass().added_to_stiffness(std::pow(settings_.duration / 10, -2));
   Solver solver(shifted, space_, Eigen::MatrixXd(6, 0), solid_.structure.solver);
   return solid_.at_nodes(solver.solve_each(inertia, 1e-3));
 }
 
-/// The part of an acceleration that is not the base's errs by the same share as the displacement.
-Estimator::OfMotion Transient::mesh_errors(std::span<const Quantity> quantities,
-                                           const Pass& pass) const {
+/// An acceleration relative to the base is taken to have the displacement's relative error.
+ErrorEstimator::OfMotion Transient::mesh_errors(std::span<const Quantity> quantities,
+                                                const Pass& pass) const {
   std::vector judged(quantities.begin(), quantities.end());
-  std::vector<Estimator::Instant> instants;
+  std::vector<ErrorEstimator::Instant> instants;
   for (std::size_t i = 0; i < judged.size(); ++i) {
     instants.push_back(pass.traces[i].instant);
     if (!readings_[i].of_acceleration) continue;
     judged[i].kind = Quantity::Kind::displacement;
     instants[i].value = 0;
   }
-  auto result = Estimator(solid_).of_motion(judged, instants, swings_like(instants));
+  auto result = ErrorEstimator(solid_).of_motion(judged, instants, free_shapes_near(instants));
   const double tolerance = solid_.structure.geometry.tolerance();
   for (std::size_t i = 0; i < judged.size(); ++i) {
     if (!readings_[i].of_acceleration) continue;
@@ -181,14 +181,14 @@ Estimator::OfMotion Transient::mesh_errors(std::span<const Quantity> quantities,
                            : 0;
     band.half_width *= factor;
     indicators.shares *= factor;
-    // A body in free fall reads nothing but rounding.
+    // In free fall the output is only rounding, so the tolerance has a floor.
     band.tolerance = tolerance * std::max(scale, 1e-6 * trace.greatest_relative);
   }
   return result;
 }
 
-/// A mesh that is too stiff makes the motion too small, as in statics, and also too fast. A pass
-/// with lower frequencies shows what that does to each reading.
+/// A mesh that is too stiff lowers the amplitudes, as in statics, and also raises the frequencies.
+/// A pass with lowered frequencies shows the effect of that on each output.
 std::vector<OutputError> Transient::errors(std::span<const Quantity> quantities, int steps) {
   if (quantities.empty()) return {};
   const Pass fine = traced_pass(steps);
@@ -196,7 +196,7 @@ std::vector<OutputError> Transient::errors(std::span<const Quantity> quantities,
   auto [errors, softening] = mesh_errors(quantities, fine);
   const Pass softer = traced_pass(coarse.steps, std::min(softening, 0.75));
 
-  // Even an extreme that two passes agree on is not known better than a part of their difference.
+  // Two passes may agree on an extreme by chance, so their overall difference sets a floor.
   const double least_step_error = step_error(coarse.samples, fine.samples) / 5;
   for (std::size_t i = 0; i < errors.size(); ++i) {
     if (quantities[i].kind == Quantity::Kind::mass) continue;
@@ -208,7 +208,7 @@ std::vector<OutputError> Transient::errors(std::span<const Quantity> quantities,
     };
     const double drift = change(softer);
     if (const double sum = indicators.shares.sum(); sum > 0) indicators.shares *= 1 + drift / sum;
-    // A wave of stress rings behind its front, and overshoots alike with any step that is too long.
+    // A stress wave rings behind its front, and overshoots equally with any step that is too long.
     const bool may_ring =
         quantities[i].kind == Quantity::Kind::stress && readings_[i].statistic != Statistic::rms;
     const double ringing = may_ring ? 0.7 * fine.traces[i].distance(coarse.traces[i]) : 0;
@@ -247,7 +247,7 @@ std::unique_ptr<Stepping> Transient::stepping_for(const Pass& pass) {
   const StepLoads loads = [this, steps = pass.steps](int step) {
     return mean_over(step, steps, [&](double time) { return loading_.loads(time); });
   };
-  // To the body, a shorter step is the same as lower frequencies.
+  // Shortening the step is equivalent to lowering all natural frequencies.
   const double length = settings_.duration / pass.steps * std::sqrt(1 - pass.softening);
   may_superpose_ = may_superpose_ && pass.steps >= frames && pass.steps <= most_chosen_steps;
   if (may_superpose_) {
@@ -311,12 +311,12 @@ Vectors Transient::mean_over(int step, int steps, const std::function<Vectors(do
   return impulse / (end - start);
 }
 
-/// An accelerometer feels all that moves it but gravity, which stands for the base's motion too.
+/// An accelerometer reads the acceleration minus `gravity`, which includes any base excitation.
 void Transient::read_accelerometers(Pass& pass, Stepping& stepping) const {
   const int step = pass.done - 1;
   Vectors relative;
   Vectors felt;
-  const auto read = [&](const Reading& reading) {
+  const auto read = [&](const HistoryOutput& reading) {
     if (felt.size() > 0) return reading.gauge(felt);
     felt = relative = (1 - pass.softening) * solid_.at_nodes(stepping.acceleration());
     if (const auto& gravity = solid_.structure.gravity)

@@ -10,17 +10,17 @@
 
 namespace fieldcast::fem {
 
-/// One number from a gauge's history.
-struct Reading {
+/// One number from an output's time history: its value at a time, an extreme or its rms.
+struct HistoryOutput {
   enum class Statistic { at_time, max, min, peak, rms };
   Statistic statistic = Statistic::at_time;
   double time = 0;
-  Gauge gauge;
+  OutputReader gauge;
   bool of_acceleration = false;
 };
 
-/// The motion of a solid under its loads. Without a given step, it is computed again with half the
-/// step until that hardly changes it. Collective. All arguments must outlive it.
+/// The transient response of a solid. Unless a time step is given, the integration is repeated with
+/// half the step until it converges. Collective. All arguments must outlive it.
 class Transient {
  public:
   struct Settings {
@@ -29,28 +29,28 @@ class Transient {
     bool settled = false;    ///< Whether it starts in equilibrium, rather than unloaded.
     bool prestress = false;  ///< Whether the loads at time zero change the stiffness.
     double time_step = 0;    ///< Zero to choose one.
-    double tolerance = 0;    ///< Of displacements, relative to their largest change.
-    int level = 0;           ///< How often to halve the step after that.
+    double tolerance = 0;    ///< The error allowed in displacements, over their range.
+    int level = 0;           ///< How many more times to halve the chosen step.
     std::filesystem::path fields;
     bool traced = false;  ///< Whether errors() will be called.
   };
   struct Outcome {
-    std::vector<double> values;  ///< Of the readings.
+    std::vector<double> values;  ///< One for each output.
     int steps = 0;
     bool superposed = false;
-    Vectors displacements;  ///< Of the nodes, at the end.
+    Vectors displacements;  ///< The nodal displacements at the end.
   };
 
-  Transient(const Solid& solid, const Settings& settings, std::span<const Reading> readings,
+  Transient(const Solid& solid, const Settings& settings, std::span<const HistoryOutput> readings,
             Checkpoint& checkpoint);
 
   [[nodiscard]] Outcome run();
-  /// After run(), which took that many `steps`: the errors that they and the mesh leave in the
-  /// readings, one for each of the `quantities`.
+  /// The time-step and mesh errors of each of the `quantities`. Call it after run(), with the
+  /// number of `steps` that run() took.
   [[nodiscard]] std::vector<OutputError> errors(std::span<const Quantity> quantities, int steps);
 
  private:
-  /// One pass from start to end, as far as it has come.
+  /// The state of one integration from start to end, with a fixed step.
   struct Pass {
     int steps = 0;
     bool last = false;
@@ -67,11 +67,11 @@ class Transient {
   [[nodiscard]] Pass begin(int steps, bool last) const;
   [[nodiscard]] std::unique_ptr<Stepping> stepping_for(const Pass& pass);
   void finish(Pass& pass);
-  /// One that was made already, if it has traces, or else a new one.
+  /// A pass with traces. It reuses a stored one if that matches.
   [[nodiscard]] Pass traced_pass(int steps, double softening = 0);
-  [[nodiscard]] Vectors swings_like(std::span<const Estimator::Instant> instants) const;
-  [[nodiscard]] Estimator::OfMotion mesh_errors(std::span<const Quantity> quantities,
-                                                const Pass& pass) const;
+  [[nodiscard]] Vectors free_shapes_near(std::span<const ErrorEstimator::Instant> instants) const;
+  [[nodiscard]] ErrorEstimator::OfMotion mesh_errors(std::span<const Quantity> quantities,
+                                                     const Pass& pass) const;
   [[nodiscard]] Vectors mean_over(int step, int steps,
                                   const std::function<Vectors(double time)>& at) const;
   void read_accelerometers(Pass& pass, Stepping& stepping) const;
@@ -83,7 +83,7 @@ class Transient {
 
   const Solid& solid_;
   const Settings& settings_;
-  std::span<const Reading> readings_;
+  std::span<const HistoryOutput> readings_;
   Checkpoint& checkpoint_;
   CoarseSpace space_;
   Loading loading_;
@@ -92,7 +92,7 @@ class Transient {
   Vectors start_;
   bool may_superpose_;
   std::optional<Superposition> superposition_;
-  std::deque<Pass> traced_;  ///< The last two.
+  std::deque<Pass> traced_;  ///< The last two passes that have traces.
 };
 
 }  // namespace fieldcast::fem

@@ -2,18 +2,17 @@
 
 #include "fem/mesh/cell_values.hpp"
 
-/// A thin quadratic hexahedron cannot bend without false stretching and shear, which make it too
-/// stiff: it locks. Those strains are the highest-order terms along the cell's own axes. Leaving
-/// them out, as the assumed-natural-strain shells do, cures that and adds no spurious motion.
+/// Assumed natural strains for thin 27-node hexahedra. Dropping the highest-order strain terms
+/// along the cell's own axes cures shear and membrane locking, and adds no spurious zero-energy
+/// mode.
 namespace fieldcast::fem {
 
-/// A strain or stress as xx, yy, zz, and √2 times xy, yz, xz, so that dot products are work.
+/// Mandel notation: xx, yy, zz, and √2 times xy, yz, xz, so that dot products give work.
 using Mandel = Eigen::Matrix<double, 6, 1>;
 [[nodiscard]] Mandel to_mandel(const Eigen::Matrix3d& tensor);
 [[nodiscard]] Eigen::Matrix3d from_mandel(const Mandel& vector);
 
-/// How much of the false strain to leave out: 0 for a stout cell, rising smoothly to 1 for a thin
-/// one.
+/// The weight of the assumed strains: 0 up to an aspect ratio of 3, rising smoothly to 1 at 6.
 [[nodiscard]] double thinness(const Cell& cell, std::span<const Point> points);
 
 /// Sets `strains` to six rows for each quadrature point, with columns like those of `gradients`.

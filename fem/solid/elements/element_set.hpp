@@ -21,8 +21,8 @@ struct NodeConstraint {
   Block freedom = Block::Zero();  ///< Its columns are orthonormal or zero.
 };
 
-/// The members that one entry of a study, such as a `[[model.rods]]`, makes of physical groups.
-/// A new kind is a class with its MemberElement, and one line in element_set.cpp.
+/// The structural members that one entry of a study, such as a `[[model.rods]]`, defines. A new
+/// element type needs a subclass, a MemberElement, and one line in element_set.cpp.
 class ElementSet {
  public:
   virtual ~ElementSet() = default;
@@ -33,7 +33,7 @@ class ElementSet {
   [[nodiscard]] virtual std::unique_ptr<MemberElement> make_element(
       const Solid& solid, const Material* stand_in) const = 0;
 
-  /// Whether nothing but its supports acts on a node, and they all hold its neighbour too.
+  /// Whether a node may be constrained: it is no joint, and `neighbour` has all of its supports.
   using CanFollow = std::function<bool(int node, int neighbour)>;
   /// The constraints that the formulation needs between the nodes of its `cells`.
   [[nodiscard]] virtual std::vector<NodeConstraint> constraints(
@@ -49,7 +49,7 @@ struct Members {
 
 [[nodiscard]] std::vector<Members> read_members(const Section& model,
                                                 std::span<const Input> inputs);
-/// The groups that those entries name, which the mesh must keep.
+/// The physical groups that the member entries name, whose cells the mesh must keep.
 [[nodiscard]] MemberGroups member_groups(const Section& model);
 
 [[nodiscard]] std::shared_ptr<const ElementSet> read_rods(const Section& section,

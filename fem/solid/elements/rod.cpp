@@ -7,7 +7,7 @@
 namespace fieldcast::fem {
 namespace {
 
-/// The truss element, which carries only a force along itself.
+/// The truss element, which carries only axial force.
 class RodElement final : public MemberElement {
  public:
   using MemberElement::MemberElement;
@@ -85,8 +85,8 @@ class Rods final : public ElementSet {
     return std::make_unique<RodElement>(solid, stand_in);
   }
 
-  /// Nothing would stop the nodes within a rod from moving sideways, so they are kept on the line
-  /// between the joints at its ends.
+  /// A rod's interior nodes have no transverse stiffness, so they are constrained to the line
+  /// between its end joints.
   [[nodiscard]] std::vector<NodeConstraint> constraints(
       const Mesh& mesh, std::span<const int> cells, const CanFollow& can_follow) const override {
     std::map<int, std::vector<int>> neighbours;
@@ -113,7 +113,7 @@ class Rods final : public ElementSet {
         const auto& near = neighbours.at(next);
         last = std::exchange(next, near[0] == last ? near[1] : near[0]);
       }
-      if (next < start) return;  // It is also followed from its other end.
+      if (next < start) return;  // Each rod is visited from both ends.
       const Point span = mesh.points[next] - mesh.points[start];
       for (const int node : inner) {
         const double share =

@@ -14,7 +14,7 @@ void SolidElement::move_to(int cell) {
   thin_ = relief > 0;
   if (thin_) assume_strains(values_, *gradients_, relief, assumed_strains_);
 
-  // With one ratio for the cell, its stiffness is a single matrix product.
+  // With one Poisson's ratio for the whole cell, its stiffness is a single matrix product.
   const double poisson = solid_.at_points(material().poisson_ratio, values_).mean();
   const auto lame_over_shear = [](double ratio) { return 2 * ratio / (1 - 2 * ratio); };
   shear_ = 1 / (2 * (1 + poisson));
@@ -62,10 +62,10 @@ void SolidElement::integrate_stiffness() {
   }
   inner_products(factor, weighted_, products_);
   if (excess_lame_ == 0) return;
-  swellings_.setZero(smooth_shapes_.rows(), factor.cols());
+  volumetric_strains_.setZero(smooth_shapes_.rows(), factor.cols());
   for (int q = 0; q < values_.size(); ++q)
     for (int c = 0; c < (thin_ ? 3 : 1); ++c)
-      swellings_ +=
+      volumetric_strains_ +=
           (weights[q] * smooth_shapes_.col(q)).lazyProduct(factor.row(thin_ ? 6 * q + c : q));
 }
 
@@ -79,10 +79,11 @@ Block SolidElement::stiffness(int a, int b) const {
     block = lame_ * product + shear_ * product.transpose();
     block.diagonal().array() += shear_ * product.trace();
   }
-  for (int k = 0; excess_lame_ > 0 && k < swellings_.rows(); ++k)
+  for (int k = 0; excess_lame_ > 0 && k < volumetric_strains_.rows(); ++k)
     for (int i = 0; i < 3; ++i)
       for (int j = 0; j < 3; ++j)
-        block(i, j) += excess_lame_ * swellings_(k, i * nodes + a) * swellings_(k, j * nodes + b);
+        block(i, j) += excess_lame_ * volumetric_strains_(k, i * nodes + a) *
+                       volumetric_strains_(k, j * nodes + b);
   return block;
 }
 
@@ -170,13 +171,13 @@ void SolidElement::add_forces(std::span<const Eigen::Matrix3d> stresses, Vectors
 void SolidElement::add_root_forces(RowMatrix amounts, Vectors& forces) const {
   const auto columns = amounts.cols();
   const double distortion = std::sqrt(2 * shear_);
-  const double swelling = (std::sqrt(3 * (lame_ + excess_lame_) + 2 * shear_) - distortion) / 3;
+  const double volumetric = (std::sqrt(3 * (lame_ + excess_lame_) + 2 * shear_) - distortion) / 3;
   RowMatrix tensors(3 * values_.size(), 3 * columns);
   for (int q = 0; q < values_.size(); ++q) {
     auto stresses = amounts.middleRows<6>(6 * q);
     const Eigen::RowVectorXd traces = stresses.topRows<3>().colwise().sum();
     stresses *= distortion;
-    stresses.topRows<3>().rowwise() += swelling * traces;
+    stresses.topRows<3>().rowwise() += volumetric * traces;
     stresses *= std::sqrt(values_.weight(q) * modulus_[q]);
     for (Eigen::Index j = 0; !thin_ && j < columns; ++j)
       tensors(Eigen::seqN(3 * q, 3), Eigen::seqN(j, 3, columns)) = from_mandel(stresses.col(j));

@@ -28,22 +28,22 @@ class SolidElement final : public StructuralElement {
 
   /// The Poisson's ratio of the fully integrated part of the stiffness.
   [[nodiscard]] double resolved_poisson_ratio() const { return lame_ / (2 * (lame_ + shear_)); }
-  /// Adds to `energies`, for each column of those `stresses`, the energy that the element stores
-  /// only because the projection lets a part of its volumetric strain go.
+  /// Adds to `energies`, for each column of `stresses`, the error energy of the volumetric strain
+  /// that the B-bar projection discards.
   void add_relieved_energy(const RowMatrix& stresses, double* energies) const;
 
  private:
   void find_smooth_shapes();
-  /// The projection of values at the quadrature points, column by column.
+  /// The B-bar projection of values at the quadrature points, column by column.
   [[nodiscard]] RowMatrix smooth_part(const RowMatrix& values) const;
 
   bool thin_ = false;  ///< Whether it takes `assumed_strains_` in place of the plain ones.
   RowMatrix assumed_strains_;
-  double lame_ = 0;          ///< Lamé's first constant, over Young's modulus.
-  double shear_ = 0;         ///< The shear modulus, over Young's modulus.
-  double excess_lame_ = 0;   ///< What the material has beyond `lame_`.
-  RowMatrix smooth_shapes_;  ///< The projection's orthonormal basis at the points, row by row.
-  RowMatrix swellings_;      ///< The amount of each of those under each of the cell's unknowns.
+  double lame_ = 0;               ///< Lamé's first constant, over Young's modulus.
+  double shear_ = 0;              ///< The shear modulus, over Young's modulus.
+  double excess_lame_ = 0;        ///< The rest of Lamé's first constant, which B-bar treats.
+  RowMatrix smooth_shapes_;       ///< The projection's orthonormal basis at the points, row by row.
+  RowMatrix volumetric_strains_;  ///< The volumetric strain of each cell DOF in that basis.
   RowMatrix weighted_;
   RowMatrix products_;
 };

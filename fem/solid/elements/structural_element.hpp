@@ -10,8 +10,8 @@ namespace fieldcast::fem {
 /// Where each entry of a stress tensor stands among xx, yy, zz, xy, yz, xz.
 inline constexpr std::array<std::array<int, 3>, 3> stress_index{{{0, 3, 5}, {3, 1, 4}, {5, 4, 2}}};
 
-/// One element of a structure, with its material at its quadrature points. It is moved from cell
-/// to cell. A formulation gives the stiffness and the stresses, and all else follows from those.
+/// The interface of a structural element. One object is reused for many cells, through move_to(). A
+/// formulation supplies the stiffness and the stresses; mass and internal forces follow here.
 class StructuralElement {
  public:
   /// A `stand_in` takes the place of every cell's own material.
@@ -22,11 +22,11 @@ class StructuralElement {
   virtual void move_to(int cell);
 
   [[nodiscard]] Cell cell() const { return solid_.mesh.cells[index_]; }
-  /// The weights are volumes, for a member too.
+  /// The quadrature weights are volumes: a member's include its section.
   [[nodiscard]] const CellValues& values() const { return values_; }
   [[nodiscard]] double mean_modulus() const { return modulus_.mean(); }
 
-  /// Prepares stiffness().
+  /// Must be called after move_to(), before stiffness().
   virtual void integrate_stiffness() {}
   /// The stiffness between two of the cell's nodes.
   [[nodiscard]] virtual Block stiffness(int a, int b) const = 0;
@@ -37,16 +37,16 @@ class StructuralElement {
   /// at the structure's temperature. The result has a row for each quadrature point, with every
   /// column's xx, then every column's yy, and so on.
   virtual void stresses(const Vectors& displacements, int heated, RowMatrix& result) const = 0;
-  /// The same for one heated column, as tensors.
+  /// The stress tensor at each quadrature point, for one displacement field with thermal strain.
   [[nodiscard]] std::vector<Eigen::Matrix3d> stress_tensors(const Vectors& displacements) const;
   /// The stress under a uniform strain, at the mean modulus.
   [[nodiscard]] virtual Eigen::Matrix3d stress_of(const Eigen::Matrix3d& strain) const = 0;
 
-  /// Adds the internal forces: those that the nodes must exert to hold these stresses.
+  /// Adds the internal forces of these stresses, ∫ Bᵀ σ dV.
   virtual void add_forces(std::span<const Eigen::Matrix3d> stresses, Vectors& forces) const;
   /// The geometric stiffness that these stresses add between the nodes, for one component.
   [[nodiscard]] RowMatrix stress_stiffness(std::span<const Eigen::Matrix3d> stresses) const;
-  /// Adds a square root of the stiffness times `amounts`, which has six rows for each point.
+  /// Adds L × `amounts`, where L Lᵀ is the stiffness. `amounts` has six rows for each point.
   virtual void add_root_forces(RowMatrix amounts, Vectors& forces) const = 0;
 
  protected:

@@ -8,26 +8,26 @@
 namespace fieldcast::fem {
 namespace {
 
-/// From estimates to 95% bands: for errors that add up over the body, and for the stress at a
-/// place. bench/audit shows how they hold.
+/// Safety factors that turn estimates into 95% error bands: for errors summed over the body, and
+/// for a local stress. bench/audit measures their coverage.
 constexpr double sum_safety = 2;
 constexpr double local_safety = 1.1;
-/// The adjoint of a stress swings in sign around its place, so more of the products cancel.
+/// A stress output's adjoint changes sign around its location, so more of the cell errors cancel.
 constexpr double stress_share = 0.6;
 
-/// Faces that bulge inward and outward, as those of a tube do, cancel all but this share.
+/// At least this fraction of the geometry error counts, even where its signs cancel, as in a tube.
 constexpr double uncancelled_gaps = 0.05;
 
 /// An output that is nearly zero is judged against this share of what is typical of its kind.
 constexpr double least_of_typical = 0.1;
 
-/// What is left of a signed sum.
+/// The fraction of a signed sum that survives cancellation.
 double uncancelled_share(const Eigen::VectorXd& terms) {
   const double whole = terms.cwiseAbs().sum();
   return whole > 0 ? std::abs(terms.sum()) / whole + uncancelled_gaps : 0;
 }
 
-/// For each cell, whether it has a node of which `holds`.
+/// For each cell, 1 if any of its nodes satisfies `holds`, and otherwise 0.
 Eigen::VectorXd cells_touching(const Mesh& mesh, const auto& holds) {
   Eigen::VectorXd touching(mesh.cells.size());
   for (int c = 0; c < mesh.cells.size(); ++c)
@@ -48,8 +48,8 @@ Eigen::VectorXd cells_around(const Mesh& mesh, int cell, int rings) {
   return within;
 }
 
-/// For each node, the share of its stress that a hole or a notch may add unseen. Its peak fades
-/// within its radius, so cells that are about as deep as that show neither it nor any roughness.
+/// For each node, the relative stress concentration that may be unresolved at a hole or a notch.
+/// The peak decays within one radius, so cells that deep show neither it nor any stress jump.
 Eigen::ArrayXd hidden_peaks(const Mesh& mesh, const SurfaceMap& surface,
                             const Eigen::VectorXd& missing_volumes) {
   Eigen::ArrayXd shares = Eigen::ArrayXd::Zero(mesh.node_count());
@@ -72,8 +72,8 @@ Eigen::ArrayXd hidden_peaks(const Mesh& mesh, const SurfaceMap& surface,
   return shares;
 }
 
-/// The root mean square error of a stress or strain around each node. That of the whole tensor is
-/// the safer guide, unless it lies in other components, as the shear in a slender beam does.
+/// The rms error of a stress or strain around each node. The whole tensor's error is the safer
+/// estimate, unless other components dominate it, as shear does in a slender beam.
 Eigen::ArrayXd noise_at_nodes(const Mesh& mesh, const OutputFunctional& functional,
                               const CellEnergies& energies, int column) {
   const Eigen::VectorXd own = energies.squares[column] * functional.weights.cwiseAbs2();
@@ -99,7 +99,7 @@ Eigen::VectorXd greatest_moves(const Mesh& mesh, const Vectors& fields, int colu
   return moves;
 }
 
-/// In each cell, the most work that the `missed` loads could do on a field.
+/// A bound, for each cell, on the work that the loads' quadrature error does on a field.
 Eigen::VectorXd work_of(const MissedLoads& missed, const Mesh& mesh, const Vectors& fields,
                         const CellEnergies& energies, int column) {
   return missed.forces.cwiseProduct(greatest_moves(mesh, fields, column, missed.forces)) +
@@ -124,14 +124,14 @@ ErrorEstimates estimates_of(std::vector<OutputError> errors) {
   return estimates;
 }
 
-Estimator::Estimator(const Solid& solid)
+ErrorEstimator::ErrorEstimator(const Solid& solid)
     : solid_(solid),
       surface_(solid.mesh),
       places_(singular_places(solid, surface_)),
       missing_volumes_(surface_.missing_volumes()) {}
 
-CellEnergies Estimator::energies(const Vectors& displacements,
-                                 std::span<const Excitation> causes) const {
+CellEnergies ErrorEstimator::energies(const Vectors& displacements,
+                                      std::span<const Excitation> causes) const {
   auto energies = recover(solid_, surface_, displacements, causes);
   const Eigen::VectorXd missed = missed_stiffness(solid_, surface_);
   const Eigen::VectorXd gaps = missing_volumes_.cwiseQuotient(energies.volumes);
@@ -143,7 +143,7 @@ CellEnergies Estimator::energies(const Vectors& displacements,
   return energies;
 }
 
-OutputError Estimator::summed(Eigen::VectorXd shares, double scale) const {
+OutputError ErrorEstimator::summed(Eigen::VectorXd shares, double scale) const {
   shares *= sum_safety;
   const Eigen::VectorXd concentrated = cells_touching(
       solid_.mesh, [&](int node) { return places_[node] == Singularity::concentrated; });
@@ -155,7 +155,7 @@ OutputError Estimator::summed(Eigen::VectorXd shares, double scale) const {
           {std::move(shares)}};
 }
 
-OutputError Estimator::of_mass(double mass) const {
+OutputError ErrorEstimator::of_mass(double mass) const {
   const Mesh& mesh = solid_.mesh;
   Eigen::VectorXd missing = missing_volumes_;
   for (int c = 0; c < mesh.cells.size(); ++c)
@@ -168,8 +168,8 @@ OutputError Estimator::of_mass(double mass) const {
   return error;
 }
 
-std::vector<OutputError> Estimator::of_frequencies(const Eigen::VectorXd& eigenvalues,
-                                                   const Vectors& shapes) const {
+std::vector<OutputError> ErrorEstimator::of_frequencies(const Eigen::VectorXd& eigenvalues,
+                                                        const Vectors& shapes) const {
   std::vector<Excitation> causes(shapes.cols());
   for (int j = 0; j < shapes.cols(); ++j) causes[j].eigenvalue = eigenvalues[j];
   const auto cells = energies(shapes, causes);
@@ -182,7 +182,7 @@ std::vector<OutputError> Estimator::of_frequencies(const Eigen::VectorXd& eigenv
     const Eigen::VectorXd relative =
         cells.whole_error(j) / eigenvalues[j] +
         masses.cwiseProduct(greatest_moves(solid_.mesh, shapes, j, masses).cwiseAbs2());
-    // The error is of the eigenvalue, and a large one lowers its root by more than half as much.
+    // Converts the eigenvalue's relative error to the frequency's: 1/2 if small, and more if large.
     const double slope = 1 / (1 + std::sqrt(std::max(0.0, 1 - sum_safety * relative.sum())));
     auto& error = errors[j] = summed(slope * frequency * relative, frequency);
     // A higher mode with a larger error may in truth lie below this one, and so take its rank.
@@ -198,18 +198,18 @@ std::vector<OutputError> Estimator::of_frequencies(const Eigen::VectorXd& eigenv
   return errors;
 }
 
-void Estimator::add_local_error(OutputError& error, const OutputFunctional& functional, double size,
-                                const CellEnergies& energies, int column) const {
+void ErrorEstimator::add_local_error(OutputError& error, const OutputFunctional& functional,
+                                     double size, const CellEnergies& energies, int column) const {
   const Mesh& mesh = solid_.mesh;
   const Eigen::ArrayXd noise = noise_at_nodes(mesh, functional, energies, column);
-  // Cells that are far too coarse for a peak also hide how much they miss of it.
+  // Cells that are far too coarse for a peak also underestimate their own error.
   const Eigen::ArrayXd doubt = noise.max(
       hidden_peaks(mesh, surface_, missing_volumes_) *
       (functional.sizes.size() > 0 ? functional.sizes.array().eval()
                                    : Eigen::ArrayXd::Constant(noise.size(), size).eval()));
   const Eigen::ArrayXd reach =
       local_safety * doubt * (1 + 2 * (doubt / std::max(size, 1e-300)).min(1));
-  // A singular place whose stresses are smooth has no load to make them grow.
+  // A geometric singularity with smooth stresses around it is not excited by these loads.
   const auto grows = [&](int node) {
     return places_[node] != Singularity::none && noise[node] > 0.005 * size;
   };
@@ -241,9 +241,9 @@ void Estimator::add_local_error(OutputError& error, const OutputFunctional& func
   error.band.half_width += local.maxCoeff();
 }
 
-OutputError Estimator::judge(const Quantity& quantity, double value,
-                             const OutputFunctional& functional, const CellEnergies& energies,
-                             int column, Eigen::VectorXd shares) const {
+OutputError ErrorEstimator::judge(const Quantity& quantity, double value,
+                                  const OutputFunctional& functional, const CellEnergies& energies,
+                                  int column, Eigen::VectorXd shares) const {
   if (quantity.kind != Quantity::Kind::stress)
     return summed(std::move(shares),
                   std::max(std::abs(value), least_of_typical * functional.typical));
@@ -251,7 +251,7 @@ OutputError Estimator::judge(const Quantity& quantity, double value,
       functional.per_stress *
       std::sqrt(energies.field.col(column).dot(energies.moduli) / energies.volumes.sum());
   const double scale = std::max(std::abs(value), typical / 2);
-  // The cells around the place count in its local error.
+  // The cells around the output's location count in its local error instead.
   shares.array() *=
       stress_share * (1 - cells_around(solid_.mesh, functional.location.cell, 2).array());
   auto error = summed(std::move(shares), scale);
@@ -259,10 +259,10 @@ OutputError Estimator::judge(const Quantity& quantity, double value,
   return error;
 }
 
-std::vector<OutputError> Estimator::of_equilibrium(std::span<const Quantity> quantities,
-                                                   std::span<const double> values,
-                                                   const Vectors& displacements,
-                                                   const Deflect& deflect) const {
+std::vector<OutputError> ErrorEstimator::of_equilibrium(std::span<const Quantity> quantities,
+                                                        std::span<const double> values,
+                                                        const Vectors& displacements,
+                                                        const AdjointSolver& solve_adjoint) const {
   const Locator locator(solid_.mesh);
   std::vector<OutputFunctional> functionals;
   std::vector<int> solved;
@@ -275,7 +275,7 @@ std::vector<OutputError> Estimator::of_equilibrium(std::span<const Quantity> qua
   Vectors fields(displacements.rows(), 1 + count);
   fields.col(0) = displacements;
   for (int j = 0; j < count; ++j) fields.col(1 + j) = functionals[solved[j]].forces;
-  if (count > 0) fields.rightCols(count) = deflect(fields.rightCols(count));
+  if (count > 0) fields.rightCols(count) = solve_adjoint(fields.rightCols(count));
   for (int j = 0; j < count; ++j)
     if (const auto& lifting = functionals[solved[j]].lifting; lifting.size() > 0)
       fields.col(1 + j) -= lifting;
@@ -298,13 +298,13 @@ std::vector<OutputError> Estimator::of_equilibrium(std::span<const Quantity> qua
   return errors;
 }
 
-Estimator::OfMotion Estimator::of_motion(std::span<const Quantity> quantities,
-                                         std::span<const Instant> instants,
-                                         const Vectors& swings) const {
+ErrorEstimator::OfMotion ErrorEstimator::of_motion(std::span<const Quantity> quantities,
+                                                   std::span<const Instant> instants,
+                                                   const Vectors& free_shapes) const {
   const Locator locator(solid_.mesh);
   const auto count = static_cast<int>(instants.size());
-  Vectors fields(swings.rows(), 2 * count);
-  fields.rightCols(count) = swings;
+  Vectors fields(free_shapes.rows(), 2 * count);
+  fields.rightCols(count) = free_shapes;
   std::vector<Excitation> causes;
   for (const auto& instant : instants) {
     fields.col(std::ssize(causes)) = instant.displacements;

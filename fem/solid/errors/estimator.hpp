@@ -16,43 +16,44 @@ struct OutputError {
 
 [[nodiscard]] ErrorEstimates estimates_of(std::vector<OutputError> errors);
 
-/// Estimates the errors of a solid's outputs. An output's error is the product of two others: that
-/// of the solution, and that of the output's adjoint, the solution under the load whose work is the
-/// output. Summing that product over the cells without its signs keeps it from vanishing by chance.
+/// Goal-oriented error estimation for a solid's outputs. An output's error is bounded by the
+/// product of the energy errors of the solution and of the output's adjoint solution. The product
+/// is summed cell by cell without signs, so that it cannot vanish by chance.
 ///
 /// All calls are collective. The solid must outlive it.
-class Estimator {
+class ErrorEstimator {
  public:
-  explicit Estimator(const Solid& solid);
+  explicit ErrorEstimator(const Solid& solid);
 
   [[nodiscard]] OutputError of_mass(double mass) const;
 
-  /// One for each of the lowest modes, whose nodal `shapes` have unit mass.
+  /// The error of each natural frequency. The nodal `shapes` have unit modal mass.
   [[nodiscard]] std::vector<OutputError> of_frequencies(const Eigen::VectorXd& eigenvalues,
                                                         const Vectors& shapes) const;
 
-  /// From nodal forces to nodal displacements, column by column, to a percent or so.
-  using Deflect = std::function<Vectors(const Vectors& forces)>;
-  /// One for each quantity, of which `values` are those under the nodal `displacements`.
+  /// Solves for nodal displacements under each column of nodal forces, to about 1%.
+  using AdjointSolver = std::function<Vectors(const Vectors& forces)>;
+  /// The error of each static quantity. `values` are their values under the nodal `displacements`.
   [[nodiscard]] std::vector<OutputError> of_equilibrium(std::span<const Quantity> quantities,
                                                         std::span<const double> values,
                                                         const Vectors& displacements,
-                                                        const Deflect& deflect) const;
+                                                        const AdjointSolver& solve_adjoint) const;
 
-  /// A state in a motion, and what a quantity reads in it.
+  /// The state at one time of a transient, and a quantity's value in it.
   struct Instant {
     double time = 0;
     double value = 0;
     Vectors displacements;
   };
   struct OfMotion {
-    std::vector<OutputError> errors;  ///< Of the size of each quantity, at its instant.
-    double softening = 0;             ///< By what share the body may be too stiff.
+    std::vector<OutputError> errors;  ///< Each quantity's amplitude error.
+    double softening = 0;             ///< The estimated relative excess of stiffness.
   };
-  /// With an instant for each quantity, and a column of `swings`: the free vibration that is most
-  /// like it. A motion is taken for its own adjoint.
+  /// Takes an instant for each quantity, and a column of `free_shapes` with the nearest free
+  /// vibration. The motion itself serves as the adjoint.
   [[nodiscard]] OfMotion of_motion(std::span<const Quantity> quantities,
-                                   std::span<const Instant> instants, const Vectors& swings) const;
+                                   std::span<const Instant> instants,
+                                   const Vectors& free_shapes) const;
 
  private:
   [[nodiscard]] CellEnergies energies(const Vectors& displacements,

@@ -12,27 +12,27 @@ namespace {
 Location location_of_node(const Mesh& mesh, int node) {
   for (int c = 0;; ++c) {
     const auto nodes = mesh.cells[c].nodes;
-    if (const auto seat = std::ranges::find(nodes, node); seat != nodes.end())
-      return {c, Eigen::VectorXd::Unit(std::ssize(nodes), seat - nodes.begin()), mesh.points[node]};
+    if (const auto local = std::ranges::find(nodes, node); local != nodes.end())
+      return {c, Eigen::VectorXd::Unit(std::ssize(nodes), local - nodes.begin()),
+              mesh.points[node]};
   }
 }
 
-/// Moves `location` into the member, if there is one, that gives a `node` its stress of that
-/// `size`.
+/// If the peak stress `size` at `node` belongs to a member, moves `location` into that member.
 void prefer_member(const Quantity& quantity, const Solid& solid, const Vectors& displacements,
                    int node, double size, Location& location) {
   for (int c = solid.mesh.solid_count; c < solid.mesh.cells.size(); ++c) {
     const auto nodes = solid.mesh.cells[c].nodes;
-    const auto seat = std::ranges::find(nodes, node) - nodes.begin();
-    if (seat == std::ssize(nodes)) continue;
-    const Location own{c, Eigen::VectorXd::Unit(std::ssize(nodes), seat), location.nearest};
+    const auto local = std::ranges::find(nodes, node) - nodes.begin();
+    if (local == std::ssize(nodes)) continue;
+    const Location own{c, Eigen::VectorXd::Unit(std::ssize(nodes), local), location.nearest};
     if (std::abs(stress_part(StressGauge(solid, own)(displacements), quantity.component)) >=
         (1 - 1e-9) * size)
       location = own;
   }
 }
 
-/// The slope of a function of degree one, such as a component or a norm.
+/// The finite-difference gradient of a homogeneous function, such as a component or a norm.
 template <typename Vector>
 Vector slope_of(const auto& function, const Vector& at) {
   const double step = at.isZero(0) ? 1 : 1e-6 * at.norm();

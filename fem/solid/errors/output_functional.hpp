@@ -6,22 +6,20 @@
 
 namespace fieldcast::fem {
 
-/// Where a quantity is read in one state of a solid, and how it answers to a small change of it.
+/// An output linearised about one displacement field, which gives the load of its adjoint problem.
 struct OutputFunctional {
-  /// Collective.
   OutputFunctional(const Quantity& quantity, const Solid& solid, const Locator& locator,
                    const Vectors& displacements);
 
-  Location location;      ///< For an extreme, where that lies.
+  Location location;      ///< Where the output is read, or where its extreme lies.
   Eigen::VectorXd sizes;  ///< For an extreme, the quantity's size at each node.
-  /// The nodal forces whose work is the change. For a stress they give the mean over its cell.
+  /// The adjoint's nodal loads. For a stress, they give its mean over the cell.
   Vectors forces;
-  Excitation excitation;  ///< Of the solution under those forces.
-  Vectors lifting;        ///< For a reaction, the motion of the supports on which it does its work.
-  Stress weights =
-      Stress::Zero();     ///< For a stress or strain, its slope in each component of stress.
-  double per_stress = 1;  ///< The quantity for each unit of stress.
-  double typical = 0;     ///< The greatest displacement, or all the loads together.
+  Excitation excitation;            ///< What else acts in the adjoint problem.
+  Vectors lifting;                  ///< For a reaction, the adjoint's prescribed support motion.
+  Stress weights = Stress::Zero();  ///< The gradient by stress component.
+  double per_stress = 1;            ///< The output per unit stress.
+  double typical = 0;               ///< The output's scale: peak displacement or total load.
 };
 
 }  // namespace fieldcast::fem

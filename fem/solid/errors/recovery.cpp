@@ -17,13 +17,13 @@ constexpr Eigen::Index most_fields_at_once = 16;
 /// The mean square, over a cell, of the parabola that rises by 1 at the middle of one of its edges,
 /// once its linear part is taken away. It is 1/45 in a hexahedron and 1/70 in a tetrahedron.
 constexpr double parabola_mean_square = 1.0 / 50;
-/// The same of the stress that cancels a unit traction on one side, over the shear modulus.
+/// The mean square, over a cell, of the stress that cancels a unit traction on one face.
 constexpr double traction_mean_square = 1.0 / 10;
 
 bool is_loaded(const Excitation& cause) { return cause.load_time.has_value(); }
 
-/// The estimate for a few fields. A stress is a row that holds each field's xx, then each field's
-/// yy, and so on, so that the work on the fields runs side by side.
+/// Stress recovery for a few fields at once. A stress is a row that holds each field's xx, then
+/// each field's yy, and so on, so that the work vectorises across the fields.
 class Recovery {
  public:
   Recovery(const Solid& solid, const SurfaceMap& surface, const Vectors& displacements,
@@ -55,7 +55,7 @@ class Recovery {
   }
 
  private:
-  /// A corner where materials meet is a vertex of each.
+  /// Numbers the recovery vertices. A corner on a material interface has one for each material.
   void number_vertices() {
     std::map<int, std::vector<int>> numbers;
     for (int c = 0; c < mesh_.solid_count; ++c) {
@@ -218,7 +218,7 @@ class Recovery {
     Eigen::RowVectorXd squares;
   };
 
-  /// By face of the surface.
+  /// The applied loads, by the number of the surface face.
   [[nodiscard]] std::map<int, Applied> applied_loads(const SurfaceMap& surface,
                                                      std::span<const Excitation> causes) const {
     std::map<int, Applied> loads;
@@ -247,8 +247,8 @@ class Recovery {
     return loads;
   }
 
-  /// Adds to the tractions those of the loads on parts, as the whole face feels them. Returns the
-  /// integral of the square of what it cannot feel.
+  /// Adds the L2 projection of the loads on cut faces to the whole face's tractions. Returns the
+  /// integral of the squared remainder.
   [[nodiscard]] Eigen::RowVectorXd smear_parts(Applied& load, const CellValues& face) const {
     const RowMatrix& shapes = face.shapes();
     const Eigen::MatrixXd products = shapes.transpose() * face.weights().asDiagonal() * shapes;
@@ -262,15 +262,15 @@ class Recovery {
         .cwiseMax(0);
   }
 
-  /// With one cell through a wall, only the surface shows what the cell misses across it.
+  /// Adds the traction residual, which alone shows the error of a wall that is one cell thick.
   void compare_tractions(const SurfaceMap& surface, std::span<const Excitation> causes) {
-    auto held = held_faces(solid_);
+    auto constrained = constrained_faces(solid_);
     const auto leave_out = [&](const Cells& faces) {
       for (int i = 0; i < faces.size(); ++i)
-        if (const int f = surface.find(faces[i]); f >= 0) held[f].set();
+        if (const int f = surface.find(faces[i]); f >= 0) constrained[f].set();
     };
-    for (const auto& layer : solid_.structure.surface_terms)
-      leave_out(layer.faces(mesh_, solid_.inputs));
+    for (const auto& surface_term : solid_.structure.surface_terms)
+      leave_out(surface_term.faces(mesh_, solid_.inputs));
     for (const auto& joint : solid_.unknowns.joints()) leave_out(joint.cells);
     auto applied = applied_loads(surface, causes);
     CellValues values;
@@ -279,14 +279,16 @@ class Recovery {
     Eigen::RowVectorXd rest(fields_);
     for (int f = 0; f < mesh_.surface.size(); ++f) {
       const int c = surface.cell_of(f);
-      if (!own_.owns(c) || held[f].all()) continue;
+      if (!own_.owns(c) || constrained[f].all()) continue;
       const Cell face = mesh_.surface[f];
       values.map(face, mesh_.points);
-      const auto seats = mesh_.cells[c].corners();
+      const auto cell_corners = mesh_.cells[c].corners();
       corners.resize(face.element.corner_count, 6 * fields_);
       for (int a = 0; a < corners.rows(); ++a)
         corners.row(a) =
-            fits_of(c).row(std::ranges::find(seats, face.nodes[a]) - seats.begin()).cast<double>();
+            fits_of(c)
+                .row(std::ranges::find(cell_corners, face.nodes[a]) - cell_corners.begin())
+                .cast<double>();
       stresses.resize(values.size(), corners.cols());
       combine(linear_fit(face.element).at_points, corners, stresses);
 
@@ -302,7 +304,7 @@ class Recovery {
       for (int q = 0; q < values.size(); ++q) {
         const Point normal = values.normal(q);
         for (int i = 0; i < 3; ++i) {
-          if (held[f][i]) continue;
+          if (constrained[f][i]) continue;
           const auto part = [&](int k) {
             return normal[k] * stresses.row(q).segment(stress_index[i][k] * fields_, fields_);
           };
@@ -318,7 +320,7 @@ class Recovery {
     }
   }
 
-  /// A traction that is out of balance fades within the cell, or within the width of its face.
+  /// The decay depth of a traction residual: the lesser of cell depth and face width.
   [[nodiscard]] double depth_reached(const Cell& face, double area, int cell) const {
     double longest = 0;
     for (const auto& edge : face.element.edges)
@@ -330,15 +332,15 @@ class Recovery {
 
   const Solid& solid_;
   const Mesh& mesh_;
-  Partition own_;  ///< Of the solid cells.
+  Partition own_;  ///< This rank's range of the solid cells.
   int fields_;
   CellEnergies result_;
   std::vector<double> poisson_;
-  Graph vertices_;  ///< Of each cell's corners.
+  Graph vertices_;  ///< The recovery vertices of each cell.
   std::vector<int> sharers_;
   VectorsOf<float> fits_;  ///< A row for each corner of this rank's cells.
   RowMatrix means_;        ///< A row for each vertex.
-  RowMatrix gradients_;    ///< Three for each.
+  RowMatrix gradients_;    ///< Three rows for each vertex.
   Eigen::RowVectorXd work_;
 };
 
@@ -398,11 +400,12 @@ CellEnergies recover(const Solid& solid, const SurfaceMap& surface, const Vector
   return all;
 }
 
-std::vector<std::bitset<3>> held_faces(const Solid& solid) {
-  std::vector<std::bitset<3>> held(solid.mesh.surface.size(), 0b111);
+std::vector<std::bitset<3>> constrained_faces(const Solid& solid) {
+  std::vector<std::bitset<3>> constrained(solid.mesh.surface.size(), 0b111);
   for (int f = 0; f < solid.mesh.surface.size(); ++f)
-    for (const int node : solid.mesh.surface[f].nodes) held[f] &= solid.unknowns.held(node);
-  return held;
+    for (const int node : solid.mesh.surface[f].nodes)
+      constrained[f] &= solid.unknowns.constrained(node);
+  return constrained;
 }
 
 }  // namespace fieldcast::fem

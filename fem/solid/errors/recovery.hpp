@@ -5,13 +5,13 @@
 
 namespace fieldcast::fem {
 
-/// What each cell holds of some displacement fields: a row for each cell, a column for each field.
+/// The energies of some displacement fields: a row for each cell, and a column for each field.
 struct CellEnergies {
   RowMatrix field;  ///< Twice the strain energy.
-  RowMatrix error;  ///< The same of the field's error, as estimated.
+  RowMatrix error;  ///< Twice the estimated error energy.
   Eigen::VectorXd volumes;
   Eigen::VectorXd moduli;
-  /// The error that no stress shows, from what the cells miss of the geometry or the modulus.
+  /// The error energy that recovery cannot see, from unresolved geometry or modulus.
   RowMatrix unseen;
   /// For each field under loads, the integral of the squared error of each component of stress.
   std::vector<RowMatrix> squares;
@@ -21,25 +21,25 @@ struct CellEnergies {
   }
 };
 
-/// What a displacement field is the answer to, beside forces on nodes.
+/// What acts on the body in a displacement field, apart from nodal forces.
 struct Excitation {
   std::optional<double> load_time;  ///< If it is under the solid's loads, their time.
-  /// A cell that is strained by a stress from within, and that stress.
+  /// A cell with an initial stress, and that stress.
   std::optional<std::pair<int, Vector6>> inclusion;
   double eigenvalue = 0;  ///< If it is a mode, its squared angular frequency.
 };
 
-/// Estimates the error of nodal `displacements` as the distance of their stresses from recovered
-/// ones, after Zienkiewicz and Zhu. The recovered stresses are continuous within each material,
-/// bend as their neighbours suggest, and balance the loads on the surface.
+/// Zienkiewicz-Zhu error estimation for nodal `displacements`. The recovered stresses are
+/// continuous within each material, are curved to match their neighbours' gradients, and balance
+/// the surface loads.
 ///
-/// There is a cause for each column, and those with loads come first.
-/// Collective; every rank gets the whole result.
+/// `causes` has an entry for each column; those with loads come first. Collective; every rank gets
+/// the whole result.
 [[nodiscard]] CellEnergies recover(const Solid& solid, const SurfaceMap& surface,
                                    const Vectors& displacements,
                                    std::span<const Excitation> causes);
 
-/// For each face of the surface, the directions in which a support or a rigid body holds it.
-[[nodiscard]] std::vector<std::bitset<3>> held_faces(const Solid& solid);
+/// For each surface face, the directions in which a support or a rigid body constrains it.
+[[nodiscard]] std::vector<std::bitset<3>> constrained_faces(const Solid& solid);
 
 }  // namespace fieldcast::fem

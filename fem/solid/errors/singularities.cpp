@@ -11,7 +11,7 @@ namespace {
 
 constexpr double degree = std::numbers::pi / 180;
 
-/// After Williams' solutions for wedges. A face that slides is a mirror, which doubles the angle.
+/// From Williams' wedge solutions. A sliding support is a symmetry plane, which doubles the angle.
 Singularity at_end_of_support(double turn, bool clamped, double poisson) {
   if (turn < 45 * degree) return Singularity::strong;
   const double regular_beyond = clamped && poisson != 0 ? 120 * degree : 85 * degree;
@@ -35,25 +35,25 @@ std::vector<Singularity> singular_places(const Solid& solid, const SurfaceMap& s
     for (const int node : nodes) places[node] = std::max(places[node], kind);
   };
 
-  const auto held = held_faces(solid);
+  const auto constrained = constrained_faces(solid);
   for (const auto& edge : surface.edges()) {
     const auto [f, g] = edge.faces;
     if (edge.turn < 0 && surface.is_sharp(edge)) mark(edge.nodes, Singularity::strong);
     const auto& material = solid.material(surface.cell_of(f));
     const auto& other = solid.material(surface.cell_of(g));
-    if (held[f] == held[g] && &material == &other) continue;
+    if (constrained[f] == constrained[g] && &material == &other) continue;
     const auto place = locals_at(centre_of(mesh.cells[surface.cell_of(f)], mesh.points));
-    if (held[f] != held[g])
-      mark(edge.nodes, at_end_of_support(edge.turn, held[f].all() || held[g].all(),
+    if (constrained[f] != constrained[g])
+      mark(edge.nodes, at_end_of_support(edge.turn, constrained[f].all() || constrained[g].all(),
                                          material.poisson_ratio(solid.inputs, place)));
     else if (strain_unlike(solid, material, other, place))
       mark(edge.nodes, Singularity::weak);
   }
 
-  // What holds a node of the surface, but none of the faces around it, holds a point or a line.
+  // A constrained node with no constrained face around it is a point or line support.
   std::vector<std::bitset<3>> by_faces(mesh.points.size());
   for (int f = 0; f < mesh.surface.size(); ++f)
-    for (const int node : mesh.surface[f].nodes) by_faces[node] |= held[f];
+    for (const int node : mesh.surface[f].nodes) by_faces[node] |= constrained[f];
   const auto add_cut_faces = [&](const Selection& selection, std::bitset<3> directions) {
     const auto cut = cut_shares(selection, solid, surface);
     for (int f = 0; f < cut.size(); ++f)
@@ -65,7 +65,7 @@ std::vector<Singularity> singular_places(const Solid& solid, const SurfaceMap& s
   for (const auto& attachment : solid.structure.attachments)
     if (attachment.rigid()) add_cut_faces(attachment.on(), 0b111);
   for (const int& node : mesh.surface.all_nodes())
-    if ((solid.unknowns.held(node) & ~by_faces[node]).any())
+    if ((solid.unknowns.constrained(node) & ~by_faces[node]).any())
       mark({&node, 1}, Singularity::concentrated);
   for (const auto& load : solid.structure.loads)
     if (const Cells cells = load.cells(mesh, solid.inputs); cells[0].element.dimension < 2)
@@ -82,7 +82,7 @@ std::vector<Singularity> singular_places(const Solid& solid, const SurfaceMap& s
     for (const int node : mesh.cells[c].nodes) {
       if (!in_solid[node])
         places[node] = Singularity::none;
-      else if (!solid.unknowns.held(node).all())
+      else if (!solid.unknowns.constrained(node).all())
         places[node] = Singularity::concentrated;
     }
   return places;

@@ -5,15 +5,15 @@
 
 namespace fieldcast::fem {
 
-/// How fast the exact solution can grow without bound towards a place, in rising order.
+/// The strength of a singularity of the exact solution, in rising order.
 enum class Singularity : std::uint8_t {
   none,
-  weak,          ///< The stress, slowly: at the edge of a clamp or of a joint between materials.
-  strong,        ///< The stress: at a re-entrant edge, or where a support ends on a smooth face.
-  concentrated,  ///< The displacement too: under a load or a support on a point or a line.
+  weak,          ///< In the stress, at the edge of a clamp or of a material interface.
+  strong,        ///< In the stress, at a re-entrant edge or a support's end on a smooth face.
+  concentrated,  ///< In the displacement too, under a point or line load or support.
 };
 
-/// For each node. Whether the solution does grow there depends on the loads.
+/// The possible singularity at each node. Whether it is excited depends on the loads.
 [[nodiscard]] std::vector<Singularity> singular_places(const Solid& solid,
                                                        const SurfaceMap& surface);
 

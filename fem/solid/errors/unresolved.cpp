@@ -7,8 +7,8 @@
 namespace fieldcast::fem {
 namespace {
 
-/// For each of `cells`, `worth(cell, means, measure)` of the formula `formula_of(cell)`. Zero where
-/// that is uniform.
+/// Samples `formula_of(cell)` finely in each cell, and returns `worth(cell, means, measure)`. The
+/// result is zero where the formula does not depend on position.
 Eigen::VectorXd sampled(const Solid& solid, const Cells& cells, double time, const auto& formula_of,
                         const auto& worth) {
   Eigen::VectorXd result = Eigen::VectorXd::Zero(cells.size());
@@ -28,7 +28,7 @@ double missed_integral(int /*cell*/, FineSampling::Means means, double measure) 
   return means.missed * measure;
 }
 
-/// For each face of the surface, what the rule of its cut part misses of a pressure's force.
+/// For each cut surface face, the quadrature error in a pressure's resultant.
 Eigen::VectorXd missed_on_parts(const Load& load, const Solid& solid, const SurfaceMap& surface,
                                 double time) {
   Eigen::VectorXd missed = Eigen::VectorXd::Zero(solid.mesh.surface.size());
@@ -53,7 +53,7 @@ Eigen::VectorXd cut_shares(const Selection& selection, const Solid& solid,
   Eigen::VectorXd shares = Eigen::VectorXd::Zero(solid.mesh.surface.size());
   const Cells faces = selection.faces_beyond_nodes(solid.mesh, solid.inputs);
   for (int i = 0; i < faces.size(); ++i) shares[surface.find(faces[i])] = faces[i].element.share;
-  // A sliver is the margin that a condition allows its line or its plane.
+  // A sliver is only the margin that a condition leaves around a line or a plane.
   return (shares.array() > 0.05).select(shares, 0);
 }
 

@@ -25,7 +25,7 @@ class ModalModel : public StructuralModel {
     }
     const int highest = tracked_.empty() ? 0 : std::ranges::max(tracked_) + 1;
     listed_ = modes ? most : std::max(6, highest);
-    // Modes are followed together with their equals, so those must be found too.
+    // A mode is tracked together with its repeated eigenvalues, so those must be computed too.
     computed_ = std::max(listed_, study.inputs.empty() || tracked_.empty() ? 0 : highest + 2);
 
     structure_.require_density("a modal model");
@@ -57,11 +57,12 @@ class ModalModel : public StructuralModel {
     if (follow) {
       const Modes known = references_.at(level).on(*solid);
       modes = known;
-      const auto followed = track_modes(count, solid->elastic_modes(), result, [&](int wanted) {
-        modes = vibration.modes(wanted, modes.shapes);
-        return correlation = vibration.compare(known, modes);
-      });
-      ranks = followed.modes;
+      const auto tracked =
+          find_tracked_modes(count, solid->elastic_modes(), result, [&](int wanted) {
+            modes = vibration.modes(wanted, modes.shapes);
+            return correlation = vibration.compare(known, modes);
+          });
+      ranks = tracked.modes;
     } else {
       modes = vibration.modes(count, {});
       if (request.keep_fields) correlation = vibration.compare(modes, modes);
@@ -94,12 +95,12 @@ class ModalModel : public StructuralModel {
 
  private:
   static constexpr int mode_limit = 500;
-  /// A shared point stops short of the solver's tolerance, which lies near the rounding of a thin
-  /// wall. By default that leaves its frequencies within about 1e-7.
-  static constexpr double sharing_slack = 20;
+  /// The reduced basis uses this multiple of the solver's tolerance, which is near the rounding
+  /// error of a thin wall. By default the frequencies are then within about 1e-7.
+  static constexpr double reduced_basis_slack = 20;
   static constexpr std::string_view restrained = "Finding its prestress";
 
-  /// The modes at the nominal inputs, which give every mode its identity.
+  /// The modes at the nominal inputs, against which modes are tracked.
   struct Reference {
     Eigen::VectorXd eigenvalues;
     Vectors nodal_shapes;
@@ -112,7 +113,7 @@ class ModalModel : public StructuralModel {
     }
   };
 
-  /// Where the nominal loads buckle the structure, the modes take their identity from it unloaded.
+  /// If the nominal loads buckle the structure, its unloaded modes are the reference.
   void find_reference(Fidelity fidelity) {
     try {
       static_cast<void>(solve({structure_.nominal, fidelity}));
@@ -125,22 +126,25 @@ class ModalModel : public StructuralModel {
     }
   }
 
-  std::optional<Result> solve_shared(const Request& request) override {
-    // A shape is only as good as the root of its frequency, so it would show what ran before it.
+  std::optional<Result> solve_reduced(const Request& request) override {
+    // A shape's error is the square root of its eigenvalue's, so it would depend on earlier points.
     if (tracked_.empty() || request.keep_fields) return std::nullopt;
-    auto& subspace = shared({request.fidelity.mesh, computed_, structure_.loaded(), tracked_});
+    auto& subspace =
+        reduced_basis({request.fidelity.mesh, computed_, structure_.loaded(), tracked_});
     const Solid& solid = subspace.solid_for(request.inputs);
     Result result = solid.start_result();
     ReducedMatrices reduced;
     ReducedModes modes;
-    const auto followed = track_modes(computed_, solid.elastic_modes(), result, [&](int wanted) {
-      modes = subspace.modes(request.inputs, wanted, sharing_slack * structure_.solver.tolerance);
-      reduced = subspace.reduced(request.inputs);
-      return compare(reduced, subspace.rigid(), subspace.reference_modes(), modes);
-    });
-    // A near decision would depend on the basis, and so on what ran before.
-    if (followed.doubtful) return std::nullopt;
-    const auto& ranks = followed.modes;
+    const auto tracked =
+        find_tracked_modes(computed_, solid.elastic_modes(), result, [&](int wanted) {
+          modes = subspace.modes(request.inputs, wanted,
+                                 reduced_basis_slack * structure_.solver.tolerance);
+          reduced = subspace.reduced(request.inputs);
+          return compare(reduced, subspace.rigid(), subspace.reference_modes(), modes);
+        });
+    // A close tracking decision would depend on the basis, and so on the earlier points.
+    if (tracked.doubtful) return std::nullopt;
+    const auto& ranks = tracked.modes;
     auto rank = ranks.begin();
     for (const auto& quantity : quantities_)
       result.outputs.push_back(quantity.kind == Quantity::Kind::mass
@@ -156,14 +160,14 @@ class ModalModel : public StructuralModel {
   /// States the errors of the outputs, and returns the half-width of each mode's frequency.
   std::vector<double> estimate(const Solid& solid, const Eigen::VectorXd& eigenvalues,
                                const Vectors& shapes, std::span<const int> ranks, Result& result) {
-    const Estimator estimator(solid);
+    const ErrorEstimator estimator(solid);
     const auto of_modes = estimator.of_frequencies(eigenvalues, shapes);
     std::vector<OutputError> errors;
     for (auto rank = ranks.begin(); const auto& quantity : quantities_)
       errors.push_back(quantity.kind == Quantity::Kind::mass
                            ? estimator.of_mass(result.outputs[errors.size()])
                            : of_modes[*rank++]);
-    // A study that names no frequency is after those that are listed.
+    // If no output is a frequency, the listed frequencies drive the refinement.
     if (ranks.empty()) errors.insert(errors.end(), of_modes.begin(), of_modes.end());
     state_errors(std::move(errors), result);
     std::vector<double> half_widths;
@@ -172,23 +176,23 @@ class ModalModel : public StructuralModel {
     return half_widths;
   }
 
-  /// The rank of each tracked mode, among as many as it takes. `find(count)` finds that many, and
-  /// returns their correlation to the reference.
-  Followed track_modes(int count, int there, Result& result, const auto& find) const {
+  /// Tracks the modes, and computes more of them until the result is certain. `find(count)`
+  /// computes `count` modes, and returns their correlation with the reference.
+  TrackedModes find_tracked_modes(int count, int there, Result& result, const auto& find) const {
     const int most = std::min(4 * computed_ + 16, there);
     for (;; count = std::min(2 * count, most)) {
-      auto followed = follow_modes(find(count), tracked_);
-      if (followed.beyond && count < most) continue;
-      if (followed.lost)
+      auto tracked = track_modes(find(count), tracked_);
+      if (tracked.beyond && count < most) continue;
+      if (tracked.lost)
         throw WorkError(
             "mode {} cannot be followed: none of the lowest {} modes here has any of its shape "
             "at the nominal inputs. Raise model.modes, or narrow the inputs' ranges.",
-            *followed.lost + 1, count);
-      if (followed.loosely)
+            *tracked.lost + 1, count);
+      if (tracked.loosely)
         result.notes.emplace_back(
             "Modes within 2% of each other at the nominal inputs have mixed "
             "here, and were followed together, in order of frequency.");
-      return followed;
+      return tracked;
     }
   }
 

@@ -7,8 +7,8 @@
 
 namespace fieldcast::fem {
 
-/// How the modes of the reference point show among those of another point. The products are
-/// weighted by the mass at that point, in which its own modes have unit size.
+/// The inner products of the reference modes with the modes at another parameter point. They use
+/// that point's mass matrix, by which its own modes are normalised.
 struct ModeCorrelation {
   Eigen::VectorXd reference_eigenvalues;
   Eigen::VectorXd eigenvalues;
@@ -16,19 +16,19 @@ struct ModeCorrelation {
   Eigen::MatrixXd across;           ///< A row for each reference shape, a column for each mode.
 };
 
-struct Followed {
-  std::vector<int> modes;   ///< For each reference mode asked for, its rank now, from zero.
-  std::optional<int> lost;  ///< One whose heir is not among the modes given.
+struct TrackedModes {
+  std::vector<int> modes;   ///< The current index of each wanted mode, from zero.
+  std::optional<int> lost;  ///< A reference mode that has no match.
   bool beyond = false;      ///< Whether higher modes than were given could change the answer.
-  bool loosely = false;     ///< Whether close modes had to be followed together, in their order.
-  bool doubtful = false;    ///< Whether slightly other shapes would give another frequency.
+  bool loosely = false;     ///< Whether close modes were tracked as a cluster, by frequency.
+  bool doubtful = false;    ///< Whether a small change of shape could change a match.
 };
 
-/// Gives each of the `wanted` reference modes an heir of its own, as ModeTracker does.
-[[nodiscard]] Followed follow_modes(const ModeCorrelation& correlation,
-                                    std::span<const int> wanted);
+/// Matches each `wanted` reference mode to a distinct current mode, using ModeTracker.
+[[nodiscard]] TrackedModes track_modes(const ModeCorrelation& correlation,
+                                       std::span<const int> wanted);
 
-/// The mixture of a reference mode's `heir` and its equals that is most like that mode.
-[[nodiscard]] Eigen::VectorXd continuation(const ModeCorrelation& correlation, int mode, int heir);
+/// The combination of mode `match` and its repeated modes that is nearest to reference `mode`.
+[[nodiscard]] Eigen::VectorXd continuation(const ModeCorrelation& correlation, int mode, int match);
 
 }  // namespace fieldcast::fem

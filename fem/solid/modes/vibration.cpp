@@ -16,12 +16,12 @@ ModeCorrelation Vibration::compare(const Modes& reference, const Modes& modes) c
   system_.matrices().mass().multiply(reference.shapes, momenta);
   Eigen::MatrixXd among = inner_products(reference.shapes, momenta, partition);
   if (const Vectors& free = system_.free_motions(); free.cols() > 0) {
-    // With the mass changed, the reference shapes hold some rigid motion, which is not to count.
+    // Under the new mass, the reference shapes have a rigid-body part, which is projected out.
     Vectors rigid_momenta;
     system_.matrices().mass().multiply(free, rigid_momenta);
     const Eigen::MatrixXd rigid_mass = inner_products(free, rigid_momenta, partition);
-    const Eigen::MatrixXd held = inner_products(free, momenta, partition);
-    among -= held.transpose() * rigid_mass.inverse() * held;
+    const Eigen::MatrixXd coupling = inner_products(free, momenta, partition);
+    among -= coupling.transpose() * rigid_mass.inverse() * coupling;
   }
   return {reference.eigenvalues, modes.eigenvalues, among,
           inner_products(momenta, modes.shapes, partition)};

@@ -18,7 +18,7 @@ class Vibration {
   /// Compares `modes` with `reference`, whose shapes are given as this solid's unknowns.
   [[nodiscard]] ModeCorrelation compare(const Modes& reference, const Modes& modes) const;
 
-  /// For each mode, in a row, its share of the mass that moves along x, y and z.
+  /// The effective modal mass fractions along x, y and z, with a row for each mode.
   [[nodiscard]] Vectors effective_masses(const Modes& modes) const;
 
  private:
@@ -26,7 +26,7 @@ class Vibration {
   System system_;
 };
 
-/// Nodal fields on one mesh, carried to another mesh of much the same body.
+/// Interpolates nodal fields onto another mesh of nearly the same body.
 [[nodiscard]] Vectors carry_over(const Vectors& fields, const Mesh& from, const Mesh& to);
 
 }  // namespace fieldcast::fem

@@ -13,7 +13,7 @@ bool only_scales(const Expression& property) {
   return property.uses_inputs() && !property.uses_any("xyz");
 }
 
-/// This rank's rows of a matrix, without the empty ones at both ends.
+/// The start and length of this rank's range of rows, without the empty rows at both ends.
 std::pair<Eigen::Index, Eigen::Index> filled_rows(const Operator& matrix) {
   const auto& starts = matrix.rows().pattern.starts;
   const auto last = std::ranges::lower_bound(starts, starts.back()) - starts.begin();
@@ -31,8 +31,8 @@ std::vector<ElasticPart> elastic_parts(Material material) {
   const auto modulus = take_factor(material.youngs_modulus);
   if (!only_scales(material.poisson_ratio)) return {{modulus, material}};
 
-  // Stiffness is linear in the shear modulus, in Lamé's first constant up to the most that acts at
-  // every point, and in its excess over that. So any ratio is a mixture of 0, 1/4 and 0.49.
+  // The stiffness is linear in the shear modulus, and in the fully integrated and B-bar parts of
+  // Lamé's first constant. So any Poisson's ratio is a combination of 0, 1/4 and 0.49.
   constexpr double rubber = 0.49;
   const auto lame_over_shear = [](double ratio) { return 2 * ratio / (1 - 2 * ratio); };
   const double most = lame_over_shear(most_plain_ratio);
@@ -63,9 +63,9 @@ std::vector<int> reshaping_inputs(const Structure& structure, bool prestressed) 
       reshapes = reshapes || varies_unevenly(material.youngs_modulus) ||
                  varies_unevenly(material.poisson_ratio) ||
                  varies_unevenly(material.density.value_or(Expression()));
-    for (const auto& layer : structure.surface_terms)
-      reshapes = reshapes || layer.on().uses_input(input) ||
-                 std::ranges::any_of(layer.densities(), varies_unevenly);
+    for (const auto& surface_term : structure.surface_terms)
+      reshapes = reshapes || surface_term.on().uses_input(input) ||
+                 std::ranges::any_of(surface_term.densities(), varies_unevenly);
     // The split of a material by its Poisson's ratio holds only for solid cells.
     for (const auto& entry : structure.members)
       reshapes = reshapes || entry.set->uses_input(input) ||
@@ -82,8 +82,9 @@ std::vector<int> reshaping_inputs(const Structure& structure, bool prestressed) 
 AffineDecomposition::AffineDecomposition(const Solid& solid, bool with_mass) : solid_(solid) {
   for (int index = 0; index < std::ssize(solid.structure.materials); ++index)
     add_material(index, with_mass);
-  for (const auto& layer : solid.structure.surface_terms)
-    if (with_mass || layer.kind() == SurfaceTerm::Kind::foundation) add_layer(layer);
+  for (const auto& surface_term : solid.structure.surface_terms)
+    if (with_mass || surface_term.kind() == SurfaceTerm::Kind::foundation)
+      add_surface_term(surface_term);
   const auto add = [&](const Attachment::Placed& placed, const SparseColumns& loads) {
     const auto first = std::ssize(body_parts_);
     for (const auto& [is_mass, factor, matrix] : placed.source->parts()) {
@@ -135,14 +136,15 @@ void AffineDecomposition::add_material(int index, bool with_mass) {
   }
 }
 
-void AffineDecomposition::add_layer(const SurfaceTerm& layer) {
-  const auto kind = layer.kind() == SurfaceTerm::Kind::foundation ? Kind::stiffness : Kind::mass;
+void AffineDecomposition::add_surface_term(const SurfaceTerm& surface_term) {
+  const auto kind =
+      surface_term.kind() == SurfaceTerm::Kind::foundation ? Kind::stiffness : Kind::mass;
   for (const std::size_t direction : {0, 1}) {
     std::array<Expression, 2> densities;
-    densities.at(direction) = layer.densities().at(direction);
+    densities.at(direction) = surface_term.densities().at(direction);
     const auto factor = take_factor(densities.at(direction));
     cell_parts_.push_back(
-        {term_for(kind, factor), &owned_.emplace_back(solid_, layer.with(densities))});
+        {term_for(kind, factor), &owned_.emplace_back(solid_, surface_term.with(densities))});
   }
 }
 

@@ -7,18 +7,18 @@
 
 namespace fieldcast::fem {
 
-/// The inputs that change a structure's matrices by more than scaling parts of them: those of its
-/// shape, of where it is held, and of properties that vary with position. Under prestress, all do.
+/// The inputs in which the matrices are not affine: those of the shape, of the supports' locations,
+/// and of properties that vary with position. Under prestress, all inputs count.
 [[nodiscard]] std::vector<int> reshaping_inputs(const Structure& structure, bool prestressed);
 
 /// If the inputs only scale a property, this returns its formula and leaves 1 in its place.
 std::string take_factor(Expression& property);
 
-/// A material's stiffness is the sum of those of a few fixed ones, each times a formula.
+/// One term of a material's affine decomposition: a fixed material times a formula.
 struct ElasticPart {
   std::string factor;
   Material unit;
-  /// Its share in what a strain gauge reads; empty for none.
+  /// Its factor in a strain gauge's reading, or empty if it has no part in that.
   std::string strain_factor = "1";
 };
 [[nodiscard]] std::vector<ElasticPart> elastic_parts(Material material);
@@ -31,12 +31,12 @@ class AffineDecomposition {
   struct Term {
     Kind kind;
     Expression factor;
-    double own_mass = 0;  ///< What it adds to the solid's, which leaves out attached masses.
+    double own_mass = 0;  ///< Its part of the body's mass, without attached masses.
   };
 
   /// `solid` must outlive this.
   AffineDecomposition(const Solid& solid, bool with_mass);
-  /// One term for each of a system's matrices. It must outlive this.
+  /// Takes the assembled stiffness and mass of `system`, which must outlive this, as single terms.
   AffineDecomposition(const System& system, bool with_mass);
   AffineDecomposition(const AffineDecomposition&) = delete;
   AffineDecomposition& operator=(const AffineDecomposition&) = delete;
@@ -48,8 +48,8 @@ class AffineDecomposition {
   /// One term's matrix, without its factor, times `x`.
   [[nodiscard]] Vectors multiply(std::size_t term, const Vectors& x) const;
 
-  /// Extends each term's matrix between `vectors` to all of them. The first `tests` vectors have a
-  /// row but no column.
+  /// Extends each term's `projected` matrix to all the `vectors`. The first `tests` vectors are
+  /// test vectors only, which have a row but no column.
   void project(const View& vectors, int tests, std::vector<Eigen::MatrixXd>& projected) const;
 
  private:
@@ -59,12 +59,12 @@ class AffineDecomposition {
   };
   struct BodyPart {
     std::size_t term;
-    SparseColumns loads;  ///< Of a force and a moment at the attachment's centroid.
+    SparseColumns loads;  ///< Unit forces and moments at the attachment's centroid.
     Matrix6 matrix;
   };
   [[nodiscard]] std::size_t term_for(Kind kind, const std::string& factor);
   void add_material(int index, bool with_mass);
-  void add_layer(const SurfaceTerm& layer);
+  void add_surface_term(const SurfaceTerm& surface_term);
   void multiply(const CellPart& part, const Vectors& x, Vectors& result) const;
   [[nodiscard]] Vectors multiply(std::span<const double> factors, const Vectors& x) const;
 

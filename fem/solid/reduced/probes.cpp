@@ -34,7 +34,7 @@ Vectors random_loads(const Solid& solid) {
     const auto springs = spectrum_of(stiffness);
     const Matrix6 root = springs.vectors * springs.values.cwiseMax(0).cwiseSqrt().asDiagonal();
     unit.add_to(loads, arm.transpose() * root * random_signs(6, {0, "springs", index++}),
-                Partition(MPI_COMM_SELF, solid.unknowns.triples()));
+                Partition(MPI_COMM_SELF, solid.unknowns.block_count()));
   };
   for (const auto& body : solid.unknowns.bodies())
     for (const auto& attachment : body.attachments)

@@ -12,7 +12,7 @@ namespace {
 using Eigen::MatrixXd;
 using TermKind = AffineDecomposition::Kind;
 
-/// Beyond these, a point costs about as much on the basis as it does alone.
+/// Beyond these limits, a reduced solve costs about as much as a full one.
 constexpr int most_vectors = 320;
 constexpr int most_corrections = 12;
 
@@ -54,14 +54,14 @@ ReducedBasis::ReducedBasis(const Structure& structure, MPI_Comm comm, const Need
   if (mass) basis_->extend(system.modes(needs.modes, {}, needs.tolerance).shapes);
   if (mass) reference_modes_ = reduced_modes(reduced(structure.nominal), rigid(), needs.modes);
   const std::span nominal(reference_modes_.eigenvalues.data(), reference_modes_.eigenvalues.size());
-  for (const int mode : needs.followed) {
+  for (const int mode : needs.tracked) {
     const auto close = cluster_around(mode, nominal, close_gap);
-    for (int i = 0; i < close.size; ++i) kin_.push_back(close.first + i);
+    for (int i = 0; i < close.size; ++i) tracked_clusters_.push_back(close.first + i);
   }
-  kin_ = distinct(kin_);
-  needs_.followed = distinct(needs_.followed);
-  // With the deflections under loads on the attachments in the basis, no residual moves an
-  // attachment. The nominal inverse then suits springs of any stiffness.
+  tracked_clusters_ = distinct(tracked_clusters_);
+  needs_.tracked = distinct(needs_.tracked);
+  // With the attachment modes in the basis, the residuals do not move the attachments. The nominal
+  // inverse is then a good preconditioner for springs of any stiffness.
   if (affine_ && rigid() == 0)
     if (const auto loads = attachment_loads(true); loads.cols() > 0)
       basis_->extend(system.solver().solve_each(padded(loads), 1e-6));
@@ -92,7 +92,7 @@ Vectors ReducedBasis::attachment_loads(bool masses) const {
       return part.factor != "1" && (masses || !part.is_mass);
     });
   };
-  Vectors loads(3 * solid.unknowns.triples(), 0);
+  Vectors loads(3 * solid.unknowns.block_count(), 0);
   for (const auto& body : solid.unknowns.bodies()) {
     if (std::ranges::none_of(body.attachments, varies)) continue;
     loads.conservativeResizeLike(Vectors::Zero(loads.rows(), loads.cols() + 6));
@@ -163,48 +163,49 @@ Vectors ReducedBasis::at_nodes(const MatrixXd& coordinates) const {
 
 double ReducedBasis::error_factor(std::span<const double> inputs) const {
   if (!affine_) {
-    // No formula relates the flexibilities of two shapes, so go by what full solves have shown.
+    // There is no coercivity bound across shapes, so use the effectivities of recent full solves.
     constexpr std::size_t fewest_seen = 4;
     constexpr double margin = 2;
     if (!latest_) return 1;
     if (effectivities_.size() < fewest_seen) return std::numeric_limits<double>::infinity();
     return margin * *std::max_element(effectivities_.end() - fewest_seen, effectivities_.end());
   }
-  // The flexibility grows at most as the most softened part's does.
+  // The min-theta bound: the flexibility grows at most as that of the most softened part.
   double softening = 1;
   const auto soften = [&](const Expression& modulus) {
     if (modulus.uses_inputs())
       softening = std::max(softening, modulus(structure_.nominal) / modulus(inputs));
   };
   for (const auto& material : structure_.materials) soften(material.youngs_modulus);
-  for (const auto& layer : structure_.surface_terms)
-    if (layer.kind() == SurfaceTerm::Kind::foundation)
-      std::ranges::for_each(layer.densities(), soften);
+  for (const auto& surface_term : structure_.surface_terms)
+    if (surface_term.kind() == SurfaceTerm::Kind::foundation)
+      std::ranges::for_each(surface_term.densities(), soften);
   return softening;
 }
 
 Eigen::VectorXd ReducedBasis::shares(const ReducedMatrices& matrices,
                                      const ReducedModes& modes) const {
-  if (followed().empty()) return Eigen::VectorXd::Ones(modes.eigenvalues.size());
+  if (tracked().empty()) return Eigen::VectorXd::Ones(modes.eigenvalues.size());
   const auto like = compare(matrices, rigid(), reference_modes_, modes);
-  const MatrixXd among = like.among_reference(kin_, kin_);
-  const MatrixXd across = like.across(kin_, Eigen::all);
-  Eigen::VectorXd held = across.cwiseProduct(MatrixXd(among.llt().solve(across))).colwise().sum();
-  for (const int heir : follow_modes(like, followed()).modes)
-    if (heir >= 0) held[heir] = 1;
-  return held;
+  const MatrixXd among = like.among_reference(tracked_clusters_, tracked_clusters_);
+  const MatrixXd across = like.across(tracked_clusters_, Eigen::all);
+  Eigen::VectorXd fractions =
+      across.cwiseProduct(MatrixXd(among.llt().solve(across))).colwise().sum();
+  for (const int match : track_modes(like, tracked()).modes)
+    if (match >= 0) fractions[match] = 1;
+  return fractions;
 }
 
-/// A mode near an heir can pull at it, so it counts too. The others need only be known to be far.
+/// A mode near a tracked one can mix with it, so it needs the full tolerance. Others may be rough.
 Eigen::ArrayXd ReducedBasis::limits(const ReducedMatrices& matrices, const ReducedModes& modes,
                                     double tolerance) const {
   constexpr double near = 0.1;
   constexpr double rough = 1e-2;
   const Eigen::ArrayXd eigenvalues = modes.eigenvalues;
-  const Eigen::ArrayXd held = shares(matrices, modes);
-  Eigen::ArrayXd found(held.size());
-  for (int mode = 0; mode < held.size(); ++mode)
-    found[mode] = (held > 0.05 && (eigenvalues / eigenvalues[mode] - 1).abs() < near).any()
+  const Eigen::ArrayXd fractions = shares(matrices, modes);
+  Eigen::ArrayXd found(fractions.size());
+  for (int mode = 0; mode < fractions.size(); ++mode)
+    found[mode] = (fractions > 0.05 && (eigenvalues / eigenvalues[mode] - 1).abs() < near).any()
                       ? tolerance
                       : std::max(tolerance, rough);
   return found;
@@ -228,7 +229,7 @@ ReducedModes ReducedBasis::modes(std::span<const double> inputs, int count, doub
 bool ReducedBasis::correct(std::span<const double> inputs, const ReducedModes& modes,
                            const Eigen::ArrayXd& limits) {
   auto& solver = reference_->system->solver();
-  // Other corrections are too rough to be of use at other points.
+  // Otherwise the corrections are too inexact to help at other points.
   if (!affine_ || !solver.exact()) return false;
   std::vector<int> wanting;
   for (int mode = 0; mode < modes.errors.size(); ++mode)

@@ -14,19 +14,19 @@ struct OtherUnknowns : WorkError {
             "them all. Narrow the ranges of the inputs that shape the body.") {}
 };
 
-/// What the solves of one structure share at any inputs: the mesh, the inverse of the nominal
-/// stiffness, and a basis that grows wherever the full model's residual shows it to be wanting.
-/// Coordinates stay valid as it grows, with zeros for the new vectors. All calls are collective.
+/// A reduced basis for one structure, which grows wherever the full model's residual is too large.
+/// All parameter points share it, the mesh and the nominal inverse. Coordinates stay valid as it
+/// grows, with zeros for the new vectors. All calls are collective.
 class ReducedBasis {
  public:
   struct Needs {
-    int level = 0;  ///< Of the mesh.
-    int modes = 0;  ///< How many the basis starts with. Without any there is no mass.
+    int level = 0;  ///< The mesh level.
+    int modes = 0;  ///< The number of starting modes. With 0, no mass is assembled.
     bool prestress = false;
-    /// The ranks of the nominal modes whose heirs must be exact. Without any, all modes must be.
-    std::vector<int> followed;
+    /// The nominal modes to track to full accuracy, from zero. If empty, all modes are accurate.
+    std::vector<int> tracked;
     int repeats = 4;       ///< The full solves that the nominal inverse is expected to save.
-    double tolerance = 0;  ///< Of the starting modes, if not the solver's.
+    double tolerance = 0;  ///< For the starting modes; 0 means the solver's.
   };
   /// `structure` must outlive this.
   ReducedBasis(const Structure& structure, MPI_Comm comm, const Needs& needs);
@@ -37,33 +37,33 @@ class ReducedBasis {
   [[nodiscard]] const AffineDecomposition& nominal_terms() const;
   /// Throws OtherUnknowns unless the basis suits `solid`.
   void require_same_unknowns(const Solid& solid) const;
-  /// A solid with the mesh and unknowns of those inputs, but perhaps not their values.
+  /// A solid with the mesh and unknowns at `inputs`. If affine(), it has the nominal properties.
   [[nodiscard]] const Solid& solid_for(std::span<const double> inputs);
   /// The modes that the basis started with, at the nominal inputs.
   [[nodiscard]] const ReducedModes& reference_modes() const { return reference_modes_; }
-  /// Those that were named, in order.
-  [[nodiscard]] const std::vector<int>& followed() const { return needs_.followed; }
-  /// How much of each of `modes` lies in the span of the followed ones and those close to them. It
-  /// is 1 for their heirs, and for all if none is followed.
+  /// Needs::tracked, in ascending order.
+  [[nodiscard]] const std::vector<int>& tracked() const { return needs_.tracked; }
+  /// The fraction of each mode that lies in the span of the tracked reference modes and their close
+  /// neighbours. It is 1 for the tracked modes themselves, and for all modes if none is tracked.
   [[nodiscard]] Eigen::VectorXd shares(const ReducedMatrices& matrices,
                                        const ReducedModes& modes) const;
-  /// Whether no input reshapes the matrices. If one does, each new point costs an assembly.
+  /// Whether the matrices are affine in the inputs. If not, each new point costs an assembly.
   [[nodiscard]] bool affine() const { return affine_; }
 
   [[nodiscard]] int size() const;
   /// How many of the first vectors are rigid motions.
   [[nodiscard]] int rigid() const;
-  /// This rank's share.
+  /// This rank's rows of the basis vectors.
   [[nodiscard]] View vectors() const;
-  /// This rank's share of the vectors that have those columns of `coordinates`.
+  /// This rank's rows of the basis times `coordinates`.
   [[nodiscard]] Vectors expand(const Eigen::MatrixXd& coordinates) const;
-  /// Of a restrained, affine structure: the coordinates of the nominal deflections under loads on
-  /// the bodies whose springs vary.
+  /// The coordinates of the nominal static deflections under unit loads on the attachments whose
+  /// springs vary. The structure must be restrained and affine.
   [[nodiscard]] Eigen::MatrixXd spring_shapes() const;
   /// The displacements of all nodes, at the inputs last used, for each column of `coordinates`.
   [[nodiscard]] Vectors at_nodes(const Eigen::MatrixXd& coordinates) const;
 
-  /// On the basis as it stands. Throws OtherUnknowns.
+  /// The matrices projected on the current basis. Throws OtherUnknowns.
   [[nodiscard]] ReducedMatrices reduced(std::span<const double> inputs);
 
   /// The lowest `count` modes, after growing the basis until each error is below `tolerance`. A
@@ -71,8 +71,8 @@ class ReducedBasis {
   /// proves that there is no other below them.
   [[nodiscard]] ReducedModes modes(std::span<const double> inputs, int count, double tolerance);
 
-  /// The full model's lowest modes, found from these. The basis gains those that it missed by
-  /// nearly `tolerance` or more.
+  /// Solves the full model for its lowest modes, starting from the reduced ones. Modes whose
+  /// reduced error was near `tolerance` or above are added to the basis.
   [[nodiscard]] ReducedModes solve_modes(std::span<const double> inputs, int count,
                                          double tolerance = 0);
 
@@ -80,7 +80,7 @@ class ReducedBasis {
   /// They are added to the basis.
   [[nodiscard]] Vectors deflect(std::span<const double> inputs, const Vectors& loads);
 
-  /// Drops all that was added after the start, if the basis has outgrown its use or its memory.
+  /// Truncates the basis to its starting size, once it has grown too large to be worthwhile.
   void keep_small();
 
  private:
@@ -102,11 +102,11 @@ class ReducedBasis {
   Needs needs_;
   bool affine_;
   std::unique_ptr<Point> reference_;
-  std::unique_ptr<Point> latest_;  ///< Empty while that is the reference.
+  std::unique_ptr<Point> latest_;  ///< The last point used, or null for the reference.
   std::optional<Basis> basis_;
   int first_size_ = 0;
   ReducedModes reference_modes_;
-  std::vector<int> kin_;               ///< The followed modes, and those close to them.
+  std::vector<int> tracked_clusters_;  ///< The tracked modes and their close neighbours.
   std::vector<double> effectivities_;  ///< True over estimated errors, at reshaped points.
 };
 

@@ -44,11 +44,11 @@ ModeCorrelation compare(const ReducedMatrices& reduced, int rigid, const Reduced
                         const ReducedModes& modes) {
   const auto known = reference.shapes.rows();
   const Eigen::MatrixXd momenta = reduced.mass.leftCols(known) * reference.shapes;
-  const Eigen::MatrixXd held = momenta.topRows(rigid);
+  const Eigen::MatrixXd coupling = momenta.topRows(rigid);
   const Eigen::MatrixXd rigid_mass = reduced.mass.topLeftCorner(rigid, rigid);
   return {reference.eigenvalues, modes.eigenvalues,
           reference.shapes.transpose() * momenta.topRows(known) -
-              held.transpose() * rigid_mass.llt().solve(held),
+              coupling.transpose() * rigid_mass.llt().solve(coupling),
           momenta.transpose() * modes.shapes};
 }
 

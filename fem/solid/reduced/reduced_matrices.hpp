@@ -4,11 +4,11 @@
 
 namespace fieldcast::fem {
 
-/// A structure's matrices between the vectors of a basis. The rigid motions come first.
+/// A structure's matrices, projected on a basis whose first vectors are the rigid-body modes.
 struct ReducedMatrices {
   Eigen::MatrixXd stiffness;
   Eigen::MatrixXd mass;
-  /// The same between the energy probes and the basis.
+  /// The matrices with the energy probes as test vectors, for estimating residuals.
   Eigen::MatrixXd probed_stiffness;
   Eigen::MatrixXd probed_mass;
   double own_mass = 0;  ///< Without the attached masses.
@@ -17,20 +17,20 @@ struct ReducedMatrices {
 struct ReducedModes {
   Eigen::VectorXd eigenvalues;  ///< Ascending, and never below the full model's.
   Eigen::MatrixXd shapes;       ///< A column of coordinates for each mode, of unit modal mass.
-  Eigen::VectorXd errors;       ///< Of the eigenvalues: relative, and estimated from the residuals.
+  Eigen::VectorXd errors;       ///< The eigenvalues' relative errors, from the residuals.
 };
 
-/// An elastic mode carries just the rigid motion that leaves it without momentum.
+/// The mass with the rigid-body modes condensed out, as in inertia relief.
 struct ElasticMass {
-  Eigen::MatrixXd mass;    ///< Between the other vectors, each with that motion.
-  Eigen::MatrixXd recoil;  ///< That motion, with a column for each of them.
+  Eigen::MatrixXd mass;    ///< The condensed mass of the elastic vectors.
+  Eigen::MatrixXd recoil;  ///< The rigid motion that cancels each vector's momentum.
 };
 [[nodiscard]] ElasticMass without_rigid_motion(const Eigen::MatrixXd& mass, int rigid);
 
 /// The lowest `count` elastic modes, or as many as there are. Throws NotPositiveDefinite.
 [[nodiscard]] ReducedModes reduced_modes(const ReducedMatrices& reduced, int rigid, int count);
 
-/// `modes` are those of `reduced`. The `reference` may be from when the basis was smaller.
+/// Correlates the `modes` of `reduced` with a `reference`, which may be from a smaller basis.
 [[nodiscard]] ModeCorrelation compare(const ReducedMatrices& reduced, int rigid,
                                       const ReducedModes& reference, const ReducedModes& modes);
 
