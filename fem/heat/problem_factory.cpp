@@ -52,7 +52,7 @@ bool has_spatial_laws(const Description& description) {
 /// The nested mesh rounds the facets of linear cells, which adds volume. That is wrong for a
 /// polygon that already has its circle's area. If refinement leaves the volume unchanged, this
 /// returns other levels of the geometry to compare with instead.
-std::vector<Meshed> levels_of_equal_volume(const Geometry& geometry, const Mesh& mesh,
+std::vector<MeshInstance> levels_of_equal_volume(const Geometry& geometry, const Mesh& mesh,
                                            std::span<const double> inputs, int level) try {
   if (mesh.order != 1 || geometry.chooses_mesh()) return {};
   const double volume = measure_of(mesh.cells, mesh.points);
@@ -92,7 +92,7 @@ ProblemFactory::ProblemFactory(const Study& study, MPI_Comm comm)
 void ProblemFactory::refine(std::span<const Input> inputs) {
   const auto nominal = nominal_values(inputs);
   auto worst_case = worst_case_inputs(description, geometry, inputs, temperature);
-  const auto appraise_at = [&](const std::vector<double>& point, const Meshed& meshed) {
+  const auto appraise_at = [&](const std::vector<double>& point, const MeshInstance& meshed) {
     const auto problem = pose_on(point, body_of(point, meshed, MPI_COMM_SELF));
     auto findings = estimator().examine(*problem, 0, nullptr);
     auto estimates = estimator().estimates(*problem, findings);
@@ -100,7 +100,7 @@ void ProblemFactory::refine(std::span<const Input> inputs) {
     if (point == nominal) examined_ = {point, meshed.mesh, std::move(findings)};
     return estimates;
   };
-  const auto appraise = [&](const Meshed& meshed) {
+  const auto appraise = [&](const MeshInstance& meshed) {
     auto estimates = appraise_at(nominal, meshed);
     try {
       auto more = worst_case ? appraise_at(*worst_case, meshed) : ErrorEstimates();
@@ -189,13 +189,13 @@ std::shared_ptr<const MaterialCurves> ProblemFactory::curves_of(std::size_t m,
 }
 
 std::shared_ptr<const MeshedBody> ProblemFactory::body_of(std::span<const double> inputs,
-                                                          const Meshed& meshed,
+                                                          const MeshInstance& meshed,
                                                           MPI_Comm comm) const {
   return std::make_shared<MeshedBody>(description, meshed.mesh, inputs, temperature, comm);
 }
 
 std::unique_ptr<Problem> ProblemFactory::pose(const std::vector<double>& inputs,
-                                              const Meshed& meshed) {
+                                              const MeshInstance& meshed) {
   if (!body_ || body_->mesh != meshed.mesh || matrices_use_inputs_) {
     body_.reset();
     body_ = body_of(inputs, meshed, comm_);

@@ -13,7 +13,7 @@ class ProblemFactory {
 
   /// `meshed` is the geometry's mesh at these inputs.
   [[nodiscard]] std::unique_ptr<Problem> pose(const std::vector<double>& inputs,
-                                              const Meshed& meshed);
+                                              const MeshInstance& meshed);
 
   /// The error bands of a finished run. Throws what a run may throw.
   [[nodiscard]] std::vector<Band> errors(const Problem& problem, const RunHistory& history,
@@ -43,7 +43,7 @@ class ProblemFactory {
     return {monitors, temperature, geometry.tolerance()};
   }
   [[nodiscard]] std::shared_ptr<const MeshedBody> body_of(std::span<const double> inputs,
-                                                          const Meshed& meshed,
+                                                          const MeshInstance& meshed,
                                                           MPI_Comm comm) const;
   [[nodiscard]] std::unique_ptr<Problem> pose_on(const std::vector<double>& inputs,
                                                  std::shared_ptr<const MeshedBody> body);

@@ -3,7 +3,7 @@
 
 #include "core/files.hpp"
 #include "fem/mesh/geometry.hpp"
-#include "fem/mesh/survey.hpp"
+#include "fem/survey.hpp"
 #include "tests/fem/fixtures.hpp"
 
 namespace fieldcast::test {
