@@ -24,15 +24,9 @@ list(REMOVE_ITEM leaking campaign core fuzz kernels runtime simulators surrogate
 set_property(TEST ${leaking} APPEND PROPERTY ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
 
 # A Python that loads our code needs the sanitizer's library first.
-set(library libasan.so)
-if(FIELDCAST_SANITIZE MATCHES thread)
-  set(library libtsan.so)
-endif()
-execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
-  OUTPUT_VARIABLE library OUTPUT_STRIP_TRAILING_WHITESPACE)
 set(in_python ${tests})
 list(FILTER in_python INCLUDE REGEX "^(fmu|python|python_plant|tutorial_own-geometry)$")
-set_property(TEST ${in_python} APPEND PROPERTY ENVIRONMENT LD_PRELOAD=${library}:libstdc++.so.6)
+set_property(TEST ${in_python} APPEND PROPERTY ENVIRONMENT LD_PRELOAD=${sanitizer_library}:libstdc++.so.6)
 
 # These try how the ordinary build is packed and what it links.
 set(packing ${tests})

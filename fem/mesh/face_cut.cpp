@@ -3,6 +3,7 @@
 #include <Eigen/LU>
 #include <map>
 #include <optional>
+#include <utility>
 
 namespace fieldcast::fem {
 namespace {
