@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 #include <fstream>
+#include <utility>
 
 #include "campaign/sealed.hpp"
 #include "core/bytes.hpp"

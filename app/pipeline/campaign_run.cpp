@@ -1,6 +1,7 @@
 #include "app/pipeline/campaign_run.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "app/pipeline/finer_runs.hpp"
 #include "app/pipeline/mesh_error.hpp"

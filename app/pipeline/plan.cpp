@@ -1,6 +1,7 @@
 #include "app/pipeline/plan.hpp"
 
 #include <set>
+#include <utility>
 
 #include "core/text_file.hpp"
 #include "runtime/staleness.hpp"

@@ -1,5 +1,6 @@
 #include "app/pipeline/worker_pool.hpp"
 
+#include <utility>
 #include "app/pipeline/stop.hpp"
 #include "campaign/records.hpp"
 

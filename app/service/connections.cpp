@@ -1,6 +1,7 @@
 #include "app/service/connections.hpp"
 
 #include <sys/socket.h>
+#include <utility>
 
 namespace fieldcast::service {
 

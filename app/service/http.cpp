@@ -6,6 +6,7 @@
 #include <boost/beast/http/status.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <limits>
+#include <utility>
 
 #include "core/digest.hpp"
 #include "core/percent_decoding.hpp"

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "twin/modes/scenario.hpp"
 #include "twin/plant/library.hpp"

@@ -2,6 +2,7 @@
 
 #include <Eigen/LU>
 
+#include <utility>
 #include "fem/algebra/inverse.hpp"
 #include "fem/algebra/spectrum.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "fem/heat/induction.hpp"
 #include "fem/heat/properties.hpp"

@@ -1,6 +1,7 @@
 #include "fem/heat/explicit.hpp"
 
 #include <numeric>
+#include <utility>
 
 namespace fieldcast::fem::heat {
 namespace {

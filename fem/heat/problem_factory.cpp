@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <utility>
 #include "fem/body_summary.hpp"
 #include "fem/heat/distributed_loads.hpp"
 #include "fem/heat/properties.hpp"
@@ -53,7 +54,7 @@ bool has_spatial_laws(const Description& description) {
 /// polygon that already has its circle's area. If refinement leaves the volume unchanged, this
 /// returns other levels of the geometry to compare with instead.
 std::vector<MeshInstance> levels_of_equal_volume(const Geometry& geometry, const Mesh& mesh,
-                                           std::span<const double> inputs, int level) try {
+                                                 std::span<const double> inputs, int level) try {
   if (mesh.order != 1 || geometry.chooses_mesh()) return {};
   const double volume = measure_of(mesh.cells, mesh.points);
   const double missing = std::abs(SurfaceMap(mesh).missing_volumes().sum());

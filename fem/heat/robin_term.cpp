@@ -2,6 +2,7 @@
 
 #include <Eigen/Geometry>
 
+#include <utility>
 #include "fem/heat/integrals.hpp"
 #include "fem/mesh/cell_values.hpp"
 

@@ -1,6 +1,7 @@
 #include "fem/heat/simulation.hpp"
 
 #include <numeric>
+#include <utility>
 
 #include "fem/heat/implicit.hpp"
 #include "fem/heat/induction.hpp"

@@ -1,5 +1,6 @@
 #include "fem/heat/worst_case_inputs.hpp"
 
+#include <utility>
 #include "fem/heat/distributed_loads.hpp"
 #include "fem/mesh/cell_values.hpp"
 #include "fem/mesh/locator.hpp"

@@ -3,6 +3,7 @@
 #include <Eigen/LU>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "fem/heat/induction.hpp"
 #include "fem/mesh/cell_values.hpp"

@@ -1,5 +1,6 @@
 #include "rom/heat/replay.hpp"
 
+#include <utility>
 #include "runtime/heat/network_stepper.hpp"
 #include "surrogate/dense.hpp"
 #include "surrogate/pod.hpp"

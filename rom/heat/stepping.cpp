@@ -1,6 +1,7 @@
 #include "rom/heat/stepping.hpp"
 
 #include <iterator>
+#include <utility>
 
 #include "core/digest.hpp"
 #include "rom/heat/network_writer.hpp"

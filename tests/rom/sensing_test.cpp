@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 
+#include <utility>
 #include "core/random.hpp"
 #include "runtime/modal/gauge_placement.hpp"
 #include "tests/rom/modal_studies.hpp"

@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "twin/equations/lumped.hpp"
 #include "twin/modes/scenario.hpp"

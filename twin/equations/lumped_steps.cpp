@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "twin/equations/lumped.hpp"
 #include "twin/modes/scenario.hpp"

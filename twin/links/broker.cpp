@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "core/json_text.hpp"
 #include "core/stopwatch.hpp"

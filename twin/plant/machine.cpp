@@ -1,6 +1,7 @@
 #include "twin/plant/machine.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "twin/modes/scenario.hpp"
 

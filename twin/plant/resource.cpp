@@ -1,3 +1,4 @@
+#include <utility>
 #include "twin/plant/machine.hpp"
 
 namespace fieldcast::twin {

@@ -1,3 +1,4 @@
+#include <utility>
 #include "app/cli/artifact_command.hpp"
 #include "app/cli/sampling_options.hpp"
 #include "surrogate/propagation.hpp"

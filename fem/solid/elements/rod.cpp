@@ -1,4 +1,5 @@
 #include <map>
+#include <utility>
 
 #include "core/measures.hpp"
 #include "core/units.hpp"

@@ -1,6 +1,7 @@
 #include "fem/solid/reduced/affine_decomposition.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "fem/algebra/basis.hpp"
 #include "fem/solid/elements/solid_element.hpp"
