@@ -46,8 +46,8 @@ std::unique_ptr<FieldReader> make_field_reader(const Artifact& artifact) {
     reject_incomplete(artifact, error);
   }
   throw InputError({artifact.file},
-                   "holds no fields. Run its study with [reduced] type = \"field\" or, for heat "
-                   "over time, \"stepping\".");
+                   "holds no fields. Run its study with [reduced] type = \"field\", \"stepping\", "
+                   "\"modal\" or \"parametric\", and without `fields = false`.");
 }
 
 }  // namespace fieldcast

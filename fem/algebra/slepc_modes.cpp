@@ -151,11 +151,12 @@ Modes slepc_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int co
     wanted = solver.direct()
                  ? std::min(count, missed_modes(modes, mass, static_cast<int>(rigid.cols())))
                  : 0;
-    if (wanted <= 0) return modes;
+    if (wanted == 0) return modes;
+    if (wanted < 0) break;  // Some of the modes are spurious.
   }
   throw WorkError(
-      "the inertia count shows modes that SLEPc cannot find. Improve the mesh's worst cells, or "
-      "lower solver.tolerance.");
+      "SLEPc's modes disagree with the inertia count. Improve the mesh's worst cells, or lower "
+      "solver.tolerance.");
 }
 
 }  // namespace fieldcast::fem
