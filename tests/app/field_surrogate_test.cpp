@@ -74,7 +74,7 @@ TEST_F(PublishedFields, ASteppingModelFollowsATableOfInputs) {
               "[reduced]\ntype = 'stepping'\ndriven = ['flux']\n[design]\npoints = 3");
   const auto run = fieldcast("run rod.toml --ranks 2");
   ASSERT_EQ(run.status, 0) << run.errors;
-  EXPECT_THAT(run.output, HasSubstr("its field was off by at most"));
+  EXPECT_THAT(run.output, HasSubstr("the temperature error was at most"));
   scratch.write("flux.csv", "time,flux\n0,3500\n500,1000\n");
   const std::string history = " rod --set length=1.05 --assumed flux.csv --horizon 2000";
   EXPECT_NEAR(json_of("simulate" + history)["outputs"]["hottest"]["mean"], 41, 0.2);

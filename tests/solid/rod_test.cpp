@@ -134,9 +134,11 @@ TEST(RodRanks, RodsOfAnotherMaterialReinforceASolid) {
       concrete = { quantity = "stress_xx", at = [0.3, 0.4, 0.4] }
       greatest = { quantity = "von_mises" })",
                                 std::string(block_geo) + R"(
-      For j In {0:1} For k In {0:1}
-        bars[] += Curve In BoundingBox{-e, j - e, k - e, 1 + e, j + e, k + e};
-      EndFor EndFor
+      For j In {0:1}
+        For k In {0:1}
+          bars[] += Curve In BoundingBox{-e, j - e, k - e, 1 + e, j + e, k + e};
+        EndFor
+      EndFor
       Physical Curve("bars") = bars[];
     )");
     EXPECT_THAT(bar.outputs, each_within(1e-6, {1e-3, 20e6, 200e6})) << method;
@@ -170,11 +172,12 @@ TEST(Rod, ACampaignFollowsAreaShapeAndModulus) {
 }
 
 TEST(RodRanks, AMechanismIsRefusedWithItsPlace) {
+  // A plane fan swings as a rigid body about the line of its anchors.
   EXPECT_THAT(error_in(fem::make_static_model, part(R"(
     rods = [{ on = ["outer", "middle"], area = 1e-4 }]
     supports = [{ on = "ceiling", fix = "xyz" }])"),
                        fan_geo),
-              AllOf(HasSubstr("mechanism"), HasSubstr("(0, 0, 0) can move, mostly along y")));
+              HasSubstr("free to turn about x"));
 
   // A roller under a vertical rod, which has no stiffness in any free direction.
   EXPECT_THAT(error_in(fem::make_static_model, part(R"(
