@@ -1,10 +1,15 @@
 #include "plugin/library.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <set>
+
+#include "core/digest.hpp"
+#include "core/files.hpp"
 
 namespace fieldcast::plugin {
 namespace {
@@ -23,16 +28,47 @@ const char* file_that_defines(void* address) {
   return dladdr(address, &found) != 0 ? found.dli_fname : "another";
 }
 
+std::set<std::string> loaded_libraries() {
+  std::set<std::string> paths;
+  const auto add = [](dl_phdr_info* library, std::size_t /*size*/, void* found) {
+    static_cast<std::set<std::string>*>(found)->insert(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(add, &paths);
+  return paths;
+}
+
+void* load(const Setting& file) {
+  return dlopen(absolute(file.file()).c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
 }  // namespace
 
-SharedLibrary::SharedLibrary(const Setting& setting)
-    : place_(setting.place()),
-      handle_(dlopen(absolute(setting.file()).c_str(), RTLD_NOW | RTLD_LOCAL)) {
+SharedLibrary::SharedLibrary(const Section& model, SourceFiles& sources)
+    : place_(model.at("library").place()) {
+  const auto before = loaded_libraries();
+  // A library that is already loaded wins over the plug-in's search path, which in a job would lead
+  // from the job's copies back to the user's build folder.
+  if (const auto files = model.find("files"))
+    for (const auto& file : files->list())
+      if (const auto contents = sources.watch(file.text(), file.file());
+          contents.starts_with(ELFMAG))
+        load(file);
+  handle_ = load(model.at("library"));
   if (handle_ == nullptr)
     throw InputError(place_,
                      "cannot be loaded: {}. Name a shared library that was built on this system, "
                      "and linked with all that it calls.",
                      dlerror());
+  sources.record(model.at("library").text(), read_file(model.at("library").file()));
+  // The system's libraries are left out, since the nodes of a cluster may differ in their patches.
+  for (const auto& path : loaded_libraries()) {
+    if (before.contains(path) || path.starts_with("/lib") || path.starts_with("/usr/lib")) continue;
+    const auto name = std::filesystem::path(path).filename().string();
+    const auto contents = read_file(path);
+    // Two libraries may have one name.
+    sources.record(fmt::format("{} {:.8}", name, digest(contents)), contents);
+  }
 }
 
 // Static objects, such as deal.II's vector pools, may hold PETSc or MPI handles, and would release

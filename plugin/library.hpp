@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/section.hpp"
+#include "core/source_files.hpp"
 #include "plugin/plugin.hpp"
 
 namespace fieldcast::plugin {
@@ -8,8 +9,9 @@ namespace fieldcast::plugin {
 /// A user's shared library, which stays loaded until the process ends.
 class SharedLibrary {
  public:
-  /// Throws InputError if the file that `setting` names cannot be loaded.
-  explicit SharedLibrary(const Setting& setting);
+  /// Loads `model.library`, and adds it to `sources` with `model.files` and the user's own
+  /// libraries that it links. Throws InputError if it cannot be loaded.
+  SharedLibrary(const Section& model, SourceFiles& sources);
   SharedLibrary(const SharedLibrary&) = delete;
   SharedLibrary& operator=(const SharedLibrary&) = delete;
   ~SharedLibrary();
@@ -22,7 +24,7 @@ class SharedLibrary {
   void require_same_library(const char* name, const char* symbol) const;
 
   Place place_;
-  void* handle_;
+  void* handle_ = nullptr;
 };
 
 }  // namespace fieldcast::plugin

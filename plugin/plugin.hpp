@@ -10,6 +10,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -75,7 +76,9 @@ struct Solution {
   std::map<std::string, double> errors;
   std::int64_t unknowns = 0;  ///< Summed over the ranks.
   double cell_size = 0;       ///< A typical cell's diameter.
-  double time_step = 0;       ///< Leave it at zero unless Case::time_level sets the step.
+  /// The step that Case::time_level sets, or zero if the solver is steady or its step follows
+  /// Case::mesh_level. It must be set, so that the error in time is never left out by mistake.
+  double time_step = std::numeric_limits<double>::quiet_NaN();
 };
 
 /// The unit of each quantity, by the quantity's name. It is "" for a pure number.

@@ -84,8 +84,8 @@ class PluginModel final : public Model {
   PluginModel(const Study& study, const Section& model, MPI_Comm comm)
       : ranks_(comm),
         control_(duplicate(comm)),
-        library_(model.at("library")),
-        settings_(model),
+        library_(model, sources_),
+        settings_(model, sources_),
         inputs_(study.inputs),
         checkpoint_interval_(fem::read_checkpoint_interval(model)) {
     if (!study.units.is_si())
@@ -93,9 +93,6 @@ class PluginModel final : public Model {
                        "does not apply to a plug-in, which states its own units. Leave it out.");
     if (const auto tolerance = model.find("mesh_tolerance"))
       tolerance_ = number_between(*tolerance, 1e-6, 1);
-    settings_.depend_on(model.at("library"));
-    if (const auto files = model.find("files"))
-      for (const auto& file : files->list()) settings_.depend_on(file);
     try {
       solver_.reset(library_.start().make(comm, settings_));
     } catch (const InputError&) {
@@ -114,7 +111,7 @@ class PluginModel final : public Model {
   [[nodiscard]] Json provenance() const override {
     return {{"solver", "plugin"},
             {"revision", 1},
-            {"files", settings_.digests()},
+            {"files", sources_.digests()},
             {"libraries", fem::solver_provenance().at("libraries")}};
   }
 
@@ -149,6 +146,9 @@ class PluginModel final : public Model {
     for (const auto& input : inputs_) {
       unit_of(input.name, root.at("inputs").section().at(input.name), solver_->inputs());
       fixed.erase(input.name);
+      if (settings_.has(input.name))
+        throw InputError(root.at("inputs").section().at(input.name).place(),
+                         "is also given under [model.settings]. Keep one of the two.");
     }
     for (const auto& input : fixed) {
       if (!settings_.has(input.first))
@@ -179,10 +179,12 @@ class PluginModel final : public Model {
     for (std::size_t i = 0; i < inputs_.size(); ++i)
       task.inputs[inputs_[i].name] = request.inputs[i];
     Solution solution;
+    sources_.require_unchanged();
     run_collectively(control_, [&] {
       solution = solver_->solve(task, checkpoint);
       check_numbers(solution, task.wants_errors);
     });
+    sources_.require_unchanged();
 
     Result result{.unknowns = std::llround(ranks_.max(static_cast<double>(solution.unknowns))),
                   .cell_size = ranks_.max(solution.cell_size),
@@ -206,17 +208,24 @@ class PluginModel final : public Model {
   }
 
   void check_numbers(const Solution& solution, bool with_errors) const {
-    if (!std::isfinite(solution.cell_size + solution.time_step))
-      throw WorkError("its cell_size or time_step is not finite.");
+    if (!std::isfinite(solution.cell_size)) throw WorkError("its cell_size is not finite.");
+    if (!std::isfinite(solution.time_step))
+      throw WorkError(
+          "it gave no time_step. Give the step that time_level sets, or zero if the solver is "
+          "steady or its step follows mesh_level.");
     for (const auto& output : outputs_) {
       const auto value = solution.outputs.find(output.name);
       if (value == solution.outputs.end()) throw WorkError("it gave no '{}'.", output.name);
       if (!std::isfinite(value->second))
         throw WorkError("'{}' came out as {}.", output.name, value->second);
     }
-    for (const auto& [name, error] : solution.errors)
-      if (with_errors && !(error >= 0))
+    if (!with_errors) return;
+    for (const auto& [name, error] : solution.errors) {
+      if (!solution.outputs.contains(name))
+        throw WorkError("it gave an error for '{}', which is not one of its outputs.", name);
+      if (!(error >= 0))
         throw WorkError("it gave the error of '{}' as {}. Give zero or more.", name, error);
+    }
   }
 
   /// Records hold only finite numbers, so an unknown error is stated as one that is never `ok`.
@@ -236,6 +245,7 @@ class PluginModel final : public Model {
 
   fem::Communicator ranks_;
   fem::Communicator control_;  ///< A copy that the plug-in never sees. MPI_Finalize frees it.
+  SourceFiles sources_;
   SharedLibrary library_;
   StudySettings settings_;
   std::unique_ptr<Solver> solver_;

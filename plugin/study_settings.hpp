@@ -1,17 +1,16 @@
 #pragma once
 
-#include "core/digest.hpp"
-#include "core/files.hpp"
 #include "core/section.hpp"
+#include "core/source_files.hpp"
 #include "plugin/plugin.hpp"
 
 namespace fieldcast::plugin {
 
-/// A plug-in's view of [model.settings]. It also records the files that the results depend on.
+/// A plug-in's view of [model.settings]. It adds the files that it names to `sources`.
 class StudySettings final : public Settings {
  public:
   /// Opening the table makes reject_unknown_keys() look into it, even if the plug-in never does.
-  explicit StudySettings(const Section& model) : model_(model) {
+  StudySettings(const Section& model, SourceFiles& sources) : model_(model), sources_(sources) {
     if (const auto table = model.find("settings")) table_ = table->section();
   }
 
@@ -30,12 +29,10 @@ class StudySettings final : public Settings {
   bool flag(const std::string& key) override { return at(key).flag(); }
   std::string text(const std::string& key) override { return at(key).text(); }
   std::string file(const std::string& key) override {
-    depend_on(at(key));
+    sources_.watch(at(key).text(), at(key).file());
     return absolute(at(key).file()).string();
   }
 
-  void depend_on(const Setting& file) { digests_[file.text()] = digest(read_file(file.file())); }
-  [[nodiscard]] const std::map<std::string, std::string>& digests() const { return digests_; }
   [[nodiscard]] std::string canonical() const { return table_ ? table_->canonical() : ""; }
 
  private:
@@ -47,8 +44,8 @@ class StudySettings final : public Settings {
   }
 
   Section model_;
+  SourceFiles& sources_;
   std::optional<Section> table_;
-  std::map<std::string, std::string> digests_;
 };
 
 }  // namespace fieldcast::plugin

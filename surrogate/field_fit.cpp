@@ -124,7 +124,7 @@ class FieldFitter {
                .errors = map,
                .usual = usual,
                .spread_limit = 0.5 * variation},
-              truncation, std::move(amplitudes_.artifact));
+              truncation, amplitudes_.artifact);
   }
 
   [[nodiscard]] std::size_t count() const { return count_; }

@@ -77,9 +77,10 @@ void warn_of_doubts(const Manifest& manifest) {
              ? fmt::format("warning: {} is singular, so every answer is uncertain. Round the "
                            "corner, or read it further away.",
                            output.name)
-             : fmt::format("warning: the mesh's error in {} is up to {:.3g} times its tolerance, "
-                           "and answers are uncertain where it is above. Use a finer mesh.",
-                           output.name, error->max_over_tolerance));
+             : fmt::format(
+                   "warning: the mesh's error in {} is up to {:.3g} times its tolerance, "
+                   "and answers are uncertain where it is above. Use a finer mesh or time step.",
+                   output.name, error->max_over_tolerance));
   }
   if (const auto misses = manifest.audit.value_or(AuditRecord()).misses; misses > 0)
     note(fmt::format(

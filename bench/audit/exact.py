@@ -1,6 +1,7 @@
 """Problems whose exact solutions are known."""
 
 import math
+import operator
 from random import Random
 
 from bodies import Body, box, quarter_tube
@@ -36,35 +37,54 @@ def pressed_tube(random: Random) -> Draft:
     return draft
 
 
+def solve_by_cramer(columns: list[list[float]], right: list[float]) -> list[float]:
+    """Solves three linear equations."""
+
+    def determinant(a: list[float], b: list[float], c: list[float]) -> float:
+        return sum(a[i] * (b[i - 2] * c[i - 1] - b[i - 1] * c[i - 2]) for i in range(3))
+
+    whole = determinant(*columns)
+    return [determinant(*columns[:i], right, *columns[i + 1 :]) / whole for i in range(3)]
+
+
 def fan_of_rods(random: Random) -> Problem:
-    """Rods from a ceiling to one loaded joint, whose two equations are solved by hand."""
+    """Four heavy rods from a ceiling to one loaded joint, solved by the direct stiffness method."""
     drop = spread(random, 0.5, 10)
-    anchors = [round(drop * (side + random.uniform(-0.4, 0.4)), 3) for side in (-1, 0, 1)]
+    anchors = [
+        [*(round(drop * (side + random.uniform(-0.4, 0.4)), 3) for side in sides), drop]
+        for sides in ((1, 0), (0, 1), (-1, 0), (0, -1))
+    ]
     script = "Point(1) = {0, 0, 0};\n"
-    for tag, x in enumerate(anchors, 2):
-        script += f"Point({tag}) = {{{x}, 0, {drop}}}; Line({tag}) = {{1, {tag}}};\n"
-    script += 'Physical Curve("rods") = {2:4}; Physical Point("joint") = {1};\n'
+    for tag, (x, y, z) in enumerate(anchors, 2):
+        script += f"Point({tag}) = {{{x}, {y}, {z}}}; Line({tag}) = {{1, {tag}}};\n"
+    script += 'Physical Curve("rods") = {2:5}; Physical Point("joint") = {1};\n'
     inputs = [around(random, "A", 1e-3, 5), around(random, "H", 1e4, 10)]
-    modulus, weight = random.choice(METALS).youngs_modulus, 2e4
+    metal = random.choice(METALS)
+    modulus, weight_per_volume = metal.youngs_modulus, metal.density * 9.81
     model = {
         "type": "static",
-        "materials": [{"youngs_modulus": modulus, "poisson_ratio": 0.3}],
+        "materials": [{"youngs_modulus": modulus, "poisson_ratio": 0.3, "density": metal.density}],
         "rods": [{"on": "rods", "area": "A"}],
-        "supports": [{"where": f"z >= {drop}", "fix": "xyz"}, {"on": "rods", "fix": "y"}],
-        "loads": [{"on": "joint", "force": ["H", 0, -weight]}],
+        "supports": [{"where": f"z >= {drop}", "fix": "xyz"}],
+        "loads": [{"on": "joint", "force": ["H", 0, -2e3]}],
+        "gravity": [0, 0, -9.81],
     }
-    outputs = {"move": {"quantity": "displacement"}, "stress": {"quantity": "von_mises"}}
+    outputs = {
+        "move": {"quantity": "displacement", "at": [0, 0, 0]},
+        "stress": {"quantity": "von_mises"},
+        "lift": {"quantity": "reaction_z"},
+    }
+    rods = [(anchor, math.hypot(*anchor)) for anchor in anchors]
+    shape = [[sum(a[i] * a[j] / size**3 for a, size in rods) for j in range(3)] for i in range(3)]
 
     def equilibrium(point: Point) -> dict[str, float]:
-        rods = [(x, math.hypot(x, drop)) for x in anchors]
-        xx, xz, zz = (
-            sum(modulus * point["A"] * x**power * drop ** (2 - power) / size**3 for x, size in rods)
-            for power in (2, 1, 0)
-        )
-        u = (zz * point["H"] + xz * weight) / (xx * zz - xz**2)
-        w = -(xz * point["H"] + xx * weight) / (xx * zz - xz**2)
-        stress = max(modulus * abs(u * x + w * drop) / size**2 for x, size in rods)
-        return {"move": math.hypot(u, w), "stress": stress}
+        weight = weight_per_volume * point["A"] * sum(size for _, size in rods)
+        forces = [point["H"], 0, -2e3 - weight / 2]
+        move = [part / (modulus * point["A"]) for part in solve_by_cramer(shape, forces)]
+        strain = max(abs(sum(map(operator.mul, a, move))) / size**2 for a, size in rods)
+        # A rod's own weight makes its stress vary linearly about that at its middle.
+        stress = modulus * strain + weight_per_volume * drop / 2
+        return {"move": math.hypot(*move), "stress": stress, "lift": 2e3 + weight}
 
     return Problem("fan of rods", Study(inputs, model, outputs, script), exact=equilibrium)
 

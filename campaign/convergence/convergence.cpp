@@ -78,7 +78,7 @@ class Sequence {
         return fmt::format("The next mesh would have about {} unknowns, over max_unknowns = {}.",
                            next, options.max_unknowns);
       try {
-        if (auto next = run(level); next.size * least_ratio <= levels_.back().size)
+        if (auto next = run(level); is_finer(next, levels_.back()))
           levels_.push_back(std::move(next));
       } catch (const std::runtime_error& error) {
         return fmt::format("The run at {} level {} failed: {}", name(), level, error.what());
@@ -91,7 +91,7 @@ class Sequence {
   void coarsen_to(std::size_t count) {
     while (levels_.size() < count && next_coarser_ >= coarsest_level) {
       try {
-        if (auto next = run(next_coarser_--); next.size >= least_ratio * levels_.front().size)
+        if (auto next = run(next_coarser_--); is_finer(levels_.front(), next))
           levels_.insert(levels_.begin(), std::move(next));
       } catch (const std::runtime_error&) {
         next_coarser_ = coarsest_level - 1;
@@ -115,6 +115,13 @@ class Sequence {
   [[nodiscard]] std::string name() const { return on_mesh() ? "mesh" : "time step"; }
   [[nodiscard]] double size_of(const Result& result) const {
     return on_mesh() ? result.cell_size : result.time_step;
+  }
+
+  /// A mesh with as many unknowns is the same mesh, whatever cell size the model reports for it.
+  [[nodiscard]] bool is_finer(const Level& fine, const Level& coarse) const {
+    const auto unknowns = fine.result.unknowns;
+    return fine.size * least_ratio <= coarse.size &&
+           !(on_mesh() && unknowns > 0 && unknowns == coarse.result.unknowns);
   }
 
   [[nodiscard]] bool meets(const Level& level, std::size_t output) const {

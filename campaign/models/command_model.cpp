@@ -13,8 +13,8 @@
 #include "campaign/models/exchange.hpp"
 #include "campaign/models/input_template.hpp"
 #include "campaign/mpi_environment.hpp"
-#include "core/digest.hpp"
 #include "core/files.hpp"
+#include "core/source_files.hpp"
 
 namespace fieldcast::campaign {
 namespace {
@@ -105,7 +105,7 @@ class CommandModel final : public Model {
   [[nodiscard]] std::vector<Output> outputs() const override { return exchange_.outputs(); }
 
   [[nodiscard]] Json provenance() const override {
-    return {{"solver", "command"}, {"revision", 1}, {"files", digests_}};
+    return {{"solver", "command"}, {"revision", 1}, {"files", sources_.digests()}};
   }
 
   Result solve(const Request& request) override {
@@ -116,7 +116,7 @@ class CommandModel final : public Model {
 
  private:
   fs::path depend_on(const std::string& name, const fs::path& file) {
-    digests_[name] = digest(read_file(file));
+    sources_.watch(name, file);
     return absolute(file);
   }
 
@@ -157,7 +157,8 @@ class CommandModel final : public Model {
     for (const auto* name : {"seed", "mesh_level", "ranks"})
       variables.push_back({.name = name, .nominal = 1});
     for (const auto& item : setting.list()) {
-      const auto file = depend_on(item.text(), item.file());
+      const auto file = absolute(item.file());
+      sources_.record(item.text(), read_file(file));
       templates_.emplace_back(file.extension() == ".template" ? file.stem() : file.filename(),
                               InputTemplate(file, variables));
     }
@@ -174,7 +175,9 @@ class CommandModel final : public Model {
     for (int tries = 1;; ++tries) {
       const WorkFolder folder(request.checkpoint.empty() ? fs::temp_directory_path()
                                                          : request.checkpoint.parent_path());
+      sources_.require_unchanged();
       const auto ending = run_in(folder.path, request);
+      sources_.require_unchanged();
       if (ending && ending->killed() && tries < most_kills) continue;
       try {
         if (!ending) throw WorkError("the command ran past its timeout of {:g} s.", timeout_);
@@ -218,7 +221,7 @@ class CommandModel final : public Model {
   std::vector<std::string> command_;
   std::vector<fs::path> copied_;  ///< Into each point's folder.
   std::vector<std::pair<fs::path, InputTemplate>> templates_;
-  std::map<std::string, std::string> digests_;
+  SourceFiles sources_;
   Environment environment_ = command_environment();
   double timeout_ = INFINITY;
   bool has_levels_ = false;

@@ -1,6 +1,7 @@
 #include "fem/algebra/petsc_inverse.hpp"
 
 #include <limits>
+#include <string_view>
 
 #include "fem/algebra/petsc_view.hpp"
 #include "fem/algebra/spectrum.hpp"
@@ -50,7 +51,9 @@ class PetscInverse : public Inverse {
     check(PCSetOperators(preconditioner_, matrix_, matrix_));
     configure(preconditioner_, matrix_);
     check(PCSetFromOptions(preconditioner_));
-    check(PCSetUp(preconditioner_));
+    const auto code = PCSetUp(preconditioner_);
+    if (code == PETSC_ERR_MAT_CH_ZRPVT) throw NotPositiveDefinite();
+    check(code);
     PCFailedReason reason = PC_NOERROR;
     check(PCGetFailedReason(preconditioner_, &reason));
     if (matrix.partition.sum(reason == PC_FACTOR_NUMERIC_ZEROPIVOT ? 1 : 0) > 0)
@@ -124,6 +127,21 @@ void use_gamg(PC preconditioner, Mat matrix, const Vectors& rigid_motions,
   check(PCSetType(preconditioner, PCGAMG));
 }
 
+/// MUMPS goes on past negative pivots, and only counts them. Other preconditioners give zero.
+PetscInt negative_mumps_pivots(PC preconditioner) {
+  PCType type = nullptr;
+  check(PCGetType(preconditioner, &type));
+  if (std::string_view(type) != PCCHOLESKY) return 0;
+  MatSolverType package = nullptr;
+  check(PCFactorGetMatSolverType(preconditioner, &package));
+  if (std::string_view(package) != MATSOLVERMUMPS) return 0;
+  Mat factor = nullptr;
+  PetscInt count = 0;
+  check(PCFactorGetMatrix(preconditioner, &factor));
+  check(MatMumpsGetInfog(factor, 12, &count));
+  return count;
+}
+
 }  // namespace
 
 void use_factorisation(PC preconditioner, bool positive_definite, const Communicator& ranks) {
@@ -135,9 +153,12 @@ void use_factorisation(PC preconditioner, bool positive_definite, const Communic
 std::unique_ptr<Inverse> petsc_cholesky(const ConstrainedMatrix& matrix) {
   // MUMPS's estimate of its workspace is often short when it runs on several ranks.
   set_default_option("-mat_mumps_icntl_14", "50");
-  return std::make_unique<PetscInverse>(matrix, [&](PC preconditioner, Mat) {
+  set_default_option("-mat_cholmod_print", "0");
+  auto inverse = std::make_unique<PetscInverse>(matrix, [&](PC preconditioner, Mat) {
     use_factorisation(preconditioner, true, matrix.partition);
   });
+  if (negative_mumps_pivots(inverse->preconditioner()) > 0) throw NotPositiveDefinite();
+  return inverse;
 }
 
 std::unique_ptr<Inverse> petsc_multigrid(const ConstrainedMatrix& matrix,

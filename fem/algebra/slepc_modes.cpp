@@ -64,7 +64,8 @@ Modes find_with_slepc(Solver& solver, const Mass& mass, const Vectors& known, in
   check(EPSSetWhichEigenpairs(eigensolver,
                               solver.direct() ? EPS_TARGET_MAGNITUDE : EPS_SMALLEST_REAL));
   // An eigenvalue's error goes with the square of the residual.
-  check(EPSSetTolerances(eigensolver, solver.direct() ? tolerance : std::sqrt(tolerance), 2000));
+  const double residual = solver.direct() ? tolerance : std::sqrt(tolerance);
+  check(EPSSetTolerances(eigensolver, residual, 2000));
   check(EPSSetPurify(eigensolver, PETSC_FALSE));  // It would bring the deflated motions back.
 
   ST transform = nullptr;
@@ -79,6 +80,10 @@ Modes find_with_slepc(Solver& solver, const Mass& mass, const Vectors& known, in
   check(KSPGetPC(linear_solver, &preconditioner));
   check(PCSetType(preconditioner, PCMAT));
   check(EPSSetFromOptions(eigensolver));
+  PetscReal chosen = 0;
+  check(EPSGetTolerances(eigensolver, &chosen, nullptr));
+  if (chosen > std::max(residual, 1e-3))
+    throw WorkError("solver.petsc_options loosen the eigensolver too far. Use solver.tolerance.");
   check(EPSSolve(eigensolver));
 
   PetscInt converged = 0;
@@ -154,6 +159,8 @@ Modes slepc_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int co
     if (wanted == 0) return modes;
     if (wanted < 0) break;  // Some of the modes are spurious.
   }
+  if (negative_eigenvalues(mass.added_to_stiffness(modes.eigenvalues[0] / 100)) > 0)
+    throw NotPositiveDefinite();
   throw WorkError(
       "SLEPc's modes disagree with the inertia count. Improve the mesh's worst cells, or lower "
       "solver.tolerance.");

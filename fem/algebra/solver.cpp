@@ -114,8 +114,9 @@ Inverse& Solver::coarse_inverse() {
 void Solver::check_progress(double effort) {
   if (effort >= 2 && direct_effort() <= effort) return use_direct();
   if (effort > most_effort)
-    throw WorkError(
-        "the solver did not converge. Improve the mesh's worst cells, or raise solver.tolerance.");
+    throw WorkError("the solver did not converge. {}, or raise solver.tolerance.",
+                    options_.method == Method::multigrid ? "Set solver.method = \"direct\""
+                                                         : "Improve the mesh's worst cells");
 }
 
 /// A cycle on many vectors costs little more than on one, so all columns take their conjugate
@@ -191,11 +192,29 @@ Vectors Solver::solve(const Vectors& load, const Variation& variation) {
                    as_vec(partition.comm(), displacement)));
     KSPConvergedReason reason{};
     check(KSPGetConvergedReason(krylov, &reason));
-    if (reason > 0) return displacement * size;
+    if (reason > 0) break;
     if (reason == KSP_DIVERGED_INDEFINITE_MAT) throw NotPositiveDefinite();
     check_progress(2 * effort);
     check(KSPSetInitialGuessNonzero(krylov, reason == KSP_DIVERGED_ITS ? PETSC_TRUE : PETSC_FALSE));
   }
+  // A user's options can make PETSc call anything converged.
+  if (!options_.petsc_options.empty()) {
+    const auto energy = [&](const Vectors& forces) {
+      Vectors response;
+      apply(forces, response);
+      return std::abs(partition.sum(forces.cwiseProduct(response).sum()));
+    };
+    Vectors product;
+    multiply(displacement, product);
+    const double error = std::sqrt(energy(unit_load - product) / energy(unit_load));
+    if (!(error <= std::max(2 * tolerance, 1e-3)))
+      throw WorkError(
+          "solver.petsc_options stop the solver at a relative residual of {:.2g}. Remove those "
+          "that "
+          "loosen it, and use solver.tolerance.",
+          error);
+  }
+  return displacement * size;
 }
 
 }  // namespace fieldcast::fem

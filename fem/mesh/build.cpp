@@ -131,9 +131,10 @@ class MeshBuilder {
       }
     }
     if (mesh_.cells.empty())
-      throw InputError(
-          place_, "has no solid, and no physical curve '{}'. Name the curves with Physical Curve.",
-          members_.begin()->second);
+      throw InputError(place_,
+                       "has no solid, and no physical curve '{}'. Name the curves with Physical "
+                       "Curve in a .geo file, which may Merge a CAD file.",
+                       members_.begin()->second);
     mesh_.part_of_cell.resize(mesh_.cells.size(), -1);
   }
 

@@ -114,7 +114,10 @@ class Geometry::Mesher {
     if (constants(inputs, level) == constants(nominal_, level) && size(inputs) == size(nominal_))
       return reference.meshed;
 
+    // Gmsh reads the files again, and the user may have edited them before or while it does.
+    sources_.files.require_unchanged();
     GmshModel model(file_, constants(inputs, level));
+    sources_.files.require_unchanged();
     const bool may_move = size(inputs) == size(nominal_);
     // A structured mesh comes out with the same cells by itself, with every node in its true place.
     std::optional<Tessellation> fresh;
@@ -142,7 +145,7 @@ class Geometry::Mesher {
 
   Json provenance() {
     const Mesh& mesh = *reference(0).mesh;
-    return {{"files", sources_.digests},
+    return {{"files", sources_.files.digests()},
             {"digest", digest_of(mesh)},
             {"cells", mesh.cells.size()},
             {"nodes", mesh.node_count()},
@@ -248,6 +251,7 @@ class Geometry::Mesher {
     if (references_.contains(level)) return references_.at(level);
     if (level != 0) reference_at(0);
     const auto given = constants(nominal_, level);
+    sources_.files.require_unchanged();
     GmshModel model(file_, given);
     for (const auto& [name, expression] : parameters_)
       if (model.constant(name) != given.at(name))

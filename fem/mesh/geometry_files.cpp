@@ -4,7 +4,6 @@
 #include <cctype>
 #include <nlohmann/json.hpp>
 
-#include "core/digest.hpp"
 #include "core/files.hpp"
 #include "core/json.hpp"
 #include "core/units.hpp"
@@ -155,10 +154,11 @@ GeometrySources::GeometrySources(const GeometryFile& file) {
 }
 
 void GeometrySources::add(const std::filesystem::path& path, const std::filesystem::path& folder) {
-  const auto text = read_file(path);
-  check_form(path, text);
   const auto name = path.lexically_normal().lexically_proximate(folder.lexically_normal());
-  if (!digests.emplace(name, digest(text)).second || extension_of(path) != ".geo") return;
+  if (files.digests().contains(name)) return;
+  const auto text = files.watch(name, path);
+  check_form(path, text);
+  if (extension_of(path) != ".geo") return;
 
   const auto last_line = tokens_of(std::string_view(text).substr(text.rfind('\n') + 1));
   if (std::ranges::find(last_line, ";") - last_line.begin() + 1 < std::ssize(last_line))

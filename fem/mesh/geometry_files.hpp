@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
 #include <set>
 #include <string>
 
 #include "core/section.hpp"
+#include "core/source_files.hpp"
 #include "fem/mesh/gmsh_model.hpp"
 
 namespace fieldcast::fem {
@@ -16,9 +16,8 @@ namespace fieldcast::fem {
 struct GeometrySources {
   explicit GeometrySources(const GeometryFile& file);
 
-  /// The digest of the file and of each file that it includes, by relative path.
-  std::map<std::string, std::string> digests;
-  std::set<std::string> words;         ///< The names and keywords in the scripts.
+  SourceFiles files;            ///< The file and each file that it includes, by relative path.
+  std::set<std::string> words;  ///< The names and keywords in the scripts.
   std::vector<std::string> constants;  ///< The names that DefineConstant declares.
   /// Whether the scripts set any cell size, or generate or import a mesh themselves.
   bool sets_cells = false;

@@ -50,7 +50,9 @@ void Locator::build(int box, int first, int last) {
   if (last - first == 1) {
     // A curved cell bulges a little beyond its nodes.
     const auto tight = box_of(mesh_.cells[first], mesh_);
-    boxes_[box] = {tight.min() - tight.sizes() / 10, tight.max() + tight.sizes() / 10};
+    // A member's box may be flat, so it needs room for rounding too.
+    const Point margin = tight.sizes().array() / 10 + 1e-9 * tight.diagonal().norm();
+    boxes_[box] = {tight.min() - margin, tight.max() + margin};
     return;
   }
   const int middle = first + (last - first) / 2;

@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "fem/mesh/disjoint_sets.hpp"
@@ -220,7 +221,9 @@ Vectors DofMap::loads(const Vectors& forces) const {
   Vectors result = Vectors::Zero(3 * block_count(), forces.cols());
   for (int node = 0; node < to_nodes_.rows(); ++node) {
     if (plain(node) >= 0) {
-      std::copy_n(&forces(3 * node, 0), 3 * forces.cols(), &result(3 * plain(node), 0));
+      // A joint also takes the loads of the nodes that follow it.
+      double* const sums = &result(3 * plain(node), 0);
+      std::transform(sums, sums + 3 * forces.cols(), &forces(3 * node, 0), sums, std::plus());
       continue;
     }
     to_nodes_.for_each(node, [&](int dof_block, const Block& block) {

@@ -53,24 +53,30 @@ OutputReader extreme_gauge(const Quantity& quantity, const Solid& solid) {
   };
 }
 
-/// Throws InputError if the point is a joint of members, each of which has its own stress.
-void require_one_stress(const Solid& solid, const Location& location, const Place& place) {
+/// Throws InputError if a member meets another, or a solid, at the point: each has its own stress.
+void require_one_stress(const Solid& solid, const Locator& locator, const Location& location,
+                        const Place& place) {
   const Mesh& mesh = solid.mesh;
-  int local = 0;
-  if (!mesh.has_members() || location.shapes.maxCoeff(&local) < 1 - 1e-6) return;
-  const int node = mesh.cells[location.cell].nodes[local];
-  if (std::ranges::count(solid.unknowns.constraints(), node, &NodeConstraint::node) > 0) return;
-  for (int c = 0; c < mesh.cells.size(); ++c)
-    if (c != location.cell && std::max(c, location.cell) >= mesh.solid_count &&
-        std::ranges::count(mesh.cells[c].nodes, node) > 0)
-      throw InputError(
-          place,
-          "is a joint, where each member has its own stress. Give a point along one of them.");
+  if (!mesh.has_members()) return;
+  const auto is_inner = [&](int node) {
+    return std::ranges::count(solid.unknowns.constraints(), node, &NodeConstraint::node) > 0;
+  };
+  const auto has_own_stress = [&](int cell) {
+    return cell != location.cell && std::max(cell, location.cell) >= mesh.solid_count &&
+           std::ranges::none_of(mesh.cells[cell].nodes, [&](int node) {
+             return std::ranges::count(mesh.cells[location.cell].nodes, node) > 0 && is_inner(node);
+           });
+  };
+  if (locator.holds(location.nearest, has_own_stress))
+    throw InputError(place,
+                     "is a joint or a crossing, where each member or solid has its own stress. "
+                     "Give a point that lies in only one of them.");
 }
 
 OutputReader point_gauge(const Quantity& quantity, const Solid& solid, const Locator& locator) {
   const auto location = locator.find((*quantity.at)(solid.inputs), quantity.at->place());
-  if (quantity.kind == Kind::stress) require_one_stress(solid, location, quantity.at->place());
+  if (quantity.kind == Kind::stress)
+    require_one_stress(solid, locator, location, quantity.at->place());
   if (quantity.direction)
     return
         [weights = strain_weights_of(quantity, solid, location),

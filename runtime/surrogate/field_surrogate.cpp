@@ -131,7 +131,7 @@ std::unique_ptr<FieldReader> make_field_surrogate(const Artifact& artifact) {
 }
 
 void add_field(Artifact& artifact, const FieldRecord& record, PodField field, double left_out,
-               Artifact amplitudes) {
+               const Artifact& amplitudes) {
   auto& manifest = artifact.manifest;
   const auto index = manifest.fields.size(), size = field.mean.size();
   manifest.fields.push_back(record);
@@ -147,8 +147,8 @@ void add_field(Artifact& artifact, const FieldRecord& record, PodField field, do
   modes.shape = {field.modes.size() / size, size};
   modes.values = std::move(field.modes);
   manifest.document["model"]["amplitudes"][std::to_string(index)] = amplitudes.manifest.json();
-  for (auto& [name, array] : amplitudes.arrays)
-    artifact.arrays[field_entry(index, "amplitudes/" + name)] = std::move(array);
+  for (const auto& [name, array] : amplitudes.arrays)
+    artifact.arrays[field_entry(index, "amplitudes/" + name)] = array;
 }
 
 }  // namespace fieldcast

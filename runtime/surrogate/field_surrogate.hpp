@@ -30,7 +30,7 @@ struct PodField {
 /// Adds a field to a surrogate's artifact. `left_out` is the fraction of its variation that the
 /// modes miss. A field without modes needs no `amplitudes`.
 void add_field(Artifact& artifact, const FieldRecord& record, PodField field, double left_out,
-               Artifact amplitudes);
+               const Artifact& amplitudes);
 
 [[nodiscard]] std::unique_ptr<FieldReader> make_field_surrogate(const Artifact& artifact);
 

@@ -107,6 +107,18 @@ TEST_F(ResilienceTest, AFullDiskStopsTheRunAndFailsNoPoint) {
   EXPECT_EQ(lines_in("calls"), 6 + 2);
 }
 
+TEST_F(ResilienceTest, ADriverThatIsEditedInMidCampaignStopsItAndSpoilsNoPoint) {
+  write_study(6, R"sh(if [ $(wc -l < "$SCRATCH/calls") = 3 ]; then
+      echo 'echo {\"y\": 9} > outputs.json' > "$SCRATCH/driver.sh"; fi)sh");
+  const auto original = text_of("driver.sh");
+  const auto outcome = fieldcast("run s.toml --ranks 1");
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.errors, HasSubstr("changed since this run began"));
+  scratch.write("driver.sh", original);
+  EXPECT_EQ(json_of("run s.toml --ranks 1")["points"], Json({{"ok", 6}, {"failed", 0}}));
+  EXPECT_NEAR(json_of("predict s --set a=0.5")["outputs"]["y"]["mean"], 0.5, 1e-9);
+}
+
 // FIELDCAST_SOAK_KILLS=100 makes this the long soak test.
 TEST_F(ResilienceTest, KillsAtRandomMomentsEndWithTheResultsOfAnUnbrokenRun) {
   const char* asked = std::getenv("FIELDCAST_SOAK_KILLS");

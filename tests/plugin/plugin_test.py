@@ -17,7 +17,11 @@ HERE = Path(__file__).resolve().parent
 TEST_TARGETS = """
 find_package(MPI REQUIRED COMPONENTS CXX)
 add_library(scripted MODULE scripted.cpp)
-target_link_libraries(scripted fieldcast::plugin MPI::MPI_CXX)
+target_link_libraries(scripted fieldcast::plugin MPI::MPI_CXX gain1)
+foreach(gain 1 3)
+  add_library(gain${gain} SHARED gain.c)
+  target_compile_definitions(gain${gain} PRIVATE GAIN=${gain})
+endforeach()
 foreach(version 1 999)
   add_library(foreign${version} MODULE foreign.c)
   target_compile_definitions(foreign${version} PRIVATE VERSION=${version})
@@ -48,7 +52,7 @@ def install_and_build(build, folder):
     for component in ("runtime", "programs"):
         run("cmake", "--install", build, "--component", component, "--prefix", prefix)
     shutil.copytree(prefix / "share/fieldcast/examples/deal-ii", own)
-    for name in ("scripted.cpp", "foreign.c"):
+    for name in ("scripted.cpp", "foreign.c", "gain.c"):
         shutil.copy(HERE / name, own)
     with (own / "CMakeLists.txt").open("a") as lists:
         lists.write(TEST_TARGETS)
@@ -178,6 +182,8 @@ class StatedErrors(unittest.TestCase):
 
     def test_an_error_that_nothing_bounds_is_never_ok(self):
         self.assertEqual(answer("solve", scripted("is singular"))["singular"], ["y"])
+        pretended = answer("solve", scripted("only pretends to refine"))
+        self.assertEqual(pretended["status"], "uncertain")
         study = scripted("has one mesh", ("y = {}", "y = { scale = 1000 }"))
         self.assertEqual(answer("solve", study)["status"], "uncertain")
         self.assertIn("error of y is unknown", fieldcast("run", study).stderr)
@@ -194,6 +200,17 @@ class StatedErrors(unittest.TestCase):
             self.assertAlmostEqual(result["outputs"]["y"], 5 * factor * 1.0025)
             digests.add(result["provenance"]["model_digest"])
         self.assertEqual(len(digests), 2)
+
+    def test_a_linked_library_is_part_of_the_key_and_a_listed_copy_is_the_one_used(self):
+        first = answer("solve", scripted("works"))
+        shutil.copy("build/libgain1.so", "kept.so")
+        shutil.copy("build/libgain3.so", "build/libgain1.so")
+        self.addCleanup(shutil.copy, "kept.so", "build/libgain1.so")
+        rebuilt = answer("solve", scripted("works"))
+        self.assertAlmostEqual(rebuilt["outputs"]["y"], 3 * first["outputs"]["y"])
+        self.assertNotEqual(*(each["provenance"]["model_digest"] for each in (first, rebuilt)))
+        study = scripted("works", ("[model.settings]", 'files = ["kept.so"]\n[model.settings]'))
+        self.assertEqual(answer("solve", study)["outputs"], first["outputs"])
 
 
 class Faults(unittest.TestCase):
@@ -220,6 +237,7 @@ class Faults(unittest.TestCase):
     def test_a_faulty_solve_fails(self):
         for behaviour, ranks, message in [
             ("gives nan", "1", "'y' came out as nan"),
+            ("forgets its time step", "1", "it gave no time_step"),
             ("gives nothing", "1", "it gave no 'y'"),
             ("forgets to reduce", "2", "Reduce it over the communicator"),
             ("throws before a barrier", "2", "on rank 1, the plug-in failed: cell 7"),

@@ -7,6 +7,8 @@
 #include <iostream>
 #include <stdexcept>
 
+extern "C" double gain();  // From gain.c, in a library of its own.
+
 namespace {
 
 namespace plugin = fieldcast::plugin;
@@ -34,11 +36,16 @@ class Scripted : public plugin::Solver {
     MPI_Barrier(comm_);
     if (behaviour_ == "throws after a barrier" && rank_ == 1) throw std::out_of_range("cell 7");
 
-    const double x = factor_ * task.inputs.at("x");
+    const double x = gain() * factor_ * task.inputs.at("x");
     const double h = std::ldexp(0.05, behaviour_ == "has one mesh" ? 0 : -task.mesh_level);
     plugin::Solution solution;
     solution.cell_size = h;
+    if (behaviour_ != "forgets its time step") solution.time_step = 0;
     solution.outputs["y"] = x * (1 + h * h);
+    if (behaviour_ == "only pretends to refine") {
+      solution.outputs["y"] = x;
+      solution.unknowns = 5;
+    }
     if (behaviour_ == "states its error") solution.errors["y"] = 0.25;
     if (behaviour_ == "is singular") solution.outputs["y"] = x / std::sqrt(h);
     if (behaviour_ == "gives nan") solution.outputs["y"] = NAN;

@@ -1,4 +1,5 @@
 #include "core/files.hpp"
+#include "fem/algebra/petsc.hpp"
 #include "tests/solid/studies.hpp"
 
 namespace fieldcast::test {
@@ -152,6 +153,27 @@ TEST(Dynamic, WritesATimeSeriesForParaView) {
   EXPECT_THAT(read_file(study.folder.path() / "a&b.pvd"),
               HasSubstr(R"(timestep="2" file="a&amp;b-0100.vtu")"));
   EXPECT_THAT(read_file(study.folder.path() / "a&b-0100.vtu"), HasSubstr("von_mises"));
+}
+
+// The load is along the axis, so no iteration on it need meet the buckling mode.
+TEST(DynamicRanks, EverySolverRefusesAColumnAboveGreenhillsWeight) {
+  const double critical = 7.8373 * 200e9 * 25e-4 / 12 / 8000;
+  for (const auto* solver :
+       {"method = 'direct'", "method = 'multigrid'", "method = 'direct', backend = 'petsc'",
+        "method = 'direct', petsc_options = '-pc_type lu -pc_factor_mat_solver_type mumps'"}) {
+    const auto column =
+        part(fmt::format("solver = {{ {} }}\ngravity = [{}, 0, 0]\n", solver, -1.5 * critical) +
+                 clamped + R"(
+      parameters = { b = 0.05, c = 0.05, cells = 1, nx = 12, ny = 2, nz = 2 }
+      prestress = true
+      duration = 1e-3
+      time_step = 1e-4)",
+             200e9, 0);
+    EXPECT_THAT(error_of([&] { solve_text(fem::make_dynamic_model, column); }),
+                testing::HasSubstr("buckles"))
+        << solver;
+  }
+  fem::check(PetscOptionsClear(nullptr));
 }
 
 }  // namespace

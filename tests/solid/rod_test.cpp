@@ -49,6 +49,24 @@ TEST(RodRanks, ThreeBarsShareALoadByTheirStiffness) {
                                  rod_density * rod_area * (2 + 4 * std::sqrt(2))}));
 }
 
+TEST(RodRanks, ATripodsApexCarriesHalfOfItsWeight) {
+  const auto tripod = solve_text(fem::make_static_model, part(R"(
+    rods = [{ on = "legs", area = 1e-4 }]
+    supports = [{ on = "feet", fix = "xyz" }]
+    gravity = [0, 0, -10]
+    [outputs]
+    sag = { quantity = "displacement_z", at = [0, 0, 4] }
+    lift = { quantity = "reaction_z" })"),
+                                 R"(
+    Point(1) = {3, 0, 0}; Point(2) = {-1.5, Sqrt(6.75), 0}; Point(3) = {-1.5, -Sqrt(6.75), 0};
+    Point(4) = {0, 0, 4}; Line(1) = {1, 4}; Line(2) = {2, 4}; Line(3) = {3, 4};
+    Physical Curve("legs") = {1:3}; Physical Point("feet") = {1:3};
+  )");
+  const double weight = 3 * 5 * rod_area * rod_density * 10;
+  const double stiffness = 3 * rod_modulus * rod_area / 5 * 0.8 * 0.8;
+  EXPECT_THAT(tripod.outputs, each_within(1e-9, {-weight / 2 / stiffness, weight}));
+}
+
 TEST(RodRanks, ARodPassesItsWeightToItsEnds) {
   const auto rod = solve_text(fem::make_static_model, part(R"(
     parameters.cells = 3
@@ -208,6 +226,17 @@ TEST(Rod, WhatHasNoAnswerIsRefused) {
   };
   EXPECT_THAT(error(fan + "[outputs]\ns = { quantity = 'von_mises', at = [0, 0, 0] }"),
               HasSubstr("is a joint"));
+  EXPECT_THAT(error_in(fem::make_static_model, part(R"(
+    rods = [{ on = "cross", area = 1e-4 }]
+    supports = [{ on = "ends", fix = "xyz" }]
+    [outputs]
+    s = { quantity = "von_mises", at = [0.3, 0, 0] })"),
+                       R"(
+    Point(1) = {0, 0, 0}; Point(2) = {1, 0, 0}; Point(3) = {0.3, -1, 0}; Point(4) = {0.3, 0.7, 0};
+    Line(1) = {1, 2}; Line(2) = {3, 4};
+    Physical Curve("cross") = {1, 2}; Physical Point("ends") = {1:4};
+  )"),
+              HasSubstr("crossing"));
   EXPECT_THAT(error(fan + "order = 1"), HasSubstr("linear rod"));
   EXPECT_THAT(error("rods = [{ on = 'beams', area = 1 }]"), HasSubstr("no physical curve 'beams'"));
   EXPECT_THAT(error("rods = [{ on = 'outer', area = 1 }, { on = 'outer', area = 2 }]"),

@@ -1,4 +1,6 @@
+#include "core/files.hpp"
 #include "core/random.hpp"
+#include "fem/algebra/petsc.hpp"
 #include "tests/solid/studies.hpp"
 
 namespace fieldcast::test {
@@ -168,6 +170,31 @@ TEST(Static, NamesUnconnectedPartsAndMisplacedProbes) {
       AllOf(HasSubstr("outputs.u.at"), HasSubstr("499 outside the body")));
   EXPECT_THAT(error_in(statics, part(clamped + "loads = [{ on = 'x1', presure = 1 }]")),
               HasSubstr("Did you mean 'pressure'?"));
+}
+
+TEST(Static, OptionsThatLeaveTheSolveUnconvergedAreRefused) {
+  for (const auto* option : {"-outer_ksp_rtol 0.5", "-outer_ksp_type preonly"}) {
+    const auto study =
+        part(clamped + fmt::format("gravity = [0, 0, -10]\nmesh_size = 0.3\n"
+                                   "solver = {{ method = 'multigrid', petsc_options = '{}' }}",
+                                   option));
+    EXPECT_THAT(error_of([&] { solve_text(fem::make_static_model, study); }),
+                testing::HasSubstr("petsc_options stop the solver"))
+        << option;
+    fem::check(PetscOptionsClear(nullptr));
+  }
+}
+
+TEST(Static, AGeometryThatIsEditedInMidCampaignGivesNoResult) {
+  const StudyFolder folder("inputs.b.range = [0.5, 2]\n" +
+                           part(clamped + "parameters = { cells = 1, b = 'b' }"));
+  const auto model = make_model(fem::make_static_model, folder.study);
+  const std::vector<Request> requests{{{0.7}}};
+  const auto script = read_file(folder.folder.path() / "part.geo");
+  folder.folder.write("part.geo", script);
+  EXPECT_TRUE(model->run(requests)[0].ok());
+  folder.folder.write("part.geo", script + "not finished");
+  EXPECT_THROW(static_cast<void>(model->run(requests)), std::logic_error);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "core/random.hpp"
 #include "fem/solid/dynamics/break_times.hpp"
 #include "fem/solid/dynamics/time_stepper.hpp"
+#include "fem/solid/system.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -99,10 +100,13 @@ Transient::Transient(const Solid& solid, const Settings& settings,
   matrices_.emplace(
       solid, Matrices::Wanted{.mass = true, .prestress = settings.prestress ? &stressed : nullptr});
   if (!settings.settled && !settings.prestress) return;
-  // This also finds a prestress that buckles the body, which stepping alone would not.
   Solver solver(matrices_->stiffness(), space_, solid.free_motions, solid.structure.solver);
   const Vectors settled = solver.solve(loading_.loads());
   if (settings.settled) start_ = settled;
+  // Stepping would not notice that the prestress buckles the body. An exact solver has just found
+  // out, but an iteration may never meet the buckling mode, so the lowest mode must decide.
+  if (settings.prestress && !solver.exact())
+    static_cast<void>(System(solid, {.prestress = true}).modes(1, {}, 1e-4));
 }
 
 Transient::Outcome Transient::run() {

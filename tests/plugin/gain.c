@@ -1,0 +1,2 @@
+/* A library that the scripted plug-in links, built with several gains. */
+double gain(void) { return GAIN; }
