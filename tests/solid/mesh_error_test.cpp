@@ -343,5 +343,29 @@ TEST(MeshError, BandsHoldTheMotionOfARodOnAnyRanks) {
   EXPECT_TRUE(fine.band.ok());
 }
 
+/// Round-off in a cantilever's stiffness grows as the fourth power of its slenderness.
+TEST(MeshError, TheBandOfAFoilCoversRoundOff) {
+  for (const double depth : {2e-3, 5e-4, 3e-4}) {
+    SCOPED_TRACE(depth);
+    const auto strip = [&](const std::string& keys) {
+      return part(
+          fmt::format("parameters = {{ cells = 1, b = 0.1, c = {}, nx = 40, nz = 1 }}\n{}{}", depth,
+                      clamped, keys),
+          200e9, 0);
+    };
+    const auto bent = estimate(fem::make_static_model, strip(R"(
+      loads = [{ on = "x1", force = [0, 0, 1e-6] }]
+      [outputs]
+      tip = { quantity = "displacement_z", at = [1, 0, 0] }
+      lift = { quantity = "reaction_z" })"));
+    const auto first = estimate(fem::make_modal_model, strip("modes = 1")).at("f1");
+    const auto& tip = bent.at("tip");
+    EXPECT_NEAR(tip.value, 4e-6 / (200e9 * 0.1 * std::pow(depth, 3)), tip.band.half_width);
+    EXPECT_NEAR(bent.at("lift").value, -1e-6, bent.at("lift").band.half_width);
+    EXPECT_NEAR(first.value, cantilever_frequency(depth), first.band.half_width);
+    if (depth > 1e-3) EXPECT_TRUE(tip.band.ok() && first.band.ok());
+  }
+}
+
 }  // namespace
 }  // namespace fieldcast::test

@@ -99,6 +99,21 @@ Eigen::VectorXd greatest_moves(const Mesh& mesh, const Vectors& fields, int colu
   return moves;
 }
 
+/// The energy that round-off may add to each cell. A rounded stiffness matrix no longer lets a cell
+/// translate freely, and in a slender body that outweighs the true bending energy.
+RowMatrix round_off(const Mesh& mesh, const Vectors& fields, const CellEnergies& energies) {
+  constexpr double per_stiffness = 10 * std::numeric_limits<double>::epsilon();
+  RowMatrix squares = RowMatrix::Zero(mesh.cells.size(), fields.cols());
+  for (int c = 0; c < mesh.cells.size(); ++c) {
+    const auto corners = mesh.cells[c].corners();
+    for (const int node : corners)
+      squares.row(c) += fields.middleRows<3>(3 * node).colwise().squaredNorm();
+    squares.row(c) *= per_stiffness * energies.moduli[c] * energies.volumes[c] /
+                      std::pow(energies.depths[c], 2) / static_cast<double>(corners.size());
+  }
+  return squares;
+}
+
 /// A bound, for each cell, on the work that the loads' quadrature error does on a field.
 Eigen::VectorXd work_of(const MissedLoads& missed, const Mesh& mesh, const Vectors& fields,
                         const CellEnergies& energies, int column) {
@@ -135,7 +150,8 @@ CellEnergies ErrorEstimator::energies(const Vectors& displacements,
   auto energies = recover(solid_, surface_, displacements, causes);
   const Eigen::VectorXd missed = missed_stiffness(solid_, surface_);
   const Eigen::VectorXd gaps = missing_volumes_.cwiseQuotient(energies.volumes);
-  energies.unseen = missed.asDiagonal() * energies.field;
+  energies.unseen =
+      missed.asDiagonal() * energies.field + round_off(solid_.mesh, displacements, energies);
   for (int j = 0; j < displacements.cols(); ++j) {
     const Eigen::VectorXd lost = gaps.cwiseProduct(energies.field.col(j));
     energies.unseen.col(j) += uncancelled_share(lost) * lost.cwiseAbs();

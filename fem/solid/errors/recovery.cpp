@@ -22,6 +22,10 @@ constexpr double traction_mean_square = 1.0 / 10;
 
 bool is_loaded(const Excitation& cause) { return cause.load_time.has_value(); }
 
+double depth_of(const Cell& cell, const CellValues& values) {
+  return 1 / inverse_jacobian(values.jacobian(0), cell.element.dimension).norm();
+}
+
 /// Stress recovery for a few fields at once. A stress is a row that holds each field's xx, then
 /// each field's yy, and so on, so that the work vectorises across the fields.
 class Recovery {
@@ -32,10 +36,10 @@ class Recovery {
         mesh_(solid.mesh),
         own_(solid.partition.comm(), mesh_.solid_count),
         fields_(static_cast<int>(displacements.cols())),
-        result_{RowMatrix::Zero(mesh_.cells.size(), fields_),
-                RowMatrix::Zero(mesh_.cells.size(), fields_),
-                Eigen::VectorXd::Zero(mesh_.cells.size()),
-                Eigen::VectorXd::Zero(mesh_.cells.size())},
+        result_{
+            RowMatrix::Zero(mesh_.cells.size(), fields_),
+            RowMatrix::Zero(mesh_.cells.size(), fields_), Eigen::VectorXd::Zero(mesh_.cells.size()),
+            Eigen::VectorXd::Zero(mesh_.cells.size()), Eigen::VectorXd::Zero(mesh_.cells.size())},
         poisson_(mesh_.cells.size()),
         work_(6 * fields_) {
     result_.squares.assign(std::ranges::count_if(causes, is_loaded),
@@ -49,7 +53,7 @@ class Recovery {
 
   [[nodiscard]] CellEnergies result() const {
     CellEnergies whole{own_.sum(result_.field), own_.sum(result_.error), own_.sum(result_.volumes),
-                       own_.sum(result_.moduli)};
+                       own_.sum(result_.moduli), own_.sum(result_.depths)};
     for (const auto& squares : result_.squares) whole.squares.push_back(own_.sum(squares));
     return whole;
   }
@@ -111,6 +115,7 @@ class Recovery {
       const auto& weights = cell.values().weights();
       const double volume = result_.volumes[c] = weights.sum();
       result_.moduli[c] = cell.mean_modulus();
+      result_.depths[c] = depth_of(cell.cell(), cell.values());
       poisson_[c] = cell.resolved_poisson_ratio();
       cell.stresses(displacements, static_cast<int>(result_.squares.size()), stresses);
       for (int j = 0; j < fields_; ++j)
@@ -357,6 +362,7 @@ void add_members(const Solid& solid, const Vectors& displacements,
     const auto density = solid.at_points(solid.material(c).density.value_or(Expression(0)), values);
     energies.volumes[c] = values.weights().sum();
     energies.moduli[c] = member.mean_modulus();
+    energies.depths[c] = depth_of(member.cell(), values);
     member.stresses(displacements, loaded, all);
     for (int j = 0; j < fields; ++j) {
       const RowMatrix stresses = all(Eigen::all, Eigen::seqN(j, 6, fields));
@@ -395,6 +401,7 @@ CellEnergies recover(const Solid& solid, const SurfaceMap& surface, const Vector
     std::ranges::move(some.squares, std::back_inserter(all.squares));
     all.volumes = std::move(some.volumes);
     all.moduli = std::move(some.moduli);
+    all.depths = std::move(some.depths);
   }
   add_members(solid, displacements, causes, all);
   return all;

@@ -11,7 +11,8 @@ struct CellEnergies {
   RowMatrix error;  ///< Twice the estimated error energy.
   Eigen::VectorXd volumes;
   Eigen::VectorXd moduli;
-  /// The error energy that recovery cannot see, from unresolved geometry or modulus.
+  Eigen::VectorXd depths;  ///< About the least extent of each cell.
+  /// The error energy that recovery cannot see, from unresolved geometry or modulus, or round-off.
   RowMatrix unseen;
   /// For each field under loads, the integral of the squared error of each component of stress.
   std::vector<RowMatrix> squares;
