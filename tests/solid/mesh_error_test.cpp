@@ -363,7 +363,7 @@ TEST(MeshError, TheBandOfAFoilCoversRoundOff) {
     EXPECT_NEAR(tip.value, 4e-6 / (200e9 * 0.1 * std::pow(depth, 3)), tip.band.half_width);
     EXPECT_NEAR(bent.at("lift").value, -1e-6, bent.at("lift").band.half_width);
     EXPECT_NEAR(first.value, cantilever_frequency(depth), first.band.half_width);
-    if (depth > 1e-3) EXPECT_TRUE(tip.band.ok() && first.band.ok());
+    EXPECT_TRUE(depth < 1e-3 || (tip.band.ok() && first.band.ok()));
   }
 }
 
