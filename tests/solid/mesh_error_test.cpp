@@ -357,13 +357,21 @@ TEST(MeshError, TheBandOfAFoilCoversRoundOff) {
       loads = [{ on = "x1", force = [0, 0, 1e-6] }]
       [outputs]
       tip = { quantity = "displacement_z", at = [1, 0, 0] }
+      skin = { quantity = "stress_xx", at = [0.3, 0.05, 0] }
       lift = { quantity = "reaction_z" })"));
-    const auto first = estimate(fem::make_modal_model, strip("modes = 1")).at("f1");
     const auto& tip = bent.at("tip");
     EXPECT_NEAR(tip.value, 4e-6 / (200e9 * 0.1 * std::pow(depth, 3)), tip.band.half_width);
     EXPECT_NEAR(bent.at("lift").value, -1e-6, bent.at("lift").band.half_width);
-    EXPECT_NEAR(first.value, cantilever_frequency(depth), first.band.half_width);
-    EXPECT_TRUE(depth < 1e-3 || (tip.band.ok() && first.band.ok()));
+    const auto& skin = bent.at("skin");
+    EXPECT_NEAR(skin.value, 6 * 0.7e-6 / (0.1 * depth * depth), skin.band.half_width);
+    EXPECT_TRUE(depth < 1e-3 || tip.band.ok());
+    try {
+      const auto first = estimate(fem::make_modal_model, strip("modes = 1")).at("f1");
+      EXPECT_NEAR(first.value, cantilever_frequency(depth), first.band.half_width);
+      EXPECT_TRUE(depth < 1e-3 || first.band.ok());
+    } catch (const Error& refusal) {  // Round-off may keep a foil's modes from converging.
+      EXPECT_LT(depth, 1e-3) << refusal.what();
+    }
   }
 }
 

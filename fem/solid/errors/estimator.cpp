@@ -150,8 +150,9 @@ CellEnergies ErrorEstimator::energies(const Vectors& displacements,
   auto energies = recover(solid_, surface_, displacements, causes);
   const Eigen::VectorXd missed = missed_stiffness(solid_, surface_);
   const Eigen::VectorXd gaps = missing_volumes_.cwiseQuotient(energies.volumes);
-  energies.unseen =
-      missed.asDiagonal() * energies.field + round_off(solid_.mesh, displacements, energies);
+  const RowMatrix rounded = round_off(solid_.mesh, displacements, energies);
+  energies.unseen = missed.asDiagonal() * energies.field + rounded;
+  energies.round_off = rounded.colwise().sum();
   for (int j = 0; j < displacements.cols(); ++j) {
     const Eigen::VectorXd lost = gaps.cwiseProduct(energies.field.col(j));
     energies.unseen.col(j) += uncancelled_share(lost) * lost.cwiseAbs();
@@ -271,6 +272,10 @@ OutputError ErrorEstimator::judge(const Quantity& quantity, double value,
   shares.array() *=
       stress_share * (1 - cells_around(solid_.mesh, functional.location.cell, 2).array());
   auto error = summed(std::move(shares), scale);
+  // Round-off acts as a load on the whole body, which a stress's local adjoint does not weigh.
+  if (const double rounded = energies.round_off[column]; rounded > 0)
+    error.band.half_width +=
+        sum_safety * scale * rounded / std::max(energies.field.col(column).sum(), rounded);
   add_local_error(error, functional, scale, energies, column);
   return error;
 }

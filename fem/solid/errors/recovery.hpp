@@ -14,6 +14,7 @@ struct CellEnergies {
   Eigen::VectorXd depths;  ///< About the least extent of each cell.
   /// The error energy that recovery cannot see, from unresolved geometry or modulus, or round-off.
   RowMatrix unseen;
+  Eigen::RowVectorXd round_off;  ///< The part of each field's `unseen` that is due to round-off.
   /// For each field under loads, the integral of the squared error of each component of stress.
   std::vector<RowMatrix> squares;
 
