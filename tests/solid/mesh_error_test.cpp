@@ -369,7 +369,7 @@ TEST(MeshError, TheBandOfAFoilCoversRoundOff) {
       const auto first = estimate(fem::make_modal_model, strip("modes = 1")).at("f1");
       EXPECT_NEAR(first.value, cantilever_frequency(depth), first.band.half_width);
       EXPECT_TRUE(depth < 1e-3 || first.band.ok());
-    } catch (const Error& refusal) {  // Round-off may keep a foil's modes from converging.
+    } catch (const std::runtime_error& refusal) {  // A foil's modes may not converge.
       EXPECT_LT(depth, 1e-3) << refusal.what();
     }
   }
