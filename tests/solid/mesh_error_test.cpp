@@ -366,7 +366,8 @@ TEST(MeshError, TheBandOfAFoilCoversRoundOff) {
     EXPECT_NEAR(skin.value, 6 * 0.7e-6 / (0.1 * depth * depth), skin.band.half_width);
     EXPECT_TRUE(depth < 1e-3 || tip.band.ok());
     try {
-      const auto first = estimate(fem::make_modal_model, strip("modes = 1")).at("f1");
+      const auto modal = strip("modes = 1\n[outputs]\nf1 = { quantity = 'frequency', mode = 1 }");
+      const auto first = estimate(fem::make_modal_model, modal).at("f1");
       EXPECT_NEAR(first.value, cantilever_frequency(depth), first.band.half_width);
       EXPECT_TRUE(depth < 1e-3 || first.band.ok());
     } catch (const std::runtime_error& refusal) {  // A foil's modes may not converge.

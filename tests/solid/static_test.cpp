@@ -194,7 +194,8 @@ TEST(Static, AGeometryThatIsEditedInMidCampaignGivesNoResult) {
   folder.folder.write("part.geo", script);
   EXPECT_TRUE(model->run(requests)[0].ok());
   folder.folder.write("part.geo", script + "not finished");
-  EXPECT_THROW(static_cast<void>(model->run(requests)), std::logic_error);
+  const std::vector<Request> another_shape{{{0.8}}};
+  EXPECT_THROW(static_cast<void>(model->run(another_shape)), std::logic_error);
 }
 
 }  // namespace
