@@ -40,11 +40,12 @@ def pressed_tube(random: Random) -> Draft:
 def solve_by_cramer(columns: list[list[float]], right: list[float]) -> list[float]:
     """Solves three linear equations."""
 
-    def determinant(a: list[float], b: list[float], c: list[float]) -> float:
+    def determinant(matrix: list[list[float]]) -> float:
+        a, b, c = matrix
         return sum(a[i] * (b[i - 2] * c[i - 1] - b[i - 1] * c[i - 2]) for i in range(3))
 
-    whole = determinant(*columns)
-    return [determinant(*columns[:i], right, *columns[i + 1 :]) / whole for i in range(3)]
+    whole = determinant(columns)
+    return [determinant([*columns[:i], right, *columns[i + 1 :]]) / whole for i in range(3)]
 
 
 def fan_of_rods(random: Random) -> Problem:
