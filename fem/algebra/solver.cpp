@@ -30,6 +30,25 @@ double total_memory(const Partition& partition) {
                        local_ranks);
 }
 
+/// Measures the residual afresh, because a user's options can make PETSc call anything converged.
+void require_converged(const Partition& partition, const LinearMap& multiply,
+                       const LinearMap& precondition, const Vectors& load,
+                       const Vectors& displacement, double tolerance) {
+  const auto energy = [&](const Vectors& forces) {
+    Vectors response;
+    precondition(forces, response);
+    return std::abs(partition.sum(forces.cwiseProduct(response).sum()));
+  };
+  Vectors product;
+  multiply(displacement, product);
+  const double error = std::sqrt(energy(load - product) / energy(load));
+  if (!(error <= std::max(2 * tolerance, 1e-3)))
+    throw WorkError(
+        "solver.petsc_options stop the solver at a relative residual of {:.2g}. "
+        "Remove those that loosen it, and use solver.tolerance.",
+        error);
+}
+
 }  // namespace
 
 Solver::Solver(const Operator& matrix, const CoarseSpace& space,
@@ -197,23 +216,8 @@ Vectors Solver::solve(const Vectors& load, const Variation& variation) {
     check_progress(2 * effort);
     check(KSPSetInitialGuessNonzero(krylov, reason == KSP_DIVERGED_ITS ? PETSC_TRUE : PETSC_FALSE));
   }
-  // A user's options can make PETSc call anything converged.
-  if (!options_.petsc_options.empty()) {
-    const auto energy = [&](const Vectors& forces) {
-      Vectors response;
-      apply(forces, response);
-      return std::abs(partition.sum(forces.cwiseProduct(response).sum()));
-    };
-    Vectors product;
-    multiply(displacement, product);
-    const double error = std::sqrt(energy(unit_load - product) / energy(unit_load));
-    if (!(error <= std::max(2 * tolerance, 1e-3)))
-      throw WorkError(
-          "solver.petsc_options stop the solver at a relative residual of {:.2g}. Remove those "
-          "that "
-          "loosen it, and use solver.tolerance.",
-          error);
-  }
+  if (!options_.petsc_options.empty())
+    require_converged(partition, multiply, precondition, unit_load, displacement, tolerance);
   return displacement * size;
 }
 

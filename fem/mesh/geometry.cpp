@@ -253,6 +253,7 @@ class Geometry::Mesher {
     const auto given = constants(nominal_, level);
     sources_.files.require_unchanged();
     GmshModel model(file_, given);
+    sources_.files.require_unchanged();
     for (const auto& [name, expression] : parameters_)
       if (model.constant(name) != given.at(name))
         throw InputError(expression.place(),
