@@ -66,7 +66,10 @@ void serve_models(int group, LineReader& orders, const Descriptor& replies) {
 /// Keeps a model in an MPI job of one rank, and replaces it when it dies.
 void supervise_model(LineReader& orders, const Descriptor& replies) {
   auto environment = campaign::outside_mpi_job(current_environment());
-  environment.insert({{"OMPI_MCA_ess_singleton_isolated", "1"}, {"OMPI_MCA_btl", "self"}});
+  // Isolated processes would all share one session folder, which each removes as it ends.
+  environment.insert({{"OMPI_MCA_ess_singleton_isolated", "1"},
+                      {"OMPI_MCA_orte_create_session_dirs", "0"},
+                      {"OMPI_MCA_btl", "self"}});
   environment.merge(Environment(campaign::one_machine_settings()));
   clearenv();
   for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);

@@ -21,6 +21,7 @@ WORKER_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "OMPI_MCA_ess_singleton_isolated": "1",
+    "OMPI_MCA_orte_create_session_dirs": "0",
     "OMPI_MCA_btl": "self",
     "OMPI_MCA_pml": "ob1",
     "HWLOC_PLUGINS_PATH": "/nonexistent",

@@ -119,6 +119,19 @@ TEST_F(ResilienceTest, ADriverThatIsEditedInMidCampaignStopsItAndSpoilsNoPoint) 
   EXPECT_NEAR(json_of("predict s --set a=0.5")["outputs"]["y"]["mean"], 0.5, 1e-9);
 }
 
+// Another command could remove such a folder at the moment when this one needs it.
+TEST_F(ResilienceTest, ALoneWorkerUsesNoSharedSessionFolder) {
+  write_study(4, R"(ls -R "$SCRATCH/sessions" >> "$SCRATCH/seen")");
+  const auto sessions = scratch.path() / "sessions";
+  create_directory(sessions);
+  setenv("TMPDIR", sessions.c_str(), 1);
+  const auto outcome = fieldcast("run s.toml --ranks 1");
+  unsetenv("TMPDIR");
+  EXPECT_EQ(outcome.status, 0) << outcome.errors;
+  EXPECT_GE(lines_in("calls"), 4);
+  EXPECT_THAT(text_of("seen"), testing::Not(HasSubstr("jf.0")));
+}
+
 // FIELDCAST_SOAK_KILLS=100 makes this the long soak test.
 TEST_F(ResilienceTest, KillsAtRandomMomentsEndWithTheResultsOfAnUnbrokenRun) {
   const char* asked = std::getenv("FIELDCAST_SOAK_KILLS");

@@ -9,6 +9,7 @@ class SolverEnvironment : public testing::Environment {
   void SetUp() override {
     setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
     MPI_Init(nullptr, nullptr);
     session_.emplace(MPI_COMM_WORLD);
   }
