@@ -69,10 +69,8 @@ add_test(NAME fmu_elsewhere COMMAND ${PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/sh
 add_test(NAME plugin COMMAND ${PYTHON3} -B ${CMAKE_CURRENT_SOURCE_DIR}/plugin/plugin_test.py ${PROJECT_BINARY_DIR})
 set_tests_properties(plugin PROPERTIES SKIP_RETURN_CODE 77 PROCESSORS 2)
 if(TARGET fieldcast_python)
-  add_test(NAME python COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
-           ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/shipping/module_test.py)
-  add_test(NAME python_plant COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
-           ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/shipping/plant_test.py)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/shipping/module_test.py)
+  add_test(NAME python_plant COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/shipping/plant_test.py)
   add_test(NAME installation COMMAND ${Python_EXECUTABLE}
            ${CMAKE_CURRENT_SOURCE_DIR}/shipping/installation_test.py ${PROJECT_BINARY_DIR})
 endif()
@@ -137,6 +135,9 @@ set_tests_properties(tutorial_own-solver PROPERTIES SKIP_RETURN_CODE 77)
 get_property(tests DIRECTORY PROPERTY TESTS)
 set_tests_properties(${tests} PROPERTIES
   TIMEOUT 900 ENVIRONMENT "OPENBLAS_NUM_THREADS=1;OMPI_MCA_btl=self,vader;OMPI_MCA_mpi_yield_when_idle=1")
+if(TARGET fieldcast_python)
+  set_property(TEST python python_plant APPEND PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
 # That tutorial's mesh is Gmsh's own choice.
 file(STRINGS ${gmsh_INCLUDE_DIR}/gmsh.h same_gmsh REGEX "GMSH_API_VERSION \"4\\.8")
 if(NOT same_gmsh)
