@@ -108,8 +108,15 @@ Expression::Expression(std::string formula, std::span<const Input> inputs, Place
     : formula_(std::make_shared<Formula>(std::move(formula), inputs, locals, place)),
       place_(std::move(place)) {}
 
+Expression Expression::in(std::shared_ptr<const TemperatureField> field) const {
+  Expression copy = *this;
+  if (uses_any("T")) copy.field_ = std::move(field);
+  return copy;
+}
+
 double Expression::operator()(std::span<const double> inputs, const Locals& locals) const {
-  const auto values = locals.in_order();
+  auto values = locals.in_order();
+  if (field_) values.back() = (*field_)(inputs, locals);
   const double value = formula_ ? formula_->program(inputs.data(), values.data()) : constant_;
   if (is_within(value, bounds_)) return value;
   if (!formula_) throw InputError(place_, "is {:g}. Make it {}.", value, describe(bounds_));
@@ -122,13 +129,17 @@ double Expression::operator()(std::span<const double> inputs, const Locals& loca
 }
 
 bool Expression::uses_any(std::string_view locals) const {
+  if (field_ && locals.find_first_of("xyz") != std::string_view::npos) return true;
   return formula_ && formula_->used_locals.find_first_of(locals) != std::string::npos;
 }
 
-bool Expression::uses_inputs() const { return formula_ && !formula_->used_inputs.empty(); }
+bool Expression::uses_inputs() const {
+  return field_ || (formula_ && !formula_->used_inputs.empty());
+}
 
 bool Expression::uses_input(std::size_t index) const {
-  return formula_ && std::ranges::count(formula_->used_inputs, index) > 0;
+  return (field_ && field_->uses_input(index)) ||
+         (formula_ && std::ranges::count(formula_->used_inputs, index) > 0);
 }
 
 std::string Expression::text() const {

@@ -41,11 +41,20 @@ inline constexpr Bounds non_negative{.low = 0, .inclusive = true};
 /// The bounds in words, such as "above 0 and at most 1".
 [[nodiscard]] std::string describe(const Bounds& bounds);
 
+/// The temperature at each place, for formulas that use T but are given only a position.
+class TemperatureField {
+ public:
+  virtual ~TemperatureField() = default;
+  virtual double operator()(std::span<const double> inputs, const Locals& place) const = 0;
+  [[nodiscard]] virtual bool uses_input(std::size_t index) const = 0;
+};
+
 /// A physical value in a study: a number, or a formula of the inputs and some of the Locals.
 /// Copies share their scratch values, so use them from one thread.
 class Expression {
  public:
-  explicit Expression(double constant = 0);
+  explicit Expression(double constant);
+  Expression() : Expression(0.0) {}
   /// `locals` holds the letters of the Locals that make sense here, such as "xyz".
   /// A formula of the inputs alone is checked against `bounds` at the nominal inputs.
   Expression(const Setting& setting, std::span<const Input> inputs, std::string_view locals = "",
@@ -53,6 +62,12 @@ class Expression {
   /// A formula that the program has made, such as one from the text() of others.
   Expression(std::string formula, std::span<const Input> inputs, Place place,
              std::string_view locals = "");
+
+  /// A copy that takes T from the `field`. If it uses T, it then depends on the position and on the
+  /// field's inputs.
+  [[nodiscard]] Expression in(std::shared_ptr<const TemperatureField> field) const;
+  /// Null unless it takes T from a field.
+  [[nodiscard]] const std::shared_ptr<const TemperatureField>& field() const { return field_; }
 
   /// Throws InputError, naming the place, if the value is not finite or is out of bounds.
   double operator()(std::span<const double> inputs, const Locals& locals = {}) const;
@@ -80,6 +95,7 @@ class Expression {
  private:
   struct Formula;
   std::shared_ptr<Formula> formula_;  ///< Empty for a constant.
+  std::shared_ptr<const TemperatureField> field_;
   double constant_ = 0;
   Bounds bounds_;
   Place place_;

@@ -27,12 +27,7 @@ std::vector<double> sensor_rows(const Quantity& quantity, const fem::Solid& soli
     const fem::Vectors displacements = nodal.col(shape);
     for (int i = 0; i < rows.rows(); ++i) rows(i, shape) = gauges[i](displacements);
   }
-  if (length && stress) {  // The von Mises stress is the Euclidean norm of these rows.
-    const fem::Vectors direct = rows.topRows(3);
-    for (int i = 0; i < 3; ++i)
-      rows.row(i) = (direct.row(i) - direct.row((i + 1) % 3)) / std::sqrt(2);
-    rows.bottomRows(3) *= std::sqrt(3);
-  }
+  if (length && stress) rows = fem::Vectors(fem::distortion_map().lazyProduct(rows));
   return {rows.data(), rows.data() + rows.size()};
 }
 

@@ -18,15 +18,21 @@ std::unique_ptr<fem::StructuralModel> structural_model(const Study& study, MPI_C
                      "is '{}', but {} is made from one of: {}. Change it, or use reduced.type = "
                      "\"field\", which serves any model.",
                      type, user, fmt::join(types, ", "));
-  if (const auto heat = study.root.at("model").section().find("temperature");
-      heat && type == "dynamic")
-    throw InputError(heat->place(), "{} has no thermal strain in dynamics. Leave it out.", user);
   const auto make = type == "modal"    ? fem::make_modal_model
                     : type == "static" ? fem::make_static_model
                                        : fem::make_dynamic_model;
   std::unique_ptr<fem::StructuralModel> model(
       static_cast<fem::StructuralModel*>(make(study, comm).release()));
   if (type == "dynamic") model->structure().require_modal_damping(user);
+  model->structure().require_reducible(user);
+  if (type == "dynamic" && model->structure().temperature)
+    throw InputError(model->structure().temperature->place(),
+                     "{} has no thermal strain in dynamics. Leave it out.", user);
+  for (const auto& quantity : model->quantities())
+    if (quantity.is_principal() || quantity.kind == fem::Quantity::Kind::energy ||
+        (quantity.kind == fem::Quantity::Kind::mass && quantity.region))
+      throw InputError(quantity.section.place(),
+                       "{} does not give this quantity. Leave it out, or make a surrogate.", user);
   return model;
 }
 

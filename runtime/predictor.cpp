@@ -73,6 +73,8 @@ std::string_view Verdict::fallback() const {
     case Cause::singular:
       return "Round the corner, spread the load or support over a surface, or read the output "
              "further away.";
+    case Cause::past_limit:
+      return "Lower the load, or use an elastic-plastic model.";
     default:
       return "Run the full model at this point, or retrain with runs that cover it.";
   }

@@ -54,6 +54,7 @@ enum class Cause {
   missed_nearby,
   coarse_mesh,
   singular,
+  past_limit,
 };
 
 /// Whether a prediction may be used.
@@ -65,9 +66,9 @@ struct Verdict {
 
   /// What to do instead. Empty if the status is ok.
   [[nodiscard]] std::string_view fallback() const;
-  /// Whether only the mesh is at fault, which no more runs of the same model can mend.
-  [[nodiscard]] bool blames_mesh() const {
-    return cause == Cause::coarse_mesh || cause == Cause::singular;
+  /// Whether only the full model is at fault, which no more runs of it can mend.
+  [[nodiscard]] bool blames_full_model() const {
+    return cause == Cause::coarse_mesh || cause == Cause::singular || cause == Cause::past_limit;
   }
 };
 

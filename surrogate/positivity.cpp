@@ -30,15 +30,19 @@ double typical_log_error(const Prepared& prepared, std::span<const std::size_t> 
 }  // namespace
 
 std::vector<std::string> positive_outputs(const Section& study) {
-  constexpr std::array<std::string_view, 8> quantities{
-      "mass",   "frequency",         "von_mises", "displacement",
-      "damage", "equivalent_moment", "moment_sd", "peak_moment"};
+  constexpr std::array<std::string_view, 11> quantities{
+      "load_factor",  "strain_energy", "velocity",          "mass",      "frequency",  "von_mises",
+      "displacement", "damage",        "equivalent_moment", "moment_sd", "peak_moment"};
   std::vector<std::string> names;
   const auto outputs = study.find("outputs");
   if (!outputs) return names;
   for (const auto& [name, output] : outputs->section().entries()) {
     const auto quantity = output.is_section() ? output.section().find("quantity") : std::nullopt;
-    if (quantity && quantity->is_text() && std::ranges::count(quantities, quantity->text()) > 0)
+    if (!quantity || !quantity->is_text()) continue;
+    // Of a vibration, every statistic but the phase is a size.
+    const auto statistic = output.section().find("statistic");
+    if (statistic ? statistic->canonical() != R"("phase")"
+                  : std::ranges::count(quantities, quantity->text()) > 0)
       names.push_back(name);
   }
   return names;

@@ -85,7 +85,7 @@ class ArtifactSimulator final : public Simulator {
  private:
   [[nodiscard]] Quality quality_of(const Verdict& verdict) const {
     if (verdict.status == Status::ok) return {};
-    return {verdict.status, stepper_->reason(verdict), verdict.blames_mesh()};
+    return {verdict.status, stepper_->reason(verdict), verdict.blames_full_model()};
   }
 
   std::unique_ptr<Stepper> stepper_;

@@ -49,7 +49,8 @@ struct Randomness {
 struct Quality {
   Status status = Status::ok;
   std::string reason;
-  bool blames_mesh = false;  ///< Whether only the mesh is at fault, which retraining cannot mend.
+  bool blames_full_model =
+      false;  ///< Whether only the mesh is at fault, which retraining cannot mend.
 };
 
 struct Description {

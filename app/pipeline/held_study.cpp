@@ -113,7 +113,7 @@ Plan resting_study(const Plan& plan) {
 Plan frequency_study(const Plan& plan, std::span<const std::string> names) {
   auto study = full_model_tables(plan);
   auto& model = study["model"];
-  for (const auto* key : {"loads", "gravity"}) model.erase(key);
+  for (const auto* key : {"loads", "gravity", "combination", "load_cases"}) model.erase(key);
   model.update({{"type", "modal"}, {"modes", names.size()}});
   study["outputs"] = Json::object();
   for (std::size_t i = 0; i < names.size(); ++i)

@@ -42,6 +42,10 @@ Artifact audited(const Plan& plan, Draft&& draft) {
   auto allowances = fit_mesh_error(artifact, evidence);
   allowances.misses = std::move(audit.misses);
   artifact.manifest.allowances = std::move(allowances);
+  const auto limits = artifact.manifest.document.value(
+      Json::json_pointer("/provenance/model/limits"), Json::object());
+  for (auto& output : artifact.manifest.outputs)
+    if (limits.contains(output.name)) output.limit = limits.at(output.name).get<double>();
   artifact.manifest.quality = judge_quality(plan, artifact.manifest, audit);
   return std::move(artifact);
 }

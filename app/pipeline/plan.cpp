@@ -27,6 +27,12 @@ std::optional<FieldOptions> read_field_surrogate(const Plan& plan) {
     throw InputError(options->place,
                      "fields come from a model with a geometry and no replications. Leave "
                      "[reduced] out.");
+  for (const auto& material :
+       plan.study.root.untracked().at("model").section().sections("materials"))
+    if (const auto strength = material.find("yield_strength"))
+      throw InputError(strength->place(),
+                       "a surrogate of fields cannot check the stress against this. Leave it out, "
+                       "or leave [reduced] out.");
   return options;
 }
 

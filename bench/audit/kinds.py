@@ -6,6 +6,7 @@ from random import Random
 
 import answers
 import bodies
+import checks
 import exact
 import physics
 from formulas import formula_problem
@@ -251,10 +252,35 @@ def beams(random: Random) -> Trial:
     return of_members(random, beam_problem)
 
 
+def solved_or_fitted(random: Random, draft: Draft) -> Trial:
+    """Mostly one plain solve, and otherwise a surrogate."""
+    problem = meshed(draft, cad=0.4)
+    if random.random() < 0.8:
+        return solved_at(problem, draw_points(random, problem.study.inputs, 1, 0))
+    problem = replace(problem, description=f"{problem.description}, surrogate")
+    return steady_artifact(random, with_tables(problem, design={}))
+
+
+def buckling(random: Random) -> Trial:
+    return solved_or_fitted(random, checks.buckled(random, random.choice(bodies.SHAPES)(random)))
+
+
+def vibration(random: Random) -> Trial:
+    return solved_or_fitted(random, checks.vibrated(random, random.choice(bodies.SHAPES)(random)))
+
+
+def analyses(random: Random) -> Trial:
+    return solved_or_fitted(random, checks.checked(random, random.choice(bodies.SHAPES)(random)))
+
+
+def thermal(random: Random) -> Trial:
+    return solved_or_fitted(random, checks.heated_tube(random))
+
+
 KINDS: dict[str, Callable[[Random], Trial]] = {
     kind.__name__: kind
     for kind in (
         *(solve, formula, surrogate, field, parametric, modal, stepping, components),
-        *(rods, shells, beams),
+        *(rods, shells, beams, buckling, vibration, analyses, thermal),
     )
 }

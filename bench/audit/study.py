@@ -62,7 +62,9 @@ class Study:
     tables: dict[str, Table] = field(default_factory=dict)  # Such as "design" and "reduced".
 
     def write(self, file: Path) -> Path:
-        model = self.model
+        model = dict(self.model)
+        if heat := model.get("temperature_from"):
+            model["temperature_from"] = heat.write(file.with_stem(f"{file.stem}-heat")).name
         if self.script:
             file.with_suffix(".geo").write_text(self.script)
             model = {"geometry": file.with_suffix(".geo").name, **model}

@@ -6,8 +6,10 @@ import re
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import gmsh
 import numpy as np
@@ -79,12 +81,21 @@ def run_fieldcast(
 ) -> Run:
     """The frequencies or, for no `modes`, the largest displacement under gravity."""
     kind = f'"modal"\nmodes = {modes}' if modes else f'"static"\ngravity = {list(GRAVITY)}'
-    outputs = "" if modes else 'outputs.largest = { quantity = "displacement" }'
-    part.path(".toml").write_text(f"""{outputs}
+    outputs = "" if modes else 'largest = { quantity = "displacement" }'
+    keys = f"type = {kind}\nsolver = {{ {solver} }}"
+    run, result = solve_study(program, part, keys, outputs, ranks, with_errors)
+    run.values = result["frequencies"] if modes else [result["outputs"]["largest"]]
+    return run
+
+
+def solve_study(
+    program: Path, part: Part, keys: str, outputs: str, ranks: int = 1, with_errors: bool = False
+) -> tuple[Run, dict[str, Any]]:
+    part.path(".toml").write_text(f"""[outputs]
+{outputs}
 [model]
 geometry = "{part.name}.msh"
-type = {kind}
-solver = {{ {solver} }}
+{keys}
 supports = [{{ on = "base", fix = "xyz" }}]
 [[model.materials]]
 youngs_modulus = {YOUNGS_MODULUS}
@@ -94,9 +105,8 @@ density = {DENSITY}
     command = [str(program), "solve", f"{part.name}.toml", "--json", "--ranks", str(ranks)]
     run, output = timed(command + ([] if with_errors else ["--no-errors"]), part.folder, ranks)
     result = json.loads(output)
-    run.values = result["frequencies"] if modes else [result["outputs"]["largest"]]
     run.unknowns = result["unknowns"]
-    return run
+    return run, result
 
 
 def calculix_mesh(part: Part) -> str:
@@ -125,13 +135,10 @@ def calculix_mesh(part: Part) -> str:
     return "\n".join(lines)
 
 
-def run_calculix(part: Part, modes: int, solver: str = "SPOOLES") -> Run:
-    size = float(np.linalg.norm(GRAVITY))
-    direction = ",".join(f"{component / size:.12f}" for component in GRAVITY)
-    static = f"*STATIC, SOLVER={solver}\n*DLOAD\nEALL,GRAV,{size:.12f},{direction}"
-    step = f"*FREQUENCY\n{modes}" if modes else f"{static}\n*NODE PRINT, NSET=NALL\nU"
+def solve_deck(part: Part, steps: list[str], sets: str = "") -> Run:
+    history = "".join(f"*STEP\n{step}\n*END STEP\n" for step in steps)
     part.path(".inp").write_text(f"""{calculix_mesh(part)}
-*MATERIAL, NAME=STEEL
+{sets}*MATERIAL, NAME=STEEL
 *ELASTIC
 {YOUNGS_MODULUS},{POISSON_RATIO}
 *DENSITY
@@ -139,11 +146,19 @@ def run_calculix(part: Part, modes: int, solver: str = "SPOOLES") -> Run:
 *SOLID SECTION, ELSET=EALL, MATERIAL=STEEL
 *BOUNDARY
 BASE,1,3
-*STEP
-{step}
-*END STEP
-""")
-    run, _ = timed(["ccx", part.name], part.folder)
+{history}""")
+    return timed(["ccx", part.name], part.folder)[0]
+
+
+def calculix_gravity(gravity: Sequence[float]) -> str:
+    size = float(np.linalg.norm(gravity))
+    direction = ",".join(f"{component / size:.12f}" for component in gravity)
+    return f"*DLOAD\nEALL,GRAV,{size:.10e},{direction}"
+
+
+def run_calculix(part: Part, modes: int, solver: str = "SPOOLES") -> Run:
+    static = f"*STATIC, SOLVER={solver}\n{calculix_gravity(GRAVITY)}\n*NODE PRINT, NSET=NALL\nU"
+    run = solve_deck(part, [f"*FREQUENCY\n{modes}" if modes else static])
     rows = re.findall(r"^ +\d+((?: +\S+E\S+)+) *$", part.path(".dat").read_text(), re.MULTILINE)
     table = [[float(value) for value in row.split()] for row in rows]
     if modes:

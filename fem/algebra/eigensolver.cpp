@@ -148,7 +148,8 @@ class BlockIteration {
     // If one mode lies far below the rest, it dominates every vector after the solve.
     if (!take_modes_of(x_)) {
       Vectors both(x_.rows(), 2 * width_);
-      both << x_, seeds;
+      both.leftCols(width_) = x_;
+      if (x_.rows() > 0) both.rightCols(width_) = seeds;  // A rank may own no rows.
       take_modes_of(both);
     }
     p_.resize(x_.rows(), 0);

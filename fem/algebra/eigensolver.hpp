@@ -25,6 +25,16 @@ struct Modes {
 [[nodiscard]] Modes slepc_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int count,
                                 double tolerance);
 
+/// The same for a restrained structure, whose "mass" is the indefinite `softening` of its loads.
+/// The solver must be exact. Collective.
+[[nodiscard]] Modes slepc_buckling_modes(Solver& solver, const Mass& softening, int count,
+                                         double tolerance);
+
+/// The lowest positive load factors at which the solver's matrix, less that factor times the
+/// `softening`, is singular. It gives `count` of them, or at least the `required` lowest. The
+/// shapes have unit softening. Throws WorkError if the loads buckle nothing. Collective.
+[[nodiscard]] Modes buckling_modes(Solver& solver, const Mass& softening, int count, int required);
+
 /// Approximations to the lowest modes: those of the coarse space, with lumped masses, from SLEPc's
 /// Krylov-Schur method. There may be fewer than `count`. Collective.
 [[nodiscard]] Vectors coarse_modes(Solver& solver, const Mass& mass,

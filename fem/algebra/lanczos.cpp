@@ -13,13 +13,14 @@ constexpr int lanczos_block = 8;
 /// the eigenvalues of Vᵀ M V are the inverses of the Ritz values.
 class BlockLanczos {
  public:
-  BlockLanczos(Solver& solver, const Mass& mass, const Vectors& rigid, int count)
+  BlockLanczos(Solver& solver, const Mass& mass, const Vectors& rigid, int count, int more_blocks)
       : solver_(solver),
         mass_(mass),
         partition_(solver.matrix().partition()),
         deflate_(rigid, mass, partition_),
         count_(count),
-        basis_(3 * partition_.owned(), (4 * count / lanczos_block + 8) * lanczos_block),
+        basis_(3 * partition_.owned(),
+               (4 * count / lanczos_block + 8 + more_blocks) * lanczos_block),
         projected_(Eigen::MatrixXd::Zero(basis_.cols(), basis_.cols())),
         next_(partition_.noise(lanczos_block)) {}
 
@@ -31,9 +32,12 @@ class BlockLanczos {
     while (orthonormalise()) {
       if (size_ > count_) {
         ritz = spectrum_of(projected_.topLeftCorner(size_, size_));
-        if (has_converged(ritz, tolerance)) return {modes_of(ritz), is_complete(ritz.values)};
+        // One more mode must have roughly converged, as a sign that none is still to come down.
+        if (accurate_modes(ritz, tolerance) == count_ && error_of(ritz, count_) < 1e-3)
+          return {modes_of(ritz), is_complete(ritz.values), count_, ritz.values[0]};
       }
-      if (size_ == basis_.cols()) break;
+      if (size_ == basis_.cols())
+        return {modes_of(ritz), false, accurate_modes(ritz, tolerance), ritz.values[0]};
       extend();
     }
     return {modes_of(ritz)};
@@ -77,14 +81,17 @@ class BlockLanczos {
     return kept_rank;
   }
 
-  /// One more mode must have roughly converged, as a sign that none is still to come down.
-  [[nodiscard]] bool has_converged(const Spectrum& ritz, double tolerance) const {
-    for (int mode = 0; mode <= count_; ++mode) {
-      const int i = size_ - 1 - mode;
-      const Eigen::VectorXd last = ritz.vectors.col(i).tail<lanczos_block>() / ritz.values[i];
-      if (!(last.dot(gram_ * last) < (mode < count_ ? tolerance : 1e-3))) return false;
-    }
-    return true;
+  [[nodiscard]] double error_of(const Spectrum& ritz, int mode) const {
+    const int i = size_ - 1 - mode;
+    const Eigen::VectorXd last = ritz.vectors.col(i).tail<lanczos_block>() / ritz.values[i];
+    return last.dot(gram_ * last);
+  }
+
+  [[nodiscard]] int accurate_modes(const Spectrum& ritz, double tolerance) const {
+    int mode = 0;
+    while (mode < count_ && ritz.values[size_ - 1 - mode] > 0 && error_of(ritz, mode) < tolerance)
+      ++mode;
+    return mode;
   }
 
   [[nodiscard]] bool is_complete(const Eigen::VectorXd& flexibilities) const {
@@ -120,8 +127,8 @@ class BlockLanczos {
 }  // namespace
 
 LanczosModes lanczos_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int count,
-                           double tolerance) {
-  return BlockLanczos(solver, mass, rigid, count).run(tolerance);
+                           double tolerance, int more_blocks) {
+  return BlockLanczos(solver, mass, rigid, count, more_blocks).run(tolerance);
 }
 
 }  // namespace fieldcast::fem

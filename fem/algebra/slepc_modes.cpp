@@ -28,15 +28,16 @@ class VecList {
 };
 
 /// The lowest `count` modes that are orthogonal to the `known` ones, from the vectors in `start`.
+/// An `indefinite` mass cannot give the inner product, so the inverse eigenvalues are sought then.
 Modes find_with_slepc(Solver& solver, const Mass& mass, const Vectors& known, int count,
-                      const Vectors& start, double tolerance) {
+                      const Vectors& start, double tolerance, bool indefinite) {
   const auto& partition = solver.matrix().partition();
 
   // SLEPc's residuals have units, so both matrices are scaled to a size of about one.
   const auto size_of = [&](const auto& matrix) {
     Vectors product;
     matrix.multiply(start, product);
-    return partition.sum(start.cwiseProduct(product).sum()) / partition.sum(start.squaredNorm());
+    return std::sqrt(partition.sum(product.squaredNorm()) / partition.sum(start.squaredNorm()));
   };
   const double stiffness_size = size_of(solver.matrix());
   const double mass_size = size_of(mass);
@@ -55,14 +56,16 @@ Modes find_with_slepc(Solver& solver, const Mass& mass, const Vectors& known, in
   VecList deflated(partition.comm(), known);
   Owned<EPS, EPSDestroy> eigensolver;
   check(EPSCreate(partition.comm(), eigensolver.out()));
-  check(EPSSetOperators(eigensolver, as_mat(partition, stiffness), as_mat(partition, inertia)));
+  check(EPSSetOperators(eigensolver, as_mat(partition, indefinite ? inertia : stiffness),
+                        as_mat(partition, indefinite ? stiffness : inertia)));
   check(EPSSetProblemType(eigensolver, EPS_GHEP));
   check(EPSSetDimensions(eigensolver, count, PETSC_DEFAULT, PETSC_DEFAULT));
   check(EPSSetInitialSpace(eigensolver, initial.size(), initial.data()));
   check(EPSSetDeflationSpace(eigensolver, deflated.size(), deflated.data()));
   check(EPSSetType(eigensolver, solver.direct() ? EPSKRYLOVSCHUR : EPSLOBPCG));
-  check(EPSSetWhichEigenpairs(eigensolver,
-                              solver.direct() ? EPS_TARGET_MAGNITUDE : EPS_SMALLEST_REAL));
+  check(EPSSetWhichEigenpairs(eigensolver, indefinite        ? EPS_LARGEST_REAL
+                                           : solver.direct() ? EPS_TARGET_MAGNITUDE
+                                                             : EPS_SMALLEST_REAL));
   // An eigenvalue's error goes with the square of the residual.
   const double residual = solver.direct() ? tolerance : std::sqrt(tolerance);
   check(EPSSetTolerances(eigensolver, residual, 2000));
@@ -72,7 +75,7 @@ Modes find_with_slepc(Solver& solver, const Mass& mass, const Vectors& known, in
   KSP linear_solver = nullptr;
   PC preconditioner = nullptr;
   check(EPSGetST(eigensolver, &transform));
-  check(STSetType(transform, solver.direct() ? STSINVERT : STPRECOND));
+  check(STSetType(transform, indefinite ? STSHIFT : solver.direct() ? STSINVERT : STPRECOND));
   check(STSetMatMode(transform, ST_MATMODE_SHELL));
   check(STSetPreconditionerMat(transform, as_mat(partition, inverse)));
   check(STGetKSP(transform, &linear_solver));
@@ -98,7 +101,8 @@ Modes find_with_slepc(Solver& solver, const Mass& mass, const Vectors& known, in
   for (int j = 0; j < count; ++j) {
     check(EPSGetEigenpair(eigensolver, j, &modes.eigenvalues[j], nullptr,
                           as_vec(partition.comm(), shape), nullptr));
-    modes.shapes.col(j) = shape / std::sqrt(mass_size);
+    if (indefinite) modes.eigenvalues[j] = 1 / modes.eigenvalues[j];
+    modes.shapes.col(j) = shape * std::sqrt((indefinite ? modes.eigenvalues[j] : 1) / mass_size);
   }
   modes.eigenvalues *= stiffness_size / mass_size;
   if (modes.eigenvalues.minCoeff() <= 0) throw NotPositiveDefinite();
@@ -133,25 +137,18 @@ int missed_modes(const Modes& modes, const Mass& mass, int rigid) {
   return negative_eigenvalues(mass.added_to_stiffness(-shift)) - rigid - below;
 }
 
-}  // namespace
-
-Modes slepc_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int count,
-                  double tolerance) {
+Modes complete_with_slepc(Solver& solver, const Mass& mass, const Vectors& rigid, int count,
+                          double tolerance, const Eigen::VectorXd& is_free, bool indefinite) {
   const auto& partition = solver.matrix().partition();
-  const Eigen::VectorXd is_free = (mass.diagonal().array() > 0).cast<double>();
-  // SLEPc's subspaces need more unknowns than this, so the built-in solver takes tiny models.
-  if (partition.sum(is_free.sum()) < 5 * count + 30)
-    return lowest_modes(solver, mass, rigid, count, {}, tolerance);
-
   Modes modes{{}, Vectors(is_free.size(), 0)};
   // A Krylov sequence finds one vector of a repeated eigenvalue, so each round has a new start.
   const int width = solver.direct() ? 1 : std::min(count, 16);
   for (int round = 1, wanted = count; round <= count + 1; ++round) {
     const Vectors start = is_free.asDiagonal() * partition.noise(round * width).rightCols(width);
-    modes = lowest_of(
-        modes,
-        find_with_slepc(solver, mass, side_by_side(rigid, modes.shapes), wanted, start, tolerance),
-        count);
+    modes = lowest_of(modes,
+                      find_with_slepc(solver, mass, side_by_side(rigid, modes.shapes), wanted,
+                                      start, tolerance, indefinite),
+                      count);
     modes.shapes = is_free.asDiagonal() * modes.shapes;
     wanted = solver.direct()
                  ? std::min(count, missed_modes(modes, mass, static_cast<int>(rigid.cols())))
@@ -164,6 +161,24 @@ Modes slepc_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int co
   throw WorkError(
       "SLEPc's modes disagree with the inertia count. Improve the mesh's worst cells, or lower "
       "solver.tolerance.");
+}
+
+}  // namespace
+
+Modes slepc_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int count,
+                  double tolerance) {
+  const Eigen::VectorXd is_free = (mass.diagonal().array() > 0).cast<double>();
+  // SLEPc's subspaces need more unknowns than this, so the built-in solver takes tiny models.
+  if (solver.matrix().partition().sum(is_free.sum()) < 5 * count + 30)
+    return lowest_modes(solver, mass, rigid, count, {}, tolerance);
+  return complete_with_slepc(solver, mass, rigid, count, tolerance, is_free, false);
+}
+
+Modes slepc_buckling_modes(Solver& solver, const Mass& softening, int count, double tolerance) {
+  Vectors forces;
+  solver.matrix().multiply(solver.matrix().partition().noise(1), forces);
+  return complete_with_slepc(solver, softening, Vectors(forces.rows(), 0), count, tolerance,
+                             (forces.array() != 0).cast<double>(), true);
 }
 
 }  // namespace fieldcast::fem

@@ -44,6 +44,11 @@ double Simulation::frame_time(int frame) const {
   return schedule_.duration() * frame / description_.frames;
 }
 
+void Simulation::watch(std::span<const double> times, Watcher watcher) {
+  for (const double time : times) schedule_.stop_at(time);
+  watcher_ = std::move(watcher);
+}
+
 void Simulation::start() {
   if (!description_.transient()) return;
   if (allows_explicit_steps(description_, *problem_->body)) explicit_.emplace(*problem_);
@@ -204,6 +209,7 @@ void Simulation::record(double step, double error) {
   state_.seen.extend(state.range);
   readings_.observe(state, step, bounds());
   if (traces_) trace_.push_back({state.time, error, readings_.latest});
+  if (watcher_) watcher_(state.time, field().values);
   if (!request_.paraview.empty() || keeps_frames()) take_frame();
 }
 

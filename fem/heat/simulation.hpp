@@ -19,6 +19,10 @@ class Simulation {
 
   [[nodiscard]] const Problem& problem() const { return *problem_; }
 
+  using Watcher = std::function<void(double time, std::vector<double> temperatures)>;
+  /// Has `watcher` called at the start and after each step. Steps also end at these `times`.
+  void watch(std::span<const double> times, Watcher watcher);
+
   /// Resumes from the checkpoint, or else starts from the initial temperatures.
   void start();
   /// Runs to the end from these temperatures, in the mesh's order, or from the initial ones if
@@ -77,6 +81,7 @@ class Simulation {
   std::optional<ExplicitStepper> explicit_;
   std::string last_failure_;  ///< Why the last step could not be taken.
   Field frames_{"temperature_frames"};
+  Watcher watcher_;
   Result result_;
   bool keeps_overshoots_ = false;
   bool traces_ = false;

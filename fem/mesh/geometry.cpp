@@ -19,6 +19,8 @@
 namespace fieldcast::fem {
 
 class Geometry::Mesher {
+  struct Reference;
+
  public:
   Mesher(const Section& model, std::span<const Input> inputs, GroupRoles roles)
       : model_(model),
@@ -112,7 +114,16 @@ class Geometry::Mesher {
     const auto& reference = reference_at(level);
     if (constants(inputs, level) == constants(nominal_, level) && size(inputs) == size(nominal_))
       return reference.meshed;
+    // The analyses of one study ask for the same shape in turn.
+    ShapeKey shape{reference.meshed.mesh, constants(inputs, level), size(inputs)};
+    if (shape != last_shape_) {
+      last_mesh_ = reshaped(reference, inputs, level);
+      last_shape_ = std::move(shape);
+    }
+    return last_mesh_;
+  }
 
+  MeshInstance reshaped(const Reference& reference, std::span<const double> inputs, int level) {
     // Gmsh reads the files again, and the user may have edited them before or while it does.
     sources_.files.require_unchanged();
     GmshModel model(file_, constants(inputs, level));
@@ -166,6 +177,9 @@ class Geometry::Mesher {
     std::vector<Tessellation::Entity> entities;
     std::optional<Morph> morph;
   };
+
+  using ShapeKey =
+      std::tuple<std::shared_ptr<const Mesh>, std::map<std::string, double>, std::optional<double>>;
 
   /// A parameter with a unit of length is converted to the geometry file's unit. Any other is
   /// passed unchanged, since nothing shows whether it is a length.
@@ -314,12 +328,12 @@ class Geometry::Mesher {
   double base_refinement_ = 1;
   std::optional<SizeField> sizes_;  ///< Set by adaptive refinement.
   std::map<int, Reference> references_;
+  ShapeKey last_shape_;
+  MeshInstance last_mesh_;
 };
 
 Geometry::Geometry(const Section& model, std::span<const Input> inputs, GroupRoles roles)
-    : mesher_(std::make_unique<Mesher>(model, inputs, std::move(roles))) {}
-Geometry::Geometry(Geometry&&) noexcept = default;
-Geometry::~Geometry() = default;
+    : mesher_(std::make_shared<Mesher>(model, inputs, std::move(roles))) {}
 
 const MeshInstance& Geometry::reference(int level) const { return mesher_->reference(level); }
 

@@ -21,12 +21,10 @@ struct MeshInstance {
 
 /// The body that a study's `[model]` describes (`geometry`, `length_unit`, `mesh_size`,
 /// `mesh_tolerance`, `order` and `parameters`), and its meshes. Every rank that asks gets the same
-/// whole mesh.
+/// whole mesh. Copies share their meshes.
 class Geometry {
  public:
   Geometry(const Section& model, std::span<const Input> inputs, GroupRoles roles = {});
-  Geometry(Geometry&&) noexcept;
-  ~Geometry();
 
   /// The mesh at the nominal inputs. Each level up makes the cells 1.5 times smaller or, where the
   /// file fixes the cells, halves them.
@@ -57,7 +55,7 @@ class Geometry {
 
  private:
   class Mesher;
-  std::unique_ptr<Mesher> mesher_;
+  std::shared_ptr<Mesher> mesher_;
 };
 
 }  // namespace fieldcast::fem

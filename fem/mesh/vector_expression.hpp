@@ -12,6 +12,8 @@ namespace fieldcast::fem {
 class VectorExpression {
  public:
   VectorExpression() = default;
+  explicit VectorExpression(std::array<Expression, 3> components)
+      : components_(std::move(components)), place_(components_[0].place()) {}
   VectorExpression(const Setting& setting, std::span<const Input> inputs,
                    std::string_view locals = "");
 

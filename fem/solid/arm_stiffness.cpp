@@ -10,8 +10,24 @@ namespace {
 
 /// Forces here have the sign of internal ones, which is the opposite of a load's.
 Point weight_force(const Solid& solid, const Attachment::Placed& attachment) {
-  const auto& gravity = solid.structure.gravity;
-  return gravity ? Point(-attachment.mass(0, 0) * (*gravity)(solid.inputs)) : Point::Zero();
+  return -attachment.mass(0, 0) * solid.structure.body_force(solid.inputs, attachment.point);
+}
+
+/// The spin softening of the attached masses.
+void add_spinning_masses(const Solid& solid, std::vector<ArmStiffness>& found) {
+  const auto& spin = *solid.structure.spin;
+  const auto softening = [&](const Attachment::Placed& placed) {
+    Matrix6 matrix = Matrix6::Zero();
+    matrix.topLeftCorner<3, 3>() = -placed.mass(0, 0) * spin.gradient(solid.inputs);
+    matrix.bottomRightCorner<3, 3>() = tilting_stiffness(placed.mass.bottomRightCorner<3, 3>(),
+                                                         spin.angular_velocity(solid.inputs));
+    return matrix;
+  };
+  for (const auto& joint : solid.unknowns.joints())
+    found.push_back({joint.loads, joint.centred(softening(joint)), true});
+  for (const auto& body : solid.unknowns.bodies())
+    for (const auto& attachment : body.attachments)
+      found.push_back({body.loads_at(attachment.point), softening(attachment)});
 }
 
 ArmStiffness stiffness_of_arm(const Solid& solid, Equation::Arm arm, double multiplier) {
@@ -87,8 +103,8 @@ std::vector<ArmStiffness> arm_stiffnesses(const Solid& solid, const Vectors& dis
   std::vector<ArmStiffness> found;
   if (unknowns.bodies().empty() && unknowns.joints().empty() && unknowns.equations().empty())
     return found;
-  Vectors forces = internal_forces(solid, displacements) -
-                   Loading(solid, solid.structure.loads, solid.structure.gravity).forces();
+  if (solid.structure.spin) add_spinning_masses(solid, found);
+  Vectors forces = internal_forces(solid, displacements) - Loading(solid).forces();
   for (const auto& joint : unknowns.joints()) {
     const Vector6 load = joint_load(solid, joint, displacements);
     if (joint.source->bolt()) {

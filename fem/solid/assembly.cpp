@@ -5,6 +5,7 @@
 #include "fem/algebra/spectrum.hpp"
 #include "fem/solid/arm_stiffness.hpp"
 #include "fem/solid/elements/elements.hpp"
+#include "fem/solid/follower.hpp"
 #include "fem/solid/loading.hpp"
 
 namespace fieldcast::fem {
@@ -90,10 +91,13 @@ class Assembler {
     return result;
   }
 
+  [[nodiscard]] bool owns_any(std::span<const int> blocks) const {
+    return std::ranges::any_of(blocks, [&](int block) { return partition_.owns(block); });
+  }
+
   /// Adds a cell and returns its element, unless none of its `blocks` is this rank's.
   StructuralElement* add(Elements& elements, int cell, std::span<const int> blocks) {
-    if (std::ranges::none_of(blocks, [&](int block) { return partition_.owns(block); }))
-      return nullptr;
+    if (!owns_any(blocks)) return nullptr;
     auto& element = elements.at(cell);
     element.integrate_stiffness();
     add(
@@ -139,13 +143,17 @@ class Assembler {
 
 namespace {
 
-void add_surface_term(Assembler& assembler, const Solid& solid, const SurfaceTerm& surface_term) {
+/// With a `spin`, it adds the spin softening of a spread mass, in place of that mass.
+void add_surface_term(Assembler& assembler, const Solid& solid, const SurfaceTerm& surface_term,
+                      const Spin* spin = nullptr) {
   const Cells cells = surface_term.cells(solid.mesh, solid.inputs);
   const double divisor = surface_term.divisor(cells, solid.mesh);
   CellValues values;
   for (int c = 0; c < cells.size(); ++c) {
     values.map(cells[c], solid.mesh.points);
-    const auto blocks = surface_term.at_points(values, solid.inputs);
+    auto blocks = surface_term.at_points(values, solid.inputs);
+    for (int q = 0; spin != nullptr && q < values.size(); ++q)
+      blocks[q] *= -spin->gradient(solid.inputs);
     std::vector<NodalLayout::Weights> motions(values.size());
     for (int q = 0; q < values.size(); ++q)
       motions[q] = solid.layout().displacement_on(cells[c], values.shapes(q));
@@ -156,7 +164,7 @@ void add_surface_term(Assembler& assembler, const Solid& solid, const SurfaceTer
       return Block(sum / divisor);
     };
     const auto slots = solid.layout().slots_on(cells[c]);
-    if (surface_term.kind() == SurfaceTerm::Kind::foundation) {
+    if (surface_term.kind() == SurfaceTerm::Kind::foundation || spin != nullptr) {
       assembler.add(slots, between);
       continue;
     }
@@ -166,25 +174,27 @@ void add_surface_term(Assembler& assembler, const Solid& solid, const SurfaceTer
   }
 }
 
-/// The symmetric part of a follower pressure's load stiffness.
-void add_pressure_stiffness(Assembler& assembler, const Solid& solid, const Load& load) {
-  const Cells faces = load.where.faces(solid.mesh, solid.inputs);
-  CellValues values;
-  for (int f = 0; f < faces.size(); ++f) {
-    const Cell face = faces[f];
-    values.map(face, solid.mesh.points);
-    const auto pressure = solid.at_points(*load.pressure, values);
-    assembler.add(face.nodes, [&](int a, int b) {
-      Point axis = Point::Zero();
-      for (int q = 0; q < values.size(); ++q) {
-        const auto& [weight, shapes] = face.element.quadrature[q];
-        const Point skew =
-            shapes.values[a] * shapes.gradients.col(b) - shapes.values[b] * shapes.gradients.col(a);
-        axis += weight * pressure[q] / 2 * (values.jacobian(q) * Point(skew[1], -skew[0], 0));
-      }
-      return Block(cross_matrix(axis));
-    });
-  }
+void add_stress_stiffness(Assembler& assembler, const Solid& solid, StructuralElement& element,
+                          const Vectors& displacements) {
+  auto matrix = element.stress_stiffness(displacements);
+  if (solid.structure.spin) element.add_spin_stiffness(matrix);
+  assembler.add(element.slots(),
+                [&](int a, int b) -> Block { return matrix.block<3, 3>(3 * a, 3 * b); });
+}
+
+/// The geometric stiffness of all but the cells. Of a follower's, it takes the symmetric part.
+void add_load_stiffness(Assembler& assembler, const Solid& solid, const Vectors& displacements) {
+  for (const auto& [loads, matrix, low_rank] : arm_stiffnesses(solid, displacements))
+    low_rank ? assembler.joint_stiffness.add(loads, matrix)
+             : assembler.add(loads, matrix, Matrix6::Zero());
+  for (const auto& load : solid.structure.loads)
+    if (is_follower(load, solid))
+      for_each_follower_face(
+          load, solid, Symmetry::symmetric,
+          [&](auto nodes, const auto& between) { assembler.add(nodes, between); });
+  for (const auto& surface_term : solid.structure.surface_terms)
+    if (solid.structure.spin && surface_term.kind() == SurfaceTerm::Kind::spread_mass)
+      add_surface_term(assembler, solid, surface_term, &*solid.structure.spin);
 }
 
 void add_joints(Assembler& assembler, const Solid& solid, bool prestressed) {
@@ -218,26 +228,16 @@ Matrices::Matrices(const Solid& solid, const Wanted& wanted) {
   Elements elements(solid);
   for (int c = 0; c < solid.mesh.cells.size(); ++c) {
     auto* element = assembler.add(elements, c, cell_blocks[c]);
-    if (element == nullptr || wanted.prestress == nullptr) continue;
-    const auto stiffening = element->stress_stiffness(*wanted.prestress);
-    assembler.add(element->slots(),
-                  [&](int a, int b) -> Block { return stiffening.block<3, 3>(3 * a, 3 * b); });
+    if (element != nullptr && wanted.prestress != nullptr)
+      add_stress_stiffness(assembler, solid, *element, *wanted.prestress);
   }
-
   for (const auto& body : solid.unknowns.bodies())
     for (const auto& attachment : body.attachments)
       assembler.add(body.loads_at(attachment.point), attachment.stiffness, attachment.mass);
   add_joints(assembler, solid, wanted.prestress != nullptr);
-  if (wanted.prestress != nullptr)
-    for (const auto& [loads, matrix, low_rank] : arm_stiffnesses(solid, *wanted.prestress))
-      low_rank ? assembler.joint_stiffness.add(loads, matrix)
-               : assembler.add(loads, matrix, Matrix6::Zero());
+  if (wanted.prestress != nullptr) add_load_stiffness(assembler, solid, *wanted.prestress);
   for (const auto& surface_term : solid.structure.surface_terms)
     add_surface_term(assembler, solid, surface_term);
-  for (const auto& load : solid.structure.loads)
-    if (wanted.prestress != nullptr && load.pressure)
-      add_pressure_stiffness(assembler, solid, load);
-
   take(assembler, solid);
 }
 
@@ -272,6 +272,34 @@ void Matrices::take(Assembler& assembler, const Solid& solid) {
   if (assembler.with_mass)
     mass_.emplace(*stiffness_, std::move(assembler.scalar_mass), std::move(block_mass),
                   std::move(assembler.joint_mass));
+}
+
+Mass softening_of(const Solid& solid, const Vectors& displacements, const Operator& stiffness) {
+  const Graph cell_blocks = dof_blocks_of_cells(solid);
+  Assembler assembler(solid, cell_blocks, false);
+  Elements elements(solid);
+  for (int c = 0; c < solid.mesh.cells.size(); ++c)
+    if (assembler.owns_any(cell_blocks[c]))
+      add_stress_stiffness(assembler, solid, elements.at(c), displacements);
+  add_load_stiffness(assembler, solid, displacements);
+
+  const auto& whole = assembler.stiffness;
+  std::vector<double> scalars(whole.blocks.size());
+  BlockMatrix blocks;
+  for (int row = 0; row < whole.rows(); ++row) {
+    for (int k = whole.pattern.starts[row]; k < whole.pattern.starts[row + 1]; ++k) {
+      if (const Block& block = whole.blocks[k]; block == block(0, 0) * Block::Identity()) {
+        scalars[k] = -block(0, 0);
+      } else {
+        blocks.pattern.items.push_back(whole.pattern.items[k]);
+        blocks.blocks.emplace_back(-block);
+      }
+    }
+    blocks.pattern.end_list();
+  }
+  LowRank low_rank;
+  low_rank.add(assembler.joint_stiffness, -1);
+  return {stiffness, std::move(scalars), std::move(blocks), std::move(low_rank)};
 }
 
 LowRank dampers_of(const Solid& solid) {

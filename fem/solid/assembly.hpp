@@ -35,6 +35,11 @@ class Matrices {
   std::optional<Mass> mass_;
 };
 
+/// Minus the geometric stiffness of a solid's loads, which cause these nodal `displacements`. Like
+/// a mass, it is mostly scalar, and uses the pattern of the `stiffness`. Collective.
+[[nodiscard]] Mass softening_of(const Solid& solid, const Vectors& displacements,
+                                const Operator& stiffness);
+
 /// The damping matrix of a solid's dampers.
 [[nodiscard]] LowRank dampers_of(const Solid& solid);
 

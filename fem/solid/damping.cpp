@@ -13,7 +13,12 @@ DampingLaw::DampingLaw(const Section& model, std::span<const Input> inputs) {
   const auto read = [&](const std::optional<Setting>& value, const Measure& measure) {
     return value ? Expression(measured(*value, measure), inputs, "", non_negative) : Expression();
   };
-  if (const auto ratio = section.find("ratio")) {
+  if (const auto loss = section.find("loss_factor"))
+    loss_factor_.emplace(measured(*loss, measures::ratio), inputs, "", Bounds{0, 1, true});
+  const auto ratio = section.find("ratio");
+  if (ratio && !section.find("frequencies"))
+    modal_.emplace(*ratio, inputs, FrequencyCurve::Beyond::held, Bounds{0, 0.999, true});
+  if (ratio && !modal_) {
     ratio_ = read(ratio, measures::ratio);
     const auto band = measured(section.at("frequencies"), measures::frequency).list(2);
     low_ = Expression(band[0], inputs, "", positive);
@@ -32,7 +37,17 @@ Damping DampingLaw::operator()(std::span<const double> inputs) const {
   return {2 * ratio * a * b / (a + b), 2 * ratio / (a + b)};
 }
 
+void DampingLaw::require_rayleigh(std::string_view user) const {
+  if (modal_ || loss_factor_)
+    throw InputError(modal_ ? modal_->place() : loss_factor_->place(),
+                     "{} needs Rayleigh damping. Give a `ratio` and the two `frequencies` at which "
+                     "it holds, as in {{ ratio = 0.02, frequencies = [0.3, 2.2] }}.",
+                     user);
+}
+
 bool DampingLaw::uses_input(std::size_t index) const {
+  if ((modal_ && modal_->uses_input(index)) || (loss_factor_ && loss_factor_->uses_input(index)))
+    return true;
   return ratio_ ? ratio_->uses_input(index) || low_.uses_input(index) || high_.uses_input(index)
                 : mass_.uses_input(index) || stiffness_.uses_input(index);
 }

@@ -5,6 +5,7 @@
 
 #include "core/expression.hpp"
 #include "core/section.hpp"
+#include "fem/frequency_curve.hpp"
 
 namespace fieldcast::fem {
 
@@ -30,12 +31,25 @@ class DampingLaw {
 
   [[nodiscard]] bool uses_input(std::size_t index) const;
 
+  /// The damping ratio that a mode of this natural frequency has beside its Rayleigh damping.
+  [[nodiscard]] double modal_ratio(std::span<const double> inputs, double hertz) const {
+    return modal_ ? (*modal_)(inputs, hertz) : 0;
+  }
+  /// Structural damping: the imaginary part of the stiffness, over its real part.
+  [[nodiscard]] double loss_factor(std::span<const double> inputs) const {
+    return loss_factor_ ? (*loss_factor_)(inputs) : 0;
+  }
+  /// Throws InputError if there is modal or structural damping. `user` is what cannot take it.
+  void require_rayleigh(std::string_view user) const;
+
  private:
   Expression mass_;
   Expression stiffness_;
   std::optional<Expression> ratio_;  ///< The damping ratio at both `low_` and `high_`.
   Expression low_;
   Expression high_;
+  std::optional<FrequencyCurve> modal_;
+  std::optional<Expression> loss_factor_;
 };
 
 }  // namespace fieldcast::fem

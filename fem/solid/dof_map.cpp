@@ -11,24 +11,26 @@ DofMap::DofMap(const Structure& structure, const Mesh& mesh, std::span<const dou
                std::span<const int> also_fixed)
     : layout_(structure.members, mesh, inputs),
       fixed_(layout_.size()),
+      inclined_(layout_.size()),
       coupled_(layout_.size()),
       bodies_(rigid_bodies(structure, layout_, inputs)),
       plain_(layout_.size(), -1) {
-  fix_supports(structure, inputs);
+  equations_ = fix_supports(structure, inputs);
+  std::vector<bool> supported(mesh.points.size());
+  for (int slot = 0; slot < layout_.size(); ++slot)
+    if (constrained(slot).any()) supported[layout_.node_of(slot)] = true;
   for (const int slot : also_fixed) fixed_[slot] = 0b111;
   number_blocks();
 
-  const auto is_supported = [&](int node) {
-    return fixed(node).any() ||
-           (layout_.rotation(node) >= 0 && fixed(layout_.rotation(node)).any());
-  };
+  const auto is_supported = [&](int node) -> bool { return supported[node]; };
   for (const auto& tie : structure.ties)
     std::ranges::move(tie.equations(layout_, structure.members, inputs, is_supported),
                       std::back_inserter(equations_));
   for (const auto& constraint : structure.constraints)
     equations_.push_back(constraint.equation(layout_, inputs));
   for (const auto& equation : equations_)
-    for (const auto& term : equation.terms) coupled_[term.slot] = true;
+    for (const auto& term : equation.terms)
+      if (!equation.support) coupled_[term.slot] = true;
   for (const auto& attachment : structure.attachments) {
     if (attachment.rigid() && (!attachment.to() || attachment.is_link())) continue;
     const auto& joint = joints_.emplace_back(attachment, structure, layout_, inputs);
@@ -56,16 +58,39 @@ DofMap::DofMap(const Structure& structure, const Mesh& mesh, std::span<const dou
   for (auto& joint : joints_) joint.loads = loads(joint.forces);
 }
 
-void DofMap::fix_supports(const Structure& structure, std::span<const double> inputs) {
-  for (const auto& [where, fixed] : structure.supports) {
+std::vector<Equation> DofMap::fix_supports(const Structure& structure,
+                                           std::span<const double> inputs) {
+  std::vector<Equation> equations;
+  for (const auto& [where, fixed, axes] : structure.supports) {
     const auto slots = layout_.slots_of(where.nodes(layout_.mesh(), inputs));
-    for (const int slot : slots)
-      fixed_[slot] |= (layout_.is_rotation(slot) ? fixed >> 3 : fixed).to_ulong() & 0b111U;
+    auto& directions = directions_.emplace_back(axes.is_global() ? fixed : 0);
+    const auto own = [&](std::bitset<6> all, int slot) {
+      return (layout_.is_rotation(slot) ? all >> 3 : all).to_ulong() & 0b111U;
+    };
+    for (const int slot : slots) {
+      const std::bitset<3> held = own(fixed, slot);
+      const int first = layout_.is_rotation(slot) ? 3 : 0;
+      if (axes.is_global() || held.all()) {
+        fixed_[slot] |= held.to_ulong();
+        directions |= held.to_ulong() << first;
+        continue;
+      }
+      const Point& point = layout_.mesh().points[layout_.node_of(slot)];
+      for (int i = 0; i < 3; ++i) {
+        if (!held[i]) continue;
+        const Point axis = axes(inputs, {point.x(), point.y(), point.z()}).col(i);
+        equations.push_back({{{slot, axis}}, 1e-6, true, true});
+        for (int k = 0; k < 3; ++k)
+          if (std::abs(axis[k]) > 1e-9) directions.set(first + k);
+      }
+    }
+    for (const int slot : slots) inclined_[slot] |= own(directions, slot);
     if ((fixed >> 3).any() && !fixed.all() && !layout_.is_rotation(slots.back()))
       throw InputError(where.place(),
                        "lies on no shell or beam, so it has no rotations to fix. Fix only x, y and "
                        "z, or hold a face's rotation with [[model.springs]].");
   }
+  return equations;
 }
 
 /// A node's rotations follow its translation, so that a range of blocks is compact in space.

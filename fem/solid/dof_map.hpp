@@ -25,10 +25,14 @@ class DofMap {
   [[nodiscard]] int slot_of(int dof_block) const { return slot_of_[dof_block]; }
   /// The directions in which supports fix a slot.
   [[nodiscard]] std::bitset<3> fixed(int slot) const { return fixed_[slot]; }
-  /// The same, but all three in a rigid body, a tie or a linear constraint.
+  /// Whether a slot is in a rigid body, a tie or a linear constraint.
+  [[nodiscard]] bool is_coupled(int slot) const { return coupled_[slot]; }
+  /// The global directions in which any support or coupling may exert a force on a slot.
   [[nodiscard]] std::bitset<3> constrained(int slot) const {
-    return coupled_[slot] ? std::bitset<3>(0b111) : fixed(slot);
+    return coupled_[slot] ? 0b111 : fixed_[slot] | inclined_[slot];
   }
+  /// The same for one of the structure's supports.
+  [[nodiscard]] std::bitset<6> directions_of(int support) const { return directions_[support]; }
   /// Whether a node lies within a rod, between its joints.
   [[nodiscard]] bool is_within_rod(int node) const { return within_rods_.contains(node); }
   /// Whether a node is a pin, at which every beam turns freely about some axis.
@@ -57,7 +61,9 @@ class DofMap {
   }
 
  private:
-  void fix_supports(const Structure& structure, std::span<const double> inputs);
+  /// Returns the equations of the supports in local axes.
+  [[nodiscard]] std::vector<Equation> fix_supports(const Structure& structure,
+                                                   std::span<const double> inputs);
   void number_blocks();
   void add_rod_equations(const Structure& structure);
   void add_hinge_equations();
@@ -69,6 +75,8 @@ class DofMap {
 
   NodalLayout layout_;
   std::vector<std::uint8_t> fixed_;
+  std::vector<std::uint8_t> inclined_;  ///< What supports in local axes add to constrained().
+  std::vector<std::bitset<6>> directions_;
   std::vector<bool> coupled_;
   std::vector<RigidBody> bodies_;
   std::vector<Joint> joints_;

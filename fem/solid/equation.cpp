@@ -27,7 +27,7 @@ class EquationSolver {
     for (const auto& term : equation.terms) {
       const int slot = term.slot;
       const Point& coefficient = term.coefficient;
-      if (motion_.size() > 0)
+      if (motion_.size() > 0 && !equation.support)
         sum[given_motion] += coefficient.dot(motion_.block<3, 1>(3 * slot, 0));
       to_slots_.for_each(slot, [&](int block, const Block& map) {
         const Point own = map.transpose() * coefficient;

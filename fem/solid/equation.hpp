@@ -19,6 +19,8 @@ struct Equation {
   /// Equations that come from the geometry are only as exact as the mesh.
   double slack = 1e-4;
   bool grounded = false;  ///< Whether it may resist a rigid motion.
+  bool support =
+      false;  ///< Whether it is a support's, and so holds under any motion of the supports.
 
   /// A rigid arm that passes the equation's force on, and so has geometric stiffness.
   struct Arm {

@@ -5,6 +5,7 @@
 #include "fem/algebra/solver.hpp"
 #include "fem/solid/assembly.hpp"
 #include "fem/solid/elements/elements.hpp"
+#include "fem/solid/prescribed.hpp"
 #include "fem/solid/weights.hpp"
 
 namespace fieldcast::fem {
@@ -82,12 +83,18 @@ Vectors preload_loads(const Solid& solid) {
   return solid.partition.share_of(solid.unknowns.loads(forces));
 }
 
-Vectors internal_forces(const Solid& solid, const Vectors& displacements) {
+Vectors internal_forces(const Solid& solid, const Vectors& displacements,
+                        const std::vector<bool>& chosen) {
   Vectors forces = solid.at_rest();
   Elements elements(solid);
   for (int c = solid.cell_share.first(); c < solid.cell_share.last(); ++c)
-    elements.at(c).add_internal_forces(displacements, forces);
-  forces = solid.cell_share.sum(forces);
+    if (chosen[c]) elements.at(c).add_internal_forces(displacements, forces);
+  return solid.cell_share.sum(forces);
+}
+
+Vectors internal_forces(const Solid& solid, const Vectors& displacements) {
+  Vectors forces =
+      internal_forces(solid, displacements, std::vector(solid.mesh.cells.size(), true));
   for (const auto& joint : solid.unknowns.joints())
     if (joint.is_between()) joint.add_load(joint_load(solid, joint, displacements), forces);
   return forces;
@@ -95,8 +102,14 @@ Vectors internal_forces(const Solid& solid, const Vectors& displacements) {
 
 Loading::Loading(const Solid& solid)
     : Loading(solid, solid.structure.loads, solid.structure.gravity) {
-  if (solid.structure.temperature || solid.structure.has_preload())
+  const auto& structure = solid.structure;
+  if (structure.spin) centrifugal_ = centrifugal_forces(solid);
+  if (!structure.displacements.empty()) {
+    prescribed_ = prescribed_motion(solid);
+    initial_ = -internal_forces(solid, prescribed_) - ground_forces(solid, prescribed_);
+  } else if (structure.temperature || structure.has_preload()) {
     initial_ = -internal_forces(solid, initial_);
+  }
 }
 
 Loading::Loading(const Solid& solid, std::span<const Load> loads,
@@ -129,14 +142,16 @@ Vector6 Loading::resultant(const Patch& patch, double time) const {
 }
 
 void Loading::for_each_traction(
-    double time,
-    const std::function<void(const Cell&, const CellValues&, int, const Point&)>& visit) const {
+    double time, const TractionVisitor& visit,
+    const std::function<const Element*(const Cell&)>& element_for) const {
   CellValues values;
   for (const auto& patch : patches_) {
     const auto& [load, cells, spread] = patch;
     const Vector6 total = resultant(patch, time);
     for (int c = 0; c < cells.size(); ++c) {
-      values.map(cells[c], solid_.mesh.points);
+      const Element* element = element_for ? element_for(cells[c]) : &cells[c].element;
+      if (element == nullptr) continue;
+      values.map({*element, cells[c].nodes}, solid_.mesh.points);
       const auto pressure =
           load.pressure ? solid_.at_points(*load.pressure, values, time) : Eigen::VectorXd();
       for (int q = 0; q < values.size(); ++q) {
@@ -155,17 +170,17 @@ Vectors Loading::forces(double time) const {
   const auto& layout = solid_.layout();
   Vectors forces = gravity_ ? Vectors(weights_.lazyProduct((*gravity_)(solid_.inputs, {.t = time})))
                             : solid_.at_rest();
-  for_each_traction(
-      time, [&](const Cell& cell, const CellValues& values, int q, const Point& traction) {
-        const Point force = values.weight(q) * traction;
-        if (cell.element.dimension == 1) {
-          for (const auto& [slot, weight] : layout.displacement_on(cell, values.shapes(q)))
-            forces.block<3, 1>(3 * slot, 0) += weight.transpose() * force;
-          return;
-        }
-        for (int a = 0; a < cell.element.size(); ++a)
-          forces.block<3, 1>(3 * cell.nodes[a], 0) += values.shapes(q)[a] * force;
-      });
+  if (centrifugal_.size() > 0) forces += centrifugal_;
+  for_each_traction(time,
+                    [&](const Cell& cell, const CellValues& values, int q, const Point& traction) {
+                      const Point force = values.weight(q) * traction;
+                      if (cell.element.dimension == 1) {
+                        add_force(layout.displacement_on(cell, values.shapes(q)), force, forces);
+                        return;
+                      }
+                      for (int a = 0; a < cell.element.size(); ++a)
+                        forces.block<3, 1>(3 * cell.nodes[a], 0) += values.shapes(q)[a] * force;
+                    });
   for (const auto& patch : patches_) {
     if (!patch.load.moment || patch.spread.direct().isZero(0)) continue;
     const Point moment = patch.spread.direct() * resultant(patch, time).tail<3>();
@@ -179,10 +194,16 @@ Vectors Loading::loads(double time) const {
   return solid_.partition.share_of(solid_.unknowns.loads(forces(time) + initial_));
 }
 
+Vectors Loading::displacements(const Vectors& share) const {
+  Vectors nodal = solid_.at_nodes(share);
+  if (prescribed_.size() > 0) nodal += prescribed_;
+  return nodal;
+}
+
 Vectors equilibrium(const Solid& solid, const CoarseSpace& space, const Loading& loading) {
   const Matrices matrices(solid, {});
   Solver solver(matrices.stiffness(), space, solid.free_motions, solid.structure.solver);
-  return solid.at_nodes(solver.solve(loading.loads()));
+  return loading.displacements(solver.solve(loading.loads()));
 }
 
 }  // namespace fieldcast::fem

@@ -7,6 +7,9 @@ namespace fieldcast::fem {
 /// The internal nodal forces under nodal `displacements`, of the cells and of the joints between
 /// them. Collective.
 [[nodiscard]] Vectors internal_forces(const Solid& solid, const Vectors& displacements);
+/// The same for the `chosen` cells alone.
+[[nodiscard]] Vectors internal_forces(const Solid& solid, const Vectors& displacements,
+                                      const std::vector<bool>& chosen);
 
 /// The force and moment in a joint between two places, at its point, with a bolt's preload and
 /// thermal strain. The joint exerts their opposite on its first side. Collective.
@@ -29,14 +32,19 @@ class Loading {
   /// it.
   Loading(const Solid& solid, std::span<const Load> loads, std::optional<VectorExpression> gravity);
 
+  using TractionVisitor =
+      std::function<void(const Cell&, const CellValues&, int q, const Point& traction)>;
   /// Gives the force for each unit of area, or of length, at each quadrature point of each load.
-  void for_each_traction(double time,
-                         const std::function<void(const Cell&, const CellValues&, int q,
-                                                  const Point& traction)>& visit) const;
+  /// With `element_for`, each cell takes that element's quadrature, and is skipped if that is null.
+  void for_each_traction(double time, const TractionVisitor& visit,
+                         const std::function<const Element*(const Cell&)>& element_for = {}) const;
   /// The nodal forces of all pressures, forces, moments and weights.
   [[nodiscard]] Vectors forces(double time = 0) const;
-  /// This rank's share of the loads on the unknowns, with those of thermal strain and preload.
+  /// This rank's share of the loads on the unknowns, with those of thermal strain, preload and
+  /// prescribed displacements.
   [[nodiscard]] Vectors loads(double time = 0) const;
+  /// The nodal displacements, from this rank's `share` of the unknowns under loads(). Collective.
+  [[nodiscard]] Vectors displacements(const Vectors& share) const;
 
  private:
   struct Patch {
@@ -51,7 +59,9 @@ class Loading {
   std::optional<VectorExpression> gravity_;
   std::vector<Patch> patches_;
   Vectors weights_;
-  Vectors initial_;  ///< The nodal loads of thermal strain and preload.
+  Vectors centrifugal_;
+  Vectors prescribed_;
+  Vectors initial_;  ///< The nodal loads of thermal strain, preload and `prescribed_`.
 };
 
 /// The nodal displacements under the loads at time zero. Collective.

@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include <Eigen/Eigenvalues>
+
 namespace fieldcast::fem {
 
 Stress components_of(const Eigen::Matrix3d& tensor) {
@@ -40,6 +42,21 @@ Eigen::Matrix3d plane_mandel_map(const Eigen::Matrix2d& a) {
   map.row(2) << root * a(0, 0) * a(1, 0), root * a(0, 1) * a(1, 1),
       a(0, 0) * a(1, 1) + a(0, 1) * a(1, 0);
   return map;
+}
+
+Matrix6 distortion_map() {
+  Matrix6 map = std::numbers::sqrt3 * Matrix6::Identity();
+  for (int i = 0; i < 3; ++i)
+    map.row(i) = (Vector6::Unit(i) - Vector6::Unit((i + 1) % 3)) / std::numbers::sqrt2;
+  return map;
+}
+
+Point principal_stresses(const Stress& stress) {
+  Eigen::Matrix3d tensor;
+  for (int i = 0; i < 3; ++i)
+    for (int j = 0; j < 3; ++j) tensor(i, j) = stress[stress_index[i][j]];
+  return Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>(tensor, Eigen::EigenvaluesOnly)
+      .eigenvalues();
 }
 
 double von_mises(const Stress& s) {

@@ -26,5 +26,9 @@ inline constexpr std::array<std::array<int, 3>, 3> stress_index{{{0, 3, 5}, {3, 
 [[nodiscard]] Eigen::Matrix3d plane_mandel_map(const Eigen::Matrix2d& a);
 
 [[nodiscard]] double von_mises(const Stress& stress);
+/// The matrix whose product with a stress has the von Mises stress as its Euclidean norm.
+[[nodiscard]] Matrix6 distortion_map();
+/// In ascending order.
+[[nodiscard]] Point principal_stresses(const Stress& stress);
 
 }  // namespace fieldcast::fem

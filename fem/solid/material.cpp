@@ -11,37 +11,42 @@
 namespace fieldcast::fem {
 namespace {
 
-std::array<Expression, 3> read_three(const Setting& setting, const Measure& measure,
-                                     std::span<const Input> inputs, Bounds bounds = {}) {
-  const auto items = measured(setting, measure).list(3);
-  return {Expression(items[0], inputs, "xyz", bounds), Expression(items[1], inputs, "xyz", bounds),
-          Expression(items[2], inputs, "xyz", bounds)};
-}
-
-Material read_elastic_material(const Section& section, std::span<const Input> inputs) {
+Material read_elastic_material(const Section& section, std::span<const Input> inputs,
+                               const std::shared_ptr<const TemperatureField>& temperature) {
+  const auto read = [&](const Setting& setting, const Measure& measure, Bounds bounds = {}) {
+    return Expression(measured(setting, measure), inputs, temperature ? "xyzT" : "xyz", bounds)
+        .in(temperature);
+  };
+  const auto read_three = [&](const Setting& setting, const Measure& measure, Bounds bounds = {}) {
+    const auto items = setting.list(3);
+    return std::array{read(items[0], measure, bounds), read(items[1], measure, bounds),
+                      read(items[2], measure, bounds)};
+  };
   Material material;
   material.place = section.place();
   if (const auto name = section.find("name")) material.name = name->text();
   if (const auto modulus = section.at("youngs_modulus"); modulus.is_list()) {
     material.orthotropy = {
-        .youngs_moduli = read_three(modulus, measures::stress, inputs, positive),
-        .poisson_ratios = read_three(section.at("poisson_ratio"), measures::ratio, inputs),
-        .shear_moduli = read_three(section.at("shear_modulus"), measures::stress, inputs, positive),
+        .youngs_moduli = read_three(modulus, measures::stress, positive),
+        .poisson_ratios = read_three(section.at("poisson_ratio"), measures::ratio),
+        .shear_moduli = read_three(section.at("shear_modulus"), measures::stress, positive),
         .axes = LocalAxes(section, inputs, "xyz")};
     material.youngs_modulus = material.orthotropy->youngs_moduli[0];
   } else {
-    material.youngs_modulus = {measured(modulus, measures::stress), inputs, "xyz", positive};
-    material.poisson_ratio = {measured(section.at("poisson_ratio"), measures::ratio), inputs, "xyz",
-                              Bounds{.low = -1, .high = 0.5}};
+    material.youngs_modulus = read(modulus, measures::stress, positive);
+    material.poisson_ratio =
+        read(section.at("poisson_ratio"), measures::ratio, {.low = -1, .high = 0.5});
   }
   if (const auto density = section.find("density"))
-    material.density.emplace(measured(*density, measures::density), inputs, "xyz", positive);
+    material.density = read(*density, measures::density, positive);
+  if (const auto strength = section.find("yield_strength"))
+    material.yield_strength = read(*strength, measures::stress, positive);
   if (const auto expansion = section.find("thermal_expansion")) {
     if (material.orthotropy && expansion->is_list()) {
-      material.orthotropy->expansions = read_three(*expansion, measures::expansion, inputs);
+      material.orthotropy->expansions = read_three(*expansion, measures::expansion);
       material.thermal_expansion.emplace(1);
     } else {
-      material.thermal_expansion.emplace(measured(*expansion, measures::expansion), inputs, "xyz");
+      material.thermal_expansion = read(*expansion, measures::expansion);
     }
   }
   // Thermal keys are accepted, so that one material table serves every kind of model.
@@ -133,11 +138,12 @@ bool Material::expansion_uses(std::size_t input) const {
          (orthotropy && any_uses(orthotropy->expansions, input));
 }
 
-std::vector<Material> read_materials(const Section& model, std::span<const Input> inputs) {
+std::vector<Material> read_materials(const Section& model, std::span<const Input> inputs,
+                                     const std::shared_ptr<const TemperatureField>& temperature) {
   static_cast<void>(model.at("materials"));
   std::vector<Material> materials;
   for (const auto& entry : model.sections("materials")) {
-    auto material = read_elastic_material(entry, inputs);
+    auto material = read_elastic_material(entry, inputs, temperature);
     if (!material.name.empty() && std::ranges::count(materials, material.name, &Material::name) > 0)
       throw InputError(entry.at("name").place(),
                        "is another material's name too. Give each its own.");

@@ -60,11 +60,13 @@ struct Material {
   std::optional<Expression> density;
   std::optional<Expression> thermal_expansion;
   std::optional<Orthotropy> orthotropy;
+  std::optional<Expression> yield_strength;
 };
 
-/// Reads `[[model.materials]]`.
-[[nodiscard]] std::vector<Material> read_materials(const Section& model,
-                                                   std::span<const Input> inputs);
+/// Reads `[[model.materials]]`. With a `temperature`, their properties may depend on T.
+[[nodiscard]] std::vector<Material> read_materials(
+    const Section& model, std::span<const Input> inputs,
+    const std::shared_ptr<const TemperatureField>& temperature);
 
 /// The index of the `material` that an entry names. With one material, it need not name it.
 [[nodiscard]] int choose_material(const Section& entry, std::span<const Material> materials);

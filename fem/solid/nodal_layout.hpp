@@ -75,6 +75,12 @@ class NodalLayout {
 /// The motion that some weights give under the first column of a nodal vector.
 [[nodiscard]] Point motion_of(const NodalLayout::Weights& weights, const Vectors& nodal);
 
+/// Adds the nodal forces of a `force` on that motion to the first column of a nodal vector.
+inline void add_force(const NodalLayout::Weights& weights, const Point& force, Vectors& nodal) {
+  for (const auto& [slot, weight] : weights)
+    nodal.block<3, 1>(3 * slot, 0) += weight.transpose() * force;
+}
+
 /// For each cell after the solid ones, the entry of `members` that holds it.
 [[nodiscard]] std::vector<int> sets_of_members(std::span<const Members> members, const Mesh& mesh);
 

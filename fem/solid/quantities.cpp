@@ -3,19 +3,29 @@
 #include <Eigen/QR>
 #include <algorithm>
 
+#include "fem/solid/elements/elements.hpp"
 #include "fem/solid/loading.hpp"
+#include "fem/solid/section_cut.hpp"
 #include "fem/solid/weights.hpp"
 
 namespace fieldcast::fem {
 namespace {
 
-/// Reads the nodal value of largest magnitude, with its sign.
 OutputReader extreme_gauge(const Quantity& quantity, const Solid& solid) {
   static_cast<void>(readable_cells(quantity, solid));
   return [&](const Vectors& u) {
-    const Eigen::VectorXd values = nodal_values(quantity, solid, u).values;
-    return *std::max_element(values.begin(), values.end(),
-                             [](double a, double b) { return std::abs(a) < std::abs(b); });
+    const auto nodal = nodal_values(quantity, solid, u);
+    return nodal.values[nodal.extreme(quantity)];
+  };
+}
+
+OutputReader energy_gauge(const Quantity& quantity, const Solid& solid) {
+  return [&, chosen = readable_cells(quantity, solid)](const Vectors& u) {
+    Elements elements(solid);
+    double sum = 0;
+    for (int c = solid.cell_share.first(); c < solid.cell_share.last(); ++c)
+      if (chosen[c]) sum += elements.at(c).twice_energy(u) / 2;
+    return solid.cell_share.sum(sum);
   };
 }
 
@@ -108,6 +118,7 @@ void move_link(const RigidBody& body, const Selection& selection, const Solid& s
 
 /// Reads the force or moment that the supports and springs exert on the body.
 OutputReader reaction_gauge(const Quantity& quantity, const Solid& solid) {
+  if (quantity.is_cut()) return SectionCut(quantity, solid);
   if (quantity.bolt != nullptr)
     return [&, &joint = joint_of_bolt(quantity, solid)](const Vectors& u) {
       return bolt_part(quantity, joint, joint_load(solid, joint, u));
@@ -118,6 +129,15 @@ OutputReader reaction_gauge(const Quantity& quantity, const Solid& solid) {
 }
 
 }  // namespace
+
+int NodalValues::extreme(const Quantity& quantity) const {
+  int found = 0;
+  for (int node = 1; node < values.size(); ++node)
+    if (cells[node] >= 0 &&
+        (cells[found] < 0 || quantity.severity(values[node]) > quantity.severity(values[found])))
+      found = node;
+  return found;
+}
 
 NodalValues nodal_values(const Quantity& quantity, const Solid& solid,
                          const Vectors& displacements) {
@@ -144,6 +164,10 @@ NodalValues nodal_values(const Quantity& quantity, const Solid& solid,
     }
   }
   return result;
+}
+
+double yield_ratio(const Solid& solid, const Vectors& displacements) {
+  return nodal_values(yield_ratio_of(solid.structure), solid, displacements).values.maxCoeff();
 }
 
 const Joint& joint_of_bolt(const Quantity& quantity, const Solid& solid) {
@@ -180,7 +204,13 @@ Vectors reaction_motion(const Quantity& quantity, const Solid& solid) {
 std::vector<OutputReader> make_gauges(std::span<const Quantity> quantities, const Solid& solid) {
   std::optional<Locator> locator;
   const auto make = [&](const Quantity& quantity) -> OutputReader {
-    if (quantity.kind == Quantity::Kind::frequency) return {};
+    if (quantity.kind == Quantity::Kind::frequency || quantity.kind == Quantity::Kind::load_factor)
+      return {};
+    if (quantity.kind == Quantity::Kind::energy) return energy_gauge(quantity, solid);
+    if (quantity.kind == Quantity::Kind::mass && quantity.region)
+      return [&, chosen = readable_cells(quantity, solid)](const Vectors&) {
+        return own_mass(solid, chosen);
+      };
     if (quantity.kind == Quantity::Kind::mass)
       return [&](const Vectors&) { return own_mass(solid); };
     if (quantity.kind == Quantity::Kind::reaction) return reaction_gauge(quantity, solid);
@@ -211,6 +241,16 @@ std::vector<Field> fields_of(const Solid& solid, const Vectors& displacements) {
     const RowMatrix own = nodal_stresses(solid, displacements, face);
     fields.push_back(
         {face > 0 ? "stress_top" : "stress_bottom", 6, {own.data(), own.data() + own.size()}});
+  }
+  return fields;
+}
+
+std::vector<Field> shape_fields(const Solid& solid, const Vectors& shapes) {
+  std::vector<Field> fields;
+  fields.reserve(shapes.cols());
+  for (int j = 0; j < shapes.cols(); ++j) {
+    const auto moves = shapes.col(j).head(3 * solid.mesh.node_count());
+    fields.push_back({fmt::format("mode_{}", j + 1), 3, {moves.begin(), moves.end()}});
   }
   return fields;
 }

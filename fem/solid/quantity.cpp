@@ -24,6 +24,12 @@ std::vector<KnownQuantity> known_quantities() {
       {"displacement", Kind::displacement, Quantity::magnitude, measures::length},
       {"acceleration", Kind::acceleration, Quantity::magnitude, measures::acceleration},
       {"von_mises", Kind::stress, Quantity::magnitude, measures::stress},
+      {"max_principal_stress", Kind::stress, Quantity::max_principal, measures::stress},
+      {"mid_principal_stress", Kind::stress, Quantity::mid_principal, measures::stress},
+      {"min_principal_stress", Kind::stress, Quantity::min_principal, measures::stress},
+      {"velocity", Kind::velocity, Quantity::magnitude, measures::speed},
+      {"load_factor", Kind::load_factor, 0, measures::ratio},
+      {"strain_energy", Kind::energy, 0, measures::energy},
       {"strain", Kind::stress, 0, measures::ratio},
       {"bolt_force", Kind::reaction, 0, measures::force},
       {"bolt_shear", Kind::reaction, Quantity::magnitude, measures::force}};
@@ -46,6 +52,10 @@ std::vector<KnownQuantity> known_quantities() {
         {fmt::format("stress_{}{}", next, axis), Kind::stress, 3 + i, measures::stress});
     known.push_back(
         {fmt::format("rotation_{}", axis), Kind::displacement, i, measures::rotation, true});
+    known.push_back({fmt::format("velocity_{}", axis), Kind::velocity, i, measures::speed});
+    known.push_back({fmt::format("section_force_{}", axis), Kind::reaction, i, measures::force});
+    known.push_back(
+        {fmt::format("section_moment_{}", axis), Kind::reaction, 3 + i, measures::moment});
     known.push_back({fmt::format("reaction_{}", axis), Kind::reaction, i, measures::force});
     known.push_back(
         {fmt::format("reaction_moment_{}", axis), Kind::reaction, 3 + i, measures::moment});
@@ -84,8 +94,18 @@ void read_site(Quantity& quantity, const Study& study, const Structure& structur
 
 }  // namespace
 
-std::vector<Quantity> read_quantities(const Study& study, const Structure& structure,
+Quantity yield_ratio_of(const Structure& structure) {
+  return {.output = {"yield_ratio", ""},
+          .section = structure.section,
+          .kind = Kind::stress,
+          .over_yield = true};
+}
+
+std::vector<Quantity> read_quantities(const Analysis& analysis, const Structure& structure,
                                       std::initializer_list<Kind> kinds) {
+  const auto& study = analysis.study;
+  for (const auto& entry : structure.members)
+    if (structure.materials[entry.set->materials[0]].yield_strength) entry.set->require_stresses();
   const auto known = known_quantities();
   std::vector<std::string> names;
   for (const auto& entry : known)
@@ -95,24 +115,32 @@ std::vector<Quantity> read_quantities(const Study& study, const Structure& struc
   const auto outputs = study.root.find("outputs");
   if (!outputs) return quantities;
   for (const auto& [name, setting] : outputs->section().entries()) {
+    if (analysis.outputs && !analysis.outputs->contains(name)) continue;
+    if (structure.can_yield() && name == yield_ratio_of(structure).output.name)
+      throw InputError(setting.place(),
+                       "is the name of the output that a yield_strength adds. Choose another.");
     const auto section = setting.section();
     const auto& entry =
         *std::ranges::find(known, section.at("quantity").choice(names), &KnownQuantity::name);
     const auto unit = entry.name == "strain"
                           ? fmt::format("{0}/{0}", study.units.symbol(measures::length))
-                          : study.units.symbol(entry.measure);
+                      : entry.kind == Kind::load_factor ? ""
+                                                        : study.units.symbol(entry.measure);
     auto& quantity = quantities.emplace_back(
         Quantity{{name, unit}, section, entry.kind, entry.component, entry.of_section});
     if (entry.kind == Kind::mass) structure.require_density("the mass output");
     if (entry.kind == Kind::displacement || entry.kind == Kind::acceleration ||
-        entry.kind == Kind::stress)
+        entry.kind == Kind::velocity || entry.kind == Kind::stress)
       read_site(quantity, study, structure);
-    if (entry.name == "strain") {
+    const bool cut = entry.name.starts_with("section");
+    if (entry.name == "strain" || cut) {
       quantity.at.emplace(measured(section.at("at"), measures::length), study.inputs);
-      quantity.direction.emplace(section.at("direction"), study.inputs);
+      quantity.direction.emplace(section.at(cut ? "normal" : "direction"), study.inputs);
     }
+    if ((entry.kind == Kind::mass || entry.kind == Kind::energy || cut) && section.find("region"))
+      quantity.region = Region::of_any_cells(section);
     if (entry.name.starts_with("bolt")) quantity.bolt = &bolt_named(section.at("of"), structure);
-    if (entry.kind != Kind::reaction || quantity.bolt != nullptr) continue;
+    if (entry.kind != Kind::reaction || quantity.bolt != nullptr || cut) continue;
     if (section.find("on") || section.find("where")) quantity.on.emplace(section, study.inputs);
     if (const auto about = entry.component >= 3 ? section.find("about") : std::nullopt)
       quantity.at.emplace(measured(*about, measures::length), study.inputs);

@@ -32,6 +32,16 @@ using Matrix6 = Eigen::Matrix<double, 6, 6>;
   return stiffness;
 }
 
+/// The stiffness against the tilt of a body of some rotary `inertia`, in a frame that turns at the
+/// angular velocity `spin`.
+[[nodiscard]] inline Eigen::Matrix3d tilting_stiffness(const Eigen::Matrix3d& inertia,
+                                                       const Point& spin) {
+  const Point momentum = inertia * spin;
+  return momentum.dot(spin) * Eigen::Matrix3d::Identity() -
+         (momentum * spin.transpose() + spin * momentum.transpose()) / 2 +
+         cross_matrix(spin) * inertia * cross_matrix(spin);
+}
+
 /// The centre and radius (`reach`) of a set of points. Rotations are measured by the displacement
 /// at that radius, so that all six rigid motions have one unit and can be compared.
 struct RigidFrame {

@@ -11,8 +11,8 @@ namespace {
 void for_each_action(const Solid& solid, const auto& visit) {
   constexpr std::bitset<6> all(0b111111);
   const Mesh& mesh = solid.mesh;
-  for (const auto& [where, fixed] : solid.structure.supports)
-    visit(where.nodes(mesh, solid.inputs), fixed, true);
+  for (int i = 0; const auto& support : solid.structure.supports)
+    visit(support.where.nodes(mesh, solid.inputs), solid.unknowns.directions_of(i++), true);
   const auto along = [&](const Cells& cells) {
     if (!cells.empty() && cells[0].element.dimension == 1) visit(cells.all_nodes(), all, false);
   };
@@ -27,7 +27,7 @@ void for_each_action(const Solid& solid, const auto& visit) {
   visit(nodes, all, false);
   nodes = mesh.surface.all_nodes();
   for (int node = 0; node < mesh.node_count(); ++node)
-    if (solid.unknowns.constrained(node) != solid.unknowns.fixed(node)) nodes.push_back(node);
+    if (solid.unknowns.is_coupled(node) && !solid.unknowns.fixed(node).all()) nodes.push_back(node);
   visit(nodes, all, true);
 }
 

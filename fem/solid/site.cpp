@@ -121,6 +121,13 @@ Site locate(const Quantity& quantity, const Solid& solid, const Locator& locator
   return site;
 }
 
+Site site_at_node(const Mesh& mesh, int cell, int node) {
+  const auto nodes = mesh.cells[cell].nodes;
+  return {{cell,
+           Eigen::VectorXd::Unit(std::ssize(nodes), std::ranges::find(nodes, node) - nodes.begin()),
+           mesh.points[node]}};
+}
+
 std::vector<Fibre> fibres_for(const Quantity& quantity, const MemberElement& member,
                               const Eigen::VectorXd& shapes) {
   if (quantity.of_section) return {{}};

@@ -25,6 +25,9 @@ struct Site {
 /// several members have their own stresses there.
 [[nodiscard]] Site locate(const Quantity& quantity, const Solid& solid, const Locator& locator);
 
+/// The site at one of a cell's nodes.
+[[nodiscard]] Site site_at_node(const Mesh& mesh, int cell, int node);
+
 /// The fibres among which a quantity takes the worst stress. The `member` must have read its state.
 [[nodiscard]] std::vector<Fibre> fibres_for(const Quantity& quantity, const MemberElement& member,
                                             const Eigen::VectorXd& shapes);

@@ -56,6 +56,7 @@ struct Solid {
   const Mesh& mesh;
   std::vector<Material> materials;        ///< A copy, which the owner may alter.
   std::optional<Expression> temperature;  ///< A copy, which the owner may alter.
+  std::set<const Load*> held_pressures;   ///< Followers that the owner takes as fixed in direction.
   std::vector<int> material_of_cell;
   DofMap unknowns;
   Partition partition;   ///< Distributes the DOF blocks.

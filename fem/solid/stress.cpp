@@ -14,7 +14,7 @@ using NodalRows = MemberElement::NodalRows;
 
 /// Across a tightly curved wall, the stress is far from linear. This is its parabola, with a row
 /// for each node, in a quadratic hexahedron that was swept across such a wall along its third axis.
-NodalRows bend_parabolas(const SolidElement& cell, const RowMatrix& at_points) {
+NodalRows bend_parabolas(const SolidElement& cell, const NodalRows& at_points) {
   constexpr int axis = 2, stride = 9;
   const auto& element = cell.cell().element;
   const auto& values = cell.values();
@@ -27,7 +27,7 @@ NodalRows bend_parabolas(const SolidElement& cell, const RowMatrix& at_points) {
   if (share == 0 || lengths[axis] > 2 * lengths.head<2>().minCoeff()) return parabolas;
   for (int q = 0; q < values.size(); ++q) {
     const int first = q - q / stride % 3 * stride;
-    const auto at = [&](int i) { return at_points.row(first + i * stride).head<6>(); };
+    const auto at = [&](int i) { return at_points.row(first + i * stride); };
     parabolas.row(q) = share / 1.8 * (at(0) - 2 * at(1) + at(2));
     // The cell's strain across the wall is only linear, so the pressure in the parabola is
     // spurious.
@@ -41,14 +41,18 @@ NodalRows bend_parabolas(const SolidElement& cell, const RowMatrix& at_points) {
   return nodal;
 }
 
-/// The linear fit of a solid cell's stresses, with a row for each of its nodes.
-NodalRows fitted_stresses(const SolidElement& cell, const Vectors& displacements) {
+/// The linear fit of a solid cell's stresses, with a row for each of its nodes. A row has each
+/// field's xx, then each field's yy, and so on.
+RowMatrix fitted_stresses(const SolidElement& cell, const Vectors& fields) {
   thread_local RowMatrix at_points;
-  cell.stresses(displacements, 1, at_points);
+  cell.stresses(fields, 1, at_points);
   const auto& element = cell.cell().element;
-  NodalRows fitted = linear_fit(element).points_to_nodes.lazyProduct(at_points.leftCols<6>());
-  if (element.shape == Shape::hexahedron && element.order == 2)
-    fitted += bend_parabolas(cell, at_points);
+  RowMatrix fitted = linear_fit(element).points_to_nodes.lazyProduct(at_points);
+  for (int j = 0; j < fields.cols() && element.shape == Shape::hexahedron && element.order == 2;
+       ++j) {
+    const auto own = Eigen::seqN(j, 6, fields.cols());
+    fitted(Eigen::all, own) += bend_parabolas(cell, at_points(Eigen::all, own));
+  }
   return fitted;
 }
 
@@ -56,57 +60,80 @@ NodalRows rows_of(const MemberElement& member, const Quantity& quantity, const F
   return quantity.of_section ? member.section_forces() : member.stresses(fibre);
 }
 
-/// Keeps the worst stress at each node.
-class WorstStresses {
+/// The walk of for_each_nodal_stress().
+class NodalStressWalk {
  public:
-  WorstStresses(const Solid& solid, const Vectors& displacements, const Quantity& quantity)
+  using Visitor = std::function<void(int, int, const Stresses&)>;
+
+  NodalStressWalk(const Solid& solid, const Vectors& fields, const Quantity& quantity,
+                  const Visitor& visit)
       : solid_(solid),
         mesh_(solid.mesh),
-        displacements_(displacements),
+        fields_(fields),
         quantity_(quantity),
+        visit_(visit),
         readable_(readable_cells(quantity, solid)),
-        elements_(solid),
-        result_{RowMatrix::Zero(mesh_.node_count(), 6), std::vector<int>(mesh_.points.size(), -1)} {
-  }
+        elements_(solid) {}
 
-  NodalStresses find() && {
+  void run() {
     for (int material = 0; material < std::ssize(solid_.materials) && mesh_.solid_count > 0;
          ++material)
       add_solids(material);
+    for (int j = 0; j < fields_.cols() && mesh_.has_members(); ++j)
+      columns_.emplace_back(fields_.col(j));
     if (mesh_.shell_count > 0) add_shells();
     for (int c = mesh_.first_line(); c < mesh_.cells.size(); ++c)
       if (readable_[c]) add_line(c);
-    return std::move(result_);
   }
 
  private:
-  void offer(int node, int cell, const Stress& stress) {
-    const auto size = [&](const Stress& each) {
-      return std::abs(stress_part(each, quantity_.component));
-    };
-    // Of two faces that bend alike, the first counts, whatever the rounding.
-    if (result_.cells[node] >= 0 && size(stress) <= (1 + 1e-9) * size(result_.rows.row(node)))
-      return;
-    result_.rows.row(node).head<6>() = stress;
-    result_.cells[node] = cell;
+  /// `row` is laid out as in fitted_stresses().
+  void offer(int node, int cell, const double* row, const Fibre& fibre = {}) {
+    stresses_ = Stresses::Map(row, 6, fields_.cols());
+    if (quantity_.over_yield) {
+      const auto& material = cell < mesh_.solid_count
+                                 ? solid_.material(cell)
+                                 : solid_.materials[solid_.set_of(cell).materials[fibre.ply]];
+      if (!material.yield_strength) return;
+      stresses_ /= (*material.yield_strength)(solid_.inputs, locals_at(mesh_.points[node]));
+    }
+    visit_(node, cell, stresses_);
   }
 
   void add_solids(int material) {
-    RowMatrix sums = RowMatrix::Zero(mesh_.node_count(), 7);  // The last column counts the cells.
+    const auto width = 6 * fields_.cols();
+    RowMatrix sums =
+        RowMatrix::Zero(mesh_.node_count(), width + 1);  // The last column counts the cells.
     std::vector<int> cell_at(mesh_.points.size(), -1);
     for (int c = mesh_.solid_count; c-- > 0;) {
       if (solid_.material_of_cell[c] != material || !readable_[c]) continue;
       for (const int node : mesh_.cells[c].nodes) cell_at[node] = c;
       if (!solid_.cell_share.owns(c)) continue;
-      const auto fitted = fitted_stresses(elements_.solid_at(c), displacements_);
+      const auto fitted = fitted_stresses(elements_.solid_at(c), fields_);
       for (int a = 0; const int node : mesh_.cells[c].nodes) {
-        sums.row(node).head<6>() += fitted.row(a++);
-        ++sums(node, 6);
+        sums.row(node).head(width) += fitted.row(a++);
+        ++sums(node, width);
       }
     }
-    sums = solid_.cell_share.sum(sums);
-    for (int node = 0; node < mesh_.node_count(); ++node)
-      if (cell_at[node] >= 0) offer(node, cell_at[node], sums.row(node).head<6>() / sums(node, 6));
+    solid_.cell_share.sum_in_place({sums.data(), static_cast<std::size_t>(sums.size())});
+    for (int node = 0; node < mesh_.node_count(); ++node) {
+      if (cell_at[node] < 0) continue;
+      sums.row(node).head(width) /= sums(node, width);
+      offer(node, cell_at[node], &sums(node, 0));
+    }
+  }
+
+  /// For each of some fibres of a member, a row for each of its nodes.
+  [[nodiscard]] std::vector<RowMatrix> read_member(MemberElement& member,
+                                                   std::span<const Fibre> fibres) const {
+    std::vector rows(fibres.size(), RowMatrix(member.cell().element.size(), 6 * fields_.cols()));
+    for (int j = 0; j < fields_.cols(); ++j) {
+      member.read(columns_[j]);
+      for (std::size_t i = 0; i < fibres.size(); ++i)
+        rows[i](Eigen::all, Eigen::seqN(j, 6, fields_.cols())) =
+            rows_of(member, quantity_, fibres[i]);
+    }
+    return rows;
   }
 
   /// A vertex's sums are kept only until its last cell has been met, as a laminate has many fibres.
@@ -116,52 +143,72 @@ class WorstStresses {
     for (int c = mesh_.solid_count; c < mesh_.first_line(); ++c)
       for (const int vertex : patches.vertices(c)) left[vertex] += readable_[c] ? 1 : 0;
     const auto counts = left;
-    std::vector<NodalRows> sums(left.size());
+    std::vector<RowMatrix> sums(left.size());
     for (int c = mesh_.solid_count; c < mesh_.first_line(); ++c) {
       if (!readable_[c]) continue;
       auto& shell = elements_.member_at(c);
-      shell.read(displacements_);
       const auto fibres = fibres_for(quantity_, shell, {});
-      const auto vertices = patches.vertices(c);
-      for (int i = 0; i < std::ssize(fibres); ++i) {
-        const auto rows = shell.stresses(fibres[i]);
-        for (int a = 0; const int vertex : vertices) {
-          if (sums[vertex].size() == 0) sums[vertex].setZero(std::ssize(fibres), 6);
-          sums[vertex].row(i) += rows.row(a++) / counts[vertex];
-        }
+      const auto rows = read_member(shell, fibres);
+      for (int a = 0; const int vertex : patches.vertices(c)) {
+        auto& sum = sums[vertex];
+        if (sum.size() == 0) sum.setZero(std::ssize(fibres), 6 * fields_.cols());
+        for (int i = 0; i < sum.rows(); ++i) sum.row(i) += rows[i].row(a) / counts[vertex];
+        const int node = mesh_.cells[c].nodes[a++];
+        if (--left[vertex] > 0) continue;
+        for (int i = 0; i < sum.rows(); ++i) offer(node, c, &sum(i, 0), fibres[i]);
+        sum = {};
       }
-      for (int a = 0; const int node : mesh_.cells[c].nodes)
-        if (const int vertex = vertices[a++]; --left[vertex] == 0)
-          for (const auto done = std::exchange(sums[vertex], {}); const auto& row : done.rowwise())
-            offer(node, c, row);
     }
   }
 
-  /// Lines that meet have stresses of their own, so those are not averaged.
+  /// Lines that meet have stresses of their own, so those are not averaged. The first field
+  /// chooses the fibres.
   void add_line(int cell) {
     auto& line = elements_.member_at(cell);
-    line.read(displacements_);
     for (int a = 0; const int node : line.cell().nodes) {
-      for (const auto& fibre : fibres_for(quantity_, line, line.cell().element.at_nodes[a].values))
-        offer(node, cell, rows_of(line, quantity_, fibre).row(a));
+      line.read(columns_[0]);
+      for (const auto& rows :
+           read_member(line, fibres_for(quantity_, line, line.cell().element.at_nodes[a].values)))
+        offer(node, cell, &rows(a, 0));
       ++a;
     }
   }
 
   const Solid& solid_;
   const Mesh& mesh_;
-  const Vectors& displacements_;
+  const Vectors& fields_;
   const Quantity& quantity_;
+  const Visitor& visit_;
   std::vector<bool> readable_;
   Elements elements_;
-  NodalStresses result_;
+  std::vector<Vectors> columns_;  ///< Members read one field at a time.
+  Stresses stresses_;
 };
 
 }  // namespace
 
+void for_each_nodal_stress(const Solid& solid, const Vectors& fields, const Quantity& quantity,
+                           const std::function<void(int, int, const Stresses&)>& visit) {
+  NodalStressWalk(solid, fields, quantity, visit).run();
+}
+
 NodalStresses nodal_stresses(const Solid& solid, const Vectors& displacements,
                              const Quantity& quantity) {
-  return WorstStresses(solid, displacements, quantity).find();
+  NodalStresses worst{RowMatrix::Zero(solid.mesh.node_count(), 6),
+                      std::vector(solid.mesh.points.size(), -1)};
+  const auto severity = [&](const Stress& each) {
+    return quantity.severity(stress_part(each, quantity.component));
+  };
+  for_each_nodal_stress(solid, displacements, quantity,
+                        [&](int node, int cell, const Stresses& stress) {
+                          // Of two faces that bend alike, the first counts, whatever the rounding.
+                          if (worst.cells[node] >= 0 &&
+                              severity(stress) <= (1 + 1e-9) * severity(worst.rows.row(node)))
+                            return;
+                          worst.rows.row(node) = stress.transpose();
+                          worst.cells[node] = cell;
+                        });
+  return worst;
 }
 
 RowMatrix nodal_stresses(const Solid& solid, const Vectors& displacements,
@@ -271,7 +318,8 @@ StressGauge::Reading StressGauge::operator()(const Vectors& displacements) const
   Reading worst;
   for (int i = 0; i < sums.rows(); ++i) {
     const auto reading = read_fibre(sums.row(i), fibres[i], elements);
-    if (i > 0 && std::abs(reading.value) <= (1 + 1e-6) * std::abs(worst.value)) continue;
+    if (i > 0 && quantity_.severity(reading.value) <= (1 + 1e-6) * quantity_.severity(worst.value))
+      continue;
     worst = reading;
     if (site_.location.cell >= solid_.mesh.first_line())
       worst.jump = std::abs(read_fibre(own.row(i), fibres[i], elements).value - worst.value);
@@ -289,8 +337,9 @@ Vectors StressGauge::forces(const std::optional<Fibre>& fibre) const {
     const auto* continuum = member == nullptr ? &elements.solid_at(c) : nullptr;
     const auto reading = [&, &weights = shares]() -> Eigen::RowVectorXd {
       if (member != nullptr) member->read(unit);
-      return weights.transpose().lazyProduct(member != nullptr ? rows_of(*member, quantity_, chosen)
-                                                               : fitted_stresses(*continuum, unit));
+      return weights.transpose().lazyProduct(member != nullptr
+                                                 ? rows_of(*member, quantity_, chosen)
+                                                 : NodalRows(fitted_stresses(*continuum, unit)));
     };
     const Eigen::RowVectorXd thermal = reading();
     for (const int slot : solid_.layout().slots(c))

@@ -9,6 +9,14 @@ namespace fieldcast::fem {
 
 class Elements;
 
+/// A stress, or the section forces, under several fields, as columns.
+using Stresses = Eigen::Matrix<double, 6, Eigen::Dynamic, Eigen::RowMajor>;
+
+/// Gives the stresses of each material, member and fibre that the `quantity` reads at each node,
+/// with a cell that has them. Thermal strain needs a single field. Collective.
+void for_each_nodal_stress(const Solid& solid, const Vectors& fields, const Quantity& quantity,
+                           const std::function<void(int node, int cell, const Stresses&)>& visit);
+
 /// The stress, or the section forces, at each node.
 struct NodalStresses {
   RowMatrix rows;

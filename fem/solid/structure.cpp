@@ -13,54 +13,39 @@
 namespace fieldcast::fem {
 namespace {
 
-Load read_load(const Section& section, std::span<const Input> inputs, const std::string& time) {
-  Load load{Selection(section, inputs)};
-  if (const auto pressure = section.find("pressure"))
-    load.pressure.emplace(measured(*pressure, measures::stress), inputs, "xyz" + time);
-  if (const auto force = section.find("force"))
-    load.force.emplace(measured(*force, measures::force), inputs, time);
-  if (const auto moment = section.find("moment"))
-    load.moment.emplace(measured(*moment, measures::moment), inputs, time);
-  if (const auto traction = section.find("traction"))
-    load.traction.emplace(measured(*traction, measures::stress), inputs, "xyz" + time);
-  if (load.pressure || load.traction) load.dimension = 2;
-  if (const auto along = section.find("force_per_length")) {
-    if (std::exchange(load.dimension, 1) == 2)
-      throw InputError(along->place(),
-                       "stands beside a load on faces. Give it an entry of its own.");
-    load.traction.emplace(measured(*along, measures::line_load), inputs, "xyz" + time);
-  }
-  static_cast<void>(section.find("coupling"));
-  section.reject_unknown_keys();
-  if (load.sizes().empty())
-    throw InputError(section.place(),
-                     "has no size. Add pressure = P, force = [x, y, z] or moment = [x, y, z].");
-  return load;
+const Geometry& shared_geometry(const Analysis& analysis) {
+  auto& geometry = analysis.commons->geometry;
+  const auto& study = analysis.study;
+  const auto model = study.root.at("model").section();
+  return geometry ? *geometry
+                  : geometry.emplace(model, study.inputs, group_roles(model, study.inputs));
 }
 
 }  // namespace
 
-std::vector<Expression> Load::sizes() const {
-  std::vector<Expression> all;
-  if (pressure) all.push_back(*pressure);
-  for (const auto& vector : {force, moment, traction})
-    if (vector) all.insert(all.end(), vector->components().begin(), vector->components().end());
-  return all;
-}
+Structure::Structure(const Analysis& analysis, Time time, bool takes_preload)
+    : section(analysis.study.root.at("model").section()),
+      analysis(analysis.keys),
+      units(analysis.study.units),
+      inputs(analysis.study.inputs),
+      nominal(nominal_values(inputs)),
+      geometry(shared_geometry(analysis)),
+      damping(section, inputs) {
+  if (analysis.keys.find("damping")) damping = {analysis.keys, inputs};
+  LoadCaseReader reader(analysis);
+  LoadCase::operator=(reader.main(time));
+  tightens_bolts = !takes_preload;
+  if (takes_preload) preload = reader.preload();
+  heat = reader.heat;
 
-Structure::Structure(const Study& study, Time time)
-    : section(study.root.at("model").section()),
-      units(study.units),
-      inputs(study.inputs),
-      nominal(nominal_values(study.inputs)),
-      geometry(section, study.inputs, group_roles(section, study.inputs)),
-      damping(section, study.inputs) {
-  const std::string t = time == Time::present ? "t" : "";
-  materials = read_materials(section, inputs);
+  materials = read_materials(section, inputs, reader.temperature_in(*this, preload));
   for (const auto& entry : section.sections("materials")) regions.emplace_back(entry);
   members = read_members(section, inputs, materials);
   for (const auto& entry : section.sections("supports"))
-    supports.push_back({Selection(entry, inputs), read_motions(entry.at("fix"))});
+    supports.push_back(
+        {Selection(entry, inputs), read_motions(entry.at("fix")), LocalAxes(entry, inputs, "xyz")});
+  for (const auto* each : {&displacements, &preload.displacements})
+    for (const auto& moved : *each) supports.push_back(moved.support);
   for (const auto& entry : section.sections("masses")) {
     const auto coupling = entry.find("coupling");
     if (coupling && coupling->choice({"distributed", "rigid", "spread"}) == "spread")
@@ -82,23 +67,22 @@ Structure::Structure(const Study& study, Time time)
     surface_terms.emplace_back(SurfaceTerm::Kind::foundation, entry, inputs);
   for (const auto& entry : section.sections("added_masses"))
     surface_terms.emplace_back(SurfaceTerm::Kind::added_mass, entry, inputs);
-  for (const auto& entry : section.sections("loads")) {
-    loads.push_back(read_load(entry, inputs, t));
-    if (is_rigid(entry, false))
-      attachments.push_back(Attachment::read_rigid_surface(entry, inputs));
-  }
+  for (const auto& entry : reader.rigid_surfaces)
+    attachments.push_back(Attachment::read_rigid_surface(entry, inputs));
   solver = read_structural_solver_options(section);
-  if (const auto setting = section.find("gravity"))
-    gravity.emplace(measured(*setting, measures::acceleration), inputs, t);
-  if (const auto setting = section.find("temperature"))
-    temperature.emplace(measured(*setting, measures::temperature_difference), inputs, "xyz");
 
-  refuse_unreal_gravity(section);
-  if (gravity) require_density("gravity");
+  if (gravity || preload.gravity) require_density("gravity");
+  if (spin || preload.spin) require_density("spin");
   for (const auto& material : materials)
-    if (temperature && !material.thermal_expansion)
+    if ((temperature || preload.temperature) && !material.thermal_expansion)
       throw InputError(material.place,
                        "'thermal_expansion' is missing, and model.temperature needs it. Add it.");
+}
+
+Structure Structure::under(const LoadCase& other) const {
+  Structure copy = *this;
+  static_cast<LoadCase&>(copy) = other;
+  return copy;
 }
 
 std::vector<int> Structure::materials_of_cells(const Mesh& mesh) const {
@@ -160,7 +144,10 @@ Effects Structure::effects(std::size_t input) const {
     add(*entry.set, Effect::stiffness);
     add(*entry.set, Effect::mass);
   }
-  for (const auto& support : supports) add(support.where, Effect::support);
+  for (const auto& support : supports) {
+    add(support.where, Effect::support);
+    add(support.axes, Effect::support);
+  }
   for (const auto& tie : ties) add(tie, Effect::support);
   for (const auto& constraint : constraints) add(constraint, Effect::support);
   for (const auto& attachment : attachments) attachment.add_effects(input, found);
@@ -170,12 +157,8 @@ Effects Structure::effects(std::size_t input) const {
       add(density,
           surface_term.kind() == SurfaceTerm::Kind::foundation ? Effect::stiffness : Effect::mass);
   }
-  for (const auto& load : loads) {
-    add(load.where, Effect::load_place);
-    for (const auto& size : load.sizes()) add(size, Effect::load);
-  }
-  add_given(gravity, Effect::load);
-  add_given(temperature, Effect::thermal_strain);
+  add_effects(input, found);
+  preload.add_effects(input, found);
   return found;
 }
 
@@ -211,18 +194,44 @@ void Structure::require_modal_damping(std::string_view user) const {
 }
 
 bool Structure::has_preload() const {
-  return std::ranges::any_of(
-      attachments, [](const auto& each) { return each.bolt() && each.bolt()->is_preloaded(); });
+  return tightens_bolts && std::ranges::any_of(attachments, [](const auto& each) {
+           return each.bolt() && each.bolt()->is_preloaded();
+         });
 }
 
-void Structure::require_plain_solids(std::string_view user) const {
-  if (!members.empty() || !ties.empty() || !constraints.empty() ||
-      std::ranges::any_of(attachments, [](const auto& each) { return each.to().has_value(); }) ||
-      std::ranges::any_of(materials, [](const auto& each) { return each.orthotropy.has_value(); }))
-    throw InputError(section.place(),
-                     "has shells, beams, rods, joints or orthotropic materials, which {} cannot "
-                     "take. Use another kind of reduced model.",
+bool Structure::can_yield() const {
+  return std::ranges::any_of(materials,
+                             [](const auto& each) { return each.yield_strength.has_value(); });
+}
+
+bool Structure::has_thermal_properties() const {
+  return std::ranges::any_of(materials, [](const Material& material) {
+    auto formulas = material.elastic_constants();
+    formulas.push_back(material.density.value_or(Expression()));
+    return std::ranges::any_of(formulas, [](const auto& each) { return each.uses_any("T"); });
+  });
+}
+
+void Structure::require_plain_loads(std::string_view user) const {
+  if (spin || !displacements.empty())
+    throw InputError(spin ? spin->axis.place() : displacements[0].support.where.place(),
+                     "{} cannot take {}. Leave that out, or use a static, modal or buckling model, "
+                     "or a surrogate of one.",
+                     user, spin ? "spin" : "prescribed displacements");
+}
+
+void Structure::require_reducible(std::string_view user) const {
+  require_plain_loads(user);
+  if (const auto setting = section.untracked().find("stress_free_temperature"))
+    throw InputError(setting->place(),
+                     "{} cannot take a heat study, or properties that depend on the temperature. "
+                     "Give the rise as model.temperature, or make a surrogate.",
                      user);
+  for (const auto& material : materials)
+    if (material.yield_strength)
+      throw InputError(
+          material.yield_strength->place(),
+          "{} cannot check the stress against this. Leave it out, or make a surrogate.", user);
 }
 
 void Structure::require_density(std::string_view user) const {

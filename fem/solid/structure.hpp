@@ -7,44 +7,28 @@
 #include "fem/solid/damping.hpp"
 #include "fem/solid/elements/element_set.hpp"
 #include "fem/solid/linear_constraint.hpp"
+#include "fem/solid/load_case.hpp"
 #include "fem/solid/surface_term.hpp"
 #include "fem/solid/tie.hpp"
 
 namespace fieldcast::fem {
 
-struct Support {
-  Selection where;
-  std::bitset<6> fixed;
-};
+/// A structure under one load case, from the keys that all structural models share.
+struct Structure : LoadCase {
+  using Time = LoadTime;
 
-/// A pressure, a total force spread evenly, a total moment, and a force for each area or length.
-struct Load {
-  Selection where;
-  std::optional<Expression> pressure;
-  std::optional<VectorExpression> force;
-  std::optional<VectorExpression> moment;
-  std::optional<VectorExpression> traction;
-  int dimension = 0;  ///< 2 if it needs faces, and 1 if it needs lines.
-
-  [[nodiscard]] Cells cells(const Mesh& mesh, std::span<const double> inputs) const {
-    return where.cells(dimension, mesh, inputs);
-  }
-  /// A load of no size, on the same cells.
-  [[nodiscard]] Load blank() const { return {.where = where, .dimension = dimension}; }
-  /// The formula of its pressure, and of each component of the rest.
-  [[nodiscard]] std::vector<Expression> sizes() const;
-};
-
-/// The keys of a study's `[model]` that all structural models share.
-struct Structure {
-  enum class Time { absent, present };
-  Structure(const Study& study, Time time);
+  /// If it `takes_preload`, that is a second load case, in which any bolts are tightened.
+  Structure(const Analysis& analysis, Time time, bool takes_preload = false);
+  Structure(const Study& study, Time time) : Structure(Analysis(study), time) {}
+  /// The same structure, with the same supports, under other loads.
+  [[nodiscard]] Structure under(const LoadCase& other) const;
 
   /// Throws InputError unless every material has a density. `user` is what needs it.
   void require_density(std::string_view user) const;
-  /// Throws InputError if it has members, orthotropy or joints between its parts. `user` is what
-  /// cannot take them.
-  void require_plain_solids(std::string_view user) const;
+  /// Throws InputError if it has spin or prescribed displacements. `user` is what cannot take them.
+  void require_plain_loads(std::string_view user) const;
+  /// The same, and also if it has a yield strength or takes its temperature from a field.
+  void require_reducible(std::string_view user) const;
   /// Throws InputError if it has dampers, which couple its modes. `user` is what cannot take them.
   void require_modal_damping(std::string_view user) const;
   /// Throws InputError if a uniform property is out of its valid range at the inputs' `values`.
@@ -57,10 +41,15 @@ struct Structure {
   [[nodiscard]] bool has_dampers() const;
   [[nodiscard]] bool has_preload() const;
   [[nodiscard]] bool loaded() const {
-    return !loads.empty() || gravity || temperature || has_preload();
+    return !loads.empty() || !displacements.empty() || has_body_force() || temperature ||
+           has_preload();
   }
+  [[nodiscard]] bool can_yield() const;
+  /// Whether its stiffness or mass depends on the temperature.
+  [[nodiscard]] bool has_thermal_properties() const;
 
-  Section section;
+  Section section;   ///< The `[model]`.
+  Section analysis;  ///< The same, or one of its analyses.
   UnitSystem units;
   std::vector<Input> inputs;
   std::vector<double> nominal;
@@ -74,9 +63,8 @@ struct Structure {
   std::vector<Tie> ties;
   std::vector<LinearConstraint> constraints;
   std::vector<SurfaceTerm> surface_terms;
-  std::vector<Load> loads;
-  std::optional<VectorExpression> gravity;
-  std::optional<Expression> temperature;  ///< The rise above the stress-free state.
+  LoadCase preload;
+  std::shared_ptr<HeatField> heat;  ///< Null unless a heat study gives its temperature.
   SolverOptions solver;
 };
 

@@ -10,9 +10,10 @@ System::System(const Solid& solid, const Needs& needs)
       repeats_(needs.repeats),
       rigid_motions_(solid.rigid_motions()),
       free_motions_(rigid_motions_.lazyProduct(solid.free_motions)) {
-  const Vectors moved = needs.prestress ? equilibrium(solid, space(), Loading(solid)) : Vectors();
+  const bool solves = needs.prestress && needs.state == nullptr;
+  const Vectors moved = solves ? equilibrium(solid, space(), Loading(solid)) : Vectors();
   matrices_.emplace(
-      solid, Matrices::Wanted{.mass = needs.mass, .prestress = needs.prestress ? &moved : nullptr});
+      solid, Matrices::Wanted{.mass = needs.mass, .prestress = solves ? &moved : needs.state});
 }
 
 const CoarseSpace& System::space() {
@@ -33,9 +34,9 @@ Modes System::modes(int count, const Vectors& guess, double tolerance) {
     return slepc_modes(solver(), mass, free_motions_, count, tolerance);
   Vectors start = guess;
   if (start.cols() == 0 && solver().exact() && solid_.partition.count() > 50 * count) {
-    auto [found, converged] = lanczos_modes(solver(), mass, free_motions_, count, tolerance);
-    if (converged) return std::move(found);
-    start = std::move(found.shapes);
+    auto found = lanczos_modes(solver(), mass, free_motions_, count, tolerance);
+    if (found.converged) return std::move(found.modes);
+    start = std::move(found.modes.shapes);
   } else if (start.cols() == 0) {
     start = coarse_modes(solver(), mass, solid_.free_motions, count);
   }

@@ -12,6 +12,8 @@ class System {
     bool mass = true;
     bool prestress = false;  ///< Whether the loads at time zero change the stiffness.
     int repeats = 1;         ///< The expected number of solves.
+    const Vectors* state =
+        nullptr;  ///< The nodal displacements under those loads, if they are known.
   };
   /// `solid` must outlive this.
   System(const Solid& solid, const Needs& needs);

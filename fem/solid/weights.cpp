@@ -36,6 +36,24 @@ void add_loads(const SparseColumns& unit, const Eigen::Matrix<double, 6, 3>& amo
     weights.middleRows<3>(3 * slot) += unit.values.block<3, 6>(3 * i++, 0) * amounts;
 }
 
+/// Adds the forces on the surface masses of one `kind`, under the `acceleration` of each place.
+void add_surface_forces(const Solid& solid, SurfaceTerm::Kind kind, const auto& acceleration,
+                        Vectors& forces) {
+  CellValues values;
+  for (const auto& term : solid.structure.surface_terms) {
+    if (term.kind() != kind) continue;
+    const Cells cells = term.cells(solid.mesh, solid.inputs);
+    const double divisor = term.divisor(cells, solid.mesh);
+    for (int c = 0; c < cells.size(); ++c) {
+      values.map(cells[c], solid.mesh.points);
+      const auto masses = term.at_points(values, solid.inputs);
+      for (int q = 0; q < values.size(); ++q)
+        add_force(solid.layout().displacement_on(cells[c], values.shapes(q)),
+                  masses[q] * acceleration(values.position(q)) / divisor, forces);
+    }
+  }
+}
+
 }  // namespace
 
 Vectors own_weights(const Solid& solid) {
@@ -85,6 +103,48 @@ Vectors all_weights(const Solid& solid) {
                 attachment.mass(0, 0) * body.frame.at(attachment.point).topRows<3>().transpose(),
                 weights);
   return weights;
+}
+
+Vectors centrifugal_forces(const Solid& solid) {
+  const auto& spin = *solid.structure.spin;
+  Vectors forces = solid.at_rest();
+  Elements elements(solid);
+  for (int c = solid.cell_share.first(); c < solid.cell_share.last(); ++c)
+    elements.at(c).add_centrifugal_forces(forces);
+  forces = solid.cell_share.sum(forces);
+
+  const auto acceleration = [&](const Point& point) {
+    return spin.acceleration(solid.inputs, point);
+  };
+  add_surface_forces(solid, SurfaceTerm::Kind::spread_mass, acceleration, forces);
+  const Point turning = spin.angular_velocity(solid.inputs);
+  const auto load_on = [&](const Attachment::Placed& placed) {
+    Vector6 load;
+    load << placed.mass(0, 0) * acceleration(placed.point),
+        -turning.cross(placed.mass.bottomRightCorner<3, 3>() * turning);
+    return load;
+  };
+  for (const auto& joint : solid.unknowns.joints()) joint.add_load(load_on(joint), forces);
+  for (const auto& body : solid.unknowns.bodies())
+    for (const auto& attachment : body.attachments)
+      spread_load(body.forces, body.frame.at(attachment.point).transpose() * load_on(attachment),
+                  forces);
+  return forces;
+}
+
+Vectors added_mass_forces(const Solid& solid, const Point& acceleration) {
+  Vectors forces = solid.at_rest();
+  add_surface_forces(
+      solid, SurfaceTerm::Kind::added_mass, [&](const Point&) { return acceleration; }, forces);
+  return forces;
+}
+
+double own_mass(const Solid& solid, const std::vector<bool>& chosen) {
+  Elements elements(solid);
+  double sum = 0;
+  for (int c = solid.cell_share.first(); c < solid.cell_share.last(); ++c)
+    if (chosen[c]) sum += elements.at(c).point_masses().sum();
+  return solid.cell_share.sum(sum);
 }
 
 double mass_of(const Vectors& weights, const Solid& solid) {

@@ -17,8 +17,15 @@ void for_each_weight_term(
 /// The weight of the whole structure, with its attached masses.
 [[nodiscard]] Vectors all_weights(const Solid& solid);
 
+/// The nodal forces of the structure's spin, in one column.
+[[nodiscard]] Vectors centrifugal_forces(const Solid& solid);
+/// The nodal forces that give the fluid's added masses this `acceleration`, in one column.
+[[nodiscard]] Vectors added_mass_forces(const Solid& solid, const Point& acceleration);
+
 /// The mass that has these weights.
 [[nodiscard]] double mass_of(const Vectors& weights, const Solid& solid);
+/// The mass of the `chosen` cells.
+[[nodiscard]] double own_mass(const Solid& solid, const std::vector<bool>& chosen);
 [[nodiscard]] inline double own_mass(const Solid& solid) {
   return mass_of(own_weights(solid), solid);
 }

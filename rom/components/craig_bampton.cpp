@@ -76,16 +76,20 @@ Variant as_variant(const Parts::State& state, const ProjectedSystem& terms) {
   return variant;
 }
 
-/// For each row of a part's unknowns, the same unknown's row in the whole structure's.
-std::vector<int> rows_in_whole(const fem::Solid& inside, const fem::Solid& whole) {
-  std::vector<int> rows(3 * static_cast<std::size_t>(inside.unknowns.block_count()));
-  for (int node = 0; node < whole.mesh.node_count(); ++node) {
-    const auto dof_blocks = inside.unknowns.to_nodes().pattern[node];
-    for (int k = 0; k < std::ssize(dof_blocks); ++k)
-      std::iota(&rows[3 * std::size_t(dof_blocks[k])], &rows[3 * std::size_t(dof_blocks[k])] + 3,
-                3 * whole.unknowns.to_nodes().pattern[node][k]);
+/// Nodal forces whose generalised `loads` these are.
+Vectors nodal_forces(const fem::Solid& solid, const Vectors& loads) {
+  const auto& unknowns = solid.unknowns;
+  Vectors forces = solid.at_rest(loads.cols());
+  for (int block = 0; block < unknowns.block_count(); ++block)
+    if (const int slot = unknowns.slot_of(block); slot >= 0)
+      forces.middleRows<3>(3 * slot) = loads.middleRows<3>(3 * block);
+  for (const auto& body : unknowns.bodies()) {
+    const Vectors own =
+        body.forces.values * (body.freedom * loads.middleRows<6>(3 * body.first_unknown));
+    for (int i = 0; const int slot : body.slots)
+      forces.middleRows<3>(3 * slot) += own.middleRows<3>(3 * i++);
   }
-  return rows;
+  return forces;
 }
 
 /// A part's constraint modes, followed by `count` fixed-interface modes. If the part is loaded, the
@@ -94,16 +98,11 @@ Vectors part_shapes(const fem::System& whole, const fem::Solid& inside, const Ve
                     int count) {
   const auto& partition = whole.solid().partition;
   const auto moved = interfaces.cols();
-  const auto rows = rows_in_whole(inside, whole.solid());
   Vectors forces;
   whole.matrices().stiffness().multiply(partition.share_of(interfaces), forces);
   Vectors loads(forces.rows(), moved + 1);
   loads << -forces, fem::Loading(whole.solid()).loads();
-  // The constrained unknowns of a rigid body have no stiffness, so their loads must be zero.
-  const Vectors free =
-      inside.unknowns.fit(inside.unknowns.to_nodes() * Vectors(Vectors::Ones(std::ssize(rows), 1)));
-  loads = (free.array() > 0.5).cast<double>().matrix().asDiagonal() *
-          Vectors(partition.gather(loads)(rows, Eigen::all));
+  loads = inside.unknowns.loads(nodal_forces(whole.solid(), partition.gather(loads)));
 
   fem::System system(inside, {.repeats = static_cast<int>(moved)});
   const Vectors deflections = system.solver().solve_each(inside.partition.share_of(loads), 1e-9);
@@ -114,8 +113,7 @@ Vectors part_shapes(const fem::System& whole, const fem::Solid& inside, const Ve
 
   Vectors own(modes.rows(), moved + count);
   own << deflections.leftCols(moved), basis.vectors();
-  Vectors shapes = Vectors::Zero(interfaces.rows(), own.cols());
-  shapes(rows, Eigen::all) = inside.partition.gather(own);
+  Vectors shapes = whole.solid().unknowns.fit(inside.at_nodes(own));
   shapes.leftCols(moved) += interfaces;
   return shapes;
 }

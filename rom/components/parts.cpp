@@ -32,16 +32,27 @@ Parts::State read_state(const std::string& name, const Section& section,
   return state;
 }
 
+/// All the moduli of an orthotropic material change in proportion to the first.
+void replace_modulus(fem::Material& material, const Expression& modulus,
+                     std::span<const Input> inputs) {
+  if (auto& orthotropy = material.orthotropy)
+    for (auto* three : {&orthotropy->youngs_moduli, &orthotropy->shear_moduli})
+      for (auto& each : *three)
+        each = {fmt::format("({}) * ({}) / ({})", each.text(), modulus.text(),
+                            material.youngs_modulus.text()),
+                inputs, modulus.place(), "xyz"};
+  material.youngs_modulus = modulus;
+}
+
 }  // namespace
 
 Parts::Parts(const Section& reduced, const fem::Solid& nominal)
     : nominal_(nominal), part_of_cell_(nominal.mesh.cells.size(), -1) {
-  nominal.structure.require_plain_solids("a library of components");
   const auto components = reduced.at("components").section();
   for (const auto& [name, setting] : components.entries()) {
     const auto section = setting.section();
     static_cast<void>(section.at("region"));
-    for (const int cell : fem::Region(section).cells(nominal.mesh)) {
+    for (const int cell : fem::Region::of_any_cells(section).cells(nominal.mesh)) {
       if (part_of_cell_[cell] >= 0)
         throw InputError(section.place(),
                          "shares cells with the component {}. Give each its own region.",
@@ -69,16 +80,22 @@ void Parts::find_interfaces() {
   std::map<std::vector<int>, std::vector<int>> shared;
   for (int dof_block = 0; dof_block < cells.size(); ++dof_block) {
     std::vector<int> parts;
-    for (const int cell : cells[dof_block]) parts.push_back(part_of_cell_[cell]);
+    // The joints between two places follow the cells. What they act on is an interface.
+    for (const int cell : cells[dof_block])
+      parts.push_back(cell < std::ssize(part_of_cell_) ? part_of_cell_[cell] : -1);
     parts = fem::distinct(std::move(parts));
     sole_part_.push_back(parts.size() == 1 ? parts[0] : -1);
-    if (parts.size() > 1) shared[parts].push_back(dof_block);
+    if (parts.size() < 2) continue;
+    std::erase(parts, -1);
+    shared[parts].push_back(dof_block);
   }
   for (const auto& joint : nominal_.unknowns.joints()) {
+    if (joint.is_between()) continue;
     const auto holds_it = [&](int home) {
       return std::ranges::all_of(joint.loads.nodes, [&](int dof_block) {
-        return std::ranges::any_of(cells[dof_block],
-                                   [&](int c) { return part_of_cell_[c] == home; });
+        return std::ranges::any_of(cells[dof_block], [&](int c) {
+          return c < std::ssize(part_of_cell_) && part_of_cell_[c] == home;
+        });
       });
     };
     int part = 0;
@@ -92,10 +109,10 @@ void Parts::find_interfaces() {
   for (auto& [parts, dof_blocks] : shared) interfaces_.push_back({parts, std::move(dof_blocks)});
 }
 
-/// Each component gets materials of its own, so that no stress is averaged across an interface.
+/// Each component gets materials of its own, after the study's, so that no solid's stress is
+/// averaged across an interface.
 void Parts::alter(fem::Solid& solid, std::span<const std::size_t> states) const {
   const auto& originals = nominal_.materials;
-  solid.materials.clear();
   std::map<std::pair<int, int>, int> numbers;
   for (std::size_t cell = 0; cell < part_of_cell_.size(); ++cell) {
     const int part = part_of_cell_[cell];
@@ -105,7 +122,12 @@ void Parts::alter(fem::Solid& solid, std::span<const std::size_t> states) const 
     if (!fresh) continue;
     const auto& state = parts_[part].states[states[part]];
     auto& material = solid.materials.emplace_back(originals[original]);
-    if (state.youngs_modulus) material.youngs_modulus = *state.youngs_modulus;
+    if (state.poisson_ratio &&
+        (material.orthotropy || cell >= static_cast<std::size_t>(nominal_.mesh.solid_count)))
+      throw InputError(state.poisson_ratio->place(),
+                       "can be changed only in isotropic solids. Give youngs_modulus or density.");
+    if (state.youngs_modulus)
+      replace_modulus(material, *state.youngs_modulus, nominal_.structure.inputs);
     if (state.poisson_ratio) material.poisson_ratio = *state.poisson_ratio;
     if (state.density) material.density = state.density;
   }
@@ -119,10 +141,17 @@ fem::Solid Parts::whole(std::span<const std::size_t> states) const {
 
 fem::Solid Parts::inside(int part, std::span<const std::size_t> states) const {
   std::vector<int> held;
-  for (int node = 0; node < nominal_.mesh.node_count(); ++node)
-    if (const auto dof_blocks = nominal_.unknowns.to_nodes().pattern[node];
-        !dof_blocks.empty() && sole_part_[dof_blocks[0]] != part)
-      held.push_back(node);
+  const auto& unknowns = nominal_.unknowns;
+  const fem::Vectors free = unknowns.free_components();
+  // A block that equations eliminate follows the others, wherever it is.
+  const auto is_outside = [&](int block) {
+    return sole_part_[block] != part && !free.middleRows<3>(3 * block).isZero(0);
+  };
+  for (int block = 0; block < unknowns.block_count(); ++block)
+    if (unknowns.slot_of(block) >= 0 && is_outside(block)) held.push_back(unknowns.slot_of(block));
+  for (const auto& body : unknowns.bodies())
+    if (is_outside(body.first_unknown) || is_outside(body.first_unknown + 1))
+      std::ranges::copy(body.slots, std::back_inserter(held));
   fem::Solid solid(nominal_.structure, {nominal_.inputs}, nominal_.partition.comm(), held);
   alter(solid, states);
   return solid;

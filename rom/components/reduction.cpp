@@ -18,7 +18,7 @@
 namespace fieldcast::rom {
 namespace {
 
-constexpr int component_revision = 2;
+constexpr int component_revision = 3;
 constexpr std::string_view library_name = "a library of components";
 constexpr int most_rounds = 4;
 constexpr std::size_t least_mixtures = 6;
@@ -33,9 +33,10 @@ class ComponentReduction final : public Reduction {
     const auto& structure = full_->structure();
     const bool modal = structure.section.at("type").text() == "modal";
     structure.require_density(library_name);
-    if (structure.temperature || (modal && structure.loaded()))
+    if (structure.temperature || structure.has_preload() || (modal && structure.loaded()))
       throw InputError(structure.section.place(),
-                       "{} has no prestress or thermal strain. Leave out the temperature, and give "
+                       "{} has no prestress or thermal strain. Leave out the temperature and any "
+                       "preload, and give "
                        "loads only to a static model.",
                        library_name);
     if (const auto tolerance = section_.find("tolerance"))

@@ -5,9 +5,9 @@
 #include "core/settings.hpp"
 #include "fem/algebra/dense.hpp"
 #include "fem/solid/dynamics/dynamic_model.hpp"
+#include "fem/solid/modes/modal_basis.hpp"
 #include "rom/load_inputs.hpp"
 #include "rom/modal/band.hpp"
-#include "rom/modal/basis.hpp"
 #include "rom/modal/fields.hpp"
 #include "rom/modal/outputs.hpp"
 #include "rom/structural_study.hpp"
@@ -15,7 +15,7 @@
 namespace fieldcast::rom {
 namespace {
 
-constexpr int modal_revision = 3;
+constexpr int modal_revision = 4;
 constexpr int most_kept_modes = 500;
 /// Extra modes, computed to estimate the error and to detect a repeated frequency.
 constexpr int spare_modes = 2;
@@ -90,7 +90,7 @@ class ModalReduction final : public Reduction {
   }
 
  private:
-  [[nodiscard]] ModalSystem project(const ModalBasis& basis, const fem::Vectors& nodal) const {
+  [[nodiscard]] ModalSystem project(const fem::ModalBasis& basis, const fem::Vectors& nodal) const {
     const auto loads = fem::inner_products(inputs_.patterns, basis.shapes, solid_->partition);
     ModalSystem system{.inputs = inputs_.loads,
                        .outputs = outputs_.outputs(),
@@ -107,7 +107,7 @@ class ModalReduction final : public Reduction {
   }
 
   /// Keeps that many elastic modes, and returns the band that they cover.
-  double keep(int count, const ModalBasis& basis, ModalSystem& system) const {
+  double keep(int count, const fem::ModalBasis& basis, ModalSystem& system) const {
     int kept = basis.rigid + count;
     const int known = basis.rigid + basis.modes;
     // Repeated modes are kept together, as one of them alone has an arbitrary direction.
@@ -142,7 +142,7 @@ class ModalReduction final : public Reduction {
       system.initial_state[i] /= system.modes.eigenvalues()[i];
   }
 
-  void describe(const ModalSystem& system, const ModalBasis& basis,
+  void describe(const ModalSystem& system, const fem::ModalBasis& basis,
                 ReductionResult& reduced) const {
     auto& manifest = reduced.artifact.manifest;
     const int kept = static_cast<int>(system.kept) - basis.rigid;

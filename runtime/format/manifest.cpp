@@ -48,7 +48,7 @@ static void bind_keys(KeyBinder& keys, Input& input) {
 
 static void bind_keys(KeyBinder& keys, OutputRecord& record) {
   NLOHMANN_JSON_PASTE(REQUIRED_KEY, name, unit)
-  NLOHMANN_JSON_PASTE(OPTIONAL_KEY, least_size, spread_limit, positive, model, accuracy,
+  NLOHMANN_JSON_PASTE(OPTIONAL_KEY, least_size, spread_limit, limit, positive, model, accuracy,
                       discretisation_error, converged, mesh_error)
 }
 

@@ -41,6 +41,7 @@ struct MeshErrorRecord {
 struct OutputRecord : Output {
   std::optional<double> spread_limit;  ///< A greater standard deviation makes an answer uncertain.
   std::optional<double> least_size;    ///< Relative errors are taken over at least this magnitude.
+  std::optional<double> limit;         ///< If the output may exceed this, the answer is uncertain.
   bool positive = false;
   std::string model;  ///< A surrogate's Gaussian processes, in words.
   AccuracyRecord accuracy;

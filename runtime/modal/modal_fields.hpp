@@ -18,7 +18,13 @@ class ModalFields {
   [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] std::size_t nodes() const { return grid_.points.size() / 3; }
 
-  /// "displacement", "stress" and "von_mises" at those modal positions.
+  /// A node has several stress points where a section has several fibres, or where members or
+  /// materials meet. The first are numbered as their nodes, and these are the nodes of the rest.
+  [[nodiscard]] const std::vector<std::size_t>& further_nodes() const { return further_nodes_; }
+  [[nodiscard]] std::size_t stress_points() const { return nodes() + further_nodes_.size(); }
+
+  /// "displacement", "stress" and "von_mises" at those modal positions. A node has the stress of
+  /// its worst point.
   [[nodiscard]] std::vector<Field> at(std::span<const double> positions) const;
   /// "displacement_sd" and "von_mises_sd": the root-mean-square length of each node's error.
   [[nodiscard]] std::vector<Field> spreads(const ModalDistribution& distribution) const;
@@ -47,8 +53,14 @@ class ModalFields {
   std::size_t shapes_ = 0;
   std::span<const double> displacements_;
   std::span<const double> stresses_;
+  std::vector<std::size_t> further_nodes_;
   std::vector<Site> sites_;
 };
+
+/// Copies each further stress point's stress, and its `sd` unless that is empty, over its node's if
+/// its von Mises stress is greater.
+void keep_worst_stresses(std::span<const std::size_t> further_nodes, std::span<double> stresses,
+                         std::span<double> sd);
 
 /// The displacement and stress of a modal artifact. Throws InputError if it holds no fields.
 [[nodiscard]] std::unique_ptr<FieldReader> make_modal_field_reader(const Artifact& artifact);

@@ -86,7 +86,7 @@ class FieldSurrogate final : public FieldReader {
         std::sqrt(std::reduce(sd.begin(), sd.end()) / static_cast<double>(sd.size()));
     for (double& spread : sd) spread = part.calibration * std::sqrt(spread);
     // The fields are numbered after the outputs.
-    if (rms > part.spread_limit && (verdict.status == Status::ok || verdict.blames_mesh()))
+    if (rms > part.spread_limit && (verdict.status == Status::ok || verdict.blames_full_model()))
       return {Status::uncertain, Cause::wide_spread, outputs_.size() + field, rms};
     return verdict;
   }

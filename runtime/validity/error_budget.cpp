@@ -86,9 +86,11 @@ Verdict ErrorBudget::complete(const Verdict& own, const double* point,
   std::array<double, most_budget_inputs> site;
   if (allowances_.sites.size() > 1 || !allowances_.misses.empty()) box_.to_unit(point, site.data());
   const auto missed = add_misses(site.data(), estimates);
-  const auto meshed =
-      allowances_.outputs.empty() ? Verdict() : add_mesh(site.data(), state, estimates);
+  auto meshed = allowances_.outputs.empty() ? Verdict() : add_mesh(site.data(), state, estimates);
 
+  for (std::size_t i = 0; i < std::min(estimates.size(), outputs_.size()); ++i)
+    if (outputs_[i].limit && estimates[i].high > *outputs_[i].limit)
+      meshed = {Status::uncertain, Cause::past_limit, i, estimates[i].high};
   // Causes that more runs can remove come first, since retraining acts on the cause.
   return gated(own.status != Status::ok ? own : missed.status != Status::ok ? missed : meshed);
 }
@@ -183,6 +185,9 @@ std::string ErrorBudget::reason(const Verdict& verdict) const {
     case Cause::singular:
       return fmt::format("{} is singular: it has no converged value, and grows on finer meshes",
                          outputs_[verdict.index].name);
+    case Cause::past_limit:
+      return fmt::format("{} may reach {:.3g}, so the material may yield, and the model is elastic",
+                         outputs_[verdict.index].name, verdict.value);
     default:
       return "";
   }

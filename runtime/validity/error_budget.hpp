@@ -50,7 +50,7 @@ class ErrorBudget {
                                  std::span<Estimate> estimates) const;
 
   Box box_;
-  std::vector<Output> outputs_;
+  std::vector<OutputRecord> outputs_;
   Allowances allowances_;
   MeshStudy mesh_;
   bool failed_gate_;

@@ -66,7 +66,7 @@ TEST_P(Budget, BlamesACoarseMeshOrASingularityAndKeepsAPositiveIntervalPositive)
   Evaluator coarse(with_mesh({.levels = {3}, .ratios = {60}, .positive = true}));
   const auto verdict = coarse.predict(point, after, 1);
   EXPECT_EQ(verdict.status, Status::uncertain);
-  EXPECT_TRUE(verdict.blames_mesh());
+  EXPECT_TRUE(verdict.blames_full_model());
   EXPECT_THAT(coarse.model().reason(verdict), HasSubstr("60 times its tolerance"));
   for (const auto& estimate : after) EXPECT_EQ(estimate.low > 0, estimate.mean > 0);
 

@@ -10,13 +10,14 @@ namespace fieldcast::test {
 /// Pieces of a study's text, each with its replacement.
 using StudyEdits = std::vector<std::pair<std::string, std::string>>;
 
-/// Solves a static or modal study at its nominal inputs, with error bands.
+/// Solves a static, modal or buckling study at its nominal inputs, with error bands.
 inline Solved solve_banded(const std::string& text, const std::string& geometry = "",
                            int mesh_level = 0) {
   const StudyFolder folder(text, geometry);
   static_cast<void>(folder.study.root.find("quality"));
-  const bool modal = text.find("frequency") != std::string::npos;
-  return solve(*make_model(modal ? fem::make_modal_model : fem::make_static_model, folder.study),
+  const auto has = [&](const char* word) { return text.find(word) != std::string::npos; };
+  const auto make = has("load_factor") ? fem::make_buckling_model : has("frequency") ? fem::make_modal_model : fem::make_static_model;
+  return solve(*make_model(make, folder.study),
                {.inputs = nominal_values(folder.study.inputs),
                 .fidelity = {.mesh = mesh_level},
                 .estimate_errors = true});

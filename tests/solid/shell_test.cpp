@@ -70,25 +70,23 @@ TEST(ShellBenchmark, NafemsFv22) {
   expect_benchmark("fv22", 0.01, {133.95, 201.41, 265.81, 283.68, 334.45});
 }
 
-/// The load at which the squared frequency reaches zero, from two loads just below `expected`.
-double shell_buckling_load(const std::string& name, const std::string& nominal, double expected,
-                           const std::string& mesh, StudyEdits edits = {}) {
-  edits.emplace_back(nominal, "");
-  const auto squared = [&](double load) {
-    edits.back().second = fmt::format("nominal = {}", load);
-    return std::pow(shell_case(name, mesh, edits)["f1"], 2);
-  };
-  const double low = squared(0.98 * expected);
-  const double high = squared(0.99 * expected);
-  return expected * (0.99 + 0.01 * high / (low - high));
-}
+const double plate_buckling_load = 4 * pi * pi * 200e9 * std::pow(0.05, 3) / 12 / 0.91 / 100;
 
 TEST(ShellBuckling, ASquarePlate) {
-  const double exact = 4 * pi * pi * 200e9 * std::pow(0.05, 3) / 12 / 0.91 / 100;
-  for (const auto& mesh : shell_meshes)
-    EXPECT_NEAR(shell_buckling_load("plate-buckling", "nominal = 8e5", exact, mesh) / exact, 1,
-                0.01)
-        << mesh;
+  expect_benchmark("plate-buckling", 0.01, {plate_buckling_load});
+  EXPECT_NEAR(solve_example(fem::make_buckling_model, "shells/plate-buckling")["load"] / plate_buckling_load, 1, 0.005);
+}
+
+TEST(ShellBuckling, APlatesSquaredFrequencyVanishesAtThatLoad) {
+  for (const auto& mesh : shell_meshes) {
+    const auto squared = [&](double share) {
+      const StudyEdits modal = {{"\"buckling\"", "'modal'"}, {"load_factor", "frequency"},
+                                {"[-1,", fmt::format("[{},", -share * plate_buckling_load)}};
+      return std::pow(shell_case("plate-buckling", mesh, modal)["load"], 2);
+    };
+    const double high = squared(0.99);
+    EXPECT_NEAR(0.99 + 0.01 * high / (squared(0.98) - high), 1, 0.01) << mesh;
+  }
 }
 
 // Flügge's stress for one half-wave along the cylinder and four waves around it. It is 10% below
@@ -102,10 +100,7 @@ TEST(ShellBuckling, ALongCylinder) {
                          2 * (2 - nu) * l * n + n * n;
   const double exact =
       30e6 * (l * l + bending / (12 * 400 * 400) / (1 - nu * nu)) / (l * (l + n) * (l + n) + l * n);
-  for (const auto& mesh : shell_meshes)
-    EXPECT_NEAR(shell_buckling_load("cylinder-buckling", "nominal = 3e4", exact, mesh) / exact, 1,
-                0.01)
-        << mesh;
+  expect_benchmark("cylinder-buckling", 0.01, {exact});
 }
 
 TEST(ShellBuckling, ACylinderOfOneClassicalHalfWave) {
@@ -113,12 +108,7 @@ TEST(ShellBuckling, ACylinderOfOneClassicalHalfWave) {
   const double half_wave = pi * std::sqrt(100 * 0.25) / std::pow(12 * 0.91, 0.25);
   const StudyEdits shorter = {{"length = 400, along = 12, around = 12",
                                fmt::format("length = {}, along = 3, around = 60", half_wave / 2)}};
-  for (const auto& mesh : shell_meshes)
-    EXPECT_NEAR(
-        shell_buckling_load("cylinder-buckling", "nominal = 3e4", classical, mesh, shorter) /
-            classical,
-        1, 0.01)
-        << mesh;
+  expect_benchmark("cylinder-buckling", 0.01, {classical}, shorter);
 }
 
 /// A steel study of one of the benchmarks' geometries.

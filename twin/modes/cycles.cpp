@@ -91,7 +91,7 @@ void Cycles::run(const Reading& reading, bool is_live, bool may_drop) {
     auto way = advance(reading.instant);
     take_inputs(reading);
     answer_.take(*simulator_, timetable_, std::move(way));
-    verdict_ = answer_.quality.blames_mesh ? Status::ok : answer_.quality.status;
+    verdict_ = answer_.quality.blames_full_model ? Status::ok : answer_.quality.status;
     if (doubt_.status > answer_.quality.status) answer_.quality = doubt_;
     if (coarseness_ > 0 && answer_.quality.reason.empty())
       answer_.quality.reason = "coarsened to keep pace";

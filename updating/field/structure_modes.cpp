@@ -37,6 +37,7 @@ class StructureModes final : public ModalSource {
         prestress_(is_prestressed(structure)),
         damped_(structure.section.find("damping").has_value() && !structure.has_dampers()),
         reshaping_(fem::reshaping_inputs(structure, false)) {
+    structure.damping.require_rayleigh("updating");
     const fem::Solid solid(structure, {structure.nominal}, comm);
     unknowns_ = solid.unknowns.count();
     most_modes_ = solid.elastic_modes();

@@ -15,7 +15,9 @@ std::string roughly(double error, const Output& output) {
 }
 
 /// Why the result is `uncertain`, with the remedy. Empty if it is `ok`.
-std::string doubt_about(const std::vector<Output>& outputs, const Result& result) {
+std::string doubt_about(const Model& model, const Result& result) {
+  const auto outputs = model.outputs();
+  const auto limits = model.provenance().value("limits", Json::object());
   std::vector<std::string> doubts;
   bool too_coarse = false;
   for (std::size_t i = 0; i < result.errors.size(); ++i) {
@@ -31,6 +33,12 @@ std::string doubt_about(const std::vector<Output>& outputs, const Result& result
       doubts.push_back(fmt::format("{} may be off by {}, and its tolerance is {}.", outputs[i].name,
                                    roughly(band.half_width, outputs[i]),
                                    roughly(band.tolerance, outputs[i])));
+    if (result.outputs[i] > limits.value(outputs[i].name, HUGE_VAL))
+      doubts.push_back(
+          fmt::format("{} is {:.3g}: the stress exceeds the yield strength, and the model is "
+                      "elastic. Lower the "
+                      "load or, if that stress is at a sharp corner or a clamp, model the fillet.",
+                      outputs[i].name, result.outputs[i]));
     too_coarse = too_coarse || (!band.singular && !band.ok());
   }
   if (too_coarse)
@@ -38,7 +46,8 @@ std::string doubt_about(const std::vector<Output>& outputs, const Result& result
   return fmt::format("{}", fmt::join(doubts, " "));
 }
 
-void print_result(const std::vector<Output>& outputs, const Result& result) {
+void print_result(const Model& model, const Result& result) {
+  const auto outputs = model.outputs();
   for (std::size_t i = 0; i < outputs.size(); ++i)
     fmt::print("{} = {}\n", outputs[i].name, with_unit(result.outputs[i], outputs[i].unit));
   for (std::size_t i = 0; i < result.errors.size(); ++i)
@@ -50,7 +59,7 @@ void print_result(const std::vector<Output>& outputs, const Result& result) {
   for (const auto& [name, value] : result.figures) fmt::print("{}: {:.7g}\n", name, value);
   if (result.unknowns > 0) fmt::print("unknowns: {}\n", result.unknowns);
   if (result.errors.empty()) return;
-  const auto doubt = doubt_about(outputs, result);
+  const auto doubt = doubt_about(model, result);
   fmt::print("{}\n", doubt.empty() ? "ok" : "uncertain: " + doubt);
 }
 
@@ -87,8 +96,7 @@ class Solve final : public Command {
     app::show_body(plan, model.provenance(), note);
     const auto result = model.solve(request);
     for (const auto& text : result.notes) note(text);
-    json_ ? print_json(report(plan, model, request, result))
-          : print_result(model.outputs(), result);
+    json_ ? print_json(report(plan, model, request, result)) : print_result(model, result);
     return Exit::done;
   }
 
@@ -115,7 +123,7 @@ class Solve final : public Command {
         json["errors"][outputs[i].name] = band.half_width;
         if (band.singular) json["singular"].push_back(outputs[i].name);
       }
-      const auto doubt = doubt_about(outputs, result);
+      const auto doubt = doubt_about(model, result);
       json.update({{"status", doubt.empty() ? "ok" : "uncertain"}, {"reason", doubt}});
     }
     json.update(Json(result.lists));

@@ -3,40 +3,43 @@
 #include <nlohmann/json.hpp>
 
 #include "core/settings.hpp"
-#include "fem/models.hpp"
 
 namespace fieldcast::fem {
 namespace {
 
 constexpr std::string_view needs_equilibrium = "Finding its equilibrium";
-/// Each refinement runs the whole motion again, so it stops sooner than for one solve.
-constexpr int most_stepped_nodes = 20'000;
 
 }  // namespace
 
-DynamicModel::DynamicModel(const Study& study, MPI_Comm comm)
-    : StructuralModel(study, comm, Structure::Time::present,
+DynamicModel::DynamicModel(const Analysis& analysis, MPI_Comm comm)
+    : StructuralModel(analysis, comm, Structure::Time::present,
                       {Quantity::Kind::mass, Quantity::Kind::displacement, Quantity::Kind::stress,
                        Quantity::Kind::acceleration}),
-      duration_(measured(structure_.section.at("duration"), measures::time), study.inputs, "",
+      duration_(measured(analysis.keys.at("duration"), measures::time), structure_.inputs, "",
                 positive),
-      checkpoint_interval_(read_checkpoint_interval(structure_.section)) {
-  const auto& model = structure_.section;
+      checkpoint_interval_(read_checkpoint_interval(analysis.keys)) {
+  const auto& model = analysis.keys;
   if (const auto step = model.find("time_step"))
-    time_step_.emplace(measured(*step, measures::time), study.inputs, "", positive);
+    time_step_.emplace(measured(*step, measures::time), structure_.inputs, "", positive);
   if (const auto tolerance = model.find("time_tolerance"))
     tolerance_ = number_between(*tolerance, 1e-6, 0.1);
   if (const auto start = model.find("initial_state"))
     settled_ = start->choice({"unloaded", "equilibrium"}) == "equilibrium";
   if (const auto prestress = model.find("prestress")) prestress_ = prestress->flag();
-  for (const auto& quantity : quantities_) read_timing(quantity.section, study.inputs);
+  for (const auto& quantity : quantities_)
+    timings_.push_back({quantity.section, structure_.inputs, {"max", "min", "peak", "rms"}});
   static_cast<void>(readings(structure_.nominal));
 
   structure_.require_density("a dynamic model");
-  check(settled_ || prestress_ ? needs_equilibrium : "");
-  identity_ = model.canonical();
+  structure_.require_plain_loads("a dynamic model");
+  structure_.damping.require_rayleigh("a dynamic model");
+  identity_ = structure_.section.canonical();
   for (const auto& quantity : quantities_) identity_ += quantity.section.canonical();
-  adapt_mesh(most_stepped_nodes);
+}
+
+void DynamicModel::check(const Solid& nominal) const {
+  if (settled_ || prestress_) nominal.require_restraint(needs_equilibrium);
+  StructuralModel::check(nominal);
 }
 
 Effects DynamicModel::effects(std::size_t input) const {
@@ -58,6 +61,9 @@ Result DynamicModel::solve_alone(const Request& request) {
     wanted[i].gauge = std::move(gauges[i]);
     wanted[i].of_acceleration = quantities_[i].kind == Quantity::Kind::acceleration;
   }
+  if (structure_.can_yield())
+    wanted.push_back(
+        {Timing::Statistic::peak, 0, [&](const Vectors& u) { return yield_ratio(*solid, u); }});
   Checkpoint checkpoint(solid->partition, request,
                         identity_ + provenance().dump() + request.paraview.string(),
                         checkpoint_interval_);
@@ -88,32 +94,17 @@ Transient::Settings DynamicModel::settings(const Request& request) const {
           .traced = request.estimate_errors};
 }
 
-void DynamicModel::read_timing(const Section& section, std::span<const Input> inputs) {
-  auto& [statistic, time] = timings_.emplace_back();
-  const auto instant = section.find("time");
-  if (instant) time.emplace(measured(*instant, measures::time), inputs, "", non_negative);
-  const auto over_time = section.find("over_time");
-  if (!over_time) return;
-  if (instant) throw InputError(over_time->place(), "stands beside 'time'. Keep one of the two.");
-  statistic = static_cast<HistoryOutput::Statistic>(
-      1 + choice_index(*over_time, {"max", "min", "peak", "rms"}));
-}
-
 std::vector<HistoryOutput> DynamicModel::readings(std::span<const double> inputs) const {
   const double duration = duration_(inputs);
   std::vector<HistoryOutput> result;
-  for (const auto& [statistic, time] : timings_) {
-    result.push_back({statistic, time ? (*time)(inputs) : duration});
-    if (result.back().time > duration)
-      throw InputError(time->place(),
-                       "is {:g} s, after the run ends at {:g} s. Raise model.duration.",
-                       result.back().time, duration);
-  }
+  result.reserve(timings_.size());
+  for (const auto& timing : timings_)
+    result.push_back({timing.statistic, timing.instant(inputs, duration)});
   return result;
 }
 
-std::unique_ptr<Model> make_dynamic_model(const Study& study, MPI_Comm comm) {
-  return std::make_unique<DynamicModel>(study, comm);
+std::unique_ptr<StructuralModel> read_dynamic(const Analysis& analysis, MPI_Comm comm) {
+  return std::make_unique<DynamicModel>(analysis, comm);
 }
 
 }  // namespace fieldcast::fem

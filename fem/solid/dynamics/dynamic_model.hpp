@@ -8,7 +8,7 @@ namespace fieldcast::fem {
 /// The motion of a structure under loads that vary in time.
 class DynamicModel : public StructuralModel {
  public:
-  DynamicModel(const Study& study, MPI_Comm comm);
+  DynamicModel(const Analysis& analysis, MPI_Comm comm);
 
   [[nodiscard]] Transient::Settings settings(const Request& request) const;
 
@@ -16,7 +16,9 @@ class DynamicModel : public StructuralModel {
 
  private:
   [[nodiscard]] Result solve_alone(const Request& request) override;
-  void read_timing(const Section& section, std::span<const Input> inputs);
+  void check(const Solid& nominal) const override;
+  /// Each refinement runs the whole motion again, so it stops sooner than for one solve.
+  [[nodiscard]] int most_nodes() const override { return 20'000; }
   [[nodiscard]] std::vector<HistoryOutput> readings(std::span<const double> inputs) const;
 
   Expression duration_;
@@ -25,7 +27,7 @@ class DynamicModel : public StructuralModel {
   double tolerance_ = 3e-3;
   bool settled_ = false;
   bool prestress_ = false;
-  std::vector<std::pair<HistoryOutput::Statistic, std::optional<Expression>>> timings_;
+  std::vector<Timing> timings_;
   std::string identity_;
 };
 

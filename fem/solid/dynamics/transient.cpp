@@ -44,13 +44,6 @@ std::vector<double> final_values(std::span<const HistoryOutput> readings,
   return values;
 }
 
-/// The measure by which a statistic ranks values: the largest one is its extreme.
-double size_for(Statistic statistic, double value) {
-  return statistic == Statistic::max   ? value
-         : statistic == Statistic::min ? -value
-                                       : std::abs(value);
-}
-
 double first_value(Statistic statistic, double value) {
   return statistic == Statistic::rms    ? value * value / 2
          : statistic == Statistic::peak ? std::abs(value)

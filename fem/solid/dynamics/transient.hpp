@@ -7,12 +7,13 @@
 #include "fem/solid/dynamics/trace.hpp"
 #include "fem/solid/loading.hpp"
 #include "fem/solid/quantities.hpp"
+#include "fem/solid/timing.hpp"
 
 namespace fieldcast::fem {
 
 /// One number from an output's time history: its value at a time, an extreme or its rms.
 struct HistoryOutput {
-  enum class Statistic { at_time, max, min, peak, rms };
+  using Statistic = Timing::Statistic;
   Statistic statistic = Statistic::at_time;
   double time = 0;
   OutputReader gauge;

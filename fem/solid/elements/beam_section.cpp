@@ -80,7 +80,11 @@ BeamSection::BeamSection(const Section& section, std::span<const Input> inputs,
     const bool placed =
         poisson_ratio.uses_any("xyz") ||
         std::ranges::any_of(dimensions_, [](const auto& each) { return each.uses_any("xyz"); });
-    return Expression(std::move(formula), inputs, place_, placed ? "xyz" : "");
+    return Expression(std::move(formula), inputs, place_,
+                      poisson_ratio.field() ? "xyzT"
+                      : placed              ? "xyz"
+                                            : "")
+        .in(poisson_ratio.field());
   };
   const auto optional = [&](const char* key, const Measure& measure = measures::length) {
     return section.find(key) ? read(key, measure) : Expression();

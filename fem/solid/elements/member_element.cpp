@@ -23,10 +23,28 @@ void MemberElement::move_to(int cell) {
   for (std::size_t a = 0; a < nodes.size(); ++a) places_[a] += arms_[a];
   values_.map(local_cell(), places_);
 
-  if (sections_.size() == 1) return;
-  sections_.resize(set_.varies_in_space() ? values_.size() : 1);
-  for (int q = 0; q < std::ssize(sections_); ++q)
-    sections_[q] = set_.section(solid_.inputs, place_of(values_.shapes(q)), part_);
+  const int material = solid_.material_of_cell[cell];
+  if (std::exchange(material_, material) == material && sections_.size() == 1) return;
+  const bool replaced = material != set_.materials[0];
+  sections_.resize(replaced || set_.varies_in_space() ? values_.size() : 1);
+  for (int q = 0; q < std::ssize(sections_); ++q) {
+    const auto place = place_of(values_.shapes(q));
+    auto& section = sections_[q] = set_.section(solid_.inputs, place, part_);
+    if (!replaced) continue;
+    section.stiffness *= stiffening(values_.shapes(q));
+    const double heavier = (*solid_.material(cell).density)(solid_.inputs, place) /
+                           (*solid_.materials[set_.materials[0]].density)(solid_.inputs, place);
+    for (const int i :
+         {SectionProperties::material, SectionProperties::rotary_y, SectionProperties::rotary_z})
+      section.masses[i] *= heavier;
+  }
+}
+
+double MemberElement::stiffening(const Eigen::VectorXd& shapes) const {
+  if (material_ == set_.materials[0]) return 1;
+  const auto place = place_of(shapes);
+  return solid_.material(index_).youngs_modulus(solid_.inputs, place) /
+         solid_.materials[set_.materials[0]].youngs_modulus(solid_.inputs, place);
 }
 
 void MemberElement::move_to_nodes(RowMatrix& matrix) const {
@@ -94,6 +112,13 @@ void MemberElement::for_each_mass_block(
   const auto all = slots();
   for_each_rotary_inertia(
       [&](int a, int b, const Block& block) { visit(all[count + a], all[count + b], block); });
+  for_each_swing_block(Block::Identity(),
+                       [&](int a, int b, const Block& block) { visit(all[a], all[b], block); });
+}
+
+void MemberElement::for_each_swing_block(
+    const Block& metric, const std::function<void(int, int, const Block&)>& visit) const {
+  const auto count = static_cast<int>(arms_.size());
   RowMatrix sums;
   for (int q = 0; q < values_.size(); ++q) {
     const auto swing = swings(q);
@@ -104,11 +129,12 @@ void MemberElement::for_each_mass_block(
       motion.middleCols<3>(3 * (count + a)) = swing[a];
     }
     if (sums.size() == 0) sums.setZero(6 * count, 6 * count);
-    sums += values_.weight(q) * section(q).mass() * motion.transpose().lazyProduct(motion);
+    sums += values_.weight(q) * section(q).mass() *
+            motion.transpose().lazyProduct(RowMatrix(metric.lazyProduct(motion)));
   }
   for (int a = 0; a < sums.rows() / 3; ++a)
     for (int b = a < count ? count : 0; b < 2 * count; ++b)
-      visit(all[a], all[b], sums.block<3, 3>(3 * a, 3 * b));
+      visit(a, b, sums.block<3, 3>(3 * a, 3 * b));
 }
 
 void MemberElement::add_weights(Vectors& weights) const {
@@ -117,6 +143,42 @@ void MemberElement::add_weights(Vectors& weights) const {
     for (auto slot = slots().begin() + std::ssize(arms_); const Block& swing : swings(q))
       weights.middleRows<3>(3 * *slot++) +=
           values_.weight(q) * section(q).mass() * swing.transpose();
+}
+
+void MemberElement::add_centrifugal_forces(Vectors& forces) const {
+  StructuralElement::add_centrifugal_forces(forces);
+  const auto& spin = *solid_.structure.spin;
+  const auto moment = [&](int a) { return forces.block<3, 1>(3 * slots()[arms_.size() + a], 0); };
+  for (int q = 0; q < values_.size(); ++q)
+    for (int a = 0; const Block& swing : swings(q))
+      moment(a++) += values_.weight(q) * section(q).mass() * swing.transpose() *
+                     spin.acceleration(solid_.inputs, values_.position(q));
+  const Point turning = spin.angular_velocity(solid_.inputs);
+  for_each_rotary_inertia(
+      [&](int a, int, const Block& inertia) { moment(a) -= turning.cross(inertia * turning); });
+}
+
+void MemberElement::add_spin_stiffness(Eigen::MatrixXd& matrix) {
+  StructuralElement::add_spin_stiffness(matrix);
+  const auto& spin = *solid_.structure.spin;
+  const auto count = static_cast<int>(arms_.size());
+  for_each_swing_block(spin.gradient(solid_.inputs), [&](int a, int b, const Block& block) {
+    matrix.block<3, 3>(3 * a, 3 * b) -= block;
+  });
+  for_each_rotary_inertia([&](int a, int b, const Block& inertia) {
+    matrix.block<3, 3>(3 * (count + a), 3 * (count + b)) +=
+        tilting_stiffness(inertia, spin.angular_velocity(solid_.inputs));
+  });
+}
+
+double MemberElement::twice_energy(const Vectors& displacements) {
+  const Eigen::VectorXd state = resultants(displacements, 1);
+  double sum = 0;
+  for (int q = 0; q < values_.size(); ++q) {
+    const Eigen::VectorXd own = state.segment(q * resultant_count(), resultant_count());
+    sum += values_.weight(q) * own.dot(section(q).stiffness.llt().solve(own));
+  }
+  return sum;
 }
 
 RowMatrix MemberElement::strains_under(const Vectors& displacements) {
@@ -173,11 +235,12 @@ void MemberElement::add_internal_forces(const Vectors& displacements, Vectors& f
 Eigen::MatrixXd MemberElement::stress_stiffness(const Vectors& displacements) {
   Eigen::VectorXd state = resultants(displacements, 1);
   RowMatrix result = geometric_stiffness(state);
-  if (const auto& gravity = solid_.structure.gravity; gravity && set_.rotates()) {
+  if (solid_.structure.has_body_force() && set_.rotates()) {
     const Eigen::VectorXd masses = values_.shapes().transpose().lazyProduct(point_masses());
     for (int a = 0, count = static_cast<int>(arms_.size()); a < count; ++a)
       result.block<3, 3>(3 * (count + a), 3 * (count + a)) +=
-          pendulum_stiffness(-masses[a] * (*gravity)(solid_.inputs), mass_arm(a))
+          pendulum_stiffness(-masses[a] * solid_.structure.body_force(solid_.inputs, places_[a]),
+                             mass_arm(a))
               .bottomRightCorner<3, 3>();
   }
   if (!offset_) return result;

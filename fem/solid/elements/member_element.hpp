@@ -27,6 +27,9 @@ class MemberElement : public StructuralElement {
   [[nodiscard]] Eigen::VectorXd point_masses() const final;
   void for_each_mass_block(const std::function<void(int, int, const Block&)>& visit) const final;
   void add_weights(Vectors& weights) const final;
+  void add_centrifugal_forces(Vectors& forces) const final;
+  void add_spin_stiffness(Eigen::MatrixXd& matrix) final;
+  [[nodiscard]] double twice_energy(const Vectors& displacements) final;
   void add_internal_forces(const Vectors& displacements, Vectors& forces) final;
   [[nodiscard]] Eigen::MatrixXd stress_stiffness(const Vectors& displacements) final;
   [[nodiscard]] int strain_count() const final { return values_.size() * resultant_count(); }
@@ -90,6 +93,9 @@ class MemberElement : public StructuralElement {
   [[nodiscard]] double temperature_at(const Point& point) const {
     return (*solid_.temperature)(solid_.inputs, locals_at(point));
   }
+  /// The modulus of the cell's material over that of its section's. They differ only where the
+  /// solid's owner has replaced that material.
+  [[nodiscard]] double stiffening(const Eigen::VectorXd& shapes) const;
   /// The generalised strains under each column of `displacements`.
   [[nodiscard]] RowMatrix strains_under(const Vectors& displacements);
 
@@ -103,10 +109,14 @@ class MemberElement : public StructuralElement {
   void move_to_nodes(RowMatrix& matrix) const;
   /// The displacement of the centre of mass at a quadrature point, under each rotation.
   [[nodiscard]] std::vector<Block> swings(int q) const;
+  /// Gives the blocks of ∫ m Nᵀ `metric` N that involve those rotations, by the cell's slots.
+  void for_each_swing_block(const Block& metric,
+                            const std::function<void(int, int, const Block&)>& visit) const;
   void add_work(const RowMatrix& weighted_resultants, Vectors& forces);
 
   const SectionPart* part_ = nullptr;
   std::vector<SectionProperties> sections_;  ///< One for each point, unless they are all alike.
+  int material_ = -1;                        ///< That of the cell for which `sections_` were found.
   bool offset_ = false;
   bool formulated_ = false;
   RowMatrix strains_;

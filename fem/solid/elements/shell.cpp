@@ -143,7 +143,7 @@ class ShellElement final : public MemberElement {
       const double height = height_of(fibre, wall(q));
       Point elastic = strains.head<3>() + height * strains.segment<3>(bending_rows);
       if (solid_.temperature) elastic -= ply.expansion * temperature(q, height);
-      local.row(q) << (ply.stiffness * elastic).transpose(),
+      local.row(q) << stiffening(values_.shapes(q)) * (ply.stiffness * elastic).transpose(),
           wall(q)
               .shear_profile(height)
               .cwiseProduct(section(q).stiffness.block<2, 2>(shear_rows, shear_rows) *
@@ -196,7 +196,8 @@ class ShellElement final : public MemberElement {
     own.leftCols<2>() *=
         shells_.wall(solid_.materials, solid_.inputs, place).plies()[fibre.ply].axes;
     return solid_.materials[set_.materials[fibre.ply]].strain_weights(direction, own, solid_.inputs,
-                                                                      place);
+                                                                      place) /
+           stiffening(shapes);
   }
 
   /// A chord or a parabola is shorter than the arc through its nodes.

@@ -185,6 +185,17 @@ std::vector<Eigen::Matrix3d> SolidElement::stress_tensors(const Vectors& displac
   return result;
 }
 
+double SolidElement::twice_energy(const Vectors& displacements) {
+  double sum = 0;
+  for (int q = 0; const auto& tensor : stress_tensors(displacements)) {
+    const auto place = locals_at(values_.position(q));
+    const Eigen::Matrix3d axes = material().axes(solid_.inputs, place);
+    const Mandel stress = to_mandel(axes.transpose() * tensor * axes);
+    sum += values_.weight(q++) * stress.dot(material().compliance(solid_.inputs, place) * stress);
+  }
+  return sum;
+}
+
 Eigen::Matrix3d SolidElement::stress_of(const Eigen::Matrix3d& strain) const {
   if (!elasticity_.empty()) return from_mandel(elasticity_[0] * to_mandel(strain));
   return mean_modulus() * (2 * shear_ * strain +

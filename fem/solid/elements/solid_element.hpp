@@ -23,6 +23,7 @@ class SolidElement final : public StructuralElement {
   void integrate_stiffness() override;
   [[nodiscard]] Block stiffness(int a, int b) const override;
   [[nodiscard]] Eigen::VectorXd point_masses() const override;
+  [[nodiscard]] double twice_energy(const Vectors& displacements) override;
   void add_internal_forces(const Vectors& displacements, Vectors& forces) override {
     add_forces(stress_tensors(displacements), forces);
   }

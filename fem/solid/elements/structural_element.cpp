@@ -14,6 +14,24 @@ void StructuralElement::add_weights(Vectors& weights) const {
     weights.middleRows<3>(3 * node).diagonal().array() += values_.shapes().col(a++).dot(masses);
 }
 
+void StructuralElement::add_centrifugal_forces(Vectors& forces) const {
+  const Eigen::VectorXd masses = point_masses();
+  for (int q = 0; q < values_.size(); ++q) {
+    const Point force =
+        masses[q] * solid_.structure.spin->acceleration(solid_.inputs, values_.position(q));
+    for (int a = 0; const int node : cell().nodes)
+      forces.block<3, 1>(3 * node, 0) += values_.shapes(q)[a++] * force;
+  }
+}
+
+void StructuralElement::add_spin_stiffness(Eigen::MatrixXd& matrix) {
+  const Eigen::Matrix3d gradient = solid_.structure.spin->gradient(solid_.inputs);
+  const RowMatrix& masses = mass();
+  for (int a = 0; a < masses.rows(); ++a)
+    for (int b = 0; b < masses.rows(); ++b)
+      matrix.block<3, 3>(3 * a, 3 * b) -= masses(a, b) * gradient;
+}
+
 Eigen::MatrixXd StructuralElement::initial_stress_matrix(
     std::span<const Eigen::Matrix3d> stresses) {
   const int count = cell().element.size();

@@ -30,6 +30,13 @@ class StructuralElement {
   /// Adds to the three columns of `weights` its nodal weights under unit gravity along x, y and z.
   virtual void add_weights(Vectors& weights) const;
 
+  /// Adds the nodal forces of the structure's spin.
+  virtual void add_centrifugal_forces(Vectors& forces) const;
+  /// Adds the spin softening, which is the load stiffness of those, to a stress_stiffness().
+  virtual void add_spin_stiffness(Eigen::MatrixXd& matrix);
+
+  /// Twice the elastic energy under nodal `displacements` and the thermal strain.
+  [[nodiscard]] virtual double twice_energy(const Vectors& displacements) = 0;
   /// Adds the internal forces, ∫ Bᵀ σ dV, under nodal `displacements` and the thermal strain.
   virtual void add_internal_forces(const Vectors& displacements, Vectors& forces) = 0;
   /// The geometric stiffness of the stresses that these displacements cause, with three rows and

@@ -110,6 +110,30 @@ Eigen::VectorXd relative_errors(const CellEnergies& energies, int column, double
   return errors / std::max({whole, errors.sum(), std::numeric_limits<double>::min()});
 }
 
+/// For each cell, 1 if a quantity is read in it, and otherwise 0.
+Eigen::VectorXd cells_of(const Quantity& quantity, const Solid& solid) {
+  Eigen::VectorXd chosen(solid.mesh.cells.size());
+  std::ranges::copy(readable_cells(quantity, solid), chosen.begin());
+  return chosen;
+}
+
+/// A higher mode with a larger error may in truth lie below another, and so take its rank.
+void allow_for_swaps(const Eigen::VectorXd& values, std::vector<OutputError>& errors) {
+  const OutputError* lowest = nullptr;
+  double least = std::numeric_limits<double>::infinity();
+  for (auto j = static_cast<int>(errors.size()) - 1; j >= 0; --j) {
+    auto& error = errors[j];
+    if (values[j] - error.band.half_width <= least) {
+      least = values[j] - error.band.half_width;
+      lowest = &error;
+      continue;
+    }
+    error.band.half_width = values[j] - least;
+    error.indicators.shares = lowest->indicators.shares * error.band.half_width /
+                              std::max(lowest->band.half_width, error.band.half_width);
+  }
+}
+
 }  // namespace
 
 ErrorEstimates estimates_of(std::vector<OutputError> errors) {
@@ -169,15 +193,17 @@ OutputError ErrorEstimator::summed(Eigen::VectorXd shares, double scale) const {
           {std::move(shares)}};
 }
 
-OutputError ErrorEstimator::of_mass(double mass) const {
+OutputError ErrorEstimator::of_mass(const Quantity& quantity, double mass) const {
   const Mesh& mesh = solid_.mesh;
-  Eigen::VectorXd missing = missing_volumes_;
+  const Eigen::VectorXd chosen = cells_of(quantity, solid_);
+  Eigen::VectorXd missing = missing_volumes_.cwiseProduct(chosen);
   for (int c = 0; c < mesh.cells.size(); ++c)
     if (missing[c] != 0)
       missing[c] *= (*solid_.material(c).density)(solid_.inputs,
                                                   locals_at(centre_of(mesh.cells[c], mesh.points)));
-  auto error =
-      summed(uncancelled_share(missing) * missing.cwiseAbs() + missed_masses(solid_), mass);
+  auto error = summed(
+      uncancelled_share(missing) * missing.cwiseAbs() + missed_masses(solid_).cwiseProduct(chosen),
+      mass);
   error.band.singular = false;
   return error;
 }
@@ -189,27 +215,67 @@ std::vector<OutputError> ErrorEstimator::of_frequencies(const Eigen::VectorXd& e
   const auto cells = energies(shapes, causes);
   const Eigen::VectorXd masses = missed_masses(solid_);
   std::vector<OutputError> errors(eigenvalues.size());
-  const OutputError* lowest = nullptr;
-  double least = std::numeric_limits<double>::infinity();
-  for (auto j = static_cast<int>(errors.size()) - 1; j >= 0; --j) {
+  for (int j = 0; j < eigenvalues.size(); ++j) {
     const double frequency = hertz_of(eigenvalues[j]);
     const Eigen::VectorXd relative =
         cells.whole_error(j) / eigenvalues[j] +
         masses.cwiseProduct(greatest_moves(solid_.mesh, shapes, j, masses).cwiseAbs2());
     // Converts the eigenvalue's relative error to the frequency's: 1/2 if small, and more if large.
     const double slope = 1 / (1 + std::sqrt(std::max(0.0, 1 - sum_safety * relative.sum())));
-    auto& error = errors[j] = summed(slope * frequency * relative, frequency);
-    // A higher mode with a larger error may in truth lie below this one, and so take its rank.
-    if (frequency - error.band.half_width <= least) {
-      least = frequency - error.band.half_width;
-      lowest = &error;
-      continue;
-    }
-    error.band.half_width = frequency - least;
-    error.indicators.shares = lowest->indicators.shares * error.band.half_width /
-                              std::max(lowest->band.half_width, error.band.half_width);
+    errors[j] = summed(slope * frequency * relative, frequency);
   }
+  allow_for_swaps(eigenvalues.unaryExpr(&hertz_of), errors);
   return errors;
+}
+
+CellEnergies ErrorEstimator::of_state(const Vectors& displacements) const {
+  return energies(displacements, std::array{Excitation{.load_time = 0}});
+}
+
+/// The error of a state's stresses counts through the paths that the loads take, and also where the
+/// mode is not resolved, since elsewhere it averages out.
+std::vector<OutputError> ErrorEstimator::of_load_factors(const Eigen::VectorXd& factors,
+                                                         const Vectors& shapes,
+                                                         const CellEnergies& scaled,
+                                                         const CellEnergies* preload) const {
+  const auto cells = energies(shapes, std::vector<Excitation>(shapes.cols()));
+  const Eigen::ArrayXd spread = 1 - cells_touching(solid_.mesh, [&](int node) {
+                                      return places_[node] == Singularity::concentrated;
+                                    }).array();
+  std::vector<OutputError> errors;
+  for (int j = 0; j < factors.size(); ++j) {
+    const Eigen::ArrayXd own = cells.whole_error(j);
+    const double energy = std::max(cells.field.col(j).sum(), factors[j]);
+    const auto through = [&](const CellEnergies& state) -> Eigen::ArrayXd {
+      const Eigen::ArrayXd error = state.whole_error(0).array() * spread;
+      const double whole =
+          std::max(state.field.sum() + error.sum(), std::numeric_limits<double>::min());
+      const Eigen::ArrayXd usual =
+          state.field.col(0) + whole / state.volumes.sum() / 10 * state.volumes;
+      return error / whole / 2 +
+             (own * cells.field.col(j).array() * (error / usual).min(1)).sqrt() / energy;
+    };
+    // Linear cells also miss as much of the rotations.
+    Eigen::ArrayXd shares = (solid_.mesh.order == 1 ? 2 : 1) * own + factors[j] * through(scaled);
+    if (preload != nullptr)
+      shares += std::max(energy - factors[j], factors[j] / 4) * through(*preload);
+    errors.push_back(summed(shares, factors[j]));
+  }
+  allow_for_swaps(factors, errors);
+  return errors;
+}
+
+/// The energy of a region also depends on how the load is shared between it and the rest.
+OutputError ErrorEstimator::of_energy(const Quantity& quantity, double energy,
+                                      const CellEnergies& energies,
+                                      const Eigen::VectorXd& missed_work) const {
+  const Eigen::VectorXd chosen = cells_of(quantity, solid_);
+  const double whole = std::max(energies.field.col(0).sum() / 2, energy);
+  const double share = whole > 0 ? energy / whole : 0;
+  Eigen::VectorXd shares = energies.whole_error(0).cwiseProduct(chosen) / 2 + share * missed_work;
+  if (quantity.region) shares += std::sqrt(share * (1 - share)) * energies.whole_error(0) / 2;
+  return summed(shares, std::max(energy, least_of_typical * whole * chosen.dot(energies.volumes) /
+                                             energies.volumes.sum()));
 }
 
 void ErrorEstimator::add_local_error(OutputError& error, const OutputFunctional& functional,
@@ -271,6 +337,7 @@ OutputError ErrorEstimator::judge(const Quantity& quantity, double value,
     shares[functional.location.cell] += error_within_line(solid_, functional, energies, column);
     shares[peak_cell] += overshoot;
   }
+  if (quantity.is_cut()) shares = shares.cwiseProduct(functional.counted) + functional.doubts;
   if (quantity.kind != Quantity::Kind::stress)
     return summed(std::move(shares),
                   std::max(std::abs(value), least_of_typical * functional.typical));
@@ -309,7 +376,7 @@ std::vector<OutputError> ErrorEstimator::of_equilibrium(std::span<const Quantity
   std::vector<OutputFunctional> functionals;
   std::vector<int> solved;
   for (const auto& quantity : quantities) {
-    if (quantity.kind != Quantity::Kind::mass)
+    if (quantity.kind != Quantity::Kind::mass && quantity.kind != Quantity::Kind::energy)
       solved.push_back(static_cast<int>(functionals.size()));
     functionals.emplace_back(quantity, solid_, locator, displacements);
   }
@@ -329,7 +396,12 @@ std::vector<OutputError> ErrorEstimator::of_equilibrium(std::span<const Quantity
   std::vector<OutputError> errors;
   for (int i = 0, column = 1; i < std::ssize(quantities); ++i) {
     if (quantities[i].kind == Quantity::Kind::mass) {
-      errors.push_back(of_mass(values[i]));
+      errors.push_back(of_mass(quantities[i], values[i]));
+      continue;
+    }
+    if (quantities[i].kind == Quantity::Kind::energy) {
+      errors.push_back(of_energy(quantities[i], values[i], cells,
+                                 work_of(missed, solid_.mesh, fields, cells, 0)));
       continue;
     }
     const Eigen::VectorXd products = cells.error_work(0, column);
@@ -349,15 +421,17 @@ ErrorEstimator::OfMotion ErrorEstimator::of_motion(std::span<const Quantity> qua
   std::vector<Excitation> causes;
   for (const auto& instant : instants) {
     fields.col(std::ssize(causes)) = instant.displacements;
-    causes.push_back({instant.time});
+    causes.push_back({.load_time = instant.time,
+                      .eigenvalue = instant.eigenvalue,
+                      .load_share = instant.load_share});
   }
   causes.resize(2 * instants.size());
   const auto cells = energies(fields, causes);
   OfMotion result;
   for (int i = 0; i < std::ssize(quantities); ++i) {
-    const auto& [time, value, displacements] = instants[i];
+    const auto& [time, value, displacements, load_share, eigenvalue] = instants[i];
     if (quantities[i].kind == Quantity::Kind::mass) {
-      result.errors.push_back(of_mass(value));
+      result.errors.push_back(of_mass(quantities[i], value));
       continue;
     }
     // Springs dilute the error of a motion, but not that of a stress.
@@ -370,8 +444,9 @@ ErrorEstimator::OfMotion ErrorEstimator::of_motion(std::span<const Quantity> qua
     };
     Eigen::VectorXd missed = Eigen::VectorXd::Zero(solid_.mesh.cells.size());
     if (const double energy = cells.field.col(i).sum(); energy > 0)
-      missed =
-          work_of(missed_loads(solid_, surface_, time), solid_.mesh, fields, cells, i) / energy;
+      missed = std::abs(load_share) *
+               work_of(missed_loads(solid_, surface_, time), solid_.mesh, fields, cells, i) /
+               energy;
     result.softening =
         std::max(result.softening, sum_safety * (relative_with(true) + missed).sum());
     const Eigen::VectorXd relative =

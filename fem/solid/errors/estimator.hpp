@@ -25,11 +25,20 @@ class ErrorEstimator {
  public:
   explicit ErrorEstimator(const Solid& solid);
 
-  [[nodiscard]] OutputError of_mass(double mass) const;
+  [[nodiscard]] OutputError of_mass(const Quantity& quantity, double mass) const;
 
   /// The error of each natural frequency. The nodal `shapes` have unit modal mass.
   [[nodiscard]] std::vector<OutputError> of_frequencies(const Eigen::VectorXd& eigenvalues,
                                                         const Vectors& shapes) const;
+
+  /// The energies of the solid's equilibrium under its loads, at these nodal `displacements`.
+  [[nodiscard]] CellEnergies of_state(const Vectors& displacements) const;
+  /// The error of each buckling load factor. The nodal `shapes` have unit geometric softening. The
+  /// states are those of the scaled loads and, unless it is null, of the preload.
+  [[nodiscard]] std::vector<OutputError> of_load_factors(const Eigen::VectorXd& factors,
+                                                         const Vectors& shapes,
+                                                         const CellEnergies& scaled,
+                                                         const CellEnergies* preload) const;
 
   /// Solves for nodal displacements under each column of nodal forces, to about 1%.
   using AdjointSolver = std::function<Vectors(const Vectors& forces)>;
@@ -44,13 +53,15 @@ class ErrorEstimator {
     double time = 0;
     double value = 0;
     Vectors displacements;
+    double load_share = 1;  ///< See Excitation.
+    double eigenvalue = 0;
   };
   struct OfMotion {
     std::vector<OutputError> errors;  ///< Each quantity's amplitude error.
     double softening = 0;             ///< The estimated relative excess of stiffness.
   };
   /// Takes an instant for each quantity, and a column of `free_shapes` with the nearest free
-  /// vibration. The motion itself serves as the adjoint.
+  /// vibration, or of zeros. The motion itself serves as the adjoint.
   [[nodiscard]] OfMotion of_motion(std::span<const Quantity> quantities,
                                    std::span<const Instant> instants,
                                    const Vectors& free_shapes) const;
@@ -63,6 +74,9 @@ class ErrorEstimator {
                                   int column, Eigen::VectorXd shares) const;
   void add_local_error(OutputError& error, const OutputFunctional& functional, double size,
                        const CellEnergies& energies, int column) const;
+  [[nodiscard]] OutputError of_energy(const Quantity& quantity, double energy,
+                                      const CellEnergies& energies,
+                                      const Eigen::VectorXd& missed_work) const;
   [[nodiscard]] OutputError summed(Eigen::VectorXd shares, double scale) const;
 
   const Solid& solid_;

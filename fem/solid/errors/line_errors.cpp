@@ -37,7 +37,8 @@ class LineLoads {
           *causes[j].load_time,
           [&](const Cell& cell, const CellValues& values, int q, const Point& traction) {
             if (const int line = solid.layout().member_of(cell); line >= 0)
-              of(line).col(j) += load_shares(values.shapes(q)) * (values.weight(q) * traction);
+              of(line).col(j) += load_shares(values.shapes(q)) *
+                                 (causes[j].load_share * values.weight(q) * traction);
           });
     }
     for (const auto& term : solid.structure.surface_terms) add(term);
@@ -116,8 +117,9 @@ RowMatrix polynomials_of(const Solid& solid, int c, const MemberElement& line,
 
     RowMatrix driving = loads.accelerated(solid.layout().displacement_in(c, shapes));
     for (int j = 0; j < std::ssize(causes); ++j)
-      if (const auto& gravity = solid.structure.gravity; gravity && causes[j].load_time)
-        driving.col(j) += (*gravity)(solid.inputs, {.t = *causes[j].load_time});
+      if (const auto& time = causes[j].load_time)
+        driving.col(j) += causes[j].load_share *
+                          solid.structure.body_force(solid.inputs, values.position(q), *time);
     const Eigen::Matrix<double, 6, 3> shares = values.weight(q) * load_shares(shapes);
     terms.topRows<6>() += section.mass() * shares.lazyProduct(driving);
     if (count == 1) continue;

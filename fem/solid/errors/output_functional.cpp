@@ -4,6 +4,7 @@
 
 #include "fem/solid/elements/elements.hpp"
 #include "fem/solid/loading.hpp"
+#include "fem/solid/section_cut.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -47,7 +48,7 @@ double greatest_section_force(const Solid& solid, const Vectors& displacements, 
 OutputFunctional::OutputFunctional(const Quantity& quantity, const Solid& solid,
                                    const Locator& locator, const Vectors& displacements)
     : of_section(quantity.of_section), forces(solid.at_rest()) {
-  if (quantity.kind == Quantity::Kind::mass) return;
+  if (quantity.kind == Quantity::Kind::mass || quantity.kind == Quantity::Kind::energy) return;
   if (quantity.kind == Quantity::Kind::reaction) {
     linearise_reaction(quantity, solid, displacements);
     return;
@@ -57,16 +58,14 @@ OutputFunctional::OutputFunctional(const Quantity& quantity, const Solid& solid,
   if (quantity.at) {
     site = locate(quantity, solid, locator);
   } else {
-    const auto [values, cells] = nodal_values(quantity, solid, displacements);
-    sizes = values.cwiseAbs();
-    int node = 0;
-    if (sizes.maxCoeff(&node) == 0)
-      node = static_cast<int>(std::ranges::max_element(cells) - cells.begin());
-    const auto nodes = solid.mesh.cells[cells[node]].nodes;
-    site.location = {
-        cells[node],
-        Eigen::VectorXd::Unit(std::ssize(nodes), std::ranges::find(nodes, node) - nodes.begin()),
-        solid.mesh.points[node]};
+    const auto nodal = nodal_values(quantity, solid, displacements);
+    const int node = nodal.extreme(quantity);
+    site = site_at_node(solid.mesh, nodal.cells[node], node);
+    // An extreme principal stress may have the other sign.
+    const double lift = std::abs(nodal.values[node]) - quantity.severity(nodal.values[node]);
+    sizes.setZero(nodal.values.size());
+    for (int i = 0; i < sizes.size(); ++i)
+      if (nodal.cells[i] >= 0) sizes[i] = std::max(0.0, quantity.severity(nodal.values[i]) + lift);
   }
   location = site.location;
   if (quantity.kind != Quantity::Kind::displacement) {
@@ -79,8 +78,7 @@ OutputFunctional::OutputFunctional(const Quantity& quantity, const Solid& solid,
   const Point direction =
       slope_of([&](const Point& move) { return part_of(move, quantity.component); },
                motion_of(motion, displacements));
-  for (const auto& [slot, weight] : motion)
-    forces.block<3, 1>(3 * slot, 0) += weight.transpose() * direction;
+  add_force(motion, direction, forces);
 }
 
 void OutputFunctional::linearise_reaction(const Quantity& quantity, const Solid& solid,
@@ -95,9 +93,16 @@ void OutputFunctional::linearise_reaction(const Quantity& quantity, const Solid&
         forces);
     return;
   }
-  lifting = reaction_motion(quantity, solid);
-  const Vectors thermal = internal_forces(solid, forces);
-  forces = internal_forces(solid, lifting) - thermal;
+  if (quantity.is_cut()) {
+    const SectionCut cut(quantity, solid);
+    lifting = cut.motion();
+    forces = cut.forces(lifting) - cut.forces(forces);
+    counted = cut.counted_cells();
+    doubts = cut.doubts(displacements);
+  } else {
+    lifting = reaction_motion(quantity, solid);
+    forces = internal_forces(solid, lifting) - internal_forces(solid, forces);
+  }
   const Vectors applied = internal_forces(solid, displacements);
   const double lever = bounding_box(solid.mesh).diagonal().norm() / 10;
   typical =

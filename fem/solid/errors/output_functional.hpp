@@ -17,8 +17,11 @@ struct OutputFunctional {
   std::vector<bool> readable;  ///< For a stress, the cells that it is read in.
   /// The adjoint's nodal loads. For a solid's stress, they give its mean over the cell.
   Vectors forces;
-  Excitation excitation;            ///< What else acts in the adjoint problem.
-  Vectors lifting;                  ///< For a reaction, the adjoint's prescribed support motion.
+  Excitation excitation;  ///< What else acts in the adjoint problem.
+  Vectors lifting;        ///< For a reaction, the adjoint's prescribed support motion.
+  /// For a section's force: see SectionCut::counted_cells() and SectionCut::doubts().
+  Eigen::VectorXd counted;
+  Eigen::VectorXd doubts;
   Stress weights = Stress::Zero();  ///< The gradient by stress component.
   double per_stress = 1;            ///< The output per unit stress.
   double jump = 0;                  ///< See StressGauge::Reading.

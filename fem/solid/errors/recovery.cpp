@@ -244,7 +244,8 @@ class Recovery {
     for (int j = 0; j < fields_ && is_loaded(causes[j]); ++j)
       loading.for_each_traction(
           *causes[j].load_time,
-          [&](const Cell& face, const CellValues& values, int q, const Point& traction) {
+          [&](const Cell& face, const CellValues& values, int q, const Point& whole) {
+            const Point traction = causes[j].load_share * whole;
             const int f = surface.find(face);
             if (f < 0 || f >= mesh_.surface.size()) return;
             auto& [tractions, forces, squares] = loads[f];
@@ -373,6 +374,7 @@ class Recovery {
 
 Eigen::VectorXd CellEnergies::error_work(int column, int other) const {
   Eigen::VectorXd work = whole_error(column).cwiseProduct(whole_error(other)).cwiseSqrt();
+  if (rounding.rows() == 0) return work;
   auto of_members = work.tail(rounding.rows());
   of_members = unseen.col(column).cwiseProduct(unseen.col(other)).cwiseSqrt().tail(rounding.rows());
   for (const auto& kind : kinds)

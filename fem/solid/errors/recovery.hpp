@@ -35,7 +35,8 @@ struct Excitation {
   std::optional<double> load_time;  ///< If it is under the solid's loads, their time.
   /// A cell with an initial stress, and that stress.
   std::optional<std::pair<int, Vector6>> inclusion;
-  double eigenvalue = 0;  ///< If it is a mode, its squared angular frequency.
+  double eigenvalue = 0;  ///< If it vibrates, its squared angular frequency.
+  double load_share = 1;  ///< A factor on the loads.
 };
 
 /// Zienkiewicz-Zhu error estimation for nodal `displacements`. The recovered stresses are

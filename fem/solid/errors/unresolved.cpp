@@ -113,15 +113,19 @@ Eigen::VectorXd shortfalls(const Solid& solid) {
   return shares;
 }
 
+double body_force_on(const Solid& solid, int cell, double time) {
+  return solid.structure
+      .body_force(solid.inputs, centre_of(solid.mesh.cells[cell], solid.mesh.points), time)
+      .norm();
+}
+
 /// The weight and the pressures on what each shell cell misses of its outline.
 Eigen::VectorXd loads_beyond_outlines(const Solid& solid, const SurfaceMap& surface, double time) {
   const Mesh& mesh = solid.mesh;
   const Eigen::VectorXd areas = missed_outlines(mesh);
   Eigen::VectorXd pressures = Eigen::VectorXd::Zero(areas.size());
-  if (const auto& gravity = solid.structure.gravity)
-    for (int c = mesh.solid_count; c < mesh.first_line(); ++c)
-      if (areas[c] > 0)
-        pressures[c] = (*gravity)(solid.inputs, {.t = time}).norm() * section_of(solid, c).mass();
+  for (int c = mesh.solid_count; c < mesh.first_line() && solid.structure.has_body_force(); ++c)
+    if (areas[c] > 0) pressures[c] = body_force_on(solid, c, time) * section_of(solid, c).mass();
   for (const auto& load : solid.structure.loads) {
     const Cells faces = load.dimension == 2 ? load.cells(mesh, solid.inputs) : Cells();
     for (int f = 0; f < faces.size(); ++f) {
@@ -229,8 +233,9 @@ MissedLoads missed_loads(const Solid& solid, const SurfaceMap& surface, double t
   const auto& structure = solid.structure;
   MissedLoads missed{Eigen::VectorXd::Zero(mesh.cells.size()),
                      Eigen::VectorXd::Zero(mesh.cells.size())};
-  if (structure.gravity)
-    missed.forces = (*structure.gravity)(solid.inputs, {.t = time}).norm() * missed_masses(solid);
+  if (structure.has_body_force()) missed.forces = missed_masses(solid);
+  for (int c = 0; c < mesh.cells.size(); ++c)
+    if (missed.forces[c] != 0) missed.forces[c] *= body_force_on(solid, c, time);
   if (mesh.shell_count > 0) missed.forces += loads_beyond_outlines(solid, surface, time);
   for (const auto& load : structure.loads)
     for (const auto& size : load.sizes()) {

@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <map>
 
-#include "fem/models.hpp"
+#include "fem/solid/modes/mode_choice.hpp"
 #include "fem/solid/modes/vibration.hpp"
+#include "fem/solid/stiffness_cache.hpp"
 #include "fem/solid/structural_model.hpp"
 
 namespace fieldcast::fem {
@@ -10,32 +11,25 @@ namespace {
 
 class ModalModel : public StructuralModel {
  public:
-  ModalModel(const Study& study, MPI_Comm comm)
-      : StructuralModel(study, comm, Structure::Time::absent,
-                        {Quantity::Kind::mass, Quantity::Kind::frequency}) {
-    const auto modes = structure_.section.find("modes");
-    const int most = modes ? static_cast<int>(modes->integer(1, mode_limit)) : mode_limit;
-    for (const auto& quantity : quantities_) {
-      if (quantity.kind != Quantity::Kind::frequency) continue;
-      const auto mode = quantity.section.at("mode");
-      tracked_.push_back(static_cast<int>(mode.integer(1, mode_limit)) - 1);
-      if (tracked_.back() >= most)
-        throw InputError(mode.place(), "is {}, but only {} modes are computed. Raise model.modes.",
-                         tracked_.back() + 1, most);
-    }
-    const int highest = tracked_.empty() ? 0 : std::ranges::max(tracked_) + 1;
-    listed_ = modes ? most : std::max(6, highest);
-    // A mode is tracked together with its repeated eigenvalues, so those must be computed too.
-    computed_ = std::max(listed_, study.inputs.empty() || tracked_.empty() ? 0 : highest + 2);
-
+  ModalModel(const Analysis& analysis, MPI_Comm comm)
+      : StructuralModel(analysis, comm, Structure::Time::absent,
+                        {Quantity::Kind::mass, Quantity::Kind::frequency}),
+        choice_(analysis.keys, quantities_, Quantity::Kind::frequency),
+        // A mode is tracked together with its repeated eigenvalues, so those must be computed too.
+        computed_(std::max(choice_.listed, structure_.inputs.empty() || tracked_.empty()
+                                               ? 0
+                                               : choice_.highest + 2)) {
     structure_.require_density("a modal model");
-    check(structure_.loaded() ? restrained : "");
-    const auto solid = solid_for({structure_.nominal});
-    if (const auto there = solid->elastic_modes(); listed_ > there)
-      throw InputError(modes ? modes->place() : structure_.section.place(),
+    stiffness_->expect(!structure_.loaded(), 1);
+  }
+
+  void check(const Solid& nominal) const override {
+    if (structure_.loaded()) nominal.require_restraint(restrained);
+    StructuralModel::check(nominal);
+    if (choice_.listed > nominal.elastic_modes())
+      throw InputError(choice_.place,
                        "the mesh has only {} elastic modes. Ask for fewer, or use a finer mesh.",
-                       there);
-    adapt_mesh();
+                       nominal.elastic_modes());
   }
 
   void forget_mesh() override { references_.clear(); }
@@ -49,7 +43,8 @@ class ModalModel : public StructuralModel {
     const auto solid = solid_for(request);
     if (structure_.loaded()) solid->require_restraint(restrained);
     Result result = solid->start_result();
-    Vibration vibration(*solid);
+    const auto state = prestressed(solid, {});
+    Vibration vibration(*solid, *state.system);
     const int count = std::min(computed_, solid->elastic_modes());
     Modes modes;
     ModeCorrelation correlation;
@@ -74,7 +69,9 @@ class ModalModel : public StructuralModel {
     auto rank = ranks.begin();
     for (const auto& gauge : make_gauges(quantities_, *solid))
       result.outputs.push_back(gauge ? gauge({}) : frequencies[*rank++]);
-    const int listed = std::min(listed_, count);
+    if (structure_.can_yield())
+      result.outputs.push_back(structure_.loaded() ? yield_ratio(*solid, state.displacements) : 0);
+    const int listed = std::min(choice_.listed, count);
     result.lists["frequencies"] = {frequencies.begin(), frequencies.begin() + listed};
     const Vectors shares = vibration.effective_masses(modes);
     for (int axis = 0; axis < 3; ++axis)
@@ -83,18 +80,21 @@ class ModalModel : public StructuralModel {
     result.figures["rigid_modes"] = static_cast<double>(solid->free_motions.cols());
     if (request.estimate_errors) {
       const auto errors =
-          estimate(*solid, modes.eigenvalues, solid->at_nodes(modes.shapes), ranks, result);
+          estimate(*solid, modes.eigenvalues, solid->at_nodes(modes.shapes), ranks, result,
+                   structure_.spin ? vibration.coriolis_shifts(modes) : Eigen::VectorXd());
       result.lists["frequency_errors"] = {errors.begin(), errors.begin() + listed};
     }
     if (!request.paraview.empty())
-      write_shapes(request.paraview, *solid, modes.shapes.leftCols(listed));
+      hand_over(
+          {.paraview = request.paraview}, *solid,
+          [&] { return shape_fields(*solid, solid->at_nodes(modes.shapes.leftCols(listed))); },
+          result);
     if (request.keep_fields)
       result.fields = tracked_shapes(*solid, modes.shapes, correlation, ranks);
     return result;
   }
 
  private:
-  static constexpr int mode_limit = 500;
   /// The reduced basis uses this multiple of the solver's tolerance, which is near the rounding
   /// error of a thin wall. By default the frequencies are then within about 1e-7.
   static constexpr double reduced_basis_slack = 20;
@@ -121,8 +121,7 @@ class ModalModel : public StructuralModel {
       static_cast<void>(solve({structure_.nominal, fidelity}));
     } catch (const NotPositiveDefinite&) {
       const auto solid = solid_for({structure_.nominal, fidelity});
-      const auto modes =
-          Vibration(*solid, false).modes(std::min(computed_, solid->elastic_modes()), {});
+      const auto modes = System(*solid, {}).modes(std::min(computed_, solid->elastic_modes()), {});
       references_[fidelity.mesh] = {modes.eigenvalues, solid->at_nodes(modes.shapes),
                                     solid->meshed.mesh};
     }
@@ -130,7 +129,8 @@ class ModalModel : public StructuralModel {
 
   std::optional<Result> solve_reduced(const Request& request) override {
     // A shape's error is the square root of its eigenvalue's, so it would depend on earlier points.
-    if (tracked_.empty() || request.keep_fields) return std::nullopt;
+    if (tracked_.empty() || request.keep_fields || structure_.spin || structure_.can_yield())
+      return std::nullopt;
     auto& subspace =
         reduced_basis({request.fidelity.mesh, computed_, structure_.loaded(), tracked_});
     const Solid& solid = subspace.solid_for(request.inputs);
@@ -149,9 +149,10 @@ class ModalModel : public StructuralModel {
     const auto& ranks = tracked.modes;
     auto rank = ranks.begin();
     for (const auto& quantity : quantities_)
-      result.outputs.push_back(quantity.kind == Quantity::Kind::mass
-                                   ? reduced.own_mass
-                                   : hertz_of(modes.eigenvalues[*rank++]));
+      result.outputs.push_back(
+          quantity.kind != Quantity::Kind::mass ? hertz_of(modes.eigenvalues[*rank++])
+          : quantity.region ? make_gauges({&quantity, 1}, *solid_for(request))[0]({})
+                            : reduced.own_mass);
     result.figures["basis_size"] = subspace.size();
     if (request.estimate_errors)
       estimate(subspace.affine() ? *solid_for(request) : solid, modes.eigenvalues,
@@ -161,13 +162,23 @@ class ModalModel : public StructuralModel {
 
   /// States the errors of the outputs, and returns the half-width of each mode's frequency.
   std::vector<double> estimate(const Solid& solid, const Eigen::VectorXd& eigenvalues,
-                               const Vectors& shapes, std::span<const int> ranks, Result& result) {
+                               const Vectors& shapes, std::span<const int> ranks, Result& result,
+                               const Eigen::VectorXd& coriolis = {}) {
     const ErrorEstimator estimator(solid);
-    const auto of_modes = estimator.of_frequencies(eigenvalues, shapes);
+    auto of_modes = estimator.of_frequencies(eigenvalues, shapes);
+    bool whirls = false;
+    for (int j = 0; j < coriolis.size(); ++j) {
+      of_modes[j].band.half_width += 1.2 * coriolis[j];
+      whirls = whirls || coriolis[j] > of_modes[j].band.tolerance / 2;
+    }
+    if (whirls)
+      result.notes.emplace_back(
+          "Coriolis forces are left out, and the errors of the modes that they would change allow "
+          "for that.");
     std::vector<OutputError> errors;
     for (auto rank = ranks.begin(); const auto& quantity : quantities_)
       errors.push_back(quantity.kind == Quantity::Kind::mass
-                           ? estimator.of_mass(result.outputs[errors.size()])
+                           ? estimator.of_mass(quantity, result.outputs[errors.size()])
                            : of_modes[*rank++]);
     // If no output is a frequency, the listed frequencies drive the refinement.
     if (ranks.empty()) errors.insert(errors.end(), of_modes.begin(), of_modes.end());
@@ -198,12 +209,6 @@ class ModalModel : public StructuralModel {
     }
   }
 
-  static Field shape_field(int mode, const Solid& solid, const Vectors& nodal,
-                           Eigen::Index column) {
-    const auto moves = nodal.col(column).head(3 * solid.mesh.node_count());
-    return {fmt::format("mode_{}", mode + 1), 3, {moves.begin(), moves.end()}};
-  }
-
   [[nodiscard]] std::vector<Field> tracked_shapes(const Solid& solid, const Vectors& shapes,
                                                   const ModeCorrelation& correlation,
                                                   std::span<const int> ranks) const {
@@ -211,31 +216,24 @@ class ModalModel : public StructuralModel {
     for (const int mode : distinct(tracked_)) {
       const int rank = ranks[std::ranges::find(tracked_, mode) - tracked_.begin()];
       const Vectors shape = shapes * continuation(correlation, mode, rank);
-      fields.push_back(shape_field(mode, solid, solid.at_nodes(shape), 0));
+      fields.emplace_back(shape_fields(solid, solid.at_nodes(shape))[0]).name =
+          fmt::format("mode_{}", mode + 1);
     }
     if (solid.partition.rank() != 0) fields.clear();
     return fields;
   }
 
-  static void write_shapes(const std::filesystem::path& path, const Solid& solid,
-                           const Vectors& shapes) {
-    const Vectors nodal = solid.at_nodes(shapes);
-    std::vector<Field> fields;
-    fields.reserve(nodal.cols());
-    for (int j = 0; j < nodal.cols(); ++j) fields.push_back(shape_field(j, solid, nodal, j));
-    solid.partition.on_first_rank([&] { write_vtu(path, solid.mesh, fields); });
-  }
-
-  std::vector<int> tracked_;  ///< The reference mode of each frequency output, from zero.
-  int listed_ = 0;
-  int computed_ = 0;
+  ModeChoice choice_;
+  const std::vector<int>& tracked_ =
+      choice_.chosen;  ///< The reference mode of each frequency output.
+  int computed_;
   std::map<int, Reference> references_;  ///< By mesh level.
 };
 
 }  // namespace
 
-std::unique_ptr<Model> make_modal_model(const Study& study, MPI_Comm comm) {
-  return std::make_unique<ModalModel>(study, comm);
+std::unique_ptr<StructuralModel> read_modal(const Analysis& analysis, MPI_Comm comm) {
+  return std::make_unique<ModalModel>(analysis, comm);
 }
 
 }  // namespace fieldcast::fem

@@ -7,8 +7,25 @@
 
 namespace fieldcast::fem {
 
-Vibration::Vibration(const Solid& solid, bool prestress)
-    : solid_(solid), system_(solid, {.prestress = prestress}) {}
+Eigen::VectorXd Vibration::coriolis_shifts(const Modes& modes) const {
+  const Block turn = 2 * cross_matrix(solid_.structure.spin->angular_velocity(solid_.inputs));
+  Vectors turned = solid_.at_nodes(modes.shapes);
+  for (int slot = 0; slot < solid_.layout().size(); ++slot)
+    turned.middleRows<3>(3 * slot) = Vectors(turn.lazyProduct(turned.middleRows<3>(3 * slot)));
+  Vectors forces;
+  system_.matrices().mass().multiply(solid_.partition.share_of(solid_.unknowns.fit(turned)),
+                                     forces);
+  const Eigen::MatrixXd coupling = inner_products(modes.shapes, forces, solid_.partition);
+  const Eigen::ArrayXd angular = modes.eigenvalues.cwiseSqrt();
+  Eigen::VectorXd shifts(angular.size());
+  for (int i = 0; i < shifts.size(); ++i) {
+    const Eigen::ArrayXd gaps = (angular - angular[i]).abs() / 2;
+    const Eigen::ArrayXd squares =
+        coupling.col(i).array().square() * angular[i] / (angular + angular[i]) / 2;
+    shifts[i] = ((gaps.square() + squares).sqrt() - gaps).sum() / (2 * std::numbers::pi);
+  }
+  return shifts;
+}
 
 ModeCorrelation Vibration::compare(const Modes& reference, const Modes& modes) const {
   const auto& partition = solid_.partition;

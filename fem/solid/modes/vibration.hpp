@@ -8,9 +8,8 @@ namespace fieldcast::fem {
 /// The free vibration of a solid, about its equilibrium if it is loaded. All calls are collective.
 class Vibration {
  public:
-  /// `solid` must outlive this.
-  explicit Vibration(const Solid& solid) : Vibration(solid, solid.structure.loaded()) {}
-  Vibration(const Solid& solid, bool prestress);
+  /// Both must outlive this.
+  Vibration(const Solid& solid, System& system) : solid_(solid), system_(system) {}
 
   /// The lowest elastic modes. `guess` holds this rank's share of approximate ones, if any.
   [[nodiscard]] Modes modes(int count, const Vectors& guess) { return system_.modes(count, guess); }
@@ -20,10 +19,13 @@ class Vibration {
 
   /// The effective modal mass fractions along x, y and z, with a row for each mode.
   [[nodiscard]] Vectors effective_masses(const Modes& modes) const;
+  /// Under spin, the change of each frequency that the Coriolis forces would make, from their
+  /// coupling of the `modes` in pairs.
+  [[nodiscard]] Eigen::VectorXd coriolis_shifts(const Modes& modes) const;
 
  private:
   const Solid& solid_;
-  System system_;
+  System& system_;
 };
 
 /// Interpolates nodal fields onto another mesh of nearly the same body.

@@ -80,7 +80,7 @@ std::vector<int> reshaping_inputs(const Structure& structure, bool prestressed) 
     for (const auto& constraint : structure.constraints)
       reshapes = reshapes || constraint.uses_input(input);
     for (const auto& support : structure.supports)
-      reshapes = reshapes || support.where.uses_input(input);
+      reshapes = reshapes || support.where.uses_input(input) || support.axes.uses_input(input);
     for (const auto& attachment : structure.attachments)
       reshapes = reshapes || attachment.is_moved_by(input);
     if (reshapes) found.push_back(input);

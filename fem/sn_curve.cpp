@@ -1,10 +1,10 @@
-#include "fatigue/sn_curve.hpp"
+#include "fem/sn_curve.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-namespace fieldcast::fatigue {
+namespace fieldcast::fem {
 
 SnCurve::SnCurve(const Setting& setting) {
   if (setting.is_text()) {
@@ -30,10 +30,4 @@ double SnCurve::life(double range) const {
   return std::pow(10, longest);
 }
 
-double SnCurve::damage(std::span<const Cycle> cycles, double factor) const {
-  double sum = 0;
-  for (const auto& cycle : cycles) sum += cycle.count / life(factor * cycle.range);
-  return sum;
-}
-
-}  // namespace fieldcast::fatigue
+}  // namespace fieldcast::fem

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "core/section.hpp"
-#include "fatigue/rainflow.hpp"
 
-namespace fieldcast::fatigue {
+namespace fieldcast::fem {
 
 /// An S-N curve of straight lines on log-log axes, of which the longest life applies.
 class SnCurve {
@@ -14,9 +13,6 @@ class SnCurve {
   /// `range` is in pascals.
   [[nodiscard]] double life(double range) const;
 
-  /// Miner's sum, for stress ranges that are `factor` times those of the cycles.
-  [[nodiscard]] double damage(std::span<const Cycle> cycles, double factor) const;
-
  private:
   struct Line {
     double slope;
@@ -25,4 +21,4 @@ class SnCurve {
   std::vector<Line> lines_;
 };
 
-}  // namespace fieldcast::fatigue
+}  // namespace fieldcast::fem

@@ -1,0 +1,214 @@
+#include "fem/solid/follower.hpp"
+#include "fem/solid/loading.hpp"
+#include "fem/solid/modes/mode_choice.hpp"
+#include "fem/solid/stiffness_cache.hpp"
+#include "fem/solid/structural_model.hpp"
+
+namespace fieldcast::fem {
+namespace {
+
+/// This rank's share of the loads that a follower's antisymmetric stiffness gives, under each
+/// column of nodal `shapes`.
+Vectors unbalanced_loads(const Load& load, const Solid& solid, const Vectors& shapes) {
+  Vectors forces = solid.at_rest(shapes.cols());
+  for_each_follower_face(load, solid, Symmetry::antisymmetric,
+                         [&](auto nodes, const auto& between) {
+                           for (int a = 0; a < std::ssize(nodes); ++a)
+                             for (int b = 0; b < std::ssize(nodes); ++b)
+                               forces.middleRows<3>(3 * nodes[a]) +=
+                                   between(a, b).lazyProduct(shapes.middleRows<3>(3 * nodes[b]));
+                         });
+  return solid.partition.share_of(solid.unknowns.loads(forces));
+}
+
+/// Linear buckling: the factors on the loads at which, with any preload, the stiffness vanishes.
+class BucklingModel : public StructuralModel {
+ public:
+  BucklingModel(const Analysis& analysis, MPI_Comm comm)
+      : StructuralModel(analysis, comm, Structure::Time::absent,
+                        {Quantity::Kind::mass, Quantity::Kind::load_factor}, true),
+        choice_(analysis.keys, quantities_, Quantity::Kind::load_factor) {
+    stiffness_->expect(false, solves);
+  }
+
+ private:
+  static constexpr std::string_view restrained = "A buckling model";
+  static constexpr int solves = 20;
+  /// A follower is held in direction if its asymmetry would change a load factor by about this
+  /// share.
+  static constexpr double most_asymmetry = 0.02;
+
+  /// A solid under one load case.
+  struct Stage {
+    std::shared_ptr<const Solid> solid;
+    Vectors displacements;
+  };
+  using Stages = std::array<Stage, 2>;  ///< The scaled loads, and the preload if there is one.
+
+  struct Solution {
+    Eigen::VectorXd factors;
+    Vectors shapes;            ///< Nodal.
+    Eigen::ArrayXd asymmetry;  ///< Of the followers, as a share of each factor.
+    /// The follower to hold in direction first, and its stage.
+    const Load* worst = nullptr;
+    Stage* worst_stage = nullptr;
+  };
+
+  void check(const Solid& nominal) const override {
+    if (!structure_.loaded())
+      throw InputError(structure_.analysis.place(),
+                       "has no loads to scale. Add loads, gravity or a temperature.");
+    nominal.require_restraint(restrained);
+    StructuralModel::check(nominal);
+  }
+
+  Result solve_alone(const Request& request) override {
+    Stages stages{Stage{solid_for(request)}, Stage{preloaded_solid(request)}};
+    const auto solid = stages[0].solid;
+    solid->require_restraint(restrained);
+    Result result = solid->start_result();
+    const auto unloaded = stiffness_->system_of(solid);
+    for (auto& [each, displacements] : stages) {
+      if (!each) continue;
+      const Loading loading(*each);
+      displacements = loading.displacements(unloaded->solver().solve(loading.loads()));
+    }
+
+    auto solution = find_modes(stages, unloaded);
+    for (; solution.asymmetry.maxCoeff() > most_asymmetry;
+         solution = find_modes(stages, unloaded)) {
+      auto held = std::make_shared<Solid>(*solution.worst_stage->solid);
+      held->held_pressures.insert(solution.worst);
+      solution.worst_stage->solid = std::move(held);
+      result.notes.push_back(fmt::format(
+          "The pressure on line {} keeps its direction. Its edges are free, so as a follower it "
+          "would not be conservative, and would have no static buckling load.",
+          solution.worst->where.place().line));
+    }
+    const Eigen::VectorXd& factors = solution.factors;
+    if (factors.size() < choice_.highest)
+      throw WorkError(
+          "the mesh has only {} buckling modes under these loads. Ask for fewer, or use a finer "
+          "mesh.",
+          factors.size());
+
+    auto mode = choice_.chosen.begin();
+    for (const auto& gauge : make_gauges(quantities_, *solid))
+      result.outputs.push_back(gauge ? gauge({}) : factors[*mode++]);
+    if (structure_.can_yield())
+      result.outputs.push_back(
+          factors[0] * yield_ratio(*solid, stages[0].displacements) +
+          (stages[1].solid ? yield_ratio(*stages[1].solid, stages[1].displacements) : 0));
+    const auto listed = std::min<Eigen::Index>(choice_.listed, factors.size());
+    result.lists["load_factors"] = {factors.begin(), factors.begin() + listed};
+    if (request.estimate_errors) estimate(stages, solution, result);
+    if (std::ranges::any_of(structure_.members,
+                            [](const auto& entry) { return !entry.set->rotates(); }))
+      result.notes.emplace_back(
+          "A rod does not buckle between its joints. Model it as a beam to check that.");
+    hand_over(
+        request, *solid,
+        [&] { return shape_fields(*solid, unit_shapes(*solid, solution.shapes.leftCols(listed))); },
+        result);
+    return result;
+  }
+
+  [[nodiscard]] Solution find_modes(Stages& stages, std::shared_ptr<System> system) const {
+    const auto& [scaled, preload] = stages;
+    if (preload.solid)
+      system = make_system(preload.solid, {false, true, solves, &preload.displacements});
+    const Mass softening =
+        softening_of(*scaled.solid, scaled.displacements, system->matrices().stiffness());
+    Modes modes;
+    try {
+      // The modes above those that are listed show whether the mesh hides a lower one.
+      modes = buckling_modes(system->solver(), softening,
+                             std::max({4, choice_.listed, choice_.highest + 1}),
+                             std::max(1, choice_.highest));
+    } catch (const NotPositiveDefinite&) {
+      if (!preload.solid) throw;
+      throw WorkError(
+          "the preload alone buckles the structure. Lower it, or scale it with the other loads.");
+    }
+    Solution solution{modes.eigenvalues, scaled.solid->at_nodes(modes.shapes)};
+    measure_asymmetry(stages, *system, solution);
+    return solution;
+  }
+
+  /// The antisymmetric stiffness changes a factor only in the second order.
+  static void measure_asymmetry(Stages& stages, System& system, Solution& solution) {
+    const auto& factors = solution.factors;
+    solution.asymmetry.setZero(factors.size());
+    std::vector<std::tuple<Stage*, const Load*, Vectors>> parts;
+    Vectors sum = Vectors::Zero(3 * stages[0].solid->partition.owned(), factors.size());
+    for (auto& stage : stages)
+      for (const auto& load :
+           stage.solid ? stage.solid->structure.loads : std::span<const Load>()) {
+        if (!is_follower(load, *stage.solid)) continue;
+        Vectors own = unbalanced_loads(load, *stage.solid, solution.shapes);
+        if (&stage == stages.data()) own *= factors.asDiagonal();
+        sum += own;
+        parts.emplace_back(&stage, &load, std::move(own));
+      }
+    if (parts.empty()) return;
+    const auto measure = [&](const Vectors& loads) -> Eigen::ArrayXd {
+      return inner_products(loads, system.solver().solve_each(loads, 1e-3),
+                            system.solid().partition)
+          .diagonal()
+          .cwiseQuotient(factors);
+    };
+    solution.asymmetry = measure(sum);
+    double least = HUGE_VAL;
+    for (const auto& [stage, load, own] : parts)
+      if (const double left =
+              solution.asymmetry.maxCoeff() > most_asymmetry ? measure(sum - own).maxCoeff() : 0;
+          left < least) {
+        least = left;
+        solution.worst = load;
+        solution.worst_stage = stage;
+      }
+  }
+
+  void estimate(const Stages& stages, const Solution& solution, Result& result) {
+    const auto& [scaled, preload] = stages;
+    const ErrorEstimator estimator(*scaled.solid);
+    const auto of_preload = preload.solid
+                                ? ErrorEstimator(*preload.solid).of_state(preload.displacements)
+                                : CellEnergies();
+    auto of_modes = estimator.of_load_factors(solution.factors, solution.shapes,
+                                              estimator.of_state(scaled.displacements),
+                                              preload.solid ? &of_preload : nullptr);
+    auto& listed = result.lists["load_factor_errors"];
+    for (int j = 0; j < std::ssize(of_modes); ++j) {
+      of_modes[j].band.half_width += solution.asymmetry[j] * solution.factors[j];
+      if (j < choice_.listed) listed.push_back(of_modes[j].band.half_width);
+    }
+    std::vector<OutputError> errors;
+    for (auto mode = choice_.chosen.begin(); const auto& quantity : quantities_)
+      errors.push_back(quantity.kind == Quantity::Kind::mass
+                           ? estimator.of_mass(quantity, result.outputs[errors.size()])
+                           : of_modes[*mode++]);
+    if (choice_.chosen.empty()) errors.push_back(of_modes[0]);
+    state_errors(std::move(errors), result);
+  }
+
+  /// Scales each shape so that its largest displacement is 1.
+  [[nodiscard]] static Vectors unit_shapes(const Solid& solid, Vectors shapes) {
+    for (auto shape : shapes.colwise()) {
+      Eigen::Index row = 0;
+      if (shape.head(3 * solid.mesh.node_count()).cwiseAbs().maxCoeff(&row) > 0)
+        shape /= double{shape[row]};
+    }
+    return shapes;
+  }
+
+  ModeChoice choice_;
+};
+
+}  // namespace
+
+std::unique_ptr<StructuralModel> read_buckling(const Analysis& analysis, MPI_Comm comm) {
+  return std::make_unique<BucklingModel>(analysis, comm);
+}
+
+}  // namespace fieldcast::fem
