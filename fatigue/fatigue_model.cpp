@@ -2,39 +2,97 @@
 
 #include <nlohmann/json.hpp>
 
-#include "fatigue/load_patterns.hpp"
-#include "fatigue/measure.hpp"
-#include "fatigue/reduced_tower.hpp"
+#include "fatigue/load_history.hpp"
+#include "fatigue/tower_response.hpp"
+#include "fatigue/wind.hpp"
 #include "fem/mesh/locator.hpp"
 #include "fem/session.hpp"
 
 namespace fieldcast::fatigue {
 namespace {
 
-constexpr int fatigue_revision = 1;
+constexpr int fatigue_revision = 2;
+
+void require_si(const Study& study) {
+  if (!study.units.is_si())
+    throw InputError(study.root.at("units").place(),
+                     "a fatigue model works in SI. Remove this key, and give each value that is "
+                     "not in SI its unit, as in \"210 GPa\".");
+}
+
+void refuse_fields(const Request& request) {
+  if (!request.paraview.empty())
+    throw InputError(
+        {.key = "--vtu"},
+        "a fatigue model has no fields. To see its modes, solve the structure as a modal model.");
+}
+
+/// Counts recorded moments, with no structure.
+class CountingModel final : public Model {
+ public:
+  CountingModel(const Study& study, const Section& model)
+      : measures_(checked_measures(study)), history_(model.at("history").section(), measures_) {
+    if (history_.hub())
+      throw InputError(model.place(),
+                       "has no geometry for the history's loads to act on. Describe the structure, "
+                       "or remove force and moment.");
+    static_cast<void>(model.find("type"));
+    model.reject_unknown_keys();
+  }
+
+  [[nodiscard]] std::vector<Output> outputs() const override { return outputs_of(measures_); }
+
+  [[nodiscard]] Json provenance() const override {
+    return {
+        {"solver", "rainflow"},
+        {"files", history_.digests()},
+        {"fatigue", {{"revision", fatigue_revision}, {"duration", history_.stretch().duration}}}};
+  }
+
+  Result solve(const Request& request) override {
+    refuse_fields(request);
+    Result result;
+    for (const auto& measure : measures_)
+      result.outputs.push_back(history_.count(measure, request.inputs));
+    result.figures["duration"] = history_.stretch().duration;
+    return result;
+  }
+
+ private:
+  static std::vector<FatigueMeasure> checked_measures(const Study& study) {
+    auto measures = read_measures(study);
+    for (const auto& measure : measures)
+      if (!measure.channels())
+        throw InputError(measure.level_place(),
+                         "needs a structure, but the model has no geometry. Describe the "
+                         "structure, or name a recorded moment in channels.");
+    return measures;
+  }
+
+  std::vector<FatigueMeasure> measures_;
+  LoadHistory history_;
+};
 
 class FatigueModel final : public Model {
  public:
   FatigueModel(const Study& study, MPI_Comm comm)
-      : comm_(comm), structure_(study, fem::Structure::Time::absent) {
+      : comm_(comm),
+        structure_(study, fem::Structure::Time::absent),
+        measures_(read_measures(study)) {
     const auto& model = structure_.section;
     read_loads(model, study.inputs);
-    if (const auto outputs = study.root.find("outputs"))
-      for (const auto& [name, setting] : outputs->section().entries())
-        levels_.push_back(measures_.emplace_back(name, setting.section(), study.inputs).level());
+    read_record(model);
+    for (const auto& measure : measures_)
+      if (!measure.channels()) levels_.push_back(measure.level());
     static_cast<void>(model.find("type"));
     model.reject_unknown_keys();
-    if (!study.units.is_si())
-      throw InputError(study.root.at("units").place(),
-                       "a fatigue model works in SI. Remove this key, and give each value that is "
-                       "not in SI its unit, as in \"210 GPa\".");
     structure_.geometry.refuse_unreal_size();
     structure_.require_density("a fatigue model");
-    structure_.require_modal_damping("a fatigue model");
-    if (structure_.damping(structure_.nominal).ratio(1) == 0)
+    structure_.require_reducible("a fatigue model");
+    if (!is_damped())
       throw InputError(model.place(),
                        "has no damping, and without it a resonance has no limit. Add some, such as "
-                       "damping = {{ ratio = 0.01, frequencies = [0.25, 1.5] }}.");
+                       "damping = {{ ratio = 0.01 }}.");
     static_cast<void>(checked_patterns({structure_, {structure_.nominal}, comm_}));
 
     // Steady loads count too, as they change the stiffness.
@@ -42,122 +100,178 @@ class FatigueModel final : public Model {
       if (!structure_.effects(i).within({})) structural_inputs_.push_back(i);
   }
 
-  [[nodiscard]] std::vector<Output> outputs() const override {
-    std::vector<Output> outputs;
-    outputs.reserve(measures_.size());
-    for (const auto& measure : measures_) outputs.push_back(measure.output());
-    return outputs;
-  }
+  [[nodiscard]] std::vector<Output> outputs() const override { return outputs_of(measures_); }
 
   [[nodiscard]] Json provenance() const override {
-    return {
-        {"solver", fem::solver_provenance()},
-        {"mesh", structure_.geometry.provenance()},
-        {"body", structure_.summary()},
-        {"fatigue", {{"revision", fatigue_revision}, {"duration", duration_}, {"band", band_}}}};
+    Json json{{"solver", fem::solver_provenance()},
+              {"mesh", structure_.geometry.provenance()},
+              {"body", structure_.summary()},
+              {"fatigue",
+               {{"revision", fatigue_revision}, {"duration", stretch_.duration}, {"band", band_}}}};
+    if (history_) json["files"] = history_->digests();
+    return json;
   }
 
   Result solve(const Request& request) override {
-    if (!request.paraview.empty())
-      throw InputError(
-          {.key = "--vtu"},
-          "a fatigue model has no fields. To see its modes, solve the structure as a modal model.");
+    refuse_fields(request);
     const auto& reduction = reduced_for(request);
-    const auto& record = reduction.record;
-    const auto& tower = reduction.tower;
+    const auto& record = reduction.response.record();
     const auto& inputs = request.inputs;
-    const auto thrust = wind_ ? wind_->thrust(record, inputs, request.seed) : Thrust();
-    const auto waves = waves_ ? waves_->load(record, inputs, request.seed) : WaveLoad();
-    const auto measure = [&](const ReducedTower& loaded) {
-      const auto moments = loaded.moments(thrust, waves);
-      std::vector<double> values;
-      Eigen::ArrayX2d histories(record.samples(), 2);
-      for (int i = 0; i < std::ssize(measures_); ++i) {
-        for (int axis = 0; axis < 2; ++axis)
-          histories.col(axis) = record.history(moments.col(2 * i + axis));
-        values.push_back(measures_[i](histories, duration_, inputs));
-      }
-      return values;
-    };
+    const auto hub = wind_            ? wind_->load(record, inputs, request.seed)
+                     : recorded_hub() ? history_->load(record)
+                                      : HubLoad();
+    const auto waves = !waves_ ? WaveLoad()
+                       : waves_->elevation()
+                           ? waves_->load(record, inputs, history_->surface(record))
+                           : waves_->load(record, inputs, request.seed);
 
     Result result = reduction.start;
-    result.outputs = measure(tower);
-    if (request.estimate_errors)
-      for (const double softened : measure(tower.softened())) {
-        const double value = result.outputs[result.errors.size()];
+    result.outputs = measure(reduction.response.histories(hub, waves), record, inputs);
+    if (reduction.softened)
+      for (const double softened :
+           measure(reduction.softened->histories(hub, waves), record, inputs)) {
+        const auto i = result.errors.size();
+        const double value = result.outputs[i];
         // The second term is the stiffness's error. It also guards against chance agreement on
         // either side of a resonance peak.
-        result.errors.push_back(
-            {std::abs(softened - value) + 2 * tower.frequency_error() * std::abs(value),
-             structure_.geometry.tolerance() * std::abs(value)});
+        const double error =
+            std::abs(softened - value) + 2 * reduction.frequency_error * std::abs(value);
+        result.errors.push_back({measures_[i].channels() ? 0 : error,
+                                 structure_.geometry.tolerance() * std::abs(value)});
       }
-    result.lists["frequencies"] = tower.frequencies();
-    if (wind_) result.figures["mean_thrust"] = thrust.force[0].real();
-    result.time_step = duration_ / record.samples();
+    if (wind_) result.figures["mean_thrust"] = hub.harmonics.row(0).head<2>().norm();
+    if (history_) result.figures["duration"] = stretch_.duration;
+    result.time_step = record.duration() / record.samples();
     return result;
   }
 
  private:
   struct CachedTower {
     std::vector<double> key;
-    Record record;
-    ReducedTower tower;
+    TowerResponse response;
+    std::optional<TowerResponse> softened;
+    double frequency_error = 0;
     Result start;
   };
+
+  [[nodiscard]] bool recorded_hub() const { return history_ && history_->hub(); }
+
+  /// Whether there is any damping at all. The reduction then checks each mode.
+  [[nodiscard]] bool is_damped() const {
+    const auto& law = structure_.damping;
+    const auto& inputs = structure_.nominal;
+    double sum = law(inputs).ratio(1) + law.loss_factor(inputs);
+    for (int step = 1; step <= 100; ++step) sum += law.modal_ratio(inputs, band_ * step / 100);
+    return sum > 0 || structure_.has_dampers();
+  }
 
   void read_loads(const Section& model, std::span<const Input> inputs) {
     if (const auto wind = model.find("wind")) wind_.emplace(wind->section(), inputs);
     if (const auto waves = model.find("waves")) waves_.emplace(waves->section(), inputs);
-    if (!wind_ && !waves_)
-      throw InputError(model.place(), "has no cyclic load. Add [model.wind] or [model.waves].");
-    if (const auto duration = model.find("duration"))
-      duration_ = measured(*duration, measures::time).positive_number();
+    const auto elevation = waves_ ? waves_->elevation() : std::nullopt;
+    if (const auto history = model.find("history")) {
+      if (wind_)
+        throw InputError(history->place(),
+                         "and [model.wind] both describe the rotor's loads. Keep one of them.");
+      history_.emplace(history->section(), measures_, elevation);
+    }
+    const auto require_history = [&](const std::optional<Setting>& channel) {
+      if (channel && !history_)
+        throw InputError(channel->place(),
+                         "names a channel, but there is no file. Add [model.history].");
+    };
+    require_history(elevation);
+    for (const auto& measure : measures_) require_history(measure.channels());
+    if (!wind_ && !waves_ && !recorded_hub())
+      throw InputError(model.place(),
+                       "has no cyclic load. Add [model.wind] or [model.waves], or a force in "
+                       "[model.history].");
+  }
+
+  void read_record(const Section& model) {
+    if (const auto duration = model.find("duration")) {
+      if (history_)
+        throw InputError(duration->place(),
+                         "is that of the history. Remove it, and give the history an end.");
+      stretch_.duration = measured(*duration, measures::time).positive_number();
+    }
+    if (history_) stretch_ = history_->stretch();
     if (const auto band = model.find("band"))
       band_ = measured(*band, measures::frequency).positive_number();
-    if (const double harmonics = duration_ * band_; harmonics < 16 || harmonics > 1e5)
+    if (const double harmonics = stretch_.duration * band_; harmonics < 16 || harmonics > 1e5)
       throw InputError(model.place(),
                        "duration × band is {:g} harmonics. Keep it from 16 to 100,000.", harmonics);
   }
 
-  [[nodiscard]] fem::Vectors checked_patterns(const fem::Solid& solid) const {
+  [[nodiscard]] std::vector<double> measure(Eigen::ArrayXXd moments, const Record& record,
+                                            std::span<const double> inputs) const {
+    if (history_) moments = history_->counted(record, moments);
+    std::vector<double> values;
+    values.reserve(measures_.size());
+    Eigen::Index section = 0;
+    for (const auto& measure : measures_)
+      values.push_back(measure.channels()
+                           ? history_->count(measure, inputs)
+                           : measure(moments.middleCols<2>(2 * section++), stretch_, inputs));
+    return values;
+  }
+
+  [[nodiscard]] LoadPatterns checked_patterns(const fem::Solid& solid) const {
     solid.require_restraint("A fatigue model");
     const auto box = fem::bounding_box(solid.mesh);
     for (const auto& measure : measures_)
-      if (measure.level() < box.min().z() - 1e-9 * box.sizes().z() ||
-          measure.level() >= box.max().z())
+      if (!measure.channels() && (measure.level() < box.min().z() - 1e-9 * box.sizes().z() ||
+                                  measure.level() >= box.max().z()))
         throw InputError(measure.level_place(),
                          "is {:g} m. Give a level within the body, from {:g} m up to below {:g} m.",
                          measure.level(), box.min().z(), box.max().z());
-    return load_patterns(solid, wind_ ? &*wind_ : nullptr, waves_ ? &*waves_ : nullptr);
+    const Hub* hub = wind_ ? &wind_->hub() : recorded_hub() ? &*history_->hub() : nullptr;
+    return load_patterns(solid, hub, waves_ ? &*waves_ : nullptr);
+  }
+
+  [[nodiscard]] std::vector<std::string> notes_on(const ReducedTower& tower,
+                                                  const Record& record) const {
+    auto notes = recorded_hub() ? history_->notes_on_band(record) : std::vector<std::string>();
+    if (const double first = tower.frequencies()[0]; first > 0.8 * band_)
+      notes.push_back(
+          fmt::format("The loads end at {:g} Hz, so they miss the first resonance, at {:.3g} Hz. "
+                      "Raise model.band.",
+                      band_, first));
+    if (recorded_hub() && history_->is_of_yaw_bearing() &&
+        !structure_.section.sections("masses").empty())
+      notes.emplace_back(
+          "The yaw bearing's loads include the weight and inertia of the rotor and nacelle. If "
+          "model.masses has them too, they count twice.");
+    return notes;
   }
 
   const CachedTower& reduced_for(const Request& request) {
-    std::vector<double> key{1.0 * request.fidelity.mesh, 1.0 * request.fidelity.time,
+    const int level = request.fidelity.time;
+    std::vector<double> key{1.0 * request.fidelity.mesh, 1.0 * level,
                             request.estimate_errors ? 1.0 : 0.0};
     for (const auto i : structural_inputs_) key.push_back(request.inputs[i]);
     if (reduction_ && reduction_->key == key) return *reduction_;
     const fem::Solid solid(structure_, request, comm_);
-    const Record record(duration_, band_, request.fidelity.time);
-    CachedTower made{key,
-                     record,
-                     {solid, checked_patterns(solid), levels_, record, request.estimate_errors},
-                     solid.start_result()};
-    if (const double first = made.tower.frequencies()[0]; first > 0.8 * band_)
-      made.start.notes.push_back(
-          fmt::format("The loads end at {:g} Hz, so they miss the first resonance, at {:.3g} Hz. "
-                      "Raise model.band.",
-                      band_, first));
+    Record record(stretch_.duration, band_, level);
+    const ReducedTower tower(solid, checked_patterns(solid), levels_,
+                             record.hertz(record.harmonics()), request.estimate_errors);
+    if (history_) record = history_->padded_record(band_, level, tower.settling_time());
+    CachedTower made{key, {tower, record}, {}, tower.frequency_error(), solid.start_result()};
+    if (request.estimate_errors) made.softened.emplace(tower.softened(), record);
+    made.start.lists["frequencies"] = tower.frequencies();
+    for (auto& note : notes_on(tower, record)) made.start.notes.push_back(std::move(note));
     return reduction_.emplace(std::move(made));
   }
 
   MPI_Comm comm_;
   fem::Structure structure_;
+  std::vector<FatigueMeasure> measures_;
+  std::vector<double> levels_;  ///< One for each measure that has no channels.
   std::optional<Wind> wind_;
   std::optional<Waves> waves_;
-  double duration_ = 600;
+  std::optional<LoadHistory> history_;
+  Stretch stretch_{600};
   double band_ = 2;
-  std::vector<FatigueMeasure> measures_;
-  std::vector<double> levels_;  ///< One for each measure.
   std::vector<std::size_t> structural_inputs_;
   std::optional<CachedTower> reduction_;
 };
@@ -165,6 +279,10 @@ class FatigueModel final : public Model {
 }  // namespace
 
 std::unique_ptr<Model> make_fatigue_model(const Study& study, MPI_Comm comm) {
+  require_si(study);
+  const auto model = study.root.at("model").section();
+  if (model.find("history") && !model.find("geometry"))
+    return std::make_unique<CountingModel>(study, model);
   return std::make_unique<FatigueModel>(study, comm);
 }
 

@@ -6,9 +6,9 @@
 namespace fieldcast::fatigue {
 namespace {
 
-/// Distributes a force at the hub over its surface, keeping the resultant force and moment.
-void add_thrust(const fem::NodalLayout& layout, const Wind& wind, fem::Vectors& patterns) {
-  const auto nodes = wind.on().nodes(layout.mesh(), {});
+/// Distributes each load at the hub over its surface, keeping the resultant force and moment.
+void add_hub(const fem::NodalLayout& layout, const Hub& hub, fem::Vectors& patterns) {
+  const auto nodes = hub.on.nodes(layout.mesh(), {});
   const auto frame = fem::frame_of(nodes, layout.mesh().points);
   // A ring of shells takes its moment as forces. Only a beam's end needs the rotation.
   const auto slots = nodes.size() > 2 ? nodes : layout.slots_of(nodes);
@@ -16,18 +16,18 @@ void add_thrust(const fem::NodalLayout& layout, const Wind& wind, fem::Vectors& 
   for (const int slot : slots)
     products += layout.rigid_motion(slot, frame).transpose() * layout.rigid_motion(slot, frame);
   if (!(products.determinant() > 1e-12 * std::pow(nodes.size(), 6)))
-    throw InputError(wind.on().place(),
+    throw InputError(hub.on.place(),
                      "is a point or a line, which cannot carry a moment. Name a surface.");
-  const Eigen::Matrix<double, 6, 2> shares =
-      products.inverse() * frame.at(wind.hub()).topRows<2>().transpose();
+  const fem::Matrix6 shares = products.inverse() * frame.at(hub.at).transpose();
   for (const int slot : slots)
-    patterns.block<3, 2>(3 * slot, 0) = layout.rigid_motion(slot, frame) * shares;
+    patterns.block(3 * slot, 0, 3, hub.loads) =
+        (layout.rigid_motion(slot, frame) * shares).eval().leftCols(hub.loads);
 }
 
 /// Distributes one level's load, a hat function in z. The hat may be narrower than a face, so it is
 /// widened, keeping its resultant force and moment.
 void add_wave_level(const fem::Mesh& mesh, const Waves& waves, const fem::Cells& faces,
-                    std::size_t level, fem::Vectors& patterns) {
+                    std::size_t level, LoadPatterns& patterns) {
   const auto& levels = waves.levels();
   const double top = levels[std::max<std::size_t>(level, 1) - 1];
   const double bottom = levels[std::min(level + 1, levels.size() - 1)];
@@ -62,17 +62,20 @@ void add_wave_level(const fem::Mesh& mesh, const Waves& waves, const fem::Cells&
   const Eigen::VectorXd forces = shares.lazyProduct(resultants.inverse().col(0).eval() * length);
   for (int node = 0; node < mesh.node_count(); ++node)
     for (int axis = 0; axis < 2; ++axis)
-      patterns(3 * node + axis, static_cast<Eigen::Index>(2 + axis * levels.size() + level)) =
+      patterns.forces(3 * node + axis, static_cast<Eigen::Index>(patterns.hub_loads +
+                                                                 axis * levels.size() + level)) =
           forces[node];
 }
 
 }  // namespace
 
-fem::Vectors load_patterns(const fem::Solid& solid, const Wind* wind, const Waves* waves) {
+LoadPatterns load_patterns(const fem::Solid& solid, const Hub* hub, const Waves* waves) {
   const auto& mesh = solid.mesh;
   const auto levels = waves != nullptr ? waves->levels().size() : 0;
-  fem::Vectors patterns = solid.at_rest(static_cast<Eigen::Index>(2 + 2 * levels));
-  if (wind != nullptr) add_thrust(solid.layout(), *wind, patterns);
+  const int hub_loads = hub != nullptr ? hub->loads : 2;
+  LoadPatterns patterns{solid.at_rest(static_cast<Eigen::Index>(hub_loads + 2 * levels)),
+                        hub_loads};
+  if (hub != nullptr) add_hub(solid.layout(), *hub, patterns.forces);
   if (waves == nullptr) return patterns;
   const fem::Cells faces = waves->on().cells(mesh.faces().empty() ? 1 : 2, mesh, {});
   for (std::size_t level = 0; level < levels; ++level)

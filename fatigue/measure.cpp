@@ -11,10 +11,22 @@ FatigueMeasure::FatigueMeasure(std::string name, const Section& section,
     : output_{std::move(name), "N m"},
       quantity_(section.at("quantity")
                     .choice({"damage", "equivalent_moment", "moment_sd", "peak_moment"})),
-      level_place_(section.at("level").place()),
-      level_(measured(section.at("level"), measures::length).number()) {
-  if (const auto azimuth = section.find("azimuth"))
+      channels_(section.find("channels")) {
+  if (!channels_) {
+    level_place_ = section.at("level").place();
+    level_ = measured(section.at("level"), measures::length).number();
+  } else if (const auto level = section.find("level")) {
+    throw InputError(level->place(), "has no effect on a recorded moment. Remove it, or channels.");
+  }
+  const bool has_one_axis = channels_ && !channels_->is_list();
+  if (const auto azimuth = section.find("azimuth")) {
+    if (has_one_axis)
+      throw InputError(azimuth->place(),
+                       "needs the moments about both x and y. List two channels, or remove it.");
     azimuth_.emplace(measured(*azimuth, measures::angle), inputs);
+  } else if (has_one_axis) {
+    azimuth_.emplace(0.0);
+  }
   if (quantity_ == "equivalent_moment") {
     if (const auto slope = section.find("slope")) slope_ = slope->positive_number();
     if (const auto cycles = section.find("cycles")) cycles_ = cycles->positive_number();
@@ -43,26 +55,41 @@ double FatigueMeasure::stress_per_moment(std::span<const double> inputs) const {
          std::pow(std::max(1.0, wall / reference_wall), thickness_exponent_(inputs)) / modulus;
 }
 
-double FatigueMeasure::of(const Eigen::ArrayXd& moment, double duration,
+double FatigueMeasure::of(const Eigen::ArrayXd& moment, const Stretch& stretch,
                           std::span<const double> inputs) const {
   if (quantity_ == "peak_moment") return moment.abs().maxCoeff();
   if (quantity_ == "moment_sd") return std::sqrt((moment - moment.mean()).square().mean());
-  const auto cycles = periodic_rainflow({moment.data(), static_cast<std::size_t>(moment.size())});
-  return curve_ ? curve_->damage(cycles, stress_per_moment(inputs))
-                : equivalent_range(cycles, slope_, cycles_.value_or(duration));
+  const std::span history(moment.data(), moment.size());
+  const auto cycles = stretch.periodic ? periodic_rainflow(history) : rainflow(history);
+  return curve_ ? miner_sum(cycles, *curve_, stress_per_moment(inputs))
+                : equivalent_range(cycles, slope_, cycles_.value_or(stretch.duration));
 }
 
-double FatigueMeasure::operator()(const Eigen::ArrayX2d& moments, double duration,
+double FatigueMeasure::operator()(const Eigen::ArrayX2d& moments, const Stretch& stretch,
                                   std::span<const double> inputs) const {
   const auto towards = [&](double degrees) {
     const double angle = degrees * std::numbers::pi / 180;
-    return of(std::cos(angle) * moments.col(0) + std::sin(angle) * moments.col(1), duration,
-              inputs);
+    return of(std::cos(angle) * moments.col(0) + std::sin(angle) * moments.col(1), stretch, inputs);
   };
   if (azimuth_) return towards((*azimuth_)(inputs));
   double worst = 0;
   for (int degrees = 0; degrees < 180; degrees += 5) worst = std::max(worst, towards(degrees));
   return worst;
+}
+
+std::vector<FatigueMeasure> read_measures(const Study& study) {
+  std::vector<FatigueMeasure> measures;
+  if (const auto outputs = study.root.find("outputs"))
+    for (const auto& [name, setting] : outputs->section().entries())
+      measures.emplace_back(name, setting.section(), study.inputs);
+  return measures;
+}
+
+std::vector<Output> outputs_of(std::span<const FatigueMeasure> measures) {
+  std::vector<Output> outputs;
+  outputs.reserve(measures.size());
+  for (const auto& measure : measures) outputs.push_back(measure.output());
+  return outputs;
 }
 
 }  // namespace fieldcast::fatigue

@@ -46,6 +46,12 @@ std::vector<Cycle> periodic_rainflow(std::span<const double> period) {
   return rainflow(closed);
 }
 
+double miner_sum(std::span<const Cycle> cycles, const fem::SnCurve& curve, double factor) {
+  double sum = 0;
+  for (const auto& cycle : cycles) sum += cycle.count / curve.life(factor * cycle.range);
+  return sum;
+}
+
 double equivalent_range(std::span<const Cycle> cycles, double slope, double count) {
   double greatest = 0;
   for (const auto& cycle : cycles) greatest = std::max(greatest, cycle.range);

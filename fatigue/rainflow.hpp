@@ -3,6 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "fem/sn_curve.hpp"
+
 namespace fieldcast::fatigue {
 
 struct Cycle {
@@ -15,6 +17,10 @@ struct Cycle {
 
 /// The cycles in one period of a periodic history, whose half cycles all pair up.
 [[nodiscard]] std::vector<Cycle> periodic_rainflow(std::span<const double> period);
+
+/// Miner's sum, for stress ranges that are `factor` times those of the cycles.
+[[nodiscard]] double miner_sum(std::span<const Cycle> cycles, const fem::SnCurve& curve,
+                               double factor);
 
 /// The damage-equivalent range for `count` cycles, on an S-N curve of one `slope`.
 [[nodiscard]] double equivalent_range(std::span<const Cycle> cycles, double slope, double count);

@@ -28,9 +28,15 @@ Record::Record(double duration, double band, int level)
 
 Harmonics Record::realise(const std::function<double(double hertz)>& density,
                           RandomStream phases) const {
+  Eigen::ArrayXd densities = Eigen::ArrayXd::Zero(harmonics_);
+  for (int k = 1; k < harmonics_; ++k) densities[k] = density(hertz(k));
+  return realise_sampled(densities, phases);
+}
+
+Harmonics Record::realise_sampled(const Eigen::ArrayXd& densities, RandomStream phases) const {
   Harmonics signal = Harmonics::Zero(harmonics_);
   for (int k = 1; k < harmonics_; ++k)
-    signal[k] = std::polar(std::sqrt(2 * density(hertz(k)) / duration_),
+    signal[k] = std::polar(std::sqrt(2 * densities[k] / duration_),
                            2 * std::numbers::pi * phases.uniform());
   return signal;
 }
@@ -45,10 +51,12 @@ Eigen::ArrayXd Record::history(const Harmonics& signal) const {
 }
 
 Harmonics Record::harmonics_of(const Eigen::ArrayXd& history) const {
-  Harmonics bins(samples_ / 2 + 1);
-  transform_->fwd(bins.data(), history.data(), samples_);
+  const auto samples = history.size();
+  Harmonics bins = Harmonics::Zero(std::max<Eigen::Index>(samples / 2 + 1, harmonics_));
+  transform_->fwd(bins.data(), history.data(), samples);
   bins[0] /= 2;
-  return bins.head(harmonics_) * (2.0 / samples_);
+  bins[samples / 2] /= 2;
+  return bins.head(harmonics_) * (2.0 / samples);
 }
 
 }  // namespace fieldcast::fatigue

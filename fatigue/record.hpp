@@ -26,9 +26,12 @@ class Record {
   /// A signal of zero mean with that spectral density, and random phases.
   [[nodiscard]] Harmonics realise(const std::function<double(double hertz)>& density,
                                   RandomStream phases) const;
+  /// The same, from the density at each harmonic.
+  [[nodiscard]] Harmonics realise_sampled(const Eigen::ArrayXd& densities,
+                                          RandomStream phases) const;
 
   [[nodiscard]] Eigen::ArrayXd history(const Harmonics& signal) const;
-  /// The Fourier coefficients of a history, truncated to the band.
+  /// The Fourier coefficients of any even number of samples over the duration, within the band.
   [[nodiscard]] Harmonics harmonics_of(const Eigen::ArrayXd& history) const;
 
  private:

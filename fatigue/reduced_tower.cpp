@@ -6,25 +6,9 @@
 #include "fem/mesh/locator.hpp"
 #include "fem/solid/errors/estimator.hpp"
 #include "fem/solid/loading.hpp"
-#include "rom/modal/basis.hpp"
-#include "runtime/modal/oscillators.hpp"
 
 namespace fieldcast::fatigue {
 namespace {
-
-/// Computes the modes up to well above `band`, so that the residual vectors never resonate.
-fem::Modes modes_beyond(fem::System& system, double band) {
-  constexpr int most = 256;
-  const double wanted = std::pow(2 * std::numbers::pi * 1.5 * band, 2);
-  const int available = system.solid().elastic_modes();
-  fem::Modes modes;
-  for (int count = 8; count <= most; count *= 2) {
-    modes = system.modes(std::min(count, available), modes.shapes);
-    if (count >= available || modes.eigenvalues.maxCoeff() > wanted) return modes;
-  }
-  throw WorkError("the structure has over {} modes near the band of the loads. Lower model.band.",
-                  most);
-}
 
 /// The cells that a section cuts cannot follow the kink of the `turned` motion, whose true form is
 /// `exact`. This adds what the soil's forces there do on the difference.
@@ -78,82 +62,54 @@ fem::Vectors moment_gauge(const fem::Solid& solid, double level, int axis) {
 
 }  // namespace
 
-ReducedTower::ReducedTower(const fem::Solid& solid, const fem::Vectors& patterns,
-                           std::span<const double> section_levels, const Record& record,
-                           bool softened)
-    : record_(record) {
-  fem::System system(
-      solid, {.prestress = solid.structure.loaded(), .repeats = static_cast<int>(patterns.cols())});
-  const fem::Vectors loads = solid.partition.share_of(solid.unknowns.loads(patterns));
-  const auto basis =
-      rom::complete_modes(system, modes_beyond(system, record.hertz(record.harmonics())), loads, 1);
-  for (int i = 0; i < basis.modes; ++i) frequencies_.push_back(basis.hertz(i));
+ReducedTower::ReducedTower(const fem::Solid& solid, const LoadPatterns& patterns,
+                           std::span<const double> section_levels, double band, bool softened)
+    : hub_loads_(patterns.hub_loads) {
+  fem::System system(solid, {.prestress = solid.structure.loaded(),
+                             .repeats = static_cast<int>(patterns.forces.cols())});
+  const fem::Vectors loads = solid.partition.share_of(solid.unknowns.loads(patterns.forces));
+  // The modes reach well above the band, so that the residual vectors never resonate.
+  const auto basis = complete_modes(system, modes_beyond(system, 1.5 * band),
+                                    fem::with_damper_loads(solid, loads), 1);
+  const auto& receptance = receptance_.emplace(basis, solid);
+  receptance.require_damping(0, band, solid.structure.section.place());
+  for (int i = 0; i < basis.modes; ++i) {
+    frequencies_.push_back(basis.hertz(i));
+    if (basis.hertz(i) > band) continue;
+    // An overdamped mode creeps back more slowly than a critically damped one.
+    const double ratio = receptance.ratio(i);
+    const double rate = 2 * std::numbers::pi * basis.hertz(i) * std::min(ratio, 0.5 / ratio);
+    settling_time_ = std::max(settling_time_, std::log(1e4) / rate);
+  }
 
-  const fem::Vectors forces = fem::inner_products(basis.shapes, loads, solid.partition);
+  forces_ = fem::inner_products(basis.shapes, loads, solid.partition);
   const fem::Vectors nodal = solid.at_nodes(basis.shapes);
-  const auto damping = solid.structure.damping(solid.inputs);
-  Eigen::MatrixXd readings(2 + 2 * section_levels.size(), basis.size());
-  readings.topRows(2) = forces.leftCols(2).transpose();
-  for (int row = 2; row < readings.rows(); ++row)
-    readings.row(row) =
-        moment_gauge(solid, section_levels[row / 2 - 1], row % 2).transpose().lazyProduct(nodal);
-
-  // `shares` scale the modal stiffnesses, and so also the moments per unit displacement.
-  const auto transfers = [&](const Eigen::VectorXd& shares) {
-    Oscillators modes(basis.size());
-    std::vector<Eigen::MatrixXcd> sums(record.harmonics(),
-                                       Eigen::MatrixXcd::Zero(readings.rows(), forces.cols()));
-    for (int i = 0; i < basis.size(); ++i) {
-      const double eigenvalue = shares[i] * basis.eigenvalues[i];
-      modes.set(i, eigenvalue, ModalDamping{damping.mass, damping.stiffness}.rate(eigenvalue));
-      Eigen::VectorXd read = readings.col(i);
-      read.tail(read.size() - 2) *= shares[i];
-      for (int k = 0; k < record.harmonics(); ++k)
-        sums[k] += (modes.receptance(i, record.hertz(k)) * read).lazyProduct(forces.row(i));
-    }
-    return sums;
-  };
-  Eigen::VectorXd shares = Eigen::VectorXd::Ones(basis.size());
-  transfers_ = transfers(shares);
+  const auto moments = 2 * std::ssize(section_levels);
+  Eigen::MatrixXd readings(hub_loads_ + moments, basis.size());
+  readings.topRows(hub_loads_) = forces_.leftCols(hub_loads_).transpose();
+  for (int i = 0; i < moments; ++i)
+    readings.row(hub_loads_ + i) =
+        moment_gauge(solid, section_levels[i / 2], i % 2).transpose().lazyProduct(nodal);
+  readings_ = readings.transpose();
   if (!softened) return;
 
   const auto errors = fem::ErrorEstimator(solid).of_frequencies(basis.eigenvalues.head(basis.modes),
                                                                 nodal.leftCols(basis.modes));
+  Eigen::VectorXd shares = Eigen::VectorXd::Ones(basis.size());
   for (int i = 0; i < basis.modes; ++i)
     shares[i] = std::pow(std::max(0.1, 1 - errors[i].band.half_width / frequencies_[i]), 2);
   frequency_error_ = errors[0].band.half_width / frequencies_[0];
   auto other = std::make_shared<ReducedTower>(*this);
-  other->transfers_ = transfers(shares);
+  other->receptance_ = receptance.softened(shares);
+  // The shares scale the modal stiffnesses, and so also the moments per unit displacement.
+  readings.bottomRows(moments) *= shares.asDiagonal();
+  other->readings_ = readings.transpose();
   softened_ = std::move(other);
 }
 
-Eigen::MatrixXcd ReducedTower::moments(const Thrust& thrust, const WaveLoad& waves) const {
-  const auto levels = waves.forces.cols();
-  const auto rows = transfers_[0].rows();
-  Eigen::MatrixXcd moments(record_.harmonics(), rows - 2);
-  Eigen::VectorXcd response(rows);
-  Eigen::VectorXcd under_thrust(rows);
-  for (int k = 0; k < record_.harmonics(); ++k) {
-    const auto& transfer = transfers_[k];
-    response.setZero();
-    for (int axis = 0; axis < 2 && levels > 0; ++axis)
-      response += waves.direction[axis] * transfer.middleCols(2 + axis * levels, levels)
-                                              .lazyProduct(waves.forces.row(k).transpose());
-    if (thrust.force.size() > 0) {
-      // Aerodynamic damping couples the modes with rank one (Sherman-Morrison formula).
-      const auto along = [&](const Eigen::VectorXcd& motion) {
-        return thrust.axis.x() * motion[0] + thrust.axis.y() * motion[1];
-      };
-      const std::complex<double> damper(0,
-                                        2 * std::numbers::pi * record_.hertz(k) * thrust.damping);
-      under_thrust = thrust.axis.x() * transfer.col(0) + thrust.axis.y() * transfer.col(1);
-      const auto force =
-          (thrust.force[k] - damper * along(response)) / (1.0 + damper * along(under_thrust));
-      response += force * under_thrust;
-    }
-    moments.row(k) = response.tail(rows - 2);
-  }
-  return moments;
+Eigen::MatrixXcd ReducedTower::transfer(double hertz) const {
+  // The receptance is symmetric, and there are fewer readings than loads.
+  return (*receptance_)(hertz, readings_).transpose().lazyProduct(forces_);
 }
 
 }  // namespace fieldcast::fatigue

@@ -1,26 +1,28 @@
 #pragma once
 
-#include "fatigue/waves.hpp"
-#include "fatigue/wind.hpp"
-#include "fem/solid/solid.hpp"
+#include "fatigue/load_patterns.hpp"
+#include "fem/solid/response/receptance.hpp"
 
 namespace fieldcast::fatigue {
 
-/// A tower reduced to transfer functions, at each harmonic of a record, from the loads to the hub's
-/// motion and to the bending moments at some horizontal sections.
+/// A tower reduced to its modes: the transfer functions from the loads to the hub's motion and to
+/// the bending moments at some horizontal sections.
 class ReducedTower {
  public:
-  /// `patterns` are from load_patterns(). softened() is available only if `softened` is set.
+  /// It serves loads up to `band`, in hertz. softened() is available only if `softened` is set.
   /// Collective.
-  ReducedTower(const fem::Solid& solid, const fem::Vectors& patterns,
-               std::span<const double> section_levels, const Record& record, bool softened = false);
+  ReducedTower(const fem::Solid& solid, const LoadPatterns& patterns,
+               std::span<const double> section_levels, double band, bool softened = false);
 
   /// The natural frequencies that were computed, in hertz.
   [[nodiscard]] const std::vector<double>& frequencies() const { return frequencies_; }
+  /// The time in which free vibration within the band dies down to a ten-thousandth.
+  [[nodiscard]] double settling_time() const { return settling_time_; }
 
-  /// Two columns for each section: the harmonics of the moments that bend it towards x and towards
-  /// y. A load without harmonics is ignored.
-  [[nodiscard]] Eigen::MatrixXcd moments(const Thrust& thrust, const WaveLoad& waves) const;
+  /// A row for each of the hub's motions and for each moment, and a column for each load. There are
+  /// two moments for each section: those that bend it towards x and towards y.
+  [[nodiscard]] Eigen::MatrixXcd transfer(double hertz) const;
+  [[nodiscard]] int hub_loads() const { return hub_loads_; }
 
   /// The same tower with each frequency lowered by its estimated discretisation error.
   [[nodiscard]] const ReducedTower& softened() const { return *softened_; }
@@ -28,11 +30,12 @@ class ReducedTower {
   [[nodiscard]] double frequency_error() const { return frequency_error_; }
 
  private:
-  Record record_;
+  int hub_loads_;
   std::vector<double> frequencies_;
-  /// For each harmonic, a row for the hub's x and y and for each moment, and a column for each
-  /// load.
-  std::vector<Eigen::MatrixXcd> transfers_;
+  double settling_time_ = 0;
+  std::optional<fem::Receptance> receptance_;
+  fem::Vectors forces_;        ///< The modal forces of each load.
+  Eigen::MatrixXcd readings_;  ///< A column for each row of a transfer.
   std::shared_ptr<const ReducedTower> softened_;
   double frequency_error_ = 0;
 };

@@ -18,6 +18,11 @@ double Kaimal::density(double hertz, int component) const {
   return 4 * variance(component) * time / std::pow(1 + 6 * hertz * time, 5.0 / 3);
 }
 
+double Kaimal::coherence_decay(double hertz) const {
+  const double length = 8.1 * 0.7 * std::min(height, 60.0);
+  return 12 * std::sqrt(std::pow(hertz / mean_speed, 2) + std::pow(0.12 / length, 2));
+}
+
 double Jonswap::density(double hertz) const {
   const double ratio = hertz * period;
   if (ratio < 0.1) return 0;

@@ -12,6 +12,8 @@ struct Kaimal {
   /// `component` is 0 along the wind, 1 across it and 2 upward.
   [[nodiscard]] double density(double hertz, int component) const;
   [[nodiscard]] double variance(int component) const;
+  /// The coherence of the wind at two points is exp(-this × their distance).
+  [[nodiscard]] double coherence_decay(double hertz) const;
 };
 
 /// The JONSWAP spectrum of the sea's surface.

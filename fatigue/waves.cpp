@@ -10,14 +10,20 @@ namespace fieldcast::fatigue {
 Waves::Waves(const Section& section, std::span<const Input> inputs)
     : on_(section, {}),
       depth_(measured(section.at("depth"), measures::length).positive_number()),
-      height_(measured(section.at("height"), measures::length), inputs, "", non_negative),
-      period_(measured(section.at("period"), measures::time), inputs, "", positive),
+      elevation_(section.find("elevation")),
       diameter_(measured(section.at("diameter"), measures::length), inputs, "", positive) {
   const auto read = [&](const char* key, const Measure& measure, auto& value, Bounds bounds) {
     if (const auto setting = section.find(key))
       value = Expression(measured(*setting, measure), inputs, "", bounds);
   };
-  read("peakedness", measures::ratio, peakedness_, {1, 7, true});
+  if (!elevation_) {
+    height_ = {measured(section.at("height"), measures::length), inputs, "", non_negative};
+    period_ = {measured(section.at("period"), measures::time), inputs, "", positive};
+    read("peakedness", measures::ratio, peakedness_, {1, 7, true});
+  } else if (section.find("height") || section.find("period")) {
+    throw InputError(elevation_->place(),
+                     "takes the place of height and period. Remove them, or this key.");
+  }
   read("direction", measures::angle, direction_, {});
   read("inertia_coefficient", measures::ratio, inertia_, non_negative);
   read("drag_coefficient", measures::ratio, drag_, non_negative);
@@ -30,7 +36,6 @@ Waves::Waves(const Section& section, std::span<const Input> inputs)
 
 WaveLoad Waves::load(const Record& record, std::span<const double> inputs,
                      std::uint64_t seed) const {
-  using std::numbers::pi;
   Jonswap spectrum{height_(inputs), period_(inputs)};
   if (record.hertz(record.harmonics()) * spectrum.period < 3)
     throw InputError(period_.place(),
@@ -38,9 +43,14 @@ WaveLoad Waves::load(const Record& record, std::span<const double> inputs,
                      spectrum.period, 4 / spectrum.period);
   spectrum.peakedness =
       peakedness_ ? (*peakedness_)(inputs) : usual_peakedness(spectrum.height, spectrum.period);
-  const Harmonics surface =
-      record.realise([&](double hertz) { return spectrum.density(hertz); }, {seed, "waves"});
+  return load(
+      record, inputs,
+      record.realise([&](double hertz) { return spectrum.density(hertz); }, {seed, "waves"}));
+}
 
+WaveLoad Waves::load(const Record& record, std::span<const double> inputs,
+                     const Harmonics& surface) const {
+  using std::numbers::pi;
   Eigen::ArrayXd angular = Eigen::ArrayXd::Zero(surface.size());
   Eigen::ArrayXd numbers = Eigen::ArrayXd::Ones(surface.size());
   for (int k = 1; k < surface.size(); ++k) {
@@ -61,7 +71,9 @@ WaveLoad Waves::load(const Record& record, std::span<const double> inputs,
     const double z = levels_[level];
     const Eigen::ArrayXd reach =
         scale * ((numbers * z).exp() + (-numbers * (z + 2 * depth_)).exp());
-    const Harmonics velocity = surface * reach;
+    Harmonics velocity = surface * reach;
+    // The limit for long waves. A recorded surface has a mean once it is padded.
+    velocity[0] = surface[0] * std::sqrt(standard_gravity / depth_);
     const Eigen::ArrayXd flow = record.history(velocity);
     load.forces.col(level) =
         inertia * velocity * angular + record.harmonics_of(drag * flow * flow.abs());

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/section.hpp"
 #include "fatigue/record.hpp"
 #include "fem/mesh/selection.hpp"
 
@@ -26,11 +27,18 @@ class Waves {
 
   [[nodiscard]] WaveLoad load(const Record& record, std::span<const double> inputs,
                               std::uint64_t seed) const;
+  /// The load under a given elevation of the surface at the pile.
+  [[nodiscard]] WaveLoad load(const Record& record, std::span<const double> inputs,
+                              const Harmonics& surface) const;
+
+  /// The name of the recorded channel that stands in for a spectrum, if there is one.
+  [[nodiscard]] const std::optional<Setting>& elevation() const { return elevation_; }
 
  private:
   fem::Selection on_;
   double depth_;
   std::vector<double> levels_;
+  std::optional<Setting> elevation_;
   Expression height_;
   Expression period_;
   Expression diameter_;

@@ -1,32 +1,25 @@
 #pragma once
 
-#include "fatigue/record.hpp"
-#include "fem/mesh/selection.hpp"
+#include "fatigue/rotor.hpp"
 
 namespace fieldcast::fatigue {
 
-/// The force of a rotor along its axis.
-struct Thrust {
-  Harmonics force;  ///< The thrust on a stationary hub.
-  Eigen::Vector2d axis = Eigen::Vector2d::UnitX();
-  double damping = 0;  ///< Aerodynamic damping: the thrust lost per unit axial speed of the hub.
-};
-
-/// A study's `[model.wind]`: turbulence along x, through a rotor's thrust curve.
+/// A study's `[model.wind]`: turbulence along x, on a rotor that is producing or parked.
 class Wind {
  public:
   Wind(const Section& section, std::span<const Input> inputs);
 
-  /// The surface that carries the rotor, and where its thrust acts.
-  [[nodiscard]] const fem::Selection& on() const { return on_; }
-  [[nodiscard]] const fem::Point& hub() const { return hub_; }
+  [[nodiscard]] const Hub& hub() const { return hub_; }
 
-  [[nodiscard]] Thrust thrust(const Record& record, std::span<const double> inputs,
-                              std::uint64_t seed) const;
+  [[nodiscard]] HubLoad load(const Record& record, std::span<const double> inputs,
+                             std::uint64_t seed) const;
 
  private:
-  fem::Selection on_;
-  fem::Point hub_;
+  /// The harmonics of the wind along the rotor's axis. Sets the inflow's scales.
+  [[nodiscard]] Harmonics axial_wind(Inflow& inflow, const Record& record,
+                                     std::uint64_t seed) const;
+
+  Hub hub_;
   Expression speed_;
   Expression turbulence_;
   Expression thrust_coefficient_;
@@ -34,6 +27,11 @@ class Wind {
   Expression misalignment_;
   Expression air_density_{1.225};
   bool averaged_ = false;
+  std::optional<Expression> thrust_slope_;
+  Expression control_frequency_{0.1};
+  Expression parked_;
+  Expression parked_coefficient_;
+  std::optional<Rotor> rotor_;
 };
 
 }  // namespace fieldcast::fatigue

@@ -2,14 +2,16 @@
 #include <map>
 #include <numbers>
 
+#include "fatigue/rainflow.hpp"
 #include "fatigue/record.hpp"
-#include "fatigue/sn_curve.hpp"
 #include "tests/support/support.hpp"
 
 namespace fieldcast::test {
 namespace {
 
 using namespace fatigue;
+
+using fem::SnCurve;
 
 SnCurve curve_from(const std::string& text) {
   return SnCurve(Section::parse("curve = " + text, "study.toml").at("curve"));
@@ -48,7 +50,7 @@ TEST(Rainflow, APeriodCountsWhatOneMoreRepeatAdds) {
 TEST(Rainflow, TheEquivalentRangeDoesTheSameDamage) {
   const std::vector<Cycle> cycles{{90e6, 1}, {30e6, 0.5}};
   const auto curve = curve_from("[{ slope = 4, log_a = 14 }]");
-  EXPECT_NEAR(600 / curve.life(equivalent_range(cycles, 4, 600)) / curve.damage(cycles, 1), 1,
+  EXPECT_NEAR(600 / curve.life(equivalent_range(cycles, 4, 600)) / miner_sum(cycles, curve, 1), 1,
               1e-12);
 }
 

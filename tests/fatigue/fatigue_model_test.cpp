@@ -1,8 +1,7 @@
 #include "fatigue/fatigue_model.hpp"
 
-#include "fatigue/load_patterns.hpp"
-#include "fatigue/reduced_tower.hpp"
-#include "fatigue/spectra.hpp"
+#include "fatigue/tower_response.hpp"
+#include "fatigue/wind.hpp"
 #include "tests/solid/studies.hpp"
 
 namespace fieldcast::test {
@@ -118,9 +117,9 @@ TEST(Fatigue, TheRotorDampsLikeADashpotInTheFullModel) {
   const fem::Solid solid(model, {}, MPI_COMM_WORLD);
   const fatigue::Wind wind(model.section.at("wind").section(), {});
   const fatigue::Record record(1000, 1);
-  const fatigue::ReducedTower tower(solid, fatigue::load_patterns(solid, &wind, nullptr),
-                                    std::vector{-10.0}, record);
-  fatigue::Thrust thrust{fatigue::Harmonics::Ones(record.harmonics())};
+  const fatigue::TowerResponse tower(
+      {solid, fatigue::load_patterns(solid, &wind.hub(), nullptr), std::vector{-10.0}, 1}, record);
+  fatigue::HubLoad thrust{Eigen::MatrixXcd::Ones(record.harmonics(), 1)};
   const Eigen::ArrayXd alone = tower.moments(thrust, {}).col(0).cwiseAbs();
 
   const auto full = solve_text(fem::make_dynamic_model,
@@ -144,7 +143,7 @@ TEST(Fatigue, TheRotorDampsLikeADashpotInTheFullModel) {
   EXPECT_NEAR(std::hypot(full["a"], full["b"]) * 97.6 / steady["a"] / alone[250], 1, 0.005);
 
   // With the top's receptance r, a dashpot c leaves 1 / (1 + iωcr) of the force.
-  thrust.damping = 2e5;
+  thrust.dampers(0, 0) = std::sqrt(2e5);
   const std::complex receptance(-full["top_a"], full["top_b"]);
   EXPECT_NEAR(std::abs(tower.moments(thrust, {})(250, 0)) / alone[250],
               1 / std::abs(1.0 + std::complex(0.0, pi / 2 * 2e5) * receptance), 0.005);

@@ -1,0 +1,176 @@
+#include "fatigue/load_history.hpp"
+
+#include <bit>
+#include <numbers>
+
+#include "core/table.hpp"
+#include "fatigue/openfast_output.hpp"
+#include "fem/mesh/vector_expression.hpp"
+
+namespace fieldcast::fatigue {
+namespace {
+
+/// The time in which the padding returns to the first value, in seconds.
+constexpr double ramp = 20;
+
+/// The channels of the moments about x and y. A lone channel stands as the one about y.
+std::array<std::string, 2> moment_channels(const Setting& setting) {
+  if (!setting.is_list()) return {"", setting.text()};
+  const auto names = setting.list(2);
+  return {names[0].text(), names[1].text()};
+}
+
+}  // namespace
+
+LoadHistory::LoadHistory(const Section& section, std::span<const FatigueMeasure> measures,
+                         const std::optional<Setting>& elevation)
+    : place_(section.place()), elevation_(elevation ? elevation->text() : "") {
+  read_hub(section);
+  std::vector<std::string> names;
+  std::vector<Measure> kinds;
+  const auto want = [&](const std::string& name, const Measure& kind) {
+    if (name.empty()) return;
+    names.push_back(name);
+    kinds.push_back(kind);
+  };
+  for (int i = 0; i < 6; ++i) want(loads_[i], i < 3 ? measures::force : measures::moment);
+  want(elevation_, measures::length);
+  if (elevation && elevation_.empty())
+    throw InputError(elevation->place(), "is empty. Name a channel, such as \"Wave1Elev\".");
+  for (const auto& measure : measures) {
+    if (!measure.channels()) continue;
+    const auto [x, y] = moment_channels(*measure.channels());
+    if (x.empty() && y.empty())
+      throw InputError(measure.channels()->place(),
+                       "is empty. Name a channel, such as \"TwrBsMyt\".");
+    want(x, measures::moment);
+    want(y, measures::moment);
+  }
+  if (names.empty())
+    throw InputError(place_,
+                     "is not used. Give it a force or a moment, or give an output its channels.");
+
+  const auto setting = section.at("file");
+  const auto file = setting.file();
+  sources_.watch(setting.text(), file);
+  const auto series = read_openfast_output(file, names);
+  sources_.require_unchanged();
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const auto& [unit, values] = series.channels[i];
+    const Place place{file.string(), 0, names[i]};
+    if (same_but_for_case(unit, "invalid"))
+      throw InputError(place,
+                       "is marked invalid, as OpenFAST did not compute it. Name another "
+                       "channel, or correct the OutList.");
+    const auto to_si = conversion_to_si(unit, kinds[i]);
+    if (!to_si)
+      throw InputError(place, "is in '{}', but the study takes it for {}. Name another channel.",
+                       unit, kinds[i].name);
+    channels_[names[i]] = to_si->factor * values;
+  }
+  channels_[""] = Eigen::ArrayXd::Zero(series.samples);
+  step_ = series.step;
+  read_window(section, series.first, series.samples);
+}
+
+void LoadHistory::read_hub(const Section& section) {
+  const std::array lists{section.find("force"), section.find("moment")};
+  if (!lists[0] && !lists[1]) return;
+  for (int i = 0; i < 6; ++i)
+    if (const auto& list = lists[i / 3]) loads_[i] = list->list(3)[i % 3].text();
+  hub_.emplace(Hub{{section, {}},
+                   fem::VectorExpression(measured(section.at("at"), measures::length), {})({}),
+                   6});
+}
+
+void LoadHistory::read_window(const Section& section, double first_time, Eigen::Index samples) {
+  const double last_time = first_time + step_ * static_cast<double>(samples - 1);
+  const auto sample_at = [&](const Setting& setting) -> Eigen::Index {
+    const double time = measured(setting, measures::time).number();
+    if (time < first_time - step_ / 2 || time > last_time + step_ / 2)
+      throw InputError(setting.place(),
+                       "is {:g} s, but the file runs from {:g} to {:g} s. Give a "
+                       "time within it.",
+                       time, first_time, last_time);
+    return std::clamp<Eigen::Index>(std::lround((time - first_time) / step_), 0, samples - 1);
+  };
+  const auto start = section.find("start"), end = section.find("end");
+  first_ = start ? sample_at(*start) : 0;
+  last_ = end ? sample_at(*end) : samples - 1;
+  if (last_ <= first_)
+    throw InputError(place_, "has no time between its start and its end. Lower start.");
+}
+
+double LoadHistory::count(const FatigueMeasure& measure, std::span<const double> inputs) const {
+  const auto [x, y] = moment_channels(*measure.channels());
+  Eigen::ArrayX2d moments(last_ - first_ + 1, 2);
+  moments.col(0) = channels_.at(y).segment(first_, moments.rows());
+  moments.col(1) = -channels_.at(x).segment(first_, moments.rows());
+  return measure(moments, stretch(), inputs);
+}
+
+bool LoadHistory::is_of_yaw_bearing() const {
+  return std::ranges::any_of(loads_, [](const std::string& name) {
+    return same_but_for_case(name.substr(0, 5), "YawBr");
+  });
+}
+
+Record LoadHistory::padded_record(double band, int level, double settling_time) const {
+  const double least = step_ * static_cast<double>(last_ + 1) + 2 * ramp + settling_time;
+  if (least * band > 2e5 || least / step_ > 1 << 25)
+    throw InputError(place_,
+                     "lasts {:.3g} s with the {:.3g} s in which the structure comes to rest, which "
+                     "is too long. Lower its end or model.band, or raise the damping.",
+                     least, settling_time);
+  return {step_ * std::bit_ceil(static_cast<unsigned>(std::max(4.0, least / step_))), band, level};
+}
+
+Eigen::ArrayXXd LoadHistory::counted(const Record& record, const Eigen::ArrayXXd& rows) const {
+  const double per_step = step_ * record.samples() / record.duration();
+  const auto first = std::lround(per_step * static_cast<double>(first_));
+  return rows.middleRows(first, std::lround(per_step * static_cast<double>(last_)) - first + 1);
+}
+
+Eigen::ArrayXd LoadHistory::padded(const Record& record, const Eigen::ArrayXd& values) const {
+  Eigen::ArrayXd all = Eigen::ArrayXd::Constant(std::lround(record.duration() / step_), values[0]);
+  all.head(last_ + 1) = values.head(last_ + 1);
+  // A point reflection continues the slope, so cutting off the band leaves the end undisturbed.
+  for (Eigen::Index k = 1; k * step_ < ramp; ++k) {
+    const double reflected = 2 * values[last_] - values[std::max<Eigen::Index>(0, last_ - k)];
+    all[last_ + k] +=
+        std::pow(std::cos(std::numbers::pi / 2 * k * step_ / ramp), 2) * (reflected - values[0]);
+  }
+  return all;
+}
+
+HubLoad LoadHistory::load(const Record& record) const {
+  HubLoad load{Eigen::MatrixXcd(record.harmonics(), 6)};
+  for (int i = 0; i < 6; ++i)
+    load.harmonics.col(i) = record.harmonics_of(padded(record, channels_.at(loads_[i])));
+  return load;
+}
+
+Harmonics LoadHistory::surface(const Record& record) const {
+  const auto& values = channels_.at(elevation_);
+  return record.harmonics_of(padded(record, values - values.head(last_ + 1).mean()));
+}
+
+std::vector<std::string> LoadHistory::notes_on_band(const Record& record) const {
+  std::vector<std::string> notes;
+  for (const int i : {0, 1, 3, 4}) {
+    const auto& values = channels_.at(loads_[i]);
+    const Eigen::ArrayXd window = values.segment(first_, last_ - first_ + 1);
+    const double whole = (window - window.mean()).square().mean();
+    const Eigen::ArrayXd kept =
+        counted(record, record.history(record.harmonics_of(padded(record, values))));
+    if (const double lost = whole - (kept - kept.mean()).square().mean();
+        lost > 0.1 * whole && window.maxCoeff() > window.minCoeff())
+      notes.push_back(
+          fmt::format("{:.0f}% of the variance of {} lies above the band. Raise "
+                      "model.band.",
+                      100 * lost / whole, loads_[i]));
+  }
+  return notes;
+}
+
+}  // namespace fieldcast::fatigue
