@@ -1,5 +1,5 @@
 // A slice of a quarter of a thick tube, in hexahedra that shrink towards the bore.
-DefineConstant[bore = 0.05, outside = 0.1, through = 10, around = 6];
+DefineConstant[bore = 0.05, outside = 0.1, through = 14, around = 16];
 Point(1) = {bore, 0, 0};
 Point(2) = {outside, 0, 0};
 Line(1) = {1, 2};

@@ -118,6 +118,12 @@ Columns lower_triangle(const ConstrainedMatrix& matrix, std::span<const int> ord
   return result;
 }
 
+/// CHOLMOD refuses an empty matrix, which is what supports on every corner of a mesh leave.
+class EmptyInverse : public Inverse {
+ public:
+  void apply(const Vectors& loads, Vectors& result) override { result = loads; }
+};
+
 class Cholesky : public Inverse {
  public:
   Cholesky(const ConstrainedMatrix& matrix, std::span<const int> order)
@@ -202,10 +208,12 @@ std::unique_ptr<Inverse> coarse_cholesky(const ConstrainedMatrix& matrix) {
 }
 
 std::unique_ptr<Inverse> cholesky(const ConstrainedMatrix& matrix, std::span<const int> order) {
+  if (order.empty()) return std::make_unique<EmptyInverse>();
   return std::make_unique<Cholesky>(matrix, order);
 }
 
 FactorCost factor_cost(const Graph& pattern, std::span<const int> order) {
+  if (order.empty()) return {};
   const Cholmod analysis(pattern, order);
   return {analysis.common.lnz, analysis.common.fl};
 }

@@ -1,6 +1,7 @@
 #include "fem/solid/section_cut.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include "fem/solid/loading.hpp"
 #include "fem/solid/site.hpp"
@@ -72,10 +73,21 @@ void SectionCut::correct_for_loads() {
     const Point place = values.position(q);
     const double whole =
         values.weight(q) * load.dot(frame_.at(place).col(quantity_.component).head<3>());
+    // A sample stands for a slice of the cell, which the plane may divide. Gauss's points are
+    // furthest apart in the middle.
+    const auto height_of = [&](int node) { return height(mesh.points[node]); };
+    const auto ends = std::ranges::minmax(cell.nodes, {}, height_of);
+    const double slice = std::numbers::pi *
+                         std::sqrt(std::max(0.0, -height_of(ends.min) * height_of(ends.max))) /
+                         (samples(cell) + 0.5);
+    const double beyond = slice > margin_ && !cell.element.is_part()
+                              ? std::clamp(0.5 + height(place) / slice, 0.0, 1.0)
+                          : is_beyond(place) ? 1
+                                             : 0;
     correction_ +=
         values.weight(q) *
             load.dot(motion_of(solid_.layout().displacement_on(cell, values.shapes(q)), motion_)) -
-        (is_beyond(place) ? whole : 0);
+        beyond * whole;
     if (std::ranges::any_of(cell.nodes,
                             [&](int node) { return height(mesh.points[node]) < -margin_; }))
       correction_error_ += std::abs(whole) / (cell.element.is_part() ? 4 : 2 * samples(cell));

@@ -6,7 +6,8 @@ namespace {
 using fem::make_buckling_model;
 
 const std::string column_geo = piece::line("c", {0, 0, 0}, {0, 0, 2}, 12);
-const std::string column_bar = "beams = [{ on = 'c', section = { type = 'circle', diameter = 0.01 } }]\n";
+const std::string column_bar =
+    "beams = [{ on = 'c', section = { type = 'circle', diameter = 0.01 } }]\n";
 const std::string column_foot = "supports = [{ on = 'c0', fix = 'all' }]\n";
 const std::string column_push = "loads = [{ on = 'c1', force = [0, 0, -1] }]\n";
 const double column_area = pi * 1e-4 / 4;
@@ -23,30 +24,39 @@ TEST(BucklingRanks, EulersColumns) {
                                            {"xyz rz", "xy", 1.0},
                                            {"all", "xy", std::pow(4.493409 / pi, 2)},
                                            {"all", "xy rx ry", 4.0}})
-    expect_column(column_push + fmt::format("supports = [{{ on = 'c0', fix = '{}' }}, {{ on = 'c1', fix = '{}' }}]",
-                                            foot, head), factor * euler_load);
+    expect_column(
+        column_push +
+            fmt::format("supports = [{{ on = 'c0', fix = '{}' }}, {{ on = 'c1', fix = '{}' }}]",
+                        foot, head),
+        factor * euler_load);
 }
 
 TEST(Buckling, ARoundColumnsFactorsComeInPairs) {
   const auto solved = expect_column(column_foot + column_push + "modes = 4", euler_load / 4);
-  EXPECT_THAT(solved.lists.at("load_factors"),
-              each_within(1e-3, {euler_load / 4, euler_load / 4, 2.25 * euler_load, 2.25 * euler_load}));
+  EXPECT_THAT(
+      solved.lists.at("load_factors"),
+      each_within(1e-3, {euler_load / 4, euler_load / 4, 2.25 * euler_load, 2.25 * euler_load}));
 }
 
 TEST(Buckling, TheFactorIsInverseToALoadOfAnySize) {
   for (const double load : {1e-6, 1e3, 1e12})
-    expect_column(column_foot + fmt::format("loads = [{{ on = 'c1', force = [0, 0, {:e}] }}]", -load),
-                  euler_load / 4 / load);
+    expect_column(
+        column_foot + fmt::format("loads = [{{ on = 'c1', force = [0, 0, {:e}] }}]", -load),
+        euler_load / 4 / load);
 }
 
 TEST(Buckling, GreenhillsHeavyColumn) {
-  expect_column(column_foot + "gravity = [0, 0, -1]", 7.83735 * column_rigidity / 8 / (8000 * column_area));
+  expect_column(column_foot + "gravity = [0, 0, -1]",
+                7.83735 * column_rigidity / 8 / (8000 * column_area));
 }
 
 TEST(Buckling, APreloadIsNotScaled) {
   for (const double preload : {40.0, -300.0})
-    expect_column(column_foot + column_push + fmt::format(
-        "preload = 'dead'\nload_cases.dead.loads = [{{ on = 'c1', force = [0, 0, {}] }}]", -preload),
+    expect_column(
+        column_foot + column_push +
+            fmt::format(
+                "preload = 'dead'\nload_cases.dead.loads = [{{ on = 'c1', force = [0, 0, {}] }}]",
+                -preload),
         euler_load / 4 - preload);
 }
 
@@ -55,26 +65,50 @@ TEST(Buckling, HeatOrAPrescribedShorteningBucklesAHeldColumn) {
   expect_column("supports = [{ on = ['c0', 'c1'], fix = 'all' }]\ntemperature = 1", strain / 1e-5);
   expect_column(R"(
     supports = [{ on = "c0", fix = "all" }, { on = "c1", fix = "x y rx ry" }]
-    displacements = [{ on = "c1", z = -1e-3 }])", 2 * strain / 1e-3);
+    displacements = [{ on = "c1", z = -1e-3 }])",
+                2 * strain / 1e-3);
 }
 
 TEST(Buckling, APullOrTooGreatAPreloadHasNoFactor) {
   const auto failure = [](const std::string& keys) {
-    return error_of([&] { solve_text(make_buckling_model, part(column_bar + column_foot + keys), column_geo); });
+    return error_of([&] {
+      solve_text(make_buckling_model, part(column_bar + column_foot + keys), column_geo);
+    });
   };
-  EXPECT_THAT(failure("loads = [{ on = 'c1', force = [0, 0, 1] }]"), testing::HasSubstr("revers"));
-  EXPECT_THAT(failure(column_push + "preload = 'dead'\nload_cases.dead.loads = [{ on = 'c1', force = [0, 0, -70] }]"),
-              testing::HasSubstr("the preload alone buckles"));
+  EXPECT_THAT(failure("loads = [{ on = 'c1', force = [0, 0, 1] }]"),
+              testing::HasSubstr("Reversed"));
+  EXPECT_THAT(
+      failure(column_push +
+              "preload = 'dead'\nload_cases.dead.loads = [{ on = 'c1', force = [0, 0, -70] }]"),
+      testing::HasSubstr("the preload alone buckles"));
 }
 
 TEST(BucklingRanks, AColumnOfSolidsOrOfShells) {
   const double exact = pi * pi * 200e9 * 0.02 * 1e-6 / 12 / 4;
-  const std::vector<piece::Exact> outputs{{"load_factor", "mode = 1", exact}, {"load_factor", "mode = 2", 4 * exact}};
-  const std::string push = "loads = [{ on = 'bx1', force = [-1, 0, 0] }]\nsupports = [{ on = 'bx0', fix = 'all' }]\n";
-  piece::expect_exact(make_buckling_model, part(push, 200e9, 0), piece::box("b", {0, 0, 0}, {1, 0.02, 0.01}, 10),
-                      outputs, {1e-3, 3e-4});
+  const std::vector<piece::Exact> outputs{{"load_factor", "mode = 1", exact},
+                                          {"load_factor", "mode = 2", 4 * exact}};
+  const std::string push =
+      "loads = [{ on = 'bx1', force = [-1, 0, 0] }]\nsupports = [{ on = 'bx0', fix = 'all' }]\n";
+  piece::expect_exact(make_buckling_model, part(push, 200e9, 0),
+                      piece::box("b", {0, 0, 0}, {1, 0.02, 0.01}, 10), outputs, {1e-3, 3e-4});
   piece::expect_exact(make_buckling_model, part(push + "shells = [{ thickness = 0.01 }]", 200e9, 0),
-                      piece::plate("b", {0, 0, 0}, {1, 0, 0}, {0, 0.02, 0}, 10, 1), outputs, {1e-3, 3e-4});
+                      piece::plate("b", {0, 0, 0}, {1, 0, 0}, {0, 0.02, 0}, 10, 1), outputs,
+                      {1e-3, 3e-4});
+}
+
+TEST(Buckling, FlatCellsAcrossAColumnDoNotBuckleByThemselves) {
+  const auto geometry = R"(
+    Point(1) = {0, 0, 0}; l[] = Extrude {1, 0, 0} { Point{1}; Layers{{4, 10}, {4e-5, 1}}; };
+    s[] = Extrude {0, 0.02, 0} { Curve{l[1]}; Layers{1}; Recombine; };
+    Extrude {0, 0, 0.01} { Surface{s[1]}; Layers{1}; Recombine; })";
+  piece::expect_exact(make_buckling_model,
+                      part(R"(
+    supports = [{ where = "x <= 0", fix = "xyz" }]
+    loads = [{ where = "x >= 1", force = [-1, 0, 0] }])",
+                           200e9, 0),
+                      geometry,
+                      {{"load_factor", "mode = 1", pi * pi * 200e9 * 0.02 * 1e-6 / 12 / 4}},
+                      {1e-3, 3e-4});
 }
 
 // Prandtl's load is 4.013 sqrt(E I G J) / L^2.
@@ -84,22 +118,28 @@ TEST(Buckling, ADeepCantileverTipsSideways) {
   piece::expect_exact(make_buckling_model, part(R"(
     beams = [{ on = "c", section = { type = "rectangle", width = 0.002, height = 0.1 } }]
     supports = [{ on = "c0", fix = "all" }]
-    loads = [{ on = "c1", force = [0, 0, -1] }])"), piece::line("c", {0, 0, 0}, {2, 0, 0}, 16),
+    loads = [{ on = "c1", force = [0, 0, -1] }])"),
+                      piece::line("c", {0, 0, 0}, {2, 0, 0}, 16),
                       {{"load_factor", "mode = 1", exact}}, {2e-3, 1e-3});
 }
 
-// A long tube ovalises at 3 D / R^3 under a fluid, and at 4 D / R^3 under forces that keep their direction.
+// A long tube ovalises at 3 D / R^3 under a fluid, and at 4 D / R^3 under forces that keep their
+// direction.
 TEST(BucklingRanks, APressureFollowsTheWallOfATube) {
   const double unit = 200e9 * 1e-6 / 12 / 0.91;
   for (const auto& [keys, factor] : {std::pair{"", 3}, {", follows = false", 4}})
-    piece::expect_exact(make_buckling_model, part(fmt::format(R"(
+    piece::expect_exact(make_buckling_model,
+                        part(fmt::format(R"(
       shells = [{{ thickness = 0.01 }}]
       supports = [{{ where = "z <= 0", fix = "z rx ry" }}, {{ where = "z >= 0.1", fix = "z rx ry" }},
                   {{ where = "x <= 0", fix = "x ry rz" }}, {{ where = "y <= 0", fix = "y rx rz" }}]
-      loads = [{{ on = "wall", pressure = 1{} }}])", keys)), R"(
+      loads = [{{ on = "wall", pressure = 1{} }}])",
+                                         keys)),
+                        R"(
       Point(1) = {1, 0, 0}; l[] = Extrude {0, 0, 0.1} { Point{1}; Layers{1}; };
       Extrude {{0, 0, 1}, {0, 0, 0}, Pi / 2} { Curve{l[1]}; Layers{12}; Recombine; }
-      Physical Surface("wall") = Surface{:};)", {{"load_factor", "mode = 1", factor * unit}}, {2e-3, 3e-4});
+      Physical Surface("wall") = Surface{:};)",
+                        {{"load_factor", "mode = 1", factor * unit}}, {2e-3, 3e-4});
 }
 
 }  // namespace

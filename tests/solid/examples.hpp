@@ -16,11 +16,12 @@ inline Solved solve_banded(const std::string& text, const std::string& geometry 
   const StudyFolder folder(text, geometry);
   static_cast<void>(folder.study.root.find("quality"));
   const auto has = [&](const char* word) { return text.find(word) != std::string::npos; };
-  const auto make = has("load_factor") ? fem::make_buckling_model : has("frequency") ? fem::make_modal_model : fem::make_static_model;
-  return solve(*make_model(make, folder.study),
-               {.inputs = nominal_values(folder.study.inputs),
-                .fidelity = {.mesh = mesh_level},
-                .estimate_errors = true});
+  const auto make = has("load_factor") ? fem::make_buckling_model
+                    : has("frequency") ? fem::make_modal_model
+                                       : fem::make_static_model;
+  return solve(*make_model(make, folder.study), {.inputs = nominal_values(folder.study.inputs),
+                                                 .fidelity = {.mesh = mesh_level},
+                                                 .estimate_errors = true});
 }
 
 /// Solves a changed copy of the study `name` under examples/.

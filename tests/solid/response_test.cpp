@@ -23,7 +23,9 @@ std::string study(const std::string& keys) {
     rods = [{{ on = "r", area = 1e-4 }}]
     supports = [{{ on = "r0", fix = "xyz" }}, {{ on = "r1", fix = "xy" }}]
     masses = [{{ on = "r1", mass = {} }}]
-    {})", mass, keys), 200e9, 0.3, 1e-3);
+    {})",
+                          mass, keys),
+              200e9, 0.3, 1e-3);
 }
 
 /// The motion over that which the same force gives at rest.
@@ -36,37 +38,47 @@ std::complex<double> gain(double hertz, double ratio, double loss = 0) {
 TEST(HarmonicResponseRanks, OneModeWithEachViscousDamping) {
   using namespace oscillator;
   const double rest = 100 / stiffness;
-  for (const auto& damping : {
-           std::string("damping = { ratio = 0.03 }"), std::string("damping = { ratio = 0.03, frequencies = [50, 200] }"),
-           fmt::format("dampers = [{{ on = 'r1', damping = {{ z = {} }} }}]", 0.06 * std::sqrt(stiffness * mass))}) {
+  for (const auto& damping : {std::string("damping = { ratio = 0.03 }"),
+                              std::string("damping = { ratio = 0.03, frequencies = [50, 200] }"),
+                              fmt::format("dampers = [{{ on = 'r1', damping = {{ z = {} }} }}]",
+                                          0.06 * std::sqrt(stiffness * mass))}) {
     const double peak = 1 / (0.06 * std::sqrt(1 - 9e-4));
-    piece::expect_exact(make_harmonic_model, study(force + "band = [10, 100]\n" + damping), geometry,
+    piece::expect_exact(
+        make_harmonic_model, study(force + "band = [10, 100]\n" + damping), geometry,
         {{"displacement_z", top + "frequency = 40", rest * std::abs(gain(40, 0.03))},
-         {"displacement_z", top + "frequency = 60, statistic = 'phase'", std::arg(gain(60, 0.03)) * 180 / pi},
+         {"displacement_z", top + "frequency = 60, statistic = 'phase'",
+          std::arg(gain(60, 0.03)) * 180 / pi},
          {"velocity_z", top + "frequency = 50", 100 * pi * rest / 0.06},
-         {"acceleration", "frequency = 90", std::pow(180 * pi, 2) * rest * std::abs(gain(90, 0.03))},
+         {"acceleration", "frequency = 90",
+          std::pow(180 * pi, 2) * rest * std::abs(gain(90, 0.03))},
          {"displacement", "", rest * peak},
          {"von_mises", "", 1e6 * peak},
-         {"displacement", "statistic = 'peak_frequency'", 50 * std::sqrt(1 - 18e-4)}}, {1e-5, 1e-8});
+         {"displacement", "statistic = 'peak_frequency'", 50 * std::sqrt(1 - 18e-4)}},
+        {1e-5, 1e-8});
   }
 }
 
 TEST(HarmonicResponse, StructuralDampingOverASweep) {
   using namespace oscillator;
-  const auto solved = piece::expect_exact(make_harmonic_model,
+  const auto solved = piece::expect_exact(
+      make_harmonic_model,
       study(force + "band = [10, 110]\nsweep = 101\ndamping = { loss_factor = 0.04 }"), geometry,
       {{"displacement", "", 100 / stiffness / 0.04}}, {1e-5, 1e-8});
   std::vector<double> expected;
-  for (int hertz = 10; hertz <= 110; ++hertz) expected.push_back(100 / stiffness * std::abs(gain(hertz, 0, 0.04)));
+  for (int hertz = 10; hertz <= 110; ++hertz)
+    expected.push_back(100 / stiffness * std::abs(gain(hertz, 0, 0.04)));
   EXPECT_THAT(solved.lists.at("sweep_of_o0"), each_within(1e-5, expected));
 }
 
 TEST(HarmonicResponse, AShakingBaseGivesRelativeMotionAndAbsoluteAcceleration) {
   using namespace oscillator;
-  piece::expect_exact(make_harmonic_model, study("base_acceleration = [0, 0, 3]\ndamping = { ratio = 0.05 }"), geometry,
+  piece::expect_exact(
+      make_harmonic_model, study("base_acceleration = [0, 0, 3]\ndamping = { ratio = 0.05 }"),
+      geometry,
       {{"displacement_z", top + "frequency = 70", 3 * mass / stiffness * std::abs(gain(70, 0.05))},
        {"acceleration_z", top + "frequency = 70", 3 * std::abs((1.0 + 0.14i) * gain(70, 0.05))},
-       {"acceleration_z", "at = [0, 0, 0], frequency = 70", 3}}, {1e-5, 1e-8});
+       {"acceleration_z", "at = [0, 0, 0], frequency = 70", 3}},
+      {1e-5, 1e-8});
 }
 
 TEST(HarmonicResponse, LoadsAddWithTheirPhasesAndGrowWithFrequency) {
@@ -75,16 +87,23 @@ TEST(HarmonicResponse, LoadsAddWithTheirPhasesAndGrowWithFrequency) {
   piece::expect_exact(make_harmonic_model, study(R"(
     loads = [{ on = "r1", force = [0, 0, 30] }, { on = "r1", force = [0, 0, 40], phase = 90 }]
     amplitude = "(f / 100)^2"
-    damping = { ratio = 0.05 })"), geometry,
-      {{"displacement_z", top + "frequency = 20", std::abs(motion)},
-       {"displacement_z", top + "frequency = 20, statistic = 'phase'", std::arg(motion) * 180 / pi}}, {1e-5, 1e-8});
+    damping = { ratio = 0.05 })"),
+                      geometry,
+                      {{"displacement_z", top + "frequency = 20", std::abs(motion)},
+                       {"displacement_z", top + "frequency = 20, statistic = 'phase'",
+                        std::arg(motion) * 180 / pi}},
+                      {1e-5, 1e-8});
 }
 
 TEST(HarmonicResponse, AnUndampedResonanceInTheBandIsRefused) {
   using namespace oscillator;
   EXPECT_THAT(error_of([] {
-    solve_text(make_harmonic_model, study(force + "band = [10, 100]\n[outputs]\nu = { quantity = 'displacement' }"), geometry);
-  }), testing::HasSubstr("damping"));
+                solve_text(
+                    make_harmonic_model,
+                    study(force + "band = [10, 100]\n[outputs]\nu = { quantity = 'displacement' }"),
+                    geometry);
+              }),
+              testing::HasSubstr("damping"));
 }
 
 // Two modes lie below this frequency, and the stress at the load comes mostly from the others.
@@ -95,56 +114,73 @@ TEST(HarmonicResponseRanks, WavesInABarNeedTheTruncatedModes) {
     supports = [{ on = "bx0", fix = "x" }, { on = ["by0", "by1"], fix = "y" }, { on = ["bz0", "bz1"], fix = "z" }]
     loads = [{ on = "bx1", pressure = 1e6 }]
     damping = { loss_factor = 0.02 })";
-  piece::expect_exact(make_harmonic_model, part(keys, 200e9, 0), piece::box("b", {0, 0, 0}, {1, 0.05, 0.05}, 40),
-      {{"displacement_x", "at = [1, 0, 0], frequency = 4500", std::abs(1e6 * std::tan(wave) / (modulus * wave))},
-       {"stress_xx", "at = [1, 0, 0], frequency = 4500", 1e6},
-       {"von_mises", "at = [0.5, 0, 0], frequency = 4500", std::abs(1e6 * std::cos(wave / 2.0) / std::cos(wave))}},
-      {4e-3, 3e-4});
+  piece::expect_exact(make_harmonic_model, part(keys, 200e9, 0),
+                      piece::box("b", {0, 0, 0}, {1, 0.05, 0.05}, 40),
+                      {{"displacement_x", "at = [1, 0, 0], frequency = 4500",
+                        std::abs(1e6 * std::tan(wave) / (modulus * wave))},
+                       {"stress_xx", "at = [1, 0, 0], frequency = 4500", 1e6},
+                       {"von_mises", "at = [0.5, 0, 0], frequency = 4500",
+                        std::abs(1e6 * std::cos(wave / 2.0) / std::cos(wave))}},
+                      {4e-3, 3e-4});
 }
 
 TEST(HarmonicResponse, AFreeBodyMovesAsAMassBelowItsModes) {
   piece::expect_exact(make_harmonic_model, part("loads = [{ on = 'bx1', force = [80, 0, 0] }]"),
-      piece::box("b", {0, 0, 0}, {1, 0.1, 0.1}), {{"acceleration_x", "at = [0.5, 0, 0], frequency = 1", 1}}, {1e-5, 1e-6});
+                      piece::box("b", {0, 0, 0}, {1, 0.1, 0.1}),
+                      {{"acceleration_x", "at = [0.5, 0, 0], frequency = 1", 1}}, {1e-5, 1e-6});
 }
 
 TEST(HarmonicResponse, APreloadOfHalfEulersLoadDoublesTheDeflection) {
   const double rigidity = 200e9 * pi * 1e-8 / 64;
-  piece::expect_exact(make_harmonic_model, part(fmt::format(R"x(
+  piece::expect_exact(
+      make_harmonic_model,
+      part(fmt::format(R"x(
     beams = [{{ on = "c", section = {{ type = "circle", diameter = 0.01 }} }}]
     supports = [{{ on = "c0", fix = "xyz rx" }}, {{ on = "c1", fix = "yz" }}]
     loads = [{{ on = "c", force_per_length = [0, 0, "sin(pi * x)"] }}]
     preload = "push"
-    load_cases.push.loads = [{{ on = "c1", force = [{}, 0, 0] }}])x", -pi * pi * rigidity / 2)),
+    load_cases.push.loads = [{{ on = "c1", force = [{}, 0, 0] }}])x",
+                       -pi * pi * rigidity / 2)),
       piece::line("c", {0, 0, 0}, {1, 0, 0}, 12),
-      {{"displacement_z", "at = [0.5, 0, 0], frequency = 0.01", 2 / (std::pow(pi, 4) * rigidity)}}, {1e-3, 6e-4});
+      {{"displacement_z", "at = [0.5, 0, 0], frequency = 0.01", 2 / (std::pow(pi, 4) * rigidity)}},
+      {1e-3, 6e-4});
 }
 
 TEST(RandomResponseRanks, OneModeUnderWhiteNoise) {
   using namespace oscillator;
   for (const double ratio : {0.001, 0.05}) {
-    const auto noise = fmt::format("psd = 0.04\nband = [0, 1e5]\ndamping = {{ ratio = {} }}\n", ratio);
+    const auto noise =
+        fmt::format("psd = 0.04\nband = [0, 1e5]\ndamping = {{ ratio = {} }}\n", ratio);
     const double miles = std::sqrt(pi * 50 * 0.04 / (4 * ratio));
     piece::expect_exact(make_random_model, study(force + noise), geometry,
                         {{"displacement_z", "at = [0, 0, 1]", 100 / stiffness * miles},
                          {"von_mises", "", 1e6 * miles},
-                         {"displacement_z", top + "statistic = 'crossing_rate'", 50}}, {1e-4, 3e-5});
-    piece::expect_exact(make_random_model, study("base_acceleration = [0, 0, 1]\n" + noise), geometry,
-                        {{"acceleration_z", "at = [0, 0, 1]", miles * std::sqrt(1 + 4 * ratio * ratio)}}, {1e-4, 3e-5});
+                         {"displacement_z", top + "statistic = 'crossing_rate'", 50}},
+                        {1e-4, 3e-5});
+    piece::expect_exact(
+        make_random_model, study("base_acceleration = [0, 0, 1]\n" + noise), geometry,
+        {{"acceleration_z", "at = [0, 0, 1]", miles * std::sqrt(1 + 4 * ratio * ratio)}},
+        {1e-4, 3e-5});
   }
 }
 
 TEST(RandomResponse, ATableIsStraightOnLogarithmicAxes) {
   using namespace oscillator;
-  piece::expect_exact(make_random_model,
-      study("base_acceleration = [0, 0, 2]\ndamping = { ratio = 0.02 }\npsd = [[10, 1], [20, 4], [80, 4], [160, 2]]"), geometry,
-      {{"acceleration_z", "at = [0, 0, 0]", 2 * std::sqrt(70.0 / 3 + 240 + 320 * std::log(2))}}, {1e-5});
+  piece::expect_exact(
+      make_random_model,
+      study("base_acceleration = [0, 0, 2]\ndamping = { ratio = 0.02 }\npsd = [[10, 1], [20, 4], "
+            "[80, 4], [160, 2]]"),
+      geometry,
+      {{"acceleration_z", "at = [0, 0, 0]", 2 * std::sqrt(70.0 / 3 + 240 + 320 * std::log(2))}},
+      {1e-5});
 }
 
 // In a narrow band, the ranges have Rayleigh's distribution.
 TEST(RandomResponse, DamageInANarrowBand) {
   using namespace oscillator;
   const double megapascals = 20 * std::abs(gain(5, 0.02));
-  const double exact = 5 * 3600 * std::pow(2 * std::sqrt(2) * 1.5 * megapascals, 3) * std::tgamma(2.5) / 1e12;
+  const double exact =
+      5 * 3600 * std::pow(2 * std::sqrt(2) * 1.5 * megapascals, 3) * std::tgamma(2.5) / 1e12;
   const auto solved = solve_text(make_random_model, study(force + R"(
     psd = 4000
     band = [4.95, 5.05]
@@ -154,7 +190,8 @@ TEST(RandomResponse, DamageInANarrowBand) {
     statistic = "damage"
     duration = "1 h"
     stress_concentration = 1.5
-    curve = [{ slope = 3, log_a = 12 }])"), geometry);
+    curve = [{ slope = 3, log_a = 12 }])"),
+                                 geometry);
   EXPECT_NEAR(solved["damage"] / exact, 1, 1e-3);
 }
 

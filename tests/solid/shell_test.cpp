@@ -74,13 +74,16 @@ const double plate_buckling_load = 4 * pi * pi * 200e9 * std::pow(0.05, 3) / 12 
 
 TEST(ShellBuckling, ASquarePlate) {
   expect_benchmark("plate-buckling", 0.01, {plate_buckling_load});
-  EXPECT_NEAR(solve_example(fem::make_buckling_model, "shells/plate-buckling")["load"] / plate_buckling_load, 1, 0.005);
+  EXPECT_NEAR(solve_example(fem::make_buckling_model, "shells/plate-buckling")["load"] /
+                  plate_buckling_load,
+              1, 0.005);
 }
 
 TEST(ShellBuckling, APlatesSquaredFrequencyVanishesAtThatLoad) {
   for (const auto& mesh : shell_meshes) {
     const auto squared = [&](double share) {
-      const StudyEdits modal = {{"\"buckling\"", "'modal'"}, {"load_factor", "frequency"},
+      const StudyEdits modal = {{"\"buckling\"", "'modal'"},
+                                {"load_factor", "frequency"},
                                 {"[-1,", fmt::format("[{},", -share * plate_buckling_load)}};
       return std::pow(shell_case("plate-buckling", mesh, modal)["load"], 2);
     };

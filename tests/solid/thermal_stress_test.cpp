@@ -16,8 +16,10 @@ class HeatedTube {
              std::cyl_neumann(1, root * b) * std::cyl_bessel_j(0, root * a);
     };
     for (int n = 0; n < 12; ++n)
-      roots_.push_back(boost::math::tools::bisect(outer_slope, (n + 0.1) * pi / (b - a), (n + 0.9) * pi / (b - a),
-                                                  boost::math::tools::eps_tolerance<double>(40)).first);
+      roots_.push_back(boost::math::tools::bisect(outer_slope, (n + 0.1) * pi / (b - a),
+                                                  (n + 0.9) * pi / (b - a),
+                                                  boost::math::tools::eps_tolerance<double>(40))
+                           .first);
   }
 
   /// At a surface, for each degree of the step.
@@ -40,7 +42,9 @@ class HeatedTube {
 
  private:
   static double mean_of(const std::function<double(double)>& value) {
-    return boost::math::quadrature::gauss<double, 30>::integrate([&](double r) { return r * value(r); }, a, b) * 2 / (b * b - a * a);
+    return boost::math::quadrature::gauss<double, 30>::integrate(
+               [&](double r) { return r * value(r); }, a, b) *
+           2 / (b * b - a * a);
   }
 
   std::vector<double> roots_;
@@ -50,9 +54,11 @@ TEST(ThermalStress, AThickTubeThroughATransient) {
   const HeatedTube tube;
   double worst = 0;
   for (int time = 15; time < 120; ++time) worst = std::max(worst, tube.hoop_stress(0.1, time));
-  const std::vector exact{tube.hoop_stress(0.05, 15), tube.hoop_stress(0.05, 120), tube.hoop_stress(0.1, 15), worst};
+  const std::vector exact{tube.hoop_stress(0.05, 15), tube.hoop_stress(0.05, 120),
+                          tube.hoop_stress(0.1, 15), worst};
   const Study study(source_path("examples/verification/tube-stress.toml"));
-  const auto solved = solve(*make_model(fem::make_static_model, study), {.inputs = {300}, .estimate_errors = true});
+  const auto solved =
+      solve(*make_model(fem::make_static_model, study), {.inputs = {300}, .estimate_errors = true});
   for (int i = 0; i < 4; ++i) {
     EXPECT_NEAR(solved.outputs[i] / (280 * exact[i]), 1, 0.01) << i;
     EXPECT_NEAR(solved.outputs[i], 280 * exact[i], solved.errors[i].half_width) << i;
@@ -62,7 +68,10 @@ TEST(ThermalStress, AThickTubeThroughATransient) {
 /// The key that loads a structure with a steady heat study, which is written to `folder`.
 std::string heated_by(const Scratch& folder, const std::string& keys, const std::string& geometry) {
   static_cast<void>(folder.write("heat.geo", geometry));
-  const auto file = folder.write("heat.toml", "[model]\ntype = 'heat'\ngeometry = 'heat.geo'\nmaterials = [{ conductivity = 40 }]\n" + keys);
+  const auto file = folder.write(
+      "heat.toml",
+      "[model]\ntype = 'heat'\ngeometry = 'heat.geo'\nmaterials = [{ conductivity = 40 }]\n" +
+          keys);
   return fmt::format("temperature_from = '{}'\nstress_free_temperature = 20\n", file.string());
 }
 
@@ -71,16 +80,20 @@ TEST(ThermalStressRanks, AThickTubeInSteadyConduction) {
   const auto geometry = read_file(source_path("examples/verification/tube.geo"));
   const auto heat = heated_by(folder, R"(
     parameters = { through = 7, around = 7 }
-    boundaries = [{ where = "x^2 + y^2 <= 0.05^2", temperature = 120 }, { where = "x^2 + y^2 >= 0.1^2", temperature = 20 }])", geometry);
+    boundaries = [{ where = "x^2 + y^2 <= 0.05^2", temperature = 120 }, { where = "x^2 + y^2 >= 0.1^2", temperature = 20 }])",
+                              geometry);
   const double mean = 100 * (0.5 / std::log(2) - 1.0 / 3);
   piece::expect_exact(fem::make_static_model, part(heat + R"(
     supports = [{ where = "x <= 0", fix = "x" }, { where = "y <= 0", fix = "y" }, { where = "z <= 0", fix = "z" }, { where = "z >= 0.01", fix = "z" }])"),
-      geometry, {{"stress_yy", "at = [0.05, 0, 0]", 2e6 / 0.7 * (mean - 100)},
-                 {"stress_yy", "at = [0.1, 0, 0]", 2e6 / 0.7 * mean},
-                 {"displacement_x", "at = [0.1, 0, 0]", 1.3e-5 * mean * 0.1}}, {0.01});
+                      geometry,
+                      {{"stress_yy", "at = [0.05, 0, 0]", 2e6 / 0.7 * (mean - 100)},
+                       {"stress_yy", "at = [0.1, 0, 0]", 2e6 / 0.7 * mean},
+                       {"displacement_x", "at = [0.1, 0, 0]", 1.3e-5 * mean * 0.1}},
+                      {0.01});
 }
 
-const std::string hot_end = "boundaries = [{ on = 'bx0', temperature = 20 }, { on = 'bx1', temperature = 420 }]";
+const std::string hot_end =
+    "boundaries = [{ on = 'bx0', temperature = 20 }, { on = 'bx1', temperature = 420 }]";
 
 // The bar's compliance is the mean of 1 / E, and its free growth is the mean of alpha (T - 20).
 TEST(ThermalStress, PropertiesDependOnTheTemperature) {
@@ -92,11 +105,13 @@ TEST(ThermalStress, PropertiesDependOnTheTemperature) {
     )x";
   piece::expect_exact(fem::make_static_model, keys + R"(
     rods = [{ on = "r", area = 1e-4 }]
-    supports = [{ on = ["r0", "r1"], fix = "xyz" }])", piece::line("r", {0, 0.05, 0.05}, {1, 0, 0}, 8),
+    supports = [{ on = ["r0", "r1"], fix = "xyz" }])",
+                      piece::line("r", {0, 0.05, 0.05}, {1, 0, 0}, 8),
                       {{"axial_force", "at = [0.5, 0.05, 0.05]", stress * 1e-4}}, {5e-3});
   piece::expect_exact(fem::make_static_model, keys + R"(
     supports = [{ on = ["bx0", "bx1"], fix = "x" }, { on = "by0", fix = "y" }, { on = "bz0", fix = "z" }])",
-                      piece::box("b", {0, 0, 0}, {1, 0.01, 0.01}, 16), {{"reaction_x", "on = 'bx1'", stress * 1e-4}}, {1e-3, 1e-4});
+                      piece::box("b", {0, 0, 0}, {1, 0.01, 0.01}, 16),
+                      {{"reaction_x", "on = 'bx1'", stress * 1e-4}}, {1e-3, 1e-4});
 }
 
 TEST(ThermalStress, AStructureOutsideTheHeatedBodyIsRefused) {

@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <numbers>
 
+#include "fem/algebra/dense.hpp"
+#include "fem/algebra/spectrum.hpp"
+
 namespace fieldcast::fem {
 namespace {
 
@@ -89,6 +92,44 @@ void assume_strains(const CellValues& values, double thinness, RowMatrix& strain
   }
   remove_mean(kept, values);
   for (int q = 0; q < hex_points; ++q) strains.middleRows<6>(6 * q) += thinness * kept[q];
+}
+
+Eigen::MatrixXd assumed_stress_stiffness(const CellValues& values, const RowMatrix& gradients,
+                                         const RowMatrix& strains,
+                                         std::span<const Eigen::Matrix3d> stresses) {
+  thread_local RowMatrix plain;
+  plain_strains(gradients, plain);
+  // Row 9 q + 3 i + j is the derivative of component i along j, in the cell's principal axes.
+  RowMatrix slopes = RowMatrix::Zero(9 * hex_points, 3 * hex_nodes);
+  RowMatrix loaded(slopes.rows(), slopes.cols());
+  for (int q = 0; q < hex_points; ++q) {
+    const auto shape = spectrum_of(values.jacobian(q) * values.jacobian(q).transpose());
+    const Eigen::Matrix3d axes = shape.vectors;
+    const auto& squares = shape.values;
+    PointStrains change = strains.middleRows<6>(6 * q) - plain.middleRows<6>(6 * q);
+    transform(change, axes);
+    const Eigen::Matrix<double, 3, hex_nodes> along =
+        axes.transpose() * RowMatrix::Map(&gradients(q, 0), 3, hex_nodes);
+    const auto slope = [&](int i, int j) { return slopes.row(9 * q + 3 * i + j); };
+    for (int c = 0; c < 6; ++c) {
+      const auto [i, j] = mandel_axes[c];
+      const double factor = (c < 3 ? 1 : std::numbers::sqrt2) / (squares[i] + squares[j]);
+      slope(i, j) += factor * squares[i] * change.row(c);
+      slope(j, i) += factor * squares[j] * change.row(c);
+    }
+    const Eigen::Matrix3d stress = values.weight(q) * axes.transpose() * stresses[q] * axes;
+    for (int i = 0; i < 3; ++i) {
+      auto rows = slopes.middleRows<3>(9 * q + 3 * i);
+      for (int k = 0; k < 3; ++k) rows.middleCols<hex_nodes>(k * hex_nodes) += axes(k, i) * along;
+      loaded.middleRows<3>(9 * q + 3 * i) = stress.lazyProduct(rows);
+    }
+  }
+  RowMatrix products;
+  inner_products(slopes, loaded, products);
+  return Eigen::MatrixXd::NullaryExpr(
+      products.rows(), products.cols(), [&](Eigen::Index a, Eigen::Index b) {
+        return products(a % 3 * hex_nodes + a / 3, b % 3 * hex_nodes + b / 3);
+      });
 }
 
 }  // namespace fieldcast::fem

@@ -18,4 +18,14 @@ void plain_strains(const RowMatrix& gradients, RowMatrix& strains);
 /// shape.
 void assume_strains(const CellValues& values, double thinness, RowMatrix& strains);
 
+/// The geometric stiffness of a stress at each point, with three rows and columns for each node.
+///
+/// Its displacement gradients drop what the assumed `strains` drop, from the derivatives across the
+/// cell's thin directions. Otherwise a flat cell would buckle, pressed on its faces, in a shear
+/// that its stiffness does not resist.
+[[nodiscard]] Eigen::MatrixXd assumed_stress_stiffness(const CellValues& values,
+                                                       const RowMatrix& gradients,
+                                                       const RowMatrix& strains,
+                                                       std::span<const Eigen::Matrix3d> stresses);
+
 }  // namespace fieldcast::fem

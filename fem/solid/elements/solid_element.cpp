@@ -185,6 +185,13 @@ std::vector<Eigen::Matrix3d> SolidElement::stress_tensors(const Vectors& displac
   return result;
 }
 
+Eigen::MatrixXd SolidElement::stress_stiffness(const Vectors& displacements) {
+  const auto tensors = stress_tensors(displacements);
+  return thinness(cell(), solid_.mesh.points) > 0
+             ? assumed_stress_stiffness(values_, *gradients_, strains_, tensors)
+             : initial_stress_matrix(tensors);
+}
+
 double SolidElement::twice_energy(const Vectors& displacements) {
   double sum = 0;
   for (int q = 0; const auto& tensor : stress_tensors(displacements)) {

@@ -27,9 +27,7 @@ class SolidElement final : public StructuralElement {
   void add_internal_forces(const Vectors& displacements, Vectors& forces) override {
     add_forces(stress_tensors(displacements), forces);
   }
-  [[nodiscard]] Eigen::MatrixXd stress_stiffness(const Vectors& displacements) override {
-    return initial_stress_matrix(stress_tensors(displacements));
-  }
+  [[nodiscard]] Eigen::MatrixXd stress_stiffness(const Vectors& displacements) override;
   [[nodiscard]] int strain_count() const override { return 6 * values_.size(); }
   void add_root_forces(RowMatrix amounts, Vectors& forces) override;
 

@@ -255,8 +255,9 @@ std::vector<OutputError> ErrorEstimator::of_load_factors(const Eigen::VectorXd& 
       return error / whole / 2 +
              (own * cells.field.col(j).array() * (error / usual).min(1)).sqrt() / energy;
     };
-    // Linear cells also miss as much of the rotations.
-    Eigen::ArrayXd shares = (solid_.mesh.order == 1 ? 2 : 1) * own + factors[j] * through(scaled);
+    // Linear cells, and the flattened arcs of a shell, also miss as much of the rotations.
+    const bool twice = solid_.mesh.order == 1 || solid_.mesh.first_line() > solid_.mesh.solid_count;
+    Eigen::ArrayXd shares = (twice ? 2 : 1) * own + factors[j] * through(scaled);
     if (preload != nullptr)
       shares += std::max(energy - factors[j], factors[j] / 4) * through(*preload);
     errors.push_back(summed(shares, factors[j]));

@@ -50,18 +50,24 @@ Eigen::ArrayXd noise_at_nodes(const Mesh& mesh, const OutputFunctional& function
   const Eigen::VectorXd own =
       (functional.of_section ? energies.section_squares : energies.squares)[column] *
       functional.weights.cwiseAbs2();
-  Eigen::ArrayX3d sums = Eigen::ArrayX3d::Zero(mesh.node_count(), 3);
+  Eigen::ArrayX4d sums = Eigen::ArrayX4d::Zero(mesh.node_count(), 4);
   for (int c = first; c < mesh.cells.size(); ++c) {
     if (!functional.readable[c] && mesh.has_members()) continue;
-    const Eigen::Array3d of_cell(own[c - first], energies.error(c, column) * energies.moduli[c],
-                                 energies.volumes[c]);
+    // At a corner, a linear fit misses the parabola of each axis by √5 times its rms. Hexahedra all
+    // miss alike, so no jump between them shows that.
+    const auto& element = mesh.cells[c].element;
+    const double peak = element.shape == Shape::hexahedron && element.order == 2 ? 8 : 1;
+    const Eigen::Array4d of_cell(own[c - first], energies.error(c, column) * energies.moduli[c],
+                                 energies.volumes[c], peak * own[c - first]);
     for (const int node : mesh.cells[c].nodes) sums.row(node) += of_cell.transpose();
   }
   Eigen::ArrayXd part = (sums.col(2) > 0).select((sums.col(0) / sums.col(2)).sqrt(), 0);
   if (functional.of_section) return part;
   const Eigen::ArrayXd whole =
       functional.per_stress * (sums.col(2) > 0).select((sums.col(1) / sums.col(2)).sqrt(), 0);
-  return whole.min(2.5 * part).max(part).max(whole / 20);
+  return whole.min(2.5 * part)
+      .max((sums.col(2) > 0).select((sums.col(3) / sums.col(2)).sqrt(), 0))
+      .max(whole / 20);
 }
 
 }  // namespace fieldcast::fem
