@@ -118,7 +118,7 @@ Eigen::VectorXd cells_of(const Quantity& quantity, const Solid& solid) {
 }
 
 /// A higher mode with a larger error may in truth lie below another, and so take its rank.
-void allow_for_swaps(const Eigen::VectorXd& values, std::vector<OutputError>& errors) {
+void allow_for_swaps(const Eigen::VectorXd& values, std::span<OutputError> errors) {
   const OutputError* lowest = nullptr;
   double least = std::numeric_limits<double>::infinity();
   for (auto j = static_cast<int>(errors.size()) - 1; j >= 0; --j) {
@@ -262,7 +262,18 @@ std::vector<OutputError> ErrorEstimator::of_load_factors(const Eigen::VectorXd& 
       shares += std::max(energy - factors[j], factors[j] / 4) * through(*preload);
     errors.push_back(summed(shares, factors[j]));
   }
-  allow_for_swaps(factors, errors);
+  // A mode that needs a strain of this size is the material's own instability, at a stress
+  // concentration. It falls without end as the cells shrink, and hides no mode of the structure.
+  constexpr double most_strain = 0.1;
+  const Eigen::ArrayXd stiffnesses = scaled.volumes.cwiseProduct(scaled.moduli);
+  const Eigen::VectorXd strains =
+      (stiffnesses > 0).select((scaled.field.col(0).array() / stiffnesses).sqrt(), 0);
+  int structural = 0;
+  while (structural < factors.size() &&
+         factors[structural] * cells.field.col(structural).dot(strains) <
+             most_strain * cells.field.col(structural).sum())
+    ++structural;
+  allow_for_swaps(factors, std::span(errors).first(structural));
   return errors;
 }
 
