@@ -117,29 +117,28 @@ class FatigueModel final : public Model {
     const auto& reduction = reduced_for(request);
     const auto& record = reduction.response.record();
     const auto& inputs = request.inputs;
-    const auto hub = wind_            ? wind_->load(record, inputs, request.seed)
-                     : recorded_hub() ? history_->load(record)
-                                      : HubLoad();
-    const auto waves = !waves_ ? WaveLoad()
-                       : waves_->elevation()
-                           ? waves_->load(record, inputs, history_->surface(record))
-                           : waves_->load(record, inputs, request.seed);
-
     Result result = reduction.start;
-    result.outputs = measure(reduction.response.histories(hub, waves), record, inputs);
-    if (reduction.softened)
-      for (const double softened :
-           measure(reduction.softened->histories(hub, waves), record, inputs)) {
-        const auto i = result.errors.size();
-        const double value = result.outputs[i];
-        // The second term is the stiffness's error. It also guards against chance agreement on
-        // either side of a resonance peak.
-        const double error =
-            std::abs(softened - value) + 2 * reduction.frequency_error * std::abs(value);
-        result.errors.push_back({measures_[i].channels() ? 0 : error,
-                                 structure_.geometry.tolerance() * std::abs(value)});
-      }
-    if (wind_) result.figures["mean_thrust"] = hub.harmonics.row(0).head<2>().norm();
+    // A row for each record, and a column for each output.
+    Eigen::ArrayXXd values(records_, measures_.size()), softened(values.rows(), values.cols());
+    RandomStream seeds(request.seed, "records");
+    for (int row = 0; row < records_; ++row) {
+      const auto [hub, waves] = loads(record, inputs, row == 0 ? request.seed : seeds.bits());
+      values.row(row) = measure(reduction.response.histories(hub, waves), record, inputs);
+      if (request.estimate_errors)
+        softened.row(row) = measure(reduction.softened->histories(hub, waves), record, inputs);
+      if (wind_) result.figures["mean_thrust"] += hub.harmonics.row(0).head<2>().norm() / records_;
+    }
+
+    for (int i = 0; i < values.cols(); ++i) {
+      const double value = result.outputs.emplace_back(measures_[i].pooled(values.col(i)));
+      if (!request.estimate_errors) continue;
+      // The second term is the stiffness's error. It also guards against chance agreement on
+      // either side of a resonance peak.
+      const double error = std::abs(measures_[i].pooled(softened.col(i)) - value) +
+                           2 * reduction.frequency_error * std::abs(value);
+      result.errors.push_back(
+          {measures_[i].channels() ? 0 : error, structure_.geometry.tolerance() * std::abs(value)});
+    }
     if (history_) result.figures["duration"] = stretch_.duration;
     result.time_step = record.duration() / record.samples();
     return result;
@@ -196,6 +195,10 @@ class FatigueModel final : public Model {
       stretch_.duration = measured(*duration, measures::time).positive_number();
     }
     if (history_) stretch_ = history_->stretch();
+    // Recorded loads hold the blades' and the tower's higher modes.
+    if (recorded_hub()) band_ = std::min(5.0, 0.5 / history_->step());
+    if (const auto records = model.find("records"))
+      records_ = static_cast<int>(records->integer(1, 10'000));
     if (const auto band = model.find("band"))
       band_ = measured(*band, measures::frequency).positive_number();
     if (const double harmonics = stretch_.duration * band_; harmonics < 16 || harmonics > 1e5)
@@ -203,16 +206,25 @@ class FatigueModel final : public Model {
                        "duration × band is {:g} harmonics. Keep it from 16 to 100,000.", harmonics);
   }
 
-  [[nodiscard]] std::vector<double> measure(Eigen::ArrayXXd moments, const Record& record,
-                                            std::span<const double> inputs) const {
+  [[nodiscard]] std::pair<HubLoad, WaveLoad> loads(const Record& record,
+                                                   std::span<const double> inputs,
+                                                   std::uint64_t seed) const {
+    HubLoad hub;
+    if (wind_) hub = wind_->load(record, inputs, seed);
+    if (recorded_hub()) hub = history_->load(record);
+    if (!waves_) return {hub, {}};
+    return {hub, waves_->elevation() ? waves_->load(record, inputs, history_->surface(record))
+                                     : waves_->load(record, inputs, seed)};
+  }
+
+  [[nodiscard]] Eigen::ArrayXd measure(Eigen::ArrayXXd moments, const Record& record,
+                                       std::span<const double> inputs) const {
     if (history_) moments = history_->counted(record, moments);
-    std::vector<double> values;
-    values.reserve(measures_.size());
-    Eigen::Index section = 0;
-    for (const auto& measure : measures_)
-      values.push_back(measure.channels()
-                           ? history_->count(measure, inputs)
-                           : measure(moments.middleCols<2>(2 * section++), stretch_, inputs));
+    Eigen::ArrayXd values(measures_.size());
+    for (Eigen::Index i = 0, section = 0; const auto& measure : measures_)
+      values[i++] = measure.channels()
+                        ? history_->count(measure, inputs)
+                        : measure(moments.middleCols<2>(2 * section++), stretch_, inputs);
     return values;
   }
 
@@ -247,10 +259,10 @@ class FatigueModel final : public Model {
 
   const CachedTower& reduced_for(const Request& request) {
     const int level = request.fidelity.time;
-    std::vector<double> key{1.0 * request.fidelity.mesh, 1.0 * level,
-                            request.estimate_errors ? 1.0 : 0.0};
+    std::vector<double> key{1.0 * request.fidelity.mesh, 1.0 * level};
     for (const auto i : structural_inputs_) key.push_back(request.inputs[i]);
-    if (reduction_ && reduction_->key == key) return *reduction_;
+    if (reduction_ && reduction_->key == key && (reduction_->softened || !request.estimate_errors))
+      return *reduction_;
     const fem::Solid solid(structure_, request, comm_);
     Record record(stretch_.duration, band_, level);
     const ReducedTower tower(solid, checked_patterns(solid), levels_,
@@ -272,6 +284,7 @@ class FatigueModel final : public Model {
   std::optional<LoadHistory> history_;
   Stretch stretch_{600};
   double band_ = 2;
+  int records_ = 1;
   std::vector<std::size_t> structural_inputs_;
   std::optional<CachedTower> reduction_;
 };

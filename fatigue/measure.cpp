@@ -77,6 +77,12 @@ double FatigueMeasure::operator()(const Eigen::ArrayX2d& moments, const Stretch&
   return worst;
 }
 
+double FatigueMeasure::pooled(const Eigen::ArrayXd& values) const {
+  const double greatest = values.maxCoeff();
+  if (quantity_ != "equivalent_moment" || greatest == 0) return values.mean();
+  return greatest * std::pow((values / greatest).pow(slope_).mean(), 1 / slope_);
+}
+
 std::vector<FatigueMeasure> read_measures(const Study& study) {
   std::vector<FatigueMeasure> measures;
   if (const auto outputs = study.root.find("outputs"))

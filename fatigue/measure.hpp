@@ -31,6 +31,9 @@ class FatigueMeasure {
   /// azimuth, it takes the worst direction.
   [[nodiscard]] double operator()(const Eigen::ArrayX2d& moments, const Stretch& stretch,
                                   std::span<const double> inputs) const;
+  /// The output over several records, from its value in each. An equivalent moment is the one that
+  /// does their mean damage, and any other output is their mean.
+  [[nodiscard]] double pooled(const Eigen::ArrayXd& values) const;
 
  private:
   [[nodiscard]] double of(const Eigen::ArrayXd& moment, const Stretch& stretch,

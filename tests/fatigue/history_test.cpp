@@ -201,7 +201,7 @@ TEST(LoadHistory, ARecordedWaveGivesMorisonsInertiaMoment) {
 TEST(LoadHistory, LoadsAboveTheBandAreNoted) {
   const auto solved =
       solve_with(loaded(R"(force = ["Load", "", ""])", mast::soft),
-                 sampled("kN", 0, 60, [](double t) { return std::sin(6 * pi * t); }));
+                 sampled("kN", 0, 60, [](double t) { return std::sin(12 * pi * t); }));
   EXPECT_THAT(solved.notes, testing::Contains(HasSubstr("of Load lies above the band")));
 }
 

@@ -175,6 +175,29 @@ TEST(Rotor, OneThatCannotBeRightIsRefused) {
               HasSubstr("inside the tower"));
 }
 
+TEST(FatigueRecords, TheirEquivalentMomentDoesTheirMeanDamageAndScattersLess) {
+  const auto scatter = [](int records) {
+    const StudyFolder folder(mast::study(fmt::format("records = {}\n", records) + damped +
+                                             wind(R"(
+      [outputs]
+      damage = { quantity = "damage", level = -20, diameter = 2, wall = 1, stress_concentration = 1, thickness_exponent = 0, curve = [{ slope = 4, log_a = 12 }] }
+      load = { quantity = "equivalent_moment", level = -20 })",
+                                                  0.1),
+                                         mast::soft),
+                             mast::geometry);
+    const auto model = make_model(fatigue::make_fatigue_model, folder.study);
+    Eigen::ArrayXd loads(20);
+    for (std::uint64_t seed = 0; seed < 20; ++seed) {
+      const auto solved = solve(*model, {.seed = seed});
+      EXPECT_NEAR(solved["damage"] / (600 * std::pow(solved["load"] / (pi / 4) / 1e6, 4) / 1e12), 1,
+                  1e-9);
+      loads[seed] = solved["load"];
+    }
+    return std::sqrt((loads - loads.mean()).square().mean());
+  };
+  EXPECT_LT(scatter(16), scatter(1) / 2);  // A quarter is expected.
+}
+
 /// The amplification of the soft mast under an imbalance, which no aerodynamic damping resists.
 double shaken(const std::string& damping, double angular) {
   const auto rotor = fmt::format("rotor = {{ speed = {}, mass_imbalance = 1 }}", angular / 2 / pi);
