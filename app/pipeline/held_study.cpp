@@ -34,7 +34,7 @@ Json as_list(const Json& value) { return value.is_array() ? value : Json::array(
 void alter_material(Json& materials, const Json& volume, const Json& variant) {
   Json own;
   for (const auto& material : materials)
-    if (!material.contains("region")) own = material;
+    if (!material.contains("region") && own.is_null()) own = material;
   for (auto material = materials.begin(); material != materials.end(); ++material) {
     auto volumes = as_list(material->value("region", Json::array()));
     const auto found = std::find(volumes.begin(), volumes.end(), volume);
@@ -42,31 +42,85 @@ void alter_material(Json& materials, const Json& volume, const Json& variant) {
     own = *material;
     volumes.erase(found);
     (*material)["region"] = volumes;
-    if (volumes.empty()) materials.erase(material);
+    if (!volumes.empty()) break;
+    // Members may still use it by its name.
+    Json unused = *material;
+    materials.erase(material);
+    unused.erase("region");
+    if (unused.contains("name")) materials.push_back(std::move(unused));
     break;
   }
   own.update(variant);
   own.erase("prior");
+  own.erase("name");
   own["region"] = volume;
   materials.push_back(std::move(own));
+}
+
+constexpr std::array member_tables{"shells", "beams", "rods"};
+
+/// Makes each entry of members name its material and its physical groups, which are among
+/// `regions`.
+void spell_out_members(Json& model, const Json& regions) {
+  for (const auto* table : member_tables) {
+    if (!model.contains(table)) continue;
+    for (auto& entry : model[table]) {
+      entry["on"] = as_list(entry.value("on", regions));
+      if (entry.contains("material")) continue;
+      auto& first = model["materials"][0];
+      entry["material"] = first["name"] = first.value("name", "pristine");
+    }
+  }
+}
+
+/// The same for a physical group of shells, beams or rods. Returns false if it is not one.
+bool alter_members(Json& model, const Json& group, const Json& variant) {
+  auto& materials = model["materials"];
+  for (const auto* table : member_tables)
+    for (std::size_t i = 0; model.contains(table) && i < model[table].size(); ++i) {
+      auto& entries = model[table];
+      auto& groups = entries[i]["on"];
+      const auto found = std::find(groups.begin(), groups.end(), group);
+      if (found == groups.end()) continue;
+      Json entry = entries[i];
+      groups.erase(found);
+      if (groups.empty()) entries.erase(i);
+      Json own = *std::find_if(materials.begin(), materials.end(), [&](const Json& material) {
+        return material.value("name", Json()) == entry["material"];
+      });
+      own.update(variant);
+      own.erase("prior");
+      own.erase("region");
+      entry["material"] = own["name"] = fmt::format("variant {}", materials.size());
+      entry["on"] = Json::array({group});
+      entries.push_back(std::move(entry));
+      materials.push_back(std::move(own));
+      return true;
+    }
+  return false;
 }
 
 }  // namespace
 
 std::vector<Plan> varied_studies(const Plan& plan) {
   const auto components = Json::parse(plan.study.root.canonical()).at("reduced").at("components");
+  Json regions = Json::array();
+  for (const auto& component : components)
+    for (const auto& region : as_list(component.at("region"))) regions.push_back(region);
+  auto pristine = full_model_tables(plan);
+  spell_out_members(pristine["model"], regions);
   std::vector<Plan> plans;
   for (std::size_t rank = 0, tried = 0; plans.size() > tried || rank == 0; ++rank) {
     tried = plans.size();
     for (const int parity : {0, 1}) {
-      const auto pristine = full_model_tables(plan);
       auto study = pristine;
-      auto& materials = study["model"]["materials"];
       for (int number = 0; const auto& component : components) {
         const auto variants = component.value("variants", Json::object());
         if (number++ % 2 != parity || rank >= variants.size()) continue;
-        for (const auto& volume : as_list(component.at("region")))
-          alter_material(materials, volume, *std::next(variants.begin(), rank));
+        const auto& variant = *std::next(variants.begin(), rank);
+        for (const auto& region : as_list(component.at("region")))
+          if (!alter_members(study["model"], region, variant))
+            alter_material(study["model"]["materials"], region, variant);
       }
       if (study != pristine) plans.push_back(plan_of(study, plan));
     }

@@ -22,7 +22,10 @@ std::string type_of(const Setting& analysis) {
 /// The `analysis` of an output, which it may leave out if only one could give it.
 std::string analysis_of(const Section& output, const NamedAnalyses& analyses) {
   const auto quantity = output.at("quantity").text();
-  const std::string own = quantity == "frequency"     ? "modal"
+  const bool is_static = quantity.starts_with("section_") || quantity.starts_with("reaction") ||
+                         quantity == "strain_energy";
+  const std::string own = is_static                   ? "static"
+                          : quantity == "frequency"   ? "modal"
                           : quantity == "load_factor" ? "buckling"
                                                       : "";
   std::vector<std::string> names;

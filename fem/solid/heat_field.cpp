@@ -177,9 +177,14 @@ std::vector<double> HeatField::solve(std::span<const double> inputs, std::vector
     if (solutions_.size() > 2) solutions_.pop_back();
   }
   select(times.back());
-  times.clear();
-  for (const auto& frame : solutions_[0]->frames) times.push_back(frame.time);
-  return times;
+  return this->times();
+}
+
+std::vector<double> HeatField::times() const {
+  std::vector<double> all;
+  all.reserve(solutions_[0]->frames.size());
+  for (const auto& frame : solutions_[0]->frames) all.push_back(frame.time);
+  return all;
 }
 
 void HeatField::select(double time) const {

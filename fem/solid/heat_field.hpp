@@ -34,6 +34,8 @@ class HeatField final : public TemperatureField {
   /// are also enough others for the field to be almost linear between them.
   std::vector<double> solve(std::span<const double> inputs, std::vector<double> times = {},
                             bool traced = false) const;
+  /// Those of the last solve.
+  [[nodiscard]] std::vector<double> times() const;
   /// Selects the nearest of those times.
   void select(double time) const;
   /// Whether the study leaves its mesh to the model, and that is not yet large.

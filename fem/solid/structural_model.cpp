@@ -7,6 +7,7 @@
 #include "core/stopwatch.hpp"
 #include "fem/session.hpp"
 #include "fem/solid/elements/elements.hpp"
+#include "fem/solid/errors/local_buckling.hpp"
 #include "fem/solid/heat_field.hpp"
 #include "fem/solid/loading.hpp"
 #include "fem/solid/loose_contact.hpp"
@@ -117,9 +118,33 @@ Result StructuralModel::solve(const Request& request) {
   structure_.heat->set_fidelity(request.fidelity);
   Result result = solve_alone(request);
   require_temperatures(*solid_for(request));
-  if (request.estimate_errors) add_heat_errors(request, result);
+  if (request.estimate_errors) {
+    add_section_errors(*solid_for(request), result);
+    add_heat_errors(request, result);
+  }
   std::ranges::copy(structure_.heat->notes(), std::back_inserter(result.notes));
   return result;
+}
+
+void StructuralModel::add_section_errors(const Solid& solid, Result& result) const {
+  if (!structure_.has_thermal_properties()) return;
+  Elements elements(solid);
+  double spread = 0;
+  for (const double time : structure_.heat->times()) {
+    structure_.heat->select(time);
+    for (int c = solid.mesh.solid_count; c < solid.mesh.cells.size(); ++c)
+      spread = std::max(spread, elements.member_at(c).modulus_spread());
+  }
+  const double tolerance = structure_.geometry.tolerance();
+  for (std::size_t i = 0; i < quantities_.size(); ++i)
+    if (quantities_[i].kind != Quantity::Kind::mass)
+      result.errors[i].half_width += 1.5 * spread * result.errors[i].tolerance / tolerance;
+  if (spread > tolerance / 3)
+    result.notes.push_back(fmt::format(
+        "The modulus differs by up to {:.0f}% from that in the middle of a shell's or beam's "
+        "section, which stands for all of it. The errors allow for that. A solid has no such "
+        "limit.",
+        100 * spread));
 }
 
 double StructuralModel::add_heat_errors(const Request& request, Result& result) {
@@ -223,6 +248,16 @@ void StructuralModel::state_errors(std::vector<OutputError> errors, Result& resu
                        estimates_.bands.begin() + std::ssize(quantities_));
   // The yield ratio is that of this mesh, since its peak is often singular.
   if (structure_.can_yield()) result.errors.emplace_back();
+}
+
+void StructuralModel::doubt_stability(const Prestressed& state, std::span<OutputError> errors) {
+  if (state.displacements.size() == 0) return;
+  const Eigen::ArrayXd buckled =
+      (local_compressions(*state.solid, state.displacements) > 1).cast<double>();
+  const double tolerance = state.solid->structure.geometry.tolerance();
+  for (auto& error : errors)
+    if (error.indicators.shares.size() > 0)
+      allow_for_local_buckling(error.band.tolerance / tolerance * buckled, error);
 }
 
 std::vector<Result> StructuralModel::run(std::span<const Request> requests) {

@@ -39,5 +39,31 @@ TEST_F(AnalysesCommands, OneArtifactHoldsAllAndDoubtsAnAnswerPastYield) {
   EXPECT_EQ(json_of("predict strut --set pull=2.6e4")["status"], "uncertain");
 }
 
+// A cantilever whose inner half has half the modulus deflects by 15 / 8 times as much.
+TEST_F(AnalysesCommands, AComponentLibraryOfBeamsPassesItsAudit) {
+  scratch.write("bar.geo", R"(
+    Point(1) = {0, 0, 0}; a[] = Extrude {1, 0, 0} { Point{1}; Layers{6}; }; b[] = Extrude {1, 0, 0} { Point{a[0]}; Layers{6}; };
+    Physical Curve("inner") = {a[1]}; Physical Curve("outer") = {b[1]};
+  )");
+  scratch.write("bar.toml", R"(
+    [model]
+    type = "static"
+    geometry = "bar.geo"
+    materials = [{ youngs_modulus = 200e9, poisson_ratio = 0.3, density = 8000 }]
+    beams = [{ on = ["inner", "outer"], section = { type = "rectangle", width = 0.02, height = 0.01 } }]
+    supports = [{ where = "x <= 0", fix = "all" }]
+    loads = [{ where = "x >= 2", force = [0, 0, 1] }]
+    [outputs]
+    tip = { quantity = "displacement_z", at = [2, 0, 0] }
+    [reduced]
+    type = "components"
+    components.inner = { region = "inner", variants.weak.youngs_modulus = 100e9 }
+    components.outer = { region = "outer", variants.weak.youngs_modulus = 100e9 })");
+  json_of("run bar.toml");
+  const auto answer = json_of("predict bar --set inner=1 --set outer=0");
+  EXPECT_EQ(answer["status"], "ok");
+  EXPECT_NEAR(answer["outputs"]["tip"]["mean"].get<double>(), 8e-3 * 15 / 8, 1e-5);
+}
+
 }  // namespace
 }  // namespace fieldcast::test

@@ -127,6 +127,24 @@ TEST(SpinRanks, StretchesABladeAndStiffensItsFlapping) {
                {1e-3, 1e-4});
 }
 
+TEST(PeakStress, IsSingularWhereAShearRunsIntoAPlaneOfSymmetry) {
+  const auto is_singular = [](const std::string& force) {
+    const StudyFolder files(part(fmt::format(R"(
+      shells = [{{ thickness = 0.01 }}]
+      supports = [{{ on = "b", fix = "z rx ry" }}, {{ on = "bx0", fix = "x" }}, {{ on = "by0", fix = "y" }}]
+      loads = [{{ on = "by1", force_per_length = [{}] }}]
+      [outputs]
+      peak = {{ quantity = "von_mises" }})",
+                                             force)),
+                            piece::plate("b", {0, 0, 0}, {1, 0, 0}, {0, 1, 0}, 8, 8));
+    return solve(*make_model(fem::make_static_model, files.study), {.estimate_errors = true})
+        .errors[0]
+        .singular;
+  };
+  EXPECT_TRUE(is_singular("1, 0, 0"));
+  EXPECT_FALSE(is_singular("0, 1, 0"));
+}
+
 TEST(SectionForcesRanks, BalanceTheLoadsBeyondTheCut) {
   const std::string loads = R"(
     supports = [{ on = "bx0", fix = "all" }]

@@ -111,6 +111,50 @@ TEST(Buckling, FlatCellsAcrossAColumnDoNotBuckleByThemselves) {
                       {1e-3, 3e-4});
 }
 
+// The first mesh gives the short bar one cell, which cannot buckle between its clamped ends.
+TEST(Buckling, RefinementFindsAShortMemberThatBucklesFirst) {
+  const std::string geometry = R"(
+    Point(1) = {0, 0, 0}; Point(2) = {6, 0, 0}; Point(3) = {6.6, 0, 0}; Line(1) = {1, 2}; Line(2) = {2, 3};
+    Physical Curve("tube") = {1}; Physical Curve("bar") = {2}; Physical Point("joint") = {2}; Physical Point("end") = {3};)";
+  const std::string keys = R"(
+    beams = [{ on = "tube", section = { type = "tube", diameter = 0.1, wall = 0.005 } },
+             { on = "bar", section = { type = "rectangle", width = 0.05, height = 0.005 } }]
+    supports = [{ where = "x <= 0", fix = "all" }, { on = ["joint", "end"], fix = "y z rx ry rz" }]
+    loads = [{ on = "end", force = [-2e4, 0, 0] }]
+    )";
+  const double exact = 4 * pi * pi * 200e9 * 0.05 * 125e-9 / 12 / 0.36 / 2e4;
+  EXPECT_TRUE(piece::expect_exact(make_buckling_model, part(keys), geometry,
+                                  {{"load_factor", "mode = 1", exact}}, {0.02, 1e-3})
+                  .errors[0]
+                  .ok());
+  const StudyFolder coarse(
+      part(keys + "mesh_size = 0.7\n[outputs]\nf1 = { quantity = 'frequency', mode = 1 }"),
+      geometry);
+  EXPECT_FALSE(solve(*make_model(fem::make_modal_model, coarse.study), {.estimate_errors = true})
+                   .errors[0]
+                   .ok());
+}
+
+// Without warping, this IPE 300 would twist at a quarter of Euler's load.
+TEST(Buckling, AnOpenSectionThatTwistsIsUncertain) {
+  const StudyFolder files(part(column_push + R"(
+    beams = [{ on = "c", orientation = [1, 0, 0], section = { type = "i", width = 0.15, height = 0.3, flange = 0.0107, web = 0.0071 } }]
+    supports = [{ on = "c0", fix = "xyz rz" }, { on = "c1", fix = "xy rz" }]
+    [outputs]
+    factor = { quantity = "load_factor", mode = 1 })"),
+                          column_geo);
+  EXPECT_FALSE(solve(*make_model(make_buckling_model, files.study), {.estimate_errors = true})
+                   .errors[0]
+                   .ok());
+}
+
+TEST(Buckling, APreloadWithoutStressAddsNoError) {
+  const auto solved = expect_column(
+      column_foot + column_push + "preload = 'warm'\nload_cases.warm.temperature = 50",
+      euler_load / 4);
+  EXPECT_TRUE(solved.errors[0].ok());
+}
+
 // Prandtl's load is 4.013 sqrt(E I G J) / L^2.
 TEST(Buckling, ADeepCantileverTipsSideways) {
   const double torsion = 0.1 * 8e-9 / 3 * (1 - 0.63 * 0.02);

@@ -95,6 +95,15 @@ TEST(HarmonicResponse, LoadsAddWithTheirPhasesAndGrowWithFrequency) {
                       {1e-5, 1e-8});
 }
 
+TEST(HarmonicResponse, TheYieldRatioCoversTheWholeBand) {
+  using namespace oscillator;
+  auto text = study(force +
+                    "band = [10, 100]\ndamping.loss_factor = 0.01\n[outputs]\nu = { quantity = "
+                    "'displacement', frequency = 10 }");
+  text.insert(text.find("poisson_ratio"), "yield_strength = 50e6, ");
+  EXPECT_NEAR(solve_text(make_harmonic_model, text, geometry)["yield_ratio"], 2, 1e-4);
+}
+
 TEST(HarmonicResponse, AnUndampedResonanceInTheBandIsRefused) {
   using namespace oscillator;
   EXPECT_THAT(error_of([] {

@@ -114,6 +114,32 @@ TEST(ThermalStress, PropertiesDependOnTheTemperature) {
                       {{"reaction_x", "on = 'bx1'", stress * 1e-4}}, {1e-3, 1e-4});
 }
 
+TEST(ThermalStress, ASectionsPropertiesVaryWithItsTemperature) {
+  const Scratch folder;
+  const auto heat = heated_by(folder, hot_end, piece::box("b", {-0.05, -1, -1}, {0.1, 2, 2}));
+  const auto study = [&](const std::string& material, const std::string& fixed) {
+    return fmt::format(R"(
+      [model]
+      geometry = "part.geo"
+      materials = [{{ poisson_ratio = 0, {} }}]
+      beams = [{{ on = "c", section = {{ type = "rectangle", width = 0.1, height = 0.05 }} }}]
+      supports = [{{ on = {}, fix = "all" }}]
+      {})",
+                       material, fixed, heat);
+  };
+  const auto beam = piece::line("c", {0, 0, 0}, {0, 1, 0});
+  // The faces have thermal strains of 0 and 5.6e-3, and a parabola between them bends nothing.
+  piece::expect_exact(
+      fem::make_static_model,
+      study("youngs_modulus = 200e9, thermal_expansion = '1e-5 * (1 + (T - 20) / 1000)'", "'c0'"),
+      beam, {{"displacement_x", "", -5.6e-2 / 2}});
+  const auto held = piece::expect_exact(
+      fem::make_static_model,
+      study("youngs_modulus = '200e9 - 1e7 * (T - 20)', thermal_expansion = 1e-5", "['c0', 'c1']"),
+      beam, {{"stress_yy", "", -196e9 * 4e-3}}, {0.02});
+  EXPECT_TRUE(held.errors[0].ok());
+}
+
 TEST(ThermalStress, AStructureOutsideTheHeatedBodyIsRefused) {
   const Scratch folder;
   const auto heat = heated_by(folder, hot_end, piece::box("b", {0, 0, 0}, {0.5, 1, 1}));

@@ -247,11 +247,12 @@ class BeamElement final : public MemberElement {
     const Eigen::Matrix3d own = axes(values_.shapes(q));
     const auto gradient = [&](int axis, int bending) {
       const double radius = std::sqrt(stiffness(bending, bending) / stiffness(0, 0));
-      return (temperature_at(centre + radius * own.col(axis)) -
-              temperature_at(centre - radius * own.col(axis))) /
+      return (temperature_at(centre + radius * own.col(axis), locals_at(centre)) -
+              temperature_at(centre - radius * own.col(axis), locals_at(centre))) /
              (2 * radius);
     };
-    const Vector6 strains(temperature_at(centre), 0, 0, 0, gradient(2, 4), -gradient(1, 5));
+    const Vector6 strains(temperature_at(centre, locals_at(centre)), 0, 0, 0, gradient(2, 4),
+                          -gradient(1, 5));
     return solid_.material(index_).expansion(solid_.inputs, locals_at(centre))[0] *
            stiffness.diagonal().cwiseProduct(strains);
   }

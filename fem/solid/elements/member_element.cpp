@@ -40,6 +40,35 @@ void MemberElement::move_to(int cell) {
   }
 }
 
+double MemberElement::temperature_at(const Point& point, const Locals& middle) const {
+  const auto& material = solid_.material(index_);
+  const double own = material.expansion(solid_.inputs, locals_at(point))[0];
+  const double usual = material.expansion(solid_.inputs, middle)[0];
+  return (*solid_.temperature)(solid_.inputs, locals_at(point)) * (usual != 0 ? own / usual : 1);
+}
+
+double MemberElement::modulus_spread() const {
+  const auto modulus = [&](const Point& point) {
+    return solid_.material(index_).youngs_modulus(solid_.inputs, locals_at(point));
+  };
+  double spread = 0;
+  for (int q = 0; q < values_.size() && resultant_count() > 1; ++q) {
+    const Eigen::Matrix3d own = axes(values_.shapes(q));
+    const auto& stiffness = section(q).stiffness;
+    const double middle = modulus(interpolate(cell(), values_.shapes(q), solid_.mesh.points));
+    const auto along = [&](const Point& arm) {
+      return std::max(std::abs(modulus(values_.position(q) + arm) / middle - 1),
+                      std::abs(modulus(values_.position(q) - arm) / middle - 1));
+    };
+    spread = std::max(
+        spread, cell().element.dimension == 2
+                    ? along(section(q).size / 2 * own.col(2))
+                    : along(std::sqrt(3 * stiffness(5, 5) / stiffness(0, 0)) * own.col(1)) +
+                          along(std::sqrt(3 * stiffness(4, 4) / stiffness(0, 0)) * own.col(2)));
+  }
+  return spread;
+}
+
 double MemberElement::stiffening(const Eigen::VectorXd& shapes) const {
   if (material_ == set_.materials[0]) return 1;
   const auto place = place_of(shapes);

@@ -50,6 +50,8 @@ class MemberElement : public StructuralElement {
   [[nodiscard]] RowMatrix resultants(const Vectors& displacements, int heated);
   /// The share of its length or area by which the cell may fall short of a smooth shape.
   [[nodiscard]] virtual double geometry_error() const;
+  /// The greatest relative difference of the modulus at a section's edge from that in its middle.
+  [[nodiscard]] double modulus_spread() const;
   /// For each column, the energy that rounding the stiffness matrix may add.
   [[nodiscard]] Eigen::RowVectorXd rounding_energy(const Vectors& displacements);
 
@@ -90,9 +92,9 @@ class MemberElement : public StructuralElement {
   [[nodiscard]] Locals place_of(const Eigen::VectorXd& shapes) const {
     return locals_at(interpolate(cell(), shapes, solid_.mesh.points));
   }
-  [[nodiscard]] double temperature_at(const Point& point) const {
-    return (*solid_.temperature)(solid_.inputs, locals_at(point));
-  }
+  /// The rise at a `point` of a section, scaled for the expansion coefficient that the section
+  /// takes from its `middle`.
+  [[nodiscard]] double temperature_at(const Point& point, const Locals& middle) const;
   /// The modulus of the cell's material over that of its section's. They differ only where the
   /// solid's owner has replaced that material.
   [[nodiscard]] double stiffening(const Eigen::VectorXd& shapes) const;

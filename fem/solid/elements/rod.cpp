@@ -54,7 +54,7 @@ class RodElement final : public MemberElement {
 
   [[nodiscard]] Eigen::VectorXd thermal_resultants(int q) const override {
     const Point place = values_.position(q);
-    return section(q).stiffness * temperature_at(place) *
+    return section(q).stiffness * temperature_at(place, locals_at(place)) *
            solid_.material(index_).expansion(solid_.inputs, locals_at(place))[0];
   }
 

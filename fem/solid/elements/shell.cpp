@@ -224,7 +224,8 @@ class ShellElement final : public MemberElement {
     return interpolate(local_cell(), shapes, directors_).normalized();
   }
   [[nodiscard]] double temperature(int q, double height) const {
-    return temperature_at(values_.position(q) + height * director(values_.shapes(q)));
+    return temperature_at(values_.position(q) + height * director(values_.shapes(q)),
+                          place_of(values_.shapes(q)));
   }
   [[nodiscard]] const Laminate& wall(int q) const { return walls_[walls_.size() == 1 ? 0 : q]; }
 

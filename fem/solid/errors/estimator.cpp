@@ -242,6 +242,9 @@ std::vector<OutputError> ErrorEstimator::of_load_factors(const Eigen::VectorXd& 
   const Eigen::ArrayXd spread = 1 - cells_touching(solid_.mesh, [&](int node) {
                                       return places_[node] == Singularity::concentrated;
                                     }).array();
+  const auto size_of = [](const CellEnergies& state) {
+    return std::sqrt(state.field.sum() + state.whole_error(0).sum());
+  };
   std::vector<OutputError> errors;
   for (int j = 0; j < factors.size(); ++j) {
     const Eigen::ArrayXd own = cells.whole_error(j);
@@ -259,7 +262,9 @@ std::vector<OutputError> ErrorEstimator::of_load_factors(const Eigen::VectorXd& 
     const bool twice = solid_.mesh.order == 1 || solid_.mesh.first_line() > solid_.mesh.solid_count;
     Eigen::ArrayXd shares = (twice ? 2 : 1) * own + factors[j] * through(scaled);
     if (preload != nullptr)
-      shares += std::max(energy - factors[j], factors[j] / 4) * through(*preload);
+      shares += std::max(energy - factors[j],
+                         std::min(factors[j], size_of(*preload) / size_of(scaled)) / 4) *
+                through(*preload);
     errors.push_back(summed(shares, factors[j]));
   }
   // A mode that needs a strain of this size is the material's own instability, at a stress

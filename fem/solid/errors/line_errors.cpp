@@ -27,7 +27,8 @@ class LineLoads {
         displacements_(displacements),
         eigenvalues_(displacements.cols()),
         sums_(RowMatrix::Zero(6 * (solid.mesh.cells.size() - solid.mesh.first_line()),
-                              displacements.cols())) {
+                              displacements.cols())),
+        soil_(solid.mesh.cells.size()) {
     std::optional<Loading> loading;
     for (int j = 0; j < eigenvalues_.size(); ++j) {
       eigenvalues_[j] = causes[j].eigenvalue;
@@ -47,6 +48,9 @@ class LineLoads {
   [[nodiscard]] Eigen::Block<RowMatrix, 6, Eigen::Dynamic, true> of(int line) {
     return sums_.middleRows<6>(6 * (line - solid_.mesh.first_line()));
   }
+
+  /// The whole stiffness of the foundations along a cell.
+  [[nodiscard]] double soil(int line) const { return soil_[line]; }
 
   [[nodiscard]] RowMatrix moved(const NodalLayout::Weights& weights) const {
     RowMatrix sum = RowMatrix::Zero(3, displacements_.cols());
@@ -68,6 +72,8 @@ class LineLoads {
       if (line < 0) continue;
       values.map(cells[c], solid_.mesh.points);
       for (int q = 0; const Block& block : term.at_points(values, solid_.inputs)) {
+        if (term.kind() == SurfaceTerm::Kind::foundation)
+          soil_[line] += block.diagonal().maxCoeff() / divisor;
         const auto weights = solid_.layout().displacement_in(line, values.shapes(q));
         of(line) += (load_shares(values.shapes(q++)) * block / divisor)
                         .eval()
@@ -82,6 +88,7 @@ class LineLoads {
   const Vectors& displacements_;
   Eigen::VectorXd eigenvalues_;
   RowMatrix sums_;
+  std::vector<double> soil_;
 };
 
 /// Coefficients of Legendre polynomials in a line's resultants, each with three rows in global
@@ -195,8 +202,12 @@ void estimate_lines(const Solid& solid, const Vectors& displacements,
       squares.row(5) += lever * squares.row(1);
       return RowMatrix(squares.topRows(count));
     };
+    // In soil, a cell that is longer than the beam's decay length 1 / β also misreads its own load.
+    const double beta_length_4 = count == 6 ? loads.soil(c) * std::pow(values.weights().sum(), 2) *
+                                                  compliances.tail<2>().maxCoeff() / 4
+                                            : 0;
     const RowMatrix lacking =
-        compliances.asDiagonal() *
+        (std::min(10.0, 1 + beta_length_4 / 30) * compliances).asDiagonal() *
         mean_squares(of(force_parabola) - of(own_force_parabola),
                      of(rotary_parabola) + of(shear_parabola) - of(own_moment_parabola));
     energies.error.row(c) = lacking.colwise().sum();

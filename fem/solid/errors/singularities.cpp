@@ -101,6 +101,41 @@ void mark_shells(const Solid& solid, std::vector<Singularity>& places) {
         mark(node, solid.set_of(c).rotates() ? Singularity::concentrated : Singularity::strong);
 }
 
+/// A shear on a solid's face or a shell's edge has no partner on a plane of symmetry that it runs
+/// into, so the stress there grows as a logarithm.
+void mark_unbalanced_shear(const Solid& solid, const Load& load, std::vector<Singularity>& places) {
+  const Mesh& mesh = solid.mesh;
+  const Cells cells = load.cells(mesh, solid.inputs);
+  const int dimension = cells[0].element.dimension;
+  if (dimension == 0 || !(load.force || load.traction)) return;
+  std::vector<bool> in_body(mesh.points.size());
+  for (int c = 0; c < mesh.first_line(); ++c)
+    if (mesh.cells[c].element.dimension == dimension + 1)
+      for (const int node : mesh.cells[c].nodes) in_body[node] = true;
+  for (int c = 0; c < cells.size(); ++c) {
+    const Cell cell = cells[c];
+    std::bitset<3> throughout(0b111);
+    for (const int node : cell.nodes) throughout &= solid.unknowns.constrained(node);
+    for (int a = 0; a < cell.element.size(); ++a) {
+      const int node = cell.nodes[a];
+      const auto held = solid.unknowns.constrained(node) & ~throughout;
+      if (held.none() || !in_body[node]) continue;
+      const Point force = load.traction
+                              ? (*load.traction)(solid.inputs, locals_at(mesh.points[node]))
+                              : (*load.force)(solid.inputs);
+      const Eigen::Matrix3d tangents = tangents_at(cell, cell.element.at_nodes[a], mesh.points);
+      const Point axis =
+          (dimension == 1 ? Point(tangents.col(0)) : Point(tangents.col(0).cross(tangents.col(1))))
+              .normalized();
+      const Point along = axis.dot(force) * axis;
+      const Point shear = dimension == 1 ? along : Point(force - along);
+      for (int i = 0; i < 3; ++i)
+        if (held[i] && std::abs(shear[i]) > 0.05 * force.norm())
+          places[node] = std::max(places[node], Singularity::weak);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Singularity> singular_places(const Solid& solid, const SurfaceMap& surface) {
@@ -166,6 +201,7 @@ std::vector<Singularity> singular_places(const Solid& solid, const SurfaceMap& s
         places[node] = Singularity::concentrated;
     }
   if (mesh.shell_count > 0) mark_shells(solid, places);
+  for (const auto& load : solid.structure.loads) mark_unbalanced_shear(solid, load, places);
   return places;
 }
 

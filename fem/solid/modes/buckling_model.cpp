@@ -1,3 +1,4 @@
+#include "fem/solid/errors/local_buckling.hpp"
 #include "fem/solid/follower.hpp"
 #include "fem/solid/loading.hpp"
 #include "fem/solid/modes/mode_choice.hpp"
@@ -178,9 +179,20 @@ class BucklingModel : public StructuralModel {
     auto of_modes = estimator.of_load_factors(solution.factors, solution.shapes,
                                               estimator.of_state(scaled.displacements),
                                               preload.solid ? &of_preload : nullptr);
+    Eigen::ArrayXd spare = Eigen::ArrayXd::Ones(scaled.solid->mesh.cells.size());
+    if (preload.solid) spare -= local_compressions(*preload.solid, preload.displacements).min(1);
+    const Eigen::ArrayXd local_factors =
+        spare / local_compressions(*scaled.solid, scaled.displacements).max(1e-300);
+    const auto warping = warping_energies(*scaled.solid, solution.shapes);
+    if (warping[0] > of_modes[0].band.tolerance / 2)
+      result.notes.emplace_back(
+          "An open section twists as it buckles. Its resistance to warping is left out, so the "
+          "true "
+          "factor may be higher by up to its error. Model that member with shells.");
     auto& listed = result.lists["load_factor_errors"];
     for (int j = 0; j < std::ssize(of_modes); ++j) {
-      of_modes[j].band.half_width += solution.asymmetry[j] * solution.factors[j];
+      allow_for_local_buckling(solution.factors[j] - local_factors, of_modes[j]);
+      of_modes[j].band.half_width += solution.asymmetry[j] * solution.factors[j] + warping[j];
       if (j < choice_.listed) listed.push_back(of_modes[j].band.half_width);
     }
     std::vector<OutputError> errors;

@@ -81,7 +81,7 @@ class ModalModel : public StructuralModel {
     if (request.estimate_errors) {
       const auto errors =
           estimate(*solid, modes.eigenvalues, solid->at_nodes(modes.shapes), ranks, result,
-                   structure_.spin ? vibration.coriolis_shifts(modes) : Eigen::VectorXd());
+                   structure_.spin ? vibration.coriolis_shifts(modes) : Eigen::VectorXd(), state);
       result.lists["frequency_errors"] = {errors.begin(), errors.begin() + listed};
     }
     if (!request.paraview.empty())
@@ -163,9 +163,11 @@ class ModalModel : public StructuralModel {
   /// States the errors of the outputs, and returns the half-width of each mode's frequency.
   std::vector<double> estimate(const Solid& solid, const Eigen::VectorXd& eigenvalues,
                                const Vectors& shapes, std::span<const int> ranks, Result& result,
-                               const Eigen::VectorXd& coriolis = {}) {
+                               const Eigen::VectorXd& coriolis = {},
+                               const Prestressed& state = {}) {
     const ErrorEstimator estimator(solid);
     auto of_modes = estimator.of_frequencies(eigenvalues, shapes);
+    doubt_stability(state, of_modes);
     bool whirls = false;
     for (int j = 0; j < coriolis.size(); ++j) {
       of_modes[j].band.half_width += 1.2 * coriolis[j];

@@ -160,7 +160,9 @@ class ResponseModel : public StructuralModel {
     to_whole.bottomRightCorner<2, 2>().setIdentity();
     const ResponseErrors errors(*solid, basis, shapes, vibration,
                                 {vibration_on(smaller), to_whole});
-    state_errors(errors.of(quantities_, statistics_, worst, result.outputs), result);
+    auto of_outputs = errors.of(quantities_, statistics_, worst, result.outputs);
+    doubt_stability(state, of_outputs);
+    state_errors(std::move(of_outputs), result);
     result.lists["frequency_errors"] = errors.frequency_errors();
     return result;
   }
@@ -193,17 +195,23 @@ class ResponseModel : public StructuralModel {
     return worst;
   }
 
-  /// At the worst of the outputs' frequencies, or at three times the rms stress.
+  /// At the worst frequency of the band and of the outputs, or at three times the rms stress.
   [[nodiscard]] double vibrating_yield_ratio(const Solid& solid, const Vectors& shapes,
                                              const SteadyVibration& vibration) const {
+    std::vector<ResponseStatistic> all;
+    const auto stress = yield_ratio_of(structure_);
+    if (band_) all.emplace_back(random_, *band_);
+    for (std::size_t i = 0; i < statistics_.size(); ++i)
+      if (quantities_[i].kind != Quantity::Kind::mass)
+        all.push_back(statistics_[i].of_displacement());
     std::set<FrequencyBand> done;
     double highest = 0;
-    for (std::size_t i = 0; i < statistics_.size(); ++i)
-      if (quantities_[i].kind != Quantity::Kind::mass &&
-          done.insert(statistics_[i].band(solid.inputs)).second)
-        highest = std::max(
-            highest, greatest_size(yield_ratio_of(structure_), statistics_[i].of_displacement(),
-                                   solid, shapes, vibration));
+    for (const auto& statistic : all)
+      if (const auto band = statistic.band(solid.inputs); done.insert(band).second) {
+        if (statistic.has_band())
+          vibration.receptance().require_damping(band[0], band[1], structure_.analysis.place());
+        highest = std::max(highest, greatest_size(stress, statistic, solid, shapes, vibration));
+      }
     return (random_ ? 3 : 1) * highest;
   }
 

@@ -25,6 +25,9 @@ class ResponseStatistic {
   /// `band` is the analysis's, if it has one.
   ResponseStatistic(const Quantity& quantity, const Structure& structure, bool random,
                     std::optional<BandSetting> band);
+  /// The peak or the rms of a displacement or a stress.
+  ResponseStatistic(bool random, BandSetting band)
+      : kind_(random ? Kind::rms : Kind::amplitude), band_(std::move(band)) {}
 
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] bool is_random() const { return kind_ >= Kind::rms; }
@@ -74,13 +77,13 @@ class ResponseStatistic {
                               const FrequencyBand& band) const;
 
   Kind kind_;
-  int derivative_;
+  int derivative_ = 0;
   std::optional<Expression> frequency_;
   std::optional<BandSetting> band_;
   std::optional<SnCurve> curve_;
   Expression duration_;
   Expression concentration_{1};
-  double pascals_;
+  double pascals_ = 1;
 };
 
 }  // namespace fieldcast::fem
