@@ -133,9 +133,10 @@ class FatigueModel final : public Model {
       const double value = result.outputs.emplace_back(measures_[i].pooled(values.col(i)));
       if (!request.estimate_errors) continue;
       // The second term is the stiffness's error. It also guards against chance agreement on
-      // either side of a resonance peak.
-      const double error = std::abs(measures_[i].pooled(softened.col(i)) - value) +
-                           2 * reduction.frequency_error * std::abs(value);
+      // either side of a resonance peak. The third is for loads above the band.
+      const double error =
+          std::abs(measures_[i].pooled(softened.col(i)) - value) +
+          (2 * reduction.frequency_error + 3 * std::sqrt(cut_share_)) * std::abs(value);
       result.errors.push_back(
           {measures_[i].channels() ? 0 : error, structure_.geometry.tolerance() * std::abs(value)});
     }
@@ -195,15 +196,19 @@ class FatigueModel final : public Model {
       stretch_.duration = measured(*duration, measures::time).positive_number();
     }
     if (history_) stretch_ = history_->stretch();
-    // Recorded loads hold the blades' and the tower's higher modes.
-    if (recorded_hub()) band_ = std::min(5.0, 0.5 / history_->step());
+    if (wind_) band_ = std::max(band_, wind_->highest_harmonic(structure_.inputs));
     if (const auto records = model.find("records"))
       records_ = static_cast<int>(records->integer(1, 10'000));
     if (const auto band = model.find("band"))
       band_ = measured(*band, measures::frequency).positive_number();
+    else if (recorded_hub())
+      band_ = history_->sufficient_band();
     if (const double harmonics = stretch_.duration * band_; harmonics < 16 || harmonics > 1e5)
       throw InputError(model.place(),
                        "duration × band is {:g} harmonics. Keep it from 16 to 100,000.", harmonics);
+    if (!recorded_hub()) return;
+    if (auto most = history_->most_above(band_); most.second > 1e-3)
+      std::tie(cut_load_, cut_share_) = std::move(most);
   }
 
   [[nodiscard]] std::pair<HubLoad, WaveLoad> loads(const Record& record,
@@ -241,9 +246,12 @@ class FatigueModel final : public Model {
     return load_patterns(solid, hub, waves_ ? &*waves_ : nullptr);
   }
 
-  [[nodiscard]] std::vector<std::string> notes_on(const ReducedTower& tower,
-                                                  const Record& record) const {
-    auto notes = recorded_hub() ? history_->notes_on_band(record) : std::vector<std::string>();
+  [[nodiscard]] std::vector<std::string> notes_on(const ReducedTower& tower) const {
+    std::vector<std::string> notes;
+    if (cut_share_ > 0)
+      notes.push_back(
+          fmt::format("{:.1f}% of the variance of {} lies above the band. Raise model.band.",
+                      100 * cut_share_, cut_load_));
     if (const double first = tower.frequencies()[0]; first > 0.8 * band_)
       notes.push_back(
           fmt::format("The loads end at {:g} Hz, so they miss the first resonance, at {:.3g} Hz. "
@@ -271,7 +279,7 @@ class FatigueModel final : public Model {
     CachedTower made{key, {tower, record}, {}, tower.frequency_error(), solid.start_result()};
     if (request.estimate_errors) made.softened.emplace(tower.softened(), record);
     made.start.lists["frequencies"] = tower.frequencies();
-    for (auto& note : notes_on(tower, record)) made.start.notes.push_back(std::move(note));
+    for (auto& note : notes_on(tower)) made.start.notes.push_back(std::move(note));
     return reduction_.emplace(std::move(made));
   }
 
@@ -284,6 +292,8 @@ class FatigueModel final : public Model {
   std::optional<LoadHistory> history_;
   Stretch stretch_{600};
   double band_ = 2;
+  std::string cut_load_;  ///< The recorded load that the band cuts most, if that matters.
+  double cut_share_ = 0;  ///< Of its variance.
   int records_ = 1;
   std::vector<std::size_t> structural_inputs_;
   std::optional<CachedTower> reduction_;

@@ -43,6 +43,9 @@ LoadHistory::LoadHistory(const Section& section, std::span<const FatigueMeasure>
     if (x.empty() && y.empty())
       throw InputError(measure.channels()->place(),
                        "is empty. Name a channel, such as \"TwrBsMyt\".");
+    if (same_but_for_case(x, y))
+      throw InputError(measure.channels()->place(),
+                       "names one channel twice. Name the moments about x and y, or only one.");
     want(x, measures::moment);
     want(y, measures::moment);
   }
@@ -155,22 +158,30 @@ Harmonics LoadHistory::surface(const Record& record) const {
   return record.harmonics_of(padded(record, values - values.head(last_ + 1).mean()));
 }
 
-std::vector<std::string> LoadHistory::notes_on_band(const Record& record) const {
-  std::vector<std::string> notes;
-  for (const int i : {0, 1, 3, 4}) {
-    const auto& values = channels_.at(loads_[i]);
-    const Eigen::ArrayXd window = values.segment(first_, last_ - first_ + 1);
-    const double whole = (window - window.mean()).square().mean();
-    const Eigen::ArrayXd kept =
-        counted(record, record.history(record.harmonics_of(padded(record, values))));
-    if (const double lost = whole - (kept - kept.mean()).square().mean();
-        lost > 0.1 * whole && window.maxCoeff() > window.minCoeff())
-      notes.push_back(
-          fmt::format("{:.0f}% of the variance of {} lies above the band. Raise "
-                      "model.band.",
-                      100 * lost / whole, loads_[i]));
+std::pair<std::string, double> LoadHistory::most_above(double band) const {
+  std::pair<std::string, double> most;
+  if (band * step_ >= 0.5) return most;
+  const Record record = padded_record(band, 0, 0);
+  for (const auto& name : loads_) {
+    const Eigen::ArrayXd window = channels_.at(name).segment(first_, last_ - first_ + 1);
+    if (window.maxCoeff() == window.minCoeff()) continue;
+    const Eigen::ArrayXd all = padded(record, channels_.at(name));
+    const double lost = (all - all.mean()).square().mean() -
+                        record.harmonics_of(all).tail(record.harmonics() - 1).abs2().sum() / 2;
+    const double share = lost * record.duration() /
+                         (step_ * static_cast<double>(last_) + ramp / 2) /
+                         (window - window.mean()).square().mean();
+    if (share > most.second) most = {name, std::min(share, 1.0)};
   }
-  return notes;
+  return most;
+}
+
+double LoadHistory::sufficient_band() const {
+  const double widest =
+      std::min({40.0, 0.5 / step_, std::max(5.0, 5e4 / (step_ * static_cast<double>(last_)))});
+  double band = 5;
+  while (band < widest && most_above(band).second > 1e-4) band *= 2;
+  return std::min(band, widest);
 }
 
 }  // namespace fieldcast::fatigue

@@ -36,8 +36,10 @@ class LoadHistory {
   [[nodiscard]] HubLoad load(const Record& record) const;
   /// The sea's surface, about its mean level.
   [[nodiscard]] Harmonics surface(const Record& record) const;
-  /// A note for each load that bends the tower and has much of its variance above the band.
-  [[nodiscard]] std::vector<std::string> notes_on_band(const Record& record) const;
+  /// The load with the greatest share of its variance above a `band`, and that share.
+  [[nodiscard]] std::pair<std::string, double> most_above(double band) const;
+  /// A band that holds almost all of every load, if one of an affordable width does.
+  [[nodiscard]] double sufficient_band() const;
 
  private:
   void read_hub(const Section& section);

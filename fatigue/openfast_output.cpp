@@ -70,7 +70,8 @@ Columns read_text_output(const std::filesystem::path& file, std::span<const std:
   const auto last = table.columns().size() - 1;
   const auto cut_short = [&] {
     return InputError({file.string(), columns.lines.back()},
-                      "is cut short. Wait for OpenFAST to finish, or delete this line.");
+                      "is cut short. Wait for OpenFAST to finish, or delete this line. If a second "
+                      "file starts here, split the two.");
   };
   // OpenFAST writes every number with as many digits, so a shorter last one is incomplete.
   std::size_t width = 0, width_above = 0;

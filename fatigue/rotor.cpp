@@ -37,6 +37,20 @@ Rotor::Rotor(const Section& section, std::span<const Input> inputs)
   }
 }
 
+double Rotor::highest_harmonic(std::span<const Input> inputs) const {
+  auto values = nominal_values(inputs);
+  double fastest = speed_(values);
+  for (const auto end : {&Input::low, &Input::high}) {
+    std::ranges::transform(inputs, values.begin(), end);
+    try {
+      fastest = std::max(fastest, speed_(values));
+    } catch (const InputError&) {
+      // A constraint may exclude this corner. Otherwise a run there reports the fault.
+    }
+  }
+  return 4.5 * blades_ * fastest;
+}
+
 double Rotor::averaging(const Inflow& inflow, double hertz) const {
   return std::sqrt(admittance_(0, inflow.spectrum.coherence_decay(hertz) * inflow.radius).thrust);
 }

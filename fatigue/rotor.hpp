@@ -25,6 +25,9 @@ class Rotor {
  public:
   Rotor(const Section& section, std::span<const Input> inputs);
 
+  /// The top of the last peak of its loads, at the nominal inputs or at either end of their ranges.
+  [[nodiscard]] double highest_harmonic(std::span<const Input> inputs) const;
+
   /// The share of a gust's amplitude that is left in its mean over the disc.
   [[nodiscard]] double averaging(const Inflow& inflow, double hertz) const;
 

@@ -10,6 +10,10 @@ class Wind {
   Wind(const Section& section, std::span<const Input> inputs);
 
   [[nodiscard]] const Hub& hub() const { return hub_; }
+  /// The frequency up to which turning loads the tower, or zero without a turning rotor.
+  [[nodiscard]] double highest_harmonic(std::span<const Input> inputs) const {
+    return rotor_ ? rotor_->highest_harmonic(inputs) : 0;
+  }
 
   [[nodiscard]] HubLoad load(const Record& record, std::span<const double> inputs,
                              std::uint64_t seed) const;

@@ -8,19 +8,14 @@ from pathlib import Path
 
 import models
 from modes import MODELS, locate
-from programs import HERE, STEEL, Job, calculix_model
+from programs import HERE, Job, calculix_model, write_study
 
 FACTORS = 4
 
 
 def fieldcast(job: Job, mesh: models.Mesh, gravity: float) -> tuple[float, list[float]]:
-    mesh.write(job.folder / "model.msh")
-    lines = ['[model]\ntype = "buckling"\ngeometry = "model.msh"', f"modes = {FACTORS}"]
-    lines += [f"gravity = [0, 0, {-gravity}]", f"materials = [{{ {STEEL} }}]"]
-    lines.append('supports = [{ on = "base", fix = "all" }]')
-    for wall, thickness in mesh.thickness.items():
-        lines.append(f'[[model.shells]]\non = "{wall}"\nthickness = {thickness}')
-    job.write("model.toml", lines)
+    analysis = f'type = "buckling"\nmodes = {FACTORS}\ngravity = [0, 0, {-gravity}]'
+    write_study(job, mesh, 2, analysis)
     seconds, _, output = job.run("solve", "model.toml", "--json", "--no-errors")
     return seconds, json.loads(output)["load_factors"]
 

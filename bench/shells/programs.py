@@ -47,10 +47,12 @@ class Job:
         return (self.folder / name).read_text(errors="replace")
 
 
-def write_study(job: Job, mesh: Mesh, order: int) -> None:
+def write_study(
+    job: Job, mesh: Mesh, order: int, analysis: str = f'type = "modal"\nmodes = {MODES}'
+) -> None:
     (mesh if order == 2 else mesh.linear()).write(job.folder / "model.msh")
-    lines = ['[model]\ntype = "modal"\ngeometry = "model.msh"', f"order = {order}"]
-    lines += [f"modes = {MODES}", f"materials = [{{ {STEEL} }}]"]
+    lines = ['[model]\ngeometry = "model.msh"', f"order = {order}"]
+    lines += [analysis, f"materials = [{{ {STEEL} }}]"]
     lines.append('supports = [{ on = "base", fix = "all" }]')
     for wall, thickness in mesh.thickness.items():
         lines.append(f'[[model.shells]]\non = "{wall}"\nthickness = {thickness}')

@@ -163,7 +163,7 @@ LoadCaseReader::LoadCaseReader(const Analysis& analysis)
     stress_free_.emplace(measured(*setting, measures::temperature), inputs_, "xyz");
 }
 
-LoadCase LoadCaseReader::main(LoadTime time) {
+LoadCase LoadCaseReader::applied(LoadTime time) {
   LoadCase sum;
   add(analysis_.keys, "1", time, sum);
   if (const auto combination = analysis_.keys.find("combination"))

@@ -81,7 +81,7 @@ class LoadCaseReader {
   explicit LoadCaseReader(const Analysis& analysis);
 
   /// The analysis's own loads, and those of its `combination` of load cases.
-  [[nodiscard]] LoadCase main(LoadTime time);
+  [[nodiscard]] LoadCase applied(LoadTime time);
   /// The combination of load cases in its `preload`, if it has that key.
   [[nodiscard]] LoadCase preload();
   /// The temperature that these cases give together. Null without a `stress_free_temperature`.

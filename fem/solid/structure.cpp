@@ -33,7 +33,7 @@ Structure::Structure(const Analysis& analysis, Time time, bool takes_preload)
       damping(section, inputs) {
   if (analysis.keys.find("damping")) damping = {analysis.keys, inputs};
   LoadCaseReader reader(analysis);
-  LoadCase::operator=(reader.main(time));
+  LoadCase::operator=(reader.applied(time));
   tightens_bolts = !takes_preload;
   if (takes_preload) preload = reader.preload();
   heat = reader.heat;

@@ -198,10 +198,18 @@ TEST(LoadHistory, ARecordedWaveGivesMorisonsInertiaMoment) {
               0.01);
 }
 
-TEST(LoadHistory, LoadsAboveTheBandAreNoted) {
+TEST(LoadHistory, TheDefaultBandHoldsTheLoads) {
   const auto solved =
-      solve_with(loaded(R"(force = ["Load", "", ""])", mast::soft),
+      solve_with(loaded(R"(force = ["Load", "", ""])", mast::rigid),
                  sampled("kN", 0, 60, [](double t) { return std::sin(12 * pi * t); }));
+  EXPECT_NEAR(solved["spread"] / (1e3 * mast::height / std::sqrt(2)), 1, 0.02);
+}
+
+TEST(LoadHistory, LoadsAboveTheBandAreNoted) {
+  auto study = loaded(R"(force = ["Load", "", ""])", mast::soft);
+  study.insert(study.find("[model]") + 7, "\nband = 5\n");
+  const auto solved =
+      solve_with(study, sampled("kN", 0, 60, [](double t) { return std::sin(12 * pi * t); }));
   EXPECT_THAT(solved.notes, testing::Contains(HasSubstr("of Load lies above the band")));
 }
 
