@@ -46,15 +46,24 @@ class Http::Exchange {
     if (is_trusted) priority = Priority::busy;
 
     std::unique_lock slot(server_.large_bodies_, std::defer_lock);
-    if (parser_.chunked() || length() > small_body_bytes) {
+    const auto await_slot = [&] {
       slot.lock();
       channel_.allow(request_seconds);
-    }
+    };
+    if (length() > small_body_bytes) await_slot();
     if (!parser_.is_done() &&
         boost::beast::iequals(request()[http::field::expect], "100-continue") &&
         !channel_.write("HTTP/1.1 100 Continue\r\n\r\n"))
       return false;
     parser_.body_limit(server_.max_request_bytes_);
+    if (parser_.chunked()) {
+      // Its length shows only as it arrives.
+      if (const auto fault = read_until([](const Parser& parser) {
+            return parser.is_done() || parser.get().body().size() > small_body_bytes;
+          }))
+        return send(*fault);
+      if (request().body().size() > small_body_bytes) await_slot();
+    }
     if (const auto fault = read_until(&Parser::is_done)) return send(*fault);
 
     const auto reply = server_.router_.answer({std::string(view_of(request().method_string())),
@@ -77,8 +86,8 @@ class Http::Exchange {
 
   /// Reads until `is_reached` holds. Returns an error reply if the request is malformed or too
   /// large.
-  std::optional<Reply> read_until(bool (Parser::*is_reached)() const) {
-    while (!(parser_.*is_reached)()) {
+  std::optional<Reply> read_until(const std::function<bool(const Parser&)>& is_reached) {
+    while (!is_reached(parser_)) {
       boost::beast::error_code error = http::error::need_more;
       if (!unread_.empty()) {
         error.clear();

@@ -59,6 +59,19 @@ class Service : public JobTest {
     return answer(client->Post(path, body, "application/json"));
   }
 
+  /// Connections that have each sent this much of a request.
+  [[nodiscard]] std::vector<Descriptor> stalled_clients(int count, const std::string& start) const {
+    sockaddr_in address{
+        AF_INET, htons(std::stoi(url.substr(url.rfind(':') + 1))), {htonl(INADDR_LOOPBACK)}};
+    std::vector<Descriptor> clients(count);
+    for (auto& each : clients) {
+      each = Descriptor(socket(AF_INET, SOCK_STREAM, 0));
+      EXPECT_EQ(connect(each.get(), reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
+      EXPECT_TRUE(each.write(start));
+    }
+    return clients;
+  }
+
   void fit_line(int slope) {
     std::string table = "x,y\n";
     for (int x = 0; x <= 10; ++x) table += fmt::format("{},{}\n", x, slope * x);
@@ -206,18 +219,28 @@ TEST_F(Service, PredictsAsTheCommandDoesAndFollowsTheCurrentVersion) {
 
 TEST_F(Service, AnswersAtOnceHoweverManyClientsAreSlow) {
   start_server();
-  sockaddr_in address{
-      AF_INET, htons(std::stoi(url.substr(url.rfind(':') + 1))), {htonl(INADDR_LOOPBACK)}};
-  std::vector<Descriptor> slow(500);
-  for (auto& each : slow) {
-    each = Descriptor(socket(AF_INET, SOCK_STREAM, 0));
-    ASSERT_EQ(connect(each.get(), reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
-    ASSERT_TRUE(each.write("POST /jobs HTTP/1.1\r\nHost: "));
-  }
+  auto slow = stalled_clients(500, "POST /jobs HTTP/1.1\r\nHost: ");
   EXPECT_EQ(get("/studies").status, 200);
   // It has not waited for any to run out of time: the last can still finish its request.
   ASSERT_TRUE(slow.back().write("here\r\n\r\n"));
   EXPECT_THAT(LineReader(std::move(slow.back())).next(60'000).value_or(""), HasSubstr(" 401 "));
+}
+
+TEST_F(Service, ASmallChunkedRequestDoesNotWaitForLargeOnes) {
+  fit_line(2);
+  start_server("", "sesame", replaced(offer, "4096", "1000000"));
+  const std::string head =
+      "POST /artifacts/line/predict HTTP/1.1\r\nAuthorization: Bearer sesame\r\n";
+  const std::string body = R"({"inputs": {"x": 2.5}})";
+  auto large = stalled_clients(64, head + "Content-Length: 20000\r\n\r\n");
+  EXPECT_EQ(get("/studies").status, 200);
+  auto small =
+      stalled_clients(1, fmt::format("{}Transfer-Encoding: chunked\r\n\r\n{:x}\r\n{}\r\n0\r\n\r\n",
+                                     head, body.size(), body));
+  EXPECT_THAT(LineReader(std::move(small[0])).next(60'000).value_or(""), HasSubstr(" 200 "));
+  // None has run out of time to make room for it.
+  ASSERT_TRUE(large[0].write(fmt::format("{:20000}", body)));
+  EXPECT_THAT(LineReader(std::move(large[0])).next(60'000).value_or(""), HasSubstr(" 200 "));
 }
 
 TEST_F(Service, ALongAnswerComesInPiecesAndABadLastPointIsStillRefused) {

@@ -10,7 +10,7 @@ using fem::make_random_model;
 using namespace std::complex_literals;
 
 /// A mass on a weightless rod, which resonates at 50 Hz.
-namespace oscillator {
+namespace sprung_mass {
 
 const double stiffness = 200e9 * 1e-4;
 const double mass = stiffness / std::pow(2 * pi * 50, 2);
@@ -33,10 +33,10 @@ std::complex<double> gain(double hertz, double ratio, double loss = 0) {
   return 1.0 / (1 - std::pow(hertz / 50, 2) + 1i * (2 * ratio * hertz / 50 + loss));
 }
 
-}  // namespace oscillator
+}  // namespace sprung_mass
 
 TEST(HarmonicResponseRanks, OneModeWithEachViscousDamping) {
-  using namespace oscillator;
+  using namespace sprung_mass;
   const double rest = 100 / stiffness;
   for (const auto& damping : {std::string("damping = { ratio = 0.03 }"),
                               std::string("damping = { ratio = 0.03, frequencies = [50, 200] }"),
@@ -44,7 +44,7 @@ TEST(HarmonicResponseRanks, OneModeWithEachViscousDamping) {
                                           0.06 * std::sqrt(stiffness * mass))}) {
     const double peak = 1 / (0.06 * std::sqrt(1 - 9e-4));
     piece::expect_exact(
-        make_harmonic_model, study(force + "band = [10, 100]\n" + damping), geometry,
+        make_harmonic_model, study(fmt::format("{}band = [10, 100]\n{}", force, damping)), geometry,
         {{"displacement_z", top + "frequency = 40", rest * std::abs(gain(40, 0.03))},
          {"displacement_z", top + "frequency = 60, statistic = 'phase'",
           std::arg(gain(60, 0.03)) * 180 / pi},
@@ -59,7 +59,7 @@ TEST(HarmonicResponseRanks, OneModeWithEachViscousDamping) {
 }
 
 TEST(HarmonicResponse, StructuralDampingOverASweep) {
-  using namespace oscillator;
+  using namespace sprung_mass;
   const auto solved = piece::expect_exact(
       make_harmonic_model,
       study(force + "band = [10, 110]\nsweep = 101\ndamping = { loss_factor = 0.04 }"), geometry,
@@ -71,7 +71,7 @@ TEST(HarmonicResponse, StructuralDampingOverASweep) {
 }
 
 TEST(HarmonicResponse, AShakingBaseGivesRelativeMotionAndAbsoluteAcceleration) {
-  using namespace oscillator;
+  using namespace sprung_mass;
   piece::expect_exact(
       make_harmonic_model, study("base_acceleration = [0, 0, 3]\ndamping = { ratio = 0.05 }"),
       geometry,
@@ -82,7 +82,7 @@ TEST(HarmonicResponse, AShakingBaseGivesRelativeMotionAndAbsoluteAcceleration) {
 }
 
 TEST(HarmonicResponse, LoadsAddWithTheirPhasesAndGrowWithFrequency) {
-  using namespace oscillator;
+  using namespace sprung_mass;
   const auto motion = (30.0 + 40i) * 0.04 / stiffness * gain(20, 0.05);
   piece::expect_exact(make_harmonic_model, study(R"(
     loads = [{ on = "r1", force = [0, 0, 30] }, { on = "r1", force = [0, 0, 40], phase = 90 }]
@@ -96,7 +96,7 @@ TEST(HarmonicResponse, LoadsAddWithTheirPhasesAndGrowWithFrequency) {
 }
 
 TEST(HarmonicResponse, TheYieldRatioCoversTheWholeBand) {
-  using namespace oscillator;
+  using namespace sprung_mass;
   auto text = study(force +
                     "band = [10, 100]\ndamping.loss_factor = 0.01\n[outputs]\nu = { quantity = "
                     "'displacement', frequency = 10 }");
@@ -105,7 +105,7 @@ TEST(HarmonicResponse, TheYieldRatioCoversTheWholeBand) {
 }
 
 TEST(HarmonicResponse, AnUndampedResonanceInTheBandIsRefused) {
-  using namespace oscillator;
+  using namespace sprung_mass;
   EXPECT_THAT(error_of([] {
                 solve_text(
                     make_harmonic_model,
@@ -156,7 +156,7 @@ TEST(HarmonicResponse, APreloadOfHalfEulersLoadDoublesTheDeflection) {
 }
 
 TEST(RandomResponseRanks, OneModeUnderWhiteNoise) {
-  using namespace oscillator;
+  using namespace sprung_mass;
   for (const double ratio : {0.001, 0.05}) {
     const auto noise =
         fmt::format("psd = 0.04\nband = [0, 1e5]\ndamping = {{ ratio = {} }}\n", ratio);
@@ -174,7 +174,7 @@ TEST(RandomResponseRanks, OneModeUnderWhiteNoise) {
 }
 
 TEST(RandomResponse, ATableIsStraightOnLogarithmicAxes) {
-  using namespace oscillator;
+  using namespace sprung_mass;
   piece::expect_exact(
       make_random_model,
       study("base_acceleration = [0, 0, 2]\ndamping = { ratio = 0.02 }\npsd = [[10, 1], [20, 4], "
@@ -186,7 +186,7 @@ TEST(RandomResponse, ATableIsStraightOnLogarithmicAxes) {
 
 // In a narrow band, the ranges have Rayleigh's distribution.
 TEST(RandomResponse, DamageInANarrowBand) {
-  using namespace oscillator;
+  using namespace sprung_mass;
   const double megapascals = 20 * std::abs(gain(5, 0.02));
   const double exact =
       5 * 3600 * std::pow(2 * std::sqrt(2) * 1.5 * megapascals, 3) * std::tgamma(2.5) / 1e12;
