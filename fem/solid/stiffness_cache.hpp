@@ -8,10 +8,11 @@ namespace fieldcast::fem {
 /// structure's matrices and their factorisation. All calls are collective.
 class StiffnessCache {
  public:
-  /// Announces a user, before the first call of system_of().
+  /// Announces a user, before the first call of system_of(). Multigrid also shares its set-up, so
+  /// the dearest user decides the method.
   void expect(bool mass, int solves) {
     needs_.mass = needs_.mass || mass;
-    needs_.repeats += solves;
+    needs_.repeats = std::max(needs_.repeats, solves);
   }
   /// From now on the last system is kept. Otherwise it lasts only while it is in use.
   void keep_last() { keeps_ = true; }

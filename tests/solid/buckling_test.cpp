@@ -96,6 +96,20 @@ TEST(BucklingRanks, AColumnOfSolidsOrOfShells) {
                       {1e-3, 3e-4});
 }
 
+TEST(BucklingRanks, MultigridFindsTheSameFactorsUnderLoadsOfBothSigns) {
+  const auto factors = [](const std::string& method) {
+    return solve_text(make_buckling_model, part(clamped + fmt::format(R"(
+      parameters = {{ a = 1, b = 0.1, c = 0.2 }}
+      mesh_size = 0.07
+      modes = 2
+      loads = [{{ on = "x1", force = [1e5, 0, -1e6] }}]
+      solver.method = "{}")",
+                                                                      method)))
+        .lists.at("load_factors");
+  };
+  EXPECT_THAT(factors("multigrid"), each_within(1e-5, factors("direct")));
+}
+
 TEST(Buckling, FlatCellsAcrossAColumnDoNotBuckleByThemselves) {
   const auto geometry = R"(
     Point(1) = {0, 0, 0}; l[] = Extrude {1, 0, 0} { Point{1}; Layers{{4, 10}, {4e-5, 1}}; };

@@ -29,12 +29,13 @@ class BucklingModel : public StructuralModel {
       : StructuralModel(analysis, comm, Structure::Time::absent,
                         {Quantity::Kind::mass, Quantity::Kind::load_factor}, true),
         choice_(analysis.keys, quantities_, Quantity::Kind::load_factor) {
-    stiffness_->expect(false, solves);
+    stiffness_->expect(false, 1);
   }
 
  private:
   static constexpr std::string_view restrained = "A buckling model";
-  static constexpr int solves = 20;
+  /// A preloaded stiffness is worth factorising, which also proves that it is stable.
+  static constexpr int preloaded_solves = 20;
   /// A follower is held in direction if its asymmetry would change a load factor by about this
   /// share.
   static constexpr double most_asymmetry = 0.02;
@@ -117,7 +118,7 @@ class BucklingModel : public StructuralModel {
   [[nodiscard]] Solution find_modes(Stages& stages, std::shared_ptr<System> system) const {
     const auto& [scaled, preload] = stages;
     if (preload.solid)
-      system = make_system(preload.solid, {false, true, solves, &preload.displacements});
+      system = make_system(preload.solid, {false, true, preloaded_solves, &preload.displacements});
     const Mass softening =
         softening_of(*scaled.solid, scaled.displacements, system->matrices().stiffness());
     Modes modes;
