@@ -3,7 +3,6 @@ find_package(MPI REQUIRED COMPONENTS CXX GLOBAL)
 find_package(deal.II 9.4 REQUIRED HINTS $ENV{DEAL_II_DIR})
 find_package(Boost REQUIRED)
 find_package(BLAS REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 pkg_check_modules(petsc REQUIRED IMPORTED_TARGET GLOBAL SLEPc PETSc)
 
 # The libraries that come with no CMake package.
@@ -30,7 +29,7 @@ target_include_directories(fieldcast_fem SYSTEM PRIVATE ${DEAL_II_INCLUDE_DIRS})
 target_link_libraries(fieldcast_fem
   PUBLIC fieldcast_core MPI::MPI_CXX Eigen3::Eigen PkgConfig::petsc
   # deal.II brings its own copies of some libraries, so it comes after those that were found here.
-  PRIVATE fieldcast_kernels gmsh cholmod metis ${DEAL_II_TARGET_RELEASE} BLAS::BLAS ${OpenMP_CXX_LIBRARIES} Boost::headers)
+  PRIVATE fieldcast_kernels gmsh cholmod metis ${DEAL_II_TARGET_RELEASE} BLAS::BLAS Boost::headers)
 
 # What decides a field model's numbers: this folder, and the parts of core/ that compute for it.
 set(computing condition expression formula_* lexemes measures mode_tracker random strain unit_names units)

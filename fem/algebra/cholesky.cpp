@@ -1,167 +1,75 @@
 #include <cholmod.h>
-#include <omp.h>
 
-#include "fem/algebra/inverse.hpp"
+#include "fem/algebra/multifrontal.hpp"
 #include "fem/algebra/petsc_inverse.hpp"
-#include "fem/algebra/supernode.hpp"
 
 namespace fieldcast::fem {
 namespace {
 
-using Long = SuiteSparse_long;
-
-/// A symmetric matrix by columns, of which CHOLMOD reads the lower triangle.
-struct Columns {
-  std::vector<Long> starts{0};
-  std::vector<Long> rows;
-  std::vector<double> values;  ///< Empty for a pattern.
-};
-
-/// The analysis or the factor of one matrix.
-class Cholmod {
+/// CHOLMOD's symbolic analysis of a pattern. It postorders `order`, so that supernodes are
+/// contiguous.
+class SymbolicFactor {
  public:
-  /// Symbolic analysis, which postorders `order` so that supernodes are contiguous.
-  Cholmod(const Graph& pattern, std::span<const int> order) : Cholmod() {
-    Columns columns{{pattern.starts.begin(), pattern.starts.end()},
-                    {pattern.items.begin(), pattern.items.end()}};
+  SymbolicFactor(const Graph& pattern, std::span<const int> order, int kind) {
+    cholmod_l_start(&common_);
+    common_.print = 0;
+    common_.nmethods = 1;
+    common_.method[0].ordering = CHOLMOD_GIVEN;
+    common_.supernodal = kind;
+    // CHOLMOD's limits for merging supernodes count scalar columns, and ours are blocks of three.
+    for (auto& columns : common_.nrelax) columns /= 3;
+    std::vector<Long> starts(pattern.starts.begin(), pattern.starts.end());
+    std::vector<Long> rows(pattern.items.begin(), pattern.items.end());
     std::vector<Long> given(order.begin(), order.end());
-    auto matrix = view(columns);
-    common.method[0].ordering = CHOLMOD_GIVEN;
-    common.supernodal = CHOLMOD_SIMPLICIAL;
-    factor = cholmod_l_analyze_p(&matrix, given.data(), nullptr, 0, &common);
-    check_status();
+    cholmod_sparse matrix{.nrow = order.size(),
+                          .ncol = order.size(),
+                          .nzmax = rows.size(),
+                          .p = starts.data(),
+                          .i = rows.data(),
+                          .stype = -1,
+                          .itype = CHOLMOD_LONG,
+                          .xtype = CHOLMOD_PATTERN,
+                          .dtype = CHOLMOD_DOUBLE,
+                          .sorted = 0,
+                          .packed = 1};
+    factor_ = cholmod_l_analyze_p(&matrix, given.data(), nullptr, 0, &common_);
+    if (factor_ != nullptr) return;
+    cholmod_l_finish(&common_);
+    throw WorkError(
+        "CHOLMOD could not order the unknowns. Free some memory, or use a coarser mesh.");
+  }
+  SymbolicFactor(const SymbolicFactor&) = delete;
+  SymbolicFactor& operator=(const SymbolicFactor&) = delete;
+  ~SymbolicFactor() {
+    cholmod_l_free_factor(&factor_, &common_);
+    cholmod_l_finish(&common_);
   }
 
-  /// Factorises a matrix that is already permuted, which saves two copies of it.
-  explicit Cholmod(Columns columns) : Cholmod() {
-    auto matrix = view(columns);
-    common.method[0].ordering = CHOLMOD_NATURAL;
-    common.postorder = 0;
-    common.supernodal = CHOLMOD_SUPERNODAL;
-    factor = cholmod_l_analyze(&matrix, &common);
-    check_status();
-    // CHOLMOD would start four threads on this rank's one core.
-    const int levels = omp_get_max_active_levels();
-    omp_set_max_active_levels(0);
-    // An OpenMP build of OpenBLAS would hang, waiting for the threads that were just disabled.
-    const int threads = omp_get_max_threads();
-    omp_set_num_threads(1);
-    cholmod_l_factorize(&matrix, factor, &common);
-    omp_set_num_threads(threads);
-    omp_set_max_active_levels(levels);
-    check_status();
-  }
+  [[nodiscard]] FactorCost cost() const { return {common_.lnz, common_.fl}; }
 
-  Cholmod(const Cholmod&) = delete;
-  Cholmod& operator=(const Cholmod&) = delete;
-  ~Cholmod() {
-    cholmod_l_free_factor(&factor, &common);
-    cholmod_l_finish(&common);
+  [[nodiscard]] SupernodeTree tree() const {
+    const auto list = [](const void* array, std::size_t size) {
+      const auto* first = static_cast<const Long*>(array);
+      return std::vector<int>(first, first + size);
+    };
+    auto starts = list(factor_->pi, factor_->nsuper + 1);
+    auto rows = list(factor_->s, starts.back());
+    return {list(factor_->Perm, factor_->n),
+            list(factor_->super, factor_->nsuper + 1),
+            {std::move(starts), std::move(rows)}};
   }
-
-  [[nodiscard]] std::vector<int> order() const {
-    const auto* first = static_cast<const Long*>(factor->Perm);
-    return {first, first + factor->n};
-  }
-
-  cholmod_common common{};
-  cholmod_factor* factor = nullptr;
 
  private:
-  Cholmod() {
-    cholmod_l_start(&common);
-    common.print = 0;
-    common.nmethods = 1;
-    common.quick_return_if_not_posdef = 1;
-  }
+  using Long = SuiteSparse_long;
 
-  static cholmod_sparse view(Columns& columns) {
-    const std::size_t size = columns.starts.size() - 1;
-    return {.nrow = size,
-            .ncol = size,
-            .nzmax = columns.rows.size(),
-            .p = columns.starts.data(),
-            .i = columns.rows.data(),
-            .x = columns.values.data(),
-            .stype = -1,
-            .itype = CHOLMOD_LONG,
-            .xtype = columns.values.empty() ? CHOLMOD_PATTERN : CHOLMOD_REAL,
-            .dtype = CHOLMOD_DOUBLE,
-            .sorted = 0,
-            .packed = 1};
-  }
-
-  void check_status() const {
-    if (common.status == CHOLMOD_NOT_POSDEF) throw NotPositiveDefinite();
-    if (common.status < CHOLMOD_OK)
-      throw WorkError(
-          "the direct solver ran out of memory. Use a coarser mesh, more memory, or "
-          "solver.method = \"multigrid\".");
-  }
+  cholmod_common common_{};
+  cholmod_factor* factor_ = nullptr;
 };
-
-Columns lower_triangle(const ConstrainedMatrix& matrix, std::span<const int> order) {
-  std::vector<int> turn(order.size());
-  for (int i = 0; i < std::ssize(order); ++i) turn[order[i]] = i;
-  Columns result;
-  result.rows.reserve(9 * (matrix.rows.blocks.size() + order.size()) / 2);
-  result.values.reserve(result.rows.capacity());
-  for (int column = 0; column < 3 * std::ssize(order); ++column) {
-    matrix.for_each(order[column / 3], [&](int node, const Block& block) {
-      for (int row = std::max(3 * turn[node], column); row < 3 * turn[node] + 3; ++row) {
-        result.rows.push_back(row);
-        result.values.push_back(block(column % 3, row % 3));
-      }
-    });
-    result.starts.push_back(std::ssize(result.rows));
-  }
-  return result;
-}
 
 /// CHOLMOD refuses an empty matrix, which is what supports on every corner of a mesh leave.
 class EmptyInverse : public Inverse {
  public:
   void apply(const Vectors& loads, Vectors& result) override { result = loads; }
-};
-
-class Cholesky : public Inverse {
- public:
-  Cholesky(const ConstrainedMatrix& matrix, std::span<const int> order)
-      : order_(Cholmod(matrix.rows.pattern, order).order()),
-        cholmod_(lower_triangle(matrix, order_)) {}
-
-  void apply(const Vectors& loads, Vectors& result) override {
-    result = loads;
-    for_each_run(loads.cols(), [&](auto width, int column) { substitute<width>(result, column); });
-  }
-
- private:
-  template <int width>
-  [[gnu::flatten]] void substitute(Vectors& x, int column) const {
-    const auto& factor = *cholmod_.factor;
-    const auto at = [](const void* array, std::size_t i) {
-      return static_cast<const Long*>(array)[i];
-    };
-    Eigen::Matrix<double, width, Eigen::Dynamic> packed;
-    const auto visit = [&](std::size_t s, bool forward) {
-      const Supernode node{at(factor.pi, s + 1) - at(factor.pi, s),
-                           at(factor.super, s + 1) - at(factor.super, s),
-                           static_cast<const double*>(factor.x) + at(factor.px, s)};
-      const auto entry = [&](Long i) {
-        const Long row = at(factor.s, at(factor.pi, s) + i);
-        return x.row(3 * order_[row / 3] + row % 3).template segment<width>(column);
-      };
-      if (packed.cols() < node.height) packed.resize(width, node.height);
-      for (Long i = 0; i < node.height; ++i) packed.col(i) = entry(i);
-      forward ? node.forward<width>(packed.data()) : node.backward<width>(packed.data());
-      for (Long i = 0; i < (forward ? node.height : node.columns); ++i) entry(i) = packed.col(i);
-    };
-    for (std::size_t s = 0; s < factor.nsuper; ++s) visit(s, true);
-    for (std::size_t s = factor.nsuper; s-- > 0;) visit(s, false);
-  }
-
-  std::vector<int> order_;
-  Cholmod cholmod_;
 };
 
 class ReplicatedCholesky : public Inverse {
@@ -209,13 +117,13 @@ std::unique_ptr<Inverse> coarse_cholesky(const ConstrainedMatrix& matrix) {
 
 std::unique_ptr<Inverse> cholesky(const ConstrainedMatrix& matrix, std::span<const int> order) {
   if (order.empty()) return std::make_unique<EmptyInverse>();
-  return std::make_unique<Cholesky>(matrix, order);
+  auto tree = SymbolicFactor(matrix.rows.pattern, order, CHOLMOD_SUPERNODAL).tree();
+  return multifrontal_cholesky(matrix, std::move(tree));
 }
 
 FactorCost factor_cost(const Graph& pattern, std::span<const int> order) {
   if (order.empty()) return {};
-  const Cholmod analysis(pattern, order);
-  return {analysis.common.lnz, analysis.common.fl};
+  return SymbolicFactor(pattern, order, CHOLMOD_SIMPLICIAL).cost();
 }
 
 }  // namespace fieldcast::fem

@@ -7,7 +7,7 @@
 namespace fieldcast::fem {
 
 /// Columns of a Cholesky factor that share their pattern, stored as one dense column-major panel.
-/// CHOLMOD's own substitution repacks each panel for BLAS on every call. These stream it once, a
+/// BLAS would repack each panel on every call. These substitutions stream it once, a
 /// few columns at a time, against `width` right-hand sides that are `packed` row by row.
 struct Supernode {
   Eigen::Index height;
