@@ -20,6 +20,37 @@ std::array<std::string, 2> moment_channels(const Setting& setting) {
   return {names[0].text(), names[1].text()};
 }
 
+/// OpenFAST ends the name of a load with a letter for its axes. Those of the platform, the tower
+/// and the ground do not turn with the nacelle.
+bool is_in_fixed_axes(std::string_view channel) {
+  const auto ends_in = [&](std::string_view end) {
+    return same_but_for_case(
+        channel.substr(channel.size() - std::min<std::size_t>(2, channel.size())), end);
+  };
+  return channel.empty() ||
+         std::ranges::any_of(std::array{"xp", "yp", "zp", "xt", "yt", "zt", "xi", "yi", "zi", "zn"},
+                             ends_in);
+}
+
+/// Throws InputError if the file shows that the axes of one of the `loads` were yawed.
+void refuse_yawed_axes(std::span<const std::string> loads, std::span<const std::string> header,
+                       const std::filesystem::path& file) {
+  const auto turning = std::ranges::find_if_not(loads, is_in_fixed_axes);
+  if (turning == loads.end()) return;
+  for (const auto& name : header) {
+    const auto is_named = [&](const char* yaw) { return same_but_for_case(name, yaw); };
+    if (std::ranges::none_of(std::array{"NacYaw", "NacYawP", "YawPos", "YawPzn", "YawPzp"},
+                             is_named))
+      continue;
+    const auto series = read_openfast_output(file, {&name, 1});
+    if (const double most = series.channels[0].values.abs().maxCoeff(); most > 1)
+      throw InputError({file.string(), 0, name},
+                       "reaches {:.3g} degrees, so {} turns with the nacelle, and is not in the "
+                       "model's axes. Name the loads in fixed axes, such as YawBrFxp.",
+                       most, *turning);
+  }
+}
+
 }  // namespace
 
 LoadHistory::LoadHistory(const Section& section, std::span<const FatigueMeasure> measures,
@@ -57,6 +88,7 @@ LoadHistory::LoadHistory(const Section& section, std::span<const FatigueMeasure>
   const auto file = setting.file();
   sources_.watch(setting.text(), file);
   const auto series = read_openfast_output(file, names);
+  refuse_yawed_axes(loads_, series.header, file);
   sources_.require_unchanged();
   for (std::size_t i = 0; i < names.size(); ++i) {
     const auto& [unit, values] = series.channels[i];

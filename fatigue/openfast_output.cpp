@@ -19,6 +19,7 @@ struct Columns {
   std::vector<std::vector<double>> values;
   std::vector<int> lines;  ///< The line of each sample, in a text file.
   double time_resolution = 0;
+  std::vector<std::string> header;
 };
 
 std::string trimmed(std::string_view text, std::string_view margin) {
@@ -64,7 +65,8 @@ Columns read_text_output(const std::filesystem::path& file, std::span<const std:
     throw InputError({file.string(), table.place(wanted[0]).line},
                      "has no row of units below the channels' names. Add one, such as (s) (kN-m).");
   Columns columns{.values = std::vector<std::vector<double>>(names.size()),
-                  .time_resolution = 1e-4};
+                  .time_resolution = 1e-4,
+                  .header = table.columns()};
   for (const auto column : wanted) columns.units.push_back(unit_in(table.text(column)));
 
   const auto last = table.columns().size() - 1;
@@ -165,7 +167,8 @@ Columns read_binary_output(const std::filesystem::path& file, std::span<const st
   const auto scales = bytes.take(is_packed ? 4 * channels : 0);
   const auto offsets = bytes.take(scales.size());
   bytes.take(bytes.count<std::int32_t>("letters of description", 0));
-  const auto wanted = find_columns(names, bytes.words(channels + 1, width), bytes.place);
+  const auto header = bytes.words(channels + 1, width);
+  const auto wanted = find_columns(names, header, bytes.place);
   const auto units = bytes.words(channels + 1, width);
 
   const std::size_t step_bytes = (has_times ? 4 : 0) + (is_packed ? 2 : 8) * channels;
@@ -188,7 +191,7 @@ Columns read_binary_output(const std::filesystem::path& file, std::span<const st
     return (ByteReader::item<std::int16_t>(data, index) - offset) /
            ByteReader::item<float>(scales, column - 1);
   };
-  Columns columns{.time_resolution = has_times ? 1 / time_a : 0};
+  Columns columns{.time_resolution = has_times ? 1 / time_a : 0, .header = header};
   for (const auto column : wanted) {
     columns.units.push_back(unit_in(units[column]));
     auto& values = columns.values.emplace_back(steps);
@@ -239,7 +242,7 @@ TimeSeries read_openfast_output(const std::filesystem::path& file,
     throw InputError({file.string(), 0, all[0]}, "is in '{}', which is not a time. Write (s).",
                      columns.units[0]);
 
-  TimeSeries series{(*seconds)(times[0]), (*seconds)(step), samples};
+  TimeSeries series{(*seconds)(times[0]), (*seconds)(step), samples, {}, columns.header};
   for (std::size_t i = 1; i < all.size(); ++i)
     series.channels.push_back(
         {columns.units[i], Eigen::Map<const Eigen::ArrayXd>(columns.values[i].data(), samples)});

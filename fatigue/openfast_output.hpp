@@ -19,6 +19,7 @@ struct TimeSeries {
   double step = 0;
   Eigen::Index samples = 0;
   std::vector<Channel> channels;
+  std::vector<std::string> header;  ///< The names of all the file's channels.
 };
 
 /// Reads the named channels, in that order, from an output file of OpenFAST: a binary one if its

@@ -126,16 +126,18 @@ void refuse_unreal_material(const Section& material, std::span<const Input> inpu
 }
 
 void refuse_unreal_gravity(const Section& model) {
-  const auto gravity = model.untracked().find("gravity");
   const auto system = UnitSystem::of(model);
-  if (!gravity || system.is_si()) return;
-  for (const auto& part : gravity->list(3))
-    if (!part.is_text() && std::abs(std::abs(part.number()) - 9.81) < 0.015)
-      throw InputError(
-          part.place(),
-          "is {0:g} {1}, which is gravity in SI. State the unit, as in \"{0:g} m/s2\". "
-          "A stated unit is believed, even {1}.",
-          part.number(), system.symbol(measures::acceleration));
+  for (const auto* key : {"gravity", "base_acceleration"}) {
+    const auto acceleration = model.untracked().find(key);
+    if (!acceleration || system.is_si()) continue;
+    for (const auto& part : acceleration->list(3))
+      if (!part.is_text() && std::abs(std::abs(part.number()) - 9.81) < 0.015)
+        throw InputError(
+            part.place(),
+            "is {0:g} {1}, which is gravity in SI. State the unit, as in \"{0:g} m/s2\". "
+            "A stated unit is believed, even {1}.",
+            part.number(), system.symbol(measures::acceleration));
+  }
 }
 
 void refuse_unreal_cells(double size, const Place& place, const Mesh& mesh, std::string_view unit) {

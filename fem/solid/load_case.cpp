@@ -211,6 +211,7 @@ void LoadCaseReader::add(const Section& keys, const std::string& factor, LoadTim
     for (auto* vector : {&load.force, &load.moment, &load.traction}) scale(*vector);
     if (is_rigid(entry, false)) rigid_surfaces.push_back(entry);
   }
+  refuse_unreal_gravity(keys);
   if (time == LoadTime::periodic) {
     if (const auto base = keys.find("base_acceleration"))
       accumulate(sum.gravity, product_of("-1", factor),
@@ -233,7 +234,6 @@ void LoadCaseReader::add(const Section& keys, const std::string& factor, LoadTim
     accumulate(sum.gravity, factor,
                VectorExpression(measured(*gravity, measures::acceleration), inputs_,
                                 time == LoadTime::present ? "t" : ""));
-  refuse_unreal_gravity(keys);
   if (const auto spin = keys.find("spin")) {
     if (sum.spin)
       throw InputError(spin->place(), "is the second spin in one combination. Keep one.");

@@ -200,10 +200,15 @@ Vectors Loading::displacements(const Vectors& share) const {
   return nodal;
 }
 
-Vectors equilibrium(const Solid& solid, const CoarseSpace& space, const Loading& loading) {
+Vectors equilibrium(const Solid& solid, Solver& solver) {
+  const Loading loading(solid);
+  return loading.displacements(solver.solve(loading.loads()));
+}
+
+Vectors equilibrium(const Solid& solid, const CoarseSpace& space) {
   const Matrices matrices(solid, {});
   Solver solver(matrices.stiffness(), space, solid.free_motions, solid.structure.solver);
-  return loading.displacements(solver.solve(loading.loads()));
+  return equilibrium(solid, solver);
 }
 
 }  // namespace fieldcast::fem

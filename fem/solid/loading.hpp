@@ -4,6 +4,8 @@
 
 namespace fieldcast::fem {
 
+class Solver;
+
 /// The internal nodal forces under nodal `displacements`, of the cells and of the joints between
 /// them. Collective.
 [[nodiscard]] Vectors internal_forces(const Solid& solid, const Vectors& displacements);
@@ -65,7 +67,8 @@ class Loading {
 };
 
 /// The nodal displacements under the loads at time zero. Collective.
-[[nodiscard]] Vectors equilibrium(const Solid& solid, const CoarseSpace& space,
-                                  const Loading& loading);
+[[nodiscard]] Vectors equilibrium(const Solid& solid, Solver& solver);
+/// The same, with a solver of its own.
+[[nodiscard]] Vectors equilibrium(const Solid& solid, const CoarseSpace& space);
 
 }  // namespace fieldcast::fem

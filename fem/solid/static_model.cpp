@@ -1,5 +1,6 @@
 #include <map>
 
+#include "fem/solid/errors/omitted_effects.hpp"
 #include "fem/solid/heat_field.hpp"
 #include "fem/solid/loading.hpp"
 #include "fem/solid/stiffness_cache.hpp"
@@ -135,7 +136,14 @@ class StaticModel : public StructuralModel {
           "The model has no loads, gravity or temperature, so nothing moves.");
     hand_over(
         request, solid, [&] { return fields_of(solid, *displacements); }, result);
-    if (request.estimate_errors) state_errors(errors_of(readings, solid, roughly), result);
+    if (!request.estimate_errors) return result;
+    state_errors(errors_of(readings, solid, roughly), result);
+    if (structure_.spin)
+      widen(
+          2 * centrifugal_growth(solid, *displacements),
+          "The spin moves the body so far outward that its centrifugal forces grow, which a linear "
+          "model leaves out. The errors allow for that.",
+          result);
     return result;
   }
 

@@ -7,7 +7,7 @@
 #include "core/stopwatch.hpp"
 #include "fem/session.hpp"
 #include "fem/solid/elements/elements.hpp"
-#include "fem/solid/errors/local_buckling.hpp"
+#include "fem/solid/errors/omitted_effects.hpp"
 #include "fem/solid/heat_field.hpp"
 #include "fem/solid/loading.hpp"
 #include "fem/solid/loose_contact.hpp"
@@ -114,37 +114,34 @@ Result StructuralModel::solve(const Request& request) {
   const bool known = nominal_ && request.estimate_errors && request.inputs == structure_.nominal &&
                      request.fidelity == Fidelity() && request.paraview.empty() &&
                      !request.keep_fields;
-  if (!structure_.heat) return known ? *nominal_ : solve_alone(request);
-  structure_.heat->set_fidelity(request.fidelity);
-  Result result = solve_alone(request);
-  require_temperatures(*solid_for(request));
-  if (request.estimate_errors) {
-    add_section_errors(*solid_for(request), result);
-    add_heat_errors(request, result);
-  }
+  if (structure_.heat) structure_.heat->set_fidelity(request.fidelity);
+  Result result = known && !structure_.heat ? *nominal_ : solve_alone(request);
+  if (structure_.heat) require_temperatures(*solid_for(request));
+  add_section_errors(request, result);
+  if (!structure_.heat) return result;
+  if (request.estimate_errors) add_heat_errors(request, result);
   std::ranges::copy(structure_.heat->notes(), std::back_inserter(result.notes));
   return result;
 }
 
-void StructuralModel::add_section_errors(const Solid& solid, Result& result) const {
-  if (!structure_.has_thermal_properties()) return;
-  Elements elements(solid);
-  double spread = 0;
-  for (const double time : structure_.heat->times()) {
-    structure_.heat->select(time);
-    for (int c = solid.mesh.solid_count; c < solid.mesh.cells.size(); ++c)
-      spread = std::max(spread, elements.member_at(c).modulus_spread());
-  }
-  const double tolerance = structure_.geometry.tolerance();
+void StructuralModel::add_section_errors(const Request& request, Result& result) const {
+  if (!request.estimate_errors || structure_.members.empty()) return;
+  const double spread = modulus_spread(*solid_for(request));
+  widen(
+      1.5 * spread,
+      fmt::format("The modulus differs by up to {:.0f}% from that in the middle of a shell's or "
+                  "beam's section, which stands for all of it. The errors allow for that. A solid "
+                  "has no such limit.",
+                  100 * spread),
+      result);
+}
+
+void StructuralModel::widen(double share, std::string note, Result& result) const {
+  const double tolerances = share / structure_.geometry.tolerance();
   for (std::size_t i = 0; i < quantities_.size(); ++i)
     if (quantities_[i].kind != Quantity::Kind::mass)
-      result.errors[i].half_width += 1.5 * spread * result.errors[i].tolerance / tolerance;
-  if (spread > tolerance / 3)
-    result.notes.push_back(fmt::format(
-        "The modulus differs by up to {:.0f}% from that in the middle of a shell's or beam's "
-        "section, which stands for all of it. The errors allow for that. A solid has no such "
-        "limit.",
-        100 * spread));
+      result.errors[i].half_width += tolerances * result.errors[i].tolerance;
+  if (tolerances > 0.5) result.notes.push_back(std::move(note));
 }
 
 double StructuralModel::add_heat_errors(const Request& request, Result& result) {
@@ -220,8 +217,7 @@ StructuralModel::Prestressed StructuralModel::prestressed(std::shared_ptr<const 
   Prestressed state{.solid = std::move(solid)};
   state.system = stiffness_->system_of(state.solid);
   if (!state.solid->structure.loaded()) return state;
-  const Loading loading(*state.solid);
-  state.displacements = loading.displacements(state.system->solver().solve(loading.loads()));
+  state.displacements = equilibrium(*state.solid, state.system->solver());
   state.system.reset();
   state.system = make_system(state.solid, {needs.mass, true, needs.repeats, &state.displacements});
   return state;
@@ -250,16 +246,6 @@ void StructuralModel::state_errors(std::vector<OutputError> errors, Result& resu
   if (structure_.can_yield()) result.errors.emplace_back();
 }
 
-void StructuralModel::doubt_stability(const Prestressed& state, std::span<OutputError> errors) {
-  if (state.displacements.size() == 0) return;
-  const Eigen::ArrayXd buckled =
-      (local_compressions(*state.solid, state.displacements) > 1).cast<double>();
-  const double tolerance = state.solid->structure.geometry.tolerance();
-  for (auto& error : errors)
-    if (error.indicators.shares.size() > 0)
-      allow_for_local_buckling(error.band.tolerance / tolerance * buckled, error);
-}
-
 std::vector<Result> StructuralModel::run(std::span<const Request> requests) {
   std::vector<Result> results;
   for (const auto& request : requests) {
@@ -269,9 +255,11 @@ std::vector<Result> StructuralModel::run(std::span<const Request> requests) {
     try {
       if (structure_.solver.share && !structure_.heat && request.paraview.empty())
         result = solve_reduced(request);
+      if (result) add_section_errors(request, *result);
     } catch (const std::runtime_error& error) {
       // The full solve below decides whether the point fails, and why.
       obstacle = error.what();
+      result.reset();
     }
     results.push_back(result ? std::move(*result) : Model::run({&request, 1})[0]);
     if (!obstacle.empty() && results.back().ok())

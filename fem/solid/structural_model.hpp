@@ -63,8 +63,9 @@ class StructuralModel : public FieldModel {
   /// Copies the leading `errors`, one for each quantity, into `result`. All of them guide
   /// refinement.
   void state_errors(std::vector<OutputError> errors, Result& result);
-  /// Makes the errors uncertain if a prestress may have buckled what the mesh cannot show.
-  static void doubt_stability(const Prestressed& state, std::span<OutputError> errors);
+  /// Widens the stated errors by a `share` of their outputs, for an effect that the model omits.
+  /// The `note` is added if that matters.
+  void widen(double share, std::string note, Result& result) const;
   /// Solves on the reduced basis, to the solver's tolerance. Returns nothing if it would not help.
   [[nodiscard]] virtual std::optional<Result> solve_reduced(const Request& /*request*/) {
     return std::nullopt;
@@ -80,8 +81,8 @@ class StructuralModel : public FieldModel {
  private:
   static void adapt_mesh(std::span<StructuralModel* const> models);
   void refine_heat();
-  /// Allows for a modulus that varies with the temperature across a member's section.
-  void add_section_errors(const Solid& solid, Result& result) const;
+  /// Allows for a modulus that varies across a member's section.
+  void add_section_errors(const Request& request, Result& result) const;
   /// Adds the error of the heat study to the bands of a `result`. Returns the largest ratio of that
   /// error to a tolerance.
   double add_heat_errors(const Request& request, Result& result);

@@ -11,7 +11,7 @@ System::System(const Solid& solid, const Needs& needs)
       rigid_motions_(solid.rigid_motions()),
       free_motions_(rigid_motions_.lazyProduct(solid.free_motions)) {
   const bool solves = needs.prestress && needs.state == nullptr;
-  const Vectors moved = solves ? equilibrium(solid, space(), Loading(solid)) : Vectors();
+  const Vectors moved = solves ? equilibrium(solid, space()) : Vectors();
   matrices_.emplace(
       solid, Matrices::Wanted{.mass = needs.mass, .prestress = solves ? &moved : needs.state});
 }

@@ -213,6 +213,17 @@ TEST(LoadHistory, LoadsAboveTheBandAreNoted) {
   EXPECT_THAT(solved.notes, testing::Contains(HasSubstr("of Load lies above the band")));
 }
 
+TEST(LoadHistory, LoadsThatTurnWithAYawedNacelleAreRefused) {
+  std::string file = "Time YawBrFxn YawBrFxp NacYaw\n(s) (kN) (kN) (deg)\n";
+  for (int step = 0; step <= 60; ++step) file += fmt::format("{} 1 1 30\n", step);
+  EXPECT_THAT(
+      error_of([&] { solve_with(loaded(R"(force = ["YawBrFxn", "", ""])", mast::rigid), file); }),
+      HasSubstr("YawBrFxn turns with the nacelle"));
+  EXPECT_NEAR(solve_with(loaded(R"(force = ["YawBrFxp", "", ""])", mast::rigid), file)["peak"] /
+                  (1e3 * mast::height),
+              1, 0.01);
+}
+
 TEST(LoadHistory, OneThatCannotBeRightIsRefused) {
   const auto error = [](const std::string& study, const std::string& unit) {
     return error_of([&] { solve_with(study, sampled(unit, 0, 60, [](double) { return 1; })); });

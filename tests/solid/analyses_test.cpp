@@ -127,6 +127,23 @@ TEST(SpinRanks, StretchesABladeAndStiffensItsFlapping) {
                {1e-3, 1e-4});
 }
 
+// With its own stretch, a bar's tip moves by tan(k) / k - 1, where k² = density × speed² / modulus.
+TEST(Spin, TheBandAllowsForTheGrowthOfTheCentrifugalForces) {
+  constexpr double k = 0.5;
+  const StudyFolder files(part(fmt::format(R"(
+    beams = [{{ on = "c", section = {{ type = "circle", diameter = 0.01 }} }}]
+    supports = [{{ on = "c0", fix = "all" }}]
+    spin = {{ axis = [0, 0, 1], frequency = {} }}
+    [outputs]
+    tip = {{ quantity = "displacement_x" }})",
+                                           k * 5000 / (2 * pi))),
+                          piece::line("c", {0, 0, 0}, {1, 0, 0}, 16));
+  const auto solved =
+      solve(*make_model(fem::make_static_model, files.study), {.estimate_errors = true});
+  EXPECT_NEAR(solved["tip"], std::tan(k) / k - 1, solved.errors[0].half_width);
+  EXPECT_FALSE(solved.errors[0].ok());
+}
+
 TEST(PeakStress, IsSingularWhereAShearRunsIntoAPlaneOfSymmetry) {
   const auto is_singular = [](const std::string& force) {
     const StudyFolder files(part(fmt::format(R"(

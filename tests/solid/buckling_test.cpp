@@ -1,3 +1,5 @@
+#include "fem/solid/errors/local_buckling.hpp"
+#include "fem/solid/loading.hpp"
 #include "tests/solid/pieces.hpp"
 
 namespace fieldcast::test {
@@ -147,6 +149,35 @@ TEST(Buckling, RefinementFindsAShortMemberThatBucklesFirst) {
   EXPECT_FALSE(solve(*make_model(fem::make_modal_model, coarse.study), {.estimate_errors = true})
                    .errors[0]
                    .ok());
+  const StudyFolder shaken(part(keys + R"(
+    mesh_size = 0.7
+    prestress = true
+    initial_state = "equilibrium"
+    duration = 0.01
+    [outputs]
+    u = { quantity = "displacement_x" })"),
+                           geometry);
+  EXPECT_FALSE(solve(*make_model(fem::make_dynamic_model, shaken.study), {.estimate_errors = true})
+                   .errors[0]
+                   .ok());
+}
+
+// A clamped strut of one cell's length and thickness buckles at a strain of 1.3e-5.
+TEST(Buckling, FlatTetrahedraMayHideAWave) {
+  const auto is_stable = [](double strain) {
+    const StudyFolder files(part(fmt::format(R"(
+      parameters = {{ a = 1, b = 1, c = 0.001, cells = 4, nx = 2, ny = 2, nz = 1 }}
+      order = 1
+      supports = [{{ on = "x0", fix = "x" }}, {{ on = ["y0", "y1"], fix = "y" }}, {{ on = ["z0", "z1"], fix = "z" }}]
+      loads = [{{ on = "x1", pressure = {} }}])",
+                                             200e9 * strain)));
+    const fem::Structure structure(files.study, fem::Structure::Time::absent);
+    const fem::Solid solid(structure, {}, MPI_COMM_SELF);
+    return fem::local_compressions(solid, fem::equilibrium(solid, fem::coarse_space_of(solid)))
+               .maxCoeff() < 1;
+  };
+  EXPECT_TRUE(is_stable(1e-6));
+  EXPECT_FALSE(is_stable(1e-4));
 }
 
 // Without warping, this IPE 300 would twist at a quarter of Euler's load.

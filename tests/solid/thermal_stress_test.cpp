@@ -140,6 +140,26 @@ TEST(ThermalStress, ASectionsPropertiesVaryWithItsTemperature) {
   EXPECT_TRUE(held.errors[0].ok());
 }
 
+// The faces' moduli are 100 and 300 GPa, which lowers the bending stiffness by a twelfth.
+TEST(ThermalStress, TheBandAllowsForAModulusThatAFormulaVariesAcrossASection) {
+  const StudyFolder files(R"(
+    [model]
+    geometry = "part.geo"
+    materials = [{ poisson_ratio = 0, youngs_modulus = "200e9 - 1e9 * T", thermal_expansion = 0 }]
+    stress_free_temperature = 0
+    temperature = "20000 * x"
+    beams = [{ on = "c", section = { type = "rectangle", width = 0.01, height = 0.01 } }]
+    supports = [{ on = "c0", fix = "all" }]
+    loads = [{ on = "c1", force = [1, 0, 0] }]
+    [outputs]
+    tip = { quantity = "displacement_x" })",
+                          piece::line("c", {0, 0, 0}, {0, 1, 0}));
+  const auto solved =
+      solve(*make_model(fem::make_static_model, files.study), {.estimate_errors = true});
+  EXPECT_NEAR(solved["tip"], 4 / 200e9 / 1e-8 * 12 / 11, solved.errors[0].half_width);
+  EXPECT_FALSE(solved.errors[0].ok());
+}
+
 TEST(ThermalStress, AStructureOutsideTheHeatedBodyIsRefused) {
   const Scratch folder;
   const auto heat = heated_by(folder, hot_end, piece::box("b", {0, 0, 0}, {0.5, 1, 1}));

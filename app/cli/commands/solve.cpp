@@ -36,8 +36,8 @@ std::string doubt_about(const Model& model, const Result& result) {
     if (result.outputs[i] > limits.value(outputs[i].name, HUGE_VAL))
       doubts.push_back(
           fmt::format("{} is {:.3g}: the stress exceeds the yield strength, and the model is "
-                      "elastic. Lower the "
-                      "load or, if that stress is at a sharp corner or a clamp, model the fillet.",
+                      "elastic. Lower the load or, if that stress is at a sharp corner or a clamp, "
+                      "model the fillet.",
                       outputs[i].name, result.outputs[i]));
     too_coarse = too_coarse || (!band.singular && !band.ok());
   }

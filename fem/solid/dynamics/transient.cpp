@@ -7,6 +7,7 @@
 #include "core/random.hpp"
 #include "fem/solid/dynamics/break_times.hpp"
 #include "fem/solid/dynamics/time_stepper.hpp"
+#include "fem/solid/errors/local_buckling.hpp"
 #include "fem/solid/system.hpp"
 
 namespace fieldcast::fem {
@@ -90,9 +91,10 @@ Transient::Transient(const Solid& solid, const Settings& settings,
       may_superpose_(solid.structure.solver.share && solid.free_motions.cols() == 0 &&
                      !solid.structure.has_dampers() &&
                      solid.partition.count() >= fewest_superposed_nodes) {
-  const Vectors stressed = settings.prestress ? equilibrium(solid, space_, loading_) : Vectors();
+  if (settings.prestress) stressed_ = equilibrium(solid, space_);
   matrices_.emplace(
-      solid, Matrices::Wanted{.mass = true, .prestress = settings.prestress ? &stressed : nullptr});
+      solid,
+      Matrices::Wanted{.mass = true, .prestress = settings.prestress ? &stressed_ : nullptr});
   const bool tightened = solid.structure.has_preload();
   if (!settings.settled && !settings.prestress && !tightened) return;
   Solver solver(matrices_->stiffness(), space_, solid.free_motions, solid.structure.solver);
@@ -216,6 +218,7 @@ std::vector<OutputError> Transient::errors(std::span<const Quantity> quantities,
         drift + std::max({change(fine), ringing,
                           least_step_error * std::abs(fine.traces[i].instant.value)});
   }
+  doubt_stability(solid_, stressed_, errors);
   return std::move(errors);
 }
 

@@ -90,6 +90,7 @@ class Transient {
   Loading loading_;
   std::vector<double> break_times_;
   std::optional<Matrices> matrices_;
+  Vectors stressed_;  ///< The nodal displacements of the prestress, if there is one.
   Vectors start_;
   bool may_superpose_;
   std::optional<Superposition> superposition_;

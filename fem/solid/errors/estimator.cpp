@@ -2,18 +2,16 @@
 
 #include <algorithm>
 
-#include "fem/algebra/eigensolver.hpp"
 #include "fem/solid/elements/elements.hpp"
 #include "fem/solid/errors/between_nodes.hpp"
+#include "fem/solid/errors/cell_masks.hpp"
 #include "fem/solid/errors/nodal_doubt.hpp"
 #include "fem/solid/errors/unresolved.hpp"
 
 namespace fieldcast::fem {
 namespace {
 
-/// Safety factors that turn estimates into 95% error bands: for errors summed over the body, and
-/// for a local stress. bench/audit measures their coverage.
-constexpr double sum_safety = 2;
+/// The safety factor that turns a local stress's estimate into a 95% error band.
 constexpr double local_safety = 1.1;
 /// A stress output's adjoint changes sign around its location, so more of the cell errors cancel.
 constexpr double stress_share = 0.6;
@@ -33,14 +31,6 @@ double uncancelled_share(const Eigen::VectorXd& terms) {
   return whole > 0 ? std::abs(terms.sum()) / whole + uncancelled_gaps : 0;
 }
 
-/// For each cell, 1 if any of its nodes satisfies `holds`, and otherwise 0.
-Eigen::VectorXd cells_touching(const Mesh& mesh, const auto& holds) {
-  Eigen::VectorXd touching(mesh.cells.size());
-  for (int c = 0; c < mesh.cells.size(); ++c)
-    touching[c] = std::ranges::any_of(mesh.cells[c].nodes, holds) ? 1 : 0;
-  return touching;
-}
-
 /// For each cell, whether it lies within that many `rings` of neighbours of one `cell`.
 Eigen::VectorXd cells_around(const Mesh& mesh, int cell, int rings) {
   Eigen::VectorXd within = Eigen::VectorXd::Unit(mesh.cells.size(), cell);
@@ -52,17 +42,6 @@ Eigen::VectorXd cells_around(const Mesh& mesh, int cell, int rings) {
     within = cells_touching(mesh, [&](int node) { return reached[node]; });
   }
   return within;
-}
-
-/// The greatest displacement in each cell whose `weight` is not zero.
-Eigen::VectorXd greatest_moves(const Mesh& mesh, const Vectors& fields, int column,
-                               const Eigen::VectorXd& weights) {
-  Eigen::VectorXd moves = Eigen::VectorXd::Zero(mesh.cells.size());
-  for (int c = 0; c < mesh.cells.size(); ++c)
-    if (weights[c] != 0)
-      for (const int node : mesh.cells[c].nodes)
-        moves[c] = std::max(moves[c], fields.block<3, 1>(3 * node, column).norm());
-  return moves;
 }
 
 /// The energy that round-off may add to each cell. A rounded stiffness matrix no longer lets a cell
@@ -115,23 +94,6 @@ Eigen::VectorXd cells_of(const Quantity& quantity, const Solid& solid) {
   Eigen::VectorXd chosen(solid.mesh.cells.size());
   std::ranges::copy(readable_cells(quantity, solid), chosen.begin());
   return chosen;
-}
-
-/// A higher mode with a larger error may in truth lie below another, and so take its rank.
-void allow_for_swaps(const Eigen::VectorXd& values, std::span<OutputError> errors) {
-  const OutputError* lowest = nullptr;
-  double least = std::numeric_limits<double>::infinity();
-  for (auto j = static_cast<int>(errors.size()) - 1; j >= 0; --j) {
-    auto& error = errors[j];
-    if (values[j] - error.band.half_width <= least) {
-      least = values[j] - error.band.half_width;
-      lowest = &error;
-      continue;
-    }
-    error.band.half_width = values[j] - least;
-    error.indicators.shares = lowest->indicators.shares * error.band.half_width /
-                              std::max(lowest->band.half_width, error.band.half_width);
-  }
 }
 
 }  // namespace
@@ -206,80 +168,6 @@ OutputError ErrorEstimator::of_mass(const Quantity& quantity, double mass) const
       mass);
   error.band.singular = false;
   return error;
-}
-
-std::vector<OutputError> ErrorEstimator::of_frequencies(const Eigen::VectorXd& eigenvalues,
-                                                        const Vectors& shapes) const {
-  std::vector<Excitation> causes(shapes.cols());
-  for (int j = 0; j < shapes.cols(); ++j) causes[j].eigenvalue = eigenvalues[j];
-  const auto cells = energies(shapes, causes);
-  const Eigen::VectorXd masses = missed_masses(solid_);
-  std::vector<OutputError> errors(eigenvalues.size());
-  for (int j = 0; j < eigenvalues.size(); ++j) {
-    const double frequency = hertz_of(eigenvalues[j]);
-    const Eigen::VectorXd relative =
-        cells.whole_error(j) / eigenvalues[j] +
-        masses.cwiseProduct(greatest_moves(solid_.mesh, shapes, j, masses).cwiseAbs2());
-    // Converts the eigenvalue's relative error to the frequency's: 1/2 if small, and more if large.
-    const double slope = 1 / (1 + std::sqrt(std::max(0.0, 1 - sum_safety * relative.sum())));
-    errors[j] = summed(slope * frequency * relative, frequency);
-  }
-  allow_for_swaps(eigenvalues.unaryExpr(&hertz_of), errors);
-  return errors;
-}
-
-CellEnergies ErrorEstimator::of_state(const Vectors& displacements) const {
-  return energies(displacements, std::array{Excitation{.load_time = 0}});
-}
-
-/// The error of a state's stresses counts through the paths that the loads take, and also where the
-/// mode is not resolved, since elsewhere it averages out.
-std::vector<OutputError> ErrorEstimator::of_load_factors(const Eigen::VectorXd& factors,
-                                                         const Vectors& shapes,
-                                                         const CellEnergies& scaled,
-                                                         const CellEnergies* preload) const {
-  const auto cells = energies(shapes, std::vector<Excitation>(shapes.cols()));
-  const Eigen::ArrayXd spread = 1 - cells_touching(solid_.mesh, [&](int node) {
-                                      return places_[node] == Singularity::concentrated;
-                                    }).array();
-  const auto size_of = [](const CellEnergies& state) {
-    return std::sqrt(state.field.sum() + state.whole_error(0).sum());
-  };
-  std::vector<OutputError> errors;
-  for (int j = 0; j < factors.size(); ++j) {
-    const Eigen::ArrayXd own = cells.whole_error(j);
-    const double energy = std::max(cells.field.col(j).sum(), factors[j]);
-    const auto through = [&](const CellEnergies& state) -> Eigen::ArrayXd {
-      const Eigen::ArrayXd error = state.whole_error(0).array() * spread;
-      const double whole =
-          std::max(state.field.sum() + error.sum(), std::numeric_limits<double>::min());
-      const Eigen::ArrayXd usual =
-          state.field.col(0) + whole / state.volumes.sum() / 10 * state.volumes;
-      return error / whole / 2 +
-             (own * cells.field.col(j).array() * (error / usual).min(1)).sqrt() / energy;
-    };
-    // Linear cells, and the flattened arcs of a shell, also miss as much of the rotations.
-    const bool twice = solid_.mesh.order == 1 || solid_.mesh.first_line() > solid_.mesh.solid_count;
-    Eigen::ArrayXd shares = (twice ? 2 : 1) * own + factors[j] * through(scaled);
-    if (preload != nullptr)
-      shares += std::max(energy - factors[j],
-                         std::min(factors[j], size_of(*preload) / size_of(scaled)) / 4) *
-                through(*preload);
-    errors.push_back(summed(shares, factors[j]));
-  }
-  // A mode that needs a strain of this size is the material's own instability, at a stress
-  // concentration. It falls without end as the cells shrink, and hides no mode of the structure.
-  constexpr double most_strain = 0.1;
-  const Eigen::ArrayXd stiffnesses = scaled.volumes.cwiseProduct(scaled.moduli);
-  const Eigen::VectorXd strains =
-      (stiffnesses > 0).select((scaled.field.col(0).array() / stiffnesses).sqrt(), 0);
-  int structural = 0;
-  while (structural < factors.size() &&
-         factors[structural] * cells.field.col(structural).dot(strains) <
-             most_strain * cells.field.col(structural).sum())
-    ++structural;
-  allow_for_swaps(factors, std::span(errors).first(structural));
-  return errors;
 }
 
 /// The energy of a region also depends on how the load is shared between it and the rest.

@@ -67,6 +67,10 @@ class ErrorEstimator {
                                    const Vectors& free_shapes) const;
 
  private:
+  /// Turns errors that are summed over the body into 95% bands. bench/audit measures their
+  /// coverage.
+  static constexpr double sum_safety = 2;
+
   [[nodiscard]] CellEnergies energies(const Vectors& displacements,
                                       std::span<const Excitation> causes) const;
   [[nodiscard]] OutputError judge(const Quantity& quantity, double value,

@@ -1,6 +1,7 @@
 #include "fem/solid/errors/local_buckling.hpp"
 
 #include <Eigen/Cholesky>
+#include <Eigen/Geometry>
 #include <numbers>
 
 #include "fem/algebra/spectrum.hpp"
@@ -74,14 +75,49 @@ double member_compression(MemberElement& member, const Solid& solid, const Vecto
   return wall_compression(wall, member.cell(), solid.mesh.points);
 }
 
-/// Of a cell that spans a wall's thickness.
-double layer_compression(SolidElement& element, const Solid& solid, const Vectors& displacements) {
-  const auto& values = element.values();
-  const Eigen::Matrix3d edges = values.jacobian(values.size() / 2);
+/// The outward normal at each corner of the surface, and zero at other nodes.
+std::vector<Point> outward_normals(const Mesh& mesh) {
+  std::vector<Point> normals(mesh.points.size(), Point::Zero());
+  for (int f = 0; f < mesh.surface.size(); ++f) {
+    const auto corners = mesh.surface[f].corners();
+    const auto edge = [&](int a) -> Point {
+      return mesh.points[corners[a]] - mesh.points[corners[0]];
+    };
+    for (const int node : corners) normals[node] += edge(1).cross(edge(2));
+  }
+  for (auto& normal : normals) normal.normalize();
+  return normals;
+}
+
+/// The vector across the thin wall that a cell on the surface spans, or zero if it spans none.
+Point span_of_wall(const SolidElement& element, std::span<const Point> normals,
+                   std::span<const Point> points) {
+  const Eigen::Matrix3d edges = element.values().jacobian(element.values().size() / 2);
   const auto shape = spectrum_of(edges * edges.transpose());
-  if (shape.values[0] > shape.values[2] / 9) return 0;
-  const Eigen::Matrix3d axes = shape.vectors.rowwise().reverse();
-  const double depth = std::sqrt(shape.values[0]);
+  if (shape.values[0] > shape.values[2] / 9) return Point::Zero();
+  if (element.cell().element.shape != Shape::tetrahedron)
+    return std::sqrt(shape.values[0]) * shape.vectors.col(0);
+  // A flat tetrahedron may also be a mere cap on one face of a bulky body.
+  Point span = Point::Zero();
+  double most_opposed = -0.5;
+  for (const int a : element.cell().corners())
+    for (const int b : element.cell().corners())
+      if (const double cosine = normals[a].dot(normals[b]); cosine < most_opposed) {
+        most_opposed = cosine;
+        const Point across = (normals[a] - normals[b]).normalized();
+        span = std::max(0.0, across.dot(points[a] - points[b])) * across;
+      }
+  return span;
+}
+
+/// Of a solid cell that reaches across a wall, by `span`.
+double layer_compression(SolidElement& element, const Point& span, const Solid& solid,
+                         const Vectors& displacements) {
+  const double depth = span.norm();
+  if (depth == 0) return 0;
+  const auto& values = element.values();
+  Eigen::Matrix3d axes;
+  axes << span.unitOrthogonal(), span.cross(span.unitOrthogonal()) / depth, span / depth;
   RowMatrix stresses;
   element.stresses(displacements, 1, stresses);
   Stress mean = values.weights().lazyProduct(stresses).transpose() / values.weights().sum();
@@ -97,16 +133,18 @@ double layer_compression(SolidElement& element, const Solid& solid, const Vector
 
 Eigen::ArrayXd local_compressions(const Solid& solid, const Vectors& displacements) {
   const Mesh& mesh = solid.mesh;
-  std::vector<bool> outside(mesh.points.size());
-  for (const int node : mesh.surface.all_nodes()) outside[node] = true;
+  const auto normals = outward_normals(mesh);
   Elements elements(solid);
   Eigen::ArrayXd shares = Eigen::ArrayXd::Zero(mesh.cells.size());
   for (int c = 0; c < mesh.cells.size(); ++c)
-    if (c >= mesh.solid_count)
+    if (c >= mesh.solid_count) {
       shares[c] = member_compression(elements.member_at(c), solid, displacements);
-    else if (mesh.cells[c].element.shape != Shape::tetrahedron &&
-             std::ranges::all_of(mesh.cells[c].corners(), [&](int node) { return outside[node]; }))
-      shares[c] = layer_compression(elements.solid_at(c), solid, displacements);
+    } else if (std::ranges::none_of(mesh.cells[c].corners(),
+                                    [&](int node) { return normals[node].isZero(0); })) {
+      auto& element = elements.solid_at(c);
+      shares[c] = layer_compression(element, span_of_wall(element, normals, mesh.points), solid,
+                                    displacements);
+    }
   return shares;
 }
 
@@ -118,24 +156,13 @@ void allow_for_local_buckling(const Eigen::ArrayXd& falls, OutputError& error) {
   error.band.half_width += excess;
 }
 
-Eigen::RowVectorXd warping_energies(const Solid& solid, const Vectors& shapes) {
-  Eigen::RowVectorXd energies = Eigen::RowVectorXd::Zero(shapes.cols());
-  Elements elements(solid);
-  for (int c = solid.mesh.first_line(); c < solid.mesh.cells.size(); ++c) {
-    auto& beam = elements.member_at(c);
-    const Eigen::VectorXd section = beam.section(0).stiffness.diagonal();
-    if (section.size() < 6 || section[3] > 0.2 * section.tail<2>().minCoeff()) continue;
-    // An I-section's warping constant is about this multiple of Iy Iz / A.
-    const double warping = 1.5 * section[4] * section[5] / section[0];
-    const auto& values = beam.values();
-    const int last = values.size() - 1;
-    const RowMatrix resultants = beam.resultants(shapes, 0);
-    const double apart = (values.position(last) - values.position(0)).norm();
-    energies +=
-        warping * values.weights().sum() *
-        ((resultants.row(6 * last + 3) - resultants.row(3)) / (section[3] * apart)).cwiseAbs2();
-  }
-  return energies;
+void doubt_stability(const Solid& solid, const Vectors& prestress, std::span<OutputError> errors) {
+  if (prestress.size() == 0) return;
+  const Eigen::ArrayXd buckled = (local_compressions(solid, prestress) > 1).cast<double>();
+  const double tolerance = solid.structure.geometry.tolerance();
+  for (auto& error : errors)
+    if (error.indicators.shares.size() > 0)
+      allow_for_local_buckling(error.band.tolerance / tolerance * buckled, error);
 }
 
 }  // namespace fieldcast::fem

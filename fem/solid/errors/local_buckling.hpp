@@ -12,8 +12,8 @@ namespace fieldcast::fem {
 /// Widens an error to the largest of the `falls` that each cell may hide from its output.
 void allow_for_local_buckling(const Eigen::ArrayXd& falls, OutputError& error);
 
-/// For each column of nodal `shapes`, twice the energy with which open sections would resist
-/// warping.
-[[nodiscard]] Eigen::RowVectorXd warping_energies(const Solid& solid, const Vectors& shapes);
+/// Makes the errors uncertain if the nodal displacements of a `prestress`, which may be empty,
+/// could have buckled such a cell.
+void doubt_stability(const Solid& solid, const Vectors& prestress, std::span<OutputError> errors);
 
 }  // namespace fieldcast::fem

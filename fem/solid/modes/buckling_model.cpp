@@ -1,4 +1,5 @@
 #include "fem/solid/errors/local_buckling.hpp"
+#include "fem/solid/errors/omitted_effects.hpp"
 #include "fem/solid/follower.hpp"
 #include "fem/solid/loading.hpp"
 #include "fem/solid/modes/mode_choice.hpp"
@@ -70,11 +71,8 @@ class BucklingModel : public StructuralModel {
     solid->require_restraint(restrained);
     Result result = solid->start_result();
     const auto unloaded = stiffness_->system_of(solid);
-    for (auto& [each, displacements] : stages) {
-      if (!each) continue;
-      const Loading loading(*each);
-      displacements = loading.displacements(unloaded->solver().solve(loading.loads()));
-    }
+    for (auto& [each, displacements] : stages)
+      if (each) displacements = equilibrium(*each, unloaded->solver());
 
     auto solution = find_modes(stages, unloaded);
     for (; solution.asymmetry.maxCoeff() > most_asymmetry;
@@ -188,8 +186,7 @@ class BucklingModel : public StructuralModel {
     if (warping[0] > of_modes[0].band.tolerance / 2)
       result.notes.emplace_back(
           "An open section twists as it buckles. Its resistance to warping is left out, so the "
-          "true "
-          "factor may be higher by up to its error. Model that member with shells.");
+          "true factor may be higher by up to its error. Model that member with shells.");
     auto& listed = result.lists["load_factor_errors"];
     for (int j = 0; j < std::ssize(of_modes); ++j) {
       allow_for_local_buckling(solution.factors[j] - local_factors, of_modes[j]);

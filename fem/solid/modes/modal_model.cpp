@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "fem/solid/errors/local_buckling.hpp"
 #include "fem/solid/modes/mode_choice.hpp"
 #include "fem/solid/modes/vibration.hpp"
 #include "fem/solid/stiffness_cache.hpp"
@@ -81,7 +82,8 @@ class ModalModel : public StructuralModel {
     if (request.estimate_errors) {
       const auto errors =
           estimate(*solid, modes.eigenvalues, solid->at_nodes(modes.shapes), ranks, result,
-                   structure_.spin ? vibration.coriolis_shifts(modes) : Eigen::VectorXd(), state);
+                   structure_.spin ? vibration.coriolis_shifts(modes) : Eigen::VectorXd(),
+                   state.displacements);
       result.lists["frequency_errors"] = {errors.begin(), errors.begin() + listed};
     }
     if (!request.paraview.empty())
@@ -131,6 +133,8 @@ class ModalModel : public StructuralModel {
     // A shape's error is the square root of its eigenvalue's, so it would depend on earlier points.
     if (tracked_.empty() || request.keep_fields || structure_.spin || structure_.can_yield())
       return std::nullopt;
+    // The errors under a prestress need its stresses in every cell.
+    if (request.estimate_errors && structure_.loaded()) return std::nullopt;
     auto& subspace =
         reduced_basis({request.fidelity.mesh, computed_, structure_.loaded(), tracked_});
     const Solid& solid = subspace.solid_for(request.inputs);
@@ -164,10 +168,10 @@ class ModalModel : public StructuralModel {
   std::vector<double> estimate(const Solid& solid, const Eigen::VectorXd& eigenvalues,
                                const Vectors& shapes, std::span<const int> ranks, Result& result,
                                const Eigen::VectorXd& coriolis = {},
-                               const Prestressed& state = {}) {
+                               const Vectors& prestress = {}) {
     const ErrorEstimator estimator(solid);
     auto of_modes = estimator.of_frequencies(eigenvalues, shapes);
-    doubt_stability(state, of_modes);
+    doubt_stability(solid, prestress, of_modes);
     bool whirls = false;
     for (int j = 0; j < coriolis.size(); ++j) {
       of_modes[j].band.half_width += 1.2 * coriolis[j];

@@ -1,5 +1,6 @@
 #include <complex>
 
+#include "fem/solid/errors/local_buckling.hpp"
 #include "fem/solid/loading.hpp"
 #include "fem/solid/response/response_errors.hpp"
 #include "fem/solid/stiffness_cache.hpp"
@@ -161,7 +162,7 @@ class ResponseModel : public StructuralModel {
     const ResponseErrors errors(*solid, basis, shapes, vibration,
                                 {vibration_on(smaller), to_whole});
     auto of_outputs = errors.of(quantities_, statistics_, worst, result.outputs);
-    doubt_stability(state, of_outputs);
+    if (preloaded) doubt_stability(*preloaded, state.displacements, of_outputs);
     state_errors(std::move(of_outputs), result);
     result.lists["frequency_errors"] = errors.frequency_errors();
     return result;
