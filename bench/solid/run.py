@@ -5,6 +5,8 @@ Run it with a Python that has fenics-dolfinx, slepc4py and python-gmsh, and with
 
 import argparse
 import statistics
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -79,6 +81,7 @@ def rivals(program: Path, make: PartMaker) -> None:
                 solver = f'backend = "petsc", method = "{method}"'
                 run = run_fieldcast(program, part, modes, with_errors=False, solver=solver)
                 report(f"  PETSc, {method}", run, ours)
+    subprocess.run([sys.executable, ROOT / "bench/heat/rivals.py", program], check=True)
 
 
 def memory(program: Path, make: PartMaker) -> None:

@@ -84,6 +84,10 @@ Description::Description(const Study& study) {
   checkpoint_interval = read_checkpoint_interval(model);
 
   solver = read_solver_options(model);
+  // The explicit steps are the only solver of a heat model that is not PETSc's.
+  if (const auto table = model.find("solver"))
+    if (const auto backend = table->section().find("backend"))
+      always_implicit |= backend->choice({"builtin", "petsc"}) == "petsc";
 
   static_cast<void>(model.at("materials"));
   for (const auto& section : model.sections("materials"))

@@ -4,13 +4,12 @@
 
 namespace fieldcast::fem::heat {
 
-class NewtonSolver;
-
 /// Finds the steady state from the guess in `state`. Returns the sum of the absolute reaction flows
 /// at the Dirichlet nodes.
 double solve_steady(Problem& problem, State& state);
 
-/// Kennedy and Carpenter's ESDIRK3(2)4L[2]SA method, which is third-order and L-stable.
+/// Takes steps with PETSc's TSARKIMEX3, fully implicit. That is Kennedy and Carpenter's
+/// ESDIRK3(2)4L[2]SA method, which is third-order and L-stable.
 class ImplicitStepper {
  public:
   explicit ImplicitStepper(Problem& problem);
@@ -22,8 +21,8 @@ class ImplicitStepper {
   double step(const State& before, const State& now, State& next, double instant, double tolerance);
 
  private:
-  Problem& problem_;
-  std::unique_ptr<NewtonSolver> newton_;
+  class Integrator;
+  std::unique_ptr<Integrator> integrator_;
 };
 
 }  // namespace fieldcast::fem::heat

@@ -1,6 +1,9 @@
 #include "fem/heat/linear_solver.hpp"
 
+#include <sstream>
+
 #include "fem/algebra/petsc_inverse.hpp"
+#include "fem/heat/petsc_calls.hpp"
 
 namespace fieldcast::fem::heat {
 namespace {
@@ -83,11 +86,7 @@ int LinearSolver::iteration_limit() const {
 }
 
 void LinearSolver::solve(std::span<double> values, double tolerance) {
-  double* array = nullptr;
-  check(VecGetArrayWrite(right_, &array));
-  std::ranges::copy(values, array);
-  check(VecRestoreArrayWrite(right_, &array));
-
+  copy_to(right_, values);
   if (method_ == Method::incomplete && usual_iterations_ > (fallback_ == Method::direct ? 35 : 60))
     use(fallback_);
   constexpr std::array rebuild_costs{8, 15, 15};  // In iterations, for each method.
@@ -118,11 +117,25 @@ void LinearSolver::solve(std::span<double> values, double tolerance) {
     }
     use(method_ == Method::incomplete ? fallback_ : Method::direct);
   }
+  copy_from(solution_, values);
+}
 
-  const double* solved = nullptr;
-  check(VecGetArrayRead(solution_, &solved));
-  std::copy_n(solved, values.size(), values.begin());
-  check(VecRestoreArrayRead(solution_, &solved));
+void refuse_unused_options(const Description& description, const Communicator& ranks) {
+  PetscInt count = 0;
+  char** names = nullptr;
+  char** values = nullptr;
+  check(PetscOptionsLeftGet(nullptr, &count, &names, &values));
+  const std::vector<std::string> unused(names, names + count);
+  check(PetscOptionsLeftRestore(nullptr, &count, &names, &values));
+  std::istringstream words(description.solver.petsc_options);
+  for (std::string word; words >> word;) {
+    const bool left = word.starts_with('-') && std::ranges::count(unused, word.substr(1)) > 0;
+    if (ranks.max(left ? 0 : 1) > 0) continue;
+    throw InputError(description.place,
+                     "has {} in solver.petsc_options, which PETSc did not use. Check its spelling "
+                     "and the prefix -heat_, and that it applies to the chosen solver.",
+                     word);
+  }
 }
 
 }  // namespace fieldcast::fem::heat

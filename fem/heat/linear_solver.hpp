@@ -21,6 +21,7 @@ class LinearSolver {
   LinearSolver(const MeshedBody& body, std::vector<PetscInt> rows, std::vector<PetscInt> columns,
                Options options);
 
+  [[nodiscard]] Mat matrix() const { return matrix_; }
   void set_values(std::span<const double> values);
   /// Overwrites the right-hand side. Throws WorkError if the matrix is singular.
   void solve(std::span<double> values, double tolerance);
@@ -45,5 +46,9 @@ class LinearSolver {
   double wasted_ = 0;
   double usual_iterations_ = 0;  ///< A running mean.
 };
+
+/// Throws InputError if PETSc has not read one of the study's `petsc_options`. Call it after a
+/// solve, since PETSc reads many options only then. Collective.
+void refuse_unused_options(const Description& description, const Communicator& ranks);
 
 }  // namespace fieldcast::fem::heat

@@ -1,7 +1,5 @@
 #include "fem/heat/newton_solver.hpp"
 
-#include <numeric>
-
 namespace fieldcast::fem::heat {
 namespace {
 
@@ -24,10 +22,85 @@ NewtonSolver::NewtonSolver(Problem& problem, Accuracy accuracy)
       transient_(problem.description.transient()),
       rough_(accuracy == Accuracy::rough),
       linear_materials_(std::ranges::all_of(problem.curves, &MaterialCurves::linear)),
-      has_thermostat_(problem.description.any_load_law(&Law::jumps_with_temperature)),
+      linear_(linear_materials_ && problem.loads.traits().linear),
+      patient_(!transient_ || problem.description.any_load_law(&Law::jumps_with_temperature)),
       solver_(make_solver()) {
   const std::vector<double> zeros(subdomain_.size());
   nodal_.assign(problem.curves.size(), {zeros, zeros, zeros, zeros});
+  make_snes();
+}
+
+void NewtonSolver::make_snes() {
+  static constexpr auto call = [](void* context, const auto& work) {
+    auto& self = *static_cast<NewtonSolver*>(context);
+    return self.guard_.run([&] { work(self); });
+  };
+  const auto residual = [](SNES, Vec x, Vec f, void* context) {
+    return call(context, [&](NewtonSolver& self) {
+      copy_from(x, *self.iteration_.temperature);
+      self.subdomain_.update_ghosts(self.iteration_.temperature->data());
+      self.find_residual(f);
+    });
+  };
+  const auto jacobian = [](SNES, Vec, Mat, Mat, void* context) {
+    return call(context, [](NewtonSolver& self) {
+      if (self.iteration_.renew) self.update_jacobian(self.iteration_.weight);
+    });
+  };
+  const auto invert = [](PC pc, Vec f, Vec y) {
+    void* context = nullptr;
+    if (const auto code = PCShellGetContext(pc, static_cast<void*>(&context))) return code;
+    return call(context, [&](NewtonSolver& self) {
+      std::vector<double> values(self.subdomain_.owned());
+      copy_from(f, values);
+      self.solver_.solve(values, self.rough_ || !self.linear_ ? 1e-3
+                                 : self.transient_            ? 1e-5
+                                                              : 1e-11);
+      copy_to(y, values);
+    });
+  };
+  const auto update = [](SNESLineSearch search, void* context) {
+    return call(context, [&](NewtonSolver& self) { self.apply_update(search); });
+  };
+  const auto test = [](SNES, PetscInt, double, double, double, SNESConvergedReason* reason,
+                       void* context) {
+    const auto& self = *static_cast<NewtonSolver*>(context);
+    *reason = self.guard_.failed()        ? SNES_DIVERGED_INNER
+              : self.iteration_.converged ? SNES_CONVERGED_SNORM_RELATIVE
+                                          : SNES_CONVERGED_ITERATING;
+    return PetscErrorCode{};
+  };
+  check(MatCreateVecs(solver_.matrix(), unknowns_.out(), nullptr));
+  check(SNESCreate(subdomain_.comm(), snes_.out()));
+  check(SNESSetOptionsPrefix(snes_, "heat_"));
+  check(SNESSetType(snes_, SNESNEWTONLS));
+  check(SNESSetFunction(snes_, nullptr, residual, this));
+  check(SNESSetJacobian(snes_, solver_.matrix(), solver_.matrix(), jacobian, this));
+  check(SNESSetConvergenceTest(snes_, test, this, nullptr));
+
+  // LinearSolver changes its KSP as it goes, so SNES reaches it through a shell.
+  KSP ksp = nullptr;
+  PC pc = nullptr;
+  check(SNESGetKSP(snes_, &ksp));
+  check(KSPSetOptionsPrefix(ksp, "heat_shell_"));
+  check(KSPSetType(ksp, KSPPREONLY));
+  check(KSPGetPC(ksp, &pc));
+  check(PCSetType(pc, PCSHELL));
+  check(PCShellSetContext(pc, this));
+  check(PCShellSetApply(pc, invert));
+
+  SNESLineSearch search = nullptr;
+  check(SNESGetLineSearch(snes_, &search));
+  check(SNESLineSearchAppendOptionsPrefix(search, "shell_"));  // No other type may replace it.
+  check(SNESLineSearchSetType(search, SNESLINESEARCHSHELL));
+#if PETSC_VERSION_GE(3, 21, 0)
+  check(SNESLineSearchShellSetApply(search, update, this));
+#else
+  check(SNESLineSearchShellSetUserFunc(search, update, this));
+#endif
+  check(SNESSetTolerances(snes_, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, patient_ ? 200 : 12,
+                          PETSC_DEFAULT));
+  check(SNESSetFromOptions(snes_));
 }
 
 /// The entries are those of each block, those of the loads, and a diagonal for the Dirichlet nodes.
@@ -106,14 +179,14 @@ void NewtonSolver::update_jacobian(double weight) {
   solver_.set_values(jacobian_);
 }
 
-double NewtonSolver::find_residual(double weight, std::span<const double> known,
-                                   std::vector<double>& residual) const {
-  residual.resize(rate_.size());
-  for (std::size_t i = 0; i < rate_.size(); ++i)
-    residual[i] = known[i] + weight * rate_[i] - stored_[i];
-  for (const int node : problem_.loads.dirichlet_nodes()) residual[node] = 0;
-  return std::sqrt(
-      subdomain_.sum(std::inner_product(residual.begin(), residual.end(), residual.begin(), 0.0)));
+void NewtonSolver::find_residual(Vec residual) {
+  const Iteration& now = iteration_;
+  evaluate(now.time, *now.temperature, now.renew && !now.converged);
+  std::vector<double> values(rate_.size());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = stored_[i] - (now.known[i] + now.weight * rate_[i]);
+  for (const int node : problem_.loads.dirichlet_nodes()) values[node] = 0;
+  copy_to(residual, values);
 }
 
 /// Applies the Newton update in the Kirchhoff potential for a steady problem, where conduction is
@@ -143,68 +216,74 @@ void NewtonSolver::solve_linearised(std::span<double> heat, double tolerance) {
   solver_.solve(heat, tolerance);
 }
 
+/// Backtracks along the curve of move(). PETSc's own line searches follow its chord, along which
+/// the residual need not fall.
+void NewtonSolver::apply_update(SNESLineSearch search) {
+  Iteration& now = iteration_;
+  Vec unknowns = nullptr;
+  Vec residual = nullptr;
+  Vec update = nullptr;
+  double before = 0;
+  check(SNESLineSearchGetVecs(search, &unknowns, &residual, &update, nullptr, nullptr));
+  check(SNESLineSearchGetNorms(search, nullptr, &before, nullptr));
+  double size = 0;
+  check(VecNorm(update, NORM_INFINITY, &size));
+  const bool first = now.last_size == 0;
+  if (!first) contraction_ = size / now.last_size;
+  now.last_size = size;
+  now.renew = !transient_ || (!first && contraction_ > 0.05);
+  // The remaining error, assuming that the updates shrink geometrically.
+  const double rest =
+      !first && contraction_ < 0.5 ? size * contraction_ / (1 - contraction_) : size;
+  now.converged = linear_ || rest <= now.tolerance;
+
+  const auto from = *now.temperature;
+  std::vector<double> change(subdomain_.owned());
+  copy_from(update, change);
+  double norm = 0;
+  for (int halvings = 0;; ++halvings) {
+    const bool last_try = now.converged || halvings == (patient_ ? 20 : 2);
+    move(from, change, -std::exp2(-halvings), *now.temperature);  // SNES subtracts its updates.
+    try {
+      find_residual(residual);
+    } catch (const InputError&) {
+      if (last_try) throw;
+      continue;  // The trial temperature is outside a law's domain.
+    }
+    check(VecNorm(residual, NORM_2, &norm));
+    if (norm < before || last_try) break;
+  }
+  copy_to(unknowns, *now.temperature);
+  check(SNESLineSearchSetNorms(search, 0, norm, size));
+  // A Jacobian from inside a peak of heat capacity makes updates beyond the peak look falsely
+  // small.
+  if (now.converged && transient_ && !linear_ && size > now.tolerance && norm > before / 2) {
+    now.converged = false;
+    now.renew = true;
+    evaluate(now.time, *now.temperature, true);
+  }
+}
+
 void NewtonSolver::solve(double time, double weight, std::span<const double> known,
                          double tolerance, std::vector<double>& temperature) {
   const auto fixed = problem_.loads.dirichlet_values(time);
   for (std::size_t k = 0; k < fixed.size(); ++k)
     temperature[problem_.loads.dirichlet_nodes()[k]] = fixed[k];
-  subdomain_.update_ghosts(temperature.data());
+  copy_to(unknowns_, temperature);
 
   // A linear problem takes one iteration, so its Jacobian must be exact. A nonlinear transient
   // reuses its Jacobian until convergence slows (modified Newton).
-  const bool linear = linear_materials_ && problem_.loads.traits().linear;
-  const double linear_tolerance = rough_ || !linear ? 1e-3 : transient_ ? 1e-5 : 1e-11;
-  bool renew = std::abs(weight - jacobian_weight_) > 1e-10 * weight ||
-               (linear ? problem_.loads.traits().slopes_use_time : rough_ || contraction_ > 0.01);
-  evaluate(time, temperature, renew);
-  std::vector<double> change;
-  std::vector<double> residual;
-  double norm = find_residual(weight, known, residual);
-  double last_size = 0;
-  // A transient can shorten its step instead, but that does not help with a thermostat's steep law.
-  const bool patient = !transient_ || has_thermostat_;
-  for (int iteration = 0; iteration < (patient ? 200 : 12) && std::isfinite(norm); ++iteration) {
-    if (renew) update_jacobian(weight);
-    change = residual;
-    solve_linearised(change, linear_tolerance);
-    double size = 0;
-    for (const double value : change) size = std::max(size, std::abs(value));
-    size = subdomain_.max(size);
-    if (iteration > 0) contraction_ = last_size > 0 ? size / last_size : 0;
-    renew = !transient_ || (iteration > 0 && contraction_ > 0.05);
-    // The remaining error, assuming that the updates shrink geometrically.
-    const double rest =
-        iteration > 0 && contraction_ < 0.5 ? size * contraction_ / (1 - contraction_) : size;
-    const bool converged = linear || rest <= tolerance;
-
-    const auto from = temperature;
-    const double before = norm;
-    for (int halvings = 0;; ++halvings) {
-      const bool last_try = converged || halvings == (patient ? 20 : 2);
-      move(from, change, std::exp2(-halvings), temperature);
-      try {
-        evaluate(time, temperature, renew && !converged);
-      } catch (const InputError&) {
-        if (last_try) throw;
-        continue;  // The trial temperature is outside a law's domain.
-      }
-      norm = find_residual(weight, known, residual);
-      if (norm < before || last_try) break;
-    }
-    // A Jacobian from inside a peak of heat capacity makes updates beyond the peak look falsely
-    // small.
-    const bool stalled = transient_ && !linear && size > tolerance && norm > before / 2;
-    if (converged && stalled) {
-      renew = true;
-      evaluate(time, temperature, true);
-    } else if (converged && std::isfinite(norm)) {
-      return;
-    }
-    last_size = size;
-  }
-  throw WorkError(
-      "the temperatures do not settle. Check that the body can lose the heat that it takes in, "
-      "and that no load or property jumps with temperature.");
+  const bool renew =
+      std::abs(weight - jacobian_weight_) > 1e-10 * weight ||
+      (linear_ ? problem_.loads.traits().slopes_use_time : rough_ || contraction_ > 0.01);
+  iteration_ = {time, weight, known, tolerance, &temperature, renew};
+  guard_.finish(SNESSolve(snes_, nullptr, unknowns_));
+  SNESConvergedReason reason{};
+  check(SNESGetConvergedReason(snes_, &reason));
+  if (reason <= 0 || !iteration_.converged)
+    throw WorkError(
+        "the temperatures do not settle. Check that the body can lose the heat that it takes in, "
+        "and that no load or property jumps with temperature.");
 }
 
 }  // namespace fieldcast::fem::heat

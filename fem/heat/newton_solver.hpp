@@ -1,11 +1,14 @@
 #pragma once
 
+#include <petscsnes.h>
+
 #include "fem/heat/linear_solver.hpp"
+#include "fem/heat/petsc_calls.hpp"
 #include "fem/heat/problem.hpp"
 
 namespace fieldcast::fem::heat {
 
-/// Solves  stored(T) - weight * rate(time, T) = known  by Newton's method, where rate is the load
+/// Solves  stored(T) - weight * rate(time, T) = known  with PETSc's SNES, where rate is the load
 /// less what is conducted away. A steady body stores nothing. Its calls are collective.
 class NewtonSolver {
  public:
@@ -13,6 +16,7 @@ class NewtonSolver {
   enum class Accuracy { full, rough };
 
   explicit NewtonSolver(Problem& problem, Accuracy accuracy = Accuracy::full);
+  NewtonSolver(const NewtonSolver&) = delete;
 
   /// Sets stored(), rate() and flows().
   void evaluate(double time, std::span<const double> temperature, bool with_slopes = false);
@@ -36,20 +40,35 @@ class NewtonSolver {
     std::vector<double> conductivity, potential, capacity, enthalpy;
   };
 
+  /// The state of one call of solve().
+  struct Iteration {
+    double time = 0;
+    double weight = 0;
+    std::span<const double> known;
+    double tolerance = 0;
+    std::vector<double>* temperature = nullptr;  ///< SNES's unknowns, followed by the ghosts.
+    bool renew = false;                          ///< Whether the next update needs a new Jacobian.
+    bool converged = false;
+    double last_size = 0;  ///< The largest temperature change of the last update.
+  };
+
   [[nodiscard]] LinearSolver make_solver() const;
+  void make_snes();
   void update_jacobian(double weight);
-  /// Returns the norm of `residual`.
-  double find_residual(double weight, std::span<const double> known,
-                       std::vector<double>& residual) const;
+  void find_residual(Vec residual);
   void move(std::span<const double> from, std::span<const double> change, double share,
             std::vector<double>& to) const;
+  void apply_update(SNESLineSearch search);
 
   Problem& problem_;
   const Subdomain& subdomain_;
   bool transient_;
   bool rough_;
   bool linear_materials_;
-  bool has_thermostat_;  ///< Whether a load jumps with temperature.
+  bool linear_;
+  /// A transient can shorten its step instead of iterating for long, but that does not help with a
+  /// thermostat's steep law.
+  bool patient_;
   LinearSolver solver_;
   std::vector<Nodal> nodal_;
   std::vector<double> stored_;
@@ -58,6 +77,10 @@ class NewtonSolver {
   std::vector<double> jacobian_;
   double jacobian_weight_ = 0;
   double contraction_ = 0;  ///< The ratio of the last two Newton updates.
+  Iteration iteration_;
+  CallbackGuard guard_;
+  OwnedVec unknowns_;
+  Owned<SNES, SNESDestroy> snes_;
 };
 
 }  // namespace fieldcast::fem::heat

@@ -5,6 +5,7 @@
 
 #include "fem/heat/implicit.hpp"
 #include "fem/heat/induction.hpp"
+#include "fem/heat/linear_solver.hpp"
 #include "fem/mesh/paraview.hpp"
 
 namespace fieldcast::fem::heat {
@@ -287,15 +288,17 @@ Result Simulation::finish() {
   double reaction_flow = 0;
   if (!description_.transient()) {
     reaction_flow = solve_steady(*problem_, state_.now);
+    refuse_unused_options(description_, problem_->subdomain());
     record(0);
   } else if (!ended()) {
     ImplicitStepper stepper(*problem_);
-    while (!ended()) {
+    for (const int first = state_.steps; !ended();) {
       propose_step();
       accept_or_reject(attempt([&] {
         return stepper.step(state_.before, state_.now, next_, schedule_.instant(),
                             tolerances(state_.seen).equations);
       }));
+      if (state_.steps == first + 1) refuse_unused_options(description_, problem_->subdomain());
     }
   }
   report_balance(reaction_flow);

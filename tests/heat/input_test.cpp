@@ -37,6 +37,7 @@ TEST(HeatInput, FaultsAreNamedBeforeAnythingIsSolved) {
       {timed + conductivity("50"), "'density' is missing"},
       {"duration = 10\n" + steel, "'initial_temperature' is missing"},
       {"solver = { method = 'drect' }\n" + steel + held, "direct"},
+      {"solver = { backend = 'petcs' }\n" + steel + held, "petsc"},
       {"durration = 10\n" + steel + held, "Did you mean 'duration'"},
       {output("quantity = 'temperature', at = [2, 0, 0]"), "outside the body"},
       {output("quantity = 'temperature', at = [0, 0, 0], time = 1"), "needs a transient model"},
@@ -53,6 +54,26 @@ TEST(HeatInput, FaultsAreNamedBeforeAnythingIsSolved) {
         error_of([&] { static_cast<void>(make_model(fem::make_heat_model, folder.study)); }),
         AllOf(HasSubstr("study.toml:"), HasSubstr(fault.second)))
         << fault.first;
+  }
+}
+
+TEST(HeatInput, APetscOptionThatIsNotUsedIsRefused) {
+  for (const auto* timing : {"", "duration = 1"}) {
+    const auto failure = [&](const char* options) {
+      return error_of([&] {
+        solve_heat(fmt::format(R"(
+          parameters = {{ cells = 1 }}
+          {}
+          initial_temperature = 0
+          solver.petsc_options = "{}"
+          materials = [{{ conductivity = 1, density = 1, specific_heat = 1 }}]
+          boundaries = [{{ on = "x0", ambient = 20, convection = 1 }}])",
+                               timing, options));
+      });
+    };
+    EXPECT_THAT(failure("-heat_pc_tpye jacobi"), HasSubstr("has -heat_pc_tpye in solver"));
+    // These are PETSc's defaults, because options outlast the test.
+    EXPECT_EQ(failure("-heat_ksp_divtol 1e4 -heat_snes_max_fail 1"), "no error");
   }
 }
 

@@ -225,6 +225,37 @@ TEST(HeatRanks, AllRanksTogetherAgreeWithOne) {
   compare(example("oven", {{"length = 1 }", "length = 1, refinement = 0.3 }"}}));
 }
 
+/// The default path takes explicit steps here, which share no solver with TS and SNES.
+TEST(HeatRanks, ThePetscBackendAgreesWithTheExplicitSteps) {
+  const auto with = [](const std::string& backend, MPI_Comm comm) {
+    auto text = quench;
+    text.replace(text.find("checkpoint_interval = 1e-9"), 26,
+                 "time_tolerance = 1e-3\nsolver.backend = '" + backend + "'");
+    const StudyFolder folder(text);
+    return make_heat_model(folder.study, comm)->solve({nominal_values(folder.study.inputs)});
+  };
+  const auto builtin = with("builtin", MPI_COMM_SELF);
+  const auto petsc = with("petsc", MPI_COMM_WORLD);
+  EXPECT_EQ(builtin.figures.at("explicit_steps"), builtin.figures.at("time_steps"));
+  EXPECT_EQ(petsc.figures.at("explicit_steps"), 0);
+  EXPECT_THAT(petsc.outputs, testing::Pointwise(testing::DoubleNear(0.02), builtin.outputs));
+  EXPECT_NEAR(petsc.figures.at("energy_out") / builtin.figures.at("energy_out"), 1, 1e-4);
+  EXPECT_LT(petsc.figures.at("energy_imbalance"), 1e-6);
+}
+
+/// With k = 1 + T / 100, the potential T + T^2 / 200 is linear in x, and is 150 at x = 1.
+TEST(HeatRanks, ThePetscBackendFindsANonlinearSteadyState) {
+  const StudyFolder folder(heat_study(R"(
+    parameters = { cells = 1, nx = 4 }
+    solver.backend = "petsc"
+    materials = [{ conductivity = "1 + T / 100" }]
+    boundaries = [{ on = "x0", temperature = 0 }, { on = "x1", flux = "250 - T^2 / 100" }]
+    [outputs]
+    middle = { quantity = "temperature", at = [0.5, 0.5, 0.5] })"));
+  EXPECT_NEAR(make_heat_model(folder.study, MPI_COMM_WORLD)->solve({}).outputs[0],
+              100 * (std::sqrt(2.5) - 1), 1e-5);
+}
+
 TEST(HeatRanks, AFaultOnOneRankIsReportedByAll) {
   EXPECT_THAT(error_of([] {
                 solve_heat(R"study(

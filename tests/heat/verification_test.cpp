@@ -154,6 +154,28 @@ TEST(HeatBenchmarks, ARadiatingSlabSettlesWhereItsFluxLeaves) {
   EXPECT_NEAR(potential(solved["hot"]) - potential(cold), 1e5 * 0.05, 1e-3);
 }
 
+TEST(HeatBenchmarks, NewtonsMethodReachesSteadyStatesFarFromItsGuess) {
+  const auto hottest = [](const char* keys) {
+    return solve_heat(fmt::format(R"(
+      parameters = {{ a = 0.1, b = 0.05, c = 0.05, cells = 2 }}
+      {}
+      [outputs]
+      T = {{ quantity = "max_temperature" }})",
+                                  keys))["T"];
+  };
+  // The far face radiates the flux, and the wall adds 200 K.
+  EXPECT_NEAR(hottest(R"(
+    initial_temperature = -272
+    materials = [{ conductivity = 50 }]
+    boundaries = [{ on = "x0", flux = 1e5 }, { on = "x1", ambient = -273, emissivity = 0.1 }])"),
+              std::pow(1e6 / 5.670374419e-8, 0.25) - 273.15 + 200, 0.01);
+  EXPECT_NEAR(hottest(R"study(
+    materials = [{ conductivity = "50 - 0.02 * T" }]
+    boundaries = [{ on = "x0", flux = "(T < 300 ? 5e5 : 0) * (1 + 20 * y)" },
+                  { on = "x1", ambient = 20, convection = 50, emissivity = 0.9 }])study"),
+              300, 0.005);
+}
+
 TEST(HeatBenchmarks, TemperatureAndFluxAreContinuousBetweenMaterials) {
   const auto geometry = std::string(block_geo) + R"(
     more[] = Extrude {1, 0, 0} { Surface{Surface In BoundingBox{a - e, -e, -e, a + e, b + e, c + e}}; };
