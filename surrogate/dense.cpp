@@ -1,6 +1,7 @@
 #include "surrogate/dense.hpp"
 
 #include <Eigen/Cholesky>
+#include <Eigen/QR>
 
 namespace fieldcast::dense {
 namespace {
@@ -8,8 +9,8 @@ namespace {
 using Eigen::Index;
 using Eigen::Upper;
 
-/// Below this size, plain loops beat the set-up of a matrix product.
-constexpr Index smallest_split = 24;
+/// Up to this size, splitting a triangle gains too little over Eigen's full-matrix operations.
+constexpr Index smallest_split = 48;
 
 /// The blocks of an upper triangle, cut near the middle at a whole number of vectors.
 struct Quarters {
@@ -33,15 +34,9 @@ bool cholesky(View a) {
 
 void invert_upper(View u) {
   if (u.rows() <= smallest_split) {
-    for (Index j = 0; j < u.rows(); ++j) {
-      const double diagonal = 1 / u(j, j);
-      for (Index k = 0; k < j; ++k) {
-        const double factor = -u(k, j) * diagonal;
-        u(k, j) = 0;
-        for (Index i = 0; i <= k; ++i) u(i, j) += factor * u(i, k);
-      }
-      u(j, j) = diagonal;
-    }
+    Matrix inverse = Matrix::Identity(u.rows(), u.rows());
+    u.triangularView<Upper>().solveInPlace(inverse);
+    u.triangularView<Upper>() = inverse;
     return;
   }
   Quarters part(u);
@@ -53,12 +48,9 @@ void invert_upper(View u) {
 
 void square_upper(View v) {
   if (v.rows() <= smallest_split) {
-    for (Index j = 0; j < v.rows(); ++j) {
-      const double diagonal = v(j, j);
-      for (Index i = 0; i <= j; ++i) v(i, j) *= diagonal;
-      for (Index k = j + 1; k < v.rows(); ++k)
-        for (Index i = 0; i <= j; ++i) v(i, j) += v(i, k) * v(j, k);
-    }
+    const Matrix full = v.triangularView<Upper>();
+    v.triangularView<Upper>().setZero();
+    add_square(v, full, 1);
     return;
   }
   Quarters part(v);
@@ -103,23 +95,21 @@ void add_square(View a, const ConstView& b, double factor) {
 Regression::Regression(const ConstView& terms, const Vector& values) {
   constexpr double ridge = 1e-6;
   const Index rows = terms.rows(), count = terms.cols();
-  Matrix columns(rows + count, count + 1);
-  columns << terms, values, ridge * Matrix::Identity(count, count), Vector::Zero(count);
-  Matrix factor = Matrix::Zero(count, count + 1);
-  // Gram-Schmidt, twice over, is orthogonal to rounding error.
-  for (Index k = 0; k <= count; ++k) {
-    for (int pass = 0; pass < 2; ++pass) {
-      const Vector overlap = columns.leftCols(k).transpose() * columns.col(k);
-      columns.col(k) -= columns.leftCols(k) * overlap;
-      factor.col(k).head(k) += overlap;
+  Matrix columns(rows + count, count);
+  columns << terms, ridge * Matrix::Identity(count, count);
+  const Eigen::HouseholderQR<Matrix> qr(columns);
+  columns = qr.householderQ() * Matrix::Identity(rows + count, count);
+  inverse_factor = qr.matrixQR().topRows(count).triangularView<Upper>();
+  for (Index k = 0; k < count; ++k)
+    if (inverse_factor(k, k) < 0) {
+      inverse_factor.row(k) *= -1;
+      columns.col(k) *= -1;
     }
-    if (k < count) columns.col(k) /= factor(k, k) = columns.col(k).norm();
-  }
-  basis = columns.topLeftCorner(rows, count);
-  residual = columns.col(count).head(rows);
-  squared_residual = columns.col(count).squaredNorm();
-  inverse_factor = factor.leftCols(count);
-  coefficients = factor.col(count);
+  basis = columns.topRows(rows);
+  coefficients = basis.transpose() * values;
+  residual = values - basis * coefficients;
+  squared_residual =
+      residual.squaredNorm() + (columns.bottomRows(count) * coefficients).squaredNorm();
   solve_upper(inverse_factor, coefficients);
   invert_upper(inverse_factor);
 }

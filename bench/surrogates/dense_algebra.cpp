@@ -3,7 +3,6 @@
 // The Cholesky factor under "fieldcast" is Eigen's, of the upper triangle.
 
 #include <Eigen/Cholesky>
-#include <Eigen/QR>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -84,26 +83,6 @@ void compare(int size, bool invert) {
   std::printf("\n");
 }
 
-/// A trend's regression needs the thin Q, the inverse of R, the coefficients and the residual.
-void compare_regression(int rows, int count) {
-  const Matrix terms = Matrix::Random(rows, count);
-  const dense::Vector values = dense::Vector::Random(rows);
-  const double work = 20.0 * rows * count * count + 1e5;
-  dense::Regression ours, theirs;
-  const double our_time = microseconds(work, [&] { ours = {terms, values}; });
-  const double their_time = microseconds(work, [&] {
-    const Eigen::HouseholderQR<Matrix> qr(terms);
-    theirs.basis = qr.householderQ() * Matrix::Identity(rows, count);
-    theirs.coefficients = theirs.basis.transpose() * values;
-    theirs.residual = values - theirs.basis * theirs.coefficients;
-    theirs.inverse_factor = qr.matrixQR().topRows(count);
-    dense::solve_upper(theirs.inverse_factor, theirs.coefficients);
-    dense::invert_upper(theirs.inverse_factor);
-  });
-  std::printf("regression %4d x %3d: %.2f us, HouseholderQR %.2f us, difference %.0e\n", rows,
-              count, our_time, their_time, (ours.coefficients - theirs.coefficients).norm());
-}
-
 }  // namespace
 
 int main() {
@@ -113,7 +92,4 @@ int main() {
   std::printf("\n");
   for (const bool invert : {false, true})
     for (const int size : {20, 40, 80, 128, 160, 300, 500, 1000, 2000}) compare(size, invert);
-  for (const int rows : {40, 128, 500})
-    for (const int count : {1, 7, 28}) compare_regression(rows, count);
-  compare_regression(1000, 210);
 }
