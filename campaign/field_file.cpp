@@ -48,7 +48,7 @@ void FieldWriter::sync() const {
 }
 
 std::optional<std::vector<Field>> read_fields(const std::filesystem::path& file,
-                                              std::span<const FieldEntry> entries) {
+                                              std::span<const FieldEntry> entries, bool verify) {
   std::ifstream stream(file, std::ios::binary);
   std::vector<Field> fields;
   for (const auto& entry : entries) {
@@ -57,7 +57,7 @@ std::optional<std::vector<Field>> read_fields(const std::filesystem::path& file,
             .values;
     stream.seekg(static_cast<std::streamoff>(entry.offset));
     stream.read(reinterpret_cast<char*>(values.data()), std::ssize(bytes_of(values)));
-    if (!stream || checksum(bytes_of(values)) != entry.checksum) return std::nullopt;
+    if (!stream || (verify && checksum(bytes_of(values)) != entry.checksum)) return std::nullopt;
   }
   return fields;
 }

@@ -40,9 +40,11 @@ class FieldWriter {
   std::unordered_map<std::string, std::uint64_t> offsets_;  ///< By checksum.
 };
 
-/// Reads the fields. Returns nothing if the file is missing, truncated or corrupt.
+/// Reads the fields. Returns nothing if the file is missing or truncated, or if `verify` is set and
+/// it is corrupt.
 [[nodiscard]] std::optional<std::vector<Field>> read_fields(const std::filesystem::path& file,
-                                                            std::span<const FieldEntry> entries);
+                                                            std::span<const FieldEntry> entries,
+                                                            bool verify = true);
 
 /// Throws the WorkError for a file of a run folder that could not be written, as errno says.
 [[noreturn]] void fail_to_record(const std::filesystem::path& file);

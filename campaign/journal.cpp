@@ -72,6 +72,14 @@ std::optional<std::vector<Field>> Recorded::fields(const std::string& key) const
   return read_fields(folder / fields_file, found->second);
 }
 
+std::vector<double> Recorded::values(const std::string& key, std::size_t field) const {
+  auto read = read_fields(folder / fields_file, {&field_entries.at(key).at(field), 1}, false);
+  if (!read)
+    throw WorkError("cannot read {}. The same command makes it again.",
+                    (folder / fields_file).string());
+  return std::move(read->front().values);
+}
+
 Recorded read_journal(const std::filesystem::path& folder, const Notify& notify) {
   Recorded recorded{folder};
   read_into(recorded, notify);

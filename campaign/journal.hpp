@@ -24,6 +24,10 @@ struct Recorded {
 
   /// Nothing if the run's fields were not kept, or are damaged.
   [[nodiscard]] std::optional<std::vector<Field>> fields(const std::string& key) const;
+  /// The values of one of a run's fields, for a reader that passes over them many times. The
+  /// checksum is left to the campaign, which tests it before it reuses a run. Throws WorkError if
+  /// they cannot be read.
+  [[nodiscard]] std::vector<double> values(const std::string& key, std::size_t field) const;
 };
 
 /// Reads a folder's journal, without writing or taking its lease. Empty if there is none.

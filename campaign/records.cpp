@@ -64,6 +64,13 @@ Request request_from(const Json& record) {
           .estimate_errors = record.value("estimate_errors", false)};
 }
 
+std::vector<Request> requests_from(const Json& records) {
+  std::vector<Request> requests;
+  requests.reserve(records.size());
+  for (const auto& record : records) requests.push_back(request_from(record));
+  return requests;
+}
+
 Result result_from(const Json& record) {
   Result result{.failure = record.at("failure"),
                 .outputs = numbers_from(record.at("outputs")),

@@ -13,6 +13,7 @@ namespace fieldcast::campaign {
 [[nodiscard]] Json to_record(const Result& result);
 [[nodiscard]] Json to_record(const std::vector<FieldEntry>& entries);
 [[nodiscard]] Request request_from(const Json& record);
+[[nodiscard]] std::vector<Request> requests_from(const Json& records);
 [[nodiscard]] Result result_from(const Json& record);
 [[nodiscard]] std::vector<FieldEntry> field_entries_from(const Json& record);
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <filesystem>
+#include <functional>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -10,9 +11,15 @@
 
 namespace fieldcast::rom {
 
+/// A run that the campaign has made for a reduction. Its fields stay on disk.
+struct TrainingRun {
+  Result result;
+  std::function<std::vector<double>(std::size_t field)> values;
+};
+
 struct BuildContext {
-  std::vector<Request> design;   ///< The points of the study's `[design]`; none without one.
-  std::filesystem::path folder;  ///< The run folder, which is locked by this run and persists.
+  std::vector<Request> design;    ///< The points of the study's `[design]`; none without one.
+  std::vector<TrainingRun> runs;  ///< One for each of Reduction::training_requests().
   /// Reports progress. Only rank 0's messages are shown.
   Notify notify = [](const std::string&) {};
 };
@@ -44,6 +51,15 @@ class Reduction {
   [[nodiscard]] virtual Json outline() const = 0;
 
   [[nodiscard]] virtual bool needs_design() const { return false; }
+
+  /// The model whose runs the reduction learns from, if they are independent and a campaign can
+  /// make them. Its provenance is all that determines them. The reduction must outlive it.
+  [[nodiscard]] virtual std::unique_ptr<Model> training_model() { return nullptr; }
+  /// Throws InputError if the design does not suit the reduction.
+  [[nodiscard]] virtual std::vector<Request> training_requests(
+      std::span<const Request> /*design*/) {
+    return {};
+  }
 
   [[nodiscard]] virtual ReductionResult build(const BuildContext& context) = 0;
 };

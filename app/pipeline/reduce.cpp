@@ -15,11 +15,25 @@
 namespace fieldcast::app {
 namespace {
 
+/// A stepping model learns from a campaign of independent runs. Other reductions share each solve
+/// among all the ranks.
+bool learns_from_campaign(const Plan& plan) {
+  const auto type = plan.study.root.untracked().at("reduced").section().find("type");
+  return type && type->text() == "stepping";
+}
+
+Ranks reducing_ranks(const Plan& plan, int count, const RunOptions& options) {
+  const auto ranks = options.ranks(count, true);
+  check_ranks(ranks.count, ranks.per_point);
+  return learns_from_campaign(plan) ? Ranks{.count = ranks.total(), .launcher = ranks.launcher}
+                                    : ranks;
+}
+
 /// The workers of a reduction, which have checked its study.
 class Reducers {
  public:
   Reducers(const Plan& plan, int count, const RunOptions& options)
-      : pool(plan, options.ranks(count, true), options.notify, "open_reduction") {
+      : pool(plan, reducing_ranks(plan, count, options), options.notify, "open_reduction") {
     show_body(plan, pool.provenance(), options.notify);
     if (pool.description().at("needs_design") == true)
       audit_points = points_for_audit(plan.required_design());
@@ -102,17 +116,34 @@ class ReductionBuilder final : public Builder {
   }
 
  private:
+  /// Runs the reduction's campaign, and returns the journal's keys for its runs.
+  [[nodiscard]] Json run_training() {
+    auto keys = Json::array();
+    if (!learns_from_campaign(plan_)) return keys;
+    const auto training = workers_->pool.ask_first({{"training", design_}});
+    const std::string model = training.at("model_digest");
+    const auto requests = campaign::requests_from(training.at("requests"));
+    campaign::Campaign campaign(
+        workers_->pool, journal_,
+        {model, options_.retry_failed, options_.watch, plan_.campaign.failures, options_.notify});
+    static_cast<void>(campaign.run(requests));
+    for (const auto& request : requests) keys.push_back(campaign::result_key(model, request));
+    return keys;
+  }
+
   /// Builds the reduced model, then ends the workers to free their memory for the audit.
   [[nodiscard]] Artifact reduce() {
     // Remove earlier outputs, so that they are not mistaken for those of an interrupted run.
     for (const auto* file : {results_file, report_file}) remove(folder_ / file);
     const auto draft = folder_ / "draft.fcast";
+    const auto runs = run_training();
     const auto counts =
-        workers_->pool.ask_all({{"reduce",
-                                 {{"folder", folder_.string()},
-                                  {"design", design_},
-                                  {"artifact", draft.string()},
-                                  {"results", (folder_ / results_file).string()}}}});
+        workers_->pool.ask_first({{"reduce",
+                                   {{"folder", folder_.string()},
+                                    {"design", design_},
+                                    {"runs", runs},
+                                    {"artifact", draft.string()},
+                                    {"results", (folder_ / results_file).string()}}}});
     workers_.reset();
     auto artifact = load_artifact(draft);
     remove(draft);

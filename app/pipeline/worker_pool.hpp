@@ -22,6 +22,8 @@ class WorkerPool final : public campaign::Workers {
   [[nodiscard]] const Json& description() const { return description_; }
   /// Gives every rank an order, and returns the first one's reply.
   [[nodiscard]] Json ask_all(const Json& order);
+  /// Gives an order to the ranks of the first worker only.
+  [[nodiscard]] Json ask_first(const Json& order) { return ask(order, false); }
 
   [[nodiscard]] std::vector<Output> outputs() const override;
   [[nodiscard]] Json provenance() const override { return description_.at("provenance"); }

@@ -7,7 +7,9 @@
 #include <random>
 
 #include "campaign/designs/design.hpp"
+#include "campaign/journal.hpp"
 #include "campaign/records.hpp"
+#include "core/digest.hpp"
 #include "core/files.hpp"
 #include "core/stopwatch.hpp"
 #include "fem/field_model.hpp"
@@ -68,11 +70,12 @@ std::string Service::answer(const std::string& order) {
             : parsed.contains("open_study")     ? open_study(parsed["open_study"])
             : parsed.contains("survey")
                 ? fem::survey_mesh(*study_, parsed["survey"].get<std::string>())
-            : parsed.contains("reduce") ? reduce(parsed["reduce"])
-            : parsed.contains("update") ? update(parsed["update"])
-            : parsed.contains("grid")   ? grid(parsed["grid"])
-            : parsed.contains("solve")  ? solve(parsed["solve"])
-                                        : run(parsed.at("run"));
+            : parsed.contains("training") ? training(parsed["training"])
+            : parsed.contains("reduce")   ? reduce(parsed["reduce"])
+            : parsed.contains("update")   ? update(parsed["update"])
+            : parsed.contains("grid")     ? grid(parsed["grid"])
+            : parsed.contains("solve")    ? solve(parsed["solve"])
+                                          : run(parsed.at("run"));
   } catch (const InputError& error) {
     reply = {{"error", error.what()}, {"bad_input", true}};
   } catch (const std::bad_alloc&) {
@@ -101,16 +104,34 @@ Json Service::open_study(const Json& study) {
 
 Json Service::open_reduction(const Json& study) {
   reduction_ = make_reduction(study_.emplace(study_from(study)), comm_);
+  model_ = reduction_->training_model();
   return {{"provenance", reduction_->provenance()},
+          {"batch_size", 1},
           {"outline", reduction_->outline()},
           {"needs_design", reduction_->needs_design()}};
 }
 
+Json Service::training(const Json& design) {
+  auto records = Json::array();
+  for (const auto& request : reduction_->training_requests(campaign::requests_from(design)))
+    records.push_back(campaign::to_record(request));
+  return {{"requests", records}, {"model_digest", digest(model_->provenance().dump())}};
+}
+
 Json Service::reduce(const Json& order) {
-  rom::BuildContext context{.folder = order.at("folder").get<std::string>()};
-  for (const auto& request : order.at("design"))
-    context.design.push_back(campaign::request_from(request));
-  context.notify = notifier();
+  rom::BuildContext context{.design = campaign::requests_from(order.at("design")),
+                            .notify = notifier()};
+  campaign::Recorded recorded;
+  if (model_)
+    recorded = campaign::read_journal(order.at("folder").get<std::string>(), [](const auto&) {});
+  for (const auto& run : order.at("runs")) {
+    const auto key = run.get<std::string>();
+    if (!recorded.results.contains(key))
+      throw WorkError("{} lacks a run. All ranks must share the folder.", recorded.folder.string());
+    context.runs.push_back({recorded.results.at(key), [&recorded, key](std::size_t field) {
+                              return recorded.values(key, field);
+                            }});
+  }
 
   const auto reduced = reduction_->build(context);
   if (rank_ != 0) return Json::object();
@@ -155,8 +176,7 @@ Json Service::solve(const Json& request) {
 }
 
 Json Service::run(const Json& requests) {
-  std::vector<Request> batch;
-  for (const auto& request : requests) batch.push_back(campaign::request_from(request));
+  const auto batch = campaign::requests_from(requests);
   return reply_with(batch, model_->run(batch), model_->outputs(), rank_);
 }
 

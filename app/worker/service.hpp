@@ -15,8 +15,10 @@ namespace fieldcast::app {
 ///     {"solve": request} or {"run": [request, ...]}  ->  {"results": [result, ...]}
 ///     {"update": {measured, samples, seed}}  ->  the record of a model update from measured modes
 ///     {"grid": mesh level}  ->  {points, connectivity, ends, types}
-///   {"open_reduction": as "open"}  ->  {provenance, outline, needs_design}
-///     {"reduce": {folder, design, artifact, results}}  ->  {points}; writes the last two files
+///   {"open_reduction": as "open"}  ->  {provenance, batch_size, outline, needs_design}
+///     {"training": design}  ->  {requests, model_digest}, for "run" orders to the training model
+///     {"reduce": {folder, design, runs, artifact, results}}  ->  {points}; writes the last two
+///       files. `runs` are keys in the folder's journal.
 ///   {"open_study": as "open"}, for a study that may be unfinished
 ///     {"survey": a file for ParaView or ""}  ->  see fem::survey_mesh()
 /// An order that cannot be carried out gets {"error": message, "bad_input": flag}.
@@ -32,6 +34,7 @@ class Service {
   [[nodiscard]] Json open_reduction(const Json& study);
   [[nodiscard]] Json solve(const Json& request);
   [[nodiscard]] Json run(const Json& requests);
+  [[nodiscard]] Json training(const Json& design);
   [[nodiscard]] Json reduce(const Json& order);
   [[nodiscard]] Json update(const Json& order);
   [[nodiscard]] Json grid(int level) const;

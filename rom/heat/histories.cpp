@@ -1,10 +1,7 @@
 #include "rom/heat/histories.hpp"
 
-#include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "core/bytes.hpp"
-#include "core/files.hpp"
 #include "core/random.hpp"
 #include "fem/heat/induction.hpp"
 #include "fem/heat/simulation.hpp"
@@ -29,10 +26,6 @@ void move_bars(heat::Description& description,
     }
 }
 
-std::filesystem::path index_of(std::filesystem::path file) {
-  return file.replace_extension(".json");
-}
-
 /// Integrates the full model through one load segment after another.
 class SegmentSolver {
  public:
@@ -47,7 +40,7 @@ class SegmentSolver {
   }
 
   /// Returns the concatenated snapshots. If the segment fails, it throws and keeps the old state.
-  std::vector<float> run(History::Segment& segment) {
+  std::vector<double> run(History::Segment& segment) {
     auto description = description_;
     description.duration = Expression(segment.seconds);
     move_bars(description, [&](const auto& inductor) { return -inductor.travel(segment.inputs); });
@@ -72,7 +65,7 @@ class SegmentSolver {
     segment.outputs = outputs_;
 
     const auto& subdomain = first_->subdomain();
-    std::vector<float> frames;
+    std::vector<double> frames;
     frames.reserve(result.fields[2].values.size());
     for (int frame = 0; frame < History::frames_per_segment; ++frame)
       for (int node = 0; node < subdomain.size(); ++node)
@@ -98,25 +91,22 @@ class SegmentSolver {
   std::vector<double> outputs_;
 };
 
-/// Solves load segments, and writes their snapshots and index to disk.
+/// Solves load segments, and collects them in a Result with one field for each.
 class HistoryWriter {
  public:
-  HistoryWriter(heat::ProblemFactory& factory, const std::vector<double>& inputs,
-                const std::filesystem::path& file)
-      : solver_(factory, inputs),
-        file_(file),
-        out_(file, std::ios::binary),
-        range_(solver_.initial_range()),
-        in_duration_(range_) {}
+  HistoryWriter(heat::ProblemFactory& factory, const std::vector<double>& inputs)
+      : solver_(factory, inputs), range_(solver_.initial_range()), in_duration_(range_) {}
 
   /// Returns false, and adds nothing, if the solve fails or leaves a material's range.
   bool add(History::Segment segment) {
     try {
-      const auto frames = solver_.run(segment);
-      out_ << bytes_of(frames);
-      for (const float temperature : frames) range_.extend(temperature);
+      auto frames = solver_.run(segment);
+      for (const double temperature : frames) range_.extend(temperature);
       if (is_in_duration_) in_duration_ = range_;
-      segments_.push_back({segment.inputs, segment.seconds, segment.outputs});
+      result_.lists[fmt::format("inputs {}", segments())] = segment.inputs;
+      result_.lists[fmt::format("outputs {}", segments())] = segment.outputs;
+      result_.lists["seconds"].push_back(segment.seconds);
+      result_.fields.push_back({"temperature_frames", 1, std::move(frames)});
       failure_.clear();
     } catch (const WorkError& error) {
       failure_ = error.what();
@@ -126,27 +116,23 @@ class HistoryWriter {
 
   void pass_duration() { is_in_duration_ = false; }
 
-  [[nodiscard]] std::size_t segments() const { return segments_.size(); }
+  [[nodiscard]] std::size_t segments() const { return result_.fields.size(); }
   [[nodiscard]] bool runs_away() const { return range_.span() > 1.5 * in_duration_.span(); }
 
-  void close() {
-    out_.close();
-    if (!out_) throw WorkError("cannot write {}. Is the disk full?", file_.string());
-    write_file(index_of(file_), Json{{"nodes", solver_.mesh().node_count()},
-                                     {"legs", segments_},
-                                     {"temperatures", {range_.low, range_.high}},
-                                     {"timely", {in_duration_.low, in_duration_.high}},
-                                     {"failure", failure_}}
-                                    .dump());
+  /// Throws WorkError if no segment could be solved.
+  [[nodiscard]] Result finish() {
+    if (segments() == 0) throw WorkError("{}", failure_);
+    result_.unknowns = solver_.mesh().node_count();
+    result_.lists["temperatures"] = {range_.low, range_.high};
+    result_.lists["in_duration"] = {in_duration_.low, in_duration_.high};
+    return std::move(result_);
   }
 
  private:
   SegmentSolver solver_;
-  std::filesystem::path file_;
-  std::ofstream out_;
   heat::Range range_, in_duration_;
   bool is_in_duration_ = true;
-  Json segments_ = Json::array();
+  Result result_;
   std::string failure_;
 };
 
@@ -194,15 +180,15 @@ bool hold(HistoryWriter& writer, const Excitation& excitation, std::vector<doubl
   return true;
 }
 
-}  // namespace
-
-void run_random_steps(heat::ProblemFactory& factory, const Excitation& excitation,
-                      const Request& point, std::size_t index, const std::filesystem::path& file) {
+/// A history of random steps for the design point of that `index`. Most segments stay near the
+/// nominal inputs (in every fourth history, near the design point); the rest go anywhere.
+Result run_random_steps(heat::ProblemFactory& factory, const Excitation& excitation,
+                        const Request& point, std::size_t index) {
   auto usual = at_usual_drive(excitation, point.inputs);
   const double duration = (*factory.description.duration)(usual);
   if (index % 4 == 1) usual = point.inputs;
   RandomStream random(point.seed, "history", index);
-  HistoryWriter writer(factory, point.inputs, file);
+  HistoryWriter writer(factory, point.inputs);
   // A segment that fails is replaced by another random one.
   for (int failures = 0; writer.segments() < segments_per_history && failures < 4;) {
     const double seconds = (0.2 + 1.6 * random.uniform()) * duration / segments_per_history;
@@ -213,12 +199,13 @@ void run_random_steps(heat::ProblemFactory& factory, const Excitation& excitatio
       far[i] = excitation.inputs[i].at(std::clamp(1.2 * random.uniform() - 0.1, 0.0, 1.0));
     failures = writer.add({part_way(excitation, usual, far, reach), seconds}) ? 0 : failures + 1;
   }
-  writer.close();
+  return writer.finish();
 }
 
-void run_step_responses(heat::ProblemFactory& factory, const Excitation& excitation,
-                        const Request& point, std::size_t index,
-                        const std::filesystem::path& file) {
+/// Two step responses, mostly to corners of the ranges or peaks of formulas. The inputs are held
+/// through segments that grow geometrically.
+Result run_step_responses(heat::ProblemFactory& factory, const Excitation& excitation,
+                          const Request& point, std::size_t index) {
   auto inputs = index % 4 == 3 ? point.inputs
                                : approach(factory, excitation, point.inputs,
                                           excitation.survey.corner(index - index / 4));
@@ -226,7 +213,7 @@ void run_step_responses(heat::ProblemFactory& factory, const Excitation& excitat
   RandomStream random(point.seed, "hold", index);
   const double first =
       History::frames_per_segment * ChangeMemory::soonest * duration * (1 + random.uniform());
-  HistoryWriter writer(factory, inputs, file);
+  HistoryWriter writer(factory, inputs);
   bool going = hold(writer, excitation, inputs, first, duration);
   writer.pass_duration();
   // Stop if there is no steady state, as a wider temperature range coarsens the model's tables.
@@ -238,35 +225,65 @@ void run_step_responses(heat::ProblemFactory& factory, const Excitation& excitat
   for (const auto i : excitation.driven) other[i] = corner[i];
   other = approach(factory, excitation, inputs, other);
   hold(writer, excitation, other, first, duration / 5);
-  writer.close();
+  return writer.finish();
 }
 
-std::optional<History> load_history(const std::filesystem::path& file) {
-  if (!exists(file) || !exists(index_of(file))) return std::nullopt;
-  const auto index = Json::parse(read_file(index_of(file)), nullptr, false);
-  if (!index.is_object()) return std::nullopt;
-  const auto range = [&](const char* key) {
-    return heat::Range{index.at(key).at(0), index.at(key).at(1)};
-  };
-  History history{
-      file, index.at("nodes"), {}, range("temperatures"), range("timely"), index.at("failure")};
-  for (const auto& segment : index.at("legs"))
-    history.segments.push_back({segment.at(0), segment.at(1), segment.at(2)});
-  if (file_size(file) !=
-      history.segments.size() * History::frames_per_segment * history.nodes * sizeof(float))
-    return std::nullopt;
-  return history;
+class HistoryModel final : public Model {
+ public:
+  HistoryModel(heat::ProblemFactory& factory, const Excitation& excitation, Json provenance)
+      : factory_(factory), excitation_(excitation), provenance_(std::move(provenance)) {}
+
+  [[nodiscard]] std::vector<Output> outputs() const override { return {}; }
+  [[nodiscard]] Json provenance() const override { return provenance_; }
+  [[nodiscard]] Result solve(const Request& request) override {
+    auto point = request;
+    const auto number = static_cast<std::size_t>(point.inputs.back());
+    point.inputs.pop_back();
+    const auto run = number % histories_per_point == 0 ? run_random_steps : run_step_responses;
+    return run(factory_, excitation_, point, number / histories_per_point);
+  }
+
+ private:
+  heat::ProblemFactory& factory_;
+  const Excitation& excitation_;
+  Json provenance_;
+};
+
+}  // namespace
+
+std::vector<Request> history_requests(std::span<const Request> design) {
+  std::vector<Request> requests(histories_per_point * design.size());
+  for (std::size_t number = 0; number < requests.size(); ++number) {
+    auto& request = requests[number] = design[number / histories_per_point];
+    request.inputs.push_back(static_cast<double>(number));
+    request.keep_fields = true;
+  }
+  return requests;
+}
+
+std::unique_ptr<Model> make_history_model(heat::ProblemFactory& factory,
+                                          const Excitation& excitation, Json provenance) {
+  return std::make_unique<HistoryModel>(factory, excitation, std::move(provenance));
+}
+
+History::History(const TrainingRun& run) : source(&run), nodes(run.result.unknowns) {
+  if (!run.result.ok()) return;
+  const auto& lists = run.result.lists;
+  temperatures = {lists.at("temperatures").at(0), lists.at("temperatures").at(1)};
+  in_duration = {lists.at("in_duration").at(0), lists.at("in_duration").at(1)};
+  segments.resize(lists.at("seconds").size());
+  for (std::size_t i = 0; i < segments.size(); ++i)
+    segments[i] = {lists.at(fmt::format("inputs {}", i)), lists.at("seconds")[i],
+                   lists.at(fmt::format("outputs {}", i))};
 }
 
 void History::visit(const Visitor& visitor) const {
-  std::ifstream in(file, std::ios::binary);
-  std::vector<float> values(nodes);
-  for (const auto& segment : segments)
-    for (int frame = 1; frame <= frames_per_segment; ++frame) {
-      if (!in.read(reinterpret_cast<char*>(values.data()), values.size() * sizeof(float)))
-        throw WorkError("cannot read {}. Remove it, and run again.", file.string());
-      if (!visitor(segment, frame, values)) return;
-    }
+  for (std::size_t i = 0; i < segments.size(); ++i) {
+    const auto values = source->values(i);
+    const std::vector<float> frames(values.begin(), values.end());
+    for (int frame = 0; frame < frames_per_segment; ++frame)
+      if (!visitor(segments[i], frame + 1, std::span(frames).subspan(frame * nodes, nodes))) return;
+  }
 }
 
 }  // namespace fieldcast::rom

@@ -1,19 +1,22 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 
 #include "core/model.hpp"
 #include "fem/heat/problem_factory.hpp"
+#include "rom/reduction.hpp"
 #include "rom/variable_survey.hpp"
 #include "runtime/validity/constraint.hpp"
 
 namespace fieldcast::rom {
 
 /// A run of the full heat model under piecewise-constant inputs, as a series of load segments. Its
-/// temperature snapshots stay in a file.
+/// temperature snapshots stay on disk.
 struct History {
   static constexpr int frames_per_segment = 3;
+
+  /// The `run` is one of make_history_model(), and must outlive this. A failed one has no segments.
+  explicit History(const TrainingRun& run);
 
   struct Segment {
     std::vector<double> inputs;
@@ -27,12 +30,11 @@ struct History {
       std::function<bool(const Segment& segment, int frame, std::span<const float> temperatures)>;
   void visit(const Visitor& visitor) const;
 
-  std::filesystem::path file;
+  const TrainingRun* source;
   std::size_t nodes = 0;
   std::vector<Segment> segments;
   fem::heat::Range temperatures;
   fem::heat::Range in_duration;  ///< The range reached within about the study's duration.
-  std::string failure;           ///< Why it ended early, if it did.
 };
 
 /// What the load histories are sampled from.
@@ -43,18 +45,15 @@ struct Excitation {
   std::vector<Constraint> constraints;
 };
 
-/// Runs and saves a history of random steps for the design point of that `index`. Most segments
-/// stay near the nominal inputs (in every fourth history, near the design point); the rest go
-/// anywhere.
-void run_random_steps(fem::heat::ProblemFactory& factory, const Excitation& excitation,
-                      const Request& point, std::size_t index, const std::filesystem::path& file);
+/// Each design point has a history of random steps, and then one of step responses.
+inline constexpr std::size_t histories_per_point = 2;
 
-/// Runs and saves two step responses, mostly to corners of the ranges or peaks of formulas. The
-/// inputs are held through segments that grow geometrically.
-void run_step_responses(fem::heat::ProblemFactory& factory, const Excitation& excitation,
-                        const Request& point, std::size_t index, const std::filesystem::path& file);
+/// The requests for the histories of a design. Each one's number follows its point's inputs.
+[[nodiscard]] std::vector<Request> history_requests(std::span<const Request> design);
 
-/// Returns nothing if the history's files are missing or incomplete.
-[[nodiscard]] std::optional<History> load_history(const std::filesystem::path& file);
+/// The model that answers those requests. The factory and the excitation must outlive it.
+[[nodiscard]] std::unique_ptr<Model> make_history_model(fem::heat::ProblemFactory& factory,
+                                                        const Excitation& excitation,
+                                                        Json provenance);
 
 }  // namespace fieldcast::rom

@@ -3,7 +3,6 @@
 #include <iterator>
 #include <utility>
 
-#include "core/digest.hpp"
 #include "rom/heat/network_writer.hpp"
 #include "rom/heat/replay.hpp"
 #include "rom/heat/stepping_options.hpp"
@@ -17,8 +16,6 @@ constexpr int histories_revision = 2, stepping_revision = 2;
 
 /// Multiples of eight fill the vector lanes.
 constexpr std::array aggregate_counts{8, 16, 24, 32, 48, 64, 96, 128, 192, 256};
-
-constexpr std::array history_kinds{run_random_steps, run_step_responses};
 
 const Study& heat_study(const Study& study) {
   const auto type = study.root.at("model").section().at("type");
@@ -34,8 +31,8 @@ struct HistorySets {
   explicit HistorySets(std::span<const History> histories) {
     const auto is_idle = [](const History& history) { return history.segments.empty(); };
     for (std::size_t first = 0, points = 0; first < histories.size();
-         first += history_kinds.size()) {
-      const auto own = histories.subspan(first, history_kinds.size());
+         first += histories_per_point) {
+      const auto own = histories.subspan(first, histories_per_point);
       if (std::ranges::all_of(own, is_idle)) continue;
       std::ranges::remove_copy_if(
           own, std::back_inserter(points++ % 3 == 2 ? validation : training), is_idle);
@@ -46,7 +43,7 @@ struct HistorySets {
     }
     if (validation.empty())
       throw WorkError("too few runs of the full model completed a load segment: {}",
-                      std::ranges::find_if(histories, is_idle)->failure);
+                      std::ranges::find_if(histories, is_idle)->source->result.failure);
   }
 
   std::vector<History> training, validation;
@@ -126,8 +123,8 @@ QualityRecord judge_network(double worst, double unfitted, const std::string& ro
 
 class Stepping final : public Reduction {
  public:
-  Stepping(const Study& study, MPI_Comm comm)
-      : comm_(comm), factory_(heat_study(study), MPI_COMM_SELF), options_(study, factory_) {
+  explicit Stepping(const Study& study)
+      : factory_(heat_study(study), MPI_COMM_SELF), options_(study, factory_) {
     for (const auto* table : {"model", "outputs"})
       if (const auto setting = study.root.find(table)) text_ += setting->canonical();
     for (const auto& input : study.inputs)
@@ -147,13 +144,25 @@ class Stepping final : public Reduction {
   }
   [[nodiscard]] bool needs_design() const override { return true; }
 
-  [[nodiscard]] ReductionResult build(const BuildContext& context) override {
-    if (context.design.size() < 3)
+  /// The tolerance and the number of aggregates are left out, so that changing them reuses the
+  /// runs.
+  [[nodiscard]] std::unique_ptr<Model> training_model() override {
+    return make_history_model(
+        factory_, options_.excitation,
+        {text_, factory_.provenance(), histories_revision, options_.excitation.driven});
+  }
+
+  [[nodiscard]] std::vector<Request> training_requests(std::span<const Request> design) override {
+    if (design.size() < 3)
       throw InputError(design_place_,
                        "is too small to measure an error. Give it 3 points or more; "
                        "12 is usual.");
-    const auto histories = run_histories(context);
-    if (histories.empty()) return {};
+    for (const auto& point : design) static_cast<void>(pose_on_one_mesh(factory_, point.inputs));
+    return history_requests(design);
+  }
+
+  [[nodiscard]] ReductionResult build(const BuildContext& context) override {
+    const std::vector<History> histories(context.runs.begin(), context.runs.end());
     const HistorySets sets(histories);
     const double tolerance =
         options_.tolerance.value_or(0.005 * std::max(sets.in_duration.span(), 1.0));
@@ -178,56 +187,19 @@ class Stepping final : public Reduction {
                       allowed));
     reduced.artifact.manifest.quality = judge_network(errors.worst(), unfitted, rough, allowed);
 
-    for (std::size_t first = 0; first < histories.size(); first += history_kinds.size()) {
+    for (std::size_t first = 0; first < histories.size(); first += histories_per_point) {
       double seconds = 0, largest = 0;
-      for (auto i = first; i < first + history_kinds.size(); ++i) {
+      for (auto i = first; i < first + histories_per_point; ++i) {
         for (const auto& segment : histories[i].segments) seconds += segment.seconds;
         largest = std::max(largest, errors.largest[i]);
       }
-      reduced.results.push_back(
-          {.failure = seconds > 0 ? "" : histories[first].failure, .outputs = {seconds, largest}});
+      reduced.results.push_back({.failure = seconds > 0 ? "" : context.runs[first].result.failure,
+                                 .outputs = {seconds, largest}});
     }
     return reduced;
   }
 
  private:
-  /// Runs the histories that are not yet in the run folder. Only rank 0 returns them.
-  std::vector<History> run_histories(const BuildContext& context) {
-    const auto folder = context.folder / "histories";
-    const auto& design = context.design;
-    std::vector<std::filesystem::path> files;
-    const auto kinds = history_kinds.size();
-    for (std::size_t i = 0; i < kinds * design.size(); ++i)
-      files.push_back(folder / digest(Json{text_, factory_.provenance(), histories_revision,
-                                           options_.excitation.driven, design[i / kinds].inputs,
-                                           design[i / kinds].seed, i}
-                                          .dump()));
-    comm_.together([&] {
-      create_directories(folder);
-      for (std::size_t i = comm_.rank(); i < design.size(); i += comm_.ranks())
-        for (std::size_t kind = 0; kind < kinds; ++kind) {
-          const auto& file = files[i * kinds + kind];
-          if (load_history(file)) continue;
-          if (kind == 0)
-            context.notify(
-                fmt::format("Running the full model: history {} of {}.", i + 1, design.size()));
-          static_cast<void>(pose_on_one_mesh(factory_, design[i].inputs));
-          history_kinds.at(kind)(factory_, options_.excitation, design[i], i, file);
-        }
-    });
-    std::vector<History> histories;
-    if (comm_.rank() > 0) return histories;
-    for (const auto& entry : std::filesystem::directory_iterator(folder))
-      if (std::ranges::count(files, folder / entry.path().stem()) == 0) remove(entry.path());
-    for (const auto& file : files) {
-      auto history = load_history(file);
-      if (!history)
-        throw WorkError("{} is missing. All ranks must share the folder.", file.string());
-      histories.push_back(std::move(*history));
-    }
-    return histories;
-  }
-
   /// The smallest network that meets the tolerance, with a margin, on both sets of histories.
   NetworkWriter choose_network(const HistorySets& sets, double tolerance, const Notify& notify) {
     const auto& inputs = options_.excitation.inputs;
@@ -278,17 +250,16 @@ class Stepping final : public Reduction {
     }
   }
 
-  fem::Communicator comm_;
   fem::heat::ProblemFactory factory_;
   SteppingOptions options_;
-  std::string text_;  ///< The parts of the study that determine the histories, for their cache key.
+  std::string text_;  ///< The parts of the study that determine the histories.
   Place design_place_;
 };
 
 }  // namespace
 
-std::unique_ptr<Reduction> make_stepping_reduction(const Study& study, MPI_Comm comm) {
-  return std::make_unique<Stepping>(study, comm);
+std::unique_ptr<Reduction> make_stepping_reduction(const Study& study, MPI_Comm /*comm*/) {
+  return std::make_unique<Stepping>(study);
 }
 
 }  // namespace fieldcast::rom

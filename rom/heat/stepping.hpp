@@ -9,8 +9,8 @@
 
 namespace fieldcast::rom {
 
-/// Reduces a transient heat study to a thermal network of aggregates. The full-model runs are
-/// distributed over the ranks.
+/// Reduces a transient heat study to a thermal network of aggregates. Each of its histories, and
+/// the reduction itself, is the work of one rank.
 [[nodiscard]] std::unique_ptr<Reduction> make_stepping_reduction(const Study& study, MPI_Comm comm);
 
 }  // namespace fieldcast::rom

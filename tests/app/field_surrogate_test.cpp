@@ -90,7 +90,7 @@ TEST_F(PublishedFields, ASteppingModelFollowsATableOfInputs) {
   scratch.write("rod.toml", replaced(text_of("rod.toml"), "[design]", "tolerance = 1\n[design]"));
   const auto again = fieldcast("run rod.toml");
   EXPECT_THAT(again.output, HasSubstr("rod@2 is published"));
-  EXPECT_THAT(again.errors, testing::Not(HasSubstr("Running the full model")));
+  EXPECT_THAT(again.errors, HasSubstr("holds 6 of the 6 points already"));
 }
 
 }  // namespace

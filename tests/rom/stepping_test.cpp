@@ -13,14 +13,20 @@ namespace fieldcast::test {
 namespace {
 
 Artifact reduce_to_stepping(const Study& study, int histories) {
-  const Scratch folder;
-  rom::BuildContext context{.folder = folder.path()};
+  rom::BuildContext context;
   RandomStream random(1, "design");
   for (int i = 0; i < histories; ++i) {
     auto& point = context.design.emplace_back();
     for (const auto& input : study.inputs) point.inputs.push_back(input.at(random.uniform()));
   }
-  return rom::make_stepping_reduction(study, MPI_COMM_SELF)->build(context).artifact;
+  const auto reduction = rom::make_stepping_reduction(study, MPI_COMM_SELF);
+  const auto results =
+      reduction->training_model()->run(reduction->training_requests(context.design));
+  context.runs.reserve(results.size());
+  for (const auto& result : results)
+    context.runs.push_back(
+        {result, [&](std::size_t field) { return result.fields[field].values; }});
+  return reduction->build(context).artifact;
 }
 
 /// A stepping model with its state.
