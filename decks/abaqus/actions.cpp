@@ -1,0 +1,229 @@
+// The cards that add, replace and remove supports and loads.
+
+#include <utility>
+
+#include "decks/abaqus/history.hpp"
+
+namespace fieldcast::decks::abaqus {
+namespace {
+
+using TargetKind = Target::Kind;
+
+/// Reads the rows of one card.
+class ActionCard {
+ public:
+  ActionCard(Model& model, History& history, const Card& card)
+      : model_(model), history_(history), card_(card), common_{.card = &card} {
+    if (const auto* name = card.find("AMPLITUDE")) {
+      common_.amplitude =
+          &model.entry_named(history.amplitudes, model.top(), name->value, "amplitude").second;
+      common_.delay = model.option(card, "TIMEDELAY", 0);
+    }
+    if (card.keyword != "BOUNDARY") {
+      card.ignore({"REAL"});
+      if (card.has("IMAGINARY") || model.option(card, "LOADCASE", 1) == 2) common_.phase = 90;
+    }
+    ++history.blocks[card.keyword];
+    remove_earlier();
+    find_block_factor();
+  }
+
+  void read(const Row& row) {
+    if (card_.keyword == "BOUNDARY")
+      read_support(row);
+    else if (card_.keyword == "CLOAD")
+      read_force(row);
+    else if (card_.keyword == "TEMPERATURE")
+      read_temperature(row);
+    else
+      read_distributed(row);
+  }
+
+ private:
+  [[nodiscard]] bool governs(TargetKind kind) const {
+    if (kind == TargetKind::support) return card_.keyword == "BOUNDARY";
+    if (kind == TargetKind::force) return card_.keyword == "CLOAD";
+    if (kind == TargetKind::temperature) return card_.keyword == "TEMPERATURE";
+    if (!model_.is_abaqus) return is_among(card_.keyword, "DLOAD DSLOAD");
+    return card_.keyword == (kind == TargetKind::surface_pressure ? "DSLOAD" : "DLOAD");
+  }
+
+  void remove_earlier() {
+    model_.allow(card_, "OP", "NEW MOD");
+    auto& last = history_.last_step.try_emplace(card_.keyword, -1).first->second;
+    const bool is_first = std::exchange(last, card_.step) != card_.step;
+    // CalculiX heeds OP only on a step's first card of each kind.
+    if (card_.get("OP") != "NEW" || !(is_first || model_.is_abaqus)) return;
+    model_.spend(history_.actions.size() / 16, card_.where);
+    std::erase_if(history_.actions, [&](const auto& entry) {
+      return governs(entry.first.kind) && entry.second[0].card->step != card_.step;
+    });
+  }
+
+  /// Whether a row applies to one node or element, rather than to a set.
+  static bool is_numbered(const Row& row) {
+    return parse_integer(row[0].substr(row[0].rfind('.') + 1)).has_value();
+  }
+
+  /// A long list by number is one load to its author, and gets one factor.
+  void find_block_factor() {
+    constexpr std::size_t most_named = 6;
+    if (card_.keyword == "TEMPERATURE") return;
+    const std::size_t column = card_.keyword == "BOUNDARY" ? 3 : 2;
+    std::vector<std::string_view> fields;
+    Row row;
+    for (Rows rows(card_); rows.next(row);)
+      if (is_numbered(row) && parse_number(row[column]).value_or(0) != 0 &&
+          !is_among(name_of(row[1]), "GRAV CENTRIF"))
+        fields.push_back(row[column]);
+    if (fields.size() > most_named)
+      block_factor_ = model_.parameter(
+          fmt::format("{} BLOCK {}", card_.keyword, history_.blocks[card_.keyword]), 1, fields);
+  }
+
+  Action action_of(const Row& row, std::size_t column) {
+    Action action = common_;
+    action.size = model_.number(row[column], 0);
+    if (action.size == 0) return action;
+    if (block_factor_ && is_numbered(row)) {
+      action.factor = *block_factor_;
+      return action;
+    }
+    action.size = 1;
+    action.factor = model_.parameter(
+        fmt::format("{} {} {}", card_.keyword, name_of(row[0]), name_of(row[1])), row[column]);
+    return action;
+  }
+
+  /// Loads add within a step, and replace those of earlier steps.
+  void add(const Target& target, const Action& action) {
+    auto& list = history_.actions[target];
+    if (target.kind == TargetKind::support || target.kind == TargetKind::temperature ||
+        (!list.empty() && list[0].card->step != card_.step))
+      list.clear();
+    // CalculiX keeps one amplitude for each target, which is the last that was given.
+    if (!model_.is_abaqus && !list.empty() && list.back().card != &card_) {
+      model_.spend(list.size(), card_.where);
+      for (auto& earlier : list)
+        if (earlier.phase == action.phase) {
+          earlier.amplitude = action.amplitude;
+          earlier.delay = action.delay;
+        }
+    }
+    list.push_back(action);
+  }
+
+  void read_support(const Row& row) {
+    static const std::map<std::string, Motions> kinds{
+        {"ENCASTRE", 0b111111}, {"PINNED", 0b000111}, {"XSYMM", 0b110001},  {"YSYMM", 0b101010},
+        {"ZSYMM", 0b011100},    {"XASYMM", 0b001110}, {"YASYMM", 0b010101}, {"ZASYMM", 0b100011}};
+    Motions motions;
+    if (const auto kind = kinds.find(name_of(row[1])); kind != kinds.end()) {
+      motions = kind->second;
+    } else {
+      const auto first = model_.integer(row[1]);
+      const auto last = row[2].empty() ? first : model_.integer(row[2]);
+      if (last < first && last != 0)
+        model_.fail(row.text, "has its last degree of freedom before its first. Swap them.");
+      if (first == 0 || std::max(first, last) > 6)
+        return model_.refuse(card_, " on a degree of freedom other than 1 to 6", row.text);
+      for (auto motion = first; motion <= std::max(first, last); ++motion) motions.set(motion - 1);
+    }
+    const bool stays = card_.has("FIXED");
+    const auto action = stays ? Action{.size = 0, .card = &card_} : action_of(row, 3);
+    if (stays && history_.has_moved)
+      return model_.refuse(card_, ", FIXED after the model has moved", row.text);
+    for (const int node : model_.nodes_named(model_.top(), row[0]))
+      for (int motion = 0; motion < 6; ++motion)
+        if (const auto held = model_.freedom(node, motion); motions[motion])
+          add({TargetKind::support, held.node, held.motion}, action);
+  }
+
+  void read_force(const Row& row) {
+    if (const auto freedom = model_.integer(row[1]); freedom == 0 || freedom > 6)
+      return model_.refuse(card_, " on a degree of freedom other than 1 to 6", row.text);
+    const auto action = action_of(row, 2);
+    for (const int node : model_.nodes_named(model_.top(), row[0])) {
+      const auto loaded = model_.freedom(node, model_.motion(row[1]));
+      add({TargetKind::force, loaded.node, loaded.motion}, action);
+    }
+  }
+
+  void read_temperature(const Row& row) {
+    Action action = common_;
+    action.size = model_.number(row[1], 0);
+    for (std::size_t i = 2; i < row.size(); ++i)
+      if (model_.number(row[i], 0) != 0) return model_.refuse(card_, " with a gradient", row.text);
+    for (const int node : model_.nodes_named(model_.top(), row[0]))
+      add({TargetKind::temperature, node}, action);
+  }
+
+  void read_body_load(const Row& row, const std::string& label) {
+    const bool spins = label == "CENTRIF";
+    Action action = common_;
+    // It must act on the whole model, so its sets have no place in its name.
+    action.factor = model_.parameter("DLOAD " + label, row[2]);
+    action.region = row[0];
+    action.direction = normalized(model_.triple(row, spins ? 6 : 3));
+    if (spins) action.through = model_.triple(row, 3);
+    if (!(norm(action.direction) > 0) && action.factor.number() != 0)
+      model_.fail(row.text, "{} has no direction. Give its three components.", label);
+    // CalculiX keeps a set's gravity in one direction when a later step gives another.
+    const Triple key = spins || model_.is_abaqus ? Triple{} : action.direction;
+    const int region =
+        history_.regions.try_emplace({name_of(row[0]), key}, history_.regions.size()).first->second;
+    add({spins ? TargetKind::spin : TargetKind::gravity, region}, action);
+  }
+
+  void read_surface_pressure(const Row& row) {
+    const auto& surface =
+        model_.entry_named(model_.surfaces, model_.top(), row[0], "surface").second;
+    if (!surface.nodes.empty()) return model_.refuse(card_, " on edges or nodes", row.text);
+    model_.spend(surface.sides.size(), row.text);
+    const auto action = action_of(row, 2);
+    const auto kind = model_.is_abaqus ? TargetKind::surface_pressure : TargetKind::pressure;
+    for (const auto& side : surface.sides) add({kind, side.item, side.face}, action);
+  }
+
+  void read_distributed(const Row& row) {
+    const auto label = name_of(row[1]);
+    if (is_among(label, "GRAV CENTRIF")) return read_body_load(row, label);
+    const auto refuse = [&] { model_.refuse(card_, " of the type " + label, row.text); };
+    if (!is_among(label, "P P1 P2 P3 P4 P5 P6 PX PY PZ")) return refuse();
+    if (card_.keyword == "DSLOAD" && label == "P") return read_surface_pressure(row);
+    const auto action = action_of(row, 2);
+    const int face = label.back() - '1', axis = label.back() - 'X';
+    for (const int item : model_.items_named(model_.top(), row[0])) {
+      const auto& type = *model_.items[item].type;
+      if (type.family == Family::solid && face < std::ssize(faces_of(type.topology)))
+        add({TargetKind::pressure, item, face}, action);
+      else if (type.family == Family::shell && is_among(label, "P P1 P2"))
+        // In both programs it acts along the normal, and so presses on the negative side.
+        add({TargetKind::pressure, item, Side::negative}, action);
+      else if (type.family == Family::beam && axis >= 0)
+        add({TargetKind::line, item, axis}, action);
+      else if (type.family != Family::unsupported)
+        return refuse();
+    }
+  }
+
+  Model& model_;
+  History& history_;
+  const Card& card_;
+  Action common_;
+  std::optional<Value> block_factor_;
+};
+
+}  // namespace
+
+bool read_actions(Model& model, History& history, const Card& card) {
+  if (!is_among(card.keyword, "BOUNDARY CLOAD DLOAD DSLOAD TEMPERATURE")) return false;
+  card.used = true;
+  if (card.keyword == "BOUNDARY") model.allow(card, "TYPE", "DISPLACEMENT");
+  ActionCard reader(model, history, card);
+  Row row;
+  for (Rows rows(card); rows.next(row);) reader.read(row);
+  return true;
+}
+
+}  // namespace fieldcast::decks::abaqus
