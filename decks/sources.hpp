@@ -15,6 +15,9 @@ struct Token {
   std::string_view text;  ///< A view of one of the Sources' files.
   double number = 0;
   bool fixed_width = false;  ///< Whether `text` is a whole field, whose width must be kept.
+  /// That field's columns, if known. `text` is shorter where a tab or the line's end cuts it off,
+  /// and may then be replaced by this many characters.
+  int columns = 0;
 };
 
 /// A number that a study may bind to an input.
