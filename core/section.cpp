@@ -240,7 +240,8 @@ Section Section::parse(std::string_view text, const std::filesystem::path& file)
   auto document = std::make_shared<Setting::Document>();
   document->file = file;
   try {
-    if (same_but_for_case(file.extension().string(), ".json")) {
+    // No TOML starts with a brace, and a study that the program derives from another is JSON.
+    if (same_but_for_case(file.extension().string(), ".json") || text.starts_with('{')) {
       const auto json = parse_json(text, file.string());
       if (!json.is_object()) throw InputError({file.string()}, "must hold one object, in braces.");
       convert_json(json, document->ranks, {file.string()},

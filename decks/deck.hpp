@@ -225,6 +225,11 @@ struct Spin {
 
 /// All that acts at once. Gravity and spin act on the whole model.
 struct Loads {
+  [[nodiscard]] bool empty() const {
+    return nodal.empty() && pressures.empty() && lines.empty() && gravity.empty() && !spin &&
+           temperatures.empty();
+  }
+
   std::vector<NodalLoad> nodal;
   std::vector<Pressure> pressures;
   std::vector<LineLoad> lines;

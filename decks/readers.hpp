@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "decks/deck.hpp"
 
 namespace fieldcast::decks {
@@ -14,10 +16,14 @@ struct Format {
 
 extern const Format abaqus_format, nastran_format, subdyn_format, elastodyn_format, windio_format;
 
-/// Whether a file's name is that of a deck.
-[[nodiscard]] bool names_a_deck(const std::filesystem::path& path);
+/// Whether a file has the name of a deck or, unless it has that of a study, the content of one.
+[[nodiscard]] bool is_deck(const std::filesystem::path& path);
 
 /// Reads a deck, whose content tells its format.
 [[nodiscard]] Deck read_deck(const std::filesystem::path& path);
+
+/// The same, but the last deck is kept until one of its files changes. A study's translation and
+/// its mesh so share one reading.
+[[nodiscard]] std::shared_ptr<const Deck> shared_deck(const std::filesystem::path& path);
 
 }  // namespace fieldcast::decks

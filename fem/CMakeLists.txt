@@ -27,14 +27,14 @@ add_subdirectory(kernels)
 fieldcast_library(fem FOLDERS algebra heat mesh solid solid/dynamics solid/errors solid/modes solid/elements solid/reduced solid/response)
 target_include_directories(fieldcast_fem SYSTEM PRIVATE ${DEAL_II_INCLUDE_DIRS})
 target_link_libraries(fieldcast_fem
-  PUBLIC fieldcast_core MPI::MPI_CXX Eigen3::Eigen PkgConfig::petsc
+  PUBLIC fieldcast_core fieldcast_decks MPI::MPI_CXX Eigen3::Eigen PkgConfig::petsc
   # deal.II brings its own copies of some libraries, so it comes after those that were found here.
   PRIVATE fieldcast_kernels gmsh cholmod metis ${DEAL_II_TARGET_RELEASE} BLAS::BLAS Boost::headers)
 
-# What decides a field model's numbers: this folder, and the parts of core/ that compute for it.
+# What decides a field model's numbers: this folder, the readers of decks, and the parts of core/ that compute for it.
 set(computing condition expression formula_* lexemes measures mode_tracker random strain unit_names units)
 list(TRANSFORM computing REPLACE ".+" "${PROJECT_SOURCE_DIR}/core/\\0.?pp")
-file(GLOB_RECURSE solver_sources CONFIGURE_DEPENDS *.cpp *.hpp ${computing})
+file(GLOB_RECURSE solver_sources CONFIGURE_DEPENDS *.cpp *.hpp ${PROJECT_SOURCE_DIR}/decks/*.?pp ${computing})
 set(revision_script ${PROJECT_SOURCE_DIR}/cmake/SolverRevision.cmake)
 set(revision_header ${PROJECT_BINARY_DIR}/generated/fem/revision.hpp)
 add_custom_command(OUTPUT ${revision_header} DEPENDS ${solver_sources} ${revision_script} VERBATIM

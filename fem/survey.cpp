@@ -77,6 +77,7 @@ class Survey {
  public:
   Survey(const Study& study, const Mesh& mesh) : mesh_(mesh) {
     for (const auto& group : mesh.groups) {
+      if (is_internal_group(group.name)) continue;
       if (group.dimension == 3) add_region(group);
       if (group.dimension == 2 && !group.nodes.empty()) surfaces_.push_back(&group);
     }
@@ -114,6 +115,7 @@ class Survey {
   [[nodiscard]] Json groups(int dimension) const {
     auto list = Json::array();
     for (const auto& group : mesh_.groups) {
+      if (is_internal_group(group.name)) continue;
       if (group.dimension != dimension || group.nodes.empty()) continue;
       list.push_back({{"name", group.name}});
       if (dimension == 1) list.back()["length"] = measure_of(group.boundary, mesh_.points);

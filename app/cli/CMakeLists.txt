@@ -4,6 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
 add_executable(fieldcast ${sources})
 target_link_libraries(fieldcast PRIVATE
   CLI11::CLI11
+  fieldcast_decks
   fieldcast_jobs
   fieldcast_lifetime
   fieldcast_pipeline

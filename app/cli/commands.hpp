@@ -12,6 +12,7 @@ using CommandMaker = std::unique_ptr<Command>();
 // Each is defined in its own file under commands/.
 CommandMaker make_run;
 CommandMaker make_mesh;
+CommandMaker make_import;
 CommandMaker make_solve;
 CommandMaker make_converge;
 CommandMaker make_design;
@@ -55,7 +56,7 @@ struct CommandGroup {
 
 /// The commands by task, in the order that --help and docs/commands.md list them.
 inline const std::vector<CommandGroup> command_groups{
-    {"Study and solve", {make_mesh, make_solve, make_converge}},
+    {"Study and solve", {make_mesh, make_import, make_solve, make_converge}},
     {"Build and publish", {make_design, make_run, make_fit, make_dataset, make_export, make_pin}},
     {"Use an artifact",
      {make_inspect, make_predict, make_field, make_sensitivity, make_propagate, make_response,

@@ -22,7 +22,7 @@ Json full_model_tables(const Plan& plan) {
 }
 
 Plan plan_of(const Json& study, const Plan& original) {
-  Plan plan(std::filesystem::path(original.file) += ".json", study.dump());
+  Plan plan(original.file, study.dump());
   std::ranges::copy(original.study.inputs, plan.study.inputs.begin());
   plan.field_model = original.field_model;
   return plan;

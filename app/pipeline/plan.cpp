@@ -22,7 +22,8 @@ std::optional<FieldOptions> read_field_surrogate(const Plan& plan) {
   auto options = read_field_options(Section::parse(plan.text, plan.file));
   if (!options) return options;
   bool has_mesh = false;
-  for (const auto& entry : entries_of(plan, "model")) has_mesh |= entry.first == "geometry";
+  for (const auto& entry : entries_of(plan, "model"))
+    has_mesh |= entry.first == "geometry" || entry.first == "deck";
   if (!has_mesh || (plan.design && plan.design->replications > 0))
     throw InputError(options->place,
                      "fields come from a model with a geometry and no replications. Leave "
@@ -149,7 +150,7 @@ void check_study(const std::string& command, const std::filesystem::path& study)
   if (command == "simulate") return;
   // The worker reads [model], but a missing file should be reported before the job is queued.
   const auto model = Plan(study).study.root.at("model").section();
-  for (const auto* key : {"geometry", "library"})
+  for (const auto* key : {"geometry", "deck", "library"})
     if (const auto file = model.find(key)) static_cast<void>(file->file());
 }
 

@@ -12,6 +12,7 @@
 #include "core/digest.hpp"
 #include "core/files.hpp"
 #include "core/stopwatch.hpp"
+#include "decks/deck_study.hpp"
 #include "fem/field_model.hpp"
 #include "fem/mesh/paraview.hpp"
 #include "fem/survey.hpp"
@@ -49,8 +50,8 @@ Json reply_with(std::span<const Request> requests, std::vector<Result> results,
 }
 
 Study study_from(const Json& study) {
-  Study parsed(
-      Section::parse(study.at("text").get<std::string>(), study.at("file").get<std::string>()));
+  Study parsed(decks::translate(
+      Section::parse(study.at("text").get<std::string>(), study.at("file").get<std::string>())));
   for (std::size_t i = 0; i < parsed.inputs.size(); ++i) {
     parsed.inputs[i].nominal = study.at("reference").at(i);
     parsed.inputs[i].low = study.at("ranges").at(i).at(0);

@@ -14,7 +14,8 @@ from typing import Any
 from study import Point, Study, Table
 
 DEFAULT_PROGRAM = Path(__file__).resolve().parents[2] / "build/bin/fieldcast"
-PATIENCE = 60  # Seconds of processor time for any one process.
+# Seconds of processor time for any one process. A sanitizer slows the program several times.
+PATIENCE = 600 if os.environ.get("FIELDCAST_SANITIZE") else 60
 MARK = "@fieldcast 0 "
 # What fieldcast gives a lone worker, so that MPI starts quickly.
 WORKER_ENVIRONMENT = {

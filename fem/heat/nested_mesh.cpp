@@ -55,7 +55,9 @@ Cells in_new_numbers(const Cells& cells, std::span<const int> number) {
 }  // namespace
 
 NestedMesh::NestedMesh(std::shared_ptr<const Mesh> coarse) : coarse_(std::move(coarse)) {
-  const auto [points, entities] = nested_cells(*coarse_);
+  const auto tessellation = nested_cells(*coarse_);
+  const auto& points = tessellation.points;
+  const auto& entities = tessellation.entities;
   Mesh mesh{.order = 2, .part_count = coarse_->part_count};
   std::vector<int> number(points.size(), -1);
   for (int c = 0; c < coarse_->cells.size(); ++c)
@@ -75,7 +77,7 @@ NestedMesh::NestedMesh(std::shared_ptr<const Mesh> coarse) : coarse_(std::move(c
       std::ranges::copy(nodes_in(c), std::back_inserter(nodes));
     }
     group.nodes = distinct(std::move(nodes));
-    mesh.groups.push_back(std::move(group));
+    mesh.add_group(std::move(group));
   }
   mesh.solid_count = mesh.cells.size();
   fine_ = std::make_shared<const Mesh>(std::move(mesh));

@@ -45,6 +45,9 @@ class MeshBuilder {
     find_faces();
     add_shells();
     add_lines();
+    for (const int& point : source_.reference_points)
+      mesh_.reference_nodes.push_back(
+          renumbered({Element::of(Shape::point, 1), {&point, 1}}, true).nodes[0]);
     for (const auto& entity : source_.entities)
       if (entity.dimension < 3 && !entity.groups.empty()) add_to_groups(entity);
     for (auto& group : mesh_.groups) {
@@ -66,9 +69,9 @@ class MeshBuilder {
   };
 
   Group& group_named(const std::string& name, int dimension) {
-    for (auto& group : mesh_.groups)
-      if (group.name == name && group.dimension == dimension) return group;
-    return mesh_.groups.emplace_back(Group{name, dimension});
+    for (auto [found, end] = mesh_.groups_by_name.equal_range(name); found != end; ++found)
+      if (auto& group = mesh_.groups[found->second]; group.dimension == dimension) return group;
+    return mesh_.add_group({name, dimension});
   }
 
   /// Converts a cell to the mesh's element order and node numbers. Nodes that the mesh lacks are
@@ -76,7 +79,9 @@ class MeshBuilder {
   Cell renumbered(const Cell& cell, bool adds_nodes) {
     const bool is_member_line = cell.element.dimension == 1 && cell.element.order == 2 &&
                                 (adds_nodes || node_of_[cell.nodes[2]] >= 0);
-    const auto& element = Element::of(cell.element.shape, is_member_line ? 2 : mesh_.order);
+    const auto& element = source_.as_given
+                              ? cell.element
+                              : Element::of(cell.element.shape, is_member_line ? 2 : mesh_.order);
     nodes_.resize(element.size());
     for (int a = 0; a < element.size(); ++a) {
       const int point = stand_in_[cell.nodes[a]];
@@ -125,7 +130,7 @@ class MeshBuilder {
     mesh_.shell_count = static_cast<int>(sources.size());
     shell_sets_ = CornerSets(mesh_.points.size());
     if (sources.empty()) return;
-    orient_shells(mesh_);
+    if (!source_.as_given) orient_shells(mesh_);
     mesh_.surface_and_shells = mesh_.surface;
     CellValues values;
     for (int c = mesh_.solid_count; const auto& source : sources) {

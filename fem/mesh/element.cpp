@@ -93,6 +93,34 @@ void use_point_basis(Element& element) {
   element.quadrature.push_back({1, element.at(Point::Zero())});
 }
 
+/// Each inner node of the complete element follows the corners and the edges around it.
+void use_serendipity_basis(Element& element) {
+  const Element& complete = Element::of(element.shape, 2);
+  std::vector<int> kept;
+  for (int a = 0; a < complete.size(); ++a)
+    if (complete.parents[a].size() <= 2) kept.push_back(a);
+  Eigen::MatrixXd follows = Eigen::MatrixXd::Zero(complete.size(), std::ssize(kept));
+  element.nodes.clear();
+  for (int b = 0; const int node : kept) {
+    element.nodes.push_back(complete.nodes[node]);
+    follows(node, b) = 1;
+    for (int a = 0; a < complete.size(); ++a)
+      if (const auto& around = complete.parents[a];
+          around.size() > 2 && std::ranges::includes(around, complete.parents[node]))
+        follows(a, b) =
+            node < element.corner_count ? -0.25 : 2.0 / static_cast<double>(around.size());
+    ++b;
+  }
+  const auto narrowed = [follows](const ShapeValues& all) {
+    return ShapeValues{follows.transpose().lazyProduct(all.values),
+                       all.gradients.lazyProduct(follows)};
+  };
+  element.at = [&complete, narrowed](const Point& unit) { return narrowed(complete.at(unit)); };
+  for (const auto& [weight, shapes] :
+       element.variant == Variant::reduced ? complete.fine_quadrature(2) : complete.quadrature)
+    element.quadrature.push_back({weight, narrowed(shapes)});
+}
+
 /// Each side is the set of corners on one of the planes that bound the unit cell.
 std::vector<Element::Side> find_sides(const Element& element) {
   std::vector<std::pair<Point, double>> planes{
@@ -112,7 +140,12 @@ std::vector<Element::Side> find_sides(const Element& element) {
     Point v = corners[2] - corners[0];
     if (u.cross(v).dot(normal) < 0) std::swap(u, v);
     const auto shape = corners.size() == 3 ? Shape::triangle : Shape::quadrilateral;
-    auto& side = sides.emplace_back(Element::Side{&Element::of(shape, element.order), {}});
+    const bool has_no_centre =
+        corners.size() == 4 && element.order == 2 && element.variant != Variant::complete;
+    auto& side = sides.emplace_back(
+        Element::Side{&Element::of(shape, element.order,
+                                   has_no_centre ? Variant::serendipity : Variant::complete),
+                      {}});
     for (const auto& node : side.element->nodes)
       side.nodes.push_back(find_node(element.nodes, corners[0] + node.x() * u + node.y() * v));
   }
@@ -130,7 +163,7 @@ std::vector<Element::Edge> find_edges(const Element& element, const Element& lin
   return edges;
 }
 
-Element make_element(Shape shape, int order) {
+Element make_element(Shape shape, int order, Variant variant) {
   constexpr std::array dimensions{0, 1, 2, 2, 3, 3, 3};
   constexpr std::array corners{1, 2, 3, 4, 4, 6, 8};
   constexpr std::array bases{use_point_basis,     use_tensor_basis<1>,  use_simplex_basis<2>,
@@ -139,7 +172,8 @@ Element make_element(Shape shape, int order) {
   const auto kind = static_cast<std::size_t>(shape);
   Element element{shape, order, dimensions[kind], corners[kind]};
   element.nodes = unit_nodes(element);
-  bases[kind](element);
+  element.variant = variant;
+  (order == 2 && variant != Variant::complete ? use_serendipity_basis : bases[kind])(element);
 
   const Element& of_corners = order == 1 ? element : Element::of(shape, 1);
   element.edges = find_edges(element, of_corners);
@@ -157,10 +191,10 @@ Element make_element(Shape shape, int order) {
 
 }  // namespace
 
-const Element& Element::of(Shape shape, int order) {
-  static std::map<std::pair<Shape, int>, Element> made;
-  const std::pair key(shape, order);
-  if (!made.contains(key)) made.emplace(key, make_element(shape, order));
+const Element& Element::of(Shape shape, int order, Variant variant) {
+  static std::map<std::tuple<Shape, int, Variant>, Element> made;
+  const std::tuple key(shape, order, variant);
+  if (!made.contains(key)) made.emplace(key, make_element(shape, order, variant));
   return made.at(key);
 }
 
@@ -190,9 +224,9 @@ std::vector<Element::QuadraturePoint> Element::fine_quadrature(int count) const 
 
 std::shared_ptr<const Element> Element::part(double share_kept,
                                              std::vector<QuadraturePoint> rule) const {
-  auto result = std::make_shared<Element>(Element{shape, order, dimension, corner_count, nodes,
-                                                  parents, mirrored, sides, std::move(rule),
-                                                  std::cref(at), edges, at_nodes, share_kept});
+  auto result = std::make_shared<Element>(
+      Element{shape, order, dimension, corner_count, nodes, parents, mirrored, sides,
+              std::move(rule), std::cref(at), edges, at_nodes, variant, share_kept});
   result->self = result;
   return result;
 }

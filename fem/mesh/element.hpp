@@ -11,6 +11,14 @@ using Point = Eigen::Vector3d;
 
 enum class Shape { point, line, triangle, quadrilateral, tetrahedron, wedge, hexahedron };
 
+/// The solid cells of other programs' decks, beside our own.
+enum class Variant {
+  complete,
+  serendipity,  ///< Quadratic, with nodes only at its corners and on its edges.
+  reduced,      ///< The same hexahedron, with eight quadrature points.
+  incompatible  ///< A linear hexahedron with Wilson and Taylor's incompatible modes.
+};
+
 /// The shape functions of an element at one point of its unit cell.
 struct ShapeValues {
   Eigen::VectorXd values;
@@ -21,7 +29,8 @@ struct ShapeValues {
 /// matrix. Corners come first among the nodes.
 struct Element {
   /// `order` is 1 or 2.
-  [[nodiscard]] static const Element& of(Shape shape, int order);
+  [[nodiscard]] static const Element& of(Shape shape, int order,
+                                         Variant variant = Variant::complete);
 
   /// A face of a solid element, its nodes ordered so that its normal points outward.
   struct Side {
@@ -63,6 +72,7 @@ struct Element {
   std::function<ShapeValues(const Point& unit)> at;
   std::vector<Edge> edges;
   std::vector<ShapeValues> at_nodes;
+  Variant variant = Variant::complete;
   double share = 1;                   ///< The fraction that the rule covers.
   std::weak_ptr<const Element> self;  ///< Set by part(), so that users can share it.
 };

@@ -34,6 +34,7 @@ class Monomials {
     for (const auto& node : element.nodes)
       powers_.emplace_back(std::lround(node.x() * element.order),
                            std::lround(node.y() * element.order));
+    if (element.variant == Variant::serendipity) powers_[3] = {1, 1};
     Eigen::MatrixXd at_nodes(element.size(), element.size());
     for (int a = 0; a < element.size(); ++a)
       at_nodes.col(a) = terms(element.nodes[a].head<2>()).col(0);

@@ -10,6 +10,7 @@
 #include "core/units.hpp"
 #include "fem/mesh/build.hpp"
 #include "fem/mesh/contact.hpp"
+#include "fem/mesh/deck_import.hpp"
 #include "fem/mesh/geometry_files.hpp"
 #include "fem/mesh/locator.hpp"
 #include "fem/mesh/morph.hpp"
@@ -29,10 +30,15 @@ class Geometry::Mesher {
         sources_(file_),
         nominal_(nominal_values(inputs)) {
     file_.roles = std::move(roles);
-    if (const auto order = model.find("order")) order_ = static_cast<int>(order->integer(1, 2));
+    if (model.find("deck")) {
+      translation_ = Json::parse(model.at("translation").canonical());
+      order_ = lowest_order(*file_.deck);
+    } else if (const auto order = model.find("order")) {
+      order_ = static_cast<int>(order->integer(1, 2));
+    }
     if (const auto size = model.find("mesh_size")) {
       if (file_.format == Format::mesh)
-        throw InputError(size->place(), "a .msh file is used as it stands. Remove this key.");
+        throw InputError(size->place(), "a mesh file is used as it stands. Remove this key.");
       size_ = Expression(measured(*size, measures::length), inputs, "", positive);
     }
     if (const auto setting = model.find("mesh_tolerance"))
@@ -56,6 +62,7 @@ class Geometry::Mesher {
   }
 
   void refuse_unreal_size() {
+    if (!translation_.is_null()) return;
     const Mesh& mesh = *reference(0).mesh;
     if (!file_.study_gives_unit && !file_.has_own_unit()) refuse_unreal_body(model_, inputs_, mesh);
     if (size_ && !states_its_unit(model_.at("mesh_size")))
@@ -240,7 +247,8 @@ class Geometry::Mesher {
   }
 
   void note_parts(const Mesh& mesh, std::vector<std::string>& notes) const {
-    if (mesh.part_count > 1 && !mesh.has_members() && file_.roles.tied.empty())
+    if (mesh.part_count > 1 && !mesh.has_members() && file_.roles.tied.empty() &&
+        translation_.is_null())
       notes.push_back(fmt::format("The body is in {} unconnected parts, which share no faces.",
                                   mesh.part_count));
   }
@@ -253,6 +261,8 @@ class Geometry::Mesher {
           "A smaller mesh_size avoids that.",
           folded));
     auto built = build_mesh(tessellation, order_, file_.roles, file_.place);
+    if (tessellation.as_given && translation_.value("node_numbers", false))
+      built.mesh.deck_nodes = built.source_node;
     note_parts(built.mesh, result.meshed.notes);
     result.meshed.mesh = std::make_shared<const Mesh>(std::move(built.mesh));
     result.joined = std::move(built.joined);
@@ -263,6 +273,7 @@ class Geometry::Mesher {
   const Reference& reference_at(int level) {
     if (references_.contains(level)) return references_.at(level);
     if (level != 0) reference_at(0);
+    if (file_.deck) return references_.emplace(level, import_deck(level)).first->second;
     const auto given = constants(nominal_, level);
     sources_.files.require_unchanged();
     GmshModel model(file_, given);
@@ -285,6 +296,21 @@ class Geometry::Mesher {
       reference.morph.emplace(std::move(tessellation), model);
     }
     return references_.emplace(level, std::move(reference)).first->second;
+  }
+
+  Reference import_deck(int level) {
+    if (level != 0 && !translation_.is_null())
+      throw InputError(file_.place,
+                       "a deck's model is solved on its own mesh alone. To refine that mesh, name "
+                       "the deck as the `geometry`, and state the model in the study.");
+    const int splits = meshing(nominal_, level).splits;
+    auto tessellation = translation_.is_null() ? bare_mesh(*file_.deck, file_.unit)
+                                               : model_mesh(*file_.deck, translation_);
+    for (int i = 0; i < splits; ++i) tessellation = subdivide(tessellation);
+    auto reference = finish(tessellation);
+    if (auto& mesh = reference.meshed.mesh; level > 0)
+      mesh = descended(*mesh, reference_at(0).meshed.mesh);
+    return reference;
   }
 
   [[nodiscard]] std::optional<MeshInstance> move_nodes(const Reference& reference,
@@ -322,6 +348,7 @@ class Geometry::Mesher {
   GeometryFile file_;
   GeometrySources sources_;
   std::vector<double> nominal_;
+  Json translation_;  ///< If a deck gives the whole model, the places that its entries name.
   int order_ = 2;
   std::optional<Expression> size_;
   std::map<std::string, Expression> parameters_;

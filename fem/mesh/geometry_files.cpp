@@ -7,6 +7,7 @@
 #include "core/files.hpp"
 #include "core/json.hpp"
 #include "core/units.hpp"
+#include "decks/readers.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -125,14 +126,18 @@ GeometryFile read_geometry_file(const Section& model) {
       {".msh", Format::mesh}};
   const auto setting = model.at("geometry");
   GeometryFile file{.path = setting.file(), .place = setting.place()};
-  if (!formats.contains(extension_of(file.path)))
+  if (model.find("deck") ||
+      (!formats.contains(extension_of(file.path)) && decks::is_deck(file.path))) {
+    file.deck = decks::shared_deck(file.path);
+    file.deck->sources.require_supported_mesh();
+  } else if (!formats.contains(extension_of(file.path)))
     throw InputError(file.place,
                      "'{}' is not a kind of file that can be read. Export the body as "
-                     ".step, .iges, .brep, .geo or .msh.",
+                     ".step, .iges, .brep, .geo or .msh, or as an Abaqus or Nastran deck.",
                      setting.text());
-  file.format = formats.at(extension_of(file.path));
+  file.format = file.deck ? Format::mesh : formats.at(extension_of(file.path));
   file.study_gives_unit = model.find("length_unit").has_value();
-  note_regions(model, file);
+  if (!file.deck) note_regions(model, file);
 
   // OpenCASCADE's tolerances suit millimetres, so that is what a STEP file is converted to.
   const auto system = UnitSystem::of(model);
@@ -150,7 +155,13 @@ GeometryFile read_geometry_file(const Section& model) {
 }
 
 GeometrySources::GeometrySources(const GeometryFile& file) {
-  add(file.path, file.path.parent_path());
+  const auto folder = file.path.parent_path();
+  if (!file.deck) {
+    add(file.path, folder);
+    return;
+  }
+  for (const auto& [path, text] : file.deck->sources.files())
+    files.record(path.lexically_normal().lexically_proximate(folder.lexically_normal()), text);
 }
 
 void GeometrySources::add(const std::filesystem::path& path, const std::filesystem::path& folder) {

@@ -11,6 +11,10 @@
 #include "fem/mesh/size_field.hpp"
 #include "fem/mesh/tessellation.hpp"
 
+namespace fieldcast::decks {
+struct Deck;
+}
+
 namespace fieldcast::fem {
 
 enum class Format { script, step, iges, brep, mesh };
@@ -33,6 +37,7 @@ struct GeometryFile {
   /// Whether the study names regions, and also has a material with no region for the other cells.
   bool has_remainder = false;
   GroupRoles roles;
+  std::shared_ptr<const decks::Deck> deck;  ///< If the mesh is a deck's, which Gmsh does not read.
 
   [[nodiscard]] bool is_cad() const { return format != Format::script && format != Format::mesh; }
   [[nodiscard]] bool has_own_unit() const {

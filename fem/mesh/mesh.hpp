@@ -57,6 +57,11 @@ struct Group {
   bool tied = false;       ///< Whether a tie joins it to faces that need not match.
 };
 
+/// Whether a group serves only the translation of a deck, and so is not shown to the user.
+[[nodiscard]] inline bool is_internal_group(std::string_view name) {
+  return name.starts_with("##");
+}
+
 /// What a structure makes of its geometry's physical curves and surfaces.
 struct GroupRoles {
   /// The direction of a shell's top face at a point. If it is empty, the shape decides.
@@ -85,11 +90,20 @@ struct Mesh {
   Cells surface;             ///< The faces that belong to one solid cell only, facing outward.
   Cells surface_and_shells;  ///< Empty if there are no shells.
   std::vector<Group> groups;
+  std::multimap<std::string, int> groups_by_name;
+  /// Nodes that rotate although no shell or beam has them. They need belong to no cell.
+  std::vector<int> reference_nodes;
+  std::vector<int> deck_nodes;    ///< If it is asked for, each node's number in the tessellation.
   std::vector<int> part_of_cell;  ///< Solid cells that share faces form a part. -1 for a member.
   int part_count = 0;
   /// The parent mesh, if this one subdivides a mesh file that has no geometry.
   std::shared_ptr<const Mesh> coarser;
   std::vector<int> coarser_faces;  ///< The parent face of each surface face.
+
+  Group& add_group(Group group) {
+    groups_by_name.emplace(group.name, groups.size());
+    return groups.emplace_back(std::move(group));
+  }
 
   [[nodiscard]] bool has_members() const { return solid_count < cells.size(); }
   /// The first rod or beam among the cells. These are quadratic, whatever the `order`.

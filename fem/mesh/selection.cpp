@@ -28,13 +28,18 @@ const Group& find_group(const Mesh& mesh, const std::string& name, int least, in
                         const Place& place) {
   const Group* best = nullptr;
   const Group* namesake = nullptr;
-  std::vector<std::string> choices;
-  for (const auto& group : mesh.groups) {
-    if (group.name == name) namesake = &group;
-    if (group.dimension < least || group.dimension > most) continue;
-    choices.push_back(group.name);
-    if (group.name == name && (best == nullptr || group.dimension > best->dimension)) best = &group;
+  const auto suits = [&](const Group& group) {
+    return least <= group.dimension && group.dimension <= most;
+  };
+  for (auto [found, end] = mesh.groups_by_name.equal_range(name); found != end; ++found) {
+    namesake = &mesh.groups[found->second];
+    if (suits(*namesake) && (best == nullptr || namesake->dimension > best->dimension))
+      best = namesake;
   }
+  if (best != nullptr && !best->nodes.empty()) return *best;
+  std::vector<std::string> choices;
+  for (const auto& group : mesh.groups)
+    if (suits(group) && !is_internal_group(group.name)) choices.push_back(group.name);
   constexpr std::size_t most_listed = 15;
   constexpr std::array kinds{"point", "curve", "surface", "volume"};
   const std::string kind = least == most ? kinds[most]
@@ -51,12 +56,10 @@ const Group& find_group(const Mesh& mesh, const std::string& name, int least, in
                      : most == 1                  ? "It names none: add a Physical Curve."
 
                                  : "It names none: select with where = \"z < 1e-6\" or the like.");
-  if (best->nodes.empty())
-    throw InputError(place,
-                     "the physical {} '{}' is not part of the body's mesh. Embed it in the "
-                     "body, or fragment the body with it.",
-                     kinds[best->dimension], name);
-  return *best;
+  throw InputError(place,
+                   "the physical {} '{}' is not part of the body's mesh. Embed it in the "
+                   "body, or fragment the body with it.",
+                   kinds[best->dimension], name);
 }
 
 std::string extent_of(const Mesh& mesh) {

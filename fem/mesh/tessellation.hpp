@@ -21,6 +21,9 @@ struct Tessellation {
 
   std::vector<Point> points;     ///< In the study's unit.
   std::vector<Entity> entities;  ///< Volumes first, points last.
+  /// Whether it is another program's model, whose cells keep their own elements and their normals.
+  bool as_given = false;
+  std::vector<int> reference_points;  ///< See Mesh::reference_nodes.
 };
 
 /// Up to four corners, in any order, as a key.

@@ -67,8 +67,12 @@ CoarseSpace coarse_space_of(const Solid& solid) {
         shapes.push_back(Element::of(cell.element.shape, 1).at(node));
   }
 
+  // In a deck, the corner of one cell may be the midside node of another.
+  for (int c = 0; c < mesh.solid_count; ++c)
+    for (const int node : mesh.cells[c].corners()) is_corner[node] = true;
+
   CoarseSpace space{.thin = is_thin(mesh, is_corner),
-                    .bending = is_corner.size() > mesh.points.size()};
+                    .bending = is_corner.size() > mesh.points.size() + mesh.reference_nodes.size()};
   // The nodes that a joint connects to others stay too, or the coarse pattern would lack the link.
   for (const auto& equation : unknowns.equations())
     for (const auto& term : equation.terms) is_corner[term.slot] = true;

@@ -12,7 +12,8 @@ namespace fieldcast::fem {
 namespace {
 
 Material read_elastic_material(const Section& section, std::span<const Input> inputs,
-                               const std::shared_ptr<const TemperatureField>& temperature) {
+                               const std::shared_ptr<const TemperatureField>& temperature,
+                               bool of_deck) {
   const auto read = [&](const Setting& setting, const Measure& measure, Bounds bounds = {}) {
     return Expression(measured(setting, measure), inputs, temperature ? "xyzT" : "xyz", bounds)
         .in(temperature);
@@ -38,7 +39,7 @@ Material read_elastic_material(const Section& section, std::span<const Input> in
         read(section.at("poisson_ratio"), measures::ratio, {.low = -1, .high = 0.5});
   }
   if (const auto density = section.find("density"))
-    material.density = read(*density, measures::density, positive);
+    material.density = read(*density, measures::density, of_deck ? non_negative : positive);
   if (const auto strength = section.find("yield_strength"))
     material.yield_strength = read(*strength, measures::stress, positive);
   if (const auto expansion = section.find("thermal_expansion")) {
@@ -51,7 +52,7 @@ Material read_elastic_material(const Section& section, std::span<const Input> in
   }
   // Thermal keys are accepted, so that one material table serves every kind of model.
   for (const auto* key : {"conductivity", "specific_heat"}) static_cast<void>(section.find(key));
-  refuse_unreal_material(section, inputs);
+  if (!of_deck) refuse_unreal_material(section, inputs);
   return material;
 }
 
@@ -143,7 +144,8 @@ std::vector<Material> read_materials(const Section& model, std::span<const Input
   static_cast<void>(model.at("materials"));
   std::vector<Material> materials;
   for (const auto& entry : model.sections("materials")) {
-    auto material = read_elastic_material(entry, inputs, temperature);
+    auto material =
+        read_elastic_material(entry, inputs, temperature, model.find("deck").has_value());
     if (!material.name.empty() && std::ranges::count(materials, material.name, &Material::name) > 0)
       throw InputError(entry.at("name").place(),
                        "is another material's name too. Give each its own.");

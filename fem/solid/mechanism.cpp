@@ -186,7 +186,8 @@ class Linkage {
 bool may_be_mechanism(const Solid& solid) {
   const Mesh& mesh = solid.mesh;
   const auto rotates = [](const Members& entry) { return entry.set->rotates(); };
-  return (mesh.has_members() && mesh.solid_count > 0) || !solid.unknowns.equations().empty() ||
+  return (mesh.has_members() && mesh.solid_count > 0) || !mesh.reference_nodes.empty() ||
+         !solid.unknowns.equations().empty() ||
          !std::ranges::all_of(solid.structure.members, rotates) ||
          std::ranges::any_of(solid.unknowns.joints(), &Joint::is_between);
 }

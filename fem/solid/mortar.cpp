@@ -12,7 +12,9 @@ MortarProjection::MortarProjection(const Cells& cells, std::span<const Point> po
   std::map<const Element*, std::vector<Element::QuadraturePoint>> rules;
   std::map<int, double> totals;
   for (int c = 0; c < cells.size() && cells[c].element.dimension > 0; ++c) {
-    const Cell cell{Element::of(cells[c].element.shape, cells[c].element.order), cells[c].nodes};
+    const Cell cell{
+        Element::of(cells[c].element.shape, cells[c].element.order, cells[c].element.variant),
+        cells[c].nodes};
     auto& rule = rules[&cell.element];
     if (rule.empty()) rule = cell.element.fine_quadrature(points_along);
     Eigen::MatrixXd shapes(cell.element.size(), rule.size());

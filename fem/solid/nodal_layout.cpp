@@ -25,7 +25,7 @@ std::vector<int> sets_of_members(std::span<const Members> members, const Mesh& m
 NodalLayout::NodalLayout(std::span<const Members> members, const Mesh& mesh,
                          std::span<const double> inputs)
     : mesh_(&mesh), sets_(sets_of_members(members, mesh)), directors_(mesh) {
-  if (!mesh.has_members()) return;
+  if (!mesh.has_members() && mesh.reference_nodes.empty()) return;
   rotations_.resize(mesh.points.size(), -1);
   line_at_.resize(mesh.first_line() < mesh.cells.size() ? mesh.points.size() : 0, -1);
   const auto add_rotation = [&](int node) {
@@ -45,6 +45,8 @@ NodalLayout::NodalLayout(std::span<const Members> members, const Mesh& mesh,
     of_members_.end_list();
     if (element.dimension == 1) line_at_[nodes.back()] = c;
   }
+  for (const int node : mesh.reference_nodes)
+    if (rotations_[node] < 0) rotations_[node] = add_rotation(node);
   for (const auto& [set, region] : members)
     for (auto& hinge : set->hinges(mesh, region.cells(mesh), inputs)) {
       const auto nodes = mesh.cells[hinge.cell].nodes;

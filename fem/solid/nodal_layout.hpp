@@ -8,7 +8,8 @@ namespace fieldcast::fem {
 
 /// The rows of a structure's nodal vectors. A vector has three rows for each "slot". The first
 /// slots are the nodes' translations, in the mesh's order. The others are rotations: one for each
-/// node of a shell or a beam, and one for each hinge and each inner rotation of a cell.
+/// node of a shell or a beam and each reference node, and one for each hinge and each inner
+/// rotation of a cell.
 class NodalLayout {
  public:
   /// The mesh must outlive it.

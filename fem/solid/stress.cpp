@@ -48,8 +48,7 @@ RowMatrix fitted_stresses(const SolidElement& cell, const Vectors& fields) {
   cell.stresses(fields, 1, at_points);
   const auto& element = cell.cell().element;
   RowMatrix fitted = linear_fit(element).points_to_nodes.lazyProduct(at_points);
-  for (int j = 0; j < fields.cols() && element.shape == Shape::hexahedron && element.order == 2;
-       ++j) {
+  for (int j = 0; j < fields.cols() && element.size() == 27; ++j) {
     const auto own = Eigen::seqN(j, 6, fields.cols());
     fitted(Eigen::all, own) += bend_parabolas(cell, at_points(Eigen::all, own));
   }

@@ -236,6 +236,8 @@ void StructuralModel::hand_over(const Request& request, const Solid& solid,
   if (!request.keep_fields) return;
   result.fields = std::move(all);
   result.fields.insert(result.fields.begin(), position_field(solid.mesh));
+  if (const auto& nodes = solid.mesh.deck_nodes; !nodes.empty())
+    result.fields.push_back({"deck_node", 1, {nodes.begin(), nodes.end()}});
 }
 
 void StructuralModel::state_errors(std::vector<OutputError> errors, Result& result) {
@@ -307,7 +309,7 @@ void StructuralModel::check(const Solid& nominal) const {
     static_cast<void>(member.axes(member.values().shapes(0)));
     const double size = member.section(0).size;
     if (const double across = c < mesh.first_line() ? size : std::sqrt(size);
-        nominal.set_of(c).rotates() && across > 2 * diagonal)
+        !structure_.from_deck && nominal.set_of(c).rotates() && across > 2 * diagonal)
       throw InputError(
           structure_.members[nominal.layout().set_of(c)].region.place(),
           "has a section {:.3g} {} across, in a body of only {:.3g}. State the unit of its "

@@ -70,6 +70,12 @@ Structure::Structure(const Analysis& analysis, Time time, bool takes_preload)
   for (const auto& entry : reader.rigid_surfaces)
     attachments.push_back(Attachment::read_rigid_surface(entry, inputs));
   solver = read_structural_solver_options(section);
+  from_deck = section.find("deck").has_value();
+  if (const auto mass = section.find("mass_matrix")) {
+    lumped_mass = mass->choice({"consistent", "lumped"}) == "lumped";
+    if (lumped_mass && time == Time::present)
+      throw InputError(mass->place(), "must be consistent in a model with time. Leave it out.");
+  }
 
   if (gravity || preload.gravity) require_density("gravity");
   if (spin || preload.spin) require_density("spin");

@@ -66,6 +66,9 @@ struct Structure : LoadCase {
   LoadCase preload;
   std::shared_ptr<HeatField> heat;  ///< Null unless a heat study gives its temperature.
   SolverOptions solver;
+  bool from_deck =
+      false;  ///< If so, its units are unknown, and it may have fewer modes than it asks for.
+  bool lumped_mass = false;  ///< Of lines and linear cells.
 };
 
 }  // namespace fieldcast::fem

@@ -1,6 +1,8 @@
 #include "fem/solid/system.hpp"
 
+#include "fem/algebra/dense.hpp"
 #include "fem/algebra/lanczos.hpp"
+#include "fem/algebra/spectrum.hpp"
 #include "fem/solid/loading.hpp"
 
 namespace fieldcast::fem {
@@ -25,6 +27,22 @@ Solver& System::solver() {
     solver_.emplace(matrices_->stiffness(), space(), solid_.free_motions, solid_.structure.solver,
                     repeats_);
   return *solver_;
+}
+
+int System::massive_modes(int enough) const {
+  const auto& mass = matrices_->mass();
+  const auto rigid = static_cast<int>(free_motions_.cols());
+  // A block of masses has a rank of at least a sixth of its positive diagonal entries.
+  const double entries =
+      solid_.partition.sum(static_cast<double>((mass.diagonal().array() > 0).count()));
+  if (entries > 6.0 * (enough + rigid)) return std::min(enough, solid_.elastic_modes());
+  const Vectors trials = solid_.partition.noise(enough + rigid + 8);
+  Vectors momenta;
+  mass.multiply(trials, momenta);
+  const Eigen::VectorXd sizes =
+      spectrum_of(inner_products(trials, momenta, solid_.partition)).values;
+  return std::min(enough,
+                  static_cast<int>((sizes.array() > 1e-12 * sizes.maxCoeff()).count()) - rigid);
 }
 
 Modes System::modes(int count, const Vectors& guess, double tolerance) {

@@ -66,7 +66,8 @@ class TieMaster {
     const Cell cell = mesh_.cells[location.cell];
     if (rotates_) return layout_.rotation_on(cell, location.shapes);
     Cells one;
-    one.add({Element::of(cell.element.shape, cell.element.order), cell.nodes});
+    one.add(
+        {Element::of(cell.element.shape, cell.element.order, cell.element.variant), cell.nodes});
     return DistributingCoupling(one, layout_).rotation(one, layout_);
   }
 

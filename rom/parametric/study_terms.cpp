@@ -119,7 +119,7 @@ void for_each_thermal_term(fem::Solid& unit, int material, const auto& visit) {
 /// A material's stresses, as a sum of terms. Where they do not split, its inputs are not affine.
 std::vector<fem::ElasticPart> stress_parts(const fem::Solid& solid, int material) {
   if (fem::has_plain_stresses(solid.structure))
-    return fem::elastic_parts(solid.materials[material]);
+    return fem::elastic_parts(solid.materials[material], solid.structure);
   return {{"1", solid.materials[material]}};
 }
 

@@ -1,10 +1,12 @@
 #include <fmt/ranges.h>
 
 #include "app/cli/command.hpp"
+#include "app/cli/deck_steps.hpp"
 #include "app/pipeline/field_model.hpp"
 #include "app/pipeline/provenance.hpp"
 #include "app/pipeline/stop.hpp"
 #include "app/pipeline/worker_pool.hpp"
+#include "decks/readers.hpp"
 
 namespace fieldcast::cli {
 namespace {
@@ -68,8 +70,9 @@ class Solve final : public Command {
   Usage usage() override {
     return {
         "solve",
-        "Solve the full-order model at one set of inputs",
-        {study_argument(study_),
+        "Solve the full-order model at one set of inputs, or a deck's own steps",
+        {{"STUDY", &study_, "A study, or a deck of Abaqus, CalculiX, Nastran or a wind turbine",
+          true},
          set_option(assignments_),
          {"--model", &model_,
           "An updated model, such as tower.model, to take the nominal values from"},
@@ -80,10 +83,16 @@ class Solve final : public Command {
          {"--vtu", &fields_, "Write the fields to this file, for ParaView"},
          {"--checkpoint", &checkpoint_, "Save a long run's state in this file, and resume it"},
          {"--no-errors", &bare_, "Save the time of estimating the errors, and give no status"},
+         {"--case", &deck_.only_case, "Solve only this step or subcase of a deck, counted from 1"},
+         {"--nodes", &deck_.nodes, "Write a deck's static displacements to this table"},
          json_option(json_)}};
   }
 
   Exit run() override {
+    if (decks::is_deck(study_)) return run_deck();
+    if (deck_.only_case || !deck_.nodes.empty())
+      throw InputError({study_.string()},
+                       "is a study, and --case and --nodes are for decks. Leave them out.");
     app::Plan plan(study_);
     app::adopt_field_model(plan, store_, model_, note);
     const Request request{.inputs = input_values(plan.study.inputs, assignments_),
@@ -101,6 +110,21 @@ class Solve final : public Command {
   }
 
  private:
+  Exit run_deck() {
+    if (!assignments_.empty() || model_ != "none" || fidelity_ != Fidelity() ||
+        !checkpoint_.empty())
+      throw InputError({study_.string()},
+                       "is a deck, which is solved as it stands. To set inputs or levels, make a "
+                       "study of it with `fieldcast import`.");
+    deck_.nodes = file_to_write(deck_.nodes, "--nodes");
+    deck_.paraview = file_to_write(fields_, "--vtu");
+    deck_.ranks = ranks_;
+    deck_.estimate_errors = !bare_;
+    const auto result = solve_deck(study_, deck_);
+    json_ ? print_json(result) : print_deck_result(result);
+    return Exit::done;
+  }
+
   /// Refuses before the solve what would fail after it.
   [[nodiscard]] std::filesystem::path file_to_write(const std::filesystem::path& path,
                                                     const std::string& option) const {
@@ -147,6 +171,7 @@ class Solve final : public Command {
   std::filesystem::path fields_;
   std::filesystem::path checkpoint_;
   bool bare_ = false;
+  DeckOptions deck_;
 };
 
 }  // namespace

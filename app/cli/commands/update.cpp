@@ -1,6 +1,7 @@
 #include "app/pipeline/update.hpp"
 
 #include "app/cli/command.hpp"
+#include "decks/write_back.hpp"
 #include "runtime/artifact.hpp"
 #include "runtime/staleness.hpp"
 #include "runtime/store.hpp"
@@ -64,6 +65,8 @@ class Update final : public Command {
          {"--samples", &options_.samples, "Posterior samples (default: the study's, else 4000)"},
          {"--seed", &options_.seed, "Seeds the sampler (default: the study's, else 1)"},
          {"--trial", &options_.trial, "Publish no version, so that nothing becomes stale"},
+         {"--write-deck", &copy_,
+          "Copy the study's deck into this folder, with the updated values"},
          {"--ranks", &options_.ranks,
           "MPI ranks: they share the solves for modes, and run their own for outputs"},
          json_option(json_)}};
@@ -73,7 +76,11 @@ class Update final : public Command {
     const app::Plan plan(study_);
     if (options_.folder.empty()) options_.folder = plan.study.name + ".update";
     options_.notify = note;
-    const auto result = app::update_model(plan, options_);
+    const auto model = plan.study.root.untracked().at("model").section();
+    if (!copy_.empty() && !model.find("deck"))
+      throw InputError(model.place(), "has no deck to copy. Leave out --write-deck.");
+    auto result = app::update_model(plan, options_);
+    if (!copy_.empty()) result["deck"] = write_deck(plan, model, result.at("parameters")).string();
     for (const auto& statement : result.at("identifiability")) note(statement);
     for (const auto& warning : result.at("warnings"))
       note("warning: " + warning.get<std::string>());
@@ -92,8 +99,17 @@ class Update final : public Command {
     if (result.contains("version"))
       fmt::print("{}@{} {}.\n", result.at("name").get<std::string>(), result["version"].get<int>(),
                  result.at("new") == true ? "is published" : "was published already");
-    for (const std::string key : {"artifact", "samples", "report"})
+    for (const std::string key : {"artifact", "samples", "report", "deck"})
       if (result.contains(key)) fmt::print("{:10}{}\n", key + ":", result[key].get<std::string>());
+  }
+
+  [[nodiscard]] std::filesystem::path write_deck(const app::Plan& plan, const Section& model,
+                                                 const Json& updated) const {
+    auto inputs = nominal_values(plan.study.inputs);
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      if (const auto& name = plan.study.inputs[i].name; updated.contains(name))
+        inputs[i] = updated[name].at("value");
+    return decks::write_back(model, plan.study.inputs, inputs, copy_);
   }
 
   void tell_of_stale(const std::string& name) const {
@@ -110,6 +126,7 @@ class Update final : public Command {
   }
 
   std::filesystem::path study_;
+  std::filesystem::path copy_;
   app::UpdateOptions options_;
 };
 

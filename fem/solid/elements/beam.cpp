@@ -31,6 +31,7 @@ class Beams final : public ElementSet {
       orientation_.emplace(*setting, inputs, "xyz");
     if (const auto setting = entry.find("offset"))
       offset_ = VectorExpression(measured(*setting, measures::length), inputs, "xyz");
+    if (const auto setting = entry.find("twist_inertia")) twist_inertia = setting->flag();
     for (const auto& hinge : entry.sections("hinges")) {
       const auto motions = read_motions(hinge.at("release"));
       if ((motions & std::bitset<6>(0b111)).any())

@@ -83,6 +83,7 @@ class ElementSet {
   std::vector<int> materials;          ///< Indices into the study's. The first is its cells'.
   std::vector<Expression> dimensions;  ///< Of its section.
   Expression nonstructural_mass;
+  bool twist_inertia = true;  ///< Whether a lumped mass includes the polar inertia.
 
  protected:
   /// If `unit`, each formula that the inputs only scale counts as 1.

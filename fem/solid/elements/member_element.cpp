@@ -139,10 +139,32 @@ void MemberElement::for_each_mass_block(
     const std::function<void(int, int, const Block&)>& visit) const {
   const auto count = static_cast<int>(arms_.size());
   const auto all = slots();
+  if (is_lumped()) return for_each_lumped_block(visit);
   for_each_rotary_inertia(
       [&](int a, int b, const Block& block) { visit(all[count + a], all[count + b], block); });
   for_each_swing_block(Block::Identity(),
                        [&](int a, int b, const Block& block) { visit(all[a], all[b], block); });
+}
+
+void MemberElement::for_each_lumped_block(
+    const std::function<void(int, int, const Block&)>& visit) const {
+  if (!set_.rotates()) return;
+  Block twist = Block::Zero();
+  if (cell().element.dimension == 1 && set_.twist_inertia) {
+    for_each_rotary_inertia([&](int, int, const Block& block) { twist += block / 2; });
+    const Point axis = (places_[1] - places_[0]).normalized();
+    twist = axis.dot(twist * axis) * axis * axis.transpose();
+  }
+  const Eigen::VectorXd masses = lumped_masses();
+  for (int a = 0; a < cell().element.corner_count; ++a) {
+    const int move = slots()[a], turn = slots()[arms_.size() + a];
+    const Block swing = -cross_matrix(mass_arm(a));
+    if (!twist.isZero(0)) visit(turn, turn, twist);
+    if (swing.isZero(0)) continue;
+    visit(move, turn, masses[a] * swing);
+    visit(turn, move, masses[a] * swing.transpose());
+    visit(turn, turn, masses[a] * swing.transpose() * swing);
+  }
 }
 
 void MemberElement::for_each_swing_block(

@@ -114,6 +114,8 @@ class MemberElement : public StructuralElement {
   /// Gives the blocks of ∫ m Nᵀ `metric` N that involve those rotations, by the cell's slots.
   void for_each_swing_block(const Block& metric,
                             const std::function<void(int, int, const Block&)>& visit) const;
+  /// What a lumped mass has beside its translations: its offsets, and a beam's polar inertia.
+  void for_each_lumped_block(const std::function<void(int, int, const Block&)>& visit) const;
   void add_work(const RowMatrix& weighted_resultants, Vectors& forces);
 
   const SectionPart* part_ = nullptr;

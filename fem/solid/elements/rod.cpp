@@ -75,6 +75,9 @@ class Rods final : public ElementSet {
     dimensions = {Expression(measured(entry.at("area"), measures::area), inputs, "xyz", positive)};
     stiffness_factors_ = {product_of(factor_of(scaling_[0]), factor_of(dimensions[0]))};
     mass_factors_.fill(product_of(factor_of(scaling_[1]), factor_of(dimensions[0])));
+    if (const auto mass = entry.find("mass_per_length"))
+      nonstructural_mass = {measured(*mass, measures::line_density), inputs, "xyz", non_negative};
+    mass_factors_[SectionProperties::nonstructural] = factor_of(nonstructural_mass);
   }
 
   [[nodiscard]] std::unique_ptr<MemberElement> make_element(const Solid& solid) const override {
@@ -135,7 +138,8 @@ class Rods final : public ElementSet {
     const double area = value_of(dimensions[0], inputs, place, unit);
     return {area,
             Eigen::MatrixXd::Constant(1, 1, area * value_of(scaling_[0], inputs, place, unit)),
-            {area * value_of(scaling_[1], inputs, place, unit), 0, 0, 0}};
+            {area * value_of(scaling_[1], inputs, place, unit),
+             value_of(nonstructural_mass, inputs, place, unit), 0, 0}};
   }
 };
 

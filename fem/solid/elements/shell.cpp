@@ -39,6 +39,9 @@ class Shells final : public ElementSet {
                        "orientation = [1, 0, 0] or the like.");
     if (const auto setting = entry.find("orientation"))
       orientation_.emplace(*setting, inputs, "xyz");
+    if (const auto factor = entry.find("shear_factor")) shear_factor_ = factor->positive_number();
+    if (const auto factor = plies.size() > 1 ? std::nullopt : entry.find("bending_factor"))
+      bending_factor_ = factor->positive_number();
     plain_ = materials.size() == 1 && !orthotropic;
     find_factors();
   }
@@ -108,14 +111,19 @@ class Shells final : public ElementSet {
 
   [[nodiscard]] SectionProperties evaluate(std::span<const double> inputs, const Locals& place,
                                            bool unit) const override {
-    return wall(all_, inputs, place, unit && plain_)
-        .properties(value_of(nonstructural_mass, inputs, place, unit && plain_));
+    auto section = wall(all_, inputs, place, unit && plain_)
+                       .properties(value_of(nonstructural_mass, inputs, place, unit && plain_));
+    section.stiffness.block<3, 3>(bending_rows, bending_rows) *= bending_factor_;
+    section.stiffness.block<2, 2>(shear_rows, shear_rows) *= shear_factor_;
+    return section;
   }
 
   std::vector<Material> all_;
   std::vector<Expression> angles_;
   Expression offset_;
   std::optional<VectorExpression> orientation_;
+  double bending_factor_ = 1;
+  double shear_factor_ = 1;
   bool plain_ = true;  ///< Whether the wall is of one isotropic material.
   Material unit_material_;
 };

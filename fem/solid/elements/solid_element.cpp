@@ -22,7 +22,8 @@ void SolidElement::move_to(int cell) {
                              turn.transpose());
   }
   const double relief = thinness(this->cell(), solid_.mesh.points);
-  has_strains_ = relief > 0 || !elasticity_.empty();
+  const bool incompatible = this->cell().element.variant == Variant::incompatible;
+  has_strains_ = relief > 0 || incompatible || !elasticity_.empty();
   if (has_strains_) plain_strains(*gradients_, strains_);
   if (relief > 0) assume_strains(values_, relief, strains_);
 
@@ -30,9 +31,39 @@ void SolidElement::move_to(int cell) {
   const double poisson = solid_.at_points(material().poisson_ratio, values_).mean();
   const auto lame_over_shear = [](double ratio) { return 2 * ratio / (1 - 2 * ratio); };
   shear_ = 1 / (2 * (1 + poisson));
-  lame_ = shear_ * lame_over_shear(std::min(poisson, most_plain_ratio));
-  excess_lame_ = poisson > most_plain_ratio ? shear_ * lame_over_shear(poisson) - lame_ : 0;
+  const double most = incompatible ? 0.5 : most_plain_ratio;
+  lame_ = shear_ * lame_over_shear(std::min(poisson, most));
+  excess_lame_ = poisson > most ? shear_ * lame_over_shear(poisson) - lame_ : 0;
   if (excess_lame_ > 0) find_smooth_shapes();
+  if (incompatible) condense_incompatible_modes();
+}
+
+/// The modes are parabolas along the cell's axes. Their gradients are taken with the central
+/// Jacobian, so that they do no work under a uniform stress.
+void SolidElement::condense_incompatible_modes() {
+  const auto& element = cell().element;
+  Eigen::Matrix3d central = Eigen::Matrix3d::Zero();
+  for (int q = 0; q < values_.size(); ++q) central += values_.jacobian(q);
+  const Eigen::Matrix3d axes = central.inverse();
+  RowMatrix slopes(values_.size(), 9), bubbles;
+  for (int q = 0; q < values_.size(); ++q) {
+    Point unit = -element.centre();
+    for (int a = 0; a < element.size(); ++a) unit += values_.shapes(q)[a] * element.nodes[a];
+    Eigen::Matrix3d::Map(&slopes(q, 0)) = unit.asDiagonal() * axes / values_.weight(q);
+  }
+  plain_strains(slopes, bubbles);
+  Matrix6 isotropic = 2 * shear_ * Matrix6::Identity();
+  isotropic.topLeftCorner<3, 3>().array() += lame_;
+  Eigen::Matrix<double, 48, 9> stresses;
+  for (int q = 0; q < values_.size(); ++q)
+    stresses.middleRows<6>(6 * q) =
+        Matrix6(values_.weight(q) *
+                (elasticity_.empty() ? Matrix6(modulus_[q] * isotropic) : elasticity_[q]))
+            .lazyProduct(bubbles.middleRows<6>(6 * q));
+  const Eigen::Matrix<double, 9, 9> own = stresses.transpose().lazyProduct(bubbles);
+  const Eigen::Matrix<double, 9, 24> amounts =
+      own.llt().solve(Eigen::Matrix<double, 9, 24>(stresses.transpose().lazyProduct(strains_)));
+  strains_ -= bubbles.lazyProduct(amounts);
 }
 
 void SolidElement::find_smooth_shapes() {

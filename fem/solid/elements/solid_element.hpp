@@ -56,6 +56,7 @@ class SolidElement final : public StructuralElement {
   [[nodiscard]] std::vector<Eigen::Matrix3d> stress_tensors(const Vectors& displacements) const;
   /// Turns rows of strains, as stresses() lays them out, into an orthotropic material's stresses.
   void apply_elasticity(int heated, RowMatrix& rows) const;
+  void condense_incompatible_modes();
   void find_smooth_shapes();
   /// The B-bar projection of values at the quadrature points, column by column.
   [[nodiscard]] RowMatrix smooth_part(const RowMatrix& values) const;

@@ -1,8 +1,31 @@
 #include "fem/solid/elements/structural_element.hpp"
 
+#include <utility>
+
 namespace fieldcast::fem {
 
+Eigen::VectorXd StructuralElement::lumped_masses() const {
+  Eigen::VectorXd masses = values_.shapes().transpose().lazyProduct(point_masses());
+  if (cell().element.order == 2) masses.head<2>().array() += std::exchange(masses[2], 0) / 2;
+  return masses;
+}
+
+Eigen::RowVectorXd StructuralElement::lumping_error(const Vectors& fields) const {
+  Eigen::RowVectorXd difference = Eigen::RowVectorXd::Zero(fields.cols());
+  const Eigen::VectorXd spread = point_masses(), lumped = lumped_masses();
+  for (int q = 0; q < values_.size(); ++q) {
+    Eigen::Matrix3Xd motion = Eigen::Matrix3Xd::Zero(3, fields.cols());
+    for (const auto& [slot, weight] : solid_.layout().displacement_on(cell(), values_.shapes(q)))
+      motion += weight.lazyProduct(fields.middleRows<3>(3 * slot));
+    difference += spread[q] * motion.colwise().squaredNorm();
+  }
+  for (int a = 0; const int node : cell().nodes)
+    difference -= lumped[a++] * fields.middleRows<3>(3 * node).colwise().squaredNorm();
+  return difference;
+}
+
 const RowMatrix& StructuralElement::mass() {
+  if (is_lumped()) return mass_ = lumped_masses().asDiagonal();
   weighted_shapes_ = point_masses().asDiagonal() * values_.shapes();
   inner_products(values_.shapes(), weighted_shapes_, mass_);
   return mass_;

@@ -23,7 +23,14 @@ class StructuralElement {
 
   /// The mass at each quadrature point, times the point's weight.
   [[nodiscard]] virtual Eigen::VectorXd point_masses() const = 0;
-  /// The consistent mass between the nodes' translations, for one component.
+  /// Whether its mass is lumped at its corners.
+  [[nodiscard]] bool is_lumped() const {
+    return solid_.structure.lumped_mass &&
+           (cell().element.order == 1 || cell().element.dimension == 1);
+  }
+  /// For each column of nodal `fields`, its square in the consistent mass, less that in the lumped.
+  [[nodiscard]] Eigen::RowVectorXd lumping_error(const Vectors& fields) const;
+  /// The mass between the nodes' translations, for one component.
   [[nodiscard]] const RowMatrix& mass();
   /// Gives the rest of the mass, which involves rotations, as `visit(slot, other slot, block)`.
   virtual void for_each_mass_block(const std::function<void(int, int, const Block&)>&) const {}
@@ -51,6 +58,8 @@ class StructuralElement {
  protected:
   /// The geometric stiffness of a stress, or a membrane force, at each quadrature point.
   [[nodiscard]] Eigen::MatrixXd initial_stress_matrix(std::span<const Eigen::Matrix3d> stresses);
+
+  [[nodiscard]] Eigen::VectorXd lumped_masses() const;
 
   const Solid& solid_;
   int index_ = 0;

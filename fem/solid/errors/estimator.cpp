@@ -60,6 +60,20 @@ RowMatrix round_off(const Mesh& mesh, const Vectors& fields, const CellEnergies&
   return squares;
 }
 
+/// Each cell's StructuralElement::lumping_error(). Empty unless a lumped mass vibrates.
+RowMatrix lumping_errors(const Solid& solid, const Vectors& fields,
+                         std::span<const Excitation> causes) {
+  if (!solid.structure.lumped_mass ||
+      std::ranges::none_of(causes, [](const auto& cause) { return cause.eigenvalue > 0; }))
+    return {};
+  RowMatrix errors = RowMatrix::Zero(solid.mesh.cells.size(), fields.cols());
+  Elements elements(solid);
+  for (int c = solid.cell_share.first(); c < solid.cell_share.last(); ++c)
+    if (const auto& element = elements.at(c); element.is_lumped())
+      errors.row(c) = element.lumping_error(fields);
+  return solid.cell_share.sum(errors);
+}
+
 /// A bound, for each cell, on the work that the loads' quadrature error does on a field.
 Eigen::VectorXd work_of(const MissedLoads& missed, const Mesh& mesh, const Vectors& fields,
                         const CellEnergies& energies, int column) {
@@ -133,7 +147,11 @@ CellEnergies ErrorEstimator::energies(const Vectors& displacements,
       missed_surface_terms(solid_, surface_, SurfaceTerm::Kind::foundation);
   const Eigen::VectorXd masses =
       missed_surface_terms(solid_, surface_, SurfaceTerm::Kind::added_mass);
+  const RowMatrix lumping = lumping_errors(solid_, displacements, causes);
   for (int j = 0; j < displacements.cols(); ++j) {
+    if (lumping.size() > 0)
+      energies.unseen.col(j) +=
+          causes[j].eigenvalue * uncancelled_share(lumping.col(j)) * lumping.col(j).cwiseAbs();
     const Eigen::VectorXd spread = springs + causes[j].eigenvalue * masses;
     energies.unseen.col(j) +=
         spread.cwiseProduct(greatest_moves(solid_.mesh, displacements, j, spread).cwiseAbs2());

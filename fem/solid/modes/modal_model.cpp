@@ -27,7 +27,7 @@ class ModalModel : public StructuralModel {
   void check(const Solid& nominal) const override {
     if (structure_.loaded()) nominal.require_restraint(restrained);
     StructuralModel::check(nominal);
-    if (choice_.listed > nominal.elastic_modes())
+    if ((structure_.from_deck ? choice_.highest : choice_.listed) > nominal.elastic_modes())
       throw InputError(choice_.place,
                        "the mesh has only {} elastic modes. Ask for fewer, or use a finer mesh.",
                        nominal.elastic_modes());
@@ -46,18 +46,23 @@ class ModalModel : public StructuralModel {
     Result result = solid->start_result();
     const auto state = prestressed(solid, {});
     Vibration vibration(*solid, *state.system);
-    const int count = std::min(computed_, solid->elastic_modes());
+    const int most = structure_.from_deck || structure_.lumped_mass
+                         ? state.system->massive_modes(4 * computed_ + 16)
+                         : solid->elastic_modes();
+    if (most < std::max(1, choice_.highest))
+      throw InputError(choice_.place,
+                       "the masses give only {} elastic modes. Ask for fewer, or add mass.", most);
+    const int count = std::min(computed_, most);
     Modes modes;
     ModeCorrelation correlation;
     auto ranks = tracked_;
     if (follow) {
       const Modes known = references_.at(level).on(*solid);
       modes = known;
-      const auto tracked =
-          find_tracked_modes(count, solid->elastic_modes(), result, [&](int wanted) {
-            modes = vibration.modes(wanted, modes.shapes);
-            return correlation = vibration.compare(known, modes);
-          });
+      const auto tracked = find_tracked_modes(count, most, result, [&](int wanted) {
+        modes = vibration.modes(wanted, modes.shapes);
+        return correlation = vibration.compare(known, modes);
+      });
       ranks = tracked.modes;
     } else {
       modes = vibration.modes(count, {});

@@ -23,10 +23,18 @@ std::vector<std::string> member_moduli(const Structure& structure) {
   return factors;
 }
 
-std::vector<ElasticPart> elastic_parts(Material material) {
+bool has_incompatible_modes(const Structure& structure) {
+  const Mesh& mesh = *structure.geometry.reference().mesh;
+  for (int c = 0; structure.from_deck && c < mesh.solid_count; ++c)
+    if (mesh.cells[c].element.variant == Variant::incompatible) return true;
+  return false;
+}
+
+std::vector<ElasticPart> elastic_parts(Material material, const Structure& structure) {
   if (material.orthotropy) return {{"1", material}};
   const auto modulus = take_factor(material.youngs_modulus);
-  if (!only_scales(material.poisson_ratio)) return {{modulus, material}};
+  if (!only_scales(material.poisson_ratio) || has_incompatible_modes(structure))
+    return {{modulus, material}};
 
   // The stiffness is linear in the shear modulus, and in the fully integrated and B-bar parts of
   // Lamé's first constant. So any Poisson's ratio is a combination of 0, 1/4 and 0.49.
@@ -64,7 +72,8 @@ std::vector<int> reshaping_inputs(const Structure& structure, bool prestressed) 
     for (const auto& material : structure.materials)
       reshapes = reshapes || std::ranges::any_of(material.elastic_constants(), uneven) ||
                  uneven(material.density.value_or(Expression())) ||
-                 (material.orthotropy && material.elasticity_uses(input));
+                 (material.orthotropy && material.elasticity_uses(input)) ||
+                 (material.poisson_ratio.uses_input(input) && has_incompatible_modes(structure));
     for (const auto& surface_term : structure.surface_terms)
       reshapes = reshapes || surface_term.on().uses_input(input) ||
                  std::ranges::any_of(surface_term.densities(), uneven);
@@ -163,7 +172,8 @@ std::size_t AffineDecomposition::term_for(Kind kind, const std::string& factor) 
 
 void AffineDecomposition::add_material(int index, bool with_mass) {
   std::vector<CellPart> parts;
-  for (auto& [factor, unit, strain_factor] : elastic_parts(solid_.structure.materials[index])) {
+  for (auto& [factor, unit, strain_factor] :
+       elastic_parts(solid_.structure.materials[index], solid_.structure)) {
     const auto density = with_mass ? take_factor(*unit.density) : "";
     Elements elements(solid_, &unit);
     const auto& matrices = owned_.emplace_back(

@@ -25,7 +25,7 @@ struct ElasticPart {
   /// Its factor in a strain gauge's reading, or empty if it has no part in that.
   std::string strain_factor = "1";
 };
-[[nodiscard]] std::vector<ElasticPart> elastic_parts(Material material);
+[[nodiscard]] std::vector<ElasticPart> elastic_parts(Material material, const Structure& structure);
 
 /// A solid's stiffness and mass, as sums of fixed matrices times formulas of the inputs. The sums
 /// hold wherever the reshaping inputs have the solid's values. Calls with vectors are collective.
