@@ -256,7 +256,7 @@ struct Case {
   double duration = 0;  ///< A transient starts at rest, and unloaded.
   double time_step = 0;
   std::array<Value, 2> rayleigh{};  ///< The factors on the mass and on the stiffness.
-  Value damping_ratio;              ///< Of every mode, in a harmonic case.
+  Value damping_ratio;              ///< Of every mode.
 };
 
 struct Deck {

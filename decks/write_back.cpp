@@ -56,8 +56,10 @@ std::filesystem::path write_back(const Deck& deck, const std::map<int, double>& 
          next != changed.lower_bound(text.data() + text.size()); ++next) {
       const auto& token = next->second;
       copy.append(done, token.text.data());
-      copy += token.fixed_width ? real_in_field(token.number, token.text.size())
-                                : fmt::format("{:#.10g}", token.number);
+      copy +=
+          token.fixed_width
+              ? real_in_field(token.number, std::max<std::size_t>(token.columns, token.text.size()))
+              : fmt::format("{:#.10g}", token.number);
       done = token.text.data() + token.text.size();
     }
     copy.append(done, text.data() + text.size());

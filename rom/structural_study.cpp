@@ -23,7 +23,10 @@ std::unique_ptr<fem::StructuralModel> structural_model(const Study& study, MPI_C
                                        : fem::make_dynamic_model;
   std::unique_ptr<fem::StructuralModel> model(
       static_cast<fem::StructuralModel*>(make(study, comm).release()));
-  if (type == "dynamic") model->structure().require_modal_damping(user);
+  if (type == "dynamic") {
+    model->structure().require_modal_damping(user);
+    model->structure().damping.require_rayleigh(user);
+  }
   model->structure().require_reducible(user);
   if (type == "dynamic" && model->structure().temperature)
     throw InputError(model->structure().temperature->place(),

@@ -103,10 +103,8 @@ void read_modal_damping(Model& model, const Card& card, int modes, int step, Cas
   };
   if (is_rayleigh)
     result.rayleigh = {value("MODAL DAMPING ALPHA", 2), value("MODAL DAMPING BETA", 3)};
-  else if (result.kind == Case::Kind::harmonic)
-    result.damping_ratio = value("MODAL DAMPING RATIO", 2);
   else
-    refuse(" as a ratio, in a transient step");
+    result.damping_ratio = value("MODAL DAMPING RATIO", 2);
 }
 
 void read_material_damping(Model& model, int step, Case& result) {

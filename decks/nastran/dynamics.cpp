@@ -148,7 +148,6 @@ class DynamicSubcase {
     const auto table = cards_of("TABDMP1", required("SDAMPING"))[0];
     const double value = constant_of(table, points_of(table));
     if (value == 0) return;
-    if (!harmonic) return object(table, "in a transient");
     case_.damping_ratio = table.word(2) == "CRIT" ? value
                           : table.word(2) == "Q"  ? 0.5 / value
                                                   : value / 2;

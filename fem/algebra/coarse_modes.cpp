@@ -64,7 +64,7 @@ Vectors coarse_modes(Solver& solver, const Mass& mass, const Eigen::MatrixXd& fr
   const Eigen::VectorXd unroot = (root.array() > 0).select(root.cwiseInverse(), 0);
   for (int j = 0; j < shapes.cols(); ++j) {
     check(EPSGetEigenvector(eigensolver, j, view, nullptr));
-    shapes.col(j) = unroot.asDiagonal() * column;
+    if (shapes.rows() > 0) shapes.col(j) = unroot.asDiagonal() * column;
   }
   Vectors prolonged;
   Operator(solver.space().prolongation.slice(fine.first(), fine.last()), coarse)

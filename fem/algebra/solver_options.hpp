@@ -15,8 +15,9 @@ struct SolverOptions {
   Method method = Method::automatic;
   std::string petsc_options;
 
-  // The rest is for structures alone.
   bool petsc = false;  ///< Whether PETSc and SLEPc take the place of the built-in solvers.
+
+  // The rest is for structures alone.
   /// The relative error allowed in a displacement's energy norm, or in an eigenvalue.
   double tolerance = 1e-8;
   bool share = true;  ///< Whether the points of a campaign share a reduced basis.
@@ -25,7 +26,7 @@ struct SolverOptions {
 /// Reads `method` and `petsc_options`, which every field model takes.
 [[nodiscard]] SolverOptions read_solver_options(const Section& model);
 
-/// Also reads `tolerance`, `share` and `backend`, which only structural models take.
+/// Also reads a structure's `tolerance`, `share` and `backend`.
 [[nodiscard]] SolverOptions read_structural_solver_options(const Section& model);
 
 }  // namespace fieldcast::fem

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "decks/model_writer.hpp"
+#include "fem/mesh/shell_edges.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -56,9 +57,16 @@ class DeckImporter {
     for (const auto& node : deck.nodes)
       result_.points.emplace_back(unit * Point(node.place.data()));
     std::map<std::pair<Topology, bool>, DeckElement> kinds;
+    std::vector<int> users(deck.nodes.size());
+    for (const int node : deck.connectivity) ++users[node];
     for (const auto& element : deck.elements) {
-      auto& kind = kinds[{element.topology, element.softened}];
-      if (kind.element == nullptr) kind = element_for(element.topology, element.softened);
+      // In a single row of cells, reduced integration would leave hourglass modes.
+      const bool softened =
+          element.softened &&
+          (element.topology != Topology::hexahedron20 ||
+           std::ranges::any_of(deck.nodes_of(element), [&](int node) { return users[node] > 2; }));
+      auto& kind = kinds[{element.topology, softened}];
+      if (kind.element == nullptr) kind = element_for(element.topology, softened);
       add_cell(kind, deck.nodes_of(element));
     }
     labels_.resize(deck.elements.size());
@@ -169,7 +177,7 @@ class DeckImporter {
   struct Faces {
     CornerSets sets;
     std::vector<std::pair<int, int>> homes;  ///< A cell, and its side or -1.
-    std::vector<int> solids;                 ///< How many have it, or -1 if a shell has it too.
+    std::vector<int> solids;                 ///< How many have it, or -1 if a shell there faces into one.
     std::multimap<int, int> outer;           ///< By their first corner.
   };
 
@@ -206,7 +214,11 @@ class DeckImporter {
         const auto key =
             corner_set(face.nodes, std::span(first_corners).first(face.element.corner_count));
         if (const int known = sets.find(key); known >= 0) {
-          solids[known] = side < 0 || solids[known] <= 0 ? -1 : 2;
+          // A pressure on a shell that faces out of its solid means the same for both.
+          const Point normal = central_normal(face, result_.points);
+          const bool is_skin = side < 0 || homes[known].second < 0;
+          solids[known] = !is_skin && solids[known] >= 0 ? 2
+                          : solids[known] >= 0 && solids[known] < 2 && normal.dot(central_normal(face_at(known), result_.points)) > 0 ? 1 : -1;
           continue;
         }
         sets.add(key);

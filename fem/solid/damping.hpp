@@ -39,6 +39,11 @@ class DampingLaw {
   [[nodiscard]] double loss_factor(std::span<const double> inputs) const {
     return loss_factor_ ? (*loss_factor_)(inputs) : 0;
   }
+  [[nodiscard]] bool is_modal() const { return modal_.has_value(); }
+  /// Throws InputError if there is structural damping. `user` is what cannot take it.
+  void require_viscous(std::string_view user) const {
+    if (loss_factor_) require_rayleigh(user);
+  }
   /// Throws InputError if there is modal or structural damping. `user` is what cannot take it.
   void require_rayleigh(std::string_view user) const;
 

@@ -16,7 +16,9 @@ RigidFrame frame_of_mesh(const Mesh& mesh) {
 }
 
 /// For each node, its part. Parts that a member, a rigid body or a joint connects count as one.
-std::vector<int> parts_of_nodes(const Mesh& mesh, const DofMap& unknowns) {
+std::vector<int> parts_of_nodes(const Solid& solid) {
+  const Mesh& mesh = solid.mesh;
+  const auto& unknowns = solid.unknowns;
   std::vector<int> part(mesh.points.size(), -1);
   for (int c = 0; c < mesh.solid_count; ++c)
     for (const int node : mesh.cells[c].nodes) part[node] = mesh.part_of_cell[c];
@@ -29,6 +31,9 @@ std::vector<int> parts_of_nodes(const Mesh& mesh, const DofMap& unknowns) {
   const auto join = [&](std::span<const int> slots) {
     for (const int slot : slots) joined.join(part_of(slot), part_of(slots[0]));
   };
+  // A deck's solids may be joined by their nodes alone, as where tetrahedra stand on a hexahedron.
+  for (int c = 0; c < mesh.solid_count && solid.structure.from_deck; ++c)
+    for (const int node : mesh.cells[c].nodes) joined.join(part[node], mesh.part_of_cell[c]);
   for (int c = mesh.solid_count; c < mesh.cells.size(); ++c) join(mesh.cells[c].nodes);
   for (const auto& body : unknowns.bodies()) join(body.nodes);
   for (const auto& joint : unknowns.joints())
@@ -57,7 +62,7 @@ void remove_axial_rotations(const Solid& solid, const std::vector<int>& part,
 /// The rigid motions that the supports leave free. If there are several parts, none may be free.
 Eigen::MatrixXd find_unsupported_motions(const Solid& solid) {
   const auto& mesh = solid.mesh;
-  const auto part = parts_of_nodes(mesh, solid.unknowns);
+  const auto part = parts_of_nodes(solid);
   std::vector<RigidConstraints> constraints(1 + std::ranges::max(part));
   const auto& layout = solid.layout();
   for_each_restraint(solid, [&](const Equation& equation) {
@@ -151,6 +156,8 @@ Graph dof_blocks_of_cells(const Solid& solid) {
     solid.unknowns.list_dof_blocks(solid.layout().slots(c), blocks);
   for (const auto& joint : solid.unknowns.joints())
     if (joint.is_between()) solid.unknowns.list_dof_blocks(joint.forces.nodes, blocks);
+  for (const auto& body : solid.unknowns.bodies())
+    if (!solid.unknowns.equations().empty()) solid.unknowns.list_dof_blocks(body.slots, blocks);
   return blocks;
 }
 

@@ -73,7 +73,8 @@ struct Solid {
 
 [[nodiscard]] CoarseSpace coarse_space_of(const Solid& solid);
 
-/// The DOF blocks of each cell, and then of each joint between two places.
+/// The DOF blocks of each cell, and then of each joint between two places, and of each rigid body
+/// that equations may spread over several.
 [[nodiscard]] Graph dof_blocks_of_cells(const Solid& solid);
 
 }  // namespace fieldcast::fem

@@ -1,8 +1,7 @@
 #include "fem/solid/system.hpp"
 
-#include "fem/algebra/dense.hpp"
+#include "fem/algebra/few_masses.hpp"
 #include "fem/algebra/lanczos.hpp"
-#include "fem/algebra/spectrum.hpp"
 #include "fem/solid/loading.hpp"
 
 namespace fieldcast::fem {
@@ -29,29 +28,18 @@ Solver& System::solver() {
   return *solver_;
 }
 
-int System::massive_modes(int enough) const {
-  const auto& mass = matrices_->mass();
-  const auto rigid = static_cast<int>(free_motions_.cols());
-  // A block of masses has a rank of at least a sixth of its positive diagonal entries.
-  const double entries =
-      solid_.partition.sum(static_cast<double>((mass.diagonal().array() > 0).count()));
-  if (entries > 6.0 * (enough + rigid)) return std::min(enough, solid_.elastic_modes());
-  const Vectors trials = solid_.partition.noise(enough + rigid + 8);
-  Vectors momenta;
-  mass.multiply(trials, momenta);
-  const Eigen::VectorXd sizes =
-      spectrum_of(inner_products(trials, momenta, solid_.partition)).values;
-  return std::min(enough,
-                  static_cast<int>((sizes.array() > 1e-12 * sizes.maxCoeff()).count()) - rigid);
-}
-
 Modes System::modes(int count, const Vectors& guess, double tolerance) {
   const auto& mass = matrices_->mass();
   tolerance = std::max(tolerance, solid_.structure.solver.tolerance);
+  const bool may_be_singular = solid_.structure.from_deck || solid_.structure.lumped_mass;
+  if (auto few = may_be_singular ? modes_of_few_masses(solver(), mass, free_motions_, count)
+                                 : std::nullopt)
+    return std::move(*few);
   if (solid_.structure.solver.petsc)
     return slepc_modes(solver(), mass, free_motions_, count, tolerance);
   Vectors start = guess;
-  if (start.cols() == 0 && solver().exact() && solid_.partition.count() > 50 * count) {
+  if (solver().exact() &&
+      (may_be_singular || (start.cols() == 0 && solid_.partition.count() > 50 * count))) {
     auto found = lanczos_modes(solver(), mass, free_motions_, count, tolerance);
     if (found.converged) return std::move(found.modes);
     start = std::move(found.modes.shapes);

@@ -26,11 +26,9 @@ class System {
 
   [[nodiscard]] Solver& solver();
 
-  /// The number of elastic modes that move any mass, if that is less than `enough`.
-  [[nodiscard]] int massive_modes(int enough) const;
-
   /// The lowest elastic modes. `guess` holds this rank's rows of approximate ones, if any. The
-  /// looser of `tolerance` and the solver's tolerance applies.
+  /// looser of `tolerance` and the solver's tolerance applies. Lumped masses may give fewer than
+  /// `count`.
   [[nodiscard]] Modes modes(int count, const Vectors& guess, double tolerance = 0);
 
  private:

@@ -176,5 +176,19 @@ TEST(DynamicRanks, EverySolverRefusesAColumnAboveGreenhillsWeight) {
   fem::check(PetscOptionsClear(nullptr));
 }
 
+// A step on one oscillator overshoots by exp(-π ζ / √(1 - ζ²)).
+TEST(Dynamic, ModalDampingGivesAnOscillatorsOvershoot) {
+  const auto solved = solve_text(fem::make_dynamic_model, part(clamped + R"(
+    parameters = { a = 1, b = 0.1, c = 0.1, cells = 1, nx = 2, ny = 1, nz = 1 }
+    masses = [{ on = "x1", mass = 2e5 }]
+    loads = [{ on = "x1", force = [2e9, 0, 0] }]
+    damping = { ratio = 0.1 }
+    duration = 0.05
+    [outputs]
+    peak = { quantity = "displacement_x", over_time = "peak" })",
+                                                               200e9, 0));
+  EXPECT_NEAR(solved["peak"], 1 + std::exp(-pi * 0.1 / std::sqrt(0.99)), 2e-3);
+}
+
 }  // namespace
 }  // namespace fieldcast::test

@@ -274,5 +274,20 @@ TEST(ShellPatchRanks, UniformMoments) {
   }
 }
 
+// The beams stay all but straight, so the plate is clamped, and sags by 0.00126 p a⁴ / D.
+TEST(ShellErrors, ALinearCellBetweenStiffBeamsHidesNoSag) {
+  const StudyFolder files(part(R"(
+    order = 1
+    shells = [{ on = "p", thickness = 0.002 }]
+    beams = [{ on = ["px0", "px1", "py0", "py1"], section = { type = "circle", diameter = 0.1 } }]
+    supports = [{ on = "px0", fix = "all" }]
+    loads = [{ on = "p", pressure = 100 }]
+    [outputs]
+    sag = { quantity = "displacement" })", 200e9, 0), piece::plate("p", {0, 0, 0}, {1, 0, 0}, {0, 1, 0}, 1, 1));
+  const auto solved = solve(*make_model(fem::make_static_model, files.study), {.estimate_errors = true});
+  EXPECT_NEAR(solved["sag"], 0.00126 * 100 / (200e9 * 8e-9 / 12), solved.errors[0].half_width);
+  EXPECT_FALSE(solved.errors[0].ok());
+}
+
 }  // namespace
 }  // namespace fieldcast::test

@@ -32,7 +32,7 @@ DynamicModel::DynamicModel(const Analysis& analysis, MPI_Comm comm)
 
   structure_.require_density("a dynamic model");
   structure_.require_plain_loads("a dynamic model");
-  structure_.damping.require_rayleigh("a dynamic model");
+  structure_.damping.require_viscous("a dynamic model");
   identity_ = structure_.section.canonical();
   for (const auto& quantity : quantities_) identity_ += quantity.section.canonical();
 }

@@ -1,5 +1,6 @@
 #include "fem/solid/dynamics/superposition.hpp"
 
+#include "fem/algebra/eigensolver.hpp"
 #include "fem/algebra/spectrum.hpp"
 
 namespace fieldcast::fem {
@@ -98,16 +99,16 @@ class Superposition::Replay final : public Stepping {
   Eigen::MatrixXd ahead_;
 };
 
-Superposition::Superposition(const Matrices& matrices, const CoarseSpace& space,
-                             const SolverOptions& options, Damping damping, double duration,
-                             const Vectors& start)
+Superposition::Superposition(const Matrices& matrices, const CoarseSpace& space, const Solid& solid,
+                             double duration, const Vectors& start)
     : matrices_(matrices),
       partition_(matrices.stiffness().partition()),
-      damping_(damping),
+      solid_(solid),
       start_(start),
       shift_(std::pow(200 / duration, 2)),  // Favours modes of up to about 30 cycles.
       shifted_(matrices.mass().added_to_stiffness(shift_)),
-      solver_(shifted_, space, Eigen::MatrixXd(6, 0), options, 4 * first_ritz_vectors),
+      solver_(shifted_, space, Eigen::MatrixXd(6, 0), solid.structure.solver,
+              4 * first_ritz_vectors),
       shapes_(start.rows(), 0),
       basis_(shifted_, shapes_) {
   matrices.stiffness().multiply(start, start_forces_);
@@ -160,7 +161,13 @@ Superposition::Modes Superposition::modes_of(int size, double length) const {
       spectrum_of(mass_.topLeftCorner(size, size).selfadjointView<Eigen::Lower>());
   const Eigen::ArrayXd masses = spectrum.values.cwiseMax(0);
   const Eigen::ArrayXd stiffnesses = (1 - shift_ * masses).max(0);
-  const Eigen::ArrayXd dampings = damping_.mass * masses + damping_.stiffness * stiffnesses;
+  const auto& law = solid_.structure.damping;
+  const Damping rayleigh = law(solid_.inputs);
+  Eigen::ArrayXd dampings = rayleigh.mass * masses + rayleigh.stiffness * stiffnesses;
+  for (int i = 0; i < size; ++i)
+    if (masses[i] > 0 && stiffnesses[i] > 0)
+      dampings[i] += 2 * std::sqrt(masses[i] * stiffnesses[i]) *
+                     law.modal_ratio(solid_.inputs, hertz_of(stiffnesses[i] / masses[i]));
   return {length,
           spectrum.vectors,
           spectrum.vectors.transpose() *

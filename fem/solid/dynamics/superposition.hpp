@@ -16,8 +16,8 @@ namespace fieldcast::fem {
 class Superposition {
  public:
   /// The body begins at rest at `start`. The references must outlive this.
-  Superposition(const Matrices& matrices, const CoarseSpace& space, const SolverOptions& options,
-                Damping damping, double duration, const Vectors& start);
+  Superposition(const Matrices& matrices, const CoarseSpace& space, const Solid& solid,
+                double duration, const Vectors& start);
 
   /// An integrator for `steps` steps of this `length`, or null if no small basis converges. It is
   /// valid until the next call, and must not outlive this.
@@ -37,7 +37,7 @@ class Superposition {
 
   const Matrices& matrices_;
   const Partition& partition_;
-  Damping damping_;
+  const Solid& solid_;
   const Vectors& start_;
   Vectors start_forces_;  ///< The internal force at `start_`.
   double shift_;

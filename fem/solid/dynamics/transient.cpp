@@ -88,9 +88,10 @@ Transient::Transient(const Solid& solid, const Settings& settings,
       loading_(solid),
       break_times_(break_times(solid, settings.duration)),
       start_(Vectors::Zero(3 * solid.partition.owned(), 1)),
-      may_superpose_(solid.structure.solver.share && solid.free_motions.cols() == 0 &&
-                     !solid.structure.has_dampers() &&
-                     solid.partition.count() >= fewest_superposed_nodes) {
+      may_superpose_(
+          solid.free_motions.cols() == 0 && !solid.structure.has_dampers() &&
+          (solid.structure.damping.is_modal() ||
+           (solid.structure.solver.share && solid.partition.count() >= fewest_superposed_nodes))) {
   if (settings.prestress) stressed_ = equilibrium(solid, space_);
   matrices_.emplace(
       solid,
@@ -246,26 +247,32 @@ Transient::Pass Transient::begin(int steps, bool last) const {
 }
 
 std::unique_ptr<Stepping> Transient::stepping_for(const Pass& pass) {
-  const auto& options = solid_.structure.solver;
+  const bool modal = solid_.structure.damping.is_modal();
   const StepLoads loads = [this, steps = pass.steps](int step) {
     return mean_over(step, steps, [&](double time) { return loading_.loads(time); });
   };
   // Shortening the step is equivalent to lowering all natural frequencies.
   const double length = settings_.duration / pass.steps * std::sqrt(1 - pass.softening);
-  may_superpose_ = may_superpose_ && pass.steps >= frames && pass.steps <= most_chosen_steps;
+  may_superpose_ =
+      may_superpose_ && (modal || pass.steps >= frames) && pass.steps <= most_chosen_steps;
   if (may_superpose_) {
     if (!superposition_)
-      superposition_.emplace(*matrices_, space_, options, settings_.damping, settings_.duration,
-                             start_);
+      superposition_.emplace(*matrices_, space_, solid_, settings_.duration, start_);
     if (auto stepping = superposition_->stepping(pass.steps, length, loads)) {
       for (int step = 0; step < pass.done; ++step) stepping->advance(step);
       return stepping;
     }
   }
+  if (modal)
+    throw WorkError(
+        "modal damping needs mode superposition: a restrained body without dampers, under loads of "
+        "a few shapes that are not all zero, and a motion that a few hundred modes can follow. Add "
+        "the two `frequencies` of Rayleigh damping to the `ratio`.");
   may_superpose_ = false;
   superposition_.reset();
-  return std::make_unique<TimeStepper>(*matrices_, space_, options, settings_.damping,
-                                       dampers_of(solid_), length, pass.steps, loads, pass.motion);
+  return std::make_unique<TimeStepper>(*matrices_, space_, solid_.structure.solver,
+                                       settings_.damping, dampers_of(solid_), length, pass.steps,
+                                       loads, pass.motion);
 }
 
 void Transient::finish(Pass& pass) {

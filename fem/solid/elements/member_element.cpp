@@ -146,15 +146,28 @@ void MemberElement::for_each_mass_block(
                        [&](int a, int b, const Block& block) { visit(all[a], all[b], block); });
 }
 
+Block MemberElement::lumped_twist() const {
+  Block half = Block::Zero();
+  if (cell().element.dimension == 2 || !set_.twist_inertia) return half;
+  for_each_rotary_inertia([&](int, int, const Block& block) { half += block / 2; });
+  const Point axis = (places_[1] - places_[0]).normalized();
+  return axis.dot(half * axis) * axis * axis.transpose();
+}
+
+Eigen::RowVectorXd MemberElement::lumping_error(const Vectors& fields) const {
+  Eigen::RowVectorXd error = StructuralElement::lumping_error(fields);
+  if (const Block twist = lumped_twist(); !twist.isZero(0)) {
+    const Eigen::Matrix3Xd turn =
+        fields.middleRows<3>(3 * slots()[4]) - fields.middleRows<3>(3 * slots()[3]);
+    error -= turn.cwiseProduct(twist.lazyProduct(turn)).colwise().sum() / 3;
+  }
+  return error;
+}
+
 void MemberElement::for_each_lumped_block(
     const std::function<void(int, int, const Block&)>& visit) const {
   if (!set_.rotates()) return;
-  Block twist = Block::Zero();
-  if (cell().element.dimension == 1 && set_.twist_inertia) {
-    for_each_rotary_inertia([&](int, int, const Block& block) { twist += block / 2; });
-    const Point axis = (places_[1] - places_[0]).normalized();
-    twist = axis.dot(twist * axis) * axis * axis.transpose();
-  }
+  const Block twist = lumped_twist();
   const Eigen::VectorXd masses = lumped_masses();
   for (int a = 0; a < cell().element.corner_count; ++a) {
     const int move = slots()[a], turn = slots()[arms_.size() + a];

@@ -26,6 +26,7 @@ class MemberElement : public StructuralElement {
   }
   [[nodiscard]] Eigen::VectorXd point_masses() const final;
   void for_each_mass_block(const std::function<void(int, int, const Block&)>& visit) const final;
+  [[nodiscard]] Eigen::RowVectorXd lumping_error(const Vectors& fields) const final;
   void add_weights(Vectors& weights) const final;
   void add_centrifugal_forces(Vectors& forces) const final;
   void add_spin_stiffness(Eigen::MatrixXd& matrix) final;
@@ -114,6 +115,8 @@ class MemberElement : public StructuralElement {
   /// Gives the blocks of ∫ m Nᵀ `metric` N that involve those rotations, by the cell's slots.
   void for_each_swing_block(const Block& metric,
                             const std::function<void(int, int, const Block&)>& visit) const;
+  /// The polar inertia at each end of a beam with lumped mass.
+  [[nodiscard]] Block lumped_twist() const;
   /// What a lumped mass has beside its translations: its offsets, and a beam's polar inertia.
   void for_each_lumped_block(const std::function<void(int, int, const Block&)>& visit) const;
   void add_work(const RowMatrix& weighted_resultants, Vectors& forces);

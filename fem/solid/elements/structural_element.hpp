@@ -29,7 +29,7 @@ class StructuralElement {
            (cell().element.order == 1 || cell().element.dimension == 1);
   }
   /// For each column of nodal `fields`, its square in the consistent mass, less that in the lumped.
-  [[nodiscard]] Eigen::RowVectorXd lumping_error(const Vectors& fields) const;
+  [[nodiscard]] virtual Eigen::RowVectorXd lumping_error(const Vectors& fields) const;
   /// The mass between the nodes' translations, for one component.
   [[nodiscard]] const RowMatrix& mass();
   /// Gives the rest of the mass, which involves rotations, as `visit(slot, other slot, block)`.

@@ -5,6 +5,7 @@
 #include "fem/solid/elements/elements.hpp"
 #include "fem/solid/errors/between_nodes.hpp"
 #include "fem/solid/errors/cell_masks.hpp"
+#include "fem/solid/errors/hidden_sag.hpp"
 #include "fem/solid/errors/nodal_doubt.hpp"
 #include "fem/solid/errors/unresolved.hpp"
 
@@ -110,7 +111,26 @@ Eigen::VectorXd cells_of(const Quantity& quantity, const Solid& solid) {
   return chosen;
 }
 
+/// An extreme may lie within any cell that it reads. A value at a point sags only between the nodes.
+void allow_for_sag(const HiddenSag& sag, const Quantity& quantity, const OutputFunctional& functional,
+                   const Solid& solid, OutputError& error) {
+  const bool moves = quantity.kind == Quantity::Kind::displacement;
+  if ((!moves && quantity.kind != Quantity::Kind::stress) || quantity.of_section || sag.energies.isZero(0)) return;
+  const auto& place = functional.location;
+  Eigen::VectorXd read = cells_of(quantity, solid);
+  if (quantity.at) read.setZero()[place.cell] = moves ? std::min(1.0, 2 * (1 - place.shapes.maxCoeff())) : 1;
+  widen_to((moves ? 1 : functional.per_stress) * (moves ? sag.deflections : sag.stresses).cwiseProduct(read), error);
+}
+
 }  // namespace
+
+void widen_to(const Eigen::ArrayXd& changes, OutputError& error) {
+  const double excess = changes.maxCoeff() - error.band.half_width;
+  if (excess <= 0) return;
+  const Eigen::ArrayXd beyond = (changes - error.band.half_width).max(0);
+  error.indicators.shares += (excess / beyond.sum() * beyond).matrix();
+  error.band.half_width += excess;
+}
 
 ErrorEstimates estimates_of(std::vector<OutputError> errors) {
   ErrorEstimates estimates;
@@ -315,7 +335,9 @@ std::vector<OutputError> ErrorEstimator::of_equilibrium(std::span<const Quantity
   std::vector<Excitation> causes{{.load_time = 0}};
   for (const int i : solved) causes.push_back(functionals[i].excitation);
   const auto cells = energies(fields, causes);
-  const auto missed = missed_loads(solid_, surface_, 0);
+  auto missed = missed_loads(solid_, surface_, 0);
+  const HiddenSag sag(solid_, surface_, 0);
+  missed.energies += sag.energies;
   std::vector<OutputError> errors;
   for (int i = 0, column = 1; i < std::ssize(quantities); ++i) {
     if (quantities[i].kind == Quantity::Kind::mass) {
@@ -324,12 +346,13 @@ std::vector<OutputError> ErrorEstimator::of_equilibrium(std::span<const Quantity
     }
     if (quantities[i].kind == Quantity::Kind::energy) {
       errors.push_back(of_energy(quantities[i], values[i], cells,
-                                 work_of(missed, solid_.mesh, fields, cells, 0)));
+                                 sag.energies + work_of(missed, solid_.mesh, fields, cells, 0)));
       continue;
     }
     const Eigen::VectorXd products = cells.error_work(0, column);
     errors.push_back(judge(quantities[i], values[i], functionals[i], cells, 0,
                            products + work_of(missed, solid_.mesh, fields, cells, column++)));
+    allow_for_sag(sag, quantities[i], functionals[i], solid_, errors.back());
   }
   return errors;
 }

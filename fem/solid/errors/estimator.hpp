@@ -14,6 +14,9 @@ struct OutputError {
   Indicators indicators;
 };
 
+/// Widens an error to the largest of the `changes` that each cell may hide from its output.
+void widen_to(const Eigen::ArrayXd& changes, OutputError& error);
+
 [[nodiscard]] ErrorEstimates estimates_of(std::vector<OutputError> errors);
 
 /// Goal-oriented error estimation for a solid's outputs. An output's error is bounded by the

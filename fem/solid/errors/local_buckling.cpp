@@ -148,21 +148,13 @@ Eigen::ArrayXd local_compressions(const Solid& solid, const Vectors& displacemen
   return shares;
 }
 
-void allow_for_local_buckling(const Eigen::ArrayXd& falls, OutputError& error) {
-  const double excess = falls.maxCoeff() - error.band.half_width;
-  if (excess <= 0) return;
-  const Eigen::ArrayXd beyond = (falls - error.band.half_width).max(0);
-  error.indicators.shares += (excess / beyond.sum() * beyond).matrix();
-  error.band.half_width += excess;
-}
-
 void doubt_stability(const Solid& solid, const Vectors& prestress, std::span<OutputError> errors) {
   if (prestress.size() == 0) return;
   const Eigen::ArrayXd buckled = (local_compressions(solid, prestress) > 1).cast<double>();
   const double tolerance = solid.structure.geometry.tolerance();
   for (auto& error : errors)
     if (error.indicators.shares.size() > 0)
-      allow_for_local_buckling(error.band.tolerance / tolerance * buckled, error);
+      widen_to(error.band.tolerance / tolerance * buckled, error);
 }
 
 }  // namespace fieldcast::fem

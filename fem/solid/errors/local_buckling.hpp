@@ -9,9 +9,6 @@ namespace fieldcast::fem {
 /// that at which it could buckle in a wave shorter than itself. It is zero for other cells.
 [[nodiscard]] Eigen::ArrayXd local_compressions(const Solid& solid, const Vectors& displacements);
 
-/// Widens an error to the largest of the `falls` that each cell may hide from its output.
-void allow_for_local_buckling(const Eigen::ArrayXd& falls, OutputError& error);
-
 /// Makes the errors uncertain if the nodal displacements of a `prestress`, which may be empty,
 /// could have buckled such a cell.
 void doubt_stability(const Solid& solid, const Vectors& prestress, std::span<OutputError> errors);

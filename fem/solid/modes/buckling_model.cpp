@@ -189,7 +189,7 @@ class BucklingModel : public StructuralModel {
           "true factor may be higher by up to its error. Model that member with shells.");
     auto& listed = result.lists["load_factor_errors"];
     for (int j = 0; j < std::ssize(of_modes); ++j) {
-      allow_for_local_buckling(solution.factors[j] - local_factors, of_modes[j]);
+      widen_to(solution.factors[j] - local_factors, of_modes[j]);
       of_modes[j].band.half_width += solution.asymmetry[j] * solution.factors[j] + warping[j];
       if (j < choice_.listed) listed.push_back(of_modes[j].band.half_width);
     }

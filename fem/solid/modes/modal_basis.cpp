@@ -13,8 +13,10 @@ Modes modes_beyond(System& system, double hertz) {
     // With a factorisation, a new Lanczos run is quicker than refining the known modes.
     modes = system.modes(std::min(count, available),
                          system.solver().exact() ? Vectors() : modes.shapes);
+    if (modes.eigenvalues.size() == 0)
+      throw WorkError("the structure has no mass that can vibrate. Add a density.");
     const double highest = hertz_of(modes.eigenvalues.maxCoeff());
-    if (count >= available || highest > hertz) return modes;
+    if (count >= available || modes.eigenvalues.size() < count || highest > hertz) return modes;
     if (count == most)
       throw WorkError(
           "the structure has over {} modes below {:g} Hz, near the frequencies of the loads. Lower "

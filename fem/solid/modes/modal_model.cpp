@@ -46,26 +46,25 @@ class ModalModel : public StructuralModel {
     Result result = solid->start_result();
     const auto state = prestressed(solid, {});
     Vibration vibration(*solid, *state.system);
-    const int most = structure_.from_deck || structure_.lumped_mass
-                         ? state.system->massive_modes(4 * computed_ + 16)
-                         : solid->elastic_modes();
-    if (most < std::max(1, choice_.highest))
-      throw InputError(choice_.place,
-                       "the masses give only {} elastic modes. Ask for fewer, or add mass.", most);
-    const int count = std::min(computed_, most);
+    const int count = std::min(computed_, solid->elastic_modes());
     Modes modes;
     ModeCorrelation correlation;
     auto ranks = tracked_;
     if (follow) {
       const Modes known = references_.at(level).on(*solid);
       modes = known;
-      const auto tracked = find_tracked_modes(count, most, result, [&](int wanted) {
-        modes = vibration.modes(wanted, modes.shapes);
-        return correlation = vibration.compare(known, modes);
-      });
+      const auto tracked =
+          find_tracked_modes(count, solid->elastic_modes(), result, [&](int wanted) {
+            modes = vibration.modes(wanted, modes.shapes);
+            return correlation = vibration.compare(known, modes);
+          });
       ranks = tracked.modes;
     } else {
       modes = vibration.modes(count, {});
+      if (modes.eigenvalues.size() < std::max(1, choice_.highest))
+        throw InputError(choice_.place,
+                         "the masses give only {} elastic modes. Ask for fewer, or add mass.",
+                         modes.eigenvalues.size());
       if (request.keep_fields) correlation = vibration.compare(modes, modes);
     }
     if (at_reference && !request.inputs.empty())
@@ -77,7 +76,7 @@ class ModalModel : public StructuralModel {
       result.outputs.push_back(gauge ? gauge({}) : frequencies[*rank++]);
     if (structure_.can_yield())
       result.outputs.push_back(structure_.loaded() ? yield_ratio(*solid, state.displacements) : 0);
-    const int listed = std::min(choice_.listed, count);
+    const int listed = std::min(choice_.listed, static_cast<int>(frequencies.size()));
     result.lists["frequencies"] = {frequencies.begin(), frequencies.begin() + listed};
     const Vectors shares = vibration.effective_masses(modes);
     for (int axis = 0; axis < 3; ++axis)
