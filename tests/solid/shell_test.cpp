@@ -1,4 +1,5 @@
 #include "tests/solid/examples.hpp"
+#include "tests/solid/pieces.hpp"
 
 namespace fieldcast::test {
 namespace {
@@ -283,8 +284,11 @@ TEST(ShellErrors, ALinearCellBetweenStiffBeamsHidesNoSag) {
     supports = [{ on = "px0", fix = "all" }]
     loads = [{ on = "p", pressure = 100 }]
     [outputs]
-    sag = { quantity = "displacement" })", 200e9, 0), piece::plate("p", {0, 0, 0}, {1, 0, 0}, {0, 1, 0}, 1, 1));
-  const auto solved = solve(*make_model(fem::make_static_model, files.study), {.estimate_errors = true});
+    sag = { quantity = "displacement" })",
+                               200e9, 0),
+                          piece::plate("p", {0, 0, 0}, {1, 0, 0}, {0, 1, 0}, 1, 1));
+  const auto solved =
+      solve(*make_model(fem::make_static_model, files.study), {.estimate_errors = true});
   EXPECT_NEAR(solved["sag"], 0.00126 * 100 / (200e9 * 8e-9 / 12), solved.errors[0].half_width);
   EXPECT_FALSE(solved.errors[0].ok());
 }

@@ -50,7 +50,7 @@ std::string input_name(const std::string& parameter) {
 
 std::string outputs_for(const decks::Case& step) {
   using Kind = decks::Case::Kind;
-  std::string text = "mass = { quantity = \"mass\" }\n";
+  std::string text = "mass_of_elements = { quantity = \"mass\" }\n";
   if (step.kind == Kind::buckling)
     return text + "load_factor = { quantity = \"load_factor\", mode = 1 }\n";
   if (step.kind != Kind::modes)
