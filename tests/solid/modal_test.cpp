@@ -265,5 +265,17 @@ TEST(Modal, SolvesMeshesFromOtherProgramsAtTheirRightSize) {
   EXPECT_NEAR(volume_of("ccxex_part.step") / 0.00036094, 1, 2e-3);
 }
 
+// The block's cells are over 1e11 times as stiff as the spring.
+TEST(Modal, RoundOffDoesNotStiffenASoftSpringUnderAStiffBody) {
+  const auto solved = solve_text(fem::make_modal_model, part(R"(
+    parameters = { a = 1, b = 1, c = 1, cells = 1, nx = 8, ny = 8, nz = 8 }
+    order = 1
+    solver.method = "direct"
+    springs = [{ on = "x0", stiffness = { x = 0.1 }, fix = "y z rx ry rz" }]
+    [outputs]
+    f1 = { quantity = "frequency", mode = 1 })"));
+  EXPECT_NEAR(solved["f1"] * 2 * pi / std::sqrt(0.1 / 8000), 1, 1e-5);
+}
+
 }  // namespace
 }  // namespace fieldcast::test

@@ -3,9 +3,42 @@
 #include <Eigen/LU>
 
 #include "fem/algebra/dense.hpp"
+#include "fem/algebra/spectrum.hpp"
 #include "fem/mesh/locator.hpp"
+#include "fem/solid/loading.hpp"
+#include "fem/solid/prescribed.hpp"
 
 namespace fieldcast::fem {
+
+/// A rounded stiffness matrix resists the translation of each cell, which matters where a stiff
+/// body moves on soft springs. Forces from the cells' strains have no such error, so they give the
+/// Rayleigh-Ritz values afresh.
+Modes Vibration::modes(int count, const Vectors& guess) {
+  constexpr double most_round_off = 1e-4;
+  Modes modes = system_.modes(count, guess);
+  if (solid_.structure.loaded()) return modes;
+  const auto& partition = solid_.partition;
+  const auto& rows = system_.matrices().stiffness().rows();
+  Eigen::VectorXd diagonal(3 * partition.owned());
+  for (int row = 0; row < partition.owned(); ++row)
+    diagonal.segment<3>(3 * row) =
+        rows.blocks[rows.position(row, partition.first() + row)].diagonal();
+  const Eigen::VectorXd round_off =
+      std::numeric_limits<double>::epsilon() *
+      partition.sum(Eigen::VectorXd(modes.shapes.cwiseAbs2().transpose().lazyProduct(diagonal)));
+  if ((round_off.array() < most_round_off * modes.eigenvalues.array()).all()) return modes;
+
+  const Vectors nodal = solid_.at_nodes(modes.shapes);
+  Eigen::MatrixXd stiffness(nodal.cols(), nodal.cols());
+  for (int j = 0; j < nodal.cols(); ++j) {
+    const Vectors shape = nodal.col(j);
+    stiffness.col(j) = nodal.transpose().lazyProduct(
+        Vectors(internal_forces(solid_, shape) + ground_forces(solid_, shape)));
+  }
+  const auto [eigenvalues, mixtures] = spectrum_of((stiffness + stiffness.transpose()) / 2);
+  if (!(eigenvalues[0] > 0)) return modes;
+  return {eigenvalues, modes.shapes.lazyProduct(mixtures)};
+}
 
 Eigen::VectorXd Vibration::coriolis_shifts(const Modes& modes) const {
   const Block turn = 2 * cross_matrix(solid_.structure.spin->angular_velocity(solid_.inputs));

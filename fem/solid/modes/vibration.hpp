@@ -12,7 +12,7 @@ class Vibration {
   Vibration(const Solid& solid, System& system) : solid_(solid), system_(system) {}
 
   /// The lowest elastic modes. `guess` holds this rank's share of approximate ones, if any.
-  [[nodiscard]] Modes modes(int count, const Vectors& guess) { return system_.modes(count, guess); }
+  [[nodiscard]] Modes modes(int count, const Vectors& guess);
 
   /// Compares `modes` with `reference`, whose shapes are given as this solid's unknowns.
   [[nodiscard]] ModeCorrelation compare(const Modes& reference, const Modes& modes) const;
