@@ -7,6 +7,14 @@
 namespace fieldcast::decks::wind {
 namespace {
 
+/// SubDyn takes that of Steinboeck and others for a tube. A `wall` of zero means a solid bar.
+Value shear_coefficient(const Value& diameter, const Value& wall, const Value& poisson) {
+  const Value bore = wall.is_zero() ? 0 : pow(1 - 2 * wall / diameter, 2);
+  return 6 * pow(1 + poisson, 2) /
+         (7 + poisson * (14 + 8 * poisson) +
+          4 * bore / pow(1 + bore, 2) * (5 + poisson * (10 + 4 * poisson)));
+}
+
 /// One of SubDyn's three tables of beam sections. Its rows hold a number, E, G, the density and
 /// then sizes.
 struct SubDynSectionTable {
@@ -200,6 +208,9 @@ class SubDynBeams {
                     .material = material,
                     .orientation = orientation};
     give_shape(section, sizes);
+    if (section.sizes.contains("diameter"))
+      section.sizes["shear_coefficient"] =
+          shear_coefficient(sizes[0], sizes[1], deck_.materials[material].poisson_ratios[0]);
     for (auto& [key, size] : section.sizes)
       if (key == "torsion_constant" || key.starts_with("shear_area")) size = shear_factor * size;
     return found->second = add_section(deck_, std::move(section));

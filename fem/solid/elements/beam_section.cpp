@@ -130,6 +130,10 @@ BeamSection::BeamSection(const Section& section, std::span<const Input> inputs,
         derive(fmt::format(fmt::runtime(formula), fmt::arg("b", text(0)), fmt::arg("h", text(1)),
                            fmt::arg("f", text(2)), fmt::arg("w", text(3)),
                            fmt::arg("nu", fmt::format("({})", poisson_ratio.text())))));
+  if (!section.find("shear_coefficient")) return;
+  dimensions_.push_back(read("shear_coefficient", measures::ratio));
+  properties_[shear_area_y] = properties_[shear_area_z] =
+      derive(fmt::format("({}) * ({})", dimensions_.back().text(), properties_[area].text()));
 }
 
 void BeamSection::require_stresses() const {
