@@ -256,6 +256,7 @@ struct Case {
   double duration = 0;  ///< A transient starts at rest, and unloaded.
   double time_step = 0;
   std::array<Value, 2> rayleigh{};  ///< The factors on the mass and on the stiffness.
+  Value loss_factor;                ///< In a harmonic case.
   Value damping_ratio;              ///< Of every mode.
 };
 
@@ -293,6 +294,8 @@ struct Deck {
   std::vector<std::vector<Term>>
       equations;  ///< Each sums to zero. Its first term is the dependent one.
   std::vector<Tie> ties;
+  /// Nodes whose displacements stand for the rotations of another.
+  std::map<int, int> rotation_nodes;
   bool lumped_mass = false;  ///< Of lines and linear cells.
   double mass_factor = 1;    ///< On every mass above, in the mass matrix and the weight.
 

@@ -17,7 +17,7 @@ using Table = fieldcast::Section;
 /// A copy in the file's order, in which each `node` has become its position.
 class StudyCopier {
  public:
-  explicit StudyCopier(const ModelWriter& writer) : writer_(writer) {}
+  explicit StudyCopier(ModelWriter& writer) : writer_(writer) {}
 
   [[nodiscard]] Json copy(const Table& table) {
     Json own = Json::object();
@@ -51,22 +51,19 @@ class StudyCopier {
     if (node == std::ssize(names_))
       throw InputError(setting.place(), "the deck has no node {}. Name one, as in node = \"{}\".",
                        name, names_[0]);
-    if (!writer_.freedoms.is_in_element(node))
-      throw InputError(setting.place(),
-                       "node {} belongs to no solid, shell, beam or rod. Name one that does.",
-                       name);
-    entry["at"] = ModelWriter::vector(deck.nodes[node].place);
-    // Another node may lie at the same place.
     const auto quantity = table.find("quantity");
-    const auto is_twin = [&](const Node& other) { return other.place == deck.nodes[node].place; };
-    if (!quantity || table.find("region") || std::ranges::count_if(deck.nodes, is_twin) == 1)
-      return;
-    for (const auto& element : deck.elements)
-      if (std::ranges::count(deck.nodes_of(element), node) > 0)
-        entry["region"] = section_group(element.section);
+    const bool is_motion =
+        quantity &&
+        std::ranges::any_of(std::array{"displacement", "rotation", "velocity", "acceleration"},
+                            [&](const char* kind) { return quantity->text().starts_with(kind); });
+    if (!(is_motion ? writer_.freedoms.is_used(node) : writer_.freedoms.is_in_element(node)))
+      throw InputError(setting.place(), "node {} belongs to no {}. Name one that does.", name,
+                       is_motion ? "element or joint" : "solid, shell, beam or rod");
+    entry["at"] = ModelWriter::vector(deck.nodes[node].place);
+    if (is_motion) entry["on"] = writer_.node(node);
   }
 
-  const ModelWriter& writer_;
+  ModelWriter& writer_;
   std::vector<std::string> names_;
 };
 
@@ -120,7 +117,9 @@ Json analysis_of(ModelWriter& writer, int index, const std::string& type, Json d
     keys["duration"] = step.duration;
     if (step.time_step > 0) keys["time_step"] = step.time_step;
   }
-  if (step.kind == Case::Kind::harmonic) keys["band"] = step.band;
+  if (step.kind == Case::Kind::harmonic)
+    keys["band"] = {std::min(step.band[0], (1 - 1e-9) * step.band[1]), step.band[1]};
+  if (!step.loss_factor.is_zero()) keys["damping"]["loss_factor"] = writer.value(step.loss_factor);
   if (!step.damping_ratio.is_zero()) keys["damping"]["ratio"] = writer.value(step.damping_ratio);
   for (const int i : {0, 1})
     if (!step.rayleigh[i].is_zero())

@@ -59,7 +59,8 @@ Freedoms::Freedoms(const Deck& deck)
     add_reference(mass.node, norm(mass.offset) > 0 || mass.inertia != PointMass().inertia);
   for (const auto& link : deck.rigid_links) {
     add_reference(link.reference, true);
-    for (const int node : link.nodes) add_reference(node, false);
+    for (const int node : link.nodes)
+      add_reference(node, !is_in_element(node) && (link.motions >> 3).any());
   }
   for (const auto& link : deck.distributing_links) {
     add_reference(link.reference, (link.motions >> 3).any());
@@ -73,8 +74,15 @@ Freedoms::Freedoms(const Deck& deck)
 }
 
 void Freedoms::add_reference(int node, bool must_rotate) {
-  if (kinds_[node] == Kind::unused || (must_rotate && kinds_[node] != Kind::bending))
-    extra_[node] = true;
+  kinds_[node] = std::max(kinds_[node], Kind::joint);
+  if (must_rotate && kinds_[node] != Kind::bending) extra_[node] = true;
+}
+
+std::vector<int> Freedoms::free_nodes() const {
+  std::vector<int> nodes;
+  for (int node = 0; node < std::ssize(kinds_); ++node)
+    if (kinds_[node] == Kind::joint) nodes.push_back(node);
+  return nodes;
 }
 
 std::vector<int> Freedoms::reference_nodes() const {

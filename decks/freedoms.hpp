@@ -10,13 +10,13 @@ class Freedoms {
   explicit Freedoms(const Deck& deck);
 
   /// Whether the model has a node at all.
-  [[nodiscard]] bool is_used(int node) const {
-    return kinds_[node] != Kind::unused || extra_[node];
-  }
-  [[nodiscard]] bool is_in_element(int node) const { return kinds_[node] != Kind::unused; }
+  [[nodiscard]] bool is_used(int node) const { return kinds_[node] != Kind::unused; }
+  [[nodiscard]] bool is_in_element(int node) const { return kinds_[node] > Kind::joint; }
   [[nodiscard]] bool rotates(int node) const {
     return kinds_[node] == Kind::bending || extra_[node];
   }
+  /// The nodes that only joints hold.
+  [[nodiscard]] std::vector<int> free_nodes() const;
   /// The nodes that rotate although no shell or beam has them.
   [[nodiscard]] std::vector<int> reference_nodes() const;
 
@@ -37,7 +37,7 @@ class Freedoms {
 
  private:
   /// The stiffest kind of element at a node.
-  enum class Kind : std::uint8_t { unused, rod, solid, bending };
+  enum class Kind : std::uint8_t { unused, joint, rod, solid, bending };
 
   void add_reference(int node, bool must_rotate);
   [[nodiscard]] std::vector<std::vector<Term>> equations_of(const RigidLink& link) const;

@@ -63,7 +63,7 @@ std::string ModelWriter::node(int index) {
 }
 
 Json ModelWriter::translation() && {
-  Json all{{"reference_nodes", freedoms.reference_nodes()}};
+  Json all{{"free_nodes", freedoms.free_nodes()}, {"reference_nodes", freedoms.reference_nodes()}};
   all["places"] = std::move(places_);
   return all;
 }

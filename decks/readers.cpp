@@ -33,7 +33,12 @@ Deck read_deck(const std::filesystem::path& path) {
   Deck deck;
   const auto text = deck.sources.open(path);
   if (const auto* format = format_of(text)) {
-    format->read(text, deck);
+    try {
+      format->read(text, deck);
+    } catch (const InputError& fault) {
+      // What is unsupported may be the cause of what seems to be a fault.
+      throw InputError({}, "{}{}", fault.what(), deck.sources.unsupported_so_far());
+    }
     simplify(deck);
     return deck;
   }

@@ -1,9 +1,50 @@
 #include "decks/simplify.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace fieldcast::decks {
 namespace {
+
+/// A pin lies at the end of its beam's offset, so that end becomes a node on a rigid arm.
+void move_pins_to_offsets(Deck& deck) {
+  for (const auto& element : deck.elements) {
+    if (element.section < 0 || element.topology != Topology::line2) continue;
+    auto& section = deck.sections[element.section];
+    if (section.releases[0].none() && section.releases[1].none()) continue;
+    for (const int end : {0, 1}) {
+      const Triple offset = std::exchange(section.end_offsets[end], {});
+      if (norm(offset) == 0) continue;
+      const auto added = static_cast<int>(deck.nodes.size());
+      const int node = std::exchange(deck.connectivity[element.first_node + end], added);
+      deck.nodes.push_back({deck.nodes[node].place + offset, -1});
+      deck.rigid_links.push_back({node, {added}});
+      for (auto& step : deck.cases)
+        for (auto* rises : {&step.loads.temperatures, &step.preload.temperatures}) {
+          if (rises->empty()) continue;
+          rises->resize(added + 1);
+          rises->back() = (*rises)[node];
+        }
+    }
+  }
+}
+
+/// The ends of a spring that only rounding sets apart would have a lever between them.
+void close_gaps(Deck& deck) {
+  double size = 0;
+  for (const auto& node : deck.nodes) size = std::max(size, norm(node.place - deck.nodes[0].place));
+  const auto close = [&](int node, int other) {
+    const bool is_near = norm(deck.nodes[other].place - deck.nodes[node].place) < 2e-6 * size;
+    if (is_near) deck.nodes[other].place = deck.nodes[node].place;
+    return is_near;
+  };
+  for (const auto& spring : deck.springs)
+    if (spring.terms.size() == 2) close(spring.terms[0].node, spring.terms[1].node);
+  for (auto& bushing : deck.bushings)
+    if (bushing.other >= 0 && close(bushing.node, bushing.other) &&
+        norm(bushing.offset) < 2e-6 * size)
+      bushing.offset = {};
+}
 
 void separate_sections(Deck& deck) {
   std::vector<bool> taken(deck.sections.size());
@@ -62,6 +103,8 @@ void add_as_bushing(Deck& deck, const ScalarSpring& spring) {
 
 void simplify(Deck& deck) {
   separate_sections(deck);
+  move_pins_to_offsets(deck);
+  close_gaps(deck);
   for (const auto& spring : std::exchange(deck.springs, {}))
     if (!spring.terms.empty()) add_as_bushing(deck, spring);
 }

@@ -84,6 +84,13 @@ void Sources::require_supported_mesh() const {
   require_none([](int only_case) { return only_case == in_mesh; });
 }
 
+std::string Sources::unsupported_so_far() const try {
+  require_none([](int) { return true; });
+  return {};
+} catch (const InputError& list) {
+  return std::string("\n") + list.what();
+}
+
 void Sources::require_none(const std::function<bool(int)>& matters) const {
   constexpr int most_listed = 100;
   std::string list;

@@ -73,6 +73,8 @@ class Sources {
   /// Throws one InputError that lists all that matters to these cases.
   void require_supported(std::span<const int> cases) const;
   void require_supported_mesh() const;
+  /// For the end of another message. Empty if there is nothing.
+  [[nodiscard]] std::string unsupported_so_far() const;
 
  private:
   static constexpr int in_mesh = -2;

@@ -73,7 +73,13 @@ class LoadWriter {
 
  private:
   /// `size` is a number or a formula.
-  [[nodiscard]] Json scaled(const Json& size, const Scale& scale) const {
+  [[nodiscard]] Json scaled(const Json& size, Scale scale) const {
+    if (scale.curve >= 0) {
+      const auto& curve = deck_.curves[scale.curve];
+      if (!curve.empty() &&
+          std::ranges::all_of(curve, [&](const auto& point) { return point[1] == curve[0][1]; }))
+        scale = {curve[0][1] * scale.value};
+    }
     if (size == 0 || (size.is_number() && scale.curve < 0))
       return writer_.value(size.get<double>() * scale.value);
     auto text = fmt::format("({}) * {}", size.is_string() ? size.get<std::string>() : size.dump(),

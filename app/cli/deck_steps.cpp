@@ -189,6 +189,8 @@ class DeckSolver {
     if (!options_.estimate_errors) return;
     const Band& band = result.errors[output];
     report["displacement_error"] = band.half_width;
+    // What only twists has displacements of mere rounding.
+    if (band.half_width < 1e-13 * result.cell_size) return;
     if (band.singular)
       doubts_.push_back(fmt::format(
           "In case {}, the displacement is singular, as loads or supports act on single nodes.",
@@ -213,6 +215,8 @@ class DeckSolver {
           std::copy_n(&fields[part][3 * own], 3, motions[std::lround(source)][part].begin());
       ++own;
     }
+    for (const auto& [node, reference] : deck_.rotation_nodes)
+      motions[node][0] = motions[reference][1];
     TableWriter table;
     const auto names = decks::node_names(deck_);
     for (int node = 0; node < std::ssize(names); ++node) {

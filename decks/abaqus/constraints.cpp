@@ -34,7 +34,7 @@ void read_rigid_body(Model& model, const Scope& scope, const Card& card) {
     nodes.push_back({model.place(tied.empty() ? pinned[0] : tied[0])});
   if (const auto* name = card.find("ROTNODE")) {
     const int rotation = model.node_named(scope, name->value);
-    model.rotation_nodes[rotation] = reference;
+    model.deck.rotation_nodes[rotation] = reference;
     if (model.deck.axes_of(rotation) != model.deck.axes_of(reference))
       model.refuse(card, " whose REF NODE and ROT NODE have different axes");
     std::erase(tied, rotation);

@@ -7,7 +7,7 @@ namespace {
 
 void require_real_nodes(Model& model, const Card& card, const Item& item) {
   for (const int node : model.nodes_of(item))
-    if (model.rotation_nodes.contains(node)) model.refuse(card, " on a ROT NODE");
+    if (model.deck.rotation_nodes.contains(node)) model.refuse(card, " on a ROT NODE");
 }
 
 void add_axial_connector(Model& model, const Card& card, const Item& item, const Value& value) {

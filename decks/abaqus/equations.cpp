@@ -86,7 +86,7 @@ void read_mpc_card(Model& model, const Scope& scope, const Card& card,
     for (const auto& pair : matched_nodes(model, scope, {row[1], row[2]})) {
       const int a = pair[0], b = pair[1];
       if (a == b) continue;
-      if (model.rotation_nodes.contains(a) || model.rotation_nodes.contains(b))
+      if (model.deck.rotation_nodes.contains(a) || model.deck.rotation_nodes.contains(b))
         model.refuse(card, " on a ROT NODE", row.text);
       if (type == "BEAM" && model.is_abaqus) {
         deck.rigid_links.push_back({b, {a}});

@@ -99,7 +99,10 @@ void read_element_card(Model& model, Scope& scope, const Card& card) {
           model.fail(start,
                      "element {} does not have the {} nodes of a {}. Correct it or its TYPE.",
                      number, count, name);
-        if ((nodes[found++] = scope.nodes.find(model.integer(row[i]))) < 0)
+        // An element of the assembly names the nodes of instances.
+        if ((nodes[found++] = !model.is_abaqus || row[i].find('.') == std::string_view::npos
+                                  ? scope.nodes.find(model.integer(row[i]))
+                                  : model.node_named(scope, row[i])) < 0)
           model.fail(row[i], "element {} has the node {}, which is not defined. Add it to *NODE.",
                      number, row[i]);
       }

@@ -186,8 +186,8 @@ Face Model::corners(const Side& side) const {
 }
 
 Freedom Model::freedom(int node, int motion) const {
-  const auto found = rotation_nodes.find(node);
-  if (found == rotation_nodes.end() || motion >= 3) return {node, motion};
+  const auto found = deck.rotation_nodes.find(node);
+  if (found == deck.rotation_nodes.end() || motion >= 3) return {node, motion};
   return {found->second, motion + 3};
 }
 

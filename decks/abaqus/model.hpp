@@ -164,7 +164,6 @@ struct Model {
   std::map<std::string, Members> node_sets, item_sets;
   std::map<std::string, Surface> surfaces;
   std::map<std::string, Orientation> orientations;
-  std::map<int, int> rotation_nodes;  ///< The reference node of each.
   std::map<std::pair<const char*, std::string>, Value> parameters;
 
   std::vector<double> initial_temperatures;  ///< Empty if all are zero.

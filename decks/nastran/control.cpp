@@ -95,9 +95,9 @@ void read_factors(std::string_view list, const Command& command, Subcase& subcas
 
 bool is_harmless(const Command& command, const std::string& solution) {
   if (command.is("ANALYSIS"))
-    return command.value.starts_with(solution == "101"   ? "STAT"
-                                     : solution == "103" ? "MODE"
-                                                         : "BUCK");
+    return solution == "103" ? command.value.starts_with("MODE")
+                             : command.value.starts_with("STAT") ||
+                                   (solution == "105" && command.value.starts_with("BUCK"));
   if (command.name == "MODES" || among(command.value, "ALL NONE")) return true;
   return among(command.name.substr(0, 4), harmless_commands);
 }

@@ -140,6 +140,7 @@ class DynamicSubcase {
   void read_damping(bool harmonic) {
     auto& settings = reader_.settings;
     case_.rayleigh = {settings["ALPHA1"], settings["ALPHA2"]};
+    if (harmonic) case_.loss_factor = settings["G"];
     if (!harmonic && settings["W3"] > 0)
       case_.rayleigh[1] = case_.rayleigh[1] + settings["G"] / settings["W3"];
     if (!among(reader_.control.solution, "111 112")) return;

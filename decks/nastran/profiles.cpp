@@ -205,7 +205,7 @@ BeamProperty read_beam_property(Reader& reader, Materials& materials, const Card
   auto& [a, b] = taper->ends;
   // A CBAR knows nothing of a shear centre.
   if (!is_bar && !(a.centred && b.centred))
-    reader.refuse(card, "whose shear centre is off its centroid");
+    reader.refuse(card, "whose shear centre is off its centroid, which a CBAR would ignore");
   result.round = a.round;
   result.turn = make_principal(a);
   if (std::abs(make_principal(b) - result.turn) > 1e-3)

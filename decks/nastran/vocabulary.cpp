@@ -30,7 +30,7 @@ constexpr std::string_view idle_cards =
 
 constexpr std::string_view idle_parameters =
     "AUTOSPC AUTOSPCR AUTOMSET K6ROT SNORM SNORMPRT BAILOUT MAXRATIO EPZERO EPPRT TINY POST "
-    "POSTEXT "
+    "POSTEXT NOFISR "
     "GRDPNT GPWG LAMA OGEOM OMACHPR OIBULK OUGCORD OGPS OMID OUNIT2 OPPHIPA OPGEOM OPHIG OSWPPT "
     "OEF "
     "OES OUG OQG OEE PRGPST UNITSYS AUNITS NOCOMPS SRCOMPS LSTRN CURV CURVPLOT NOELOF NOELOP NOGPF "
@@ -66,8 +66,7 @@ void read_setting(Reader& reader, const Card& card) {
     reader.deck.lumped_mass = card.word(2) == "NO" || (card.word(2) != "YES" && card.real(2) <= 0);
   } else if (among(name, "G W3 W4 ALPHA1 ALPHA2")) {
     reader.settings[name] = card.real(2);
-    if (name == "G" ? card.real(2) != 0 : card.real(3) != 0)
-      reader.refuse_for(Concern::harmonic, card, name);
+    if (name != "G" && card.real(3) != 0) reader.refuse_for(Concern::harmonic, card, name);
   } else if (name == "INREL") {
     if (card.real(2) != 0) reader.refuse_for(Concern::statics, card, name);
   } else if (among(name, "KDAMP SHLDAMP ENFMOTN")) {

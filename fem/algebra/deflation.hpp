@@ -1,9 +1,8 @@
 #pragma once
 
-#include <Eigen/LU>
-
 #include "fem/algebra/dense.hpp"
 #include "fem/algebra/operator.hpp"
+#include "fem/algebra/spectrum.hpp"
 
 namespace fieldcast::fem {
 
@@ -13,8 +12,8 @@ class Deflation {
   Deflation(const Vectors& known, const Mass& mass, const Partition& partition)
       : known_(known), partition_(partition) {
     mass.multiply(known, loads_);
-    if (known.cols() > 0)
-      loads_ *= -Eigen::MatrixXd(inner_products(known, loads_, partition)).inverse();
+    // The twist of a straight beam with lumped masses may have no inertia.
+    if (known.cols() > 0) loads_ *= -pseudo_inverse(inner_products(known, loads_, partition));
   }
 
   void operator()(Vectors& vectors) const {

@@ -13,4 +13,7 @@ struct Spectrum {
 /// Eigen's solver takes seconds to compile, so it is compiled here alone.
 [[nodiscard]] Spectrum spectrum_of(const Eigen::MatrixXd& matrix);
 
+/// The inverse of a symmetric matrix that is positive or zero in each direction, on its range.
+[[nodiscard]] Eigen::MatrixXd pseudo_inverse(const Eigen::MatrixXd& matrix);
+
 }  // namespace fieldcast::fem

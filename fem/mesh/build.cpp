@@ -45,9 +45,13 @@ class MeshBuilder {
     find_faces();
     add_shells();
     add_lines();
-    for (const int& point : source_.reference_points)
-      mesh_.reference_nodes.push_back(
-          renumbered({Element::of(Shape::point, 1), {&point, 1}}, true).nodes[0]);
+    const auto node_at = [&](const int& point) {
+      return renumbered({Element::of(Shape::point, 1), {&point, 1}}, true).nodes[0];
+    };
+    std::ranges::for_each(source_.hidden_points, node_at);
+    std::ranges::transform(source_.free_points, std::back_inserter(mesh_.free_nodes), node_at);
+    std::ranges::transform(source_.reference_points, std::back_inserter(mesh_.reference_nodes),
+                           node_at);
     for (const auto& entity : source_.entities)
       if (entity.dimension < 3 && !entity.groups.empty()) add_to_groups(entity);
     for (auto& group : mesh_.groups) {

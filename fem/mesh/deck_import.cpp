@@ -177,8 +177,8 @@ class DeckImporter {
   struct Faces {
     CornerSets sets;
     std::vector<std::pair<int, int>> homes;  ///< A cell, and its side or -1.
-    std::vector<int> solids;                 ///< How many have it, or -1 if a shell there faces into one.
-    std::multimap<int, int> outer;           ///< By their first corner.
+    std::vector<int> solids;        ///< How many have it, or -1 if a shell there faces into one.
+    std::multimap<int, int> outer;  ///< By their first corner.
   };
 
   /// A missing node is the middle of a straight line, or the centre of an eight-node shell.
@@ -218,7 +218,10 @@ class DeckImporter {
           const Point normal = central_normal(face, result_.points);
           const bool is_skin = side < 0 || homes[known].second < 0;
           solids[known] = !is_skin && solids[known] >= 0 ? 2
-                          : solids[known] >= 0 && solids[known] < 2 && normal.dot(central_normal(face_at(known), result_.points)) > 0 ? 1 : -1;
+                          : solids[known] >= 0 && solids[known] < 2 &&
+                                  normal.dot(central_normal(face_at(known), result_.points)) > 0
+                              ? 1
+                              : -1;
           continue;
         }
         sets.add(key);
@@ -260,6 +263,9 @@ Tessellation model_mesh(const decks::Deck& deck, const Json& translation) {
   }
   auto tessellation = std::move(importer).finish();
   tessellation.as_given = true;
+  for (const int node : translation.at("free_nodes"))
+    (deck.nodes[node].number < 0 ? tessellation.hidden_points : tessellation.free_points)
+        .push_back(node);
   translation.at("reference_nodes").get_to(tessellation.reference_points);
   return tessellation;
 }

@@ -91,8 +91,8 @@ struct Mesh {
   Cells surface_and_shells;  ///< Empty if there are no shells.
   std::vector<Group> groups;
   std::multimap<std::string, int> groups_by_name;
-  /// Nodes that rotate although no shell or beam has them. They need belong to no cell.
-  std::vector<int> reference_nodes;
+  std::vector<int> free_nodes;       ///< Those in no cell, which only joints hold.
+  std::vector<int> reference_nodes;  ///< Those that rotate although no shell or beam has them.
   std::vector<int> deck_nodes;    ///< If it is asked for, each node's number in the tessellation.
   std::vector<int> part_of_cell;  ///< Solid cells that share faces form a part. -1 for a member.
   int part_count = 0;

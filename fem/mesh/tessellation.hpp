@@ -23,7 +23,9 @@ struct Tessellation {
   std::vector<Entity> entities;  ///< Volumes first, points last.
   /// Whether it is another program's model, whose cells keep their own elements and their normals.
   bool as_given = false;
-  std::vector<int> reference_points;  ///< See Mesh::reference_nodes.
+  /// See Mesh::free_nodes and reference_nodes. The `hidden_points` are free too, but are no
+  /// outputs.
+  std::vector<int> free_points, hidden_points, reference_points;
 };
 
 /// Up to four corners, in any order, as a key.

@@ -187,7 +187,7 @@ bool may_be_mechanism(const Solid& solid) {
   const Mesh& mesh = solid.mesh;
   const auto rotates = [](const Members& entry) { return entry.set->rotates(); };
   return (mesh.has_members() && mesh.solid_count > 0) || !mesh.reference_nodes.empty() ||
-         (solid.structure.from_deck && mesh.part_count > 1) ||
+         !mesh.free_nodes.empty() || (solid.structure.from_deck && mesh.part_count > 1) ||
          !solid.unknowns.equations().empty() ||
          !std::ranges::all_of(solid.structure.members, rotates) ||
          std::ranges::any_of(solid.unknowns.joints(), &Joint::is_between);

@@ -163,6 +163,12 @@ NodalValues nodal_values(const Quantity& quantity, const Solid& solid,
       result.cells[nodes[a]] = c;
     }
   }
+  for (const int node : mesh.free_nodes) {
+    const int slot = quantity.of_section ? solid.layout().rotation(node) : node;
+    if (quantity.region || slot < 0) continue;
+    result.values[node] = part_of(displacements.block<3, 1>(3 * slot, 0), quantity.component);
+    result.cells[node] = 0;
+  }
   return result;
 }
 

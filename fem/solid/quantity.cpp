@@ -83,6 +83,9 @@ void read_site(Quantity& quantity, const Study& study, const Structure& structur
   if (const auto at = section.find("at"))
     quantity.at.emplace(measured(*at, measures::length), study.inputs);
   if (section.find("region")) quantity.region = Region::of_any_cells(section);
+  // The translation of a deck names a node so, since several may lie at one point.
+  if (structure.from_deck && quantity.at && quantity.kind != Kind::stress && section.find("on"))
+    quantity.on.emplace(section, study.inputs);
   if (quantity.kind != Kind::stress || quantity.of_section) return;
   if (const auto face = section.find("face"))
     quantity.face = static_cast<int>(choice_index(*face, {"bottom", "middle", "top"})) - 1;

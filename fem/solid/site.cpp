@@ -66,6 +66,7 @@ void refuse_two_sides(const Site& site, const Quantity& quantity, const Solid& s
 }  // namespace
 
 NodalLayout::Weights Site::motion(const NodalLayout& layout, bool turning) const {
+  if (node >= 0) return {{turning ? layout.rotation(node) : node, Block::Identity()}};
   if (turning) return layout.rotation_in(location.cell, location.shapes);
   return layout.displacement_in(location.cell, location.shapes,
                                 fibre ? location.beyond : Point::Zero());
@@ -96,8 +97,34 @@ std::vector<bool> readable_cells(const Quantity& quantity, const Solid& solid) {
   return readable;
 }
 
+void for_each_read_motion(const Quantity& quantity, const Solid& solid,
+                          const std::function<void(int, int, int)>& visit) {
+  const auto& layout = solid.layout();
+  const auto readable = readable_cells(quantity, solid);
+  std::vector<bool> seen(layout.size());
+  for (int c = 0; c < solid.mesh.cells.size(); ++c) {
+    const auto nodes = solid.mesh.cells[c].nodes;
+    for (std::size_t a = 0; a < nodes.size() && readable[c]; ++a) {
+      const int slot = layout.slots(c)[quantity.of_section ? nodes.size() + a : a];
+      if (!seen[slot]) visit(nodes[a], c, slot);
+      seen[slot] = true;
+    }
+  }
+  for (const int node : solid.mesh.free_nodes)
+    if (const int slot = quantity.of_section ? layout.rotation(node) : node;
+        slot >= 0 && !quantity.region)
+      visit(node, 0, slot);
+}
+
 Site locate(const Quantity& quantity, const Solid& solid, const Locator& locator) {
   const Point point = (*quantity.at)(solid.inputs);
+  if (quantity.on) {
+    const int node = quantity.on->nodes(solid.mesh, solid.inputs)[0];
+    if (quantity.of_section && solid.layout().rotation(node) < 0)
+      throw InputError(quantity.section.place(),
+                       "is at a node that has no rotations. Ask for a displacement.");
+    return {.location = locator.nearest(point), .node = node};
+  }
   const auto readable = readable_cells(quantity, solid);
   Site site{locator.nearest(point, [&](int c) { return readable[c]; })};
   const auto& [cell, shapes, nearest, beyond] = site.location;
@@ -123,6 +150,8 @@ Site locate(const Quantity& quantity, const Solid& solid, const Locator& locator
 
 Site site_at_node(const Mesh& mesh, int cell, int node) {
   const auto nodes = mesh.cells[cell].nodes;
+  if (std::ranges::count(nodes, node) == 0)
+    return {.location = site_at_node(mesh, cell, nodes[0]).location, .node = node};
   return {{cell,
            Eigen::VectorXd::Unit(std::ssize(nodes), std::ranges::find(nodes, node) - nodes.begin()),
            mesh.points[node]}};

@@ -13,6 +13,8 @@ struct Site {
   std::optional<Fibre> fibre;
   /// For a member's stress, the same point in the other cells that meet there.
   std::vector<Location> others;
+  /// If it is set, the motion is this node's own, and `location` need not be near it.
+  int node = -1;
 
   /// The displacement there or, if `turning`, the rotation.
   [[nodiscard]] NodalLayout::Weights motion(const NodalLayout& layout, bool turning = false) const;
@@ -20,6 +22,11 @@ struct Site {
 
 /// For each cell, whether a quantity can be read in it. Throws InputError if it can in none.
 [[nodiscard]] std::vector<bool> readable_cells(const Quantity& quantity, const Solid& solid);
+
+/// Gives each slot whose motion a quantity reads, once, with its node and a cell for
+/// site_at_node().
+void for_each_read_motion(const Quantity& quantity, const Solid& solid,
+                          const std::function<void(int node, int cell, int slot)>& visit);
 
 /// The site of a quantity that has `at`. Throws InputError if that is not in the structure, or if
 /// several members have their own stresses there.

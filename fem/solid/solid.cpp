@@ -81,11 +81,13 @@ Eigen::MatrixXd find_unsupported_motions(const Solid& solid) {
     if (const auto free = constraints[p].free_motions(); free.cols() > 0)
       throw InputError(
           solid.structure.section.at("geometry").place(),
-          "the body is in {} unconnected parts, and the one at {} is free to {}. Make "
-          "them share faces or points (BooleanFragments or Coherence in a .geo), join them, or "
-          "support each by more than distributed springs.",
+          "the body is in {} unconnected parts, and the one at {} is free to {}. {}",
           constraints.size(), to_text(mesh.points[std::ranges::find(part, p) - part.begin()]),
-          describe_motions(free));
+          describe_motions(free),
+          solid.structure.from_deck
+              ? "Join or support them in the deck. Nodes that merely coincide are not joined."
+              : "Make them share faces or points (BooleanFragments or Coherence in a .geo), join "
+                "them, or support each by more than distributed springs.");
   return constraints[0].free_motions();
 }
 
@@ -139,10 +141,12 @@ Eigen::VectorXd Solid::at_points(const Expression& expression, const CellValues&
 
 void Solid::require_restraint(std::string_view user) const {
   if (free_motions.cols() > 0)
-    throw InputError(structure.section.place(),
-                     "the body is unrestrained: it is free to {}. {} needs "
-                     "that motion stopped, so add [[model.supports]] or [[model.springs]].",
-                     describe_motions(free_motions), user);
+    throw InputError(
+        structure.section.place(),
+        "the body is unrestrained: it is free to {}. {} needs "
+        "that motion stopped, so add {}.",
+        describe_motions(free_motions), user,
+        structure.from_deck ? "supports to the deck" : "[[model.supports]] or [[model.springs]]");
 }
 
 Result Solid::start_result() const {

@@ -145,6 +145,45 @@ TEST_F(Decks, AScalarSpringHasNoLeverAndAnAverageSharesALoad) {
   EXPECT_NEAR(motions_of("7")[0], (10 + 2.5) / 5e5, 1e-12);
 }
 
+TEST_F(Decks, APinLiesAtTheEndOfAnOffset) {
+  solve_nastran(one_static_case,
+                "MAT1,1,1.+6,,.25\nPBAR,1,1,.5,3.-3,2.-3,1.-3\nGRID,1,,0.,0.,0.\nGRID,2,,2.,0.,0."
+                "\nSPC1,1,123456,1\nSPC1,1,23456,2\n"
+                "CBAR,1,1,1,2,0.,1.,0.\n,56,56,0.,.3,0.,0.,.3,0.\nFORCE,1,2,,10.,1.,0.,0.");
+  EXPECT_NEAR(motions_of("2")[0], 10.0 * 2 / 5e5, 1e-12);
+}
+
+TEST_F(Decks, ANodeThatOnlyASpringHoldsCountsAndCanBeRead) {
+  const auto solved =
+      solve_nastran(one_static_case,
+                    bar_deck(2) + "GRID,7,,2.,0.,0.\nCELAS2,8,50.,3,2,7,2\nFORCE,1,7,,9.,0.,1.,0.");
+  EXPECT_NEAR(solved["cases"][0]["displacement"], 0.188, 1e-6);
+  scratch.write("tip.toml", R"(
+    model.deck = "model.bdf"
+    outputs.beam = { quantity = "displacement_y", node = 3 }
+    outputs.beyond = { quantity = "displacement_y", node = 7 })");
+  const auto outputs = json_of("solve tip.toml --json")["outputs"];
+  EXPECT_NEAR(outputs["beam"], 0.008, 1e-6);
+  EXPECT_NEAR(outputs["beyond"], 0.188, 1e-6);
+}
+
+TEST_F(Decks, AMassOnASpringResonates) {
+  const auto solved =
+      solve_nastran("SOL 108\nCEND\nSPC=1\nDLOAD=1\nFREQ=1",
+                    bar_deck(1) +
+                        "GRID,7,,0.,0.,0.\nCELAS2,8,50.,1,2,7,2\nCONM2,9,7,,2.\nPARAM,G,.04\n"
+                        "RLOAD1,1,2,,,1.\nDAREA,2,7,2,3.\nFREQ,1,.7957747");
+  EXPECT_NEAR(solved["cases"][0]["displacement"], 3.0 / 50 / 0.04, 1e-4);
+}
+
+TEST_F(Decks, AFreeStraightBarNeedsNoInertiaInTwist) {
+  const auto solved =
+      solve_nastran("SOL 103\nCEND\nMETHOD=1", bar_deck(20, "1.") + "EIGRL,1,,,8")["cases"][0];
+  EXPECT_NEAR(solved["frequencies"][0], 22.3733 / (2 * pi * 4) * std::sqrt(2000 / 0.5),
+              solved["frequency_errors"][0]);
+  EXPECT_LT(solved["frequency_errors"][0], 2);
+}
+
 TEST_F(Decks, APressureActsAlongAShellsNormalWhicheverWayItsNodesRun) {
   const std::string plate =
       "MAT1,1,1.2+7,,0.\nPSHELL,1,1,.01,1,,1\nGRID,1,,0.,0.,0.\nGRID,2,,1.,0.,0.\nGRID,3,,1.,1.,0."

@@ -112,6 +112,20 @@ TEST(BucklingRanks, MultigridFindsTheSameFactorsUnderLoadsOfBothSigns) {
   EXPECT_THAT(factors("multigrid"), each_within(1e-5, factors("direct")));
 }
 
+TEST(Buckling, ASmallPressureOnAColumnsEndIsAnAxialLoad) {
+  const double euler = pi * pi * 200e9 * 1e-4 / 12 / 4;
+  piece::expect_exact(make_buckling_model,
+                      part(fmt::format(R"(
+    supports = [{{ on = "bx0", fix = "xyz" }}]
+    loads = [{{ on = "bx1", force = [-2e-4, 0, 0] }}]
+    preload = "dead"
+    load_cases.dead.loads = [{{ on = "bx1", pressure = {} }}])",
+                                       euler / 10),
+                           200e9, 0),
+                      piece::box("b", {0, 0, 0}, {1, 0.02, 0.01}, 10),
+                      {{"load_factor", "mode = 1", 0.9 * euler}}, {1e-3, 3e-4});
+}
+
 TEST(Buckling, FlatCellsAcrossAColumnDoNotBuckleByThemselves) {
   const auto geometry = R"(
     Point(1) = {0, 0, 0}; l[] = Extrude {1, 0, 0} { Point{1}; Layers{{4, 10}, {4e-5, 1}}; };

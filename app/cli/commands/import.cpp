@@ -136,13 +136,15 @@ class Import final : public Command {
         "in-lbf-s, state that as `units`.";
     if (!units) note(doubt);
     return fmt::format(
-        "{}\n\n{}[model]\ntype = \"{}\"\ndeck = {}\ncase = {}\n\n"
+        "{}\n\n{}[model]\ntype = \"{}\"\ndeck = {}\ncase = {}\n{}\n"
         "# Each of the deck's numbers may be set to a formula of the "
         "inputs.\n[model.bind]\n{}\n[outputs]\n{}{}",
         units ? fmt::format("units = \"{}\"  # As the deck's materials suggest.", units->name())
               : fmt::format("# {}", doubt),
         inputs, decks::type_of(step),
         in_quotes(proximate(deck_, absolute(study_).parent_path()).generic_string()), case_,
+        step.kind == decks::Case::Kind::transient ? fmt::format("duration = {:#}\n", step.duration)
+                                                  : "",
         bindings, outputs_for(step),
         varied.empty() ? "" : fmt::format("\n[design]\npoints = {}\n", 20 + 10 * varied.size()));
   }

@@ -62,7 +62,12 @@ class RodElement final : public MemberElement {
     const Point along = axes({}).col(0);
     std::vector<Eigen::Matrix3d> tensions;
     for (const double force : resultants) tensions.emplace_back(force * along * along.transpose());
-    return initial_stress_matrix(tensions);
+    // The force turns with the rod, and does not change its axial stiffness.
+    Eigen::MatrixXd matrix = initial_stress_matrix(tensions);
+    for (int a = 0; a < matrix.rows(); a += 3)
+      for (int b = 0; b < matrix.rows(); b += 3)
+        matrix.block<3, 3>(a, b) -= double{matrix(a, b)} * along * along.transpose();
+    return matrix;
   }
 
   Eigen::VectorXd forces_;  ///< At the nodes.

@@ -1,4 +1,5 @@
 #include "fem/algebra/eigensolver.hpp"
+#include "fem/solid/elements/elements.hpp"
 #include "fem/solid/errors/cell_masks.hpp"
 #include "fem/solid/errors/estimator.hpp"
 #include "fem/solid/errors/unresolved.hpp"
@@ -23,6 +24,21 @@ void allow_for_swaps(const Eigen::VectorXd& values, std::span<OutputError> error
   }
 }
 
+/// The share by which lumping may have changed each mode's mass. The cells' errors partly cancel.
+Eigen::VectorXd lumping_shares(const Solid& solid, const Vectors& shapes) {
+  Eigen::Matrix2Xd sums = Eigen::Matrix2Xd::Zero(2, shapes.cols());
+  Elements elements(solid);
+  for (int c = solid.cell_share.first(); c < solid.cell_share.last() && solid.structure.lumped_mass;
+       ++c)
+    if (const auto& element = elements.at(c); element.is_lumped()) {
+      const Eigen::RowVectorXd own = element.lumping_error(shapes);
+      sums.row(0) += own;
+      sums.row(1) += own.cwiseAbs();
+    }
+  sums = solid.cell_share.sum(sums);
+  return sums.row(0).cwiseAbs() + 0.05 * sums.row(1);
+}
+
 }  // namespace
 
 std::vector<OutputError> ErrorEstimator::of_frequencies(const Eigen::VectorXd& eigenvalues,
@@ -42,6 +58,10 @@ std::vector<OutputError> ErrorEstimator::of_frequencies(const Eigen::VectorXd& e
     errors[j] = summed(slope * frequency * relative, frequency);
   }
   allow_for_swaps(eigenvalues.unaryExpr(&hertz_of), errors);
+  // Lumping lowers the frequencies, so it hides no lower mode.
+  const Eigen::VectorXd lumping = lumping_shares(solid_, shapes);
+  for (int j = 0; j < eigenvalues.size(); ++j)
+    errors[j].band.half_width += sum_safety / 2 * lumping[j] * hertz_of(eigenvalues[j]);
   return errors;
 }
 

@@ -61,20 +61,6 @@ RowMatrix round_off(const Mesh& mesh, const Vectors& fields, const CellEnergies&
   return squares;
 }
 
-/// Each cell's StructuralElement::lumping_error(). Empty unless a lumped mass vibrates.
-RowMatrix lumping_errors(const Solid& solid, const Vectors& fields,
-                         std::span<const Excitation> causes) {
-  if (!solid.structure.lumped_mass ||
-      std::ranges::none_of(causes, [](const auto& cause) { return cause.eigenvalue > 0; }))
-    return {};
-  RowMatrix errors = RowMatrix::Zero(solid.mesh.cells.size(), fields.cols());
-  Elements elements(solid);
-  for (int c = solid.cell_share.first(); c < solid.cell_share.last(); ++c)
-    if (const auto& element = elements.at(c); element.is_lumped())
-      errors.row(c) = element.lumping_error(fields);
-  return solid.cell_share.sum(errors);
-}
-
 /// A bound, for each cell, on the work that the loads' quadrature error does on a field.
 Eigen::VectorXd work_of(const MissedLoads& missed, const Mesh& mesh, const Vectors& fields,
                         const CellEnergies& energies, int column) {
@@ -111,15 +97,22 @@ Eigen::VectorXd cells_of(const Quantity& quantity, const Solid& solid) {
   return chosen;
 }
 
-/// An extreme may lie within any cell that it reads. A value at a point sags only between the nodes.
-void allow_for_sag(const HiddenSag& sag, const Quantity& quantity, const OutputFunctional& functional,
-                   const Solid& solid, OutputError& error) {
+/// An extreme may lie within any cell that it reads. A value at a point sags only between the
+/// nodes.
+void allow_for_sag(const HiddenSag& sag, const Quantity& quantity,
+                   const OutputFunctional& functional, const Solid& solid, OutputError& error) {
   const bool moves = quantity.kind == Quantity::Kind::displacement;
-  if ((!moves && quantity.kind != Quantity::Kind::stress) || quantity.of_section || sag.energies.isZero(0)) return;
+  if ((!moves && quantity.kind != Quantity::Kind::stress) || quantity.of_section ||
+      sag.energies.isZero(0))
+    return;
   const auto& place = functional.location;
+  if (quantity.on) return;
   Eigen::VectorXd read = cells_of(quantity, solid);
-  if (quantity.at) read.setZero()[place.cell] = moves ? std::min(1.0, 2 * (1 - place.shapes.maxCoeff())) : 1;
-  widen_to((moves ? 1 : functional.per_stress) * (moves ? sag.deflections : sag.stresses).cwiseProduct(read), error);
+  if (quantity.at)
+    read.setZero()[place.cell] = moves ? std::min(1.0, 2 * (1 - place.shapes.maxCoeff())) : 1;
+  widen_to((moves ? 1 : functional.per_stress) *
+               (moves ? sag.deflections : sag.stresses).cwiseProduct(read),
+           error);
 }
 
 }  // namespace
@@ -167,11 +160,7 @@ CellEnergies ErrorEstimator::energies(const Vectors& displacements,
       missed_surface_terms(solid_, surface_, SurfaceTerm::Kind::foundation);
   const Eigen::VectorXd masses =
       missed_surface_terms(solid_, surface_, SurfaceTerm::Kind::added_mass);
-  const RowMatrix lumping = lumping_errors(solid_, displacements, causes);
   for (int j = 0; j < displacements.cols(); ++j) {
-    if (lumping.size() > 0)
-      energies.unseen.col(j) +=
-          causes[j].eigenvalue * uncancelled_share(lumping.col(j)) * lumping.col(j).cwiseAbs();
     const Eigen::VectorXd spread = springs + causes[j].eigenvalue * masses;
     energies.unseen.col(j) +=
         spread.cwiseProduct(greatest_moves(solid_.mesh, displacements, j, spread).cwiseAbs2());

@@ -9,17 +9,16 @@
 namespace fieldcast::fem {
 namespace {
 
-/// This rank's share of the loads that a follower's antisymmetric stiffness gives, under each
+/// This rank's share of the loads that one `part` of a follower's stiffness gives, under each
 /// column of nodal `shapes`.
-Vectors unbalanced_loads(const Load& load, const Solid& solid, const Vectors& shapes) {
+Vectors follower_loads(const Load& load, const Solid& solid, Symmetry part, const Vectors& shapes) {
   Vectors forces = solid.at_rest(shapes.cols());
-  for_each_follower_face(load, solid, Symmetry::antisymmetric,
-                         [&](auto nodes, const auto& between) {
-                           for (int a = 0; a < std::ssize(nodes); ++a)
-                             for (int b = 0; b < std::ssize(nodes); ++b)
-                               forces.middleRows<3>(3 * nodes[a]) +=
-                                   between(a, b).lazyProduct(shapes.middleRows<3>(3 * nodes[b]));
-                         });
+  for_each_follower_face(load, solid, part, [&](auto nodes, const auto& between) {
+    for (int a = 0; a < std::ssize(nodes); ++a)
+      for (int b = 0; b < std::ssize(nodes); ++b)
+        forces.middleRows<3>(3 * nodes[a]) +=
+            between(a, b).lazyProduct(shapes.middleRows<3>(3 * nodes[b]));
+  });
   return solid.partition.share_of(solid.unknowns.loads(forces));
 }
 
@@ -41,6 +40,9 @@ class BucklingModel : public StructuralModel {
   /// share.
   static constexpr double most_asymmetry = 0.02;
 
+  /// More followers than this are held together, and not one at a time.
+  static constexpr std::size_t most_weighed = 12;
+
   /// A solid under one load case.
   struct Stage {
     std::shared_ptr<const Solid> solid;
@@ -52,9 +54,8 @@ class BucklingModel : public StructuralModel {
     Eigen::VectorXd factors;
     Vectors shapes;            ///< Nodal.
     Eigen::ArrayXd asymmetry;  ///< Of the followers, as a share of each factor.
-    /// The follower to hold in direction first, and its stage.
-    const Load* worst = nullptr;
-    Stage* worst_stage = nullptr;
+    /// The followers to hold in direction next, each with its stage.
+    std::vector<std::pair<Stage*, const Load*>> to_hold;
   };
 
   void check(const Solid& nominal) const override {
@@ -75,15 +76,22 @@ class BucklingModel : public StructuralModel {
       if (each) displacements = equilibrium(*each, unloaded->solver());
 
     auto solution = find_modes(stages, unloaded);
-    for (; solution.asymmetry.maxCoeff() > most_asymmetry;
-         solution = find_modes(stages, unloaded)) {
-      auto held = std::make_shared<Solid>(*solution.worst_stage->solid);
-      held->held_pressures.insert(solution.worst);
-      solution.worst_stage->solid = std::move(held);
-      result.notes.push_back(fmt::format(
-          "The pressure on line {} keeps its direction. Its edges are free, so as a follower it "
-          "would not be conservative, and would have no static buckling load.",
-          solution.worst->where.place().line));
+    for (; !solution.to_hold.empty(); solution = find_modes(stages, unloaded)) {
+      for (auto& stage : stages) {
+        if (!stage.solid) continue;
+        auto held = std::make_shared<Solid>(*stage.solid);
+        for (const auto& [owner, load] : solution.to_hold)
+          if (owner == &stage) held->held_pressures.insert(load);
+        stage.solid = std::move(held);
+      }
+      const Place& place = solution.to_hold[0].second->where.place();
+      auto text = fmt::format(
+          "{} keeps its direction. Its edges are free, so as a follower it would not be "
+          "conservative, and may have no static buckling load.",
+          place.line > 0 && solution.to_hold.size() == 1
+              ? fmt::format("The pressure on line {}", place.line)
+              : "A pressure");
+      if (std::ranges::count(result.notes, text) == 0) result.notes.push_back(std::move(text));
     }
     const Eigen::VectorXd& factors = solution.factors;
     if (factors.size() < choice_.highest)
@@ -141,12 +149,17 @@ class BucklingModel : public StructuralModel {
     solution.asymmetry.setZero(factors.size());
     std::vector<std::tuple<Stage*, const Load*, Vectors>> parts;
     Vectors sum = Vectors::Zero(3 * stages[0].solid->partition.owned(), factors.size());
+    Vectors symmetric = sum;
     for (auto& stage : stages)
       for (const auto& load :
            stage.solid ? stage.solid->structure.loads : std::span<const Load>()) {
         if (!is_follower(load, *stage.solid)) continue;
-        Vectors own = unbalanced_loads(load, *stage.solid, solution.shapes);
-        if (&stage == stages.data()) own *= factors.asDiagonal();
+        const auto part_of = [&](Symmetry part) -> Vectors {
+          const Vectors loads = follower_loads(load, *stage.solid, part, solution.shapes);
+          return &stage == stages.data() ? Vectors(loads * factors.asDiagonal()) : loads;
+        };
+        Vectors own = part_of(Symmetry::antisymmetric);
+        symmetric += part_of(Symmetry::symmetric);
         sum += own;
         parts.emplace_back(&stage, &load, std::move(own));
       }
@@ -158,14 +171,21 @@ class BucklingModel : public StructuralModel {
           .cwiseQuotient(factors);
     };
     solution.asymmetry = measure(sum);
+    // On the end of a column, the symmetric part would raise the factor however small the pressure.
+    const Solid& solid = system.solid();
+    const Vectors lowest =
+        solid.partition.share_of(solid.unknowns.fit(solution.shapes.leftCols(1)));
+    const bool flatters =
+        solid.partition.sum(lowest.col(0).dot(symmetric.col(0))) > 1e-4 * factors[0] &&
+        solution.asymmetry[0] > most_asymmetry * measure(symmetric)[0];
+    if (solution.asymmetry.maxCoeff() <= most_asymmetry && !flatters) return;
     double least = HUGE_VAL;
     for (const auto& [stage, load, own] : parts)
-      if (const double left =
-              solution.asymmetry.maxCoeff() > most_asymmetry ? measure(sum - own).maxCoeff() : 0;
-          left < least) {
+      if (parts.size() > most_weighed) {
+        solution.to_hold.emplace_back(stage, load);
+      } else if (const double left = measure(sum - own).maxCoeff(); left < least) {
         least = left;
-        solution.worst = load;
-        solution.worst_stage = stage;
+        solution.to_hold = {{stage, load}};
       }
   }
 

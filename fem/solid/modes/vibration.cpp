@@ -1,7 +1,5 @@
 #include "fem/solid/modes/vibration.hpp"
 
-#include <Eigen/LU>
-
 #include "fem/algebra/dense.hpp"
 #include "fem/algebra/spectrum.hpp"
 #include "fem/mesh/locator.hpp"
@@ -71,7 +69,7 @@ ModeCorrelation Vibration::compare(const Modes& reference, const Modes& modes) c
     system_.matrices().mass().multiply(free, rigid_momenta);
     const Eigen::MatrixXd rigid_mass = inner_products(free, rigid_momenta, partition);
     const Eigen::MatrixXd coupling = inner_products(free, momenta, partition);
-    among -= coupling.transpose() * rigid_mass.inverse() * coupling;
+    among -= coupling.transpose() * pseudo_inverse(rigid_mass) * coupling;
   }
   return {reference.eigenvalues, modes.eigenvalues, among,
           inner_products(momenta, modes.shapes, partition)};

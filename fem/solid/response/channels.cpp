@@ -28,16 +28,9 @@ void for_each_nodal_channel(const Quantity& quantity, const Solid& solid, const 
                                  [&](int node, int cell, const Stresses& stresses) {
                                    visit(node, cell, rows_for(quantity, stresses));
                                  });
-  const auto readable = readable_cells(quantity, solid);
-  std::vector<bool> seen(solid.layout().size());
-  for (int c = 0; c < solid.mesh.cells.size(); ++c) {
-    const auto nodes = solid.mesh.cells[c].nodes;
-    for (std::size_t a = 0; a < nodes.size() && readable[c]; ++a) {
-      const int slot = solid.layout().slots(c)[quantity.of_section ? nodes.size() + a : a];
-      if (!seen[slot]) visit(nodes[a], c, rows_for(quantity, fields.middleRows<3>(3 * slot)));
-      seen[slot] = true;
-    }
-  }
+  for_each_read_motion(quantity, solid, [&](int node, int cell, int slot) {
+    visit(node, cell, rows_for(quantity, fields.middleRows<3>(3 * slot)));
+  });
 }
 
 /// nodal_sizes() for each of some states. One pass over the cells serves several.
