@@ -151,24 +151,12 @@ NodalValues nodal_values(const Quantity& quantity, const Solid& solid,
     return result;
   }
   result.cells.resize(mesh.points.size(), -1);
-  const auto readable = readable_cells(quantity, solid);
-  for (int c = 0; c < mesh.cells.size(); ++c) {
-    const auto nodes = mesh.cells[c].nodes;
-    for (std::size_t a = 0; a < nodes.size() && readable[c]; ++a) {
-      if (result.cells[nodes[a]] >= 0 && !quantity.of_section) continue;
-      const int slot = solid.layout().slots(c)[quantity.of_section ? nodes.size() + a : a];
-      const double value = part_of(displacements.block<3, 1>(3 * slot, 0), quantity.component);
-      if (std::abs(value) < std::abs(result.values[nodes[a]])) continue;
-      result.values[nodes[a]] = value;
-      result.cells[nodes[a]] = c;
-    }
-  }
-  for (const int node : mesh.free_nodes) {
-    const int slot = quantity.of_section ? solid.layout().rotation(node) : node;
-    if (quantity.region || slot < 0) continue;
-    result.values[node] = part_of(displacements.block<3, 1>(3 * slot, 0), quantity.component);
-    result.cells[node] = 0;
-  }
+  for_each_read_motion(quantity, solid, [&](int node, int cell, int slot) {
+    const double value = part_of(displacements.block<3, 1>(3 * slot, 0), quantity.component);
+    if (std::abs(value) < std::abs(result.values[node])) return;
+    result.values[node] = value;
+    result.cells[node] = cell;
+  });
   return result;
 }
 
