@@ -115,10 +115,11 @@ std::unique_ptr<Inverse> coarse_cholesky(const ConstrainedMatrix& matrix) {
   return std::make_unique<ReplicatedCholesky>(matrix);
 }
 
-std::unique_ptr<Inverse> cholesky(const ConstrainedMatrix& matrix, std::span<const int> order) {
+std::unique_ptr<Inverse> cholesky(const ConstrainedMatrix& matrix, std::span<const int> order,
+                                  Storage storage) {
   if (order.empty()) return std::make_unique<EmptyInverse>();
   auto tree = SymbolicFactor(matrix.rows.pattern, order, CHOLMOD_SUPERNODAL).tree();
-  return multifrontal_cholesky(matrix, std::move(tree));
+  return multifrontal_cholesky(matrix, std::move(tree), storage);
 }
 
 FactorCost factor_cost(const Graph& pattern, std::span<const int> order) {

@@ -49,14 +49,19 @@ struct ConstrainedMatrix {
 /// those DOFs removes all the motions.
 [[nodiscard]] std::vector<int> choose_pins(Eigen::MatrixXd motions, const Partition& partition);
 
-/// CHOLMOD's factorisation, on one rank, with the nodes eliminated in `order`.
+/// A factor that is computed in double precision and rounded to single takes half the memory, and
+/// errs only by that rounding times the root of the matrix's condition number.
+enum class Storage { exact, rounded };
+
+/// The factorisation on one rank, with the nodes eliminated in `order`.
 [[nodiscard]] std::unique_ptr<Inverse> cholesky(const ConstrainedMatrix& matrix,
-                                                std::span<const int> order);
+                                                std::span<const int> order,
+                                                Storage storage = Storage::exact);
 
 /// Up to this many DOF blocks, a redundant factorisation on every rank beats a distributed one.
 inline constexpr int most_replicated_blocks = 3000;
 
-/// Factorises a coarse level with CHOLMOD or, if it is large and distributed, with MUMPS.
+/// Factorises a coarse level on every rank or, if it is large and distributed, with MUMPS.
 [[nodiscard]] std::unique_ptr<Inverse> coarse_cholesky(const ConstrainedMatrix& matrix);
 
 struct FactorCost {

@@ -101,7 +101,10 @@ class BlockLanczos {
     return wanted[0] > 1e-7 * wanted[count_ - 1];
   }
 
-  [[nodiscard]] Modes modes_of(const Spectrum& ritz) const {
+  /// Ends the run, and first frees its work space.
+  [[nodiscard]] Modes modes_of(const Spectrum& ritz) {
+    next_.resize(0, 0);
+    loads_.resize(0, 0);
     const auto found = std::min<Eigen::Index>(count_, (ritz.values.array() > 0).count());
     Modes modes{ritz.values.tail(found).reverse().cwiseInverse(), Vectors(basis_.rows(), found)};
     combine(basis_.leftCols(ritz.values.size()),
@@ -129,6 +132,23 @@ class BlockLanczos {
 LanczosModes lanczos_modes(Solver& solver, const Mass& mass, const Vectors& rigid, int count,
                            double tolerance, int more_blocks) {
   return BlockLanczos(solver, mass, rigid, count, more_blocks).run(tolerance);
+}
+
+bool are_accurate(const Modes& modes, Solver& solver, const Mass& mass, double tolerance) {
+  Vectors residuals, work;
+  for (Eigen::Index first = 0; first < modes.shapes.cols(); first += lanczos_block) {
+    const auto count = std::min<Eigen::Index>(lanczos_block, modes.shapes.cols() - first);
+    const Eigen::VectorXd eigenvalues = modes.eigenvalues.segment(first, count);
+    const Vectors shapes = modes.shapes.middleCols(first, count);
+    solver.matrix().multiply(shapes, residuals);
+    mass.multiply(shapes, work);
+    residuals -= work * eigenvalues.asDiagonal();
+    solver.apply(residuals, work);
+    const Eigen::VectorXd energies =
+        inner_products(residuals, work, solver.matrix().partition()).diagonal();
+    if (!(energies.array() < tolerance * eigenvalues.array()).all()) return false;
+  }
+  return true;
 }
 
 }  // namespace fieldcast::fem

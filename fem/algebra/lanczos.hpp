@@ -19,4 +19,9 @@ struct LanczosModes {
 [[nodiscard]] LanczosModes lanczos_modes(Solver& solver, const Mass& mass, const Vectors& rigid,
                                          int count, double tolerance, int more_blocks = 0);
 
+/// Whether the residuals of some modes put their eigenvalues within the tolerance. Lanczos's own
+/// estimate holds only for an exact solver.
+[[nodiscard]] bool are_accurate(const Modes& modes, Solver& solver, const Mass& mass,
+                                double tolerance);
+
 }  // namespace fieldcast::fem

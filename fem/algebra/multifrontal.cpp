@@ -32,10 +32,14 @@ void factorise_panel(double* panel, PetscBLASInt height, PetscBLASInt width, Pet
   factorise_panel(rest, height - left, right, stride);
 }
 
+template <typename Stored>
 class Multifrontal : public Inverse {
  public:
   Multifrontal(const ConstrainedMatrix& matrix, SupernodeTree tree) : tree_(std::move(tree)) {
-    for (int s = 0; s < tree_.size(); ++s) offsets_.push_back(offsets_[s] + height(s) * width(s));
+    for (int s = 0; s < tree_.size(); ++s)
+      for (Index first = 0; first < width(s); first += strip)
+        offsets_.push_back(offsets_.back() +
+                           (height(s) - first) * std::min(strip, width(s) - first));
     values_.resize(offsets_.back());
     factorise(matrix);
   }
@@ -46,6 +50,9 @@ class Multifrontal : public Inverse {
   }
 
  private:
+  /// A panel is stored in strips of this many columns, each from its own diagonal down.
+  static constexpr Index strip = 24;
+
   /// The Schur complement that a supernode leaves for its parent, as a lower triangle.
   struct Update {
     int supernode;
@@ -81,8 +88,11 @@ class Multifrontal : public Inverse {
     std::array stacks{Eigen::VectorXd(peaks[0]), Eigen::VectorXd(peaks[1])};
     std::vector<int> turns(tree_.order.size()), places(turns.size());
     for (int turn = 0; turn < std::ssize(turns); ++turn) turns[tree_.order[turn]] = turn;
+    Eigen::VectorXd front;
+    auto offset = offsets_.begin();
     for (int s = 0; s < tree_.size(); ++s) {
-      Eigen::Map<Eigen::MatrixXd> panel(&values_[offsets_[s]], height(s), width(s));
+      if (front.size() < height(s) * width(s)) front.resize(height(s) * width(s));
+      Eigen::Map<Eigen::MatrixXd> panel(front.data(), height(s), width(s));
       panel.setZero();
       for (int place = 0; const int turn : tree_.rows[s]) places[turn] = place++;
       for (int turn = tree_.starts[s]; turn < tree_.starts[s + 1]; ++turn)
@@ -97,6 +107,11 @@ class Multifrontal : public Inverse {
       const auto rows = static_cast<PetscBLASInt>(height(s));
       const auto columns = static_cast<PetscBLASInt>(width(s));
       factorise_panel(panel.data(), rows, columns, rows);
+      for (Index first = 0; first < columns; first += strip) {
+        const auto part = panel.block(first, first, rows - first, std::min(strip, columns - first));
+        Eigen::MatrixX<Stored>::Map(&values_[*offset++], part.rows(), part.cols()) =
+            part.template cast<Stored>();
+      }
       const PetscBLASInt rest = rows - columns;
       if (rest == 0) continue;
       constexpr double zero = 0, minus_one = -1;
@@ -134,15 +149,21 @@ class Multifrontal : public Inverse {
   template <int run>
   [[gnu::flatten]] void substitute(Vectors& x, int column) const {
     Eigen::Matrix<double, run, Eigen::Dynamic> packed;
+    auto offset = offsets_.begin();
     const auto visit = [&](int s, bool forward) {
-      const Supernode node{height(s), width(s), &values_[offsets_[s]]};
       const auto rows = tree_.rows[s];
       const auto block = [&](Index i) {
         return x.block<3, run>(3 * tree_.order[rows[i]], column).transpose();
       };
-      if (packed.cols() < node.height) packed.resize(run, node.height);
+      if (packed.cols() < height(s)) packed.resize(run, height(s));
       for (Index i = 0; i < std::ssize(rows); ++i) packed.template middleCols<3>(3 * i) = block(i);
-      forward ? node.forward<run>(packed.data()) : node.backward<run>(packed.data());
+      for (Index k = 0, count = (width(s) + strip - 1) / strip; k < count; ++k) {
+        const Index first = strip * (forward ? k : count - 1 - k);
+        const Supernode<Stored> node{height(s) - first, std::min(strip, width(s) - first),
+                                     &values_[forward ? *offset++ : *--offset]};
+        forward ? node.template forward<run>(&packed(0, first))
+                : node.template backward<run>(&packed(0, first));
+      }
       for (Index i = 0; i < (forward ? std::ssize(rows) : tree_.columns(s)); ++i)
         block(i) = packed.template middleCols<3>(3 * i);
     };
@@ -156,16 +177,18 @@ class Multifrontal : public Inverse {
   };
 
   SupernodeTree tree_;
-  std::vector<Index> offsets_{0};
-  Eigen::VectorXd values_;  ///< The column-major panel of each supernode.
+  std::vector<Index> offsets_{0};  ///< Of each strip.
+  Eigen::VectorX<Stored> values_;
   std::vector<Run> runs_;
 };
 
 }  // namespace
 
-std::unique_ptr<Inverse> multifrontal_cholesky(const ConstrainedMatrix& matrix,
-                                               SupernodeTree tree) try {
-  return std::make_unique<Multifrontal>(matrix, std::move(tree));
+std::unique_ptr<Inverse> multifrontal_cholesky(const ConstrainedMatrix& matrix, SupernodeTree tree,
+                                               Storage storage) try {
+  if (storage == Storage::rounded)
+    return std::make_unique<Multifrontal<float>>(matrix, std::move(tree));
+  return std::make_unique<Multifrontal<double>>(matrix, std::move(tree));
 } catch (const std::bad_alloc&) {
   throw WorkError(
       "the direct solver ran out of memory. Use a coarser mesh, more memory, or "

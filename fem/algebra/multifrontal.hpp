@@ -19,6 +19,6 @@ struct SupernodeTree {
 /// The multifrontal Cholesky factorisation, on one rank. It assembles each front straight from the
 /// matrix's blocks, so it needs no copy of the matrix. Throws NotPositiveDefinite.
 [[nodiscard]] std::unique_ptr<Inverse> multifrontal_cholesky(const ConstrainedMatrix& matrix,
-                                                             SupernodeTree tree);
+                                                             SupernodeTree tree, Storage storage);
 
 }  // namespace fieldcast::fem

@@ -52,12 +52,14 @@ void require_converged(const Partition& partition, const LinearMap& multiply,
 }  // namespace
 
 Solver::Solver(const Operator& matrix, const CoarseSpace& space,
-               const Eigen::MatrixXd& free_motions, SolverOptions options, int repeats)
+               const Eigen::MatrixXd& free_motions, SolverOptions options, int repeats,
+               double most_exact)
     : matrix_(matrix),
       space_(space),
       options_(std::move(options)),
       coarse_partition_(matrix.partition().of_subset(space.nodes)),
-      free_motions_(6, free_motions.cols() + matrix.low_rank().restrained.cols()) {
+      free_motions_(6, free_motions.cols() + matrix.low_rank().restrained.cols()),
+      most_exact_(most_exact) {
   free_motions_.leftCols(free_motions.cols()) = free_motions;
   free_motions_.rightCols(matrix.low_rank().restrained.cols()) = matrix.low_rank().restrained;
   coarse_pins_ = choose_pins(space.rigid_motions * free_motions_, coarse_partition_);
@@ -110,10 +112,14 @@ void Solver::use_direct() {
   for (const int pin : coarse_pins_) pins.push_back(3 * space_.nodes[pin / 3] + pin % 3);
   const ConstrainedMatrix constrained{matrix_.rows(), matrix_.partition(), pins};
   auto& inverse = linear() ? coarse_ : fine_;
-  if (!matrix_.partition().alone() || options_.petsc)
+  if (!matrix_.partition().alone() || options_.petsc) {
     inverse = petsc_cholesky(constrained);
-  else
-    inverse = cholesky(constrained, elimination_ ? elimination_->order : Elimination(space_).order);
+    return;
+  }
+  if (!elimination_) elimination_.emplace(space_);
+  rounded_ = elimination_->cost.entries > most_exact_ && matrix_.low_rank().terms.empty();
+  inverse =
+      cholesky(constrained, elimination_->order, rounded_ ? Storage::rounded : Storage::exact);
 }
 
 Inverse& Solver::coarse_inverse() {

@@ -14,9 +14,10 @@ namespace fieldcast::fem {
 class Solver : public Inverse {
  public:
   /// `matrix` and `space` must outlive this. `free_motions` span the null space, as combinations of
-  /// the six rigid-body modes. `repeats` is the expected number of solves.
+  /// the six rigid-body modes. `repeats` is the expected number of solves. A factor of more
+  /// than `most_exact` entries is rounded.
   Solver(const Operator& matrix, const CoarseSpace& space, const Eigen::MatrixXd& free_motions,
-         SolverOptions options, int repeats = 1);
+         SolverOptions options, int repeats = 1, double most_exact = HUGE_VAL);
 
   /// Applies the factorisation, or one multigrid cycle.
   void apply(const Vectors& loads, Vectors& result) override;
@@ -41,6 +42,8 @@ class Solver : public Inverse {
 
   /// Whether the method is a factorisation, rather than multigrid.
   [[nodiscard]] bool direct() const { return direct_; }
+  /// Whether that factor is Storage::rounded.
+  [[nodiscard]] bool rounded() const { return rounded_; }
   /// Whether apply() needs no iteration around it.
   [[nodiscard]] bool exact() const {
     return factorised() &&
@@ -55,7 +58,9 @@ class Solver : public Inverse {
 
  private:
   /// A user's options may replace PETSc's factorisation with something inexact.
-  [[nodiscard]] bool factorised() const { return direct_ && options_.petsc_options.empty(); }
+  [[nodiscard]] bool factorised() const {
+    return direct_ && !rounded_ && options_.petsc_options.empty();
+  }
   [[nodiscard]] bool linear() const { return space_.size() == matrix_.partition().count(); }
   [[nodiscard]] Inverse& inverse() { return linear() ? coarse_inverse() : *fine_; }
   /// What factorising would cost, in usual multigrid solves. Infinite if it is not allowed.
@@ -70,7 +75,9 @@ class Solver : public Inverse {
   Eigen::MatrixXd free_motions_;  ///< The null space of the sparse part.
   std::vector<int> coarse_pins_;
   std::optional<Elimination> elimination_;
+  double most_exact_;
   bool direct_ = false;
+  bool rounded_ = false;
   std::unique_ptr<Inverse> coarse_;
   std::unique_ptr<Inverse> fine_;
   std::unique_ptr<Inverse> whole_;  ///< Includes the low-rank part, if there is one.

@@ -9,10 +9,11 @@ namespace fieldcast::fem {
 /// Columns of a Cholesky factor that share their pattern, stored as one dense column-major panel.
 /// BLAS would repack each panel on every call. These substitutions stream it once, a
 /// few columns at a time, against `width` right-hand sides that are `packed` row by row.
+template <typename Stored>
 struct Supernode {
   Eigen::Index height;
   Eigen::Index columns;
-  const double* values;
+  const Stored* values;
 
   template <int width>
   void forward(double* packed) const {
@@ -37,12 +38,12 @@ struct Supernode {
     using Row = Eigen::Array<double, width, 1>;
     const auto x = [&](Eigen::Index i) { return Eigen::Map<Row>(packed + i * width); };
     const Eigen::Index rows = height;
-    const double* l = values + j * rows;
+    const Stored* l = values + j * rows;
     std::array<Row, count> solved;
     for (int a = 0; a < count; ++a) {
       Row rest = x(j + a);
       for (int b = 0; b < a; ++b) rest -= l[b * rows + j + a] * solved[b];
-      x(j + a) = solved[a] = rest * (1 / l[a * rows + j + a]);
+      x(j + a) = solved[a] = rest * (1.0 / l[a * rows + j + a]);
     }
     for (Eigen::Index i = j + count; i < rows; ++i) {
       Row rest = x(i);
@@ -57,7 +58,7 @@ struct Supernode {
     using Row = Eigen::Array<double, width, 1>;
     const auto x = [&](Eigen::Index i) { return Eigen::Map<Row>(packed + i * width); };
     const Eigen::Index rows = height;
-    const double* l = values + j * rows;
+    const Stored* l = values + j * rows;
     std::array<Row, count> rest;
     for (int a = 0; a < count; ++a) rest[a] = x(j + a);
     Eigen::Index i = j + count;
@@ -68,7 +69,8 @@ struct Supernode {
       for (; i + 8 <= rows; i += 8)
 #pragma GCC unroll 8
         for (int a = 0; a < count; ++a)
-          sums[a] += Run::Map(l + a * rows + i) * Run::Map(packed + i);
+          sums[a] += Eigen::Array<Stored, 8, 1>::Map(l + a * rows + i).template cast<double>() *
+                     Run::Map(packed + i);
       for (int a = 0; a < count; ++a) rest[a] -= std::reduce(sums[a].begin(), sums[a].end());
     }
     for (; i < rows; ++i) {
@@ -78,7 +80,7 @@ struct Supernode {
     }
     for (int a = count; a-- > 0;) {
       for (int b = a + 1; b < count; ++b) rest[a] -= l[a * rows + j + b] * rest[b];
-      x(j + a) = rest[a] *= 1 / l[a * rows + j + a];
+      x(j + a) = rest[a] *= 1.0 / l[a * rows + j + a];
     }
   }
 };

@@ -24,6 +24,7 @@ std::shared_ptr<System> StiffnessCache::system_of(const std::shared_ptr<const So
   const bool keeps = keeps_ && !solid->structure.has_thermal_properties();
   if (keeps && last_ && have_same_matrices(last_->solid(), *solid)) return last_;
   last_.reset();
+  if (keeps_) needs_.most_exact = HUGE_VAL;
   auto system = make_system(solid, needs_);
   if (keeps) last_ = system;
   return system;

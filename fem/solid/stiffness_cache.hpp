@@ -14,6 +14,8 @@ class StiffnessCache {
     needs_.mass = needs_.mass || mass;
     needs_.repeats = std::max(needs_.repeats, solves);
   }
+  /// Allows a rounded factor beyond so many entries, unless the system is kept for other users.
+  void round_beyond(double entries) { needs_.most_exact = entries; }
   /// From now on the last system is kept. Otherwise it lasts only while it is in use.
   void keep_last() { keeps_ = true; }
 

@@ -8,7 +8,7 @@ namespace fieldcast::fem {
 
 System::System(const Solid& solid, const Needs& needs)
     : solid_(solid),
-      repeats_(needs.repeats),
+      needs_(needs),
       rigid_motions_(solid.rigid_motions()),
       free_motions_(rigid_motions_.lazyProduct(solid.free_motions)) {
   const bool solves = needs.prestress && needs.state == nullptr;
@@ -24,7 +24,7 @@ const CoarseSpace& System::space() {
 Solver& System::solver() {
   if (!solver_)
     solver_.emplace(matrices_->stiffness(), space(), solid_.free_motions, solid_.structure.solver,
-                    repeats_);
+                    needs_.repeats, needs_.most_exact);
   return *solver_;
 }
 
@@ -38,10 +38,12 @@ Modes System::modes(int count, const Vectors& guess, double tolerance) {
   if (solid_.structure.solver.petsc)
     return slepc_modes(solver(), mass, free_motions_, count, tolerance);
   Vectors start = guess;
-  if (solver().exact() &&
+  if ((solver().exact() || solver().rounded()) &&
       (may_be_singular || (start.cols() == 0 && solid_.partition.count() > 50 * count))) {
     auto found = lanczos_modes(solver(), mass, free_motions_, count, tolerance);
-    if (found.converged) return std::move(found.modes);
+    if (found.converged &&
+        (solver().exact() || are_accurate(found.modes, solver(), mass, tolerance)))
+      return std::move(found.modes);
     start = std::move(found.modes.shapes);
   } else if (start.cols() == 0) {
     start = coarse_modes(solver(), mass, solid_.free_motions, count);

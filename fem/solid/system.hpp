@@ -14,6 +14,7 @@ class System {
     int repeats = 1;         ///< The expected number of solves.
     const Vectors* state =
         nullptr;  ///< The nodal displacements under those loads, if they are known.
+    double most_exact = HUGE_VAL;  ///< The most entries of a factor that is not rounded.
   };
   /// `solid` must outlive this.
   System(const Solid& solid, const Needs& needs);
@@ -35,7 +36,7 @@ class System {
   [[nodiscard]] const CoarseSpace& space();
 
   const Solid& solid_;
-  int repeats_;
+  Needs needs_;
   Vectors rigid_motions_;
   Vectors free_motions_;
   std::optional<CoarseSpace> space_;

@@ -1,3 +1,4 @@
+#include "fem/solid/system.hpp"
 #include "tests/solid/examples.hpp"
 #include "tests/solid/pieces.hpp"
 
@@ -272,6 +273,23 @@ TEST(ShellPatchRanks, UniformMoments) {
     expect_patch(
         order, loads, "displacement_z",
         -(patch_xx * 0.16 * 0.16 + patch_yy * 0.08 * 0.08 + patch_xy * 0.16 * 0.08) / 0.001);
+  }
+}
+
+TEST(ShellModes, ARoundedFactorGivesTheSameFrequenciesHoweverThinTheWall) {
+  // On the thinner wall, two exact factorisations differ by about 1e-6 through round-off.
+  for (const auto& [thickness, tolerance] : {std::pair{1e-2, 1e-7}, {1e-4, 1e-5}}) {
+    const StudyFolder files(
+        part(fmt::format(
+            "shells = [{{ thickness = {} }}]\nsupports = [{{ on = 'px0', fix = 'all' }}]",
+            thickness)),
+        piece::plate("p", {0, 0, 0}, {1, 0.2, 0.3}, {0, 1, 0.1}, 10, 10));
+    const fem::Structure structure(files.study, fem::Structure::Time::absent);
+    const fem::Solid solid(structure, {}, MPI_COMM_SELF);
+    fem::System rounded(solid, {.most_exact = 0});
+    const Eigen::ArrayXd exact = fem::System(solid, {}).modes(6, {}).eigenvalues;
+    EXPECT_LT((rounded.modes(6, {}).eigenvalues.array() / exact - 1).abs().maxCoeff(), tolerance);
+    EXPECT_TRUE(rounded.solver().rounded());
   }
 }
 

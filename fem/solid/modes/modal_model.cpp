@@ -22,6 +22,7 @@ class ModalModel : public StructuralModel {
                                                : choice_.highest + 2)) {
     structure_.require_density("a modal model");
     stiffness_->expect(!structure_.loaded(), 1);
+    stiffness_->round_beyond(2e8);
   }
 
   void check(const Solid& nominal) const override {
