@@ -38,15 +38,25 @@ def calculix_results(text: str) -> Results:
     before_modes = re.split(spaced, text)[0]
     moved = rows_after(before_modes, r"displacements \(vx[^\n]*", r"[a-z]{4}")
     return Results(
-        [float(row[3]) for row in rows_after(text, "E I G E N V A L U E   O U T P U T", spaced + "|[a-z]{4}")],
-        [float(row[1]) for row in rows_after(text, "F A C T O R   O U T P U T", spaced + "|[a-z]{4}")],
+        [
+            float(row[3])
+            for row in rows_after(text, "E I G E N V A L U E   O U T P U T", spaced + "|[a-z]{4}")
+        ],
+        [
+            float(row[1])
+            for row in rows_after(text, "F A C T O R   O U T P U T", spaced + "|[a-z]{4}")
+        ],
         {row[0]: [float(x) for x in row[1:4]] for row in moved},
     )
 
 
 def nastran_results(text: str) -> Results:
     spaced = r"[A-Z] [A-Z] [A-Z] [A-Z] "
-    modes = [row for row in rows_after(text, "R E A L   E I G E N V A L U E S", spaced) if "." in "".join(row[2:3])]
+    modes = [
+        row
+        for row in rows_after(text, "R E A L   E I G E N V A L U E S", spaced)
+        if "." in "".join(row[2:3])
+    ]
     moved = rows_after(text, "D I S P L A C E M E N T (?:S|  V E C T O R)", spaced)
     buckles = re.search(r"SOL\s+(10)?5\b", text) is not None
     return Results(
@@ -68,7 +78,11 @@ def differences(solved: list[dict], nodes: Path, expected: Results) -> list[floa
         for row in csv.reader(table):
             if row[0] == "1" and row[1] in expected.displacements and largest > 0:
                 ours, theirs = [float(x) for x in row[2:5]], expected.displacements[row[1]]
-                apart = math.hypot(*ours) - math.hypot(*theirs) if expected.is_global else math.dist(ours, theirs)
+                apart = (
+                    math.hypot(*ours) - math.hypot(*theirs)
+                    if expected.is_global
+                    else math.dist(ours, theirs)
+                )
                 found.append(abs(apart) / largest)
     return found
 
@@ -77,9 +91,13 @@ def compare(deck: Path, program: Path) -> str:
     with tempfile.TemporaryDirectory() as folder:
         nodes = Path(folder) / "nodes.csv"
         command = [program, "solve", deck, "--json", "--nodes", nodes]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=300)
+        done = subprocess.run(
+            command, capture_output=True, text=True, errors="replace", timeout=300
+        )
         if done.returncode != 0:
-            cause = " ".join(done.stderr[done.stderr.find("error:") :].replace(str(deck), "").split())
+            cause = " ".join(
+                done.stderr[done.stderr.find("error:") :].replace(str(deck), "").split()
+            )
             return f"{'refused' if done.returncode == 2 else 'FAILED'}\t{cause}"
         solved = json.loads(done.stdout)
         if deck.suffix == ".inp":
