@@ -216,6 +216,15 @@ TEST_F(Decks, IncompatibleModesAndSerendipityCellsBendExactly) {
   }
 }
 
+TEST_F(Decks, OneLinearCellBetweenConstraintsIsNotExact) {
+  const auto solved = solve_nastran(one_static_case,
+                                    "GRID,1,,0.,0.,0.\nGRID,2,,1.,0.,0.\nGRID,3,,0.,1.,0.\nGRID,4,,"
+                                    "0.,0.,5.\nGRID,5,,1.,0.,5.\nGRID,6,,0.,1.,5.\n"
+                                    "CPENTA,1,1,1,2,3,4,5,6\nPSOLID,1,1\nMAT1,1,1.+6,,0.\nSPC1,1,"
+                                    "123,1,2,3\nRBE2,2,4,123,5,6\nFORCE,1,4,,1.,1.,0.,0.");
+  EXPECT_EQ(solved["status"], "uncertain");
+}
+
 TEST_F(Decks, AllThatIsUnsupportedIsListedAtOnce) {
   scratch.write("model.bdf", one_static_case +
                                  "\nBEGIN BULK\nCGAP,7,1,1,2\nCGAP,8,1,1,2\nCSHEAR,9,1,1,2,3,4\n" +

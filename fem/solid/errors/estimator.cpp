@@ -61,6 +61,20 @@ RowMatrix round_off(const Mesh& mesh, const Vectors& fields, const CellEnergies&
   return squares;
 }
 
+/// For each cell, 1 if it is a solid with no neighbour and no free node. Recovery has nothing to
+/// compare its stresses with.
+Eigen::VectorXd unchecked_cells(const Solid& solid) {
+  const Mesh& mesh = solid.mesh;
+  const auto is_free = [&](int node) { return !solid.unknowns.constrained(node).all(); };
+  std::vector<int> sizes(mesh.part_count);
+  for (int c = 0; c < mesh.solid_count; ++c) ++sizes[mesh.part_of_cell[c]];
+  Eigen::VectorXd unchecked = Eigen::VectorXd::Zero(mesh.cells.size());
+  for (int c = 0; c < mesh.solid_count; ++c)
+    if (sizes[mesh.part_of_cell[c]] == 1 && std::ranges::none_of(mesh.cells[c].nodes, is_free))
+      unchecked[c] = 1;
+  return unchecked;
+}
+
 /// A bound, for each cell, on the work that the loads' quadrature error does on a field.
 Eigen::VectorXd work_of(const MissedLoads& missed, const Mesh& mesh, const Vectors& fields,
                         const CellEnergies& energies, int column) {
@@ -151,7 +165,8 @@ ErrorEstimator::ErrorEstimator(const Solid& solid)
 CellEnergies ErrorEstimator::energies(const Vectors& displacements,
                                       std::span<const Excitation> causes) const {
   auto energies = recover(solid_, surface_, displacements, causes);
-  const Eigen::VectorXd missed = missed_stiffness(solid_, surface_);
+  const Eigen::VectorXd missed =
+      missed_stiffness(solid_, surface_) + 0.25 * unchecked_cells(solid_);
   const Eigen::VectorXd gaps = missing_volumes_.cwiseQuotient(energies.volumes);
   const RowMatrix rounded = round_off(solid_.mesh, displacements, energies);
   energies.unseen = missed.asDiagonal() * energies.field + rounded;
