@@ -1,8 +1,8 @@
 """Solves decks, and compares each with the results that another program printed beside it.
 
-DECK.inp is compared with CalculiX's DECK.dat.ref, and a Nastran deck with its DECK.f06. The figure is
-the largest difference among the frequencies and load factors, and among the first static case's
-displacements, which are divided by the largest of them.
+DECK.inp is compared with CalculiX's DECK.dat.ref, and a Nastran deck with its DECK.f06. The
+figure is the largest difference among the frequencies and load factors, and among the first static
+case's displacements, which are divided by the largest of them.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import subprocess
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 PROGRAM = Path(__file__).resolve().parents[2] / "build/bin/fieldcast"
 
@@ -66,10 +67,10 @@ def nastran_results(text: str) -> Results:
     )
 
 
-def differences(solved: list[dict], nodes: Path, expected: Results) -> list[float]:
+def differences(solved: list[dict[str, Any]], nodes: Path, expected: Results) -> list[float]:
     found: list[float] = []
     for key in ("frequencies", "load_factors"):
-        case = next((case for case in solved if key in case), {})
+        case: dict[str, Any] = next((case for case in solved if key in case), {})
         theirs = sorted(value for value in getattr(expected, key) if value >= 0)
         pairs = zip(case.get(key, []), theirs[case.get("rigid_modes", 0) :], strict=False)
         found += [abs(ours - value) / max(ours, value) for ours, value in pairs]
@@ -90,7 +91,7 @@ def differences(solved: list[dict], nodes: Path, expected: Results) -> list[floa
 def compare(deck: Path, program: Path) -> str:
     with tempfile.TemporaryDirectory() as folder:
         nodes = Path(folder) / "nodes.csv"
-        command = [program, "solve", deck, "--json", "--nodes", nodes]
+        command: list[str | Path] = [program, "solve", deck, "--json", "--nodes", nodes]
         done = subprocess.run(
             command, capture_output=True, text=True, errors="replace", timeout=300
         )

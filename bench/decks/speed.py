@@ -1,7 +1,7 @@
 """Times the reading of a large deck beside meshio, and a deck's surrogate beside CalculiX's runs.
 
-CalculiX is timed on the deck itself, and that time is counted for each point. A driver such as Dakota
-would add to it.
+CalculiX is timed on the deck itself, and that time is counted for each point. A driver such as
+Dakota would add to it.
 """
 
 import argparse
@@ -39,9 +39,8 @@ def write_cubes(folder: Path, side: int) -> None:
             if max(place) < side - 1:
                 nodes = [f"{number + step:8}" for step in steps]
                 inp.write(f"{number},{','.join(nodes)}\n")
-                bdf.write(
-                    f"CHEXA   {number:8}       1{''.join(nodes[:6])}\n        {''.join(nodes[6:])}\n"
-                )
+                bdf.write(f"CHEXA   {number:8}       1{''.join(nodes[:6])}\n")
+                bdf.write(f"        {''.join(nodes[6:])}\n")
         inp.write("*MATERIAL, NAME=STEEL\n*ELASTIC\n2e11, 0.3\n*DENSITY\n7850\n")
         inp.write("*SOLID SECTION, ELSET=CUBE, MATERIAL=STEEL\n")
         bdf.write("ENDDATA\n")
@@ -67,9 +66,8 @@ def surrogate(options: argparse.Namespace, folder: Path) -> None:
     study.write_text(re.sub(r"points = \d+", f"points = {options.points}", study.read_text()))
     ours += timed([options.program, "run", study, "--ranks", "1", "--store", "store"], folder)
     each = statistics.median(timed(["ccx", "deck"], folder) for _ in range(3))
-    print(
-        f"{options.points} points: {ours:.1f} s, and CalculiX {each:.2f} s each: {each * options.points / ours:.0f}x"
-    )
+    ratio = each * options.points / ours
+    print(f"{options.points} points: {ours:.1f} s, and CalculiX {each:.2f} s each: {ratio:.0f}x")
 
 
 def main() -> None:
