@@ -54,13 +54,13 @@ Json support_of(const Freedoms::Slack& slack) {
 
 /// Another program would drop such a load, and say so only in its log.
 void refuse_idle_loads(const Deck& deck, const Case& step, std::span<const Freedoms::Slack> slack) {
+  const auto slack_at = [&](int node) {
+    return std::span(std::ranges::lower_bound(slack, node, {}, &Freedoms::Slack::node),
+                     std::ranges::upper_bound(slack, node, {}, &Freedoms::Slack::node));
+  };
   for (const auto* loads : {&step.loads, &step.preload})
     for (const auto& load : loads->nodal)
-      for (const auto& [node, of_rotation, axes, count] : [&] {
-             const auto found =
-                 std::ranges::equal_range(slack, load.node, {}, &Freedoms::Slack::node);
-             return std::span(found.begin(), found.end());
-           }())
+      for (const auto& [node, of_rotation, axes, count] : slack_at(load.node))
         for (int k = 0; k < count; ++k)
           if (const auto& size = of_rotation ? load.moment : load.force;
               std::abs(dot(size, axes[k])) > 1e-3 * norm(size))

@@ -42,13 +42,13 @@ class DeckSolver {
     // Cases with the same supports share a factorisation. A transient has another mass matrix.
     while (!waiting.empty()) {
       const Case& first = deck_.cases[waiting[0]];
-      const auto others = std::ranges::stable_partition(waiting, [&](int index) {
+      const auto others = std::stable_partition(waiting.begin(), waiting.end(), [&](int index) {
         const Case& step = deck_.cases[index];
         return decks::have_same_supports(first, step) &&
                (step.kind == Case::Kind::transient) == (first.kind == Case::Kind::transient);
       });
-      solve_together({waiting.begin(), others.begin()});
-      waiting.erase(waiting.begin(), others.begin());
+      solve_together({waiting.begin(), others});
+      waiting.erase(waiting.begin(), others);
     }
 
     Json all{{"mass", mass_}, {"cases", Json::array()}};

@@ -29,6 +29,7 @@ struct Target {
   Kind kind{};
   int index = 0;  ///< A node, an item, or a number for a region.
   int part = 0;   ///< A motion or a face.
+  // NOLINTNEXTLINE(modernize-use-nullptr): the check mistakes the implied comparison with 0.
   friend auto operator<=>(const Target&, const Target&) = default;
 };
 

@@ -71,6 +71,7 @@ struct Members {
 struct Side {
   static constexpr int negative = 0, positive = 1;
   int item = 0, face = 0;
+  // NOLINTNEXTLINE(modernize-use-nullptr): the check mistakes the implied comparison with 0.
   friend auto operator<=>(const Side&, const Side&) = default;
 };
 

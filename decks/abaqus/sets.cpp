@@ -86,7 +86,8 @@ void add_free_faces(Model& model, const std::vector<int>& solids, Surface& surfa
   std::ranges::sort(all);
   for (const int item : solids)
     for_faces(item, [&](const Face& corners, Side side) {
-      if (std::ranges::equal_range(all, corners).size() == 1) surface.sides.push_back(side);
+      if (std::ranges::upper_bound(all, corners) - std::ranges::lower_bound(all, corners) == 1)
+        surface.sides.push_back(side);
     });
 }
 
@@ -137,8 +138,8 @@ void read_sets(Model& model, const Scope& scope) {
   auto cards = scope.take("NODE ELEMENT NSET ELSET");
   // Abaqus copies a set as it stands, but CalculiX reads the whole mesh before any set.
   if (!model.is_abaqus)
-    std::ranges::stable_partition(
-        cards, [](const Card* card) { return is_among(card->keyword, "NODE ELEMENT"); });
+    std::stable_partition(cards.begin(), cards.end(),
+                          [](const Card* card) { return is_among(card->keyword, "NODE ELEMENT"); });
   for (const auto* card : cards) {
     if (const auto listed = scope.listed.find(card); listed != scope.listed.end()) {
       auto& members = model.node_sets[scope.prefix + card->get("NSET")].indices;

@@ -108,7 +108,8 @@ TEST_F(Decks, AMassOnARigidArmHasOnlyThreeModes) {
 TEST_F(Decks, TheBandOfALumpedMassHoldsTheTrueFrequency) {
   const double exact = 3.51602 / (2 * pi * 4) * std::sqrt(2000 / 0.5);
   const auto coarse = solve_nastran(modal_case, bar_deck(1, "1.") + "EIGRL,1,,,1");
-  EXPECT_NEAR(coarse["cases"][0]["frequencies"][0], std::sqrt(3 * 2000 / 8 / 0.5) / (2 * pi), 1e-3);
+  EXPECT_NEAR(coarse["cases"][0]["frequencies"][0], std::sqrt(3 * 2000.0 / 8 / 0.5) / (2 * pi),
+              1e-3);
   EXPECT_EQ(coarse["status"], "uncertain");
   const auto fine = solve_nastran(modal_case, bar_deck(8, "1.") + "EIGRL,1,,,1")["cases"][0];
   EXPECT_NEAR(fine["frequencies"][0], exact, fine["frequency_errors"][0]);
