@@ -227,6 +227,26 @@ TEST(Beam, ACurvedBeamBendsAndTwists) {
   expect_bands_hold(beam, {exact});
 }
 
+// By statics, where the arc from the place to the free end subtends the angle `a`.
+TEST(Beam, TheBandsOfACurvedBeamsMomentsHoldUnderADistributedLoad) {
+  for (const double a : {0.45, 0.5, 0.68, 0.73}) {
+    const auto at = fmt::format("at = [{}, {}, 0]", 2 * std::sin(a), 2 * std::cos(a));
+    const auto beam = solve_banded(part(beam_clamp + fmt::format(R"(
+      beams = [{{ on = "arc", section = {{ type = "circle", diameter = 0.1 }}, orientation = [0, 0, 1] }}]
+      loads = [{{ on = "arc", force_per_length = [100, 0, 30] }}]
+      [outputs]
+      in_plane = {{ quantity = "bending_moment_z", {0} }}
+      torque = {{ quantity = "torque", {0} }})",
+                                                                 at)),
+                                   R"(
+      Point(1) = {2, 0, 0}; Point(2) = {0, 0, 0}; Point(3) = {0, 2, 0};
+      Circle(1) = {1, 2, 3}; Transfinite Curve{1} = 9;
+      Physical Curve("arc") = {1}; Physical Point("root") = {1};
+    )");
+    expect_bands_hold(beam, {-400 * (std::sin(a) - a * std::cos(a)), 120 * (a - std::sin(a))});
+  }
+}
+
 // Hetenyi's semi-infinite beam, and a bar on axial springs.
 TEST(BeamRanks, SoilSpringsCarryAPile) {
   const auto pile = line_beam(30, 60, R"(

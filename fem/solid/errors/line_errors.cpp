@@ -92,15 +92,16 @@ class LineLoads {
 };
 
 /// Coefficients of Legendre polynomials in a line's resultants, each with three rows in global
-/// axes. Equilibrium needs the first four: from the loads, the rotary inertia and the shear forces.
+/// axes. Equilibrium needs the first five: from the loads, the rotary inertia and the shear forces.
 /// The cell has the last two.
 enum Polynomial {
   force_parabola = 0,
   force_cubic = 3,
   rotary_parabola = 6,
   shear_parabola = 9,
-  own_force_parabola = 12,
-  own_moment_parabola = 15
+  shear_cubic = 12,  ///< In a curved beam, whose tangent turns as its force changes.
+  own_force_parabola = 15,
+  own_moment_parabola = 18
 };
 
 RowMatrix polynomials_of(const Solid& solid, int c, const MemberElement& line,
@@ -136,8 +137,8 @@ RowMatrix polynomials_of(const Solid& solid, int c, const MemberElement& line,
     terms.middleRows<3>(rotary_parabola) +=
         shares(0, 0) *
         inertia.lazyProduct(loads.accelerated(solid.layout().rotation_in(c, shapes)));
-    terms.middleRows<3>(shear_parabola) +=
-        shares(0, 0) * cross_matrix(axes.col(0)).lazyProduct(own.topRows<3>());
+    terms.middleRows<6>(shear_parabola) +=
+        (shares * cross_matrix(axes.col(0))).eval().lazyProduct(own.topRows<3>());
   }
   return terms;
 }
@@ -195,11 +196,15 @@ void estimate_lines(const Solid& solid, const Vectors& displacements,
     const auto of = [&](Polynomial which) { return terms.middleRows<3>(which); };
     const auto mean_squares = [&](const RowMatrix& forces, const RowMatrix& moments) {
       RowMatrix squares(6, forces.cols());
-      squares << forces.cwiseAbs2() / 5 + of(force_cubic).cwiseAbs2() / 7, moments.cwiseAbs2() / 5;
-      // What a shear force lacks leaves a polynomial of one more degree in the moment.
+      squares << forces.cwiseAbs2() / 5 + of(force_cubic).cwiseAbs2() / 7,
+          moments.cwiseAbs2() / 5 + of(shear_cubic).cwiseAbs2() / 7;
+      // What the cell's own shear force lacks leaves a polynomial of one more degree in the moment,
+      // even where the force is read without that error.
+      const RowMatrix shear = (of(force_parabola) - of(own_force_parabola)).cwiseAbs2() / 5 +
+                              of(force_cubic).cwiseAbs2() / 7;
       const double lever = std::pow(values.weights().sum() / 10, 2) * 5 / 7;
-      squares.row(4) += lever * squares.row(2);
-      squares.row(5) += lever * squares.row(1);
+      squares.row(4) += lever * shear.row(2);
+      squares.row(5) += lever * shear.row(1);
       return RowMatrix(squares.topRows(count));
     };
     // In soil, a cell that is longer than the beam's decay length 1 / β also misreads its own load.
