@@ -169,13 +169,6 @@ bool starts_with_a_card(std::string_view text) {
   return false;
 }
 
-std::string capitals(std::string_view text) {
-  std::string result(text);
-  for (char& c : result)
-    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
-  return result;
-}
-
 std::string name_of(std::string_view text) {
   std::string name;
   bool quoted = false;
@@ -200,15 +193,6 @@ std::optional<double> parse_number(std::string_view field) {
 
 std::optional<std::int64_t> parse_integer(std::string_view field) {
   return parse_whole_field<std::int64_t>(field);
-}
-
-bool is_among(std::string_view word, std::string_view words) {
-  while (!words.empty()) {
-    const auto first = words.substr(0, words.find(' '));
-    if (first == word) return true;
-    words.remove_prefix(std::min(words.size(), first.size() + 1));
-  }
-  return false;
 }
 
 }  // namespace fieldcast::decks::abaqus

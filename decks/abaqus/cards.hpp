@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "decks/sources.hpp"
+#include "decks/words.hpp"
 
 /// The syntax of an .inp file: keyword lines, and the rows of data under them.
 namespace fieldcast::decks::abaqus {
@@ -72,11 +73,7 @@ class Rows {
 
 /// A name in capitals. It loses its quotes, and any blanks outside them.
 [[nodiscard]] std::string name_of(std::string_view text);
-[[nodiscard]] std::string capitals(std::string_view text);
 [[nodiscard]] std::optional<double> parse_number(std::string_view field);
 [[nodiscard]] std::optional<std::int64_t> parse_integer(std::string_view field);
-
-/// Whether `word` is one of the `words`, which single blanks separate.
-[[nodiscard]] bool is_among(std::string_view word, std::string_view words);
 
 }  // namespace fieldcast::decks::abaqus

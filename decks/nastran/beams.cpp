@@ -24,7 +24,7 @@ BeamPlacement place_beam(const Reader& reader, const Card& card, const Card& def
   const auto& source = card.blank(8) ? defaults : card;
   // A number in this field is a twist that only p-elements have.
   const auto code = source.blank(8) || to_real(source.text(8)) == 0.0 ? "GGG" : source.word(8);
-  if (!among(code, "GGG BGG GGO BGO GOG BOG GOO BOO")) source.fail(8, "an OFFT such as GGG");
+  if (!is_among(code, "GGG BGG GGO BGO GOG BOG GOO BOO")) source.fail(8, "an OFFT such as GGG");
 
   const auto given = [&](int field) -> const Card& { return card.blank(field) ? defaults : card; };
   const auto& first = given(5);

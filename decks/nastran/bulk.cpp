@@ -155,7 +155,7 @@ std::map<Id, Bulk::Entry> Bulk::index(std::string_view names) const {
 std::size_t Bulk::count(std::string_view names) const {
   std::size_t total = 0;
   for (const auto& [name, firsts] : first_lines_)
-    if (among(name, names)) total += firsts.size();
+    if (is_among(name, names)) total += firsts.size();
   return total;
 }
 

@@ -43,22 +43,6 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
-std::string capitals(std::string_view text) {
-  std::string result(text);
-  for (char& c : result)
-    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
-  return result;
-}
-
-bool among(std::string_view word, std::string_view list) {
-  while (!list.empty()) {
-    const auto length = std::min(list.find(' '), list.size());
-    if (list.substr(0, length) == word) return true;
-    list.remove_prefix(std::min(length + 1, list.size()));
-  }
-  return false;
-}
-
 std::optional<Id> to_integer(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   Id value = 0;

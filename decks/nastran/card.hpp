@@ -4,15 +4,13 @@
 #include <optional>
 
 #include "decks/deck.hpp"
+#include "decks/words.hpp"
 
 namespace fieldcast::decks::nastran {
 
 using Id = std::int64_t;
 
 [[nodiscard]] std::string_view trimmed(std::string_view text);
-[[nodiscard]] std::string capitals(std::string_view text);
-/// Whether `word` is one of the words that spaces divide `list` into.
-[[nodiscard]] bool among(std::string_view word, std::string_view list);
 [[nodiscard]] std::optional<Id> to_integer(std::string_view text);
 /// Also reads Nastran's `1.-3` and `1.D3`.
 [[nodiscard]] std::optional<double> to_real(std::string_view text);

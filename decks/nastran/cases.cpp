@@ -25,12 +25,12 @@ class CaseReader {
   }
 
   void read() {
-    if (among(control_.solution, "103 105") && !bare_ &&
+    if (is_among(control_.solution, "103 105") && !bare_ &&
         std::ranges::all_of(subcases_, [&](const Subcase& s) { return is_static(s); }))
       throw InputError(reader_.deck.sources.place(control_.solution_line),
                        "SOL {} has no subcase that selects a METHOD. Add one, with its EIGRL.",
                        control_.solution);
-    const bool supported = among(control_.solution, "101 103 105 108 109 111 112");
+    const bool supported = is_among(control_.solution, "101 103 105 108 109 111 112");
     if (supported) read_equations(reader_, selection(subcases_[0], "MPC"));
     for (const auto& subcase : subcases_) {
       Case result{.name = fmt::format("{} {}", subcase.combines ? "SUBCOM" : "SUBCASE", subcase.id),
@@ -78,7 +78,7 @@ class CaseReader {
 
   [[nodiscard]] bool is_static(const Subcase& subcase) const {
     if (control_.solution == "101") return true;
-    if (bare_ || !among(control_.solution, "103 105")) return preloads_.contains(subcase.id);
+    if (bare_ || !is_among(control_.solution, "103 105")) return preloads_.contains(subcase.id);
     return subcase["METHOD"] == 0 || preloads_.contains(subcase.id) ||
            (control_.solution == "105" && preloads_.empty() && &subcase == subcases_.data());
   }
@@ -162,7 +162,7 @@ class CaseReader {
     if (result.band[1] <= result.band[0])
       objections_.push_back(objection_to(card, "without a positive range"));
     for (int field = 9, last = card.last(); lanczos && field <= last; ++field)
-      if (among(card.word(field).substr(0, 2), "V1 V2 ND"))
+      if (is_among(card.word(field).substr(0, 2), "V1 V2 ND"))
         objections_.push_back(objection_to(card, "with its range on a continuation"));
     if (result.kind == Case::Kind::buckling && card.real(at, -1) < 0)
       reader_.note("Nastran also lists negative load factors, which are left out here.");
@@ -185,7 +185,7 @@ class CaseReader {
       if (subcase[preload] != 0) {
         auto supports = result.supports;
         result.preload = static_loads(static_subcase(selection(subcase, preload)), supports);
-        if (among(solution, "109 112") ||
+        if (is_among(solution, "109 112") ||
             std::ranges::any_of(supports, [](const Support& s) { return !s.value.is_zero(); }))
           objections_.push_back({"STATSUB in a transient, or of an enforced motion",
                                  selection(subcase, preload).where});
@@ -209,7 +209,7 @@ class CaseReader {
       const auto named = selection(subcase, subcase["STATSUB"] != 0 ? "STATSUB" : "STATSUB(BUCK)");
       result.loads = static_loads(static_subcase(named), result.supports);
     } else {
-      result.kind = among(solution, "108 111") ? Case::Kind::harmonic : Case::Kind::transient;
+      result.kind = is_among(solution, "108 111") ? Case::Kind::harmonic : Case::Kind::transient;
       result.loads = accepted(read_dynamics(reader_, sets_, subcase, result));
     }
   }

@@ -46,16 +46,16 @@ void read_solution(const Command& command, Control& control) {
   for (const auto* names :
        {"101 1 24 SESTATIC SESTATICS STATIC STATICS", "103 3 SEMODES MODES MODAL NORMAL",
         "105 5 SEBUCKL BUCKLING", "108 SEDFREQ", "109 SEDTRAN", "111 SEMFREQ", "112 SEMTRAN"})
-    if (among(name, names)) control.solution.assign(names, 3);
+    if (is_among(name, names)) control.solution.assign(names, 3);
 }
 
 void read_executive(std::string_view line, Control& control, Sources& sources) {
   const Command command(line);
   const auto has = [&](const char* word) { return command.text.find(word) != std::string::npos; };
   if (command.name == "SOL") read_solution(command, control);
-  if (among(command.name, "ALTER MALTER RFALTER COMPILE RESTART"))
+  if (is_among(command.name, "ALTER MALTER RFALTER COMPILE RESTART"))
     sources.refuse(command.name, line);
-  if (among(command.name, "NASTRAN APP"))
+  if (is_among(command.name, "NASTRAN APP"))
     for (const auto* word : {"HEAT", "CORDM", "DMAP"})
       if (has(word)) sources.refuse(fmt::format("{} {}", command.name, word), line);
 }
@@ -70,11 +70,11 @@ std::vector<std::string> selected_by(const Command& command) {
   if (command.is("TEMPERATURE")) {
     if (option.empty() || option == "BOTH") return {"TEMP(LOAD)", "TEMP(MAT)"};
     if (option.starts_with("MAT")) return {"TEMP(MAT)"};
-    if (among(option, "LOAD INIT")) return {"TEMP(" + option + ")"};
+    if (is_among(option, "LOAD INIT")) return {"TEMP(" + option + ")"};
   }
   if (command.is("STATSUB")) {
     if (option.empty()) return {"STATSUB"};
-    if (among(option, "BUCK PREL")) return {"STATSUB(" + option + ")"};
+    if (is_among(option, "BUCK PREL")) return {"STATSUB(" + option + ")"};
   }
   return {};
 }
@@ -98,8 +98,8 @@ bool is_harmless(const Command& command, const std::string& solution) {
     return solution == "103" ? command.value.starts_with("MODE")
                              : command.value.starts_with("STAT") ||
                                    (solution == "105" && command.value.starts_with("BUCK"));
-  if (command.name == "MODES" || among(command.value, "ALL NONE")) return true;
-  return among(command.name.substr(0, 4), harmless_commands);
+  if (command.name == "MODES" || is_among(command.value, "ALL NONE")) return true;
+  return is_among(command.name.substr(0, 4), harmless_commands);
 }
 
 }  // namespace
@@ -117,8 +117,8 @@ Control read_control(const Lines& lines, Sources& sources) {
     auto& subcase = control.subcases.empty() ? defaults : control.subcases.back();
     const bool is_continuation = runs_on && command.text.find('=') == std::string::npos;
     // A comma at the end of a title is only punctuation.
-    runs_on = command.text.ends_with(',') && !among(command.name.substr(0, 4), "TITL SUBT LABE") &&
-              command.name != "PARAM";
+    runs_on = command.text.ends_with(',') &&
+              !is_among(command.name.substr(0, 4), "TITL SUBT LABE") && command.name != "PARAM";
     if (is_continuation) {
       if (in_factors) read_factors(command.text, command, subcase, sources);
       continue;
@@ -127,7 +127,7 @@ Control read_control(const Lines& lines, Sources& sources) {
     if (command.is("OUTPUT") && !command.option.empty()) break;  // Only plots may follow.
 
     if (command.is("SUBCASE") || command.is("SUBCOM") ||
-        among(command.name, "SYM SYMCOM REPCASE")) {
+        is_among(command.name, "SYM SYMCOM REPCASE")) {
       if (control.subcases.size() == most_subcases)
         throw InputError(sources.place(line), "passes the limit of {} subcases. Divide the deck.",
                          most_subcases);
@@ -146,7 +146,7 @@ Control read_control(const Lines& lines, Sources& sources) {
       card.append_words(trimmed(line).substr(5));
     } else if (const auto keys = selected_by(command); !keys.empty()) {
       for (const auto& key : keys) subcase.selections[key] = {command.id(sources), line};
-    } else if (!is_harmless(command, control.solution) && !among(command.name, "ID TIME DIAG")) {
+    } else if (!is_harmless(command, control.solution) && !is_among(command.name, "ID TIME DIAG")) {
       const auto what = command.is("ANALYSIS") ? command.text : command.name;
       const auto label = fmt::format("{} in case control", what.substr(0, 30));
       if (control.subcases.empty())

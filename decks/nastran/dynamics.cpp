@@ -143,7 +143,7 @@ class DynamicSubcase {
     if (harmonic) case_.loss_factor = settings["G"];
     if (!harmonic && settings["W3"] > 0)
       case_.rayleigh[1] = case_.rayleigh[1] + settings["G"] / settings["W3"];
-    if (!among(reader_.control.solution, "111 112")) return;
+    if (!is_among(reader_.control.solution, "111 112")) return;
     reader_.note("Nastran keeps only the modes that METHOD selects, so its response may differ.");
     if (subcase_["SDAMPING"] == 0) return;
     const auto table = cards_of("TABDMP1", required("SDAMPING"))[0];

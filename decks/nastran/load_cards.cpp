@@ -108,8 +108,8 @@ void read_pload1(Reader& reader, const Card& card, Loading& loading) {
   const auto& [axes, length] = found->second;
   const auto type = card.word(3), scale = card.word(4);
   if (type.starts_with('M')) return loading.objections.push_back(objection_to(card, "of a moment"));
-  if (!among(type, "FX FY FZ FXE FYE FZE")) card.fail(3, "a type such as FZ or FYE");
-  if (!among(scale, "LE FR LEPR FRPR")) card.fail(4, "LE, FR, LEPR or FRPR");
+  if (!is_among(type, "FX FY FZ FXE FYE FZE")) card.fail(3, "a type such as FZ or FYE");
+  if (!is_among(scale, "LE FR LEPR FRPR")) card.fail(4, "LE, FR, LEPR or FRPR");
   const double whole = scale.starts_with("FR") ? 1 : length;
   if (std::abs(card.real(5)) > 1e-4 * whole || std::abs(card.real(7) - whole) > 1e-4 * whole)
     return loading.objections.push_back(objection_to(card, "on a point or a part of an element"));
@@ -151,11 +151,11 @@ void read_load(Reader& reader, const Card& card, Loading& loading, std::vector<T
     for (const int field : fields)
       if (card.real(field) != 0) magnitudes.push_back(card.token(field));
   };
-  if (among(name, "FORCE FORCE1 FORCE2 MOMENT MOMENT1 MOMENT2")) {
+  if (is_among(name, "FORCE FORCE1 FORCE2 MOMENT MOMENT1 MOMENT2")) {
     NodalLoad load{reader.node(card, 2)};
     (name[0] == 'F' ? load.force : load.moment) = nodal_vector(reader, card, load.node);
     loads.nodal.push_back(std::move(load));
-    scales_with({among(name, "FORCE MOMENT") ? 4 : 3});
+    scales_with({is_among(name, "FORCE MOMENT") ? 4 : 3});
   } else if (name == "PLOAD4") {
     read_pressure(reader, card, loading);
     scales_with({3, 4, 5, 6});

@@ -142,9 +142,9 @@ Material Materials::orthotropic(const Card& card) {
 Materials::Read Materials::read(const Card& card) {
   Read result;
   result.found.isotropic = card.name() == "MAT1";
-  auto material = result.found.isotropic            ? isotropic(card, result)
-                  : among(card.name(), "MAT2 MAT8") ? lamina(card, result)
-                                                    : orthotropic(card);
+  auto material = result.found.isotropic               ? isotropic(card, result)
+                  : is_among(card.name(), "MAT2 MAT8") ? lamina(card, result)
+                                                       : orthotropic(card);
   material.name = fmt::format("{} {}", card.name(), card.integer(1));
   const auto layout = layout_of(card.name());
   material.density = reader_.parameter(card, layout.density, "RHO");
@@ -168,9 +168,9 @@ Materials::Found Materials::find(const Card& user, int field, Use use,
     reader_.refuse(user, fmt::format("whose material {} is missing", id));
     return stand_in();
   }
-  if (!among(entry->second.name, use == Use::line    ? "MAT1"
-                                 : use == Use::shell ? "MAT1 MAT2 MAT8"
-                                                     : "MAT1 MAT9 MAT11")) {
+  if (!is_among(entry->second.name, use == Use::line    ? "MAT1"
+                                    : use == Use::shell ? "MAT1 MAT2 MAT8"
+                                                        : "MAT1 MAT9 MAT11")) {
     reader_.refuse(user, fmt::format("with a {}", entry->second.name));
     return stand_in();
   }

@@ -86,7 +86,7 @@ Taper read_pbar(Reader& reader, const Card& card) {
 }
 
 Taper read_pbeam(Reader& reader, const Card& card) {
-  const auto is_station = [&](int field) { return among(card.word(field), "YES YESA NO"); };
+  const auto is_station = [&](int field) { return is_among(card.word(field), "YES YESA NO"); };
   const bool has_stress_points = !is_station(9);
   int at = has_stress_points ? 17 : 9;
   std::vector<int> others;
@@ -113,7 +113,7 @@ Taper read_pbeam(Reader& reader, const Card& card) {
 std::optional<Taper> read_library_shape(Reader& reader, const Card& card) {
   const auto shape = card.word(4);
   const int count = dimension_count(shape);
-  if (count == 0 || !(card.blank(3) || among(card.word(3), "MSCBML0 MSCBMLO"))) {
+  if (count == 0 || !(card.blank(3) || is_among(card.word(3), "MSCBML0 MSCBMLO"))) {
     reader.refuse(card, fmt::format("of the shape {}", count == 0 ? shape : card.word(3)));
     return {};
   }
@@ -125,7 +125,7 @@ std::optional<Taper> read_library_shape(Reader& reader, const Card& card) {
   std::array<std::vector<Value>, 2> dimensions;
   for (int i = 0; i < count; ++i) {
     // The principal axes are fixed, so nothing that would turn them may vary.
-    const auto ends = stations.at_ends(i, fmt::format("DIM{}", i + 1), !among(shape, "L Z"));
+    const auto ends = stations.at_ends(i, fmt::format("DIM{}", i + 1), !is_among(shape, "L Z"));
     if (!(std::min(ends[0].number(), ends[1].number()) > 0) && !(shape == "TUBE" && i == 1))
       card.fail(9 + i, "a positive dimension at both ends");
     for (int end = 0; end < 2; ++end) dimensions[end].push_back(ends[end]);

@@ -136,7 +136,7 @@ std::optional<Card> Reader::property(const Card& element, Id id, std::string_vie
   const auto& entries = properties[id];
   std::optional<Card> result;
   for (const auto& entry : entries) {
-    if (!among(entry.name, names)) continue;
+    if (!is_among(entry.name, names)) continue;
     const auto card = bulk.card(entry);
     if (result && !card.same_as(*result))
       card.fail(fmt::format("has the id of a different {}. Renumber or remove one of them.",

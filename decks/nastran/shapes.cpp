@@ -178,9 +178,9 @@ MaybeProfile top_hat(const Value& height, const Value& wall, const Value& crown,
 
 int dimension_count(std::string_view shape) {
   if (shape == "ROD") return 1;
-  if (among(shape, "TUBE TUBE2 BAR")) return 2;
-  if (among(shape, "BOX CHAN CHAN1 CHAN2 CROSS H HAT I1 L T T1 T2 Z")) return 4;
-  return among(shape, "I BOX1") ? 6 : 0;
+  if (is_among(shape, "TUBE TUBE2 BAR")) return 2;
+  if (is_among(shape, "BOX CHAN CHAN1 CHAN2 CROSS H HAT I1 L T T1 T2 Z")) return 4;
+  return is_among(shape, "I BOX1") ? 6 : 0;
 }
 
 std::optional<Profile> profile_of(std::string_view shape, std::span<const Value> d) {

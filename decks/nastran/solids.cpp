@@ -28,9 +28,9 @@ SolidProperty read_solid_property(Reader& reader, Materials& materials, const Ca
       if (system.kind == 'C') section.material_axes.cylinder = system.origin;
       if (system.kind == 'S') reader.refuse(*card, "with spherical material axes");
     }
-    result.full = among(card->word(6), "1 FULL");
-    result.two_points = among(card->word(4), "2 TWO");
-    if (!card->blank(4) && !among(card->word(4), "0 2 3 BUBBLE TWO THREE"))
+    result.full = is_among(card->word(6), "1 FULL");
+    result.two_points = is_among(card->word(4), "2 TWO");
+    if (!card->blank(4) && !is_among(card->word(4), "0 2 3 BUBBLE TWO THREE"))
       reader.refuse(*card, "with IN = " + card->word(4));
     if (!card->blank(7) && card->word(7) != "SMECH") reader.refuse(*card, "of a fluid");
   }

@@ -49,10 +49,10 @@ bool starts_with_any(std::string_view name, std::initializer_list<std::string_vi
 
 std::optional<Concern> concern_of(std::string_view name) {
   // Condensation is exact only in statics.
-  if (among(name, "ASET ASET1 OMIT OMIT1 QSET QSET1 BSET BSET1 CSET CSET1"))
+  if (is_among(name, "ASET ASET1 OMIT OMIT1 QSET QSET1 BSET BSET1 CSET CSET1"))
     return Concern::eigenvalues;
-  if (among(name, "MATT1 MATT2 MATT8 MATT9 MATT11")) return Concern::material_temperature;
-  if (among(name, "PBUSHT PELAST PDAMPT")) return Concern::harmonic;
+  if (is_among(name, "MATT1 MATT2 MATT8 MATT9 MATT11")) return Concern::material_temperature;
+  if (is_among(name, "PBUSHT PELAST PDAMPT")) return Concern::harmonic;
   if (name == "SUPORT") return Concern::statics;
   if (name == "CONM1") return Concern::mass;
   return {};
@@ -64,16 +64,16 @@ void read_setting(Reader& reader, const Card& card) {
     reader.deck.mass_factor = card.positive(2);
   } else if (name == "COUPMASS") {
     reader.deck.lumped_mass = card.word(2) == "NO" || (card.word(2) != "YES" && card.real(2) <= 0);
-  } else if (among(name, "G W3 W4 ALPHA1 ALPHA2")) {
+  } else if (is_among(name, "G W3 W4 ALPHA1 ALPHA2")) {
     reader.settings[name] = card.real(2);
     if (name != "G" && card.real(3) != 0) reader.refuse_for(Concern::harmonic, card, name);
   } else if (name == "INREL") {
     if (card.real(2) != 0) reader.refuse_for(Concern::statics, card, name);
-  } else if (among(name, "KDAMP SHLDAMP ENFMOTN")) {
+  } else if (is_among(name, "KDAMP SHLDAMP ENFMOTN")) {
     reader.refuse_for(Concern::dynamics, card, name);
   } else if (name == "ART_MASS") {
     if (!card.word(2).starts_with('N')) reader.refuse_for(Concern::mass, card, name);
-  } else if (!among(name, idle_parameters) && !name.starts_with("PRT")) {
+  } else if (!is_among(name, idle_parameters) && !name.starts_with("PRT")) {
     reader.refuse(card, name.substr(0, 20));
   }
 }
@@ -87,20 +87,23 @@ void read_settings(Reader& reader) {
   for (const auto& card : control.parameters) read_setting(reader, card);
   for (const auto& card : control.subcase_parameters) {
     read_setting(reader, card);
-    if (control.subcases.size() > 1 && among(card.word(1), "WTMASS COUPMASS G W3 W4 ALPHA1 ALPHA2"))
+    if (control.subcases.size() > 1 &&
+        is_among(card.word(1), "WTMASS COUPMASS G W3 W4 ALPHA1 ALPHA2"))
       reader.refuse(card, fmt::format("{} within one of several subcases", card.word(1)));
   }
   reader.bulk.each("MDLPRM", [&](const Card& card) {
     for (int field = 1, last = card.last(); field <= last; field += 2)
-      if (!card.blank(field) && !among(card.word(field), "HDF5 H5INFO H5MDL H5MTX H5NORDOF OFFDEF"))
+      if (!card.blank(field) &&
+          !is_among(card.word(field), "HDF5 H5INFO H5MDL H5MTX H5NORDOF OFFDEF"))
         reader.refuse(card, card.word(field).substr(0, 20));
   });
 }
 
 void refuse_unknown_cards(Reader& reader) {
   for (const auto name : reader.bulk.names()) {
-    if (among(name, cards_that_are_read) || among(name, load_cards) ||
-        among(name, temperature_cards) || among(name, property_cards) || among(name, idle_cards) ||
+    if (is_among(name, cards_that_are_read) || is_among(name, load_cards) ||
+        is_among(name, temperature_cards) || is_among(name, property_cards) ||
+        is_among(name, idle_cards) ||
         starts_with_any(name, {"TAB", "DV", "CAERO", "PAERO", "SPLINE"}))
       continue;
     const auto concern = concern_of(name);
