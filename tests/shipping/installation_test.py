@@ -59,7 +59,7 @@ class Installed(unittest.TestCase):
     def test_the_tower_becomes_a_surrogate_and_an_fmu(self):
         study = self.prefix / "share/fieldcast/examples/tower.toml"
         result = json.loads(self.as_user("fieldcast", "run", study, "--ranks", "2", "--json"))
-        self.assertEqual(result["points"], result["points"] | {"ok": 100, "failed": 0})
+        self.assertEqual(result["points"], result["points"] | {"ok": 150, "failed": 0})
         self.as_user("fieldcast", "export", "tower", "--fmu", "tower.fmu")
         self.assertGreater((self.home / "tower.fmu").stat().st_size, 0)
 
