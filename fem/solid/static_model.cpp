@@ -3,12 +3,37 @@
 #include "fem/solid/errors/omitted_effects.hpp"
 #include "fem/solid/heat_field.hpp"
 #include "fem/solid/loading.hpp"
+#include "fem/solid/prescribed.hpp"
 #include "fem/solid/stiffness_cache.hpp"
 #include "fem/solid/structural_model.hpp"
 #include "fem/solid/timing.hpp"
 
 namespace fieldcast::fem {
 namespace {
+
+/// Whether some wall or section is so thin that rounding the stiffness matrix changes the
+/// displacements by more than about 1e-7.
+bool is_slender(const Solid& solid) {
+  const Mesh& mesh = solid.mesh;
+  const double least = bounding_box(mesh).diagonal().norm() / 1000;
+  std::set<const ElementSet*> seen;
+  for (int c = mesh.solid_count; c < mesh.cells.size(); ++c) {
+    const auto& set = solid.set_of(c);
+    if (!set.rotates() || !(seen.insert(&set).second || set.varies_in_space())) continue;
+    const double size =
+        set.section(solid.inputs, locals_at(centre_of(mesh.cells[c], mesh.points))).size;
+    if ((c < mesh.first_line() ? size : std::sqrt(size)) < least) return true;
+  }
+  return false;
+}
+
+/// One step of iterative refinement needs this residual, whose forces come from the cells' strains
+/// and so are free of the matrix's rounding.
+Vectors residual_of(const Solid& solid, const Loading& loading, const Vectors& displacements) {
+  return solid.partition.share_of(solid.unknowns.loads(loading.forces() -
+                                                       internal_forces(solid, displacements) -
+                                                       ground_forces(solid, displacements)));
+}
 
 /// Equilibrium under steady loads or, at each of some times, under a changing temperature.
 class StaticModel : public StructuralModel {
@@ -109,8 +134,9 @@ class StaticModel : public StructuralModel {
     for (const double time : times) {
       select(time);
       const Loading loading(solid);
-      displacements =
-          std::make_shared<const Vectors>(loading.displacements(exactly(loading.loads())));
+      Vectors moved = loading.displacements(exactly(loading.loads()));
+      if (is_slender(solid)) moved += solid.at_nodes(exactly(residual_of(solid, loading, moved)));
+      displacements = std::make_shared<const Vectors>(std::move(moved));
       if (structure_.can_yield()) yielding = std::max(yielding, yield_ratio(solid, *displacements));
       for (std::size_t i = 0; i < gauges.size(); ++i) {
         const auto statistic = timings_[i].statistic;

@@ -4,6 +4,8 @@
 
 #include "fem/mesh/fine_sampling.hpp"
 #include "fem/mesh/shell_edges.hpp"
+#include "fem/solid/elements/elements.hpp"
+#include "fem/solid/loading.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -140,6 +142,29 @@ Eigen::VectorXd loads_beyond_outlines(const Solid& solid, const SurfaceMap& surf
   return areas.cwiseProduct(pressures);
 }
 
+/// A parabola is shorter than its arc and lies beside it, so a curved member misses some of its
+/// weight, and a beam some of its distributed loads and of their moments.
+Eigen::VectorXd loads_beside_arcs(const Solid& solid, double time) {
+  const Mesh& mesh = solid.mesh;
+  const auto& structure = solid.structure;
+  Eigen::VectorXd loads = Eigen::VectorXd::Zero(mesh.cells.size());
+  if (mesh.first_line() < mesh.cells.size())
+    Loading(solid, structure.loads, {})
+        .for_each_traction(
+            time, [&](const Cell& cell, const CellValues& values, int q, const Point& traction) {
+              if (const int line = solid.layout().member_of(cell); line >= 0)
+                loads[line] += 2 * values.weight(q) * traction.norm();
+            });
+  Elements elements(solid);
+  for (int c = structure.has_body_force() ? mesh.solid_count : mesh.first_line();
+       c < mesh.cells.size(); ++c) {
+    const auto& member = elements.member_at(c);
+    loads[c] += member.point_masses().sum() * body_force_on(solid, c, time);
+    loads[c] *= std::abs(member.geometry_error());
+  }
+  return loads;
+}
+
 }  // namespace
 
 Eigen::VectorXd cut_shares(const Selection& selection, const Solid& solid,
@@ -237,6 +262,7 @@ MissedLoads missed_loads(const Solid& solid, const SurfaceMap& surface, double t
   for (int c = 0; c < mesh.cells.size(); ++c)
     if (missed.forces[c] != 0) missed.forces[c] *= body_force_on(solid, c, time);
   if (mesh.shell_count > 0) missed.forces += loads_beyond_outlines(solid, surface, time);
+  missed.forces += loads_beside_arcs(solid, time);
   for (const auto& load : structure.loads)
     for (const auto& size : load.sizes()) {
       if (!size.uses_any("xyz")) continue;
