@@ -8,7 +8,7 @@
 #include "decks/sources.hpp"
 #include "decks/triple.hpp"
 
-/// A structural model from another program's files, in terms that are common to all of them. Nodes,
+/// A model from another program's files, in terms that are common to all of them. Nodes,
 /// elements, materials and sections are referred to by their index, and every vector is in global
 /// axes. Each `where` is a view of the text that defines the item, for messages.
 namespace fieldcast::decks {
@@ -57,6 +57,16 @@ struct Element {
   std::size_t first_node = 0;  ///< In Deck::connectivity.
 };
 
+/// Points that are joined by straight lines. The curve is constant beyond them.
+using Curve = std::vector<std::array<double, 2>>;
+
+/// A property over temperature.
+struct PropertyTable {
+  Curve rows;
+  Value factor = 1;
+};
+
+/// Its values are those at the initial temperature.
 struct Material {
   std::string name;
   /// One of each if it is isotropic. Otherwise E1 E2 E3, ν12 ν13 ν23, G12 G13 G23, and three
@@ -64,6 +74,9 @@ struct Material {
   std::vector<Value> youngs_moduli, poisson_ratios, shear_moduli;
   std::vector<Value> expansions;  ///< Empty if none is given.
   Value density;
+  Value conductivity, specific_heat;
+  std::map<std::string, PropertyTable> tables;  ///< By a study's key, if it is isotropic.
+  double expansion_origin = 0;  ///< The temperature from which a table's expansions are measured.
 };
 
 /// The axes of an orthotropic solid.
@@ -238,9 +251,36 @@ struct Loads {
   std::vector<double> temperatures;  ///< If any, each node's rise above its stress-free state.
 };
 
+/// All that heats or cools the solids.
+struct HeatLoads {
+  struct Held {
+    int node = 0;
+    Scale temperature;
+  };
+  struct Flux {
+    Face face{};
+    Scale inward;
+  };
+  struct Source {
+    int element = 0;
+    Scale power_density;
+  };
+  struct Exchange {
+    Face face{};
+    Scale ambient;
+    Scale coefficient;  ///< The emissivity, if it `radiates`, and otherwise that of convection.
+    bool radiates = false;
+  };
+
+  std::vector<Held> held;
+  std::vector<Flux> fluxes;
+  std::vector<Source> sources;
+  std::vector<Exchange> exchanges;
+};
+
 /// A step or a subcase, with all the supports and loads that are in force during it.
 struct Case {
-  enum class Kind { statics, modes, buckling, transient, harmonic, unsupported };
+  enum class Kind { statics, modes, buckling, transient, harmonic, heat, unsupported };
 
   Kind kind = Kind::statics;
   std::string name;
@@ -248,12 +288,13 @@ struct Case {
   std::vector<Support> supports;
   Loads loads;    ///< None for modes. They are the scaled ones in buckling.
   Loads preload;  ///< The prestress of modes, buckling or a harmonic response.
+  HeatLoads heat;
 
   int modes =
       0;  ///< The most that are wanted, with any rigid-body modes. Zero for the whole `band`.
   std::array<double, 2> band{0, HUGE_VAL};  ///< Of frequencies in cycles, or of load factors.
 
-  double duration = 0;  ///< A transient starts at rest, and unloaded.
+  double duration = 0;  ///< A transient starts at rest, and unloaded. Steady heat has none.
   double time_step = 0;
   std::array<Value, 2> rayleigh{};  ///< The factors on the mass and on the stiffness.
   Value loss_factor;                ///< In a harmonic case.
@@ -272,6 +313,9 @@ struct Deck {
   }
   [[nodiscard]] const Axes& axes_of(int node) const {
     return nodes[node].axes < 0 ? global_axes : axes[nodes[node].axes];
+  }
+  [[nodiscard]] double initial_temperature(int node) const {
+    return node < std::ssize(initial_temperatures) ? initial_temperatures[node] : 0;
   }
 
   Sources sources;
@@ -299,7 +343,10 @@ struct Deck {
   bool lumped_mass = false;  ///< Of lines and linear cells.
   double mass_factor = 1;    ///< On every mass above, in the mass matrix and the weight.
 
-  std::vector<std::vector<std::array<double, 2>>> curves;  ///< Points, joined by straight lines.
+  std::vector<double> initial_temperatures;  ///< Of the nodes. Empty if all are zero.
+  double absolute_zero = 0, stefan_boltzmann = 0;
+
+  std::vector<Curve> curves;
   std::vector<Case> cases;
 };
 

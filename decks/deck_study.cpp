@@ -127,6 +127,56 @@ Json analysis_of(ModelWriter& writer, int index, const std::string& type, Json d
   return keys;
 }
 
+Json structural_model_of(ModelWriter& writer, const Table& model, std::span<const int> chosen) {
+  const Deck& deck = writer.deck;
+  std::vector<const Case*> cases(chosen.size());
+  std::ranges::transform(chosen, cases.begin(), [&](int index) { return &deck.cases[index]; });
+  const bool heated = std::ranges::any_of(cases, [](const Case* step) {
+    return !step->loads.temperatures.empty() || !step->preload.temperatures.empty();
+  });
+  Json generated{{"bonded", false}, {"materials", Json::array()}};
+  write_sections(writer, heated, generated);
+  write_joints(writer, generated);
+  auto displacements = write_supports(writer, cases, generated);
+
+  const auto stated = model.find("type");
+  const std::string type = stated              ? stated->text()
+                           : chosen.size() > 1 ? "analyses"
+                                               : type_of(*cases[0]);
+  if (stated && type == "heat")
+    throw InputError(stated->place(),
+                     "is \"heat\", but case {} is structural. Choose a heat step or, to use only "
+                     "the deck's mesh, name that file as the `geometry`.",
+                     chosen[0] + 1);
+  if (stated && type != "analyses" && chosen.size() > 1)
+    throw InputError(stated->place(),
+                     "must be \"analyses\" for several cases. Change it, or choose one case.");
+  bool has_time = type == "dynamic";
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    const bool is_one_of_many = type == "analyses";
+    auto keys = analysis_of(writer, chosen[i], is_one_of_many ? type_of(*cases[i]) : type,
+                            std::move(displacements[i]), generated);
+    has_time = has_time || keys["type"] == "dynamic";
+    (is_one_of_many ? generated["analyses"][fmt::format("case_{}", chosen[i] + 1)] : generated)
+        .update(keys);
+  }
+  generated["type"] = type;
+  if (deck.lumped_mass && !has_time) generated["mass_matrix"] = "lumped";
+  return generated;
+}
+
+Json heat_model_of(ModelWriter& writer, const Table& model, std::span<const int> chosen) {
+  if (chosen.size() > 1)
+    throw InputError(model.at("case").place(),
+                     "has a heat step among other cases. Give that a study of its own.");
+  if (const auto type = model.find("type"); type && type->text() != "heat")
+    throw InputError(type->place(),
+                     "must be \"heat\" for a heat step. Change it, or leave it out.");
+  Json generated{{"type", "heat"}};
+  write_heat(writer, writer.deck.cases[chosen[0]], generated);
+  return generated;
+}
+
 /// A deck's numbers carry no measure, so an input cannot be converted for them.
 Expression read_binding(const Setting& setting, std::span<const Input> inputs) {
   Expression formula(setting, inputs);
@@ -156,7 +206,7 @@ void merge_into(Json& own, Json generated) {
 
 const char* type_of(const Case& step) {
   return std::array{
-      "static", "modal", "buckling", "dynamic", "harmonic", "unsupported"}[static_cast<int>(
+      "static", "modal", "buckling", "dynamic", "harmonic", "heat", "unsupported"}[static_cast<int>(
       step.kind)];
 }
 
@@ -228,34 +278,15 @@ Table translate(const Table& study) {
   ModelWriter writer(*deck, std::move(bindings));
   Json all = StudyCopier(writer).copy(study.untracked());
   Json& own = all["model"];
-  Json generated{{"geometry", own["deck"]}, {"bonded", false}, {"materials", Json::array()}};
-  write_sections(writer, generated);
-  write_joints(writer, generated);
-  std::vector<const Case*> cases(chosen.size());
-  std::ranges::transform(chosen, cases.begin(), [&](int index) { return &deck->cases[index]; });
-  auto displacements = write_supports(writer, cases, generated);
-
-  const auto stated = model.find("type");
-  const std::string type = stated              ? stated->text()
-                           : chosen.size() > 1 ? "analyses"
-                                               : type_of(*cases[0]);
-  if (type != "analyses" && chosen.size() > 1)
-    throw InputError(stated->place(),
-                     "must be \"analyses\" for several cases. Change it, or choose one case.");
-  bool has_time = type == "dynamic";
-  for (std::size_t i = 0; i < chosen.size(); ++i) {
-    const bool is_one_of_many = type == "analyses";
-    auto keys = analysis_of(writer, chosen[i], is_one_of_many ? type_of(*cases[i]) : type,
-                            std::move(displacements[i]), generated);
-    has_time = has_time || keys["type"] == "dynamic";
-    (is_one_of_many ? generated["analyses"][fmt::format("case_{}", chosen[i] + 1)] : generated)
-        .update(keys);
-  }
-  generated["type"] = type;
-  if (deck->lumped_mass && !has_time) generated["mass_matrix"] = "lumped";
+  const auto is_heat = [&](int index) { return deck->cases[index].kind == Case::Kind::heat; };
+  const bool conducts = std::ranges::any_of(chosen, is_heat);
+  Json generated =
+      conducts ? heat_model_of(writer, model, chosen) : structural_model_of(writer, model, chosen);
+  generated["geometry"] = own["deck"];
+  if (const auto numbers = model.find("node_numbers"); numbers && numbers->flag())
+    writer.numbers_nodes = true;
   generated["translation"] = std::move(writer).translation();
-  if (const auto numbers = model.find("node_numbers"))
-    generated["translation"]["node_numbers"] = numbers->flag();
+  if (conducts) generated["translation"]["complete_cells"] = true;
   for (const auto* key : {"case", "bind", "node_numbers"}) own.erase(key);
   merge_into(own, std::move(generated));
   return Table::parse(all.dump(-1, ' ', false, Json::error_handler_t::replace), study.place().file);

@@ -1,6 +1,19 @@
 #include "decks/model_writer.hpp"
 
+#include <algorithm>
+
+#include "decks/polynomial.hpp"
+
 namespace fieldcast::decks {
+namespace {
+
+std::string interpolation(char variable, const Curve& curve) {
+  auto text = fmt::format("interp({}", variable);
+  for (const auto& [abscissa, value] : curve) text += fmt::format(", {}, {}", abscissa, value);
+  return text + ")";
+}
+
+}  // namespace
 
 std::string section_group(int section) { return fmt::format("##section {}", section); }
 
@@ -40,6 +53,39 @@ Json ModelWriter::along(const Element& line, const Value& first, const Value& se
   return fmt::format("{0} + ({1} - {0}) * {2}", formula(first), formula(second), share);
 }
 
+Json ModelWriter::scaled(const Json& size, Scale scale) const {
+  if (scale.curve >= 0) {
+    const auto& curve = deck.curves[scale.curve];
+    if (!curve.empty() &&
+        std::ranges::all_of(curve, [&](const auto& point) { return point[1] == curve[0][1]; }))
+      scale = {curve[0][1] * scale.value};
+  }
+  if (size == 0 || (size.is_number() && scale.curve < 0))
+    return value(size.get<double>() * scale.value);
+  const auto text = fmt::format(
+      "({}) * {}", size.is_string() ? size.get<std::string>() : size.dump(), formula(scale.value));
+  return scale.curve < 0 ? text : text + " * " + interpolation('t', deck.curves[scale.curve]);
+}
+
+Json ModelWriter::property(const Material& material, const std::string& key,
+                           const Value& constant) const {
+  const auto table = material.tables.find(key);
+  if (table == material.tables.end()) return value(constant);
+  return formula(table->second.factor) + " * " + interpolation('T', table->second.rows);
+}
+
+std::optional<std::string> ModelWriter::polynomial_over_elements(
+    std::span<const double> values) const {
+  std::vector<Triple> places;
+  std::vector<double> theirs;
+  for (int node = 0; node < std::ssize(values); ++node) {
+    if (!freedoms.is_in_element(node)) continue;
+    places.push_back(deck.nodes[node].place);
+    theirs.push_back(values[node]);
+  }
+  return theirs.empty() ? "0" : polynomial_through(places, theirs);
+}
+
 void ModelWriter::set_axes(Json& entry, const Axes& axes) {
   if (axes != global_axes) entry["axes"] = {vector(axes[0]), vector(axes[1])};
 }
@@ -65,7 +111,22 @@ std::string ModelWriter::node(int index) {
 Json ModelWriter::translation() && {
   Json all{{"free_nodes", freedoms.free_nodes()}, {"reference_nodes", freedoms.reference_nodes()}};
   all["places"] = std::move(places_);
+  if (numbers_nodes) all["node_numbers"] = true;
   return all;
+}
+
+void SharedEntries::add(Json entry, const char* kind, const Json& item) {
+  auto text = entry.dump();
+  auto key = item;
+  if (key.is_array()) std::sort(key.begin(), key.end());
+  text += std::to_string(repeats_[text + key.dump()]++);
+  all.try_emplace(std::move(text), std::move(entry), kind).first->second.items.push_back(item);
+}
+
+void SharedEntries::append_to(Json& list, ModelWriter& writer, const char* key) && {
+  for (auto& [text, shared] : all)
+    list.emplace_back(std::move(shared.entry))[key] =
+        writer.place(shared.kind, std::move(shared.items));
 }
 
 }  // namespace fieldcast::decks

@@ -5,8 +5,8 @@ namespace {
 
 class SectionWriter {
  public:
-  SectionWriter(ModelWriter& writer, Json& model)
-      : writer_(writer), deck_(writer.deck), model_(model) {}
+  SectionWriter(ModelWriter& writer, bool heated, Json& model)
+      : writer_(writer), deck_(writer.deck), heated_(heated), model_(model) {}
 
   /// `element` is one of those that have the section.
   void add(int index, const Element& element) {
@@ -44,7 +44,25 @@ class SectionWriter {
                 material.expansions.empty() ? Json(0) : one_or_three(material.expansions)}};
     if (material.youngs_moduli.size() > 1)
       entry["shear_modulus"] = one_or_three(material.shear_moduli);
+    if (heated_) follow_tables(material, entry);
     return model_["materials"].emplace_back(std::move(entry));
+  }
+
+  /// The density stays that of the initial temperature, since the mass does not change.
+  void follow_tables(const Material& material, Json& entry) {
+    const double start = deck_.initial_temperature(0);
+    for (const auto* key : {"youngs_modulus", "poisson_ratio", "thermal_expansion"}) {
+      if (!material.tables.contains(key)) continue;
+      entry[key] = writer_.property(material, key, 0);
+      model_["stress_free_temperature"] = start;
+    }
+    if (!material.tables.contains("thermal_expansion") || start == material.expansion_origin)
+      return;
+    // A study's secant starts at the stress-free temperature.
+    entry["thermal_expansion"] = fmt::format(
+        "{0} + ({0} - {1}) * ({2}) / (abs(T - ({3})) < 1e-6 ? 1 : T - ({3}))",
+        entry["thermal_expansion"].get<std::string>(), writer_.formula(material.expansions[0]),
+        start - material.expansion_origin, start);
   }
 
   /// The name of a material of members.
@@ -121,6 +139,7 @@ class SectionWriter {
 
   ModelWriter& writer_;
   const Deck& deck_;
+  bool heated_;
   Json& model_;
   std::map<int, std::string> names_;
   std::map<std::pair<int, const Section*>, std::size_t> solids_;
@@ -128,9 +147,9 @@ class SectionWriter {
 
 }  // namespace
 
-void write_sections(ModelWriter& writer, Json& model) {
+void write_sections(ModelWriter& writer, bool heated, Json& model) {
   const Deck& deck = writer.deck;
-  SectionWriter sections(writer, model);
+  SectionWriter sections(writer, heated, model);
   std::vector<bool> written(deck.sections.size());
   std::vector<int> rod_nodes;
   for (const auto& element : deck.elements) {

@@ -15,23 +15,6 @@ HeldMotions held_in(const Case& step) {
   return held;
 }
 
-/// Gathers the nodes whose entries are otherwise equal.
-class Entries {
- public:
-  void add(int node, Json entry) {
-    auto& [own, nodes] = entries_[entry.dump()];
-    own = std::move(entry);
-    nodes.push_back(node);
-  }
-  void append_to(Json& list, ModelWriter& writer) && {
-    for (auto& [text, shared] : entries_)
-      list.emplace_back(std::move(shared.first))["on"] = writer.place("nodes", shared.second);
-  }
-
- private:
-  std::map<std::string, std::pair<Json, std::vector<int>>> entries_;
-};
-
 Json support_of(Motions motions, const Axes& axes) {
   Json entry{{"fix", ModelWriter::names_of(motions)}};
   ModelWriter::set_axes(entry, axes);
@@ -87,7 +70,7 @@ std::vector<Json> write_supports(ModelWriter& writer, std::span<const Case* cons
   std::map<int, Motions> fixed;
   std::vector<Json> moved(cases.size());
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    Entries displacements;
+    SharedEntries displacements;
     for (const auto& [key, value] : held_in(*cases[i])) {
       const auto [node, motion] = key;
       if (!exists(node, motion)) continue;
@@ -95,16 +78,16 @@ std::vector<Json> write_supports(ModelWriter& writer, std::span<const Case* cons
       if (value.is_zero()) continue;
       Json entry{{ModelWriter::names_of(1U << motion), writer.value(value)}};
       ModelWriter::set_axes(entry, deck.axes_of(node));
-      displacements.add(node, std::move(entry));
+      displacements.add(std::move(entry), "nodes", node);
     }
     std::move(displacements).append_to(moved[i], writer);
   }
 
-  Entries supports;
+  SharedEntries supports;
   for (const auto& [node, motions] : fixed)
-    if (motions.any()) supports.add(node, support_of(motions, deck.axes_of(node)));
+    if (motions.any()) supports.add(support_of(motions, deck.axes_of(node)), "nodes", node);
   const auto slack = writer.freedoms.slack(cases[0]->supports);
-  for (const auto& each : slack) supports.add(each.node, support_of(each));
+  for (const auto& each : slack) supports.add(support_of(each), "nodes", each.node);
   for (const auto* step : cases) refuse_idle_loads(deck, *step, slack);
   Json list = Json::array();
   std::move(supports).append_to(list, writer);

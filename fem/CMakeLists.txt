@@ -24,7 +24,7 @@ if(NOT TARGET ${DEAL_II_TARGET_RELEASE})
 endif()
 
 add_subdirectory(kernels)
-fieldcast_library(fem FOLDERS algebra heat mesh solid solid/dynamics solid/errors solid/modes solid/elements solid/reduced solid/response)
+fieldcast_library(fem FOLDERS algebra heat matrices mesh solid solid/dynamics solid/errors solid/modes solid/elements solid/reduced solid/response)
 target_include_directories(fieldcast_fem SYSTEM PRIVATE ${DEAL_II_INCLUDE_DIRS})
 target_link_libraries(fieldcast_fem
   PUBLIC fieldcast_core fieldcast_decks MPI::MPI_CXX Eigen3::Eigen PkgConfig::petsc

@@ -19,5 +19,7 @@ namespace fieldcast::fem {
 /// Several of those on one structure.
 [[nodiscard]] std::unique_ptr<Model> make_analyses_model(const Study& study, MPI_Comm comm);
 [[nodiscard]] std::unique_ptr<Model> make_heat_model(const Study& study, MPI_Comm comm);
+/// Matrices that another program has exported. Each rank solves them alone.
+[[nodiscard]] std::unique_ptr<Model> make_matrix_model(const Study& study);
 
 }  // namespace fieldcast::fem

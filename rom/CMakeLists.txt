@@ -1,2 +1,2 @@
-fieldcast_library(rom FOLDERS components heat modal parametric)
+fieldcast_library(rom FOLDERS components heat modal openfast parametric)
 target_link_libraries(fieldcast_rom PUBLIC fieldcast_fem fieldcast_surrogate PRIVATE cholmod)

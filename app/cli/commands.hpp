@@ -25,6 +25,8 @@ CommandMaker make_predict;
 CommandMaker make_field;
 CommandMaker make_inspect;
 CommandMaker make_export;
+CommandMaker make_tower_modes;
+CommandMaker make_superelement;
 CommandMaker make_pin;
 CommandMaker make_simulate;
 CommandMaker make_reproduce;
@@ -57,7 +59,9 @@ struct CommandGroup {
 /// The commands by task, in the order that --help and docs/commands.md list them.
 inline const std::vector<CommandGroup> command_groups{
     {"Study and solve", {make_mesh, make_import, make_solve, make_converge}},
-    {"Build and publish", {make_design, make_run, make_fit, make_dataset, make_export, make_pin}},
+    {"Build and publish",
+     {make_design, make_run, make_fit, make_dataset, make_export, make_tower_modes,
+      make_superelement, make_pin}},
     {"Use an artifact",
      {make_inspect, make_predict, make_field, make_sensitivity, make_propagate, make_response,
       make_lifetime}},

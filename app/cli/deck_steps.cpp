@@ -39,6 +39,10 @@ class DeckSolver {
     if (waiting.empty())
       throw InputError({file_.string()}, "has no step or subcase to solve. Add one.");
     for (const auto& text : deck_.notes) tell(text);
+    const auto is_heat = [&](int index) { return deck_.cases[index].kind == Case::Kind::heat; };
+    for (const int index : waiting)
+      if (is_heat(index)) solve_heat(index);
+    has_heat_ = std::erase_if(waiting, is_heat) > 0;
     // Cases with the same supports share a factorisation. A transient has another mass matrix.
     while (!waiting.empty()) {
       const Case& first = deck_.cases[waiting[0]];
@@ -51,8 +55,8 @@ class DeckSolver {
       waiting.erase(waiting.begin(), others);
     }
 
-    Json all{{"mass", mass_}, {"cases", Json::array()}};
-    std::string table = "case,node,ux,uy,uz,rx,ry,rz\n";
+    Json all = mass_ ? Json{{"mass", *mass_}} : Json::object();
+    auto table = fmt::format("case,node,ux,uy,uz,rx,ry,rz{}\n", has_heat_ ? ",temperature" : "");
     for (auto& [index, solved] : cases_) {
       all["cases"].push_back(std::move(solved.report));
       table += solved.rows;
@@ -70,6 +74,11 @@ class DeckSolver {
   }
 
  private:
+  struct Solved {
+    Json report;
+    std::string rows;
+  };
+
   static constexpr int most_modes = 500;
   /// The default `mesh_tolerance`.
   static constexpr double tolerance = 0.05;
@@ -78,12 +87,55 @@ class DeckSolver {
     if (std::ranges::count(notes_, text) == 0) note(notes_.emplace_back(text));
   }
 
+  [[nodiscard]] Json study_of(const char* type) const {
+    return {{"name", "deck"},
+            {"model",
+             {{"deck", file_.filename().string()},
+              {"type", type},
+              {"node_numbers", !options_.nodes.empty()}}}};
+  }
+
+  [[nodiscard]] Result solve_study(const Json& study, const std::filesystem::path& paraview) {
+    const app::Plan plan(file_, study.dump());
+    app::WorkerPool model(plan, {.count = options_.ranks, .together = true}, note);
+    auto result = model.solve({.paraview = paraview,
+                               .keep_fields = !options_.nodes.empty(),
+                               .estimate_errors = options_.estimate_errors});
+    unknowns_ = std::max(unknowns_, result.unknowns);
+    for (const auto& text : result.notes) tell(text);
+    return result;
+  }
+
+  Solved& start_report(int index) {
+    const Case& step = deck_.cases[index];
+    cases_[index].report = {
+        {"case", index + 1}, {"name", step.name}, {"type", decks::type_of(step)}};
+    return cases_[index];
+  }
+
+  void solve_heat(int index) {
+    Json study = study_of("heat");
+    study["model"]["case"] = index + 1;
+    for (const auto* name : {"max_temperature", "mean_temperature", "min_temperature"})
+      study["outputs"][name]["quantity"] = name;
+    auto paraview = options_.paraview;
+    if (!paraview.empty())
+      paraview.replace_filename(fmt::format("{}-{}{}", paraview.stem().string(),
+                                            analysis_name(index), paraview.extension().string()));
+    const auto result = solve_study(study, paraview);
+    auto& [report, rows] = start_report(index);
+    for (std::size_t i = 0; const auto& output : study["outputs"].items()) {
+      report[output.key()] = result.outputs[i];
+      if (options_.estimate_errors)
+        record_error(index, output.key(), "temperatures are held at single nodes or edges",
+                     result.errors[i], report);
+      ++i;
+    }
+    if (!options_.nodes.empty()) rows = temperature_rows(index, result);
+  }
+
   void solve_together(std::span<const int> chosen) {
-    Json study{{"name", "deck"},
-               {"model",
-                {{"deck", file_.filename().string()},
-                 {"type", "analyses"},
-                 {"node_numbers", !options_.nodes.empty()}}}};
+    Json study = study_of("analyses");
     study["outputs"]["mass"]["quantity"] = "mass";
     for (const int index : chosen) {
       study["model"]["case"].push_back(index + 1);
@@ -97,11 +149,7 @@ class DeckSolver {
         study["outputs"][name]["over_time"] = "peak";
     }
     for (bool complete = false; !complete;) {
-      const app::Plan plan(file_, study.dump());
-      app::WorkerPool model(plan, {.count = options_.ranks, .together = true}, note);
-      const auto result = model.solve({.paraview = options_.paraview,
-                                       .keep_fields = !options_.nodes.empty(),
-                                       .estimate_errors = options_.estimate_errors});
+      const auto result = solve_study(study, options_.paraview);
       complete = true;
       for (const int index : chosen)
         if (has_modes(deck_.cases[index]) &&
@@ -150,13 +198,10 @@ class DeckSolver {
 
   void record(std::span<const int> chosen, const Result& result) {
     mass_ = result.outputs[0] / deck_.mass_factor;
-    for (const auto& point : deck_.masses) mass_ += point.mass.number();
-    unknowns_ = std::max(unknowns_, result.unknowns);
-    for (const auto& text : result.notes) tell(text);
+    for (const auto& point : deck_.masses) *mass_ += point.mass.number();
     for (std::size_t output = 1; const int index : chosen) {
       const Case& step = deck_.cases[index];
-      auto& [report, rows] = cases_[index];
-      report = {{"case", index + 1}, {"name", step.name}, {"type", decks::type_of(step)}};
+      auto& [report, rows] = start_report(index);
       has_modes(step) ? record_modes(index, result, report)
                       : record_displacement(index, result, output++, report);
       if (step.kind == Case::Kind::statics && !options_.nodes.empty())
@@ -187,25 +232,50 @@ class DeckSolver {
   void record_displacement(int index, const Result& result, std::size_t output, Json& report) {
     report["displacement"] = result.outputs[output];
     if (!options_.estimate_errors) return;
-    const Band& band = result.errors[output];
-    report["displacement_error"] = band.half_width;
+    Band band = result.errors[output];
     // What only twists has displacements of mere rounding.
-    if (band.half_width < 1e-13 * result.cell_size) return;
+    if (band.half_width < 1e-13 * result.cell_size) band = {band.half_width, band.half_width};
+    record_error(index, "displacement", "loads or supports act on single nodes", band, report);
+  }
+
+  void record_error(int index, const std::string& name, const char* cause_if_singular,
+                    const Band& band, Json& report) {
+    report[name + "_error"] = band.half_width;
     if (band.singular)
-      doubts_.push_back(fmt::format(
-          "In case {}, the displacement is singular, as loads or supports act on single nodes.",
-          index + 1));
+      doubts_.push_back(fmt::format("In case {}, the {} is singular, as {}.", index + 1, name,
+                                    cause_if_singular));
     else if (!band.ok())
-      doubts_.push_back(fmt::format("In case {}, the displacement may be off by {:.2g}.", index + 1,
+      doubts_.push_back(fmt::format("In case {}, the {} may be off by {:.2g}.", index + 1, name,
                                     band.half_width));
+  }
+
+  [[nodiscard]] static std::span<const double> values_of(const Result& result,
+                                                         const std::string& name) {
+    const auto found = std::ranges::find(result.fields, name, &Field::name);
+    return found == result.fields.end() ? std::span<const double>() : std::span(found->values);
+  }
+
+  /// A node of no element has no row.
+  [[nodiscard]] std::string temperature_rows(int index, const Result& result) const {
+    const auto temperatures = values_of(result, "temperature");
+    std::map<int, double> by_node;
+    for (std::size_t own = 0; const double source : values_of(result, "deck_node"))
+      by_node[static_cast<int>(source)] = temperatures[own++];
+    TableWriter table;
+    const auto names = decks::node_names(deck_);
+    for (const auto& [node, temperature] : by_node) {
+      if (node >= std::ssize(names)) break;
+      table.text(std::to_string(index + 1)).text(names[node]);
+      for (int motion = 0; motion < 6; ++motion) table.text("");
+      table.number(temperature).end_row();
+    }
+    return table.take();
   }
 
   /// Each node's motions, in its own axes. A node that nothing uses does not move.
   [[nodiscard]] std::string node_rows(int index, const Result& result) const {
     const auto field = [&](const char* name) {
-      const auto found = std::ranges::find(
-          result.fields, fmt::format("{}_{}", analysis_name(index), name), &Field::name);
-      return found == result.fields.end() ? std::span<const double>() : std::span(found->values);
+      return values_of(result, fmt::format("{}_{}", analysis_name(index), name));
     };
     std::vector<std::array<decks::Triple, 2>> motions(deck_.nodes.size());
     const std::array fields{field("displacement"), field("rotation")};
@@ -224,20 +294,17 @@ class DeckSolver {
       table.text(std::to_string(index + 1)).text(names[node]);
       for (const auto& motion : motions[node])
         for (const auto& axis : deck_.axes_of(node)) table.number(dot(axis, motion));
+      if (has_heat_) table.text("");
       table.end_row();
     }
     return table.take();
   }
 
-  struct Solved {
-    Json report;
-    std::string rows;
-  };
-
   std::filesystem::path file_;
   const DeckOptions& options_;
   decks::Deck deck_;
-  double mass_ = 0;
+  std::optional<double> mass_;  ///< Heat steps give none.
+  bool has_heat_ = false;
   std::int64_t unknowns_ = 0;
   std::map<int, Solved> cases_;
   std::vector<std::string> doubts_, notes_;
@@ -250,8 +317,8 @@ Json solve_deck(const std::filesystem::path& file, const DeckOptions& options) {
 }
 
 void print_deck_result(const Json& result) {
-  fmt::print("mass: {:.7g}\nunknowns: {}\n", result.at("mass").get<double>(),
-             result.at("unknowns").dump());
+  if (result.contains("mass")) fmt::print("mass: {:.7g}\n", result["mass"].get<double>());
+  fmt::print("unknowns: {}\n", result.at("unknowns").dump());
   for (const auto& solved : result.at("cases")) {
     const auto name = solved.at("name").get<std::string>();
     fmt::print("case {} ({}){}{}\n", solved.at("case").dump(), solved.at("type").get<std::string>(),

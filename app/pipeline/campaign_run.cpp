@@ -22,7 +22,8 @@ constexpr std::size_t most_estimates = 8;
 /// points share a reduced basis, since each estimate then costs an extra full solve.
 std::size_t first_estimates(const Plan& plan) {
   const auto model = model_settings(plan);
-  if (!model.contains("geometry") && !model.contains("deck") && !model.contains("library"))
+  if (!model.contains("geometry") && !model.contains("deck") && !model.contains("library") &&
+      !model.contains("stiffness"))
     return 0;
   const auto parameters = model.value("parameters", Json::object());
   const bool reshapes = std::any_of(parameters.begin(), parameters.end(),

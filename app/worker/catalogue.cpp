@@ -34,6 +34,7 @@ const std::map<std::string, ModelMaker*> catalogue{
     {"random", fem::make_random_model},
     {"analyses", fem::make_analyses_model},
     {"heat", fem::make_heat_model},
+    {"matrices", without_ranks<fem::make_matrix_model>},
     {"fatigue", fatigue::make_fatigue_model},
     {"plugin", plugin::make_plugin_model},
     {"twin", without_ranks<twin::make_study_model>},

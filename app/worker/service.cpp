@@ -15,7 +15,9 @@
 #include "decks/deck_study.hpp"
 #include "fem/field_model.hpp"
 #include "fem/mesh/paraview.hpp"
+#include "fem/solid/structural_model.hpp"
 #include "fem/survey.hpp"
+#include "rom/openfast/exports.hpp"
 #include "updating/field/structure_modes.hpp"
 #include "updating/modes/mode_update.hpp"
 
@@ -75,8 +77,12 @@ std::string Service::answer(const std::string& order) {
             : parsed.contains("reduce")   ? reduce(parsed["reduce"])
             : parsed.contains("update")   ? update(parsed["update"])
             : parsed.contains("grid")     ? grid(parsed["grid"])
-            : parsed.contains("solve")    ? solve(parsed["solve"])
-                                          : run(parsed.at("run"));
+            : parsed.contains("tower_modes")
+                ? rom::tower_modes(modal_structure(), parsed["tower_modes"])
+            : parsed.contains("superelement")
+                ? rom::superelement(modal_structure(), parsed["superelement"])
+            : parsed.contains("solve") ? solve(parsed["solve"])
+                                       : run(parsed.at("run"));
   } catch (const InputError& error) {
     reply = {{"error", error.what()}, {"bad_input", true}};
   } catch (const std::bad_alloc&) {
@@ -154,6 +160,12 @@ Json Service::update(const Json& order) {
   const auto source = updating::structure_modes(*model_, measured, comm_, notify);
   auto record = updating::update_from_modes(*source, parameters, measured, options, notify);
   return rank_ == 0 ? record : Json::object();
+}
+
+const fem::Structure& Service::modal_structure() const {
+  if (const auto type = study_->root.at("model").section().at("type"); type.text() != "modal")
+    throw InputError(type.place(), "must be \"modal\" to give a model for OpenFAST. Change it.");
+  return dynamic_cast<const fem::StructuralModel&>(*model_).structure();
 }
 
 Notify Service::notifier() const {

@@ -8,6 +8,10 @@
 
 #include "app/worker/catalogue.hpp"
 
+namespace fieldcast::fem {
+struct Structure;
+}
+
 namespace fieldcast::app {
 
 /// Carries out a WorkerPool's JSON orders on one rank. The first order opens the study:
@@ -15,6 +19,7 @@ namespace fieldcast::app {
 ///     {"solve": request} or {"run": [request, ...]}  ->  {"results": [result, ...]}
 ///     {"update": {measured, samples, seed}}  ->  the record of a model update from measured modes
 ///     {"grid": mesh level}  ->  {points, connectivity, ends, types}
+///     {"tower_modes": order} or {"superelement": order}  ->  see rom/openfast/exports.hpp
 ///   {"open_reduction": as "open"}  ->  {provenance, batch_size, outline, needs_design}
 ///     {"training": design}  ->  {requests, model_digest}, for "run" orders to the training model
 ///     {"reduce": {folder, design, runs, artifact, results}}  ->  {points}; writes the last two
@@ -38,6 +43,8 @@ class Service {
   [[nodiscard]] Json reduce(const Json& order);
   [[nodiscard]] Json update(const Json& order);
   [[nodiscard]] Json grid(int level) const;
+  /// Throws InputError unless the model is modal.
+  [[nodiscard]] const fem::Structure& modal_structure() const;
   [[nodiscard]] Notify notifier() const;
 
   MPI_Comm comm_;

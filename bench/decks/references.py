@@ -2,7 +2,8 @@
 
 DECK.inp is compared with CalculiX's DECK.dat.ref, and a Nastran deck with its DECK.f06. The
 figure is the largest difference among the frequencies and load factors, and among the first static
-case's displacements, which are divided by the largest of them.
+case's displacements, which are divided by the largest of them. A heat step's final temperatures
+are divided by their range.
 """
 
 import argparse
@@ -24,6 +25,7 @@ class Results:
     frequencies: list[float] = field(default_factory=list)
     load_factors: list[float] = field(default_factory=list)
     displacements: dict[str, list[float]] = field(default_factory=dict)
+    temperatures: dict[str, float] = field(default_factory=dict)
     is_global: bool = False  # Ours are in each node's own axes, so then only their sizes compare.
 
 
@@ -38,6 +40,8 @@ def calculix_results(text: str) -> Results:
     spaced = r"[A-Z] [A-Z] [A-Z] [A-Z] "
     before_modes = re.split(spaced, text)[0]
     moved = rows_after(before_modes, r"displacements \(vx[^\n]*", r"[a-z]{4}")
+    last_heat = text[max(0, text.rfind("temperatures for set")) :]
+    heated = rows_after(last_heat, r"temperatures for set[^\n]*", r"[a-z]{4}")
     return Results(
         [
             float(row[3])
@@ -48,6 +52,7 @@ def calculix_results(text: str) -> Results:
             for row in rows_after(text, "F A C T O R   O U T P U T", spaced + "|[a-z]{4}")
         ],
         {row[0]: [float(x) for x in row[1:4]] for row in moved},
+        {row[0]: float(row[1]) for row in heated},
     )
 
 
@@ -75,8 +80,12 @@ def differences(solved: list[dict[str, Any]], nodes: Path, expected: Results) ->
         pairs = zip(case.get(key, []), theirs[case.get("rigid_modes", 0) :], strict=False)
         found += [abs(ours - value) / max(ours, value) for ours, value in pairs]
     largest = max((abs(x) for row in expected.displacements.values() for x in row), default=0)
+    temperatures = expected.temperatures
+    span = max(temperatures.values(), default=0) - min(temperatures.values(), default=0)
     with nodes.open() as table:
         for row in csv.reader(table):
+            if row[0] == str(len(solved)) and row[1] in temperatures and row[8:] and span > 0:
+                found.append(abs(float(row[8]) - temperatures[row[1]]) / span)
             if row[0] == "1" and row[1] in expected.displacements and largest > 0:
                 ours, theirs = [float(x) for x in row[2:5]], expected.displacements[row[1]]
                 apart = (

@@ -9,16 +9,16 @@ namespace {
 
 using TargetKind = Target::Kind;
 
+constexpr std::string_view flux_keywords = "DFLUX DSFLUX";
+constexpr std::string_view exchange_keywords = "FILM SFILM RADIATE SRADIATE";
+
 /// Reads the rows of one card.
 class ActionCard {
  public:
   ActionCard(Model& model, History& history, const Card& card)
       : model_(model), history_(history), card_(card), common_{.card = &card} {
-    if (const auto* name = card.find("AMPLITUDE")) {
-      common_.amplitude =
-          &model.entry_named(history.amplitudes, model.top(), name->value, "amplitude").second;
-      common_.delay = model.option(card, "TIMEDELAY", 0);
-    }
+    common_.amplitude = amplitude_of("AMPLITUDE");
+    if (common_.amplitude) common_.delay = model.option(card, "TIMEDELAY", 0);
     if (card.keyword != "BOUNDARY") {
       card.ignore({"REAL"});
       if (card.has("IMAGINARY") || model.option(card, "LOADCASE", 1) == 2) common_.phase = 90;
@@ -35,12 +35,25 @@ class ActionCard {
       read_force(row);
     else if (card_.keyword == "TEMPERATURE")
       read_temperature(row);
+    else if (is_among(card_.keyword, flux_keywords))
+      read_flux(row);
+    else if (is_among(card_.keyword, exchange_keywords))
+      read_exchange(row);
     else
       read_distributed(row);
   }
 
  private:
-  [[nodiscard]] bool governs(TargetKind kind) const {
+  [[nodiscard]] const Amplitude* amplitude_of(std::string_view option) const {
+    const auto* name = card_.find(option);
+    return name ? &model_.entry_named(history_.amplitudes, model_.top(), name->value, "amplitude")
+                       .second
+                : nullptr;
+  }
+
+  [[nodiscard]] bool governs(const Target& target, const Card& earlier) const {
+    const auto kind = target.kind;
+    if (target.is_thermal()) return card_.keyword == earlier.keyword;
     if (kind == TargetKind::support) return card_.keyword == "BOUNDARY";
     if (kind == TargetKind::force) return card_.keyword == "CLOAD";
     if (kind == TargetKind::temperature) return card_.keyword == "TEMPERATURE";
@@ -56,7 +69,8 @@ class ActionCard {
     if (card_.get("OP") != "NEW" || !(is_first || model_.is_abaqus)) return;
     model_.spend(history_.actions.size() / 16, card_.where);
     std::erase_if(history_.actions, [&](const auto& entry) {
-      return governs(entry.first.kind) && entry.second[0].card->step != card_.step;
+      return governs(entry.first, *entry.second[0].card) &&
+             entry.second[0].card->step != card_.step;
     });
   }
 
@@ -69,7 +83,8 @@ class ActionCard {
   void find_block_factor() {
     constexpr std::size_t most_named = 6;
     if (card_.keyword == "TEMPERATURE") return;
-    const std::size_t column = card_.keyword == "BOUNDARY" ? 3 : 2;
+    const std::size_t column =
+        card_.keyword == "BOUNDARY" || is_among(card_.keyword, exchange_keywords) ? 3 : 2;
     std::vector<std::string_view> fields;
     Row row;
     for (Rows rows(card_); rows.next(row);)
@@ -99,6 +114,7 @@ class ActionCard {
   void add(const Target& target, const Action& action) {
     auto& list = history_.actions[target];
     if (target.kind == TargetKind::support || target.kind == TargetKind::temperature ||
+        target.kind == TargetKind::held_temperature ||
         (!list.empty() && list[0].card->step != card_.step))
       list.clear();
     // CalculiX keeps one amplitude for each target, which is the last that was given.
@@ -125,6 +141,9 @@ class ActionCard {
       const auto last = row[2].empty() ? first : model_.integer(row[2]);
       if (last < first && last != 0)
         model_.fail(row.text, "has its last degree of freedom before its first. Swap them.");
+      if (model_.has_heat_step && first == last && (first == 0 || first == 11) &&
+          !card_.has("FIXED"))
+        return read_held_temperature(row);
       if (first == 0 || std::max(first, last) > 6)
         return model_.refuse(card_, " on a degree of freedom other than 1 to 6", row.text);
       for (auto motion = first; motion <= std::max(first, last); ++motion) motions.set(motion - 1);
@@ -137,6 +156,78 @@ class ActionCard {
       for (int motion = 0; motion < 6; ++motion)
         if (const auto held = model_.freedom(node, motion); motions[motion])
           add({TargetKind::support, held.node, held.motion}, action);
+  }
+
+  void read_held_temperature(const Row& row) {
+    const auto action = action_of(row, 3);
+    for (const int node : model_.nodes_named(model_.top(), row[0]))
+      add({TargetKind::held_temperature, node}, action);
+  }
+
+  /// The faces of solids that a row names: a surface's under the label `letter`, or some elements'
+  /// under that letter and a number. Anything else is refused.
+  std::vector<Side> sides_of(const Row& row, char letter) {
+    const auto label = name_of(row[1]);
+    std::vector<Side> sides;
+    bool is_known = label.starts_with(letter) && label.size() <= 2;
+    if (is_known && label.size() == 1) {
+      const auto& surface =
+          model_.entry_named(model_.surfaces, model_.top(), row[0], "surface").second;
+      model_.spend(surface.sides.size(), row.text);
+      sides = surface.sides;
+      is_known = surface.nodes.empty();
+    } else if (is_known) {
+      for (const int item : model_.items_named(model_.top(), row[0]))
+        sides.push_back({item, label[1] - '1'});
+    }
+    const auto is_on_a_solid = [&](const Side& side) {
+      const auto& type = *model_.items[side.item].type;
+      return type.family == Family::solid && side.face >= 0 &&
+             side.face < std::ssize(faces_of(type.topology));
+    };
+    if (is_known && std::ranges::all_of(sides, is_on_a_solid)) return sides;
+    model_.refuse(card_, " of the type " + label, row.text);
+    return {};
+  }
+
+  void read_flux(const Row& row) {
+    if (card_.keyword == "DFLUX" && name_of(row[1]) == "BF") {
+      const auto action = action_of(row, 2);
+      for (const int item : model_.items_named(model_.top(), row[0]))
+        if (model_.items[item].element >= 0) add({TargetKind::source, item}, action);
+      return;
+    }
+    const auto sides = sides_of(row, 'S');
+    if (sides.empty()) return;
+    const auto action = action_of(row, 2);
+    const auto kind = card_.keyword == "DSFLUX" ? TargetKind::surface_flux : TargetKind::flux;
+    for (const auto& side : sides) add({kind, side.item, side.face}, action);
+  }
+
+  /// A card's AMPLITUDE scales the ambient temperature.
+  void read_exchange(const Row& row) {
+    const bool radiates = card_.keyword.ends_with("RADIATE");
+    const auto sides = sides_of(row, radiates ? 'R' : 'F');
+    if (sides.empty()) return;
+    if (!parse_number(row[3])) return model_.refuse(card_, " without a coefficient", row.text);
+    auto coefficient = action_of(row, 3);
+    coefficient.amplitude = amplitude_of(radiates ? "RADIATIONAMPLITUDE" : "FILMAMPLITUDE");
+    coefficient.delay = 0;
+    Action ambient = common_;
+    ambient.factor = model_.number(row[2], 0);
+    if (!is_numbered(row) && !ambient.factor.is_zero())
+      ambient.factor = model_.parameter(
+          fmt::format("{} {} {} SINK", card_.keyword, name_of(row[0]), name_of(row[1])), row[2]);
+    for (const auto& [item, face] : sides) {
+      auto& known =
+          history_.actions[{radiates ? TargetKind::emissivity : TargetKind::film, item, face}];
+      if (!known.empty() &&
+          (known[0].card->step == card_.step || known[0].card->keyword != card_.keyword))
+        model_.refuse(card_, " twice on one face", row.text);
+      known = {coefficient};
+      history_.actions[{radiates ? TargetKind::radiation_ambient : TargetKind::film_ambient, item,
+                        face}] = {ambient};
+    }
   }
 
   void read_force(const Row& row) {
@@ -217,7 +308,10 @@ class ActionCard {
 }  // namespace
 
 bool read_actions(Model& model, History& history, const Card& card) {
-  if (!is_among(card.keyword, "BOUNDARY CLOAD DLOAD DSLOAD TEMPERATURE")) return false;
+  if (!is_among(card.keyword, "BOUNDARY CLOAD DLOAD DSLOAD TEMPERATURE") &&
+      !(model.has_heat_step &&
+        (is_among(card.keyword, flux_keywords) || is_among(card.keyword, exchange_keywords))))
+    return false;
   card.used = true;
   if (card.keyword == "BOUNDARY") model.allow(card, "TYPE", "DISPLACEMENT");
   ActionCard reader(model, history, card);

@@ -15,14 +15,14 @@ const ElementType& element_type(std::string_view name) {
   constexpr std::string_view slender =
       "B33 elements are solved with shear deformation, so stocky beams are a little softer.";
   static constexpr ElementType types[] = {
-      {"C3D4 C3D4H", solid, 4, tetrahedron4},
-      {"C3D10 C3D10H C3D10M C3D10MH C3D10HS C3D10I", solid, 10, tetrahedron10},
-      {"C3D6 C3D6H", solid, 6, wedge6},
-      {"C3D15 C3D15H", solid, 15, wedge15},
-      {"C3D8 C3D8H", solid, 8, hexahedron8},
+      {"C3D4 C3D4H DC3D4", solid, 4, tetrahedron4},
+      {"C3D10 C3D10H C3D10M C3D10MH C3D10HS C3D10I DC3D10", solid, 10, tetrahedron10},
+      {"C3D6 C3D6H DC3D6", solid, 6, wedge6},
+      {"C3D15 C3D15H DC3D15", solid, 15, wedge15},
+      {"C3D8 C3D8H DC3D8", solid, 8, hexahedron8},
       {"C3D8I C3D8IH", solid, 8, hexahedron8, true},
       {"C3D8R C3D8RH", solid, 8, hexahedron8, true, false, reduced},
-      {"C3D20 C3D20H", solid, 20, hexahedron20},
+      {"C3D20 C3D20H DC3D20", solid, 20, hexahedron20},
       {"C3D20R C3D20RH", solid, 20, hexahedron20, true},
       {"S3 S3R", shell, 3, triangle3},
       {"STRI3", shell, 3, triangle3, false, false, thin},

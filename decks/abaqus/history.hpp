@@ -8,7 +8,7 @@ namespace fieldcast::decks::abaqus {
 struct Amplitude {
   [[nodiscard]] double at(double time) const;
 
-  std::vector<std::array<double, 2>> points;  ///< None if its definition is not supported.
+  Curve points;  ///< None if its definition is not supported.
   bool in_total_time = false;
 };
 
@@ -25,7 +25,27 @@ struct Action {
 
 /// What an action applies to. A later step replaces the actions that have the same target.
 struct Target {
-  enum class Kind { support, force, pressure, surface_pressure, line, gravity, spin, temperature };
+  /// Those from `held_temperature` on act only in heat steps.
+  enum class Kind {
+    support,
+    force,
+    pressure,
+    surface_pressure,
+    line,
+    gravity,
+    spin,
+    temperature,
+    held_temperature,
+    flux,
+    surface_flux,
+    source,
+    film,
+    film_ambient,
+    emissivity,
+    radiation_ambient
+  };
+  [[nodiscard]] bool is_thermal() const { return kind >= Kind::held_temperature; }
+
   Kind kind{};
   int index = 0;  ///< A node, an item, or a number for a region.
   int part = 0;   ///< A motion or a face.
@@ -58,6 +78,7 @@ bool read_actions(Model& model, History& history, const Card& card);
 [[nodiscard]] std::vector<Support> supports_in_force(Model& model, const Actions& actions,
                                                      const Timing& timing);
 [[nodiscard]] Loads loads_in_force(Model& model, const Actions& actions, const Timing& timing);
+[[nodiscard]] HeatLoads heat_in_force(Model& model, const Actions& actions, const Timing& timing);
 /// Keeps what an amplitude in step time has reached at the end of a step.
 void freeze_amplitudes(Actions& actions, const Timing& timing);
 

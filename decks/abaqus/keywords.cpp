@@ -87,6 +87,7 @@ void number_the_steps(Model& model) {
 void classify_cards(Model& model) {
   const auto any = [&](auto test) { return std::ranges::any_of(model.cards, test); };
   model.is_abaqus = any(only_abaqus_writes) || (!any(only_calculix_writes) && any(suggests_abaqus));
+  model.has_heat_step = any([](const Card& card) { return card.keyword == "HEATTRANSFER"; });
   // Those questions are no reading of the options.
   for (const auto& card : model.cards)
     for (const auto& option : card.options) option.used = option.name == "INPUT";

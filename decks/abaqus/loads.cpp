@@ -53,18 +53,15 @@ class Scaler {
   }
 
  private:
-  using Points = std::vector<std::array<double, 2>>;
-
-  /// The curve covers the whole step, so nothing depends on how it would be extended.
-  [[nodiscard]] Points within_step(const Amplitude& amplitude, double start) const {
-    Points points{{0, amplitude.at(start)}};
+  [[nodiscard]] Curve within_step(const Amplitude& amplitude, double start) const {
+    Curve points{{0, amplitude.at(start)}};
     for (const auto& [time, value] : amplitude.points)
       if (time > start && time < start + timing_.period) points.push_back({time - start, value});
     points.push_back({timing_.period, amplitude.at(start + timing_.period)});
     return points;
   }
 
-  int curve(const Action& action, Points points) {
+  int curve(const Action& action, Curve points) {
     auto& all = model_.deck.curves;
     const auto [found, is_new] = curves_.try_emplace({action.amplitude, action.delay}, all.size());
     if (is_new) all.push_back(std::move(points));
@@ -194,12 +191,12 @@ Loads loads_in_force(Model& model, const Actions& actions, const Timing& timing)
   Scaler scale_of(model, timing);
   const bool is_dynamic =
       timing.kind == Case::Kind::transient || timing.kind == Case::Kind::harmonic;
-  const auto& initial = model.initial_temperatures;
   std::vector<const Action*> weights, spins;
   for (const auto& [target, list] : actions)
     for (const auto& action : list) {
       const auto [kind, index, part] = target;
-      if (kind == support || (action.size == 0 && kind != temperature)) continue;
+      if (kind == support || target.is_thermal() || (action.size == 0 && kind != temperature))
+        continue;
       if (is_dynamic && (kind == spin || kind == temperature)) {
         scale_of.refuse(action,
                         kind == spin ? " of spin, in a dynamic step" : " in a dynamic step");
@@ -217,8 +214,8 @@ Loads loads_in_force(Model& model, const Actions& actions, const Timing& timing)
         loads.lines.push_back({model.items[index].element, {load, load}, scale_of(action)});
       } else if (kind == temperature) {
         loads.temperatures.resize(model.deck.nodes.size());
-        loads.temperatures[index] = action.size * scale_of(action).value.number() -
-                                    (index < std::ssize(initial) ? initial[index] : 0);
+        loads.temperatures[index] =
+            action.size * scale_of(action).value.number() - model.deck.initial_temperature(index);
       } else {
         (kind == spin ? spins : weights).push_back(&action);
       }
@@ -228,6 +225,34 @@ Loads loads_in_force(Model& model, const Actions& actions, const Timing& timing)
   model.spend(loads.temperatures.size(), model.cards[0].where);
   if (std::ranges::all_of(loads.temperatures, [](double rise) { return rise == 0; }))
     loads.temperatures.clear();
+  return loads;
+}
+
+HeatLoads heat_in_force(Model& model, const Actions& actions, const Timing& timing) {
+  using enum Target::Kind;
+  HeatLoads loads;
+  Scaler scale_of(model, timing);
+  const auto value_of = [&](const Action& action) {
+    Scale scale = scale_of(action);
+    scale.value = action.size * scale.value;
+    return scale;
+  };
+  for (const auto& [target, list] : actions)
+    for (const auto& action : list) {
+      const auto [kind, index, part] = target;
+      if (kind == temperature) scale_of.refuse(action, " in a heat step");
+      if (kind == held_temperature) loads.held.push_back({index, value_of(action)});
+      if (action.size == 0) continue;
+      if (kind == flux || kind == surface_flux)
+        loads.fluxes.push_back({model.corners({index, part}), value_of(action)});
+      if (kind == source) loads.sources.push_back({model.items[index].element, value_of(action)});
+      if (kind == film || kind == emissivity)
+        loads.exchanges.push_back(
+            {model.corners({index, part}),
+             value_of(
+                 actions.at({kind == film ? film_ambient : radiation_ambient, index, part})[0]),
+             value_of(action), kind == emissivity});
+    }
   return loads;
 }
 

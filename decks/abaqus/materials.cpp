@@ -1,12 +1,13 @@
-// Materials, and the initial temperatures at which their tables are read.
+// Materials, their tables over temperature, and the initial temperatures.
 
 #include "decks/abaqus/model.hpp"
 
 namespace fieldcast::decks::abaqus {
 namespace {
 
+constexpr std::string_view thermal_properties = "CONDUCTIVITY SPECIFICHEAT LATENTHEAT";
 constexpr std::string_view inert_properties =
-    "CONDUCTIVITY SPECIFICHEAT LATENTHEAT INELASTICHEATFRACTION JOULEHEATFRACTION "
+    "INELASTICHEATFRACTION JOULEHEATFRACTION "
     "ELECTRICALCONDUCTIVITY MAGNETICPERMEABILITY DIELECTRIC DIFFUSIVITY SOLUBILITY FLUIDCONSTANTS "
     "SPECIFICGASCONSTANT DEPVAR USEROUTPUTVARIABLES FAILSTRESS FAILSTRAIN";
 /// These belong to the material above them, and matter only if it is used.
@@ -20,8 +21,10 @@ constexpr std::string_view active_properties =
     "CRUSHABLEFOAMHARDENING NOCOMPRESSION NOTENSION PIEZOELECTRIC ACOUSTICMEDIUM EOS VISCOSITY";
 
 /// The constants of a property at the initial temperature. Those with a name become parameters.
-std::vector<Value> read_constants(Model& model, const Card& card, const std::string& material,
-                                  const std::vector<std::string_view>& names) {
+/// Those that vary join the material's tables, if they have `keys` in a study.
+std::vector<Value> read_constants(Model& model, const Card& card, Material& material,
+                                  const std::vector<std::string_view>& names,
+                                  const std::vector<std::string>& keys = {}) {
   constexpr std::size_t per_line = 8;
   const auto lines = names.size() / per_line + 1;
   const auto rows = rows_of(card, lines);
@@ -32,7 +35,7 @@ std::vector<Value> read_constants(Model& model, const Card& card, const std::str
   const auto value = [&](std::size_t row, std::size_t column) {
     return model.number(field(row, column), 0);
   };
-  const auto& initial = model.initial_temperatures;
+  const auto& initial = model.deck.initial_temperatures;
   const double temperature = initial.empty() ? 0 : initial[0];
   std::size_t below = 0;
   while (below + 1 < count && value(below + 1, names.size()) <= temperature) ++below;
@@ -44,21 +47,34 @@ std::vector<Value> read_constants(Model& model, const Card& card, const std::str
   std::vector<Value> constants(names.size());
   for (std::size_t column = 0; column < names.size(); ++column) {
     std::vector<std::string_view> fields(count);
+    Curve table(count);
     for (std::size_t row = 0; row < count; ++row) {
       fields[row] = field(row, column);
-      varies = varies || value(row, column) != value(0, column);
+      table[row] = {value(row, names.size()), value(row, column)};
     }
     const double nominal = std::lerp(value(below, column), value(above, column), share);
     constants[column] =
         names[column].empty()
             ? nominal
-            : model.parameter(fmt::format("MATERIAL {} {}", material, names[column]), nominal,
+            : model.parameter(fmt::format("MATERIAL {} {}", material.name, names[column]), nominal,
                               fields);
+    if (std::ranges::all_of(table, [&](const auto& row) { return row[1] == table[0][1]; }))
+      continue;
+    if (!std::ranges::is_sorted(table, {}, [](const auto& row) { return row[0]; }))
+      model.fail(card.where, "{} has temperatures that fall. List its rows in order.",
+                 card.title());
+    varies = true;
+    if (!keys.empty())
+      material.tables[keys[column]] = {std::move(table),
+                                       nominal == 0 ? Value(1) : constants[column] / nominal};
   }
-  if (varies) model.temperature_table = &card;
-  if (varies && card.keyword != "EXPANSION" &&
-      std::ranges::count(initial, temperature) != std::ssize(initial))
+  if (!varies || is_among(card.keyword, thermal_properties)) return constants;
+  const bool is_uniform = std::ranges::count(initial, temperature) == std::ssize(initial);
+  if (!is_uniform && card.keyword != "EXPANSION")
     model.refuse(card, " that varies with temperature");
+  if (card.keyword == "DENSITY") return constants;
+  model.temperature_table = &card;
+  model.follows_tables = model.follows_tables && is_uniform && !keys.empty();
   return constants;
 }
 
@@ -77,7 +93,7 @@ void read_elastic(Model& model, const Card& card, Material& material) {
   const auto type = card.get("TYPE", "ISO");
   card.ignore({"MODULI"});
   const auto read = [&](const std::vector<std::string_view>& names) {
-    return read_constants(model, card, material.name, names);
+    return read_constants(model, card, material, names);
   };
   const auto set = [&](const std::vector<Value>& c) {
     material.youngs_moduli = {c[0], c[1], c[2]};
@@ -85,7 +101,8 @@ void read_elastic(Model& model, const Card& card, Material& material) {
     material.shear_moduli = {c[6], c[7], c[8]};
   };
   if (type.starts_with("ISO")) {
-    const auto c = read({"E", "NU"});
+    const auto c =
+        read_constants(model, card, material, {"E", "NU"}, {"youngs_modulus", "poisson_ratio"});
     material.youngs_moduli = {c[0]};
     material.poisson_ratios = {c[1]};
     material.shear_moduli = {c[0] / (2 * (1 + c[1]))};
@@ -118,14 +135,12 @@ void read_elastic(Model& model, const Card& card, Material& material) {
 }
 
 void read_expansion(Model& model, const Card& card, Material& material) {
-  // The temperature ZERO has no effect on a constant coefficient.
-  card.ignore({"ZERO"});
+  material.expansion_origin = model.option(card, "ZERO", 0);
   const auto type = card.get("TYPE", "ISO");
   if (type.starts_with("ISO"))
-    material.expansions = read_constants(model, card, material.name, {"ALPHA"});
+    material.expansions = read_constants(model, card, material, {"ALPHA"}, {"thermal_expansion"});
   else if (type.starts_with("ORTHO"))
-    material.expansions =
-        read_constants(model, card, material.name, {"ALPHA1", "ALPHA2", "ALPHA3"});
+    material.expansions = read_constants(model, card, material, {"ALPHA1", "ALPHA2", "ALPHA3"});
   else
     model.refuse(card, ", TYPE=" + type);
 }
@@ -147,9 +162,9 @@ void read_initial_conditions(Model& model) {
       if (!is_zero)
         model.refuse(*card, is_temperature ? " with a gradient" : ", TYPE=" + type, row.text);
       if (!is_temperature) continue;
-      model.initial_temperatures.resize(model.deck.nodes.size());
+      model.deck.initial_temperatures.resize(model.deck.nodes.size());
       for (const int node : model.nodes_named(model.top(), row[0]))
-        model.initial_temperatures[node] = model.number(row[1], 0);
+        model.deck.initial_temperatures[node] = model.number(row[1], 0);
     }
   }
 }
@@ -164,10 +179,12 @@ void find_materials(Model& model) {
       if (!open->empty())
         model.fail(card.where, "the material '{}' is defined twice. Remove one.", name);
       card.ignore_all();
-    } else if (open && is_among(card.keyword, active_properties)) {
+    } else if (open && (is_among(card.keyword, active_properties) ||
+                        (model.has_heat_step && is_among(card.keyword, thermal_properties)))) {
       open->push_back(&card);
       card.ignore_all();
-    } else if (is_among(card.keyword, inert_properties)) {
+    } else if (is_among(card.keyword, inert_properties) ||
+               is_among(card.keyword, thermal_properties)) {
       card.ignore_all();
     } else if (card.keyword.ends_with("SECTION") || card.keyword == "PART") {
       // A *DAMPING from here on would be that of a section.
@@ -193,7 +210,12 @@ int material_named(Model& model, std::string_view field) {
     if (card->keyword == "ELASTIC") {
       read_elastic(model, *card, material);
     } else if (card->keyword == "DENSITY") {
-      material.density = read_constants(model, *card, name, {"DENSITY"})[0];
+      material.density = read_constants(model, *card, material, {"DENSITY"}, {"density"})[0];
+    } else if (card->keyword == "CONDUCTIVITY") {
+      model.allow(*card, "TYPE", "ISO ISOTROPIC");
+      material.conductivity = read_constants(model, *card, material, {"K"}, {"conductivity"})[0];
+    } else if (card->keyword == "SPECIFICHEAT") {
+      material.specific_heat = read_constants(model, *card, material, {"C"}, {"specific_heat"})[0];
     } else if (card->keyword == "EXPANSION") {
       read_expansion(model, *card, material);
     } else {
@@ -201,14 +223,17 @@ int material_named(Model& model, std::string_view field) {
     }
   }
   if (material.youngs_moduli.empty()) {
-    model.deck.sources.refuse("*MATERIAL without linear elasticity", field);
+    model.inelastic = field;
     material.youngs_moduli = material.shear_moduli = {1};
     material.poisson_ratios = {0};
   }
-  if (material.youngs_moduli.size() == 3 || material.expansions.size() == 3)
+  if (material.youngs_moduli.size() == 3 || material.expansions.size() == 3) {
     for (auto* list : {&material.youngs_moduli, &material.poisson_ratios, &material.shear_moduli,
                        &material.expansions})
       if (list->size() == 1) list->resize(3, Value(list->front()));
+    for (const auto* key : {"youngs_modulus", "poisson_ratio", "thermal_expansion"})
+      if (material.tables.erase(key) > 0) model.follows_tables = false;
+  }
   model.deck.materials.push_back(std::move(material));
   model.material_damping.push_back(damping);
   return found->second;

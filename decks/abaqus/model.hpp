@@ -155,6 +155,7 @@ struct Model {
   Deck& deck;
   std::vector<Card> cards;
   bool is_abaqus = false;
+  bool has_heat_step = false;
   std::size_t work_left = 0;
   std::vector<bool> step_is_isolated;  ///< Whether later steps inherit nothing from each.
   std::string assembly = "ASSEMBLY.";
@@ -167,11 +168,12 @@ struct Model {
   std::map<std::string, Orientation> orientations;
   std::map<std::pair<const char*, std::string>, Value> parameters;
 
-  std::vector<double> initial_temperatures;  ///< Empty if all are zero.
   std::map<std::string, std::vector<const Card*>> material_cards;
   std::map<std::string, int> materials;       ///< Those in use, among Deck::materials.
   std::vector<const Card*> material_damping;  ///< For each of those, if it has any.
-  const Card* temperature_table = nullptr;    ///< One whose rows differ.
+  std::string_view inelastic;  ///< The name of one of those that has no linear elasticity.
+  const Card* temperature_table = nullptr;  ///< A table of elasticity or expansion that varies.
+  bool follows_tables = true;               ///< Whether a study can state all such tables.
 };
 
 // The stages, in the order in which they run.

@@ -58,6 +58,13 @@ double read_procedure(Model& model, const Card& card, Case& result) {
   card.ignore({"DIRECT"});
   const double stated = model.number(row[1], 0);
   if (card.keyword == "STATIC") return stated > 0 ? stated : 1;
+  if (card.keyword == "HEATTRANSFER") {
+    result.kind = Case::Kind::heat;
+    card.ignore({"DELTMX", "MXDEM"});
+    model.allow(card, "END", "PERIOD");
+    if (!card.has("STEADYSTATE")) result.duration = stated > 0 ? stated : 1;
+    return stated > 0 ? stated : 1;
+  }
 
   result.kind = Case::Kind::transient;
   card.ignore({"DELTMX", "ALPHA", "HAFTOL", "NOHAF", "INITIAL"});
@@ -67,6 +74,34 @@ double read_procedure(Model& model, const Card& card, Case& result) {
   const double increment = model.number(row[0], 0);
   result.time_step = increment > 0 ? std::min(increment, result.duration) : result.duration;
   return result.duration;
+}
+
+void check_heat_step(Model& model, const Card& procedure, const Case& result) {
+  Deck& deck = model.deck;
+  const auto refuse = [&](std::string_view detail) {
+    deck.sources.refuse(procedure.title().append(detail), procedure.where, procedure.step);
+  };
+  const bool is_transient = result.duration > 0;
+  if (is_transient && procedure.step > 0) refuse(" that does not start from the initial state");
+  if (std::ranges::any_of(deck.sections,
+                          [](const auto& each) { return each.kind != Section::Kind::solid; }))
+    return refuse(" in shells, beams or rods");
+  if (!deck.ties.empty() || !deck.equations.empty() || !deck.rigid_links.empty())
+    refuse(" with ties or constraints");
+  for (const auto& material : deck.materials) {
+    if (!(material.conductivity.number() > 0))
+      refuse(fmt::format(" without a conductivity of {}", material.name));
+    if (is_transient && !(material.density.number() * material.specific_heat.number() > 0))
+      refuse(fmt::format(" without a density and a specific heat of {}", material.name));
+  }
+  if (std::ranges::none_of(result.heat.exchanges, &HeatLoads::Exchange::radiates)) return;
+  deck.absolute_zero = NAN;
+  for (const auto* card : model.top().take("PHYSICALCONSTANTS")) {
+    deck.absolute_zero = model.option(*card, "ABSOLUTEZERO", deck.absolute_zero);
+    deck.stefan_boltzmann = model.option(*card, "STEFANBOLTZMANN", deck.stefan_boltzmann);
+  }
+  if (std::isnan(deck.absolute_zero) || !(deck.stefan_boltzmann > 0))
+    refuse(" with radiation, but without the *PHYSICAL CONSTANTS for it");
 }
 
 void read_modal_damping(Model& model, const Card& card, int modes, int step, Case& result) {

@@ -22,6 +22,7 @@ class StepReader {
   Case default_case() {
     Case result{.kind = Case::Kind::modes, .modes = 10};
     result.supports = supports_in_force(model_, history_.actions, {0, result.kind});
+    require_elasticity(0);
     return result;
   }
 
@@ -33,11 +34,15 @@ class StepReader {
     Case result{.name = step_->get("NAME", fmt::format("STEP-{}", step_->step + 1)),
                 .where = step_->where};
     const auto procedure = std::ranges::find_if(cards, [](const Card& card) {
-      return is_among(card.keyword,
-                      "STATIC FREQUENCY BUCKLE MODALDYNAMIC DYNAMIC STEADYSTATEDYNAMICS");
+      return is_among(
+          card.keyword,
+          "STATIC FREQUENCY BUCKLE MODALDYNAMIC DYNAMIC STEADYSTATEDYNAMICS HEATTRANSFER");
     });
     if (procedure == cards.end()) return unsupported(cards, std::move(result));
     const double period = read_procedure(model_, *procedure, result);
+    if (result.kind == Case::Kind::heat)
+      return heat_case(cards, *procedure, period, std::move(result));
+    require_elasticity(step_->step);
     const Timing timing{step_->step, result.kind, time_, period > 0 ? period : 1,
                         step_->get("AMPLITUDE") == "RAMP"};
     const bool is_isolated = model_.step_is_isolated[step_->step];
@@ -56,7 +61,7 @@ class StepReader {
     add_prestress(*procedure, result);
     if (result.kind == Case::Kind::transient || result.kind == Case::Kind::harmonic)
       add_damping(*procedure, result);
-    check_temperatures(result, is_isolated);
+    check_temperatures(result, is_isolated, perturbs);
 
     if (!is_isolated) time_ += period;
     if (!is_isolated && period > 0) leave_state(result, perturbs);
@@ -81,9 +86,34 @@ class StepReader {
     return result;
   }
 
+  void require_elasticity(int step) {
+    if (!model_.inelastic.empty())
+      model_.deck.sources.refuse("*MATERIAL without linear elasticity", model_.inelastic, step);
+  }
+
+  Case heat_case(std::span<const Card> cards, const Card& procedure, double period, Case result) {
+    // CalculiX's TIME RESET repeats the last stretch of the total time.
+    if (procedure.has("TIMERESET")) time_ -= period;
+    const Timing timing{step_->step,
+                        result.duration > 0 ? Case::Kind::transient : Case::Kind::statics, time_,
+                        period};
+    if (step_->get("AMPLITUDE") == "RAMP" && result.duration > 0)
+      refuse("*STEP, AMPLITUDE=RAMP in transient heat");
+    model_.spend(history_.actions.size(), step_->where);
+    read_cards_of_step(cards);
+    result.heat = heat_in_force(model_, history_.actions, timing);
+    check_geometry(result, false);
+    check_heat_step(model_, procedure, result);
+    time_ += period;
+    is_after_heat_ = true;
+    freeze_amplitudes(history_.actions, timing);
+    return result;
+  }
+
   void drop_inherited_loads(const Case& result) {
-    std::erase_if(history_.actions,
-                  [](const auto& entry) { return entry.first.kind != Target::Kind::support; });
+    std::erase_if(history_.actions, [](const auto& entry) {
+      return entry.first.kind != Target::Kind::support && !entry.first.is_thermal();
+    });
     // Abaqus holds a displaced support still. CalculiX keeps its value.
     if (model_.is_abaqus)
       for (auto& entry : history_.actions) entry.second[0].size = 0;
@@ -157,16 +187,24 @@ class StepReader {
       refuse(procedure.title() + " with dashpots or material damping");
   }
 
-  void check_temperatures(const Case& result, bool is_isolated) {
+  void check_temperatures(const Case& result, bool is_isolated, bool perturbs) {
+    const auto expands = [](const Material& material) { return !material.expansions.empty(); };
+    const bool is_held_hot = std::ranges::any_of(history_.actions, [](const auto& entry) {
+      return entry.first.kind == Target::Kind::held_temperature;
+    });
+    if ((is_after_heat_ || is_held_hot) &&
+        (model_.temperature_table || std::ranges::any_of(model_.deck.materials, expands)))
+      refuse("*STEP that the temperatures of a heat step would act on");
     const bool is_heated = !result.loads.temperatures.empty();
+    const bool is_preheated = !result.preload.temperatures.empty();
+    const bool is_followed = model_.follows_tables && (is_heated ? !perturbs : is_preheated);
     if (const auto* table = model_.temperature_table;
-        table &&
-        (is_heated || !result.preload.temperatures.empty() || !base_.loads.temperatures.empty()))
+        table && !is_followed && (is_heated || is_preheated || !base_.loads.temperatures.empty()))
       model_.deck.sources.refuse(table->title() + " that varies with temperature", table->where,
                                  step_->step);
     if (is_heated && is_isolated &&
         (!base_.loads.temperatures.empty() ||
-         std::ranges::any_of(model_.initial_temperatures, [](double t) { return t != 0; })))
+         std::ranges::any_of(model_.deck.initial_temperatures, [](double t) { return t != 0; })))
       refuse("*TEMPERATURE in a perturbation of a state that is not at zero");
   }
 
@@ -189,6 +227,7 @@ class StepReader {
   int modes_ = 1;                ///< How many that step found.
   double time_ = 0;
   bool is_nonlinear_ = false;
+  bool is_after_heat_ = false;
 };
 
 }  // namespace

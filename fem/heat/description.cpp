@@ -5,7 +5,8 @@
 namespace fieldcast::fem::heat {
 namespace {
 
-Material read_material(const Section& section, std::span<const Input> inputs, bool transient) {
+Material read_material(const Section& section, std::span<const Input> inputs, bool transient,
+                       bool of_deck) {
   Material result{Region(section), Law(measured(section.at("conductivity"), measures::conductivity),
                                        inputs, "xyzT", positive)};
   result.place = section.place();
@@ -27,7 +28,7 @@ Material read_material(const Section& section, std::span<const Input> inputs, bo
   for (const auto* key :
        {"name", "youngs_modulus", "poisson_ratio", "shear_modulus", "axes", "thermal_expansion"})
     static_cast<void>(section.find(key));
-  refuse_unreal_material(section, inputs);
+  if (!of_deck) refuse_unreal_material(section, inputs);
   return result;
 }
 
@@ -91,7 +92,8 @@ Description::Description(const Study& study) {
 
   static_cast<void>(model.at("materials"));
   for (const auto& section : model.sections("materials"))
-    materials.push_back(read_material(section, study.inputs, transient()));
+    materials.push_back(
+        read_material(section, study.inputs, transient(), model.find("deck").has_value()));
   terms = read_load_terms(model, {study.inputs, transient()});
 }
 

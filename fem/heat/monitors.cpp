@@ -77,6 +77,10 @@ std::vector<Monitor> read_monitors(const Study& study, const Description& descri
   if (const auto outputs = study.root.find("outputs"))
     for (const auto& [name, setting] : outputs->section().entries())
       monitors.push_back(read_monitor(name, setting.section(), study.inputs, description));
+  // A deck does not say which scale its temperatures are on.
+  if (study.root.at("model").section().find("deck"))
+    for (auto& monitor : monitors)
+      if (monitor.reads_temperature()) monitor.output.unit.clear();
   return monitors;
 }
 

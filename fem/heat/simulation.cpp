@@ -249,6 +249,8 @@ void Simulation::keep_fields() {
   result_.fields.push_back(position_field(*problem_->body->mesh));
   result_.fields.push_back(field());
   if (keeps_frames()) result_.fields.push_back(std::move(frames_));
+  if (const auto& nodes = problem_->body->mesh->deck_nodes; !nodes.empty())
+    result_.fields.push_back({"deck_node", 1, {nodes.begin(), nodes.end()}});
 }
 
 void Simulation::save_if_due() {

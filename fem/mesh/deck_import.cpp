@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "decks/model_writer.hpp"
 #include "fem/mesh/shell_edges.hpp"
@@ -109,35 +110,34 @@ class DeckImporter {
     boundaries_.push_back({2, 0, {name}, std::move(cells)});
   }
 
+  /// One group of the outer faces, the edges and the points that some nodes cover.
+  void add_covered(const std::string& name, const std::vector<int>& nodes) {
+    const auto sorted = distinct(nodes);
+    Cells cells = faces_among(sorted);
+    const auto left_over = [&] {
+      std::vector<int> rest;
+      std::ranges::set_difference(sorted, distinct(cells.all_nodes()), std::back_inserter(rest));
+      return rest;
+    };
+    if (sorted.size() > 1 && !left_over().empty()) add_edges_among(sorted, cells);
+    for (const int& node : left_over()) cells.add({Element::of(Shape::point, 1), {&node, 1}});
+    boundaries_.push_back({2, 0, {name}, std::move(cells)});
+  }
+
   /// A set of nodes stands for the outer faces, or else the `edges`, that it covers exactly.
   void add_node_set(const std::string& name, const std::vector<int>& nodes, bool edges) {
     const auto sorted = distinct(nodes);
-    const auto is_listed = [&](int node) {
-      return node >= std::ssize(deck_.nodes) || std::ranges::binary_search(sorted, node);
-    };
     const auto covers = [&](const Cells& cells) {
       return std::ranges::includes(distinct(cells.all_nodes()), sorted);
     };
-    Cells found;
-    for (const int node : sorted)
-      for (auto [at, end] = faces().outer.equal_range(node); at != end; ++at)
-        if (const Cell face = face_at(at->second); std::ranges::all_of(face.nodes, is_listed))
-          found.add(face);
-    if (covers(found)) return boundaries_.push_back({2, 0, {name}, std::move(found)});
+    if (Cells found = faces_among(sorted); covers(found))
+      return boundaries_.push_back({2, 0, {name}, std::move(found)});
     if (!edges) return add_points(name, sorted);
 
     Cells lines;
-    std::set<std::pair<int, int>> seen;
-    for (int c = 0; c < cells_.size(); ++c)
-      for (const auto& [from, to, middle] : cells_[c].element.edges) {
-        const auto all = cells_[c].nodes;
-        const std::array own{all[from], all[to], all[middle < 0 ? from : middle]};
-        const auto& line = Element::of(Shape::line, cells_[c].element.order);
-        if (std::ranges::all_of(own, is_listed) && seen.insert(std::minmax(own[0], own[1])).second)
-          lines.add({line, std::span(own).first(line.size())});
-      }
+    add_edges_among(sorted, lines);
     if (covers(lines)) return boundaries_.push_back({1, 0, {name}, std::move(lines)});
-    // The midside nodes of a bare mesh are made afresh, so points may be only at corners.
+    // A bare mesh may lose its midside nodes, so points may be only at corners.
     std::vector<bool> is_middle(result_.points.size());
     for (int c = 0; c < cells_.size(); ++c)
       for (const int node : cells_[c].nodes.subspan(cells_[c].element.corner_count))
@@ -180,6 +180,33 @@ class DeckImporter {
     std::vector<int> solids;        ///< How many have it, or -1 if a shell there faces into one.
     std::multimap<int, int> outer;  ///< By their first corner.
   };
+
+  /// Whether each of some `nodes` is among the `sorted` ones, or is none of the deck's.
+  [[nodiscard]] bool are_among(std::span<const int> nodes, std::span<const int> sorted) const {
+    return std::ranges::all_of(nodes, [&](int node) {
+      return node >= std::ssize(deck_.nodes) || std::ranges::binary_search(sorted, node);
+    });
+  }
+
+  Cells faces_among(std::span<const int> sorted) {
+    Cells found;
+    for (const int node : sorted)
+      for (auto [at, end] = faces().outer.equal_range(node); at != end; ++at)
+        if (const Cell face = face_at(at->second); are_among(face.nodes, sorted)) found.add(face);
+    return found;
+  }
+
+  void add_edges_among(std::span<const int> sorted, Cells& lines) const {
+    std::set<std::pair<int, int>> seen;
+    for (int c = 0; c < cells_.size(); ++c)
+      for (const auto& [from, to, middle] : cells_[c].element.edges) {
+        const auto all = cells_[c].nodes;
+        const std::array own{all[from], all[to], all[middle < 0 ? from : middle]};
+        const auto& line = Element::of(Shape::line, cells_[c].element.order);
+        if (are_among(own, sorted) && seen.insert(std::minmax(own[0], own[1])).second)
+          lines.add({line, std::span(own).first(line.size())});
+      }
+  }
 
   /// A missing node is the middle of a straight line, or the centre of an eight-node shell.
   void add_cell(const DeckElement& kind, std::span<const int> given) {
@@ -243,25 +270,63 @@ class DeckImporter {
   std::vector<int> nodes_;
 };
 
+/// The same cells as complete quadratic elements. The given nodes keep their numbers.
+Tessellation completed(const Tessellation& given) {
+  Tessellation complete{.points = given.points};
+  NodeMaker maker(complete.points);
+  std::map<const Element*, std::vector<Eigen::VectorXd>> weights;
+  std::vector<int> nodes, originals;
+  for (const auto& [dimension, tag, groups, cells] : given.entities) {
+    auto& made = complete.entities.emplace_back(Tessellation::Entity{dimension, tag, groups}).cells;
+    for (int c = 0; c < cells.size(); ++c) {
+      const Cell cell = cells[c];
+      const auto& element = Element::of(cell.element.shape, 2);
+      auto& own = weights[&cell.element];
+      while (std::ssize(own) < element.size())
+        own.push_back(cell.element.at(element.nodes[own.size()]).values);
+      nodes.assign(cell.corners().begin(), cell.corners().end());
+      maker.add(made, element, nodes,
+                [&](int a) { return interpolate(cell, own[a], given.points); });
+      originals.resize(complete.points.size(), -1);
+      for (int a = 0, b = 0; a < element.size(); ++a)
+        if (own[a].maxCoeff(&b) > 0.999) originals[nodes[a]] = cell.nodes[b];
+    }
+  }
+  for (auto& entity : complete.entities) {
+    const Cells made = std::exchange(entity.cells, {});
+    for (int c = 0; c < made.size(); ++c) {
+      nodes.clear();
+      for (const int node : made[c].nodes)
+        nodes.push_back(originals[node] < 0 ? node : originals[node]);
+      entity.cells.add({made[c].element, nodes});
+    }
+  }
+  return complete;
+}
+
 }  // namespace
 
 Tessellation model_mesh(const decks::Deck& deck, const Json& translation) {
+  const bool completes = translation.value("complete_cells", false);
   DeckImporter importer(deck, 1);
   std::vector<std::vector<int>> of_sections(deck.sections.size());
   for (int e = 0; e < std::ssize(deck.elements); ++e)
     of_sections[deck.elements[e].section].push_back(e);
   for (int section = 0; const auto& elements : of_sections)
     importer.add_elements(decks::section_group(section++), elements);
-  importer.add_sets(false);
+  importer.add_sets(completes);
   for (int index = 0; const auto& place : translation.at("places")) {
     const auto name = decks::place_group(index++);
     if (place.contains("nodes")) importer.add_points(name, place["nodes"].get<std::vector<int>>());
+    if (place.contains("covering"))
+      importer.add_covered(name, place["covering"].get<std::vector<int>>());
     if (place.contains("faces"))
       importer.add_faces(name, place["faces"].get<std::vector<decks::Face>>());
     if (place.contains("elements"))
       importer.add_elements(name, place["elements"].get<std::vector<int>>());
   }
   auto tessellation = std::move(importer).finish();
+  if (completes) return completed(tessellation);
   tessellation.as_given = true;
   for (const int node : translation.at("free_nodes"))
     (deck.nodes[node].number < 0 ? tessellation.hidden_points : tessellation.free_points)
@@ -273,25 +338,7 @@ Tessellation model_mesh(const decks::Deck& deck, const Json& translation) {
 Tessellation bare_mesh(const decks::Deck& deck, double unit) {
   DeckImporter importer(deck, unit);
   importer.add_sets(true);
-  const auto given = std::move(importer).finish();
-  Tessellation complete{.points = given.points};
-  NodeMaker maker(complete.points);
-  std::map<const Element*, std::vector<Eigen::VectorXd>> weights;
-  std::vector<int> corners;
-  for (const auto& [dimension, tag, groups, cells] : given.entities) {
-    auto& made = complete.entities.emplace_back(Tessellation::Entity{dimension, tag, groups}).cells;
-    for (int c = 0; c < cells.size(); ++c) {
-      const Cell cell = cells[c];
-      const auto& element = Element::of(cell.element.shape, 2);
-      auto& own = weights[&cell.element];
-      while (std::ssize(own) < element.size())
-        own.push_back(cell.element.at(element.nodes[own.size()]).values);
-      corners.assign(cell.corners().begin(), cell.corners().end());
-      maker.add(made, element, corners,
-                [&](int a) { return interpolate(cell, own[a], given.points); });
-    }
-  }
-  return complete;
+  return completed(std::move(importer).finish());
 }
 
 int lowest_order(const decks::Deck& deck) {

@@ -33,6 +33,7 @@ class Geometry::Mesher {
     if (model.find("deck")) {
       translation_ = Json::parse(model.at("translation").canonical());
       order_ = lowest_order(*file_.deck);
+      file_.roles.bonded = false;
     } else if (const auto order = model.find("order")) {
       order_ = static_cast<int>(order->integer(1, 2));
     }
@@ -261,7 +262,7 @@ class Geometry::Mesher {
           "A smaller mesh_size avoids that.",
           folded));
     auto built = build_mesh(tessellation, order_, file_.roles, file_.place);
-    if (tessellation.as_given && translation_.value("node_numbers", false))
+    if (!translation_.is_null() && translation_.value("node_numbers", false))
       built.mesh.deck_nodes = built.source_node;
     note_parts(built.mesh, result.meshed.notes);
     result.meshed.mesh = std::make_shared<const Mesh>(std::move(built.mesh));

@@ -8,6 +8,7 @@
 #include "fem/solid/affine_factor.hpp"
 #include "fem/solid/attachment.hpp"
 #include "fem/solid/heat_field.hpp"
+#include "fem/solid/nodal_temperatures.hpp"
 
 namespace fieldcast::fem {
 namespace {
@@ -91,6 +92,16 @@ Spin read_spin(const Section& section, const std::string& factor, std::span<cons
   if (factor != "1")
     spin.frequency = combined(nullptr, fmt::format("sqrt({})", factor), spin.frequency, inputs);
   return spin;
+}
+
+/// The rises that the translation of a deck lists for its nodes.
+Expression read_nodal_rises(const Setting& list, const Analysis& analysis) {
+  const auto items = list.list();
+  std::vector<double> rises(items.size());
+  std::ranges::transform(items, rises.begin(), &Setting::number);
+  return Expression("T", analysis.study.inputs, list.place(), "T")
+      .in(std::make_shared<NodalTemperatures>(analysis.commons->geometry.value().reference().mesh,
+                                              rises));
 }
 
 class SummedTemperature final : public TemperatureField {
@@ -242,6 +253,10 @@ void LoadCaseReader::add(const Section& keys, const std::string& factor, LoadTim
   if (const auto rise = keys.find("temperature"))
     accumulate(sum.temperature, factor,
                Expression(measured(*rise, measures::temperature_difference), inputs_, "xyz"));
+  if (const auto rises = analysis_.study.root.at("model").section().find("deck")
+                             ? keys.find("nodal_temperatures")
+                             : std::nullopt)
+    accumulate(sum.temperature, factor, read_nodal_rises(*rises, analysis_));
   if (const auto file = keys.find("temperature_from"))
     accumulate(sum.temperature, factor, read_heat(*file));
 }

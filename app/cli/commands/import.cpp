@@ -50,6 +50,9 @@ std::string input_name(const std::string& parameter) {
 
 std::string outputs_for(const decks::Case& step) {
   using Kind = decks::Case::Kind;
+  if (step.kind == Kind::heat)
+    return "hottest = { quantity = \"max_temperature\" }\ncoldest = { quantity = "
+           "\"min_temperature\" }\n";
   std::string text = "mass_of_elements = { quantity = \"mass\" }\n";
   if (step.kind == Kind::buckling)
     return text + "load_factor = { quantity = \"load_factor\", mode = 1 }\n";
@@ -143,9 +146,8 @@ class Import final : public Command {
               : fmt::format("# {}", doubt),
         inputs, decks::type_of(step),
         in_quotes(proximate(deck_, absolute(study_).parent_path()).generic_string()), case_,
-        step.kind == decks::Case::Kind::transient ? fmt::format("duration = {:#}\n", step.duration)
-                                                  : "",
-        bindings, outputs_for(step),
+        step.duration > 0 ? fmt::format("duration = {:#}\n", step.duration) : "", bindings,
+        outputs_for(step),
         varied.empty() ? "" : fmt::format("\n[design]\npoints = {}\n", 20 + 10 * varied.size()));
   }
 

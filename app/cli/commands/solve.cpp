@@ -84,7 +84,8 @@ class Solve final : public Command {
          {"--checkpoint", &checkpoint_, "Save a long run's state in this file, and resume it"},
          {"--no-errors", &bare_, "Save the time of estimating the errors, and give no status"},
          {"--case", &deck_.only_case, "Solve only this step or subcase of a deck, counted from 1"},
-         {"--nodes", &deck_.nodes, "Write a deck's static displacements to this table"},
+         {"--nodes", &deck_.nodes,
+          "Write a deck's static displacements and temperatures to this table"},
          json_option(json_)}};
   }
 

@@ -54,8 +54,8 @@ class ModalModel : public StructuralModel {
     if (follow) {
       const Modes known = references_.at(level).on(*solid);
       modes = known;
-      const auto tracked =
-          find_tracked_modes(count, solid->elastic_modes(), result, [&](int wanted) {
+      const auto tracked = find_tracked_modes(
+          tracked_, count, solid->elastic_modes(), result.notes, [&](int wanted) {
             modes = vibration.modes(wanted, modes.shapes);
             return correlation = vibration.compare(known, modes);
           });
@@ -146,8 +146,8 @@ class ModalModel : public StructuralModel {
     Result result = solid.start_result();
     ReducedMatrices reduced;
     ReducedModes modes;
-    const auto tracked =
-        find_tracked_modes(computed_, solid.elastic_modes(), result, [&](int wanted) {
+    const auto tracked = find_tracked_modes(
+        tracked_, computed_, solid.elastic_modes(), result.notes, [&](int wanted) {
           modes = subspace.modes(request.inputs, wanted,
                                  reduced_basis_slack * structure_.solver.tolerance);
           reduced = subspace.reduced(request.inputs);
@@ -198,26 +198,6 @@ class ModalModel : public StructuralModel {
     half_widths.reserve(of_modes.size());
     for (const auto& error : of_modes) half_widths.push_back(error.band.half_width);
     return half_widths;
-  }
-
-  /// Tracks the modes, and computes more of them until the result is certain. `find(count)`
-  /// computes `count` modes, and returns their correlation with the reference.
-  TrackedModes find_tracked_modes(int count, int there, Result& result, const auto& find) const {
-    const int most = std::min(4 * computed_ + 16, there);
-    for (;; count = std::min(2 * count, most)) {
-      auto tracked = track_modes(find(count), tracked_);
-      if (tracked.beyond && count < most) continue;
-      if (tracked.lost)
-        throw WorkError(
-            "mode {} cannot be followed: none of the lowest {} modes here has any of its shape "
-            "at the nominal inputs. Raise model.modes, or narrow the inputs' ranges.",
-            *tracked.lost + 1, count);
-      if (tracked.loosely)
-        result.notes.emplace_back(
-            "Modes within 2% of each other at the nominal inputs have mixed "
-            "here, and were followed together, in order of frequency.");
-      return tracked;
-    }
   }
 
   [[nodiscard]] std::vector<Field> tracked_shapes(const Solid& solid, const Vectors& shapes,

@@ -1,5 +1,6 @@
 #include "fem/solid/modes/mode_tracking.hpp"
 
+#include "core/error.hpp"
 #include "core/mode_tracker.hpp"
 
 namespace fieldcast::fem {
@@ -36,6 +37,26 @@ TrackedModes track_modes(const ModeCorrelation& correlation, std::span<const int
     }
   }
   return tracked;
+}
+
+TrackedModes find_tracked_modes(std::span<const int> wanted, int count, int there,
+                                std::vector<std::string>& notes,
+                                const std::function<ModeCorrelation(int)>& find) {
+  const int most = std::min(4 * count + 16, there);
+  for (;; count = std::min(2 * count, most)) {
+    auto tracked = track_modes(find(count), wanted);
+    if (tracked.beyond && count < most) continue;
+    if (tracked.lost)
+      throw WorkError(
+          "mode {} cannot be followed: none of the lowest {} modes here has any of its shape "
+          "at the nominal inputs. Raise model.modes, or narrow the inputs' ranges.",
+          *tracked.lost + 1, count);
+    if (tracked.loosely)
+      notes.emplace_back(
+          "Modes within 2% of each other at the nominal inputs have mixed "
+          "here, and were followed together, in order of frequency.");
+    return tracked;
+  }
 }
 
 Eigen::VectorXd continuation(const ModeCorrelation& correlation, int mode, int match) {

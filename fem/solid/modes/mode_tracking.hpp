@@ -1,8 +1,10 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace fieldcast::fem {
@@ -27,6 +29,13 @@ struct TrackedModes {
 /// Matches each `wanted` reference mode to a distinct current mode, using ModeTracker.
 [[nodiscard]] TrackedModes track_modes(const ModeCorrelation& correlation,
                                        std::span<const int> wanted);
+
+/// Tracks the `wanted` modes among `count`, and then among more of those that are `there`, until
+/// the result is certain. `find(count)` computes that many modes, and returns their correlation
+/// with the reference. Throws WorkError if a mode is lost.
+[[nodiscard]] TrackedModes find_tracked_modes(std::span<const int> wanted, int count, int there,
+                                              std::vector<std::string>& notes,
+                                              const std::function<ModeCorrelation(int)>& find);
 
 /// The combination of mode `match` and its repeated modes that is nearest to reference `mode`.
 [[nodiscard]] Eigen::VectorXd continuation(const ModeCorrelation& correlation, int mode, int match);

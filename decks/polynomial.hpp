@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "decks/triple.hpp"
+
+namespace fieldcast::decks {
+
+/// The formula in x, y and z of the least degree, up to 2, that gives these values at these places.
+[[nodiscard]] std::optional<std::string> polynomial_through(std::span<const Triple> places,
+                                                            std::span<const double> values);
+
+}  // namespace fieldcast::decks
