@@ -104,5 +104,49 @@ TEST_P(MemberCommands, TheMeshOfAStudyIsListed) {
 INSTANTIATE_TEST_SUITE_P(, MemberCommands, testing::Bool(),
                          [](const auto& info) { return info.param ? "Shell" : "Beam"; });
 
+using MemberErrors = ProgramTest;
+
+TEST_F(MemberErrors, TheBandOfAnArchsReactionCoversTheLoadThatItsCellsMiss) {
+  scratch.write(
+      "arch.geo",
+      "Point(1) = {1, 0, 0}; Point(2) = {0, 0, 0}; Point(3) = {0, 1, 0};\n"
+      "Circle(1) = {1, 2, 3}; Transfinite Curve{1} = 5; Physical Curve(\"arch\") = {1};\n");
+  scratch.write("arch.toml", R"(
+    outputs.lift.quantity = "reaction_z"
+    [model]
+    type = "static"
+    geometry = "arch.geo"
+    materials = [{ youngs_modulus = 200e9, poisson_ratio = 0.3 }]
+    beams = [{ on = "arch", section = { type = "circle", diameter = 0.05 } }]
+    supports = [{ where = "y <= 0", fix = "all" }]
+    loads = [{ on = "arch", force_per_length = [0, 0, -100] }])");
+  const auto solved = json_of("solve arch.toml");
+  EXPECT_NEAR(solved["outputs"]["lift"], 50 * pi, solved["errors"]["lift"]);
+  EXPECT_EQ(solved["status"], "ok");
+}
+
+TEST_F(MemberErrors, RoundingDoesNotShowInAVeryThinShell) {
+  scratch.write("strip.geo", R"(
+    Point(1) = {0, 0, 0};
+    l[] = Extrude {0, 0.3, 0.2} { Point{1}; Layers{6}; };
+    Extrude {1, 0, 0} { Curve{l[1]}; Layers{20}; Recombine; })");
+  scratch.write("strip.toml", R"(
+    inputs.E.range = [1e11, 3e11]
+    outputs.sag.quantity = "displacement"
+    [model]
+    type = "static"
+    geometry = "strip.geo"
+    materials = [{ youngs_modulus = "E", poisson_ratio = 0 }]
+    shells = [{ thickness = 1e-4 }]
+    supports = [{ where = "x <= 0", fix = "all" }]
+    loads = [{ where = "x >= 0", pressure = 1e-3 }])");
+  const auto product = [&](double modulus) {
+    return modulus * json_of(fmt::format("solve strip.toml --set E={}", modulus))["outputs"]["sag"]
+                         .get<double>();
+  };
+  EXPECT_NEAR(product(1.3e11) / 1.5e9, 1, 1e-3);
+  EXPECT_NEAR(product(1.3e11) / product(2.9e11), 1, 1e-8);
+}
+
 }  // namespace
 }  // namespace fieldcast::test::member_commands
