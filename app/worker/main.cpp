@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <string_view>
 
 #include "app/worker/service.hpp"
@@ -47,9 +48,22 @@ void start_mpi(int wanted) {
   MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
+/// Open MPI 5 puts the session folders of all lone processes in one parent, which each removes as
+/// it ends, even while another starts. A lone process needs none once it has started.
+void start_lone_mpi() {
+  std::error_code ignored;
+  const auto shared = std::filesystem::temp_directory_path(ignored);
+  auto own = (shared / "fieldcast-mpi-XXXXXX").string();
+  if (shared.empty() || mkdtemp(own.data()) == nullptr) return start_mpi(MPI_THREAD_FUNNELED);
+  setenv("TMPDIR", own.c_str(), 1);
+  start_mpi(MPI_THREAD_FUNNELED);
+  setenv("TMPDIR", shared.c_str(), 1);
+  std::filesystem::remove_all(own, ignored);
+}
+
 /// Each `group` ranks of this MPI job share a model.
 void serve_models(int group, LineReader& orders, const Descriptor& replies) {
-  start_mpi(group == 1 ? MPI_THREAD_FUNNELED : MPI_THREAD_MULTIPLE);
+  group == 1 ? start_lone_mpi() : start_mpi(MPI_THREAD_MULTIPLE);
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm model_comm = MPI_COMM_SELF;

@@ -70,7 +70,7 @@ TEST_F(HeatedDecks, WhatAHeatStepCannotDoIsRefused) {
 }
 
 TEST_F(HeatedDecks, NodalTemperaturesNeedNoFormula) {
-  solve("bar.inp", bar("C3D20R", "*EXPANSION\n1e-3\n") +
+  solve("bar.inp", bar("C3D8", "*EXPANSION\n1e-3\n") +
                        "*NSET, NSET=HOT\n201, 203, 221, 223\n*STEP\n*STATIC\n*BOUNDARY\n"
                        "ROOT, 1, 3\nALL, 2, 3\n*TEMPERATURE\nHOT, 50.\n*END STEP\n");
   EXPECT_NEAR(motions_of("801")[0], 1e-3 * 50 * 2, 1e-8);

@@ -129,7 +129,8 @@ TEST_F(MemberErrors, RoundingDoesNotShowInAVeryThinShell) {
   scratch.write("strip.geo", R"(
     Point(1) = {0, 0, 0};
     l[] = Extrude {0, 0.3, 0.2} { Point{1}; Layers{6}; };
-    Extrude {1, 0, 0} { Curve{l[1]}; Layers{20}; Recombine; })");
+    Extrude {1, 0, 0} { Curve{l[1]}; Layers{20}; Recombine; }
+  )");
   scratch.write("strip.toml", R"(
     inputs.E.range = [1e11, 3e11]
     outputs.sag.quantity = "displacement"

@@ -128,8 +128,9 @@ class Import final : public Command {
             {.key = "--vary"},
             "'{}' is zero, so it has no range. Leave it out, and bind it in the study.", name);
       const double reach = spread * std::abs(nominal);
-      inputs += fmt::format("[inputs.{}]\nrange = [{:.12g}, {:.12g}]\nnominal = {:#}\n\n",
-                            input_name(name), nominal - reach, nominal + reach, nominal);
+      inputs +=
+          fmt::format("[inputs.{}]\nrange = [{:.12g}, {:.12g}]\nnominal = {}\n\n", input_name(name),
+                      nominal - reach, nominal + reach, Json(nominal).dump());
       bindings += fmt::format("{} = \"{}\"\n", in_quotes(name), input_name(name));
     }
 
@@ -146,8 +147,8 @@ class Import final : public Command {
               : fmt::format("# {}", doubt),
         inputs, decks::type_of(step),
         in_quotes(proximate(deck_, absolute(study_).parent_path()).generic_string()), case_,
-        step.duration > 0 ? fmt::format("duration = {:#}\n", step.duration) : "", bindings,
-        outputs_for(step),
+        step.duration > 0 ? fmt::format("duration = {}\n", Json(step.duration).dump()) : "",
+        bindings, outputs_for(step),
         varied.empty() ? "" : fmt::format("\n[design]\npoints = {}\n", 20 + 10 * varied.size()));
   }
 
