@@ -16,13 +16,16 @@ Solved shell_case(const std::string& name, const std::string& mesh, StudyEdits e
 }
 
 /// Checks a benchmark on each kind of mesh, and its bands against a mesh that is 2.25 times as
-/// fine.
+/// fine. `free_edits` apply to the free mesh of quadrilaterals alone.
 void expect_benchmark(const std::string& name, double tolerance,
-                      const std::vector<double>& expected, const StudyEdits& edits = {}) {
+                      const std::vector<double>& expected, const StudyEdits& edits = {},
+                      const StudyEdits& free_edits = {}) {
   const auto fine = shell_case(name, regular_quadrilaterals, edits, 2);
   for (const auto& mesh : shell_meshes) {
     SCOPED_TRACE(mesh);
-    const auto solved = shell_case(name, mesh, edits);
+    auto own = edits;
+    if (mesh == shell_meshes[1]) own.insert(own.end(), free_edits.begin(), free_edits.end());
+    const auto solved = shell_case(name, mesh, own);
     EXPECT_THAT(solved.outputs, each_within(tolerance, expected));
     expect_bands_hold(solved, fine.outputs);
   }
@@ -31,8 +34,13 @@ void expect_benchmark(const std::string& name, double tolerance,
 TEST(ShellBenchmarkRanks, ScordelisLoRoof) { expect_benchmark("scordelis-lo", 0.01, {-0.3024}); }
 
 // The reference has no shear deformation, which under a point force grows without bound as the
-// cells shrink. Finer meshes therefore exceed it by over 1%.
-TEST(ShellBenchmark, PinchedCylinder) { expect_benchmark("pinched-cylinder", 0.01, {-1.82488e-5}); }
+// cells shrink. Finer meshes therefore exceed it by over 1%. The result depends on the cell at the
+// force, so the free quadrilaterals are kept as Gmsh 4.8 makes them.
+TEST(ShellBenchmark, PinchedCylinder) {
+  expect_benchmark("pinched-cylinder", 0.01, {-1.82488e-5}, {},
+                   {{"cylinder.geo", "../../../tests/solid/pinched-cylinder.msh"},
+                    {"parameters", "# parameters"}});
+}
 
 TEST(ShellBenchmark, HemisphereWithAHole) { expect_benchmark("hemisphere", 0.01, {0.094}); }
 
