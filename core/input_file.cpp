@@ -8,6 +8,8 @@ namespace fieldcast {
 std::string read_file(const std::filesystem::path& path) {
   InputFile file(path);
   std::string bytes;
+  std::error_code unknown;
+  if (const auto size = file_size(path, unknown); !unknown) bytes.reserve(size);
   while (!file.ended()) bytes += file.read_block();
   return bytes;
 }

@@ -311,6 +311,11 @@ struct Deck {
     connectivity.insert(connectivity.end(), its_nodes.begin(), its_nodes.end());
     return static_cast<int>(elements.size()) - 1;
   }
+  /// Spares a large mesh the copying of its lists as they grow.
+  void expect_elements(std::size_t count) {
+    elements.reserve(count);
+    connectivity.reserve(10 * count);
+  }
   [[nodiscard]] const Axes& axes_of(int node) const {
     return nodes[node].axes < 0 ? global_axes : axes[nodes[node].axes];
   }

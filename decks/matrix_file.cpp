@@ -17,7 +17,7 @@ void for_each_matrix_line(std::string_view text, const auto& visit) {
   while (!text.empty()) {
     const auto line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(text.size(), line.size() + 1));
-    const auto bare = nastran::trimmed(line);
+    const auto bare = trimmed(line);
     if (!bare.empty() && bare.find_first_of("%$#") != 0 && !bare.starts_with("**")) visit(line);
   }
 }
@@ -77,7 +77,7 @@ class MatrixReader {
     if (!is_among(capitals(path_.extension().string()), ".STI .MAS")) return rows;
     const auto file = std::filesystem::path(path_).replace_extension(".dof");
     for_each_matrix_line(sources_.open(file), [&](std::string_view line) {
-      line = nastran::trimmed(line);
+      line = trimmed(line);
       const auto dot = std::min(line.find('.'), line.size() - 1);
       rows.push_back({whole(line.substr(0, dot), 1), whole(line.substr(dot + 1), 0)});
     });
@@ -86,7 +86,7 @@ class MatrixReader {
 
   /// Whether it is a Matrix Market file, whose first row is its size.
   bool read_banner() {
-    const auto banner = capitals(nastran::trimmed(text_.substr(0, text_.find('\n'))));
+    const auto banner = capitals(trimmed(text_.substr(0, text_.find('\n'))));
     if (!banner.starts_with("%%MATRIXMARKET")) return false;
     has_both_halves_ = banner.ends_with(" GENERAL");
     if (!is_among("COORDINATE", banner) ||
@@ -114,7 +114,7 @@ class MatrixReader {
     nastran::Card row(sources_);
     for_each_matrix_line(text_, [&](std::string_view line) {
       row.start("", line);
-      row.append_words(nastran::trimmed(line));
+      row.append_words(trimmed(line));
       if (columns == 0) columns = row.last();
       if (row.last() != columns || (columns != 3 && columns != 5))
         throw InputError(sources_.place(line),

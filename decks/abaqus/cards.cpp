@@ -6,21 +6,13 @@
 namespace fieldcast::decks::abaqus {
 namespace {
 
-bool is_padding(char c) { return c == ' ' || c == '\t' || c == '\r'; }
-
-std::string_view without_padding(std::string_view text) {
-  while (!text.empty() && is_padding(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_padding(text.back())) text.remove_suffix(1);
-  return text;
-}
-
 /// CalculiX passes over a slip of the keyboard before a deck's opening comment.
 bool is_stray_comment(std::string_view line) { return line.find("**") == 1; }
 
 std::string_view pop_line(std::string_view& text) {
   const auto line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(text.size(), line.size() + 1));
-  return without_padding(line);
+  return trimmed(line);
 }
 
 void split_at_commas(std::string_view line, std::vector<std::string_view>& fields) {
@@ -30,10 +22,10 @@ void split_at_commas(std::string_view line, std::vector<std::string_view>& field
   for (std::size_t i = 0; i < line.size(); ++i) {
     if (line[i] == '"') quoted = !quoted;
     if (line[i] != ',' || quoted) continue;
-    fields.push_back(without_padding(line.substr(start, i - start)));
+    fields.push_back(trimmed(line.substr(start, i - start)));
     start = i + 1;
   }
-  fields.push_back(without_padding(line.substr(start)));
+  fields.push_back(trimmed(line.substr(start)));
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
 }
 
@@ -58,7 +50,7 @@ Card parse_keyword_line(std::string_view line, std::string_view& rest) {
       if (field.empty()) continue;
       const auto name = field.substr(0, field.find('='));
       const auto value = field.substr(std::min(field.size(), name.size() + 1));
-      card.options.push_back({name_of(name), without_padding(value), field});
+      card.options.push_back({name_of(name), trimmed(value), field});
     }
     auto after = rest;
     if (!line.ends_with(',') || !holds_options(line = pop_line(after))) return card;
@@ -129,7 +121,7 @@ void Card::ignore_all() const {
   for (const auto& option : options) option.used = true;
 }
 
-std::string Card::title() const { return capitals(without_padding(where)); }
+std::string Card::title() const { return capitals(trimmed(where)); }
 
 bool Rows::next(Row& row) {
   while (!rest_.empty() || !runs_.empty()) {

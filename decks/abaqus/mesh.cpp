@@ -127,6 +127,13 @@ void read_element_card(Model& model, Scope& scope, const Card& card) {
   }
 }
 
+std::size_t lines_under(const std::vector<const Card*>& cards) {
+  std::size_t lines = 0;
+  for (const auto* card : cards)
+    for (const auto run : card->data) lines += std::ranges::count(run, '\n');
+  return lines;
+}
+
 /// Roughly the work of reading some cards again.
 std::size_t cost_of_cards(const std::vector<const Card*>& cards) {
   std::size_t cost = 0;
@@ -186,6 +193,11 @@ void find_scopes(Model& model) {
 }
 
 void read_mesh(Model& model, Scope& scope) {
+  if (model.deck.nodes.empty()) {
+    model.deck.nodes.reserve(lines_under(scope.take("NODE")));
+    model.items.reserve(lines_under(scope.take("ELEMENT")));
+    model.deck.expect_elements(model.items.capacity());
+  }
   Placement system;
   for (const auto* card : scope.take("SYSTEM NODE")) {
     if (card->keyword == "SYSTEM")

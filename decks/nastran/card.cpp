@@ -7,9 +7,10 @@ namespace fieldcast::decks::nastran {
 namespace {
 
 /// Removes the next eight columns from `line`. A tab fills the rest of them.
-std::string_view take_columns(std::string_view& line) {
-  std::size_t length = 0;
-  for (const auto most = std::min<std::size_t>(8, line.size()); length < most;)
+std::string_view take_columns(std::string_view& line, bool may_have_tabs = true) {
+  const auto most = std::min<std::size_t>(8, line.size());
+  std::size_t length = may_have_tabs ? 0 : most;
+  while (length < most)
     if (line[length++] == '\t') break;
   const auto columns = line.substr(0, length);
   line.remove_prefix(length);
@@ -35,13 +36,6 @@ bool is_free_mark(std::string_view final, std::size_t count, std::size_t fields)
 }
 
 }  // namespace
-
-std::string_view trimmed(std::string_view text) {
-  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r'; };
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  return text;
-}
 
 std::optional<Id> to_integer(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
@@ -91,14 +85,16 @@ void Card::start(std::string_view name, std::string_view line) {
 }
 
 void Card::append(std::string_view line) {
-  const std::size_t count = has_large_fields(head_of(line)) ? 4 : 8;
-  fields_.resize((fields_.size() + count - 1) / count * count);
-  if (has_free_fields(line)) return append_free(line, count);
-  take_columns(line);
-  for (std::size_t i = 0; i < count; ++i) {
-    auto whole = take_columns(line);
-    if (count == 4) whole = {whole.data(), whole.size() + take_columns(line).size()};
-    fields_.push_back({trimmed(whole), whole, count == 4 ? 16 : 8});
+  const bool is_free = has_free_fields(line), has_tabs = line.find('\t') != line.npos;
+  const bool is_large =
+      has_large_fields(is_free ? head_of(line) : trimmed(take_columns(line, has_tabs)));
+  const std::size_t count = is_large ? 4 : 8, first = (fields_.size() + count - 1) & ~(count - 1);
+  fields_.resize(first + (is_free ? 0 : count));
+  if (is_free) return append_free(line, count);
+  for (auto& field : std::span(fields_).subspan(first)) {
+    auto whole = take_columns(line, has_tabs);
+    if (is_large) whole = {whole.data(), whole.size() + take_columns(line, has_tabs).size()};
+    field = {trimmed(whole), whole, is_large ? 16 : 8};
   }
 }
 

@@ -10,7 +10,6 @@ namespace fieldcast::decks::nastran {
 
 using Id = std::int64_t;
 
-[[nodiscard]] std::string_view trimmed(std::string_view text);
 [[nodiscard]] std::optional<Id> to_integer(std::string_view text);
 /// Also reads Nastran's `1.-3` and `1.D3`.
 [[nodiscard]] std::optional<double> to_real(std::string_view text);

@@ -119,6 +119,7 @@ void read_grids(Reader& reader) {
 
   std::vector<Id> frames, output_frames;
   deck.nodes.reserve(reader.bulk.count("GRID"));
+  deck.expect_elements(reader.bulk.count("CTETRA CPENTA CHEXA CTRIA3 CQUAD4"));
   reader.bulk.each_unique("GRID", [&](const Card& card) {
     const int index = static_cast<int>(deck.nodes.size());
     deck.nodes.push_back({card.triple(3), card.integer(1)});
