@@ -49,7 +49,7 @@ class MatrixReader {
       throw InputError({path_.string()}, "holds no entry of a matrix. Export it again.");
     fold();
     // Numbers that are all this short were typed, and are exact.
-    matrix_.rounding = std::max(digits_ < 6 ? 0 : 1.5 * std::pow(10, -digits_), 1e-15);
+    matrix_.rounding = std::max(digits_ < 4 ? 0 : 1.5 * std::pow(10, -digits_), 1e-15);
     for (const auto& file : sources_.files())
       matrix_.digest = digest(matrix_.digest + digest(file.text));
     return std::move(matrix_);
@@ -65,7 +65,11 @@ class MatrixReader {
   }
 
   [[nodiscard]] std::int64_t whole(std::string_view field, std::int64_t least) const {
-    const auto number = nastran::to_integer(field);
+    auto number = nastran::to_integer(field);
+    // NumPy writes every column as a real number.
+    if (const auto real = number ? std::nullopt : nastran::to_real(field);
+        real && std::abs(*real) < 1e15 && *real == std::round(*real))
+      number = std::llround(*real);
     if (number && *number >= least) return *number;
     throw InputError(sources_.place(field),
                      "'{}' cannot number a row, a node or a degree of freedom. Correct it.", field);
@@ -81,13 +85,19 @@ class MatrixReader {
       const auto dot = std::min(line.find('.'), line.size() - 1);
       rows.push_back({whole(line.substr(0, dot), 1), whole(line.substr(dot + 1), 0)});
     });
+    matrix_.size = std::ssize(rows);
+    // The solid nodes into which it expands a shell or a beam all take the name of its node.
+    if (std::set(rows.begin(), rows.end()).size() < rows.size()) rows.clear();
     return rows;
   }
 
   /// Whether it is a Matrix Market file, whose first row is its size.
   bool read_banner() {
-    const auto banner = capitals(trimmed(text_.substr(0, text_.find('\n'))));
-    if (!banner.starts_with("%%MATRIXMARKET")) return false;
+    const auto heading = capitals(text_.substr(0, 1 << 16));
+    const auto start = heading.find("%MATRIXMARKET");
+    if (start == std::string::npos) return false;
+    const auto banner =
+        trimmed(std::string_view(heading).substr(start, heading.find('\n', start) - start));
     has_both_halves_ = banner.ends_with(" GENERAL");
     if (!is_among("COORDINATE", banner) ||
         !(is_among("REAL", banner) || is_among("INTEGER", banner)) ||
@@ -100,13 +110,16 @@ class MatrixReader {
 
   void read_columns() {
     const auto names = calculix_rows();
+    const bool has_dof_file = matrix_.size > 0;
+    std::int64_t highest = 0;
     const auto row_of = [&](std::string_view field) -> Dof {
       const auto row = whole(field, 1);
-      if (names.empty()) return {row, plain_row};
-      if (row <= std::ssize(names)) return names[row - 1];
-      throw InputError(sources_.place(field),
-                       "has the row {}, but its .dof file has {}. Take both from one run.", row,
-                       names.size());
+      highest = std::max(highest, row);
+      if (matrix_.size > 0 && row > matrix_.size)
+        throw InputError(sources_.place(field),
+                         "has the row {}, but its {} gives it {}. Export it again.", row,
+                         has_dof_file ? ".dof file" : "heading", matrix_.size);
+      return names.empty() ? Dof{row, plain_row} : names[row - 1];
     };
     bool has_size = read_banner();
     std::int64_t stated = -1;
@@ -121,14 +134,27 @@ class MatrixReader {
                          "has {} fields. Give every line a row, a column and a value, or else a "
                          "node and a degree of freedom for each of the first two.",
                          row.last());
-      if (std::exchange(has_size, false))
+      if (std::exchange(has_size, false)) {
+        matrix_.size = whole(row.text(1), 1);
         stated = whole(row.text(3), 0);
-      else if (columns == 3)
+      } else if (columns == 3) {
         add(row_of(row.text(1)), row_of(row.text(2)), row.text(3));
-      else  // Abaqus gives its internal nodes negative numbers.
+      } else {  // Abaqus gives its internal nodes negative numbers.
         add({whole(row.text(1), INT64_MIN), whole(row.text(2), 1)},
             {whole(row.text(3), INT64_MIN), whole(row.text(4), 1)}, row.text(5));
+      }
     });
+    if (has_dof_file && highest < matrix_.size)
+      throw InputError(
+          {path_.string()},
+          "ends at the row {}, but its .dof file has {}. Copy both whole, from one run.", highest,
+          matrix_.size);
+    if (const auto& all = matrix_.entries;
+        matrix_.size == 0 && all.size() > 2 && all[0].row == Dof{highest, plain_row} &&
+        all[0].column == all[0].row && all[0].value == static_cast<double>(all.size() - 1))
+      throw InputError({path_.string()},
+                       "starts with what may be its size. Add the heading \"%%MatrixMarket matrix "
+                       "coordinate real symmetric\", or move that line down if it is an entry.");
     if (stated >= 0 && stated != std::ssize(matrix_.entries))
       throw InputError({path_.string()}, "states {} entries, but has {}. Copy the whole file.",
                        stated, matrix_.entries.size());
@@ -155,8 +181,14 @@ class MatrixReader {
       names.insert(card.word(1));
       if (wanted.empty() ? names.size() == 1 : card.word(1) == wanted) read_dmig_card(card);
     };
+    bool has_ended = false;
     for_each_matrix_line(text_, [&](std::string_view line) {
       const auto head = nastran::head_of(line);
+      has_ended = has_ended || capitals(head) == "ENDDATA";
+      if (has_ended) return;
+      if (capitals(head).starts_with("INCLUDE"))
+        throw InputError(sources_.place(line),
+                         "includes another file. Remove the line, and name that file as a term.");
       if (!head.empty() && head[0] != '+' && head[0] != '*') {
         finish();
         card.start(is_among(capitals(head), "DMIG DMIG*") ? "DMIG" : "", line);

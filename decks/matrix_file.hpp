@@ -20,6 +20,7 @@ struct ExportedMatrix {
   };
 
   std::vector<Entry> entries;  ///< Those of the lower triangle, each once.
+  std::int64_t size = 0;       ///< The number of rows, if the file states it.
   double rounding = 0;         ///< The relative error that the file's digits leave in an entry.
   std::string digest;          ///< Of the files that were read.
 };

@@ -65,7 +65,7 @@ double steady_guess(const Deck& deck, const HeatLoads& loads) {
                     : std::reduce(known.begin(), known.end()) / static_cast<double>(known.size());
   return std::ranges::any_of(loads.exchanges, &HeatLoads::Exchange::radiates)
              ? std::max(mean, deck.absolute_zero + 200)
-             : mean;
+             : std::max(mean, 0.0);
 }
 
 }  // namespace

@@ -18,10 +18,15 @@ void write_mass(ModelWriter& writer, const PointMass& mass, Json& model) {
              {"coupling", "rigid"},
              {"mass", writer.value(factor * mass.mass)},
              {"offset", ModelWriter::vector(mass.offset)}};
-  // Rounding may have spoilt the symmetry of a tensor that was turned.
+  // Rounding may have spoilt the symmetry of a tensor that was turned, or made a zero negative.
+  const double noise =
+      1e-12 * (mass.inertia[0][0] + mass.inertia[1][1] + mass.inertia[2][2]).number();
   for (int i = 0; i < 3 && mass.inertia != PointMass().inertia; ++i)
-    for (int j = 0; j < 3; ++j)
-      entry["inertia"][i][j] = writer.value(factor * mass.inertia[std::min(i, j)][std::max(i, j)]);
+    for (int j = 0; j < 3; ++j) {
+      const Value& term = mass.inertia[std::min(i, j)][std::max(i, j)];
+      const bool is_zero = i == j && term.number() < 0 && term.number() > -noise;
+      entry["inertia"][i][j] = writer.value(is_zero ? Value() : factor * term);
+    }
   model["masses"].push_back(std::move(entry));
 }
 

@@ -141,9 +141,9 @@ class ActionCard {
       const auto last = row[2].empty() ? first : model_.integer(row[2]);
       if (last < first && last != 0)
         model_.fail(row.text, "has its last degree of freedom before its first. Swap them.");
-      if (model_.has_heat_step && first == last && (first == 0 || first == 11) &&
-          !card_.has("FIXED"))
-        return read_held_temperature(row);
+      if (model_.has_heat_step && first == last && (first == 0 || first == 11))
+        return card_.has("FIXED") ? model_.refuse(card_, ", FIXED on a temperature", row.text)
+                                  : read_held_temperature(row);
       if (first == 0 || std::max(first, last) > 6)
         return model_.refuse(card_, " on a degree of freedom other than 1 to 6", row.text);
       for (auto motion = first; motion <= std::max(first, last); ++motion) motions.set(motion - 1);

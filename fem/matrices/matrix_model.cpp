@@ -145,9 +145,9 @@ class MatrixModel final : public Model {
     Modes modes = pencil.modes(rigid_ + count);
     const Eigen::ArrayXd noise =
         clear * terms_.rounding(inputs, modes.shapes).array() + 1e-7 * pencil.shift;
-    if (const auto rigid = (modes.eigenvalues.array() <= noise).count(); rigid > rigid_)
+    if (const auto rigid = (modes.eigenvalues.array() <= noise).count(); rigid > 0 && rigid_ == 0)
       throw NotPositiveDefinite();
-    else if (rigid < rigid_)
+    else if (rigid != rigid_)
       throw InputError(model_.at("rigid_modes").place(),
                        "is {}, but the matrices have {}. Correct it.", rigid_, rigid);
     if (modes.eigenvalues.size() <= rigid_ + (tracked_.empty() ? 0 : std::ranges::max(tracked_)))

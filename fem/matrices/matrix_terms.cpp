@@ -1,6 +1,7 @@
 #include "fem/matrices/matrix_terms.hpp"
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <numeric>
 #include <set>
@@ -17,11 +18,37 @@ int index_among(std::span<const decks::Dof> sorted, const decks::Dof& dof) {
   return found != sorted.end() && *found == dof ? static_cast<int>(found - sorted.begin()) : -1;
 }
 
+bool is_plain(const decks::ExportedMatrix& matrix) {
+  return matrix.entries[0].row[1] == decks::plain_row;
+}
+
+std::map<decks::Dof, double> diagonal_by_dof(const decks::ExportedMatrix& matrix) {
+  std::map<decks::Dof, double> diagonal;
+  for (const auto& [row, column, value] : matrix.entries)
+    if (row == column) diagonal.emplace_hint(diagonal.end(), row, value);
+  return diagonal;
+}
+
+/// Checks the minors of one and of two rows.
+void require_positive_mass(const decks::ExportedMatrix& mass, const Setting& file) {
+  auto diagonal = diagonal_by_dof(mass);
+  double noise = 0;
+  for (const auto& [dof, value] : diagonal) noise = std::max(noise, 1e-12 * value);
+  for (const auto& [row, column, value] : mass.entries)
+    if (diagonal[row] < -noise ||
+        value * value > 1.001 * (diagonal[row] + noise) * (diagonal[column] + noise))
+      throw InputError(file.place(),
+                       "has a negative mass at the row or node {}. Check that it is a mass matrix.",
+                       row[0]);
+}
+
 }  // namespace
 
 MatrixTerms::MatrixTerms(const Section& model, std::span<const Input> inputs) {
   if (model.sections("stiffness").empty())
     throw InputError(model.place(), "has no matrix. Add stiffness = [{{ file = \"job.sti\" }}].");
+  const auto promise = model.find("same_supports");
+  const bool same_supports = promise && promise->flag();
   std::vector<decks::ExportedMatrix> files;
   std::set<decks::Dof> all, supported;
   for (const bool is_mass : {false, true})
@@ -33,13 +60,22 @@ MatrixTerms::MatrixTerms(const Section& model, std::span<const Input> inputs) {
           files.emplace_back(decks::read_matrix(file.file(), name ? name->text() : ""));
       terms_.push_back({is_mass, factor ? Expression(*factor, inputs) : Expression(1),
                         matrix.rounding, matrix.digest});
-      const auto is_plain = [](const auto& each) {
-        return each.entries[0].row[1] == decks::plain_row;
-      };
       if (is_plain(matrix) != is_plain(files[0]))
         throw InputError(file.place(),
                          "cannot be matched with the first matrix, since only one of them names "
                          "its nodes. Export both in one format.");
+      if (is_plain(matrix) && matrix.size > 0 && files[0].size > 0 && matrix.size != files[0].size)
+        throw InputError(file.place(),
+                         "has {} rows, but the first matrix has {}. Export both from one model.",
+                         matrix.size, files[0].size);
+      if (is_mass) require_positive_mass(matrix, file);
+      // A file leaves out what is supported, and another's stiffness there would set it free.
+      if (!is_mass && !is_plain(matrix) && !same_supports && files.size() > 1 &&
+          !std::ranges::equal(diagonal_by_dof(matrix), diagonal_by_dof(files[0]),
+                              [](const auto& a, const auto& b) { return a.first == b.first; }))
+        throw InputError(file.place(),
+                         "has other degrees of freedom than the first matrix. Export each with all "
+                         "of the model's supports, and then add same_supports = true.");
       for (const auto& [row, column, value] : matrix.entries) {
         all.insert({row, column});
         if (!is_mass && row == column && value >= support_stiffness) supported.insert(row);

@@ -77,34 +77,47 @@ Eigen::MatrixXd bending_polynomials(const fem::Solid& solid, const TowerSpan& sp
   return factor.solve(moments).topRows(bending_powers);
 }
 
-/// The integral of the square of a polynomial's second derivative.
-double squared_curvature(const Eigen::VectorXd& coefficients) {
+/// The integral of the product of two polynomials' second derivatives.
+double curvature_product(const Eigen::VectorXd& a, const Eigen::VectorXd& b) {
   double sum = 0;
   for (int k = 2; k <= 6; ++k)
     for (int l = 2; l <= 6; ++l)
-      sum += coefficients[k - 2] * coefficients[l - 2] * k * (k - 1) * l * (l - 1) / (k + l - 3);
+      sum += a[k - 2] * b[l - 2] * k * (k - 1) * l * (l - 1) / (k + l - 3);
   return sum;
 }
 
-/// The first two modes that bend the tower along an `axis`. Their squared curvature is a like share
-/// of their energy, and that of twisting, ovalling or the foundation's modes is much less.
+/// The first two modes that bend the tower along an `axis`, or fewer if more modes are needed to
+/// tell. The first is the lowest, however much of its energy the foundation takes. The second bends
+/// the tower into another shape, and more than the modes near it, which twist it or move its base.
 std::vector<int> bending_modes(const Eigen::MatrixXd& polynomials,
-                               const Eigen::VectorXd& eigenvalues, int axis) {
-  const auto bending = [&](int mode, int along) {
-    return squared_curvature(polynomials.col(along * eigenvalues.size() + mode)) /
-           eigenvalues[mode];
+                               const Eigen::VectorXd& eigenvalues, int axis, bool are_all) {
+  const auto count = static_cast<int>(eigenvalues.size());
+  const auto product = [&](int along, int a, int b) {
+    return curvature_product(polynomials.col(along * count + a),
+                             polynomials.col(along * count + b));
   };
-  double first = 0;
-  for (int mode = 0; mode < std::min<Eigen::Index>(3, eigenvalues.size()); ++mode)
-    first = std::max(first, bending(mode, 0) + bending(mode, 1));
-  std::vector<int> found;
-  for (int mode = 0; mode < eigenvalues.size() && found.size() < 2; ++mode)
+  // It is in proportion to the share of a mode's energy that bends the tower.
+  Eigen::VectorXd shares(count);
+  for (int mode = 0; mode < count; ++mode) {
+    const double own = product(axis, mode, mode), other = product(1 - axis, mode, mode);
     // Equal modes may lie in any two directions.
-    if (bending(mode, axis) > 0.9 * bending(mode, 1 - axis) &&
-        bending(mode, 0) + bending(mode, 1) > 0.4 * first &&
-        (found.empty() || eigenvalues[mode] > 2 * eigenvalues[found[0]]))
-      found.push_back(mode);
-  return found;
+    shares[mode] = own > 0.9 * other ? (own + other) / eigenvalues[mode] : 0;
+  }
+  const double most = shares.maxCoeff();
+  int first = 0;
+  while (shares[first] < 1e-3 * most) ++first;
+  int second = -1;
+  double reach = HUGE_VAL;
+  for (int mode = first + 1; mode < count; ++mode) {
+    if (eigenvalues[mode] > reach) return {first, second};
+    if (shares[mode] <= std::max(0.25 * shares[first], 0.02 * most) ||
+        std::pow(product(axis, first, mode), 2) >
+            0.72 * product(axis, first, first) * product(axis, mode, mode))
+      continue;
+    reach = std::min(reach, 2.5 * eigenvalues[mode]);
+    if (second < 0 || shares[mode] > 1.05 * shares[second]) second = mode;
+  }
+  return are_all && second >= 0 ? std::vector{first, second} : std::vector{first};
 }
 
 }  // namespace
@@ -118,9 +131,11 @@ Json tower_modes(const fem::Structure& structure, const Json& order) {
   for (int count = 10; count <= most_modes; count *= 2) {
     const auto modes = system.modes(std::min(count, solid.elastic_modes()), {});
     const auto polynomials = bending_polynomials(solid, span, solid.at_nodes(modes.shapes));
+    const bool is_last = count == most_modes || count >= solid.elastic_modes();
     Json found = Json::array();
     for (const int axis : {0, 1})
-      for (int rank = 1; const int mode : bending_modes(polynomials, modes.eigenvalues, axis)) {
+      for (int rank = 1;
+           const int mode : bending_modes(polynomials, modes.eigenvalues, axis, is_last)) {
         const Eigen::VectorXd own = polynomials.col(axis * modes.eigenvalues.size() + mode);
         const Eigen::VectorXd unit = own / own.sum();
         if (!(unit.cwiseAbs().maxCoeff() < 1e7))

@@ -126,6 +126,26 @@ TEST_F(Chains, AFaultyFileIsRefusedWithItsCause) {
               HasSubstr("states 3 entries"));
   EXPECT_THAT(refusal("1 1 2\n2 2\n"), HasSubstr("k.txt:2"));
   EXPECT_THAT(refusal("1 1 2\n"), HasSubstr("row 2 has no stiffness"));
+  EXPECT_THAT(refusal("2 2 3\n1 1 2\n2 1 -1\n2 2 2\n"), HasSubstr("may be its size"));
+  EXPECT_THAT(refusal("% Frame\n%MatrixMarket matrix coordinate real symmetric\n1 1 1\n2 2 2\n"),
+              HasSubstr("has the row 2"));
+  scratch.write("m.txt", "1 1 1\n2 1 3\n2 2 1\n");
+  EXPECT_THAT(refusal("1 1 2\n2 2 2\n"), HasSubstr("negative mass"));
+}
+
+TEST_F(Chains, FilesOfDifferentModelsAreRefused) {
+  scratch.write("job.dof", "1.1\n2.1\n3.1\n");
+  scratch.write("job.sti", "1 1 2\n2 2 3\n3 3 4\n");
+  scratch.write("job.mas", "1 1 1\n2 2 1\n");
+  EXPECT_THAT(solve(terms("job.sti", "job.mas")).errors, HasSubstr("ends at the row 2"));
+
+  scratch.write("job.mas", "1 1 1\n2 2 1\n3 3 1\n");
+  scratch.write("mount.dof", "2.1\n");
+  scratch.write("mount.sti", "1 1 2\n");
+  const auto model = replaced(terms("job.sti", "job.mas"), "}]", "}, { file = 'mount.sti' }]");
+  EXPECT_THAT(solve(model).errors, HasSubstr("same_supports"));
+  EXPECT_NEAR(solve(model + "same_supports = true").json()["outputs"]["f2"],
+              4 / (2 * std::numbers::pi), 1e-9);
 }
 
 }  // namespace

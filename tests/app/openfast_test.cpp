@@ -89,5 +89,17 @@ TEST_F(Masts, TowerModesAreACantileversAndChangeNothingElse) {
   EXPECT_EQ(text_of("new.dat"), tower);
 }
 
+TEST_F(Masts, TheFirstTowerModeMayMostlyRockItsFoundation) {
+  scratch.write("mast.toml", replaced(study_, R"(fix = "all" }])",
+                                      R"(fix = "x y z rz" }]
+springs = [{ on = "foot", stiffness = { rx = 500, ry = 300 } }])"));
+  std::string tower = "A tower\nof two titles\n   1.0   AdjTwMa - A factor\n";
+  for (const auto* name : {"FAM1", "FAM2", "SSM1", "SSM2"})
+    for (int power = 2; power <= 6; ++power) tower += fmt::format(" 0.2 Tw{}Sh({})\n", name, power);
+  scratch.write("tower.dat", tower);
+  const auto modes = json_of("tower-modes mast.toml --elastodyn tower.dat --to new.dat")["modes"];
+  for (int i = 0; const int mode : {1, 3, 2, 4}) EXPECT_EQ(modes[i++]["mode"], mode);
+}
+
 }  // namespace
 }  // namespace fieldcast::test

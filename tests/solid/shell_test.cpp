@@ -194,6 +194,25 @@ TEST(ShellLocking, AThickOrThinCylinder) {
   }
 }
 
+// A quarter of an endless cylinder is a curved cantilever, whose tip moves by pi P R^3 / (4 D).
+TEST(ShellLocking, LinearCellsOnAFreeMeshShowItInTheirBands) {
+  for (const int triangles : {0, 1}) {
+    for (const double t : {1e-2, 1e-3, 3e-4}) {
+      SCOPED_TRACE(fmt::format("triangles {}, thickness {}", triangles, t));
+      const auto arc = shell_study("cylinder.geo", fmt::format(R"toml(order = 1
+        parameters = {{ length = 0.5, along = 4, around = 12, free = 1, triangles = {} }}
+        shells = [{{ thickness = {} }}]
+        supports = [{{ on = "to", fix = "all" }}, {{ on = ["x0", "x1"], fix = "x ry rz" }}]
+        loads = [{{ on = "from", force = [0, 0, 0.5e-3] }}]
+        [outputs]
+        tip = {{ quantity = "displacement_z", at = [0.25, 0, 1] }})toml",
+                                                               triangles, t));
+      EXPECT_NEAR(arc["tip"], 3e-3 * pi / (shell_plane_modulus * t * t * t),
+                  arc.errors[0].half_width);
+    }
+  }
+}
+
 /// MacNeal and Harder's patch of five distorted quadrilaterals, or ten triangles.
 const std::string shell_patch_geo = R"(
   DefineConstant[triangles = 0];

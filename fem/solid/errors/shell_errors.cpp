@@ -51,6 +51,28 @@ Resultants turned(Resultants r, std::complex<double> turn) {
   return r;
 }
 
+/// A linear cell's excess stiffness in bending, as a share of its true one. Unless its edges follow
+/// the lines in which the surface is straight, the cell must stretch in order to bend. That error
+/// is smooth, so recovery cannot see it. The factors are calibrated on exact solutions.
+double locking_share(const Cell& cell, const Mesh& mesh, std::span<const Point> directors,
+                     double thickness) {
+  const auto at = [&](int a) -> const Point& { return mesh.points[cell.nodes[a]]; };
+  if (cell.element.corner_count == 3) {
+    double sag = HUGE_VAL;
+    for (const auto& [from, to, middle] : cell.element.edges)
+      sag = std::min(sag, std::abs((directors[to] - directors[from]).dot(at(to) - at(from))) / 8);
+    return 7 * std::pow(sag / thickness, 2);
+  }
+  Point twist = Point::Zero();
+  Point normal = Point::Zero();
+  for (int a = 0; a < 4; ++a) {
+    const auto& corner = cell.element.nodes[a];
+    twist += ((corner[0] > 0.5) == (corner[1] > 0.5) ? 0.25 : -0.25) * at(a);
+    normal += directors[a];
+  }
+  return 3 * std::pow(twist.dot(normal.normalized()) / thickness, 2);
+}
+
 class ShellRecovery {
  public:
   ShellRecovery(const Solid& solid, const Vectors& displacements, CellEnergies& energies)
@@ -136,6 +158,17 @@ class ShellRecovery {
         error(drilling, c) += values.weight(q) /
                               shell.section(q).stiffness(drilling_row, drilling_row) *
                               own.row(drilling_row).cwiseAbs2();
+      }
+      if (mesh_.order == 1) {
+        const double share = locking_share(shell.cell(), mesh_, solid_.layout().directors().of(c),
+                                           shell.section(0).size);
+        // A locked cell's bending energy is too small by the square of its excess stiffness.
+        for (int q = 0; q < values.size(); ++q)
+          error(bending, c) += share * (1 + share) * values.weight(q) *
+                               RowMatrix::Map(&scaled(q, 0), resultant_rows, fields_)
+                                   .middleRows<3>(bending_rows)
+                                   .colwise()
+                                   .squaredNorm();
       }
       const auto& fit = linear_fit(shell.cell().element);
       fitted.resize(fit.from_points.rows(), scaled.cols());
