@@ -77,47 +77,40 @@ Eigen::MatrixXd bending_polynomials(const fem::Solid& solid, const TowerSpan& sp
   return factor.solve(moments).topRows(bending_powers);
 }
 
-/// The integral of the product of two polynomials' second derivatives.
-double curvature_product(const Eigen::VectorXd& a, const Eigen::VectorXd& b) {
+/// The integral of the square of a polynomial's second derivative.
+double squared_curvature(const Eigen::VectorXd& coefficients) {
   double sum = 0;
   for (int k = 2; k <= 6; ++k)
     for (int l = 2; l <= 6; ++l)
-      sum += a[k - 2] * b[l - 2] * k * (k - 1) * l * (l - 1) / (k + l - 3);
+      sum += coefficients[k - 2] * coefficients[l - 2] * k * (k - 1) * l * (l - 1) / (k + l - 3);
   return sum;
 }
 
 /// The first two modes that bend the tower along an `axis`, or fewer if more modes are needed to
-/// tell. The first is the lowest, however much of its energy the foundation takes. The second bends
-/// the tower into another shape, and more than the modes near it, which twist it or move its base.
+/// tell. The first counts however much of its energy the foundation takes. Each bends the tower
+/// more than the modes near it, which twist it, oval it or move its base.
 std::vector<int> bending_modes(const Eigen::MatrixXd& polynomials,
                                const Eigen::VectorXd& eigenvalues, int axis, bool are_all) {
   const auto count = static_cast<int>(eigenvalues.size());
-  const auto product = [&](int along, int a, int b) {
-    return curvature_product(polynomials.col(along * count + a),
-                             polynomials.col(along * count + b));
-  };
   // It is in proportion to the share of a mode's energy that bends the tower.
   Eigen::VectorXd shares(count);
   for (int mode = 0; mode < count; ++mode) {
-    const double own = product(axis, mode, mode), other = product(1 - axis, mode, mode);
+    const double own = squared_curvature(polynomials.col(axis * count + mode));
+    const double other = squared_curvature(polynomials.col((1 - axis) * count + mode));
     // Equal modes may lie in any two directions.
     shares[mode] = own > 0.9 * other ? (own + other) / eigenvalues[mode] : 0;
   }
-  const double most = shares.maxCoeff();
-  int first = 0;
-  while (shares[first] < 1e-3 * most) ++first;
-  int second = -1;
-  double reach = HUGE_VAL;
-  for (int mode = first + 1; mode < count; ++mode) {
-    if (eigenvalues[mode] > reach) return {first, second};
-    if (shares[mode] <= std::max(0.25 * shares[first], 0.02 * most) ||
-        std::pow(product(axis, first, mode), 2) >
-            0.72 * product(axis, first, first) * product(axis, mode, mode))
-      continue;
-    reach = std::min(reach, 2.5 * eigenvalues[mode]);
-    if (second < 0 || shares[mode] > 1.05 * shares[second]) second = mode;
+  std::vector<int> found;
+  for (int mode = 0; const double least : {1e-3, 0.15}) {
+    while (mode < count && shares[mode] <= least * shares.maxCoeff()) ++mode;
+    if (mode == count) break;
+    int best = mode;
+    for (const double reach = 2.5 * eigenvalues[mode]; mode < count && eigenvalues[mode] < reach;
+         ++mode)
+      if (shares[mode] > 1.05 * shares[best]) best = mode;
+    if (mode < count || are_all) found.push_back(best);
   }
-  return are_all && second >= 0 ? std::vector{first, second} : std::vector{first};
+  return found;
 }
 
 }  // namespace
