@@ -250,7 +250,7 @@ class DeckSolver {
   }
 
   [[nodiscard]] static std::span<const double> values_of(const Result& result,
-                                                         const std::string& name) {
+                                                         std::string_view name) {
     const auto found = std::ranges::find(result.fields, name, &Field::name);
     return found == result.fields.end() ? std::span<const double>() : std::span(found->values);
   }
