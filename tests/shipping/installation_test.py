@@ -97,7 +97,8 @@ print(fieldcast.fit({"x": x}, {"y": x * x}, "square.fcast").predict([0.5]).mean[
         def offers(*words):
             return self.as_user("bash", "-c", script, file, *words).split()
 
-        listed = re.findall(r"^  ([a-z]+)  ", self.as_user("fieldcast", "--help"), re.MULTILINE)
+        usage = self.as_user("fieldcast", "--help")
+        listed = re.findall(r"^  ([a-z][a-z-]*)  ", usage, re.MULTILINE)
         self.assertEqual(offers(""), [*listed, "--help", "--version"])
         self.assertEqual(offers("run", "tower.toml", "--ranks-"), ["--ranks-per-point"])
         self.assertEqual(offers("run", "tow"), [])
