@@ -51,7 +51,7 @@ Resultants turned(Resultants r, std::complex<double> turn) {
   return r;
 }
 
-/// A linear cell's excess stiffness in bending, as a share of its true one. Unless its edges follow
+/// The most that a linear cell is too stiff in bending, as a share. Unless its edges follow
 /// the lines in which the surface is straight, the cell must stretch in order to bend. That error
 /// is smooth, so recovery cannot see it. The factors are calibrated on exact solutions.
 double locking_share(const Cell& cell, const Mesh& mesh, std::span<const Point> directors,
@@ -159,17 +159,7 @@ class ShellRecovery {
                               shell.section(q).stiffness(drilling_row, drilling_row) *
                               own.row(drilling_row).cwiseAbs2();
       }
-      if (mesh_.order == 1) {
-        const double share = locking_share(shell.cell(), mesh_, solid_.layout().directors().of(c),
-                                           shell.section(0).size);
-        // A locked cell's bending energy is too small by the square of its excess stiffness.
-        for (int q = 0; q < values.size(); ++q)
-          error(bending, c) += share * (1 + share) * values.weight(q) *
-                               RowMatrix::Map(&scaled(q, 0), resultant_rows, fields_)
-                                   .middleRows<3>(bending_rows)
-                                   .colwise()
-                                   .squaredNorm();
-      }
+      if (mesh_.order == 1) add_locking(c, shell, scaled);
       const auto& fit = linear_fit(shell.cell().element);
       fitted.resize(fit.from_points.rows(), scaled.cols());
       combine(fit.from_points, scaled, fitted);
@@ -191,6 +181,24 @@ class ShellRecovery {
       energies_.rounding.row(c - mesh_.solid_count) = shell.rounding_energy(displacements);
       for (auto [side, last] = on_borders.equal_range(c); side != last; ++side)
         edge_loads_[side->second] = loads_on(*side->second, shell, resultants);
+    }
+  }
+
+  /// The stretching that locks a cell is part of its membrane energy, which therefore bounds it.
+  void add_locking(int cell, const MemberElement& shell, const RowMatrix& scaled) const {
+    Eigen::Array<double, 1, Eigen::Dynamic> stretched = Eigen::RowVectorXd::Zero(fields_);
+    auto bent = stretched;
+    for (int q = 0; q < scaled.rows(); ++q) {
+      const auto point = RowMatrix::Map(&scaled(q, 0), resultant_rows, fields_).array().square();
+      stretched += shell.values().weight(q) * point.topRows<3>().colwise().sum();
+      bent += shell.values().weight(q) * point.middleRows<3>(bending_rows).colwise().sum();
+    }
+    const double most = locking_share(shell.cell(), mesh_, solid_.layout().directors().of(cell),
+                                      shell.section(0).size);
+    for (int j = 0; j < fields_; ++j) {
+      const double share = most * bent[j] <= 3 * stretched[j] ? most : 3 * stretched[j] / bent[j];
+      // A locked cell's bending energy is too small by the square of its excess stiffness.
+      error(bending, cell)[j] += share * (1 + share) * bent[j];
     }
   }
 
