@@ -115,12 +115,12 @@ Json ModelWriter::translation() && {
   return all;
 }
 
-void SharedEntries::add(Json entry, const char* kind, const Json& item) {
+void SharedEntries::add(const Json& entry, const char* kind, const Json& item) {
   auto text = entry.dump();
   auto key = item;
   if (key.is_array()) std::sort(key.begin(), key.end());
   text += std::to_string(repeats_[text + key.dump()]++);
-  all.try_emplace(std::move(text), std::move(entry), kind).first->second.items.push_back(item);
+  all.try_emplace(std::move(text), entry, kind).first->second.items.push_back(item);
 }
 
 void SharedEntries::append_to(Json& list, ModelWriter& writer, const char* key) && {

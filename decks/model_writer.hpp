@@ -69,7 +69,7 @@ class SharedEntries {
     Json items = Json::array();
   };
 
-  void add(Json entry, const char* kind, const Json& item);
+  void add(const Json& entry, const char* kind, const Json& item);
   /// Each entry names its place under `key`.
   void append_to(Json& list, ModelWriter& writer, const char* key = "on") &&;
 

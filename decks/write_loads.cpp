@@ -42,7 +42,7 @@ class LoadWriter {
 
   void add_entry(Json entry, const Scale& scale, const char* kind, const Json& item) {
     if (scale.phase != 0) entry["phase"] = scale.phase;
-    entries_.add(std::move(entry), kind, item);
+    entries_.add(entry, kind, item);
   }
 
   /// A study spreads a force evenly over a group of points, but would turn a moment into forces.

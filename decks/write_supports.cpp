@@ -78,7 +78,7 @@ std::vector<Json> write_supports(ModelWriter& writer, std::span<const Case* cons
       if (value.is_zero()) continue;
       Json entry{{ModelWriter::names_of(1U << motion), writer.value(value)}};
       ModelWriter::set_axes(entry, deck.axes_of(node));
-      displacements.add(std::move(entry), "nodes", node);
+      displacements.add(entry, "nodes", node);
     }
     std::move(displacements).append_to(moved[i], writer);
   }

@@ -12,6 +12,6 @@ namespace fieldcast::rom {
 
 /// A Craig-Bampton superelement with some fixed-interface "modes". The group "interface" moves
 /// rigidly with the point "at".
-[[nodiscard]] Json superelement(const fem::Structure& structure, const Json& order);
+[[nodiscard]] Json superelement(const fem::Structure& given, const Json& order);
 
 }  // namespace fieldcast::rom
