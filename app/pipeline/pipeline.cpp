@@ -55,7 +55,11 @@ Artifact audited(const Plan& plan, Draft&& draft) {
 Published publish_version(const Store& store, const std::string& name, const std::string& key,
                           Artifact& artifact) {
   auto published = store.publish(name, key, artifact, !artifact.manifest.failed_gate());
-  artifact.manifest = load_manifest(published.file);
+  // An earlier fit to the same points may differ, and a manifest suits only its own arrays.
+  if (published.is_new)
+    artifact.manifest = load_manifest(published.file);
+  else
+    artifact = load_artifact(published.file);
   return published;
 }
 

@@ -83,6 +83,17 @@ TEST_F(RunTest, LeavesAloneResultsThatAreNotItsOwn) {
   EXPECT_EQ(text_of("results.csv"), "a,b,y\n0.5,2,1.7\n");
 }
 
+TEST_F(RunTest, ARunInANewFolderReportsTheStoredVersionThoughItsOwnFitDiffers) {
+  scratch.write("driver.sh",
+                replaced(replaced(cheap_driver, "awk ", R"sh(awk -v k="$(cat "$SCRATCH/k")" )sh"),
+                         "sin(3 * a) + log(b)", "sin(3 * a + k * log(b)) + log(b)"));
+  scratch.write("k", "0");
+  json_of("run s.toml");
+  scratch.write("k", "1");
+  EXPECT_EQ(json_of("run s.toml --dir other")["new"], false);
+  EXPECT_THAT(text_of("other/report.html"), testing::HasSubstr("cheap"));
+}
+
 TEST_F(RunTest, OneAndThreeWorkersGiveTheSameResultsAndSurrogate) {
   json_of("run s.toml --ranks 1 --dir one --store first");
   json_of("run s.toml --ranks 3 --dir three --store second");
