@@ -36,9 +36,10 @@ Json ModelWriter::value(const Value& value) const {
   return value.number();
 }
 
-std::string ModelWriter::formula(const Value& value) const {
-  const Json own = this->value(value);
-  return fmt::format("({})", own.is_string() ? own.get<std::string>() : own.dump());
+std::string ModelWriter::formula(const Value& value) const { return bracketed(this->value(value)); }
+
+std::string ModelWriter::bracketed(const Json& term) {
+  return fmt::format("({})", term.is_string() ? term.get<std::string>() : term.dump());
 }
 
 Json ModelWriter::along(const Element& line, const Value& first, const Value& second) const {
@@ -62,8 +63,7 @@ Json ModelWriter::scaled(const Json& size, Scale scale) const {
   }
   if (size == 0 || (size.is_number() && scale.curve < 0))
     return value(size.get<double>() * scale.value);
-  const auto text = fmt::format(
-      "({}) * {}", size.is_string() ? size.get<std::string>() : size.dump(), formula(scale.value));
+  const auto text = bracketed(size) + " * " + formula(scale.value);
   return scale.curve < 0 ? text : text + " * " + interpolation('t', deck.curves[scale.curve]);
 }
 

@@ -25,6 +25,8 @@ class ModelWriter {
   /// A number, or a formula if it depends on a bound parameter.
   [[nodiscard]] Json value(const Value& value) const;
   [[nodiscard]] std::string formula(const Value& value) const;
+  /// A number or a formula, in brackets, as a part of a longer formula.
+  [[nodiscard]] static std::string bracketed(const Json& term);
   /// The same for a value that changes linearly along a line, from its first end to its second.
   [[nodiscard]] Json along(const Element& line, const Value& first, const Value& second) const;
   /// A number or a formula, times a scale that may vary in time.

@@ -48,9 +48,9 @@ Json exchange_of(const ModelWriter& writer, const HeatLoads::Exchange& exchange)
   const Json ambient = writer.scaled(1, exchange.ambient);
   if (!exchange.radiates)
     return {{"ambient", ambient}, {"convection", writer.scaled(1, exchange.coefficient)}};
-  const auto flux = fmt::format(
-      "({0}) * ((({1}) - ({2}))^4 - abs(T - ({2}))^3 * (T - ({2})))", writer.deck.stefan_boltzmann,
-      ambient.is_string() ? ambient.get<std::string>() : ambient.dump(), writer.deck.absolute_zero);
+  const auto flux = fmt::format("({0}) * (({1} - ({2}))^4 - abs(T - ({2}))^3 * (T - ({2})))",
+                                writer.deck.stefan_boltzmann, ModelWriter::bracketed(ambient),
+                                writer.deck.absolute_zero);
   return {{"flux", writer.scaled(flux, exchange.coefficient)}};
 }
 

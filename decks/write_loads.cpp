@@ -95,10 +95,8 @@ class LoadWriter {
   void add_gravity(std::span<const Gravity> all) {
     for (int i = 0; i < 3; ++i) {
       std::string sum = "0";
-      for (const auto& [acceleration, scale] : all) {
-        const auto part = scaled(Json(acceleration[i]), scale);
-        sum += fmt::format(" + ({})", part.is_string() ? part.get<std::string>() : part.dump());
-      }
+      for (const auto& [acceleration, scale] : all)
+        sum.append(" + ").append(ModelWriter::bracketed(scaled(Json(acceleration[i]), scale)));
       table_["gravity"].push_back(sum);
     }
   }
